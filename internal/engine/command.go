@@ -66,8 +66,8 @@ func withoutStepOutputs(env map[string]string) map[string]string {
 	return env
 }
 
-// command prepares to start the engine directly. terraform-exec puts it in a process group where a prompt of git's or of a
-// credentials helper's stops it for good, drops TF_WORKSPACE, and kills it after an interrupt, perhaps before its state is saved.
+// command prepares to start the engine directly, for what terraform-exec cannot run: it takes no TF_WORKSPACE, TF_VAR_* or
+// TF_CLI_ARGS, and kills an interrupted engine, perhaps before its state is saved.
 func (e *Engine) command(dir string, env map[string]string, args ...string) *exec.Cmd {
 	cmd := exec.Command(e.path, args...)
 	cmd.Dir, env["PWD"] = dir, dir
@@ -87,11 +87,35 @@ func (e *Engine) captureWith(ctx context.Context, cmd *exec.Cmd, patience proc.P
 		return nil, e.missing
 	}
 	var stdout, stderr bytes.Buffer
-	// Before the engine's own errors, what is said on that stream is a helper's, which may be asking the user for something.
+	lines := e.errorLines(&stderr)
+	cmd.Stdout, cmd.Stderr = &stdout, lines
+	err := proc.Run(ctx, cmd, patience)
+	lines.Flush()
+	words := slices.DeleteFunc(slices.Clone(cmd.Args[1:]), func(arg string) bool { return strings.HasPrefix(arg, "-") })
+	return stdout.Bytes(), e.outcome(ctx, strings.Join(words[:min(len(words), 2)], " "), stderr.String(), err)
+}
+
+// outcome says how a command has ended.
+func (e *Engine) outcome(ctx context.Context, command, stderr string, err error) error {
+	code, ran := proc.ExitCode(err)
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case !ran:
+		return fmt.Errorf("running %s %s: %w", e.path, command, err)
+	}
+	return e.failure(command, cmp.Or(stderr, fmt.Sprint("exit code ", code)))
+}
+
+// errorLines keeps the engine's standard error. What comes before its own errors is a helper's, which may be asking
+// the user for something, so that is shown too.
+func (e *Engine) errorLines(kept *bytes.Buffer) *console.Lines {
 	passing := e.Log.Interactive()
-	lines := &console.Lines{
+	return &console.Lines{
 		Each: func(line string) {
-			stderr.WriteString(line + "\n")
+			kept.WriteString(line + "\n")
 			passing = passing && !strings.Contains(line, "Error")
 			if passing && line != "" {
 				fmt.Fprintln(e.Log, secret.InText(line))
@@ -99,20 +123,6 @@ func (e *Engine) captureWith(ctx context.Context, cmd *exec.Cmd, patience proc.P
 		},
 		Prompt: func(text string) { fmt.Fprint(e.Log, text) },
 	}
-	cmd.Stdout, cmd.Stderr = &stdout, lines
-	err := proc.Run(ctx, cmd, patience)
-	lines.Flush()
-	code, ran := proc.ExitCode(err)
-	switch {
-	case err == nil:
-		return stdout.Bytes(), nil
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case !ran:
-		return nil, fmt.Errorf("running %s: %w", e.path, err)
-	}
-	words := slices.DeleteFunc(slices.Clone(cmd.Args[1:]), func(arg string) bool { return strings.HasPrefix(arg, "-") })
-	return stdout.Bytes(), e.failure(strings.Join(words[:min(len(words), 2)], " "), cmp.Or(stderr.String(), fmt.Sprint("exit code ", code)))
 }
 
 // jsonIn returns the JSON object in a command's output, without what a wrapper or a warning put around it.

@@ -2,11 +2,14 @@ package engine
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/hashicorp/terraform-exec/tfexec"
 
 	"github.com/tfsynth/tfsynth/internal/addr"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
@@ -48,15 +51,28 @@ func (e *Engine) Released(entries lock.Entries) lock.Entries {
 	return entries
 }
 
+// asRunning keeps init from looking for releases of the providers in development, on which OpenTofu and older Terraforms fail.
+// Init installs no provider that is said to be running already, and connects to none. It is nil if there are none.
+func (e *Engine) asRunning() tfexec.ReattachInfo {
+	if len(e.devOverrides()) == 0 {
+		return nil
+	}
+	providers := tfexec.ReattachInfo{}
+	for p := range e.devOverrides() {
+		address := tfexec.ReattachConfigAddr{Network: "unix", String: "unused"}
+		providers[p.String()] = tfexec.ReattachConfig{Protocol: "grpc", ProtocolVersion: 5, Pid: 1, Test: true, Addr: address}
+	}
+	return providers
+}
+
 const reattachVariable = "TF_REATTACH_PROVIDERS"
 
-// skipDevelopment keeps init from looking for releases of the providers in development, on which OpenTofu and older Terraforms fail.
-// Init installs no provider that is said to be running already, and connects to none.
+// skipDevelopment adds those to the ones that the user says are running, for an init that is started directly.
 func (e *Engine) skipDevelopment(env map[string]string) {
-	const running = `{"Protocol": "grpc", "ProtocolVersion": 5, "Pid": 1, "Test": true, "Addr": {"Network": "unix", "String": "unused"}}`
 	providers := jsondoc.FromValid([]byte(cmp.Or(env[reattachVariable], "{}")))
-	for p := range e.devOverrides() {
-		providers.Set(p.String(), jsondoc.FromValid([]byte(running)))
+	for address, config := range e.asRunning() {
+		running, _ := json.Marshal(config) // plain fields only
+		providers.Set(address, jsondoc.FromValid(running))
 		env[reattachVariable] = string(providers.Compact())
 	}
 }

@@ -39,7 +39,7 @@ func (e *Engine) FetchModules(ctx context.Context, refs []ModuleRef) ([]Download
 	}
 	// Terraform downloads a module, and then fails and writes no modules.json if the call lacks a required
 	// argument, which we cannot know beforehand. So what counts is its report of each download.
-	report, err := w.download(ctx, w.env(), "get", "-no-color")
+	report, err := w.capture(ctx, "get", "-no-color")
 	downloads, found := make([]Download, len(refs)), 0
 	for _, m := range installedLine.FindAllStringSubmatch(string(report), -1) {
 		if i, _ := strconv.Atoi(m[1]); i < len(refs) && downloads[i].Package == "" {

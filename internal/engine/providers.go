@@ -139,7 +139,7 @@ func (e *Engine) lockFrom(ctx context.Context, method cliconfig.Method, p addr.P
 	if flag := mirrorFlag(method); flag != "" {
 		args = append(args, flag)
 	}
-	if _, err := w.download(ctx, w.env(), args...); err != nil {
+	if _, err := w.capture(ctx, args...); err != nil {
 		return entry, err
 	}
 	locked, err := w.locked()
@@ -164,7 +164,7 @@ func (e *Engine) Schemas(ctx context.Context, p addr.Provider, entry lock.Entry)
 		return nil, nil, err
 	}
 	// terraform-exec would decode tens of megabytes, which we index lazily instead.
-	out, err := e.capture(ctx, e.command(w.Dir, w.env(), "providers", "schema", "-json"))
+	out, err := w.capture(ctx, "providers", "schema", "-json")
 	if err != nil {
 		return nil, nil, err
 	}

@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 	tfjson "github.com/hashicorp/terraform-json"
@@ -44,7 +41,7 @@ func (w *Workdir) Validate(ctx context.Context, releases lock.Entries) ([]Proble
 // ValidateRegardless is Validate for releases that the configuration's constraints exclude. Only init looks at those,
 // so the providers are installed from another folder.
 func (w *Workdir) ValidateRegardless(ctx context.Context, releases lock.Entries) ([]Problem, error) {
-	if _, err := w.download(ctx, w.env(), "get", "-no-color"); err != nil {
+	if _, err := w.capture(ctx, "get", "-no-color"); err != nil {
 		return problemsIn(err)
 	}
 	exactly := map[addr.Provider]string{}
@@ -87,7 +84,11 @@ func problemsIn(err error) ([]Problem, error) {
 }
 
 func (w *Workdir) problems(ctx context.Context) ([]Problem, error) {
-	result, err := w.validate(ctx)
+	var result *tfjson.ValidateOutput
+	err := w.throughLibrary(ctx, "validate", w.env(), func(ctx context.Context, tf *tfexec.Terraform) (err error) {
+		result, err = tf.Validate(ctx)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -104,26 +105,6 @@ func (w *Workdir) problems(ctx context.Context) ([]Problem, error) {
 		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.Summary+a.Detail, b.Summary+b.Detail))
 	})
 	return problems, nil
-}
-
-// validate goes through terraform-exec, since it never prompts and has no state to save.
-func (w *Workdir) validate(ctx context.Context) (*tfjson.ValidateOutput, error) {
-	tf, err := tfexec.NewTerraform(w.Dir, w.engine.path)
-	if err != nil {
-		return nil, err
-	}
-	_ = tf.SetWaitDelay(5 * time.Second) // Windows refuses, and kills at once
-	if err := tf.SetEnv(w.env()); err != nil {
-		return nil, err
-	}
-	result, err := tf.Validate(ctx)
-	if err == nil || ctx.Err() != nil {
-		return result, ctx.Err()
-	}
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return nil, w.engine.failure("validate", strings.TrimPrefix(err.Error(), exit.Error()))
-	}
-	return nil, fmt.Errorf("running %s validate with %s: %w", w.engine.Name(), w.engine.path, err)
 }
 
 var sourcePosition = regexp.MustCompile(`(?m)^  on (.+?) line (\d+)`)

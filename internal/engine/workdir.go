@@ -1,15 +1,18 @@
 package engine
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/lock"
+	"github.com/tfsynth/tfsynth/internal/proc"
 )
 
 // Workdir is a scratch folder with no backend, in which the engine runs.
@@ -50,9 +53,31 @@ func (w *Workdir) env() map[string]string {
 	return env
 }
 
-// download runs a command that may reach the network, and so may ask for credentials on the terminal.
-func (w *Workdir) download(ctx context.Context, env map[string]string, args ...string) ([]byte, error) {
-	return w.engine.capture(ctx, w.engine.command(w.Dir, env, args...))
+// capture runs a command directly, and returns its standard output.
+func (w *Workdir) capture(ctx context.Context, args ...string) ([]byte, error) {
+	return w.engine.capture(ctx, w.engine.command(w.Dir, w.env(), args...))
+}
+
+type libraryCall func(context.Context, *tfexec.Terraform) error
+
+// throughLibrary has terraform-exec run a command.
+func (w *Workdir) throughLibrary(ctx context.Context, command string, env map[string]string, run libraryCall) error {
+	tf, err := tfexec.NewTerraform(w.Dir, w.engine.path)
+	if err != nil {
+		return err
+	}
+	env["PWD"] = w.Dir
+	if err := tf.SetEnv(env); err != nil {
+		return err
+	}
+	_ = tf.SetWaitDelay(5 * time.Second)    // Windows refuses, and kills at once
+	_ = tf.SetEnableLegacyPipeClosing(true) // or a wrapper's children would keep an interrupted call from returning
+	var stderr bytes.Buffer
+	lines := w.engine.errorLines(&stderr)
+	tf.SetStderr(lines)
+	err = proc.Supervise(ctx, w.Dir, func(ctx context.Context) error { return run(ctx, tf) })
+	lines.Flush()
+	return w.engine.outcome(ctx, command, stderr.String(), err)
 }
 
 // Lock gives the folder a lock file.
@@ -88,12 +113,13 @@ func (w *Workdir) initWith(ctx context.Context, cache string) error {
 	if err != nil {
 		return err
 	}
-	env, args := w.env(), []string{"init", "-backend=false", "-input=false", "-no-color"}
-	env["TF_PLUGIN_CACHE_DIR"] = cache
-	w.engine.skipDevelopment(env)
+	options := []tfexec.InitOption{tfexec.Backend(false), tfexec.Reattach(w.engine.asRunning())}
 	for _, dir := range config.PluginDirs {
-		args = append(args, "-plugin-dir="+dir)
+		options = append(options, tfexec.PluginDir(dir))
 	}
-	_, err = w.download(ctx, env, args...)
-	return err
+	env := w.env()
+	env["TF_PLUGIN_CACHE_DIR"] = cache
+	return w.throughLibrary(ctx, "init", env, func(ctx context.Context, tf *tfexec.Terraform) error {
+		return tf.Init(ctx, options...)
+	})
 }

@@ -43,7 +43,7 @@ func start(cmd *exec.Cmd) (*child, error) {
 	}
 	c.pid = cmd.Process.Pid
 	if c.foreground {
-		c.gotCtrlC = startWitness()
+		c.gotCtrlC = startWitness(syscall.Getpgrp()).died
 	}
 	return c, nil
 }
@@ -72,20 +72,33 @@ func startIgnoringHangUps(cmd *exec.Cmd) error {
 	return cmd.Start()
 }
 
-// startWitness tells a signal to our whole group, which the child got too, from one to us alone, which it did not.
+// witness tells a signal to a whole group, which a child in it got too, from one to us alone, which it did not.
 // Go does not say who sent a signal, so an idle process stands beside the child, and dies of the first kind only.
-func startWitness() (died func() bool) {
-	witness := Shell("read _")
-	witness.SysProcAttr = &syscall.SysProcAttr{}
-	input, err := witness.StdinPipe()
-	if err != nil || startIgnoringHangUps(witness) != nil {
-		return func() bool { return false }
+type witness struct {
+	ended <-chan struct{}
+	// died dismisses it, so the first call settles the answer.
+	died func() bool
+}
+
+func startWitness(group int) witness {
+	idle := Shell("read _")
+	idle.SysProcAttr = &syscall.SysProcAttr{Setpgid: group != syscall.Getpgrp(), Pgid: group}
+	input, err := idle.StdinPipe()
+	if err != nil || startIgnoringHangUps(idle) != nil {
+		return witness{died: func() bool { return false }}
 	}
-	return sync.OnceValue(func() bool {
+	var code int
+	ended := make(chan struct{})
+	go func() {
+		code, _ = ExitCode(idle.Wait())
+		close(ended)
+	}()
+	return witness{ended: ended, died: func() bool {
 		_ = input.Close()
-		code, _ := ExitCode(witness.Wait())
+		_ = idle.Process.Signal(syscall.SIGCONT) // its group may have been stopped
+		<-ended
 		return code > bySignal
-	})
+	}}
 }
 
 func (c *child) interrupt() {
