@@ -124,7 +124,7 @@ func (q inquiry) ofProject(ctx context.Context, in input) ([]bounds.Written, err
 	if err != nil || !q.write {
 		return nil, err
 	}
-	return bounds.WriteProject(in.project.Dir, moves)
+	return bounds.WriteProject(in.project, moves)
 }
 
 func (q inquiry) ofFolders(ctx context.Context) ([]bounds.Written, error) {

@@ -39,6 +39,8 @@ type input struct {
 	locks     *lock.Project
 	previous  *outdir.Previous
 	exports   bool
+	// onlyBindings has the pass make do with no stacks, and leave the output folder alone.
+	onlyBindings bool
 
 	// These reach the outside world.
 	log      *console.Console
@@ -126,6 +128,13 @@ func read(w *workspace.Workspace, o Options, refresh bool) (in input, err error)
 	}
 	in.overrides, err = in.project.LoadOverrides(in.Overrides)
 	return in, err
+}
+
+// allowingOnlyBindings is for a command that is of use in a project with nothing else.
+// An output shows that there have been stacks, and then their absence stays an error.
+func (in input) allowingOnlyBindings() input {
+	in.onlyBindings = in.project.HasOnlyBindings() && len(in.previous.Stacks()) == 0
+	return in
 }
 
 func (in input) report(all []*diag.Diagnostic) {

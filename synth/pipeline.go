@@ -27,13 +27,28 @@ type solved struct {
 
 // solve is the first half of the pipeline. Bound is the versions that the app's bindings have.
 func solve(ctx context.Context, in input, folder *bindings.Folder, bound resolve.Answers, upgrade resolve.Selector) (solved, error) {
-	assembly, err := app.Collect(ctx, app.Request{
-		Project: in.project, OwnOutput: in.ownOutput, Values: in.Context, Engine: in.engine, Source: in.source, Embedded: folder.Embedded(),
-		OnLibrary: bindings.UsesGoLibrary(in.project), Advice: func() string { return bindings.Advice(in.project, in.journal) },
-	})
+	assembly, err := collect(ctx, in, folder)
 	if err != nil {
 		return solved{}, err
 	}
+	return solveStacks(ctx, in, assembly, folder, bound, upgrade)
+}
+
+// collect runs the app with the bindings as they are.
+func collect(ctx context.Context, in input, folder *bindings.Folder) (*app.Assembly, error) {
+	if in.onlyBindings && folder != nil {
+		return &app.Assembly{}, nil
+	}
+	return app.Collect(ctx, app.Request{
+		Project: in.project, OwnOutput: in.ownOutput, Values: in.Context, Engine: in.engine, Source: in.source,
+		OnLibrary: bindings.UsesGoLibrary(in.project),
+		Embedded:  folder.Embedded(),
+		Holder:    bindings.Holders(in.project, in.source),
+		Advice:    func() string { return bindings.Advice(in.project, in.journal) },
+	})
+}
+
+func solveStacks(ctx context.Context, in input, assembly *app.Assembly, folder *bindings.Folder, bound resolve.Answers, upgrade resolve.Selector) (solved, error) {
 	drafts, err := draft.Read(assembly.Stacks, in.project, in.choices, in.previous, in.log.Report)
 	if err != nil {
 		return solved{}, err
@@ -75,7 +90,7 @@ func solve(ctx context.Context, in input, folder *bindings.Folder, bound resolve
 // solveWithBindings holds the pipeline's one loop. The app needs its bindings before it can say what it needs, and
 // a construct's range or a child module may then lead to another version than the declaration alone did.
 func solveWithBindings(ctx context.Context, in input) (solved, error) {
-	folder, bound, _, err := bind(ctx, in, bindings.Current)
+	folder, bound, err := bind(ctx, in)
 	if err != nil {
 		return solved{}, err
 	}
@@ -91,15 +106,22 @@ func solveWithBindings(ctx context.Context, in input) (solved, error) {
 }
 
 // bind generates what the app needs to compile, at the versions that the locks and the declarations give.
-func bind(ctx context.Context, in input, scope bindings.Scope) (folder *bindings.Folder, bound resolve.Answers, changes bindings.Changes, err error) {
-	folder, err = openBindings(in, scope)
+func bind(ctx context.Context, in input) (*bindings.Folder, resolve.Answers, error) {
+	folder, bound, err := choose(ctx, in, bindings.Current)
 	if err == nil {
-		bound, err = folder.Choose(ctx)
+		_, err = folder.Follow(ctx, bound, false)
 	}
-	if err == nil {
-		changes, err = folder.Follow(ctx, bound, scope != bindings.Current)
+	return folder, bound, err
+}
+
+// choose is bind, short of writing anything.
+func choose(ctx context.Context, in input, scope bindings.Scope) (*bindings.Folder, resolve.Answers, error) {
+	folder, err := openBindings(in, scope)
+	if err != nil {
+		return nil, resolve.Answers{}, err
 	}
-	return folder, bound, changes, err
+	bound, err := folder.Choose(ctx)
+	return folder, bound, err
 }
 
 func openBindings(in input, scope bindings.Scope) (*bindings.Folder, error) {

@@ -79,9 +79,9 @@ func moves(in input, answers resolve.Answers) []Move {
 		}
 		move := Move{Kind: kind, Source: source, Stacks: []string{}, From: from.String(), To: to.String()}
 		if from == to {
-			move.Held = heldBy(terms)
+			move.Held, move.HeldBy = heldBy(terms)
 		}
-		key := [5]string{kind, source, move.From, move.To, move.Held}
+		key := [5]string{kind, source, move.From, move.To, move.Held + move.HeldBy}
 		i, seen := index[key]
 		if !seen {
 			i, index[key], all = len(all), len(all), append(all, move)
@@ -114,10 +114,10 @@ func lastUsed(in input, a resolve.Answer) pinning.Version {
 	return inFolder.Entries.Find(a.Provider).Version
 }
 
-// heldBy names the terms that keep a version from rising.
-func heldBy(terms require.Terms) string {
-	if len(terms.From(require.Bindings)) > 0 {
-		return HeldByBindings
+// heldBy names the terms that keep a version from rising, or the bindings.
+func heldBy(terms require.Terms) (held, bindings string) {
+	if holds := terms.From(require.Bindings); len(holds) > 0 {
+		return HeldByBindings, holds[0].Origin.String()
 	}
 	var reasons []string
 	for _, t := range terms {
@@ -126,9 +126,9 @@ func heldBy(terms require.Terms) string {
 		}
 	}
 	if len(reasons) == 0 {
-		return ""
+		return "", ""
 	}
-	return "within " + strings.Join(reasons, ", ")
+	return "within " + strings.Join(reasons, ", "), ""
 }
 
 // notesOn tells of moves that were written. Asked says that the user asked for them, so that only one downwards is news.
@@ -141,6 +141,8 @@ func notesOn(moves []Move, asked bool) (notes []*diag.Diagnostic) {
 			notes = append(notes, diag.Warningf("", "provider %s moves down from %s to %s; state that the newer one wrote may not open", move.Source, from, to))
 		case to.Compare(from) < 0:
 			notes = append(notes, diag.Warningf("", "module %s moves down from %s to %s", move.Source, from, to))
+		case move.HeldBy != "":
+			notes = append(notes, diag.Notef("", "provider %s is held at %s by %s", move.Source, to, move.HeldBy).WithFix(require.WayOut))
 		case asked:
 		case !from.IsZero():
 			notes = append(notes, diag.Notef("", "%s %s moves from %s to %s; `tfsynth versions` says why", move.Kind, move.Source, from, to))

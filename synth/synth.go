@@ -80,7 +80,7 @@ const (
 	KindModule   = "module"
 )
 
-// HeldByBindings is [Move.Held] for a provider whose version the app's own bindings fix.
+// HeldByBindings is [Move.Held] for a provider whose version is fixed by bindings that do not follow the project's lock.
 const HeldByBindings = "held by bindings"
 
 // Result describes a run.
@@ -153,11 +153,15 @@ type Move struct {
 	To     string   `json:"to"`
 	// Held says what keeps an upgrade from going further: HeldByBindings, or the constraints, in words.
 	Held string `json:"held,omitempty"`
+	// HeldBy names the package or the folder, for HeldByBindings.
+	HeldBy string `json:"heldBy,omitempty"`
 }
 
-// Run synthesizes the project.
+// Run synthesizes the project. Where it has to move a locked version, it warns as Upgrade does.
+// In a project that has only bindings, it brings those and the locks up to date.
 func Run(ctx context.Context, options Options) (*Result, error) {
 	return withInput(ctx, options, func(in input) (*Result, error) {
+		in = in.allowingOnlyBindings()
 		solved, err := solveWithBindings(ctx, in)
 		if err != nil {
 			return nil, err
@@ -167,6 +171,9 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 			return nil, err
 		}
 		if err := checkSharedConstructs(ctx, in, solved, stacks); err != nil {
+			return nil, err
+		}
+		if err := warnOfMoves(ctx, in, solved, stacks); err != nil {
 			return nil, err
 		}
 		result, err := write(ctx, in, solved, stacks)

@@ -3,15 +3,14 @@ package synth
 import (
 	"cmp"
 	"context"
+	"errors"
 
+	"github.com/tfsynth/tfsynth/internal/app"
 	"github.com/tfsynth/tfsynth/internal/bindings"
 	"github.com/tfsynth/tfsynth/internal/diag"
-	"github.com/tfsynth/tfsynth/internal/render"
+	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/resolve"
-	"github.com/tfsynth/tfsynth/internal/upgraded"
-	"github.com/tfsynth/tfsynth/internal/validate"
 	"github.com/tfsynth/tfsynth/internal/workspace"
-	"github.com/tfsynth/tfsynth/pinning"
 )
 
 // Upgrade is Run, except that the named providers and modules, or all of them, move to the newest version
@@ -25,12 +24,33 @@ func Upgrade(ctx context.Context, options Options, names ...string) (*Result, er
 		if err != nil {
 			return nil, err
 		}
-		return undoing(in, func() (*Result, error) { return upgrade(ctx, w, in, options, names) })
+		return undoing(in, func() (*Result, error) { return upgradeWhatIsThere(ctx, w, in, options, names) })
 	})
 }
 
+// upgradeWhatIsThere also serves a project of bindings whose app is only a placeholder, since CDKTF demands one.
+// Such an app may also just be broken, so nothing is pruned on its word.
+func upgradeWhatIsThere(ctx context.Context, w *workspace.Workspace, in input, options Options, names []string) (*Result, error) {
+	result, err := upgrade(ctx, w, in.allowingOnlyBindings(), options, names)
+	if !errors.As(err, new(app.NoStacksError)) || in.project.App == "" || in.Prune {
+		return result, err
+	}
+	in.project = new(*in.project)
+	in.project.App = ""
+	if in = in.allowingOnlyBindings(); !in.onlyBindings {
+		return result, err
+	}
+	result, failed := upgrade(ctx, w, in, options, names)
+	if errors.As(failed, new(app.NoStacksError)) {
+		return nil, err
+	}
+	in.log.Report(diag.Notef("", "the app writes no stack, so this was about the bindings alone").
+		WithFix(`a project that only makes bindings needs no "app" in %s`, project.FileName))
+	return result, failed
+}
+
 func upgrade(ctx context.Context, w *workspace.Workspace, in input, options Options, names []string) (*Result, error) {
-	folder, bound, _, err := bind(ctx, in, bindings.Current)
+	folder, bound, err := bind(ctx, in)
 	if err != nil {
 		return nil, err
 	}
@@ -52,11 +72,19 @@ func upgrade(ctx context.Context, w *workspace.Workspace, in input, options Opti
 	if in.Check {
 		return describe(in, s.solution, stacks), cmp.Or(ctx.Err(), leaveLocks(in, s.solution), report.Write(in.Summary))
 	}
+	if in.onlyBindings {
+		if _, err := folder.Follow(ctx, s.solution.Bindings, true); err != nil {
+			return nil, err
+		}
+	}
 	result, err := write(ctx, in, s, stacks)
 	if err != nil {
 		return result, err
 	}
 	in.report(notesOn(result.Moves, true))
+	if in.onlyBindings {
+		return result, report.Write(in.Summary)
+	}
 	// The upgrade stands even if the app no longer compiles, since the user needs the new bindings to mend it.
 	if err := rebuild(ctx, w, options, folder, s.solution.Bindings); err != nil {
 		broken := diag.Warningf("", "the locks have moved, but the app does not synthesize with the new bindings")
@@ -64,30 +92,6 @@ func upgrade(ctx context.Context, w *workspace.Workspace, in input, options Opti
 		in.log.Report(broken.WithDetail(err.Error()).WithFix("adapt the app and run `tfsynth synth`, or restore the locks from version control"))
 	}
 	return result, report.Write(in.Summary)
-}
-
-// assess warns of what the new versions take away, and gathers all that a summary says.
-func assess(ctx context.Context, in input, s solved, stacks []render.Rendered) (*upgraded.Report, error) {
-	all, err := subjects(ctx, in, s, stacks)
-	if err != nil {
-		return nil, err
-	}
-	report := &upgraded.Report{DryRun: in.Check}
-	for _, subject := range all {
-		ofProviders, warnings := validate.Changes(ctx, in.engine, subject)
-		ofModules, err := validate.ModuleChanges(ctx, in.modules, subject)
-		if err != nil {
-			return nil, err
-		}
-		for _, warning := range warnings {
-			report.Warnings = append(report.Warnings, warning.Message)
-		}
-		in.report(append(warnings, report.Add(append(ofProviders, ofModules...))...))
-	}
-	if in.Summary != nil {
-		report.List(ctx, s.solution.All, func(a resolve.Answer) pinning.Version { return lastUsed(in, a) }, in.registry)
-	}
-	return report, nil
 }
 
 // rebuild moves the bindings after the locks, and if that changes them makes a pass of its own with them.

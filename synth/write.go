@@ -31,6 +31,9 @@ func write(ctx context.Context, in input, s solved, stacks []render.Rendered) (*
 			return nil, err
 		}
 	}
+	if in.onlyBindings {
+		return result, writeLocks(in, updates)
+	}
 	if in.Check && !in.previous.HasOutput() {
 		in.log.Report(diag.Notef("", "there is no output in %s, so only the locks were checked", fsutil.Show(in.project.Dir, in.previous.Path)))
 		return result, nil
@@ -56,6 +59,17 @@ func write(ctx context.Context, in input, s solved, stacks []render.Rendered) (*
 		return result, err
 	}
 	return result, moved.Keep(outdir.Records{Previous: in.previous}, in.log.Report)
+}
+
+// writeLocks is for a run that has no output to write with them.
+func writeLocks(in input, updates []lock.Update) error {
+	if in.Check {
+		return nil
+	}
+	return lock.Commit(in.project.Dir, updates, func(commit func() error) error {
+		in.journal.Keep()
+		return commit()
+	})
 }
 
 // movesInModules compares each module that changes with its last output, which is about to be replaced.

@@ -2,8 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"maps"
 	"os"
 	"slices"
@@ -11,12 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsynth/tfsynth/internal/bindings"
-	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
-	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/scaffold"
-	"github.com/tfsynth/tfsynth/internal/secret"
 	"github.com/tfsynth/tfsynth/synth"
 )
 
@@ -62,52 +56,17 @@ func (c *cli) addCommand() *cobra.Command {
 	}
 	name := cmd.Flags().String("name", "", "declare it under `NAME` instead of the one that its source implies")
 	cmd.RunE = func(cmd *cobra.Command, entries []string) error {
-		if *name != "" && len(entries) > 1 {
-			return errors.New("--name takes one SOURCE at a time")
-		}
-		declarations, err := project.Add(cmd.Context(), c.dir, entries, *name, c.log)
+		added, err := synth.Add(cmd.Context(), c.getOptions(), *name, entries...)
 		if err != nil {
 			return err
 		}
-		type added struct {
-			List       string `json:"list"`
-			Source     string `json:"source"`
-			Constraint string `json:"constraint"`
-		}
-		var all []added
-		for _, d := range declarations {
-			all = append(all, added{d.List, secret.InURLs(d.Source), d.Constraint})
-		}
-		c.bindDeclared(cmd.Context())
-		return emit(c, map[string][]added{"declared": all}, func() {
-			for _, a := range all {
-				c.printf("Declared %s in %s\n", strings.TrimSpace(a.Source+" "+a.Constraint), a.List)
+		return emit(c, added, func() {
+			for _, d := range added.Declared {
+				c.printf("Declared %s in %s\n", strings.TrimSpace(d.Source+" "+d.Constraint), d.List)
 			}
 		})
 	}
 	return cmd
-}
-
-// bindDeclared gives a TypeScript app something to import. The declaration stands even if that fails.
-func (c *cli) bindDeclared(ctx context.Context) {
-	dir, err := project.Find(c.dir)
-	if err != nil {
-		return
-	}
-	p, err := project.Load(dir)
-	if err != nil {
-		return
-	}
-	atOnce, advice := bindings.AfterAdd(p)
-	if advice != "" {
-		c.log.Report(diag.Notef("", "%s", advice))
-	}
-	if !atOnce {
-		return
-	}
-	if _, err := synth.Get(ctx, c.getOptions(), false); err != nil {
-		c.log.Report(diag.Warningf("", "the bindings could not be generated").WithDetail(err.Error()).WithFix("mend that, and run `tfsynth get`"))
-	}
 }
 
 func (c *cli) getOptions() synth.Options {

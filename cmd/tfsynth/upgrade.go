@@ -48,7 +48,9 @@ The locks keep what this run does not use, since another stage or app may. --pru
 		return emit(c, result, func() {
 			var rows [][]string
 			for _, move := range result.Moves {
-				if move.From == move.To && move.Held != synth.HeldByBindings {
+				if move.Held == synth.HeldByBindings {
+					move.Held += ": " + move.HeldBy
+				} else if move.From == move.To {
 					move.Held = strings.TrimSpace("newest " + move.Held)
 				}
 				rows = append(rows, []string{move.Kind, move.Source, move.From, move.To, brief(move.Stacks), move.Held})

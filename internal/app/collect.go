@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/addr"
 	"github.com/tfsynth/tfsynth/internal/appsource"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/engine"
@@ -16,6 +17,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/protocol"
 	"github.com/tfsynth/tfsynth/internal/stack"
 	"github.com/tfsynth/tfsynth/internal/textfile"
+	"github.com/tfsynth/tfsynth/pinning"
 )
 
 // Assembly is everything that a project describes.
@@ -37,18 +39,25 @@ type Request struct {
 	Engine   *engine.Engine
 	Source   appsource.Source
 	Embedded Embedded
+	// Holder names the bindings that have put a provider's version into the app, where they do not say so themselves.
+	Holder func(addr.Provider, pinning.Version) string
 	// OnLibrary says that the app is written against tfsynth's Go library.
 	OnLibrary bool
 	// Advice, if set, returns what to try about an app that has failed, or "".
 	Advice func() string
 }
 
+// NoStacksError says that a project describes no stack, though nothing has failed.
+type NoStacksError struct{ *diag.Diagnostic }
+
+func (e NoStacksError) Unwrap() error { return e.Diagnostic }
+
 // Collect runs the project's app, if it has one, and reads its plain JSON stacks. It leaves the output folder as it was.
 func Collect(ctx context.Context, r Request) (*Assembly, error) {
 	p := r.Project
 	if p.App == "" && len(p.Stacks) == 0 {
-		return nil, diag.Errorf(project.FileName, `has neither "app" nor "stacks"`).
-			WithFix(`add "app": "COMMAND", or "stacks": {"NAME": "FILE.tf.json"}`)
+		return nil, NoStacksError{diag.Errorf(project.FileName, `has neither "app" nor "stacks"`).
+			WithFix(`add "app": "COMMAND", or "stacks": {"NAME": "FILE.tf.json"}`)}
 	}
 	assembly := &Assembly{}
 	var errs []error

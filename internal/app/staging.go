@@ -170,14 +170,14 @@ func (st staging) annotate(annotations []protocol.Annotation) error {
 // explainNothing finds out why an app that succeeded left no stack.
 func (st staging) explainNothing(listed bool) error {
 	if listed {
-		return diag.Errorf("", "the app defines no stack").WithFix("add one before the app synthesizes")
+		return NoStacksError{diag.Errorf("", "the app defines no stack").WithFix("add one before the app synthesizes")}
 	}
 	if dir := st.writtenElsewhere(); dir != "" {
 		return diag.Errorf("", "the app hard-codes its output folder: it wrote to %s instead of $CDKTF_OUTDIR, and nothing there is pinned", dir).
 			WithFix(`remove the app's outdir option, or spell out the same folder there and as "output" in %s`, project.FileName)
 	}
-	return diag.Errorf("", "the app wrote nothing to $CDKTF_OUTDIR").
-		WithFix("make it call app.synth() (app.Main() in Go) and not hard-code its output folder, or write stacks/NAME/%s there", protocol.StackFile)
+	return NoStacksError{diag.Errorf("", "the app wrote nothing to $CDKTF_OUTDIR").
+		WithFix("make it call app.synth() (app.Main() in Go) and not hard-code its output folder, or write stacks/NAME/%s there", protocol.StackFile)}
 }
 
 // writtenElsewhere looks near the project for a stack written since the app started.

@@ -48,6 +48,8 @@ type Folder struct {
 	Sources
 	// Location is the Go path that the packages are under, or else the folder.
 	Location string
+	// Changed is all that Follow has done so far.
+	Changed Changes
 
 	project *project.Project
 	scope   Scope
@@ -106,7 +108,7 @@ const typeScript = "typescript"
 // languageOf returns the CDKTF language of a project's app, or "".
 func languageOf(p *project.Project) string {
 	switch {
-	case p.App == "":
+	case p.App == "" && !p.HasOnlyBindings():
 		return ""
 	case slices.Contains([]string{typeScript, "python", "java", "csharp", "go"}, p.Language):
 		return p.Language
@@ -116,7 +118,10 @@ func languageOf(p *project.Project) string {
 	return ""
 }
 
-// Embedded returns the exact versions that CDKTF's generator has put into the bindings at our request.
+// wantsAll reports whether each declaration is to have bindings, imported or not. Where there is no app, the imports are elsewhere.
+func (f *Folder) wantsAll() bool { return f.scope != Current || f.project.HasOnlyBindings() }
+
+// Embedded returns what tells these bindings from others in an app's output.
 func (f *Folder) Embedded() app.Embedded {
 	if f == nil {
 		return app.Embedded{}
@@ -167,7 +172,13 @@ func (f *Folder) Follow(ctx context.Context, versions resolve.Answers, thorough 
 	for i, m := range modules {
 		modules[i].version = versions.Module(require.Call{Name: m.key})
 	}
-	return f.writer.follow(ctx, providers, modules, thorough)
+	changes, err := f.writer.follow(ctx, providers, modules, thorough)
+	f.Changed = Changes{Written: union(f.Changed.Written, changes.Written), Removed: union(f.Changed.Removed, changes.Removed)}
+	return changes, err
+}
+
+func union(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
 func (f *Folder) load(ctx context.Context, m module) (modtree.Module, error) {

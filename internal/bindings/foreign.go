@@ -25,11 +25,15 @@ func (f *Folder) openForeign(language string) error {
 		return err
 	}
 	// Only its own generator leaves that file, so the bindings are no longer the ones in the record.
-	if !r.exists || fsutil.Exists(r.path(constraintsFile)) {
-		if f.scope == Current {
+	isCDKTFs := fsutil.Exists(r.path(constraintsFile))
+	if r.isUnfinished() && f.scope == Current {
+		return diag.Errorf(f.Location, "a run was cut short while it wrote these bindings").WithFix("run `tfsynth get`")
+	}
+	if !r.exists || isCDKTFs || r.isUnfinished() {
+		if f.scope == Current && (isCDKTFs || !f.wantsAll()) {
 			return nil
 		}
-		r.inheritVersions()
+		f.inherited = versionsIn(r.dir)
 		for name, u := range r.record.Units {
 			r.record.Units[name] = recordedUnit{Files: u.Files}
 		}
@@ -70,7 +74,7 @@ func (w foreignWriter) follow(ctx context.Context, providers []provider, modules
 		job := generation{list: project.ModulesKey, entry: moduleEntry(m), module: &loaded}
 		add("modules/"+m.key, m.version.String(), string(typescript.Module{Name: m.key}.Generate(loaded.Module)), job)
 	}
-	if !thorough {
+	if !thorough && !w.project.HasOnlyBindings() {
 		for _, u := range units {
 			if _, made := w.record.Units[u.name]; made && !w.isCurrent(u) {
 				w.Engine.Log.Report(diag.Warningf(w.Location, "the bindings of %s are out of date", path.Base(u.name)).WithFix("run `tfsynth get`"))
@@ -78,11 +82,7 @@ func (w foreignWriter) follow(ctx context.Context, providers []provider, modules
 		}
 		return Changes{}, nil
 	}
-	changes, err := w.bring(units)
-	if err != nil || !changes.Any() {
-		return changes, err
-	}
-	return changes, w.replaceRecordsOfCDKTF(providers)
+	return w.bring(units, func() error { return w.replaceRecordsOfCDKTF(providers) })
 }
 
 // providerEntry keeps the form of the declaration, on which the generated names depend.

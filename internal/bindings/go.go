@@ -106,7 +106,7 @@ func (w goWriter) wanted(folder string) []string {
 			wanted = append(wanted, existing)
 		}
 	}
-	if w.scope != Current {
+	if w.wantsAll() {
 		wanted = append(wanted, folder)
 	}
 	wanted = slices.DeleteFunc(wanted, func(name string) bool { return name != folder && !strings.HasPrefix(name, folder+"/") })

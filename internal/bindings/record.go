@@ -38,6 +38,7 @@ type record struct {
 }
 
 type recordedUnit struct {
+	// Stamp is empty while its files are being changed.
 	Stamp   string `json:"stamp"`
 	Version string `json:"version,omitempty"`
 	// Files maps a path from the bindings folder to the start of its digest.
@@ -121,42 +122,77 @@ func (r *recorded) isCurrent(u unit) bool {
 	return known && last.Stamp == u.stamp
 }
 
-// bring writes the units that are stale, and removes those that are no longer wanted.
-func (r *recorded) bring(units []unit) (changes Changes, err error) {
-	last := maps.Clone(r.record.Units)
-	for _, u := range units {
-		if r.isCurrent(u) {
-			continue
-		}
-		files, err := r.write(u)
-		if err != nil {
-			return changes, err
-		}
-		r.record.Units[u.name], changes.Written = recordedUnit{u.stamp, u.version, files}, append(changes.Written, u.name)
+// isUnfinished reports whether a run has ended, by a kill or a full disk, while it changed the files.
+func (r *recorded) isUnfinished() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(r.record.Units)), func(u recordedUnit) bool { return u.Stamp == "" })
+}
+
+// bring writes the units that are stale, removes those that are no longer wanted, and if there were any calls finish.
+// The record vouches for none of those from before the first change until after the last.
+func (r *recorded) bring(units []unit, finish func() error) (Changes, error) {
+	var changes Changes
+	stale := slices.DeleteFunc(slices.Clone(units), r.isCurrent)
+	for _, u := range stale {
+		changes.Written = append(changes.Written, u.name)
 	}
-	for _, name := range slices.Sorted(maps.Keys(last)) {
+	for _, name := range slices.Sorted(maps.Keys(r.record.Units)) {
 		if !slices.ContainsFunc(units, func(u unit) bool { return u.name == name }) {
-			delete(r.record.Units, name)
 			changes.Removed = append(changes.Removed, name)
 		}
 	}
 	if !changes.Any() && r.exists {
 		return changes, nil
 	}
+	for _, name := range slices.Concat(changes.Written, changes.Removed) {
+		r.record.Units[name] = recordedUnit{Files: r.record.Units[name].Files}
+	}
+	fsutil.Sweep(r.dir)
+	if err := r.save(); err != nil {
+		return changes, err
+	}
+	if err := r.change(stale, changes.Removed); err != nil {
+		return changes, err
+	}
+	if err := finish(); err != nil {
+		return changes, err
+	}
+	return changes, r.save()
+}
+
+func (r *recorded) change(stale []unit, unwanted []string) error {
+	last := maps.Clone(r.record.Units)
+	for _, u := range stale {
+		files, err := r.write(u)
+		if err != nil {
+			return err
+		}
+		r.record.Units[u.name] = recordedUnit{Stamp: u.stamp, Version: u.version, Files: files}
+	}
+	for _, name := range unwanted {
+		delete(r.record.Units, name)
+	}
+	var errs []error
 	kept := r.files()
 	for _, u := range last {
 		for name, digest := range u.Files {
 			if kept[name] {
 				continue
 			}
-			if content, unread := os.ReadFile(r.path(name)); unread == nil && shortDigest(content) == digest {
-				err = errors.Join(err, r.remove(name))
+			if content, err := os.ReadFile(r.path(name)); err == nil && shortDigest(content) == digest {
+				errs = append(errs, r.remove(name))
 			}
 		}
 	}
+	return errors.Join(errs...)
+}
+
+func (r *recorded) save() error {
 	r.record.Format, r.exists = recordFormat, true
-	data, invalid := json.Marshal(r.record)
-	return changes, cmp.Or(err, invalid, r.Journal.Replace(r.path(recordFile), jsondoc.FromValid(data).Canonical()))
+	data, err := json.Marshal(r.record)
+	if err != nil {
+		return err
+	}
+	return r.Journal.Replace(r.path(recordFile), jsondoc.FromValid(data).Canonical())
 }
 
 func (r *recorded) files() map[string]bool {
@@ -219,16 +255,17 @@ func (r *recorded) remove(name string) error {
 	return err
 }
 
-// inheritVersions reads those that CDKTF's generator has noted.
-func (r *recorded) inheritVersions() {
-	doc, _ := textfile.ReadObject(r.path(versionsFile), versionsFile, textfile.MaxSettings) // without it, the locks and the output tell
-	r.inherited = lock.Entries{}
+// versionsIn reads those that CDKTF's generator has noted in a bindings folder.
+func versionsIn(dir string) lock.Entries {
+	doc, _ := textfile.ReadObject(filepath.Join(dir, versionsFile), versionsFile, textfile.MaxSettings) // without it, the locks and the output tell
+	versions := lock.Entries{}
 	for source, version := range doc.Members() {
 		p, invalid := addr.ParseProvider(source)
 		if v, err := pinning.ParseVersion(version.Str()); invalid == nil && err == nil {
-			r.inherited[p] = lock.Entry{Version: v}
+			versions[p] = lock.Entry{Version: v}
 		}
 	}
+	return versions
 }
 
 // CDKTF's own records. It skips a provider whose constraint it finds in the second.

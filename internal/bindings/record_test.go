@@ -1,6 +1,7 @@
 package bindings
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"strings"
@@ -33,7 +34,7 @@ func bring(dir string, units ...unit) (Changes, error) {
 	}
 	defer f.Journal.Keep()
 	r.mayReplace = func(string, []byte) bool { return false }
-	return r.bring(units)
+	return r.bring(units, func() error { return nil })
 }
 
 // listing gives NAME=CONTENT for each file but the record.
@@ -99,5 +100,40 @@ func TestWhichProjectsInAGoModuleUseTheLibrary(t *testing.T) {
 		if got := UsesGoLibrary(&project.Project{Dir: fsutil.Abs(dir, c.folder), App: "app", Language: c.language}); got != c.want {
 			t.Errorf("%+v: got %v", c, got)
 		}
+	}
+}
+
+// A run that is cut short undoes nothing, so one that fails and keeps its journal stands for a kill at that point.
+func TestARecordVouchesOnlyForFinishedFiles(t *testing.T) {
+	for written := range 4 {
+		dir, names := t.TempDir(), []string{"a", "b", "c"}
+		_, err := bring(dir, unitOf("1", names...))
+		stagetest.Mentions(t, err, "")
+		cut := unitOf("2")
+		cut.generate = func(write func(string, []byte) error) error {
+			return errors.Join(unitOf("2", names[:written]...).generate(write), errors.New("cut short"))
+		}
+		_, err = bring(dir, cut)
+		stagetest.Mentions(t, err, "cut short")
+		if _, err = bring(dir, unitOf("1", names...)); err != nil || listing(dir) != "a=1 b=1 c=1" {
+			t.Errorf("after %d files: got %s, %v", written, listing(dir), err)
+		}
+	}
+}
+
+func TestAnUndoThatFailsLeavesNoRecordThatVouches(t *testing.T) {
+	dir := t.TempDir()
+	_, err := bring(dir, unitOf("1", "a", "sub/b"))
+	stagetest.Mentions(t, err, "")
+	f := &Folder{project: &project.Project{Dir: dir}, Sources: Sources{Journal: &fsutil.Journal{}}}
+	r, err := f.openRecorded()
+	stagetest.Mentions(t, err, "")
+	_, err = r.bring([]unit{unitOf("2", "a", "sub/b")}, func() error { return nil })
+	stagetest.Mentions(t, errors.Join(err, os.RemoveAll(r.path("sub")), os.WriteFile(r.path("sub"), nil, 0o666)), "")
+	if f.Journal.Undo() == nil {
+		t.Fatal("a file was put back where there is no folder")
+	}
+	if r, err = f.openRecorded(); err != nil || !r.isUnfinished() {
+		t.Errorf("got %+v, %v", r.record, err)
 	}
 }

@@ -2,7 +2,6 @@ package bindings
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,8 +27,6 @@ import (
 type typeScriptWriter struct {
 	*recorded
 	library typescript.Library
-	// takesOver says that the folder is CDKTF's so far.
-	takesOver bool
 }
 
 func (f *Folder) openTypeScript() error {
@@ -39,20 +36,24 @@ func (f *Folder) openTypeScript() error {
 	}
 	w := &typeScriptWriter{recorded: r}
 	r.mayReplace = isGenerated
+	f.embedded.Name = nameOf(r.dir)
 	if !runsCompiled.MatchString(f.project.App) {
 		r.companions = compiledFrom
 	}
-	if w.takesOver = w.isCDKTFs(); w.takesOver {
-		if f.scope == Current {
-			return nil
-		}
-		r.inheritVersions()
+	switch {
+	case r.isUnfinished():
+		f.inherited = versionsIn(r.dir) // it may have been a takeover
+	case !w.isCDKTFs():
+	case f.scope == Current:
+		return nil
+	default:
+		f.inherited, r.exists = versionsIn(r.dir), false
 		clear(r.record.Units)
 	}
 	imported := sync.OnceValue(w.imports)
 	wanted := func(name string) bool {
 		_, present := r.record.Units[name]
-		return f.scope != Current || present || slices.ContainsFunc(imported(), func(imported string) bool {
+		return f.wantsAll() || present || slices.ContainsFunc(imported(), func(imported string) bool {
 			return imported == "" || strings.HasPrefix(name+"/", imported+"/") || strings.HasPrefix(imported, name+"/")
 		})
 	}
@@ -137,10 +138,7 @@ func (w *typeScriptWriter) imports() (paths []string) {
 var importOfFork = regexp.MustCompile(`(from|require\()\s*["']cdktn["'/]`)
 
 func (w *typeScriptWriter) findLibrary() typescript.Library {
-	var manifest *jsondoc.Node
-	if found := findAbove(w.project.Dir, "package.json"); found != "" {
-		manifest, _ = textfile.ReadObject(found, found, textfile.MaxSettings) // Node says what is wrong with it
-	}
+	manifest := packageAbove(w.project.Dir)
 	depends := func(name string) bool {
 		return slices.ContainsFunc([]string{"dependencies", "devDependencies", "peerDependencies"}, func(key string) bool { return manifest.Get(key, name) != nil })
 	}
@@ -156,6 +154,14 @@ func (w *typeScriptWriter) findLibrary() typescript.Library {
 		library.Package, library.HasNewerBlocks = "cdktn", installed == "" || fsutil.Exists(filepath.Join(installed, "terraform-ephemeral-resource.js"))
 	}
 	return library
+}
+
+// packageAbove returns the package.json that a folder belongs to, or nil.
+func packageAbove(dir string) (manifest *jsondoc.Node) {
+	if found := findAbove(dir, "package.json"); found != "" {
+		manifest, _ = textfile.ReadObject(found, found, textfile.MaxSettings) // Node says what is wrong with it
+	}
+	return manifest
 }
 
 // findAbove returns the path of a name in dir or the nearest folder above it, or "".
@@ -180,16 +186,17 @@ func (w *typeScriptWriter) follow(ctx context.Context, providers []provider, mod
 		}
 		units = append(units, u)
 	}
-	changes, err := w.bring(units)
-	if err != nil || !changes.Any() && !w.takesOver {
-		return changes, err
-	}
-	return changes, cmp.Or(w.sweep(), w.replaceRecordsOfCDKTF(providers))
+	return w.bring(units, func() error {
+		if err := w.sweep(); err != nil {
+			return err
+		}
+		return w.replaceRecordsOfCDKTF(providers)
+	})
 }
 
 func (w *typeScriptWriter) providerUnit(ctx context.Context, declared provider) unit {
 	p := typescript.Provider{
-		Library: w.library, Name: declared.Name, Type: declared.Address.Type,
+		Library: w.library, Bindings: w.embedded.Name, Name: declared.Name, Type: declared.Address.Type,
 		Source: declared.Typed, Constraint: declared.Constraint.String(), Version: declared.answer.Chosen.Version.String(),
 	}
 	return unit{p.Folder(), p.Version, fsutil.Key(typescript.Format, fmt.Sprint(p), w.revision(declared)), func(write func(string, []byte) error) error {
@@ -214,13 +221,15 @@ func (w *typeScriptWriter) moduleUnit(ctx context.Context, declared module) (uni
 	}}, nil
 }
 
-// sweep removes the generated files that the record does not have: CDKTF's, or ours from before a record was lost.
+// sweep removes the generated files that the record does not have: CDKTF's, or ours from a run that was killed.
 func (w *typeScriptWriter) sweep() error {
-	w.takesOver = false
 	kept := w.files()
 	var stale []string
 	for _, folder := range []string{"providers", "modules"} {
 		_ = fs.WalkDir(os.DirFS(w.dir), folder, func(name string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.IsDir() {
+				fsutil.Sweep(w.path(name))
+			}
 			if err == nil && entry.Type().IsRegular() && !kept[name] && isGenerated(name, w.start(name)) {
 				stale = append(stale, name)
 			}

@@ -42,7 +42,7 @@ func (m Move) isElsewhere(other Move) bool { return other.Subjects[0].Name != m.
 type Written struct{ Constraint, Where string }
 
 // WriteProject moves the bounds in the project file. It adds no ceiling.
-func WriteProject(dir string, moves []Move) ([]Written, error) {
+func WriteProject(p *project.Project, moves []Move) ([]Written, error) {
 	written := make([]Written, len(moves))
 	var declarations []project.Declaration
 	for i, m := range moves {
@@ -61,7 +61,11 @@ func WriteProject(dir string, moves []Move) ([]Written, error) {
 		}
 		written[i], declarations = Written{text, project.FileName}, append(declarations, d)
 	}
-	return written, project.Declare(dir, declarations...)
+	_, edit, err := p.With(declarations...)
+	if err != nil {
+		return nil, err
+	}
+	return written, fsutil.Apply(edit)
 }
 
 // place is where a constraint stands, under whatever name its file is linked.

@@ -1,7 +1,6 @@
 package fsutil
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -13,86 +12,96 @@ import (
 
 // Journal changes files so that the changes can be undone. It is safe for concurrent use.
 type Journal struct {
-	mu        sync.Mutex
-	originals map[string]*original // nil for a file that did not exist
-	folders   []string             // that did not exist
+	mu      sync.Mutex
+	steps   []step
+	folders []string // that did not exist
 }
 
-type original struct {
+// step is what a file was before one change. Info is nil if there was none.
+type step struct {
+	path string
 	data []byte
 	info fs.FileInfo
 }
 
 // Replace is the package's Replace.
 func (j *Journal) Replace(path string, data []byte) error {
-	if err := j.remember(path); err != nil {
-		return err
-	}
-	return Replace(path, data, 0o644, false)
+	return j.change(path, func() error { return Replace(path, data, 0o644, false) })
 }
 
 // Remove deletes a file.
 func (j *Journal) Remove(path string) error {
-	if err := j.remember(path); err != nil {
-		return err
-	}
-	return os.Remove(path)
+	return j.change(path, func() error { return os.Remove(path) })
 }
 
-func (j *Journal) remember(path string) error {
+func (j *Journal) change(path string, do func() error) error {
+	before, err := stepOf(path)
+	if err != nil {
+		return err
+	}
+	var folders []string
+	for dir := filepath.Dir(path); before.info == nil && !Exists(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		folders = append(folders, dir)
+	}
+	err = do()
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if _, known := j.originals[path]; known {
-		return nil
-	}
-	if j.originals == nil {
-		j.originals = map[string]*original{}
-	}
-	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		j.originals[path] = nil
-		for dir := filepath.Dir(path); !Exists(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-			j.folders = append(j.folders, dir)
-		}
-		return nil
-	}
-	data, err := os.ReadFile(path)
+	j.folders = append(j.folders, folders...)
 	if err == nil {
-		j.originals[path] = &original{data, info}
+		j.steps = append(j.steps, before)
 	}
 	return err
 }
 
+func stepOf(path string) (step, error) {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return step{path: path}, nil
+	}
+	data, err := os.ReadFile(path)
+	return step{path: path, data: data, info: info}, err
+}
+
 // IsEmpty reports whether there is nothing to undo.
-func (j *Journal) IsEmpty() bool { return len(j.originals) == 0 }
+func (j *Journal) IsEmpty() bool { return len(j.steps) == 0 }
 
 // OnlyCreated reports whether every file that existed is still as it was.
 func (j *Journal) OnlyCreated() bool {
-	for _, o := range j.originals {
-		if o != nil {
+	created := map[string]bool{}
+	for _, s := range j.steps {
+		if s.info != nil && !created[s.path] {
 			return false
 		}
+		created[s.path] = true
 	}
 	return true
 }
 
 // Keep makes the changes so far final.
-func (j *Journal) Keep() { j.originals, j.folders = nil, nil }
+func (j *Journal) Keep() { j.steps, j.folders = nil, nil }
 
-// Undo puts every file back.
+// Undo takes the changes back, the last one first, and stops at one that it cannot. So wherever it ends, by a kill
+// or a full disk, the files are as they once were on the way here.
 func (j *Journal) Undo() error {
 	defer j.Keep()
-	var errs []error
-	for path, o := range j.originals {
-		if o == nil {
-			errs = append(errs, os.RemoveAll(path))
-		} else {
-			errs = append(errs, cmp.Or(Replace(path, o.data, o.info.Mode().Perm(), false), os.Chtimes(path, time.Time{}, o.info.ModTime())))
+	for _, s := range slices.Backward(j.steps) {
+		if err := s.restore(); err != nil {
+			return err
 		}
 	}
 	slices.Sort(j.folders)
 	for _, dir := range slices.Backward(j.folders) {
 		_ = os.Remove(dir) // unless something else has come into it
 	}
-	return errors.Join(errs...)
+	return nil
+}
+
+func (s step) restore() error {
+	if s.info == nil {
+		return os.RemoveAll(s.path)
+	}
+	if err := Replace(s.path, s.data, s.info.Mode().Perm(), false); err != nil {
+		return err
+	}
+	return os.Chtimes(s.path, time.Time{}, s.info.ModTime())
 }

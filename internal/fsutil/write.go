@@ -13,15 +13,21 @@ import (
 const tempInfix = ".tfsynth-tmp"
 
 // Pending is a file that is written in full but not yet in its place.
-type Pending struct{ temp, path string }
+type Pending struct {
+	temp, path string
+	// sameOwner says that it has the owner of the file that it replaces.
+	sameOwner bool
+}
 
-// Prepare writes data beside path. An existing file's permissions carry over, and a link to it stays a link.
+// Prepare writes data beside path. Unless perm is private, an existing file's owner and permissions carry over.
+// A link to it stays a link.
 // Durable also flushes it to disk, for files that cannot be made again.
 func Prepare(path string, data []byte, perm fs.FileMode, durable bool) (Pending, error) {
+	var existing fs.FileInfo
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 		if info, err := os.Stat(path); err == nil && perm&0o044 != 0 {
-			perm = info.Mode().Perm()
+			existing, perm = info, info.Mode().Perm()
 		}
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
@@ -32,6 +38,7 @@ func Prepare(path string, data []byte, perm fs.FileMode, durable bool) (Pending,
 		return Pending{}, fmt.Errorf("writing %s: %w", path, err)
 	}
 	p := Pending{temp: f.Name(), path: path}
+	p.sameOwner = existing != nil && giveOwner(p.temp, existing)
 	_, err = f.Write(data)
 	if err == nil && durable {
 		err = f.Sync()

@@ -9,7 +9,7 @@ import (
 // Select returns the set of stacks that the patterns choose; no patterns choose all.
 // A pattern that matches nothing is an error.
 func Select(patterns, stacks []string) (map[string]bool, error) {
-	if len(patterns) == 0 {
+	if len(patterns) == 0 && len(stacks) > 0 {
 		patterns = []string{"*"}
 	}
 	chosen := map[string]bool{}

@@ -2,38 +2,32 @@ package project
 
 import (
 	"cmp"
-	"context"
+	"errors"
 	"slices"
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/addr"
-	"github.com/tfsynth/tfsynth/internal/console"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
-// Add declares providers and modules, all of them or none.
-func Add(ctx context.Context, start string, entries []string, name string, log *console.Console) ([]Declaration, error) {
-	dir, leave, err := Enter(ctx, start, log)
-	if err != nil {
-		return nil, err
-	}
-	defer leave()
-	p, err := Load(dir)
-	if err != nil {
-		return nil, err
+// DeclarationsOf works out what the arguments of `tfsynth add` declare.
+func (p *Project) DeclarationsOf(entries []string, name string) ([]Declaration, error) {
+	if name != "" && len(entries) > 1 {
+		return nil, errors.New("--name takes one SOURCE at a time")
 	}
 	declarations := make([]Declaration, len(entries))
 	for i, entry := range entries {
+		var err error
 		if declarations[i], err = p.declaration(entry, name); err != nil {
 			return nil, err
 		}
 	}
-	return declarations, Declare(dir, declarations...)
+	return declarations, nil
 }
 
-// declaration works out what an argument of `tfsynth add` declares. An entry that exists gets the new constraint.
+// declaration gives an entry that exists the new constraint.
 func (p *Project) declaration(argument, name string) (Declaration, error) {
 	entry := strings.TrimPrefix(strings.TrimPrefix(argument, "provider:"), "module:")
 	source, _, _ := strings.Cut(entry, "@")

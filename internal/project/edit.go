@@ -2,7 +2,6 @@ package project
 
 import (
 	"bytes"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -28,28 +27,25 @@ type Declaration struct {
 	Name, Source, Constraint string
 }
 
-// Declare edits the project file in dir. Comments, layout, line ends and encoding stay as they are.
-func Declare(dir string, declarations ...Declaration) error {
-	path := filepath.Join(dir, FileName)
-	original, err := textfile.Read(path, FileName, textfile.MaxSettings)
-	if err != nil {
-		return err
-	}
-	text := original
+// With returns the project with some declarations, and the edit that gives its file those.
+// Comments, layout, line ends and encoding stay as they are.
+func (p *Project) With(declarations ...Declaration) (*Project, fsutil.Edit, error) {
+	text := p.text
 	for _, d := range declarations {
-		var root hujson.Value
-		if text, root, err = textfile.Syntax(FileName, text); err != nil {
-			return err
+		decoded, root, err := textfile.Syntax(FileName, text)
+		if err != nil {
+			return nil, fsutil.Edit{}, err
 		}
-		text = d.apply(text, &root)
+		text = d.apply(decoded, &root)
 	}
-	if _, err := Parse(dir, text); err != nil {
-		return err
+	if len(declarations) > 0 {
+		var err error
+		if text, err = textfile.EncodeLike(p.text, text); err != nil {
+			return nil, fsutil.Edit{}, err
+		}
 	}
-	if text, err = textfile.EncodeLike(original, text); err != nil || bytes.Equal(text, original) {
-		return err
-	}
-	return fsutil.Replace(path, text, 0o644, true)
+	declared, err := Parse(p.Dir, text)
+	return declared, fsutil.Edit{Path: p.Path(FileName), Name: FileName, Before: p.text, After: text}, err
 }
 
 func quote(s string) string { return string(jsondoc.AppendString(nil, s)) }

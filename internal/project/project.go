@@ -42,6 +42,8 @@ type Project struct {
 	Includes              []Include
 	LocalModules          LocalModules
 	Warnings              []*diag.Diagnostic
+
+	text []byte // of the file
 }
 
 // LocalModules says how a stack gets at the project's modules.
@@ -94,7 +96,7 @@ func Parse(dir string, data []byte) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Project{Dir: dir}
+	p := &Project{Dir: dir, text: data}
 	r := &reader{file: FileName}
 	for key, value := range root.Members() {
 		if value.Kind != jsondoc.Null {
@@ -158,6 +160,11 @@ func (r *reader) includes(n *jsondoc.Node) (includes []Include) {
 		}
 	}
 	return includes
+}
+
+// HasOnlyBindings reports whether the project describes no stack, and so can only make bindings for others to import.
+func (p *Project) HasOnlyBindings() bool {
+	return p.App == "" && len(p.Stacks) == 0 && len(p.Providers)+len(p.Modules) > 0
 }
 
 // Path resolves a path in the project file.

@@ -10,7 +10,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/project"
-	"github.com/tfsynth/tfsynth/internal/stack"
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
@@ -38,8 +37,6 @@ func (r reader) provider(name string, user *Set) (*Provider, error) {
 	switch fromApp.Origin.Kind {
 	case CodeOverride:
 		p.Forced = &fromApp
-	case Bindings:
-		p.Bindings = fromApp.Term
 	case InStack:
 		ranges = slices.Insert(ranges, 0, fromApp.Term)
 	}
@@ -53,22 +50,55 @@ func (r reader) provider(name string, user *Set) (*Provider, error) {
 		}
 		p.Address, p.Forced = theirs.Address, &Forced{term, term.Constraint.String()}
 	}
-	p.Declaration = r.Project.ProviderFor(name, p.Address, fromApp.Constraint.Exact())
+	holds := r.holds(name)
+	if len(holds) > 0 {
+		p.Bindings = holds[0]
+	}
+	p.Declaration = r.Project.ProviderFor(name, p.Address, p.Bindings.Constraint.And(fromApp.Constraint).Exact())
 	if p.Declaration != nil {
 		p.Declared = Declared(p.Declaration.Constraint, p.Declaration.Where)
 	}
 	p.Declared, p.Narrowed = append(p.Declared, ranges...), r.narrowed(name)
-	return p, p.checkBindings()
+	return p, p.checkBindings(holds)
 }
 
-func (p *Provider) checkBindings() error {
-	declared, bound := p.Declared.Constraint(), p.Bindings.Constraint.Exact()
-	if p.Forced != nil || bound.IsZero() || declared.IsZero() || declared.Allows(bound) {
-		return nil
+// holds returns the versions of the bindings that do not follow the lock, unless an override has changed the provider's source.
+func (r reader) holds(name string) (terms Terms) {
+	for _, hold := range r.FromApp.Held[name] {
+		exactly, err := pinning.Parse(pinning.Provider, hold.Version.String())
+		if err == nil && r.keepsSource(name) {
+			terms = append(terms, Term{exactly, Origin{Bindings, hold.By}})
+		}
 	}
-	return diag.Errorf("", "the bindings of provider %s are for %s, which the declared constraint refuses", p.Name, bound).
-		WithDetail(append(slices.Clip(p.Declared), p.Bindings).String()).
-		WithFix("generate or install bindings for a version that it allows, or change the constraint")
+	return terms
+}
+
+func (r reader) keepsSource(name string) bool {
+	return r.FromApp.Required().Get(name, "source").Str() == r.Required().Get(name, "source").Str()
+}
+
+// HeldError says that bindings which do not follow the lock rule out what else is asked of their provider.
+type HeldError struct{ *diag.Diagnostic }
+
+func (e HeldError) Unwrap() error { return e.Diagnostic }
+
+// WayOut says how to move a provider that bindings hold.
+const WayOut = "update a prebuilt package; upgrade shared bindings in the project that makes them; " +
+	"take over those of `cdktf get` with `tfsynth get`"
+
+func (p *Provider) checkBindings(holds Terms) error {
+	declared, bound := p.Declared.Constraint(), p.Bindings.Constraint.Exact()
+	switch {
+	case p.Forced != nil || bound.IsZero():
+		return nil
+	case !holds.Constraint().Satisfiable():
+		return HeldError{diag.Errorf("", "one stack uses bindings for different versions of provider %s", p.Name).
+			WithDetail(holds.String()).WithFix("bring them to one version: %s", WayOut)}
+	case !declared.IsZero() && !declared.Allows(bound):
+		return HeldError{diag.Errorf("", "the bindings of provider %s are for %s, which the declared constraint refuses", p.Name, bound).
+			WithDetail(slices.Concat(p.Declared, holds).String()).WithFix("choose a constraint that allows %s, or move the bindings: %s", bound, WayOut)}
+	}
+	return nil
 }
 
 func providerVersion(name string, n *jsondoc.Node, where string) (pinning.Constraint, error) {
@@ -79,18 +109,15 @@ func providerVersion(name string, n *jsondoc.Node, where string) (pinning.Constr
 func (r reader) versionFromApp(name string) (f Forced, err error) {
 	entry := r.FromApp.Required().Get(name)
 	version := entry.Get("version")
-	if version.Str() == "*" || entry.Get("source").Str() != r.Required().Get(name, "source").Str() {
+	if version.Str() == "*" || !r.keepsSource(name) {
 		version = nil
 	}
 	inCode := r.Side.VersionOverrides["provider:"+name]
 	f.Text = version.Str()
 	f.Constraint, err = providerVersion(name, version, cmp.Or(inCode, r.Where(version)))
-	_, notBare := pinning.ParseVersion(f.Constraint.String())
 	switch {
 	case inCode != "":
 		f.Origin = Origin{CodeOverride, inCode}
-	case notBare == nil && r.Kind == stack.FromApp && stack.FromCDKTF(r.Doc):
-		f.Origin = Origin{Bindings, "stack " + r.Name}
 	case version != nil:
 		f.Origin = Origin{InStack, r.Where(version)}
 	}

@@ -37,7 +37,7 @@ type Provider struct {
 	Declaration *project.Provider
 	// Declared is the range that a policy starts from.
 	Declared Terms
-	// Bindings is the one version that the app's bindings were made for, if it has any.
+	// Bindings is the one version that the app's bindings were made for, if it has any that do not follow the lock.
 	Bindings Term
 	Forced   *Forced
 	// Narrowed holds those of Declared that the override file has put into provider blocks.
@@ -147,8 +147,6 @@ type Origin struct {
 
 func (o Origin) String() string {
 	switch o.Kind {
-	case Bindings:
-		return "the bindings of " + o.Where
 	case CodeOverride:
 		return "an override in code, " + o.Where
 	case FileOverride:

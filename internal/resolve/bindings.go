@@ -1,11 +1,13 @@
 package resolve
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/addr"
 	"github.com/tfsynth/tfsynth/internal/lock"
+	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
@@ -31,6 +33,39 @@ func (r *Resolver) Bind(ctx context.Context, providers []Need, modules []ModuleN
 	}
 	a.Providers, err = r.choose(ctx, open)
 	return a, err
+}
+
+// AsLocked returns the answers with the versions that were in use so far, where there were any.
+func (a Answers) AsLocked() Answers {
+	locked := Answers{Providers: slices.Clone(a.Providers), Modules: slices.Clone(a.Modules)}
+	for i, answer := range locked.Providers {
+		if !answer.Previous.Version.IsZero() {
+			locked.Providers[i].Chosen = answer.Previous
+		}
+	}
+	for i, answer := range locked.Modules {
+		locked.Modules[i].Chosen = cmp.Or(answer.Previous, answer.Chosen)
+	}
+	return locked
+}
+
+// Outgrown reports whether the project file excludes a version that is locked.
+func (r *Resolver) Outgrown() bool {
+	for _, declared := range r.project.Providers {
+		for _, entry := range r.old.Ordinary(declared.Address.On(r.engine.Host())) {
+			if !r.project.ProviderFor("", declared.Address, entry.Version).Constraint.Allows(entry.Version) {
+				return true
+			}
+		}
+	}
+	for key, locked := range r.old.Modules {
+		declarations := slices.DeleteFunc(slices.Clone(r.project.Modules), func(m project.Module) bool { return m.Address() != locked.Source })
+		allows := func(m project.Module) bool { return m.Constraint(pinning.TofuModule).Allows(locked.Version) }
+		if len(declarations) > 0 && !lock.IsOverrideKey(key) && !slices.ContainsFunc(declarations, allows) {
+			return true
+		}
+	}
+	return false
 }
 
 // Any returns a release that suits a need, preferring a locked one.

@@ -12,6 +12,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/protocol"
 	"github.com/tfsynth/tfsynth/overrides"
+	"github.com/tfsynth/tfsynth/pinning"
 )
 
 // Kind says where a stack comes from.
@@ -41,10 +42,18 @@ type Stack struct {
 	Listed bool
 	// Side is what the Go library said, or of a CDKTF app which versions it has overridden.
 	Side protocol.Sidecar
+	// Held lists, by a provider's local name, the bindings in a CDKTF stack that do not follow the project's lock.
+	Held map[string][]Hold
 	// Overrides are the entries of the override file that have been applied.
 	Overrides []overrides.Entry
 
 	positions func() map[string]string // by block, from Side
+}
+
+// Hold is bindings that keep a provider at the version that they were made from. By is how messages call them.
+type Hold struct {
+	Version pinning.Version
+	By      string
 }
 
 // Editable returns a copy whose files, manifest and the named top-level members of whose document may be changed.

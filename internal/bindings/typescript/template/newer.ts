@@ -4,6 +4,9 @@ export class Ephemeral extends cdktf.TerraformEphemeralResource {
     super(scope, id, metaArguments(type, config));
     assign(this, config);
   }
+  override toMetadata(): any {
+    return marked(super.toMetadata());
+  }
   protected override synthesizeAttributes(): Values {
     return attributesOf(this);
   }

@@ -13,6 +13,7 @@ type Mapper = (value: any) => any;
 type Row = [key: string, name: string, type: string, flags: number, libraryClass?: string];
 
 interface Release {
+  bindings: string;
   name: string;
   type: string;
   source: string;
@@ -175,6 +176,15 @@ function generatorMetadata(): any {
   return { providerName: release.type, providerVersion: release.version, providerVersionConstraint: release.constraint };
 }
 
+/** Tells tfsynth whose bindings these are, and what they were made from. They follow the lock of that project, and hold any other's. */
+function marked(metadata: any, isProvider = false): any {
+  if (!process.env.TFSYNTH_RUNS_APP) return metadata;
+  const version = release.version ?? release.constraint ?? "";
+  const marks: Values = { [`${release.source} ${release.bindings}`]: version };
+  if (isProvider) marks[release.name] = version;
+  return { ...metadata, tfsynthBindings: marks };
+}
+
 function metaArguments(type: string, config: any): any {
   const { provider, dependsOn, count, lifecycle, provisioners, connection, forEach } = config;
   return { terraformResourceType: type, terraformGeneratorMetadata: generatorMetadata(), provider, dependsOn, count, lifecycle, provisioners, connection, forEach };
@@ -193,6 +203,9 @@ export class Resource extends cdktf.TerraformResource {
     super(scope, id, metaArguments(type, config));
     assign(this, config);
   }
+  override toMetadata(): any {
+    return marked(super.toMetadata());
+  }
   protected override synthesizeAttributes(): Values {
     return attributesOf(this);
   }
@@ -208,6 +221,9 @@ export class DataSource extends cdktf.TerraformDataSource {
   constructor(scope: Construct, id: string, type: string, config: any) {
     super(scope, id, metaArguments(type, config));
     assign(this, config);
+  }
+  override toMetadata(): any {
+    return marked(super.toMetadata());
   }
   protected override synthesizeAttributes(): Values {
     return attributesOf(this);
@@ -225,10 +241,8 @@ export class Provider extends cdktf.TerraformProvider {
     super(scope, id, { terraformResourceType: type, terraformGeneratorMetadata: generatorMetadata(), terraformProviderSource: release.source });
     assign(this, config);
   }
-  /** Tells tfsynth that this version follows its lock, and so does not hold it. */
   override toMetadata(): any {
-    const forTfsynth = process.env.TFSYNTH_RUNS_APP && { tfsynthBindings: { [release.name]: release.version ?? release.constraint ?? "" } };
-    return { ...super.toMetadata(), ...(forTfsynth || {}) };
+    return marked(super.toMetadata(), true);
   }
   protected override synthesizeAttributes(): Values {
     return attributesOf(this);

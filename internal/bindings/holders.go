@@ -1,0 +1,88 @@
+package bindings
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/tfsynth/tfsynth/internal/addr"
+	"github.com/tfsynth/tfsynth/internal/appsource"
+	"github.com/tfsynth/tfsynth/internal/engine"
+	"github.com/tfsynth/tfsynth/internal/fsutil"
+	"github.com/tfsynth/tfsynth/internal/project"
+	"github.com/tfsynth/tfsynth/internal/textfile"
+	"github.com/tfsynth/tfsynth/pinning"
+)
+
+// nameOf is what the bindings in a folder call themselves. It tells them from another project's, and is the same in every clone:
+// their path in the repository, and the package that they belong to.
+func nameOf(dir string) string {
+	root := filepath.Dir(filepath.Dir(filepath.Dir(dir)))
+	if git := findAbove(dir, ".git"); git != "" {
+		root = filepath.Dir(git)
+	}
+	name := fsutil.Show(root, dir)
+	if pkg := packageAbove(dir).Get("name").Str(); pkg != "" {
+		name += " of " + pkg
+	}
+	return name
+}
+
+// Holders returns a function that names what has most likely put a provider's version into an app, since its output does not say.
+func Holders(p *project.Project, source appsource.Source) func(addr.Provider, pinning.Version) string {
+	known := map[engine.Release]string{} // there may be hundreds of stacks
+	return func(provider addr.Provider, version pinning.Version) string {
+		release := engine.Release{Provider: provider, Version: version}
+		if known[release] == "" {
+			known[release] = holder(p, source, provider, version)
+		}
+		return known[release]
+	}
+}
+
+func holder(p *project.Project, source appsource.Source, provider addr.Provider, version pinning.Version) string {
+	const prebuilt = "the prebuilt package "
+	dir := p.Path(folderOfCDKTF(p))
+	if versionsIn(dir).Find(provider).Version == version && fsutil.Exists(filepath.Join(dir, constraintsFile)) {
+		return "the bindings that `cdktf get` made in " + fsutil.Show(p.Dir, dir)
+	}
+	if name := installedPackage(p, provider, version); name != "" {
+		return prebuilt + name
+	}
+	if name := MentionedPackage(source, provider); name != "" {
+		return prebuilt + name
+	}
+	return "a prebuilt package, or another project's bindings"
+}
+
+// installedPackage looks where Node does, and so also finds one that only a library of the app's depends on.
+func installedPackage(p *project.Project, provider addr.Provider, version pinning.Version) string {
+	for _, name := range []string{"@cdktf/provider-" + provider.Type, "@cdktn/provider-" + provider.Type} {
+		folders := []string{findAbove(p.Dir, "node_modules/"+name)}
+		for _, modules := range filepath.SplitList(os.Getenv("NODE_PATH")) {
+			folders = append(folders, fsutil.Abs(modules, name))
+		}
+		for _, folder := range folders {
+			manifest, _ := textfile.ReadObject(filepath.Join(folder, "package.json"), name, textfile.MaxSettings)
+			for _, library := range []string{"cdktf", "cdktn"} {
+				if folder != "" && manifest.Get(library, "provider", "version").Str() == version.String() {
+					return name
+				}
+			}
+		}
+	}
+	return ""
+}
+
+// MentionedPackage returns a provider's prebuilt package as an app's source or manifests spell it, in any of CDKTF's languages, or "".
+func MentionedPackage(source appsource.Source, provider addr.Provider) string {
+	providerType := strings.ReplaceAll(regexp.QuoteMeta(provider.Type), "-", "[-_]?")
+	mention := regexp.MustCompile(`(?i)([\w@./-]*cdkt[fn][-_./]providers?[-_.]` + providerType + `(?:-go)?)(?:[^\w-]|$)`)
+	for _, file := range source.Files() {
+		if m := mention.FindSubmatch(file.Text); m != nil {
+			return string(m[1])
+		}
+	}
+	return ""
+}
