@@ -133,7 +133,8 @@ func request(in input, s solved, stacks []render.Rendered) outdir.Request {
 		answers, providers := s.solution.Stacks[rendered.Name], map[addr.Provider]outdir.Provider{}
 		for _, a := range answers.Providers {
 			providers[a.Provider] = outdir.Provider{
-				Previous: a.Previous.Version, Overridden: in.locks.Overridden(rendered.Name, a.Provider), Known: in.locks.All(a.Provider),
+				Previous: a.Previous.Version, Known: in.locks.All(a.Provider),
+				Apart:    slices.Concat(in.locks.Overridden(rendered.Name, a.Provider), in.locks.Constrained(rendered.Name, a.Provider)),
 				Required: slices.Concat(a.Terms.From(require.UserFile), a.Terms.From(require.ChildModule)).Constraint(),
 			}
 		}

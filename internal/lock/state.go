@@ -14,9 +14,9 @@ import (
 type State struct {
 	// Shared is the content of .terraform.lock.hcl.
 	Shared Entries `json:"-"`
-	// Providers holds, by stack or by its OverrideKey, the entries that stand in for the shared ones.
+	// Providers holds, by stack or by its OverrideKey or ConstraintKey, the entries that stand in for the shared ones.
 	Providers map[string]Entries `json:"providers,omitempty"`
-	// Modules is keyed by STACK/CALL, or by a bare terraformModules name for its bindings, or by an OverrideKey or SourceKey of those.
+	// Modules is keyed by STACK/CALL, or by a bare terraformModules name for its bindings, or by one of the keys below.
 	Modules map[string]Module `json:"modules,omitempty"`
 	// Platforms says which platforms the hashes of a version cover, which hashes do not show.
 	Platforms map[addr.Provider]map[pinning.Version][]string `json:"platforms,omitempty"`
@@ -33,11 +33,19 @@ type Module struct {
 const BindingsKey = "generated bindings"
 
 // A key may have a remark in brackets. No stack's or call's name holds a space, so none is mistaken for one.
-const overrideRemark = " (override: "
+const (
+	overrideRemark   = " (override: "
+	constraintRemark = " (constraint: "
+)
 
 // OverrideKey is where a version goes that holds only while an override asks for a constraint.
 func OverrideKey(key string, c pinning.Constraint) string {
 	return key + overrideRemark + cmp.Or(c.String(), "any") + ")"
+}
+
+// ConstraintKey is where a version goes that holds only while the app itself asks for a constraint, as it may in one stage alone.
+func ConstraintKey(key, constraint string) string {
+	return key + constraintRemark + cmp.Or(constraint, "any") + ")"
 }
 
 // SourceKey is where a call's entry waits while the call has another source.
@@ -76,7 +84,16 @@ func (s State) For(stack string, p addr.Provider) Entry {
 
 // Overridden returns the entries that overrides have given a stack, the newest first.
 func (s State) Overridden(stack string, p addr.Provider) []Entry {
-	entries := s.entriesOf(p, func(key string) bool { return IsOverrideKey(key) && Owner(key) == stack })
+	return s.remarked(stack+overrideRemark, p)
+}
+
+// Constrained returns the entries that a stack has under some constraint of its own, the newest first.
+func (s State) Constrained(stack string, p addr.Provider) []Entry {
+	return s.remarked(stack+constraintRemark, p)
+}
+
+func (s State) remarked(prefix string, p addr.Provider) []Entry {
+	entries := s.entriesOf(p, func(key string) bool { return strings.HasPrefix(key, prefix) })
 	slices.SortStableFunc(entries, func(a, b Entry) int { return b.Version.Compare(a.Version) })
 	return entries
 }

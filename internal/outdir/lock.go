@@ -64,7 +64,7 @@ func (p *Plan) lock(s Stack, last record) (locked []string, retired lock.Entries
 		locked = append(locked, release(provider, entry))
 		before := s.Providers[provider]
 		movesDown := theirs.Version.Compare(entry.Version) > 0 && theirs.Version != before.Previous
-		movedPast := movesDown && !slices.Contains(ours, release(provider, theirs)) && !hasVersion(before.Overridden, theirs.Version)
+		movedPast := movesDown && !slices.Contains(ours, release(provider, theirs)) && !hasVersion(before.Apart, theirs.Version)
 		switch {
 		case movedPast && !p.request.Force && !p.request.Check:
 			p.errs = append(p.errs, diag.Errorf(p.dir.label(name), "the engine has moved %s to %s, past the project's %s; state that it wrote may not open in the older one",

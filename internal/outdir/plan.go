@@ -44,8 +44,8 @@ type Stack struct {
 type Provider struct {
 	// Previous is the version that the project had locked for the stack.
 	Previous pinning.Version
-	// Known are all the entries that the project had locked, and Overridden those that overrides have given this stack.
-	Known, Overridden []lock.Entry
+	// Known are all the entries that the project had locked, and Apart those that this stack has under some override or constraint.
+	Known, Apart []lock.Entry
 	// Required is what the user's own files and the child modules ask for.
 	Required pinning.Constraint
 }

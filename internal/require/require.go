@@ -19,6 +19,8 @@ type Set struct {
 	Providers []Provider // by name, without the built-in one
 	Calls     []Call     // by name
 	Backends  []Backend  // the engines accept at most one
+	// FromApp says that a program made the stack, which in another stage may ask for something else under the same name.
+	FromApp bool
 	// Engine is a stack's required_version.
 	Engine Term
 	// Language is what each compatible_with block of a stack asks of OpenTofu.

@@ -40,7 +40,7 @@ type reader struct {
 }
 
 func (r reader) set() (s *Set, err error) {
-	s = &Set{Stack: r.Name}
+	s = &Set{Stack: r.Name, FromApp: r.Kind != stack.Plain}
 	if s.Beside, err = FromFolder(r.User, UserFile, r.Engine); err != nil {
 		return nil, err
 	}

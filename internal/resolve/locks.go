@@ -61,11 +61,15 @@ func (r recorder) enter(p addr.Provider, answers, bound []Answer, pruned bool) {
 	}
 	for _, a := range ordinary {
 		// An entry of its own that the shared one has caught up with stays, or a run without this stack would outdate the locks.
-		unchanged := r.old.Providers[a.Stack].Find(p).Version == a.Chosen.Version && !a.Upgraded
-		if a.Stack != "" && (a.Chosen.Version != r.Shared.Find(p).Version || unchanged) {
-			r.set(r.own(a.Stack), p, a.Chosen)
+		unchanged := r.old.Providers[a.ownKey()].Find(p).Version == a.Chosen.Version && !a.Upgraded
+		otherwise := r.Shared.Find(p)
+		if a.stageKey != "" {
+			otherwise = r.For(a.Stack, p)
+		}
+		if a.Stack != "" && (a.Chosen.Version != otherwise.Version || unchanged) {
+			r.set(r.own(a.ownKey()), p, a.Chosen)
 		} else {
-			r.unset(a.Stack, p)
+			r.unset(a.ownKey(), p)
 		}
 	}
 	if len(ordinary) > 0 && len(bound) > 0 {
@@ -73,7 +77,7 @@ func (r recorder) enter(p addr.Provider, answers, bound []Answer, pruned bool) {
 	}
 	for _, a := range forced {
 		switch {
-		case r.hasOverrideEntry(a) || a.Chosen.Version != r.For(a.Stack, p).Version:
+		case r.has(a.overrideKey(), a.Provider) || a.Chosen.Version != r.For(a.Stack, p).Version:
 			r.set(r.own(a.overrideKey()), p, a.Chosen)
 		case r.Providers[a.Stack].Find(p).Version.IsZero():
 			r.set(r.Shared, p, a.Chosen) // the same version, perhaps with the hashes of another engine
@@ -107,17 +111,13 @@ func (r recorder) replaces(p, other addr.Provider) bool {
 	return p.Host == r.engine.Host() && other.Short() == p.Short()
 }
 
-func (r *Resolver) hasOverrideEntry(a Answer) bool {
-	return !r.old.Providers[a.overrideKey()].Find(a.Provider).Version.IsZero()
-}
-
 // isOrdinary reports whether an answer would be the same without its override, if it has one. That is so where the newest
 // version was due and the override has no ceiling, and where a first lock adopts what the engine had chosen from a range.
 func (r *Resolver) isOrdinary(a Answer) bool {
 	if a.overrideKey() == "" {
 		return true
 	}
-	if r.hasOverrideEntry(a) || !a.suitsDeclarations() {
+	if r.has(a.overrideKey(), a.Provider) || !a.suitsDeclarations() {
 		return false
 	}
 	first, forced := len(r.old.All(a.Provider)) == 0, a.Forced.Constraint()
@@ -155,7 +155,7 @@ func (r *Resolver) sharedEntry(p addr.Provider, answers []Answer, pruned bool) l
 }
 
 func (r *Resolver) movesShared(a Answer, from pinning.Version) bool {
-	usedShared := r.old.Providers[cmp.Or(a.Stack, lock.BindingsKey)].Find(a.Provider).Version.IsZero()
+	usedShared := !r.has(cmp.Or(a.Stack, lock.BindingsKey), a.Provider) && !r.has(a.stageKey, a.Provider)
 	if usedShared && a.Upgraded && a.Chosen.Version.Compare(from) > 0 {
 		return true
 	}

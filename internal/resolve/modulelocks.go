@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/lock"
+	"github.com/tfsynth/tfsynth/internal/require"
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
@@ -31,7 +32,21 @@ func (n ModuleNeed) entryIn(locked map[string]lock.Module) string {
 	if n.Overridden {
 		return cmp.Or(n.under(n.overrideKey(), locked), n.under(n.key(), locked))
 	}
-	return n.under(n.key(), locked)
+	return cmp.Or(n.under(n.stageKey(), locked), n.under(n.key(), locked))
+}
+
+// ownPart takes from a constraint what the project file adds, which is the same in every stage.
+// It is false for one from before a change there.
+func (n ModuleNeed) ownPart(constraint string) (own string, ok bool) {
+	declared := n.Terms.From(require.ProjectFile).Constraint().String()
+	own, ok = strings.CutPrefix(constraint+", ", declared+", ")
+	return strings.TrimSuffix(own, ", "), ok || declared == ""
+}
+
+// stageKey is where the call's entry waits while the app asks for another constraint.
+func (n ModuleNeed) stageKey() string {
+	own, _ := n.ownPart(n.Terms.Constraint().String())
+	return lock.ConstraintKey(n.key(), own)
 }
 
 // enterModules adds the answers to the locked modules.
@@ -43,12 +58,29 @@ func enterModules(locked map[string]lock.Module, answers []ModuleAnswer) {
 			if key = a.overrideKey(); a.under(key, locked) == "" && ordinary.Version == a.Chosen {
 				continue
 			}
+		} else {
+			key = a.makeRoom(locked)
 		}
 		if displaced, taken := locked[key]; taken && a.under(key, locked) == "" {
 			locked[lock.SourceKey(key, displaced.Source)] = displaced
 		}
 		locked[cmp.Or(a.under(key, locked), key)] = entry
 	}
+}
+
+// makeRoom returns the key for a need's entry. The call's plain key is for its latest constraint, so an earlier one moves aside.
+func (n ModuleNeed) makeRoom(locked map[string]lock.Module) string {
+	if n.under(n.stageKey(), locked) != "" {
+		return n.stageKey()
+	}
+	latest, exists := locked[n.under(n.key(), locked)]
+	own, _ := n.ownPart(n.Terms.Constraint().String())
+	theirs, isCurrent := n.ownPart(latest.Constraint)
+	isSame := theirs == own || !isCurrent && strings.HasSuffix(theirs, own)
+	if n.fromApp && exists && !isSame {
+		locked[lock.ConstraintKey(n.key(), theirs)] = latest
+	}
+	return n.key()
 }
 
 // moduleIndex is the locked modules, by source.

@@ -31,7 +31,7 @@ func (r *Resolver) unused(locks lock.State, answers Answers) (all []Unused) {
 	}
 	used := map[slot]bool{}
 	for _, a := range answers.Providers {
-		keys := []string{a.overrideKey(), a.Stack}
+		keys := []string{a.overrideKey(), a.stageKey, a.Stack}
 		if i := slices.IndexFunc(keys, func(key string) bool { return !locks.Providers[key].Find(a.Provider).Version.IsZero() }); i >= 0 {
 			used[slot{keys[i], a.Provider.Short()}] = true
 		} else {

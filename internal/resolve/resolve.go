@@ -3,6 +3,7 @@
 package resolve
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -81,7 +82,12 @@ type Need struct {
 	Indirect require.Terms
 	// Forced holds the terms that overrides have brought about.
 	Forced require.Terms
+	// stageKey is where its version is locked apart from the stack's in other stages, or "".
+	stageKey string
 }
+
+// ownKey is where an entry of its own goes.
+func (n Need) ownKey() string { return cmp.Or(n.stageKey, n.Stack) }
 
 // overrideKey is where a version is locked that an override has a say in, and "" for any other.
 func (n Need) overrideKey() string {
@@ -112,6 +118,8 @@ type ModuleNeed struct {
 	Where       string
 	// Overridden says that an override gave the terms.
 	Overridden bool
+	// fromApp says that another stage may have the same call with another constraint.
+	fromApp bool
 }
 
 // ModuleAnswer is the version that a ModuleNeed gets.

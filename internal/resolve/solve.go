@@ -60,7 +60,10 @@ func moduleNeeds(q Question) (needs []ModuleNeed) {
 	for _, set := range q.Sets {
 		for _, c := range set.Calls {
 			if c.Source.IsRegistry() && c.Swap == nil {
-				needs = append(needs, ModuleNeed{set.Stack, c.Name, c.Source, c.Names(), c.Terms(), c.Where, c.Forced != nil})
+				needs = append(needs, ModuleNeed{
+					Stack: set.Stack, Call: c.Name, Module: c.Source, Names: c.Names(), Terms: c.Terms(), Where: c.Where,
+					Overridden: c.Forced != nil, fromApp: set.FromApp,
+				})
 			}
 		}
 	}
@@ -72,6 +75,9 @@ func (r *Resolver) openNeeds(q Question, fromChildren [][]require.Provider) (ope
 	for i, set := range q.Sets {
 		inFolder := sync.OnceValue(func() lock.Entries { return r.installedIn(set.Stack) })
 		for _, need := range r.needsOf(set, fromChildren[i]) {
+			if set.FromApp {
+				need.stageKey = r.stageKey(need)
+			}
 			previous := r.lockedFor(need)
 			if previous.Version.IsZero() {
 				previous = inFolder().Find(need.Provider)
@@ -94,8 +100,35 @@ func (r *Resolver) openNeeds(q Question, fromChildren [][]require.Provider) (ope
 	return open
 }
 
-// lockedFor returns the entry that a need has used. A stack that has only had overrides goes on from the newest of those.
+// stageKey sets a need apart once its own constraint has refused the stack's version, which another stage may still be on.
+func (r *Resolver) stageKey(n Need) string {
+	own := n.Terms.Without(require.ProjectFile).Without(require.Bindings).Constraint()
+	if own.IsZero() || n.overrideKey() != "" {
+		return ""
+	}
+	key, common := lock.ConstraintKey(n.Stack, own.String()), r.old.For(n.Stack, n.Provider).Version
+	if r.has(key, n.Provider) || !common.IsZero() && !own.Allows(common) {
+		return key
+	}
+	return ""
+}
+
+// has reports whether the old locks have an entry under a key.
+func (r *Resolver) has(key string, p addr.Provider) bool {
+	return !r.old.Providers[key].Find(p).Version.IsZero()
+}
+
+// lockedFor returns the entry that a need has used. A stack that has only had overrides goes on from the newest of those,
+// and so does a new constraint from the entries of earlier ones.
 func (r *Resolver) lockedFor(n Need) lock.Entry {
+	if r.has(n.stageKey, n.Provider) {
+		return r.old.Providers[n.stageKey].Find(n.Provider)
+	}
+	for _, entry := range r.old.Constrained(n.Stack, n.Provider) {
+		if n.stageKey != "" && n.Terms.Constraint().Allows(entry.Version) {
+			return entry
+		}
+	}
 	for _, entry := range []lock.Entry{r.old.Providers[n.overrideKey()].Find(n.Provider), r.old.For(n.Stack, n.Provider)} {
 		if !entry.Version.IsZero() {
 			return entry

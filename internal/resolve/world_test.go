@@ -27,6 +27,8 @@ type world struct {
 	published []pinning.Version
 	locks     lock.State
 	inits     int
+	// isApp has the stacks count as a program's.
+	isApp bool
 }
 
 func (w *world) publish(versions string) {
@@ -86,6 +88,9 @@ func (w *world) solve(t *testing.T, settings string, files stagetest.Files, q re
 	t.Helper()
 	r := stagetest.Read(t, settings, files)
 	q.Sets, q.Children = r.Sets, childless(len(r.Sets))
+	for _, set := range r.Sets {
+		set.FromApp = w.isApp
+	}
 	if files["child/main.tf"] != "" {
 		children, err := modtree.New(r.Engine, r.Project.Dir, false).Locate(r.Drafts, r.Sets, r.Project)
 		stagetest.Mentions(t, err, "")

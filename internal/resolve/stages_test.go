@@ -1,0 +1,66 @@
+package resolve_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/tfsynth/tfsynth/internal/resolve"
+	"github.com/tfsynth/tfsynth/internal/stagetest"
+)
+
+// Stages of one app have the same stack with different constraints. They run in any order, while releases come out.
+func TestStagesThatShareANameKeepTheirVersions(t *testing.T) {
+	constraints := []string{"", "~> 1.0", "~> 2.0", ">= 1.1", "< 1.1", ">= 2", ">= 1, != 2.0.0", "1.1.0"}
+	for seed := range uint64(60) {
+		random := rand.New(rand.NewPCG(seed, 22))
+		who, settings := "web=", ""
+		if seed%2 == 1 {
+			who = "web:m="
+		}
+		w, had := &world{isApp: true}, map[string]string{}
+		w.publish("1.0.0 1.1.0 2.0.0")
+		var log []string
+		for step := range 16 {
+			if step == 8 { // it allows all, and so must move nothing
+				settings = `"terraformProviders": ["random@> 0.1"], "terraformModules": ["acme/vpc/aws@> 0.1"]`
+			}
+			stage := constraints[(int(seed)+random.IntN(3))%len(constraints)]
+			before := fmt.Sprint(w.locks)
+			s, err := w.solve(t, settings, stacks(who+stage), resolve.Question{})
+			log = append(log, who+stage+" -> "+versions(s))
+			last, known := had[stage]
+			if err != nil || known && (versions(s) != last || step < 8 && fmt.Sprint(w.locks) != before) {
+				t.Fatalf("seed %d: %v, with the locks %v after:\n%s", seed, err, w.locks, strings.Join(log, "\n"))
+			}
+			had[stage] = versions(s)
+			w.publish(fmt.Sprintf("1.%d.0 2.%[1]d.0", step+2))
+		}
+	}
+}
+
+// Each story is runs in turn, with 1.0.0 and 2.0.0 published for the first, and one more 2.x before each of the others.
+func TestAnAppsConstraintChanges(t *testing.T) {
+	type run struct{ constraint, command, want string }
+	for name, runs := range map[string][]run{
+		"an upgrade moves one stage": {{"< 2", "", "1.0.0"}, {">= 2", "", "2.1.0"}, {">= 2", "upgrade", "2.2.0"}, {"< 2", "", "1.0.0"}, {">= 2", "", "2.2.0"}},
+		"an edit moves nothing":      {{"< 2", "", "1.0.0"}, {">= 2", "", "2.1.0"}, {">= 2.1", "", "2.1.0"}},
+		"pruning forgets the other":  {{"< 2", "", "1.0.0"}, {">= 2", "", "2.1.0"}, {">= 2", "prune", "2.2.0"}, {">= 1", "", "2.2.0"}},
+	} {
+		for _, who := range []string{"web=", "web:m="} {
+			t.Run(name+"/"+who, func(t *testing.T) {
+				w := &world{isApp: true}
+				w.publish("1.0.0")
+				for i, r := range runs {
+					w.publish(fmt.Sprintf("2.%d.0", i))
+					q := map[string]resolve.Question{"upgrade": {Upgrade: resolve.Select()}, "prune": {Upgrade: resolve.Select(), Prune: resolve.Select()}}[r.command]
+					s, err := w.solve(t, "", stacks(who+r.constraint), q)
+					if stagetest.Mentions(t, err, ""); versions(s) != "web:"+r.want {
+						t.Fatalf("run %d: got %s, want %s", i, versions(s), r.want)
+					}
+				}
+			})
+		}
+	}
+}
