@@ -1,9 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"maps"
-	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -13,13 +11,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/project"
 )
 
-// version is set by the release build.
-var version string
-
 func (c *cli) root() *cobra.Command {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		version = cmp.Or(version, info.Main.Version)
-	}
 	root := &cobra.Command{
 		Use:   "tfsynth",
 		Short: "Synthesize Terraform JSON, pinned the way you choose",
@@ -28,7 +20,7 @@ and writes Terraform JSON with the pinning policy that you choose.
 
 Exit codes: 0 done, 1 failed, 2 a difference was found.`,
 		Example:       "  tfsynth synth --pinning floor",
-		Version:       cmp.Or(version, "(devel)"),
+		Version:       version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -37,10 +29,16 @@ Exit codes: 0 done, 1 failed, 2 a difference was found.`,
 	flags.BoolVar(&c.json, "json", false, "print one JSON document on stdout")
 	flags.StringVar(&c.engine, "engine", "", "`ENGINE` to run: terraform, tofu or a path (default $TFSYNTH_ENGINE, $TERRAFORM_BINARY_NAME, then what is on PATH)")
 	flags.BoolVar(&c.noColor, "no-color", false, "print no colour, as NO_COLOR does")
-	root.PersistentPreRun = func(*cobra.Command, []string) {
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		if cmd.Hidden {
+			return nil
+		}
+		err := c.readCDKTFVariables(cmd)
 		if c.noColor {
 			c.log.NoColor()
 		}
+		c.noteUnreadVariables(cmd)
+		return err
 	}
 	_ = root.MarkPersistentFlagDirname("chdir")
 	completeFlag(root, "engine", "terraform", "tofu")

@@ -15,6 +15,9 @@ import (
 // checkInstalled does the main job with a binary whose checkout is gone, in a path with spaces and accents.
 func checkInstalled(s *testenv.Sandbox, binary string) {
 	s.Must(os.RemoveAll(filepath.Join(s.Dir, "checkout")))
+	if got := s.Run(binary, "--version"); got != "tfsynth version "+version+"\n" {
+		s.T.Errorf("--version printed %q", got)
+	}
 	s.Dir = filepath.Join(s.Dir, "my größe project")
 	s.Must(os.Mkdir(s.Dir, 0o777))
 	s.Run(binary, "init")
@@ -45,15 +48,12 @@ func TestInstalledFromGit(t *testing.T) {
 
 func TestInstalledFromArchive(t *testing.T) {
 	s := checkout(t, "terraform")
-	s.Vars = append(s.Vars, "DIST="+s.Path("dist"), "VERSION=v1.2.3")
+	s.Vars = append(s.Vars, "DIST="+s.Path("dist"))
 	s.Run("bash", "checkout/scripts/dist.sh", runtime.GOOS+"/"+runtime.GOARCH)
-	name := "tfsynth_v1.2.3_" + runtime.GOOS + "_" + runtime.GOARCH
+	name := "tfsynth_" + version + "_" + runtime.GOOS + "_" + runtime.GOARCH
 	s.Run("sh", "-c", `cd "$DIST" && { sha256sum -c checksums.txt || shasum -c checksums.txt; }`)
 	s.Run("tar", "-xzf", s.Path("dist", name+".tar.gz"))
 	binary := filepath.Join(s.Dir, name, "tfsynth")
-	if got := s.Run(binary, "--version"); got != "tfsynth version v1.2.3\n" {
-		t.Errorf("--version printed %q", got)
-	}
 	if notices := s.Read(name + "/NOTICES.txt"); !strings.Contains(notices, "terraform-exec") || !strings.Contains(notices, "Mozilla Public License") {
 		t.Error("the notices lack a dependency's licence")
 	}

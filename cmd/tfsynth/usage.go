@@ -46,8 +46,12 @@ func flagError(cmd *cobra.Command, err error) error {
 		d.Where, d.Message = "--context", invalid.Unwrap().Error()
 	}
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
-		if instead, known := cdktfFlags[unknown.GetSpecifiedName()]; known {
-			return diag.Errorf("", "%s has no --%s", cmd.CommandPath(), unknown.GetSpecifiedName()).WithFix("%s", instead)
+		if instead := insteadOfFlag(cmd, unknown.GetSpecifiedName()); instead != "" {
+			dashes := "--"
+			if unknown.GetSpecifiedShortnames() != "" {
+				dashes = "-"
+			}
+			return diag.Errorf("", "%s has no %s%s", cmd.CommandPath(), dashes, unknown.GetSpecifiedName()).WithFix("%s", instead)
 		}
 		if shorthands := unknown.GetSpecifiedShortnames(); shorthands != "" {
 			d.Message = "unknown flag: -" + secret.InArgument(shorthands)

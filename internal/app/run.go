@@ -84,6 +84,9 @@ func (r Request) environment(outdir string) ([]string, error) {
 	} else if appContext == nil {
 		appContext = jsondoc.NewObject()
 	}
+	if p.TargetVersions != nil {
+		appContext.Set(project.TargetVersionsKey, p.TargetVersions)
+	}
 	for key, value := range r.Values {
 		appContext.Set(key, jsondoc.NewString(value))
 	}

@@ -148,7 +148,12 @@ func (w *typeScriptWriter) findLibrary() typescript.Library {
 			return bytes.Contains(f.Text, []byte("cdktn")) && importOfFork.Match(f.Text)
 		})
 	}
-	library := typescript.Library{Package: "cdktf", ESModules: manifest.Get("type").Str() == "module"}
+	library := typescript.Library{Package: "cdktf"}
+	if extension := w.project.ImportExtension; extension != nil {
+		library.Extension = *extension
+	} else if manifest.Get("type").Str() == "module" {
+		library.Extension = ".js"
+	}
 	if onFork {
 		installed := findAbove(w.project.Dir, "node_modules/cdktn/lib")
 		library.Package, library.HasNewerBlocks = "cdktn", installed == "" || fsutil.Exists(filepath.Join(installed, "terraform-ephemeral-resource.js"))

@@ -15,6 +15,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/fileref"
 	"github.com/tfsynth/tfsynth/internal/filetree"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
+	"github.com/tfsynth/tfsynth/internal/glob"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/lock"
 	"github.com/tfsynth/tfsynth/internal/project"
@@ -38,7 +39,7 @@ type Target struct {
 
 // Open takes the names or patterns of the stacks to export.
 func Open(dir string, p *project.Project, stacks []string) (Target, error) {
-	t := Target{Dir: fsutil.Resolved(dir), project: p, alone: len(stacks) == 1 && !strings.ContainsAny(stacks[0], "*?["), all: len(stacks) == 0}
+	t := Target{Dir: fsutil.Resolved(dir), project: p, alone: len(stacks) == 1 && !glob.IsPattern(stacks[0]), all: len(stacks) == 0}
 	if fsutil.Contains(fsutil.Resolved(p.Path(p.Output)), t.Dir) {
 		return t, diag.Errorf(t.label(t.Dir), "lies in the output folder, which holds JSON").WithFix("choose another folder for --to")
 	}

@@ -15,6 +15,17 @@ func TestSelect(t *testing.T) {
 		{"web-[2-9] web-2", "web-2", ""},
 		{"web[x", "web[x", ""}, // no valid pattern, but a name
 		{"db DB", "db", `no stack matches "DB"`},
+		{"{db,web-1}", "db web-1", ""},
+		{"web-{1,{2,3}}", "web-1 web-2", ""},
+		{"!db", "web-1 web-2 web[x", ""},
+		{"!web[x", "", "no stack matches"},
+		{"!{db,web-*}", "web[x", ""},
+		{"!web* web-1", "db web-1", ""},
+		{"!db !web-1", "db web-1 web-2 web[x", `"!db" leaves out stack db, but another pattern chooses it`},
+		{"web-? !web-1", "db web-1 web-2 web[x", "leaves out stack web-1"},
+		{"!web-{1..2}", "", "no stack matches"},
+		{"!(db)", "", "no stack matches"},
+		{"!", "", "no stack matches"},
 		{"[", "", `no stack matches "["`},
 	} {
 		chosen, err := Select(strings.Fields(c.patterns), stacks)

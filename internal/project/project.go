@@ -19,10 +19,16 @@ import (
 const FileName = "cdktf.json"
 
 // Keys are the top-level keys that tfsynth reads.
-var Keys = []string{"language", "app", "stacks", "output", "codeMakerOutput", "context", ProvidersKey, ModulesKey, "pinning", "include", "localModules"}
+var Keys = []string{
+	"language", "languageOptions", "app", "stacks", "output", "codeMakerOutput", "context", TargetVersionsKey,
+	ProvidersKey, ModulesKey, "pinning", "include", "localModules",
+}
+
+// TargetVersionsKey is cdktn's, in the project file and in the app's context.
+const TargetVersionsKey = "targetVersions"
 
 // foreignKeys belong to CDKTF and editors, and are not near misses of ours.
-var foreignKeys = []string{"projectId", "sendCrashReports", "targetVersions", "languageOptions", "packageManager", "$schema"}
+var foreignKeys = []string{"projectId", "sendCrashReports", "packageManager", "$schema"}
 
 // DefaultOutput is the output folder of a project that names none.
 const DefaultOutput = "cdktf.out"
@@ -35,13 +41,16 @@ type Project struct {
 	Output string
 	// Language is CDKTF's key, in lower case. BindingsDir is empty for the language's default.
 	Language, BindingsDir string
-	Context               *jsondoc.Node
-	Providers             []Provider
-	Modules               []Module
-	Pinning               Pinning
-	Includes              []Include
-	LocalModules          LocalModules
-	Warnings              []*diag.Diagnostic
+	// ImportExtension ends the relative imports in TypeScript bindings. It is nil unless the file says.
+	ImportExtension *string
+	// Context and TargetVersions are for the app.
+	Context, TargetVersions *jsondoc.Node
+	Providers               []Provider
+	Modules                 []Module
+	Pinning                 Pinning
+	Includes                []Include
+	LocalModules            LocalModules
+	Warnings                []*diag.Diagnostic
 
 	text []byte // of the file
 }
@@ -119,6 +128,17 @@ func (p *Project) read(r *reader, key string, value *jsondoc.Node) {
 		p.BindingsDir = r.text(key, value)
 	case "context":
 		p.Context = r.expect(key, value, jsondoc.Object)
+	case TargetVersionsKey:
+		p.TargetVersions = r.expect(key, value, jsondoc.Object)
+	case "languageOptions":
+		if extension := r.expect(key, value, jsondoc.Object).Get("importExtension"); extension != nil && !extension.Is(jsondoc.Null) {
+			p.ImportExtension = new(r.text("languageOptions.importExtension", extension))
+		}
+	case "validateInstalledBinary":
+		if value.Text == "true" {
+			p.Warnings = append(p.Warnings, diag.Warningf(r.at(value), "tfsynth does not check the engine against targetVersions").
+				WithFix("give the stacks a required_version, which the engine checks itself, and remove this key"))
+		}
 	case "stacks":
 		for name, path := range r.expect(key, value, jsondoc.Object).Members() {
 			if !isComment(name) {

@@ -72,43 +72,78 @@ func placeOf(declared project.Module) (folder, name string) {
 
 // Generate returns the module's file.
 func (m Module) Generate(config *tfconfig.Module) []byte {
-	class := pascal(strings.ReplaceAll(m.Name, "/", "_"))
-	var arguments, assignments, accessors strings.Builder
-	taken, mayBeLeftOut := map[string]bool{}, " = {}"
-	claim := func(name string) string {
-		for taken[name] {
-			name += "A"
-		}
-		taken[name] = true
-		return name
-	}
+	var class moduleClass
 	for _, key := range slices.Sorted(maps.Keys(config.Variables)) {
-		v, name := config.Variables[key], claim(memberName(key, ofModules))
-		typed, mark, held := variableType(v), "?", " | undefined"
-		if v.Required {
-			mark, held, mayBeLeftOut = "", "", ""
-		}
-		fmt.Fprintf(&arguments, "%s  readonly %s%s: %s;\n", comment("  ", v.Description+"\n"+v.Deprecated, v.Deprecated != ""), property(name), mark, typed)
-		fmt.Fprintf(&assignments, "    this.$inputs[%s] = config[%s];\n", quoted(key), quoted(name))
-		fmt.Fprintf(&accessors, "  get %s(): %s { return this.$inputs[%s]; }\n  set %[1]s(value: %[2]s) { this.$inputs[%[3]s] = value; }\n",
-			property(name), typed+held, quoted(key))
+		class.input(key, config.Variables[key])
 	}
 	for _, key := range slices.Sorted(maps.Keys(config.Outputs)) {
-		fmt.Fprintf(&accessors, "%s  get %s(): string { return this.getString(%s); }\n",
-			comment("  ", config.Outputs[key].Description, false), property(claim(camel(key)+"Output")), quoted(key))
+		class.output(key, config.Outputs[key])
 	}
 	location := "source: " + quoted(m.Source)
 	if m.Constraint != "" {
 		location += ", version: " + quoted(m.Constraint)
 	}
-	return fmt.Appendf(nil, moduleTemplate, Header, quoted(m.Package), class, &arguments, mayBeLeftOut, location, &assignments, &accessors)
+	mayBeLeftOut := " = {}"
+	if class.hasRequired {
+		mayBeLeftOut = ""
+	}
+	name := pascal(strings.ReplaceAll(m.Name, "/", "_"))
+	declaration, export := "export class "+name, ""
+	if slices.Contains(globals, name) {
+		declaration, export = "class $"+name, fmt.Sprintf("export { $%s as %[1]s };\n", name)
+	}
+	return fmt.Appendf(nil, moduleTemplate, Header, quoted(m.Package), name, &class.arguments, mayBeLeftOut, location,
+		&class.assignments, &class.accessors, declaration, export)
+}
+
+// moduleClass is the parts of a module's file.
+type moduleClass struct {
+	arguments, assignments, accessors strings.Builder
+	hasRequired                       bool
+	taken                             []string
+}
+
+// claim returns the name of an input in the config, and of an input's or an output's accessor.
+func (c *moduleClass) claim(name string) (inConfig, accessor string) {
+	for slices.Contains(c.taken, name) {
+		name += "A"
+	}
+	c.taken = append(c.taken, name)
+	if slices.Contains(hiddenByModules, name) {
+		_, accessor = c.claim(name + "Attribute")
+		return name, accessor
+	}
+	return name, name
+}
+
+func (c *moduleClass) input(key string, v *tfconfig.Variable) {
+	name, accessor := c.claim(memberName(key, ofModules))
+	typed, mark, held := variableType(v), "?", " | undefined"
+	if v.Required {
+		mark, held, c.hasRequired = "", "", true
+	}
+	accepted, given := typed, "config["+quoted(name)+"]"
+	if slices.Contains(ofAnyObject, name) {
+		// A config that leaves it out still has the method.
+		accepted, given = typed+" | Function", fmt.Sprintf(`typeof %s === "function" ? undefined : %[1]s`, given)
+	}
+	description := comment("  ", v.Description+"\n"+v.Deprecated, v.Deprecated != "")
+	fmt.Fprintf(&c.arguments, "%s  readonly %s%s: %s;\n", description, property(name), mark, accepted)
+	fmt.Fprintf(&c.assignments, "    this.$inputs[%s] = %s;\n", quoted(key), given)
+	fmt.Fprintf(&c.accessors, "  get %s(): %s { return this.$inputs[%s]; }\n  set %[1]s(value: %[2]s) { this.$inputs[%[3]s] = value; }\n",
+		property(accessor), typed+held, quoted(key))
+}
+
+func (c *moduleClass) output(key string, o *tfconfig.Output) {
+	_, accessor := c.claim(camel(key) + "Output")
+	fmt.Fprintf(&c.accessors, "%s  get %s(): string { return this.getString(%s); }\n", comment("  ", o.Description, false), property(accessor), quoted(key))
 }
 
 const moduleTemplate = `%[1]simport * as cdktf from %[2]s;
 import type * as constructs from "constructs";
 export interface %[3]sConfig extends cdktf.TerraformModuleUserConfig {
 %[4]s}
-export class %[3]s extends cdktf.TerraformModule {
+%[9]s extends cdktf.TerraformModule {
   private readonly $inputs: { [name: string]: any } = {};
   constructor(scope: constructs.Construct, id: string, config: %[3]sConfig%[5]s) {
     super(scope, id, { ...config, %[6]s });
@@ -116,7 +151,7 @@ export class %[3]s extends cdktf.TerraformModule {
 %[8]s  protected override synthesizeAttributes(): { [name: string]: any } { return this.$inputs; }
   protected override synthesizeHclAttributes(): never { throw new Error("tfsynth's bindings write JSON only"); }
 }
-`
+%[10]s`
 
 func variableType(v *tfconfig.Variable) string {
 	if v.Type == nil {

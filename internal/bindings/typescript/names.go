@@ -102,8 +102,18 @@ var (
 	ofObjects   = strings.Fields("constructor toString resolve creationStack internalValue computeFqn terraformResource terraformAttribute interpolationForAttribute")
 	ofElements  = strings.Fields("constructor toString cdktfStack friendlyUniqueId rawOverrides addOverride overrideLogicalId toTerraform toMetadata terraformResourceType")
 	ofResources = slices.Concat(ofElements, strings.Fields("connection count dependsOn forEach lifecycle provider provisioners interpolationForAttribute"))
-	ofModules   = slices.Concat(ofElements, strings.Fields("source version providers dependsOn forEach addProvider"))
+	ofModules   = slices.Concat(ofElements, strings.Fields("source version providers dependsOn forEach addProvider skipAssetCreationFromLocalModules"))
 )
+
+// What else a module's class inherits. An input may have such a name in the config, but its accessor must not hide the member.
+var (
+	ofAnyObject     = strings.Fields("valueOf hasOwnProperty isPrototypeOf propertyIsEnumerable toLocaleString")
+	hiddenByModules = slices.Concat(ofAnyObject, strings.Fields(`fqn with onSynth synthesizeAttributes synthesizeHclAttributes toHclTerraform
+		interpolationForOutput validateIfProvidersHaveUniqueKeys resetOverrideLogicalId constructNodeMetadata registerProviderFeatureUsage`))
+)
+
+// globals are those that a module's file uses, or the helpers that a compiler adds to it.
+var globals = strings.Fields("Object Function Error TypeError Array String Symbol Reflect")
 
 // memberName is an attribute's name in a class that inherits some.
 func memberName(key string, inherited []string) string {

@@ -31,16 +31,11 @@ type Library struct {
 	Package string
 	// HasNewerBlocks says that it knows ephemeral resources and providers' functions.
 	HasNewerBlocks bool
-	// ESModules says that a relative import needs an extension.
-	ESModules bool
+	// Extension ends each relative import.
+	Extension string
 }
 
-func (l Library) importPath(name string) string {
-	if l.ESModules {
-		name += ".js"
-	}
-	return quoted(name)
-}
+func (l Library) importPath(name string) string { return quoted(name + l.Extension) }
 
 // Schema is a release's, as the engine printed it.
 type Schema interface {
