@@ -196,6 +196,12 @@ func (c Constraint) HasCeiling() bool {
 	return !high.version.IsZero()
 }
 
+// Floor returns the version that the tightest lower bound of c names, whether it is allowed itself or not, or no version.
+func (c Constraint) Floor() Version {
+	low, _ := c.bounds()
+	return low.version
+}
+
 // bounds returns the tightest lower and upper terms, with no version where there is none.
 func (c Constraint) bounds() (low, high term) {
 	raise := func(op string, v Version) {

@@ -30,25 +30,87 @@ type Finding struct {
 // It reports only what is certain: an expression's value, and a provider's own validation, are the engine's to judge.
 // The document's levels of labels must be objects.
 func Check(document []byte, providers map[string]Provider) ([]Finding, error) {
-	if !json.Valid(document) {
+	alone := &Configuration{Document: document, Providers: providers}
+	findings, err := alone.Check()
+	return findings[alone], err
+}
+
+// Configuration is a document and its providers, as for [Check], with the modules that it calls, by the names of their blocks.
+type Configuration struct {
+	Document  []byte
+	Providers map[string]Provider
+	Calls     map[string]*Configuration
+}
+
+// Check is [Check] for a configuration and all below it. It follows a resource through the modules' outputs and variables,
+// and gives each finding under the configuration that reads or sets the thing.
+func (root *Configuration) Check() (map[*Configuration][]Finding, error) {
+	modules := map[*Configuration]*module{}
+	top, err := load(root, modules)
+	if err != nil {
+		return nil, err
+	}
+	newChecker(top, nil, "").check()
+	findings := map[*Configuration][]Finding{}
+	var errs []error
+	for configuration, m := range modules {
+		findings[configuration] = m.findings
+		errs = append(errs, m.errs...)
+	}
+	return findings, errors.Join(errs...)
+}
+
+func load(configuration *Configuration, loaded map[*Configuration]*module) (*module, error) {
+	if loaded[configuration] != nil || configuration == nil {
+		return loaded[configuration], nil
+	}
+	if !json.Valid(configuration.Document) {
 		return nil, errors.New("the document is not valid JSON")
 	}
-	for name := range providers {
+	for name := range configuration.Providers {
 		if strings.Contains(name, "/") {
 			return nil, fmt.Errorf("%s is an address, but providers go by their local name here, such as %q", name, path.Base(name))
 		}
 	}
-	c := &checker{
-		providers: providers, blocks: map[[3]string]*Block{}, values: map[*Block]map[string]*Attribute{},
-		resources: map[string]*resource{}, locals: map[string]*jsondoc.Node{}, localValues: map[string]*known{},
+	m := &module{
+		doc: jsondoc.FromValid(configuration.Document), providers: configuration.Providers, calls: map[string]*module{},
+		blocks: map[[3]string]*Block{}, values: map[*Block]map[string]*Attribute{}, resources: map[string]*resource{}, told: map[string]bool{},
 	}
-	doc := jsondoc.FromValid(document)
-	all := c.collect(doc, nil)
-	for name, check := range doc.Get("check").Members() {
-		all = append(all, c.collect(check, []string{"check", name})...)
+	loaded[configuration] = m
+	m.locals = maps.Collect(m.doc.Get(grammar.Locals).Members())
+	m.all = m.collect(m.doc, nil)
+	for name, check := range m.doc.Get("check").Members() {
+		m.all = append(m.all, m.collect(check, []string{"check", name})...)
 	}
-	maps.Insert(c.locals, doc.Get("locals").Members())
-	for _, r := range all {
+	for name, child := range configuration.Calls {
+		var err error
+		if m.calls[name], err = load(child, loaded); err != nil {
+			return nil, err
+		}
+	}
+	return m, nil
+}
+
+// module is what all calls of a configuration share.
+type module struct {
+	doc       *jsondoc.Node
+	providers map[string]Provider
+	calls     map[string]*module
+	all       []*resource
+	resources map[string]*resource // by address
+	locals    map[string]*jsondoc.Node
+	blocks    map[[3]string]*Block
+	values    map[*Block]map[string]*Attribute
+	checked   bool
+	findings  []Finding
+	told      map[string]bool
+	errs      []error
+}
+
+func (c *checker) check() {
+	doc := c.doc
+	c.checked = true
+	for _, r := range c.all {
 		c.resource(r)
 	}
 	for name, configurations := range doc.Get("provider").Members() {
@@ -71,18 +133,7 @@ func Check(document []byte, providers map[string]Provider) ([]Finding, error) {
 		}
 	}
 	c.readsInBlock(doc.Get("import"), []string{"import"}, scope{})
-	return c.findings, errors.Join(c.errs...)
-}
-
-type checker struct {
-	providers   map[string]Provider
-	blocks      map[[3]string]*Block
-	resources   map[string]*resource // by address
-	locals      map[string]*jsondoc.Node
-	localValues map[string]*known
-	values      map[*Block]map[string]*Attribute
-	findings    []Finding
-	errs        []error
+	c.checkCalls()
 }
 
 type resource struct {
@@ -91,14 +142,14 @@ type resource struct {
 	body                     *jsondoc.Node
 }
 
-func (c *checker) collect(owner *jsondoc.Node, prefix []string) (all []*resource) {
+func (m *module) collect(owner *jsondoc.Node, prefix []string) (all []*resource) {
 	for _, typed := range grammar.Typed {
 		kind := typed.Name
 		for typeName, named := range owner.Get(kind).Members() {
 			for name, body := range named.Members() {
 				provider := grammar.ProviderOf(typeName, body.Get("provider").Str())
 				r := &resource{kind, typeName, provider, append(slices.Clip(prefix), kind, typeName, name), body}
-				c.resources[kind+"."+typeName+"."+name], all = r, append(all, r)
+				m.resources[kind+"."+typeName+"."+name], all = r, append(all, r)
 			}
 		}
 	}
@@ -106,14 +157,14 @@ func (c *checker) collect(owner *jsondoc.Node, prefix []string) (all []*resource
 }
 
 // block returns nil both for a provider that is not being checked and for a type that it lacks.
-func (c *checker) block(provider, kind, typeName string) *Block {
+func (m *module) block(provider, kind, typeName string) *Block {
 	key := [3]string{provider, kind, typeName}
-	if _, known := c.blocks[key]; !known && c.providers[provider] != nil {
+	if _, known := m.blocks[key]; !known && m.providers[provider] != nil {
 		var err error
-		c.blocks[key], err = c.providers[provider].Block(kind, typeName)
-		c.errs = append(c.errs, err)
+		m.blocks[key], err = m.providers[provider].Block(kind, typeName)
+		m.errs = append(m.errs, err)
 	}
-	return c.blocks[key]
+	return m.blocks[key]
 }
 
 func (c *checker) resource(r *resource) {
@@ -145,12 +196,20 @@ type place struct {
 }
 
 func (p place) refuse(format string, args ...any) {
-	p.findings = append(p.findings, Finding{Provider: p.provider, Message: fmt.Sprintf(format, args...), Path: p.path})
+	p.tell(Finding{Provider: p.provider, Message: fmt.Sprintf(format, args...), Path: p.path})
 }
 
 func (p place) deprecated(is bool, format string, args ...any) {
 	if is {
-		p.findings = append(p.findings, Finding{p.provider, "deprecates " + fmt.Sprintf(format, args...), p.path, true})
+		p.tell(Finding{p.provider, "deprecates " + fmt.Sprintf(format, args...), p.path, true})
+	}
+}
+
+// tell gives a finding once, however often the module is called.
+func (m *module) tell(f Finding) {
+	if key := fmt.Sprintf("%q %q", f.Message, f.Path); !m.told[key] {
+		m.told[key] = true
+		m.findings = append(m.findings, f)
 	}
 }
 

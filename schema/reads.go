@@ -7,25 +7,11 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 )
-
-// known is a value that came from a provider's schema. Any other value is nil.
-type known struct {
-	Type
-	provider, label string
-}
-
-func (k *known) with(t Type) *known { return &known{t, k.provider, k.label} }
-
-func (k *known) element() *known {
-	if k == nil || k.Element == nil {
-		return nil
-	}
-	return k.with(*k.Element)
-}
 
 // scope holds the names that loops and self bind.
 type scope map[string]*known
@@ -38,7 +24,7 @@ func (s scope) plus(name string, value *known) scope {
 
 func (c *checker) instance(r *resource) *known {
 	if block := c.block(r.provider, r.kind, r.typeName); block != nil {
-		return &known{Type{Kind: Object, Attributes: c.valueOf(block)}, r.provider, r.typeName}
+		return &known{Type: Type{Kind: Object, Attributes: c.valueOf(block)}, provider: r.provider, label: r.typeName}
 	}
 	return nil
 }
@@ -52,8 +38,7 @@ func (c *checker) valueOf(block *Block) map[string]*Attribute {
 
 // readsInBlock checks the references in a block whose for_each, if it has one, gives each.value its type.
 func (c *checker) readsInBlock(body *jsondoc.Node, path []string, names scope) {
-	quiet := reader{checker: c, quiet: true}
-	names = names.plus("each.value", quiet.template(body.Get("for_each").Str(), names).element())
+	names = c.withEach(body, names)
 	var walk func(n *jsondoc.Node, path []string)
 	walk = func(n *jsondoc.Node, path []string) {
 		r := reader{checker: c, path: path}
@@ -72,6 +57,29 @@ func (c *checker) readsInBlock(body *jsondoc.Node, path []string, names scope) {
 		}
 	}
 	walk(body, path)
+}
+
+func (c *checker) withEach(body *jsondoc.Node, names scope) scope {
+	return names.plus("each.value", c.valueIn(body.Get(grammar.ForEach), names).element())
+}
+
+// valueIn returns what some JSON stands for, and reports nothing.
+func (c *checker) valueIn(n *jsondoc.Node, names scope) *known {
+	var keys []string
+	var parts []*known
+	for key, member := range n.Members() {
+		keys, parts = append(keys, key), append(parts, c.valueIn(member, names))
+	}
+	switch {
+	case n.Is(jsondoc.Object):
+		return objectOf(keys, parts)
+	case n.Is(jsondoc.Array):
+		for _, item := range n.Items {
+			parts = append(parts, c.valueIn(item, names))
+		}
+		return listOf(common(parts))
+	}
+	return reader{checker: c, quiet: true}.template(n.Str(), names)
 }
 
 // reader follows expressions from resources to the attributes that they read.
@@ -108,7 +116,14 @@ func (r reader) expression(expr hclsyntax.Node, names scope) *known {
 	case *hclsyntax.AnonSymbolExpr:
 		return names["*"]
 	case *hclsyntax.SplatExpr:
-		return listOf(r.expression(e.Each, names.plus("*", r.expression(e.Source, names).element())))
+		return listOf(r.expression(e.Each, names.plus("*", r.expression(e.Source, names).splatted())))
+	case *hclsyntax.ConditionalExpr:
+		r.expression(e.Condition, names)
+		return r.either([]hclsyntax.Expression{e.TrueResult, e.FalseResult}, names)
+	case *hclsyntax.TupleConsExpr:
+		return listOf(r.either(e.Exprs, names))
+	case *hclsyntax.ObjectConsExpr:
+		return r.object(e, names)
 	case *hclsyntax.ForExpr:
 		inner := names.plus(e.KeyVar, nil).plus(e.ValVar, r.expression(e.CollExpr, names).element())
 		r.expression(e.KeyExpr, inner)
@@ -127,11 +142,46 @@ func (r reader) expression(expr hclsyntax.Node, names scope) *known {
 	return nil
 }
 
-func listOf(item *known) *known {
-	if item == nil {
-		return nil
+// either returns what some expressions have in common, apart from those that hold nothing.
+func (r reader) either(exprs []hclsyntax.Expression, names scope) *known {
+	var values []*known
+	for _, expr := range exprs {
+		if value := r.expression(expr, names); !isEmpty(expr) {
+			values = append(values, value)
+		}
 	}
-	return item.with(Type{Kind: List, Element: &item.Type})
+	return common(values)
+}
+
+func isEmpty(expr hclsyntax.Expression) bool {
+	switch e := expr.(type) {
+	case *hclsyntax.LiteralValueExpr:
+		return e.Val.IsNull()
+	case *hclsyntax.TupleConsExpr:
+		return !slices.ContainsFunc(e.Exprs, func(item hclsyntax.Expression) bool { return !isEmpty(item) })
+	case *hclsyntax.ObjectConsExpr:
+		return len(e.Items) == 0
+	}
+	return false
+}
+
+func (r reader) object(e *hclsyntax.ObjectConsExpr, names scope) *known {
+	var keys []string
+	var members []*known
+	for _, item := range e.Items {
+		r.expression(item.KeyExpr, names)
+		key, _ := item.KeyExpr.Value(nil)
+		keys, members = append(keys, textOf(key)), append(members, r.expression(item.ValueExpr, names))
+	}
+	return objectOf(keys, members)
+}
+
+// textOf returns "" for anything but a known string.
+func textOf(v cty.Value) string {
+	if !v.IsKnown() || v.IsNull() || v.Type() != cty.String {
+		return ""
+	}
+	return v.AsString()
 }
 
 func (r reader) call(e *hclsyntax.FunctionCallExpr, names scope) *known {
@@ -147,15 +197,21 @@ func (r reader) call(e *hclsyntax.FunctionCallExpr, names scope) *known {
 	}
 	// These two exist to tolerate an attribute that is missing.
 	r.quiet = r.quiet || e.Name == "try" || e.Name == "can"
+	switch e.Name {
+	case "try", "coalesce", "coalescelist", "concat", "merge", "sensitive", "nonsensitive":
+		return r.either(e.Args, names)
+	}
 	var first *known
 	for _, argument := range slices.Backward(e.Args) {
 		first = r.expression(argument, names)
 	}
 	switch e.Name {
-	case "one", "element":
+	case "one", "element", "lookup":
 		return first.element()
-	case "values", "tolist", "toset", "tomap":
+	case "values", "tolist", "toset", "tomap", "slice", "distinct", "reverse":
 		return listOf(first.element())
+	case "flatten":
+		return listOf(first.innermost())
 	}
 	return nil
 }
@@ -174,43 +230,47 @@ func (r reader) root(traversal hcl.Traversal, names scope) (*known, hcl.Traversa
 	switch words[0] {
 	case "each":
 		return names["each."+words[1]], traversal[2:]
-	case "local":
-		if _, seen := r.localValues[words[1]]; !seen {
-			r.localValues[words[1]] = nil // ends a cycle
-			r.localValues[words[1]] = reader{checker: r.checker, quiet: true}.template(r.locals[words[1]].Str(), scope{})
-		}
-		return r.localValues[words[1]], traversal[2:]
+	case "local", "var", grammar.Module:
+		return r.named(words[0], words[1]), traversal[2:]
 	case grammar.Data, grammar.Ephemeral:
 		address, used = strings.Join(words, "."), len(words)
 	}
 	target := r.resources[address]
-	switch {
-	case target == nil:
+	if target == nil {
 		return nil, nil
-	case target.body.Get("count") != nil || target.body.Get("for_each") != nil:
-		return listOf(r.instance(target)), traversal[used:]
 	}
-	return r.instance(target), traversal[used:]
+	return repeated(target.body, r.instance(target)), traversal[used:]
 }
 
 func (r reader) follow(value *known, steps hcl.Traversal) *known {
 	for _, step := range steps {
-		attribute, isAttribute := step.(hcl.TraverseAttr)
-		if value == nil || value.Kind != Object || !isAttribute {
-			value = value.element()
-			continue
+		switch step := step.(type) {
+		case hcl.TraverseAttr:
+			value = r.attribute(value, step.Name)
+		case hcl.TraverseIndex:
+			value = r.attribute(value, textOf(step.Key))
 		}
-		found, at := value.Attributes[attribute.Name], place{checker: r.checker, provider: value.provider, path: r.path}
-		if found == nil {
-			if !r.quiet {
-				at.refuse("has no attribute %s in %s", attribute.Name, value.label)
-			}
-			return nil
-		}
-		at.deprecated(found.Deprecated && !r.quiet, "the attribute %s in %s", attribute.Name, value.label)
-		value = &known{found.Type, value.provider, value.label + "." + attribute.Name}
 	}
 	return value
+}
+
+// attribute reads a member of an object, or else an item. An empty name is an index.
+func (r reader) attribute(value *known, name string) *known {
+	switch {
+	case value != nil && value.member != nil && name != "":
+		return value.member(name)
+	case value == nil || value.Kind != Object || name == "":
+		return value.element()
+	}
+	found, at := value.Attributes[name], place{checker: r.checker, provider: value.provider, path: r.path}
+	if found == nil {
+		if !r.quiet {
+			at.refuse("has no attribute %s in %s", name, value.label)
+		}
+		return nil
+	}
+	at.deprecated(found.Deprecated && !r.quiet, "the attribute %s in %s", name, value.label)
+	return &known{Type: found.Type, provider: value.provider, label: value.label + "." + name}
 }
 
 // children collects the nodes directly below the one that is walked.

@@ -41,6 +41,9 @@ func Export(ctx context.Context, options Options, dir string) (*Result, error) {
 		if err := checkSharedConstructs(ctx, in, s, stacks); err != nil {
 			return nil, err
 		}
+		if err := warnOfMoves(ctx, in, s, stacks); err != nil {
+			return nil, err
+		}
 		folders, err := exportFolders(ctx, in, s, stacks, target)
 		if err != nil {
 			return nil, err

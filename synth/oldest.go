@@ -14,7 +14,8 @@ type LowerBounds struct {
 }
 
 // LowerBound is the result for one provider. A release accepts the stacks if its schema has all that they set
-// and read, and the engine's validate passes with it. Releases that are not in Trials were not tried.
+// and read, and the engine's validate passes with it, also with the variables' values in place.
+// Releases that are not in Trials were not tried.
 type LowerBound struct {
 	Name     string `json:"name"`
 	Source   string `json:"source"`
@@ -35,8 +36,8 @@ type LowerBound struct {
 }
 
 // Oldest finds, for the named providers or all, the oldest release that accepts the stacks, or each of Options.Folders.
-// With Options.Check it tries only the oldest that the declared constraint admits. With write it makes the answer the
-// declared lower bound. It writes neither output nor locks.
+// With Options.Check it tries only the oldest that the declared constraint admits. With write it raises the declared
+// lower bound to the answer, where that is needed, and with Options.Lower it lowers it too. It writes neither output nor locks.
 func Oldest(ctx context.Context, options Options, write bool, names ...string) (*LowerBounds, error) {
 	result, answers, search := &LowerBounds{[]LowerBound{}}, byFolder{}, bounds.Question.Oldest
 	if options.Check {
@@ -56,7 +57,7 @@ func Oldest(ctx context.Context, options Options, write bool, names ...string) (
 		if write {
 			warnOfHiddenFloor(a)
 		}
-		return bounds.Move{Question: a.Question, To: b.Version}, nil
+		return a.Floor(b, options.Lower), nil
 	}}.run(ctx)
 	if err != nil {
 		return nil, err

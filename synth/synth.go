@@ -49,6 +49,8 @@ type Options struct {
 	Frozen bool
 	// Prune has Upgrade drop the locks' entries that this run does not use. Nothing else drops any.
 	Prune bool
+	// Lower lets Oldest lower a declared floor when it writes.
+	Lower bool
 	// Check writes neither output nor locks, and reports in Result.Changes what differs.
 	Check bool
 

@@ -12,8 +12,9 @@ import (
 const aboutBounds = `
 
 A release accepts them if its schema has all that they set and read, and the engine's validate
-passes with it. No lock changes. In a folder of .tf files with no project, or with --folder, the
-subject is that root or module with its children.`
+passes with it, also with the variables' defaults and the given values in place. No lock changes.
+In a folder of .tf files with no project, or with --folder, the subject is that root or module
+with its children.`
 
 // boundFlags adds the flags that oldest and newest share.
 func (c *cli) boundFlags(cmd *cobra.Command, checkUsage, writeUsage string) (options func() synth.Options, write *bool) {
@@ -39,17 +40,21 @@ func (c *cli) oldestCommand() *cobra.Command {
 		Long:    "Find the oldest provider release that accepts the stacks, by bisecting those up to the locked one." + aboutBounds,
 		Example: "  tfsynth oldest\n  tfsynth oldest google --write\n  tfsynth oldest --check --folder modules/vpc",
 	}
-	options, write := c.boundFlags(cmd, "try the oldest release that the declared constraint admits; exit 2 if it refuses", "make the answer the declared lower bound")
+	options, write := c.boundFlags(cmd, "try the oldest release that the declared constraint admits; exit 2 if it refuses",
+		"raise the declared lower bound to the answer, where it admits an older release")
+	lower := cmd.Flags().Bool("lower", false, "write as --write does, and also lower a bound that is above the answer")
+	cmd.MarkFlagsMutuallyExclusive("check", "lower")
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
-		o := options()
-		result, err := synth.Oldest(cmd.Context(), o, *write, names...)
+		o, write := options(), *write || *lower
+		o.Lower = *lower
+		result, err := synth.Oldest(cmd.Context(), o, write, names...)
 		if err != nil {
 			return err
 		}
 		c.differs(slices.ContainsFunc(result.Providers, func(b synth.LowerBound) bool { return !b.Holds }))
 		return emit(c, result, func() {
 			for _, bound := range result.Providers {
-				c.printLower(bound, o.Check)
+				c.printLower(bound, o.Check, write && !o.Lower)
 			}
 			c.printMeaning(len(result.Providers))
 		})
@@ -93,7 +98,7 @@ func subjectOf(folder string) string {
 	return folder
 }
 
-func (c *cli) printLower(b synth.LowerBound, check bool) {
+func (c *cli) printLower(b synth.LowerBound, check, raise bool) {
 	subject := subjectOf(b.Folder)
 	switch {
 	case !check && b.Folder == "":
@@ -108,6 +113,9 @@ func (c *cli) printLower(b synth.LowerBound, check bool) {
 		c.printf("%s: %s is admitted, but refuses %s; --write in place of --check corrects the lower bound\n", b.Name, b.Oldest, subject)
 	}
 	c.printTrials(b.Trials)
+	if raise && b.Written == "" && b.Declared != "" {
+		c.printf("  %q needs no raising, so nothing was written; --lower would make the answer its lower bound\n", b.Declared)
+	}
 	c.printOutcome(b.Together, b.Written, b.WrittenAt)
 }
 
@@ -163,6 +171,6 @@ func (c *cli) printMeaning(answers int) {
 		c.printf("No stack or folder uses a provider.\n")
 		return
 	}
-	c.printf("Accepted means that the schema has all that is set and read, and that validate passes.\n" +
+	c.printf("Accepted means that the schema has all that is set and read, and that validate passes with the known values.\n" +
 		"It says nothing of behaviour, and releases that are not listed were not tried.\n")
 }

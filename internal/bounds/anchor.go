@@ -92,7 +92,7 @@ func (s *search) anchored(ctx context.Context) ([]Subject, error) {
 	return subjects, nil
 }
 
-func (s *search) noneAccepts(subject Subject, first Trial) error {
+func (s *search) noneAccepts(subject Subject, first Trial) *diag.Diagnostic {
 	var lines []string
 	for _, c := range first.Complaints {
 		if c.refuses() {

@@ -22,6 +22,7 @@ import (
 type Configuration interface {
 	CheckSchema(p addr.Provider, release schema.Provider) ([]validate.Finding, error)
 	Verdict(ctx context.Context, e *engine.Engine, releases validate.Releases) ([]validate.Problem, error)
+	CheckValues(ctx context.Context, e *engine.Engine, release validate.Release) (validate.ValueVerdict, error)
 }
 
 // Subject is a stack or a folder, with the releases that it starts from.
@@ -153,4 +154,26 @@ type Bound struct {
 	// Available counts the releases that came into question, and Trials are those that were tried, in ascending order.
 	Available int
 	Trials    []Trial
+
+	listing listing
+}
+
+// listing is the releases that could be seen, in ascending order.
+type listing struct {
+	releases []registry.ProviderVersion
+	// isComplete says that a registry has given them. A mirror may lack any.
+	isComplete bool
+}
+
+// admitsBelow reports whether a constraint's floor lets in a release that is older than v, or may do so.
+func (l listing) admitsBelow(c pinning.Constraint, v pinning.Version) bool {
+	switch floor := c.Floor(); {
+	case floor.Compare(v) >= 0:
+		return false
+	case floor.IsZero() || !l.isComplete:
+		return true
+	}
+	return slices.ContainsFunc(l.releases, func(r registry.ProviderVersion) bool {
+		return r.Version.Compare(v) < 0 && withoutCeiling(c).Allows(r.Version)
+	})
 }

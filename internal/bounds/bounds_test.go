@@ -3,6 +3,7 @@ package bounds_test
 import (
 	"context"
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 	"testing"
@@ -10,9 +11,11 @@ import (
 	"github.com/tfsynth/tfsynth/internal/addr"
 	"github.com/tfsynth/tfsynth/internal/bounds"
 	"github.com/tfsynth/tfsynth/internal/lock"
+	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/registry"
 	"github.com/tfsynth/tfsynth/internal/require"
 	"github.com/tfsynth/tfsynth/internal/resolve"
+	"github.com/tfsynth/tfsynth/internal/stagetest"
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
@@ -27,7 +30,7 @@ func release(i int) pinning.Version {
 
 func (v verdicts) Releases(context.Context, addr.Provider) (all []registry.ProviderVersion, _ error) {
 	for i := range v {
-		all = append(all, registry.ProviderVersion{Version: release(i)})
+		all = append(all, registry.ProviderVersion{Version: release(i), FromRegistry: true})
 	}
 	return all, nil
 }
@@ -104,6 +107,68 @@ func TestCheckCeiling(t *testing.T) {
 		u, err := q.CheckCeiling(t.Context(), c.verdicts)
 		if err != nil || u.Version != release(c.tried) || u.Holds != c.holds {
 			t.Errorf("%+v: got %+v, %v", c, u, err)
+		}
+	}
+}
+
+// mirror has only those releases that are not marked with a dash.
+type mirror struct{ verdicts }
+
+func (m mirror) Releases(context.Context, addr.Provider) (all []registry.ProviderVersion, _ error) {
+	for i, verdict := range m.verdicts {
+		if verdict != '-' {
+			all = append(all, registry.ProviderVersion{Version: release(i)})
+		}
+	}
+	return all, nil
+}
+
+func TestAFloorIsProvedOrNotClaimed(t *testing.T) {
+	for _, c := range []struct {
+		verdicts          verdicts
+		declared, problem string
+	}{
+		{"--AA", ">= 2", ""},
+		{"--AA", "", ""},
+		{"--RA", ">= 1", ""}, // it is proved wrong
+		{"--AA", ">= 1", "lacks the releases from 1.0.0 to below 2.0.0"},
+		{"A-AA", ">= 1", "lacks the releases from 1.0.0 to below 2.0.0"},
+		{"ASAA", ">= 1", "lacks the releases from 1.0.0 to below 2.0.0"},
+		{"RRRR", ">= 1", "no bound is to blame"},
+		{"---R", "3.0.0", "no bound is to blame"},
+		{"ARRR", "3.0.0", ""},
+	} {
+		_, err := c.verdicts.question(c.declared).CheckFloor(t.Context(), mirror{c.verdicts})
+		stagetest.Mentions(t, err, c.problem)
+	}
+}
+
+func TestWritingAFloor(t *testing.T) {
+	const v = verdicts("RRAA")
+	for _, c := range []struct {
+		judge          bounds.Judge
+		declared, want string
+		mayLower       bool
+	}{
+		{v, ">=1, <9", ">= 2.0.0, <9", false},
+		{v, "<9", ">= 2.0.0, <9", false},
+		{v, ">=2", ">=2", false},
+		{v, "~> 3.0", "~> 3.0", false},
+		{v, "3.0.0", "3.0.0", false},
+		{v, "> 1.0.0", "> 1.0.0", false},
+		{mirror{v}, "> 1.0.0", ">= 2.0.0", false},
+		{v, "~> 3.0", ">= 2.0.0, < 4.0.0", true},
+	} {
+		file := func(constraint string) string { return `{"terraformProviders": ["a@` + constraint + `"]}` }
+		p, err := project.Load(stagetest.Files{project.FileName: file(c.declared)}.Write(t, t.TempDir()))
+		stagetest.Mentions(t, err, "")
+		q := v.question(c.declared)
+		q.Declaration = &p.Providers[0]
+		b, err := q.Oldest(t.Context(), c.judge)
+		stagetest.Mentions(t, err, "")
+		_, err = bounds.WriteProject(p, []bounds.Move{q.Floor(b, c.mayLower)})
+		if got, _ := os.ReadFile(p.Path(project.FileName)); err != nil || string(got) != file(c.want) {
+			t.Errorf("%q: got %s, %v", c.declared, got, err)
 		}
 	}
 }

@@ -109,6 +109,12 @@ func (j ByEngine) complaints(ctx context.Context, p addr.Provider, v pinning.Ver
 		if err != nil {
 			return nil, err
 		}
+		// What is wrong whatever the values are would only be said again.
+		if !slices.ContainsFunc(problems, func(problem validate.Problem) bool { return !problem.Warning }) {
+			if problems, err = j.refusedValues(ctx, p, v, s); err != nil {
+				return nil, err
+			}
+		}
 		for _, problem := range problems {
 			if text := strings.Join(strings.Fields(problem.Summary+". "+problem.Detail), " "); !problem.Warning && !refusedAt[problem.Where] {
 				add(Complaint{Where: problem.Where, Message: failsValidate + text, OfEngine: true})

@@ -99,8 +99,9 @@ func (q Question) CheckCeiling(ctx context.Context, judge Judge) (Upper, error) 
 	if err != nil {
 		return Upper{}, err
 	}
-	slices.Reverse(s.releases)
-	b, err := s.check(ctx, s.releases)
+	descending := slices.Clone(s.releases)
+	slices.Reverse(descending)
+	b, _, err := s.check(ctx, descending)
 	u := Upper{Bound: b}
 	if !b.Holds {
 		u.Refusing = s.trials[b.Version]

@@ -81,5 +81,17 @@ func (q Question) CheckFloor(ctx context.Context, judge Judge) (Bound, error) {
 		return Bound{}, err
 	}
 	start := slices.MaxFunc(q.starts(), pinning.Version.Compare)
-	return s.check(ctx, s.where(func(v pinning.Version) bool { return v.Compare(start) <= 0 }))
+	b, tried, err := s.check(ctx, s.where(func(v pinning.Version) bool { return v.Compare(start) <= 0 }))
+	if err != nil || !b.Holds || s.isComplete {
+		return b, err
+	}
+	for _, subject := range q.Subjects {
+		terms := subject.Answers.Provider(q.Provider).Terms.Without(require.Bindings)
+		if floor, v := terms.Constraint().Floor(), tried[subject.Name]; !floor.IsZero() && s.admitsBelow(terms.Constraint(), v) {
+			return Bound{}, diag.Errorf("", "the lower bound of %s is not proved for %s: the mirror lacks the releases from %s to below %s, so those could not be tried",
+				q.Provider.Short(), subject.Name, floor, v).
+				WithDetail(terms.String()).WithFix("add them to the mirror, or raise the bound to what is proved with --write in place of --check")
+		}
+	}
+	return b, nil
 }

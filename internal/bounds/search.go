@@ -15,9 +15,8 @@ type search struct {
 	Question
 	judge Judge
 	depth Depth
-	// releases are in ascending order.
-	releases []registry.ProviderVersion
-	trials   map[pinning.Version]Trial
+	listing
+	trials map[pinning.Version]Trial
 }
 
 // newSearch takes the stable releases, and those that the subjects start from.
@@ -34,7 +33,8 @@ func (q Question) newSearch(ctx context.Context, judge Judge, depth Depth) (*sea
 	}
 	slices.SortStableFunc(releases, func(a, b registry.ProviderVersion) int { return a.Version.Compare(b.Version) })
 	releases = slices.CompactFunc(releases, func(a, b registry.ProviderVersion) bool { return a.Version == b.Version })
-	return &search{q, judge, depth, releases, map[pinning.Version]Trial{}}, err
+	isComplete := slices.ContainsFunc(published, func(r registry.ProviderVersion) bool { return r.FromRegistry })
+	return &search{Question: q, judge: judge, depth: depth, listing: listing{releases, isComplete}, trials: map[pinning.Version]Trial{}}, err
 }
 
 func (s *search) where(keep func(pinning.Version) bool) []registry.ProviderVersion {
@@ -52,7 +52,7 @@ func (s *search) try(ctx context.Context, release registry.ProviderVersion, subj
 
 func (s *search) bound(v pinning.Version, holds bool, available int) Bound {
 	inOrder := slices.SortedFunc(maps.Values(s.trials), func(a, b Trial) int { return a.Version.Compare(b.Version) })
-	return Bound{Version: v, Holds: holds, Available: available, Trials: inOrder}
+	return Bound{Version: v, Holds: holds, Available: available, Trials: inOrder, listing: s.listing}
 }
 
 // bisect returns the last release that accepts, or else start. Open leads away from start, and none past a refusal is
@@ -80,9 +80,10 @@ func (s *search) bisect(start pinning.Version, open []registry.ProviderVersion, 
 }
 
 // check tries each subject with the first of some releases that it admits and that can be tried.
-// The answer is the first that refuses, or else the first.
-func (s *search) check(ctx context.Context, releases []registry.ProviderVersion) (Bound, error) {
+// The answer is the first that refuses, or else the first. Tried holds each subject's, by its name.
+func (s *search) check(ctx context.Context, releases []registry.ProviderVersion) (_ Bound, tried map[string]pinning.Version, _ error) {
 	var answer pinning.Version
+	tried = map[string]pinning.Version{}
 	holds, open := true, s.Subjects
 	for _, release := range releases {
 		var admitting, others []Subject
@@ -98,13 +99,16 @@ func (s *search) check(ctx context.Context, releases []registry.ProviderVersion)
 		}
 		trial, err := s.try(ctx, release, admitting)
 		if err != nil {
-			return Bound{}, err
+			return Bound{}, nil, err
 		}
 		if trial.Verdict == Skipped {
 			continue
 		}
-		if err := s.blame(ctx, trial, admitting, releases); err != nil {
-			return Bound{}, err
+		if err := s.blame(ctx, trial, admitting); err != nil {
+			return Bound{}, nil, err
+		}
+		for _, subject := range admitting {
+			tried[subject.Name] = release.Version
 		}
 		if answer.IsZero() || trial.Verdict == Refused && holds {
 			answer = release.Version
@@ -112,28 +116,26 @@ func (s *search) check(ctx context.Context, releases []registry.ProviderVersion)
 		holds, open = holds && trial.Verdict == Accepted, others
 	}
 	if len(open) > 0 {
-		return Bound{}, diag.Errorf("", "no release of %s that %s admits could be tried here", s.Provider.Short(), open[0].Name).
+		return Bound{}, nil, diag.Errorf("", "no release of %s that %s admits could be tried here", s.Provider.Short(), open[0].Name).
 			WithDetail(open[0].Answers.Provider(s.Provider).Terms.String()).WithFix("run this without --check to look past the constraints")
 	}
-	return s.bound(answer, holds, len(releases)), nil
+	return s.bound(answer, holds, len(releases)), tried, nil
 }
 
-// blame refuses to lay on a release what only validate says, and says of the release at the other end of the range too.
-func (s *search) blame(ctx context.Context, trial Trial, subjects []Subject, releases []registry.ProviderVersion) error {
-	refusals := slices.DeleteFunc(slices.Clone(trial.Complaints), func(c Complaint) bool { return c.Deprecated })
-	if trial.Verdict != Refused || slices.ContainsFunc(refusals, func(c Complaint) bool { return !c.OfEngine }) {
+// blame lays a refusal on its release only if some other accepts the subjects, admitted or not.
+func (s *search) blame(ctx context.Context, trial Trial, subjects []Subject) error {
+	if trial.Verdict != Refused {
 		return nil
 	}
-	for _, release := range slices.Backward(releases) {
-		if !release.Here || release.Version == trial.Version || !s.admits(subjects[0], release.Version) {
-			continue
-		}
-		other, err := s.judge.Try(ctx, s.Provider, release, subjects, Everything)
-		if err != nil || slices.ContainsFunc(refusals, func(c Complaint) bool { return !slices.Contains(other.Complaints, c) }) {
+	for _, subject := range subjects {
+		aside := &search{Question: s.Question, judge: s.judge, depth: UntilRefused, listing: s.listing, trials: map[pinning.Version]Trial{}}
+		found, first, err := aside.anchor(ctx, subject)
+		if err != nil {
 			return err
 		}
-		return diag.Errorf("", "both ends of the range of %s, %s and %s, are refused alike, so no bound is to blame", s.Provider.Short(), trial.Version, other.Version).
-			WithDetail("each " + trial.Reason).WithFix("mend that first")
+		if found.IsZero() {
+			return aside.noneAccepts(subject, first).WithFix("mend that first: no bound is to blame for what no release accepts")
+		}
 	}
 	return nil
 }

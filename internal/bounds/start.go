@@ -66,7 +66,7 @@ func (j ByEngine) available(ctx context.Context, p addr.Provider) (versions []pi
 // OfFolder starts each provider from the release in the folder's lock, or else from the newest that is admitted, or the newest of all.
 func (j ByEngine) OfFolder(ctx context.Context, f validate.HandWritten) (Subject, error) {
 	terms := map[addr.Provider]require.Terms{}
-	for _, m := range append([]modtree.Module{f.Module}, f.Children...) {
+	for _, m := range append([]modtree.Module{f.Module}, f.Children.All...) {
 		for _, file := range m.Files {
 			if err := textfile.CheckForEngine(file.Path, file.Name); err != nil {
 				return Subject{}, err

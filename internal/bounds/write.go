@@ -19,6 +19,23 @@ type Move struct {
 	Question
 	To        pinning.Version
 	IsCeiling bool
+	// mayLower lets a floor go down, and listing tells whether it has to go up.
+	mayLower bool
+	listing  listing
+}
+
+// Floor is the move to an answer of Oldest. That a release accepts says nothing of why the author has excluded it, so the floor
+// only rises unless the user asks for more.
+func (q Question) Floor(b Bound, mayLower bool) Move {
+	return Move{Question: q, To: b.Version, mayLower: mayLower, listing: b.listing}
+}
+
+// changes reports whether the move has anything to do with a constraint.
+func (m Move) changes(c pinning.Constraint) bool {
+	if m.IsCeiling {
+		return c.HasCeiling()
+	}
+	return m.mayLower || m.listing.admitsBelow(c, m.To)
 }
 
 // of returns a constraint with the bound moved, which is "" for none.
@@ -46,7 +63,7 @@ func WriteProject(p *project.Project, moves []Move) ([]Written, error) {
 	written := make([]Written, len(moves))
 	var declarations []project.Declaration
 	for i, m := range moves {
-		if m.IsCeiling && !m.Declared().HasCeiling() {
+		if !m.changes(m.Declared()) {
 			continue
 		}
 		text, err := m.of(m.Declared())
@@ -118,18 +135,18 @@ func WriteFolders(moves []Move, warn func(*diag.Diagnostic)) ([]Written, error) 
 
 // constraints returns the places that a move changes in its folder. It reads that again, since a search takes a while.
 func (m Move) constraints(warn func(*diag.Diagnostic)) (edits []tfconfig.Edit, err error) {
+	if !m.changes(m.Declared()) {
+		return nil, nil
+	}
 	f := m.Subjects[0].Configuration.(validate.HandWritten)
-	now, err := tfconfig.Load(f.Files)
+	now, err := f.Reread()
 	if err != nil {
 		return nil, err
-	}
-	if now.Digest != f.Digest {
-		return nil, diag.Errorf(f.Label, "has changed during the search, so nothing was written").WithFix("run this again")
 	}
 	for _, entry := range f.Set.EntriesOf(m.Provider) {
 		r := now.Requirements[entry.Name]
 		for i, literal := range r.Constraints {
-			if !m.IsCeiling || entry.Declared[i].Constraint.HasCeiling() {
+			if m.changes(entry.Declared[i].Constraint) {
 				edits = append(edits, tfconfig.Edit{At: literal})
 			}
 		}

@@ -27,12 +27,14 @@ type Folder struct {
 	modtree.Module
 	// Dir is absolute, and Label is how messages call it.
 	Dir, Label string
-	Children   []modtree.Module
+	Children   modtree.Reached
 	Tree       *modtree.Tree
 	// Lock is its own, if it has one.
 	Lock lock.Providers
 	// Installed holds, by call, the version that init has left for a registry module.
 	Installed map[string]pinning.Version
+
+	tofu bool
 }
 
 // Read reads a folder and the modules that it calls, downloading those that are elsewhere. No lock holds them, so one that can move comes anew.
@@ -44,7 +46,7 @@ func Read(ctx context.Context, e *engine.Engine, dir, label string) (*Folder, er
 	case len(files) == 0:
 		return nil, diag.Errorf(label, "holds no Terraform file that %s reads", e.Name()).WithFix("give the folder that holds the .tf files")
 	}
-	f := &Folder{Dir: dir, Label: label, Tree: modtree.New(e, dir, true), Installed: map[string]pinning.Version{}}
+	f := &Folder{Dir: dir, Label: label, Tree: modtree.New(e, dir, true), Installed: map[string]pinning.Version{}, tofu: e.Tofu}
 	var err error
 	if f.Module.Module, err = tfconfig.Load(files); err != nil {
 		return nil, err
@@ -55,7 +57,7 @@ func Read(ctx context.Context, e *engine.Engine, dir, label string) (*Folder, er
 	if f.Lock, err = lock.ReadProviders(filepath.Join(dir, lock.ProviderFile), path.Join(label, lock.ProviderFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	var targets []modtree.Target
+	targets := modtree.Targets{}
 	for _, call := range f.Set.Calls {
 		if call.Computed {
 			e.Log.Report(call.Unevaluated())
@@ -66,9 +68,9 @@ func Read(ctx context.Context, e *engine.Engine, dir, label string) (*Folder, er
 		if v := engine.DataOfHandWritten(dir).ModuleVersion(call.Name, source); source.IsRegistry() && !v.IsZero() && constraint.Allows(v) {
 			f.Installed[call.Name], call.Version = v, v.String()
 		}
-		targets = append(targets, modtree.TargetOf(call, dir, label))
+		targets[call.Name] = modtree.TargetOf(call, dir, label)
 	}
-	reached, err := f.Tree.Reach(ctx, [][]modtree.Target{targets})
+	reached, err := f.Tree.Reach(ctx, []modtree.Targets{targets})
 	if err != nil {
 		return nil, err
 	}
@@ -76,11 +78,20 @@ func Read(ctx context.Context, e *engine.Engine, dir, label string) (*Folder, er
 	return f, nil
 }
 
+// Reread returns the folder's own files as they are now, for an edit. It fails if they no longer say the same.
+func (f *Folder) Reread() (*tfconfig.Module, error) {
+	now, err := tfconfig.Load(tfconfig.Files(f.Dir, f.Label, f.tofu))
+	if err != nil || now.Digest != f.Digest {
+		return nil, fsutil.ChangedMeanwhile(f.Label)
+	}
+	return now, nil
+}
+
 // Resolve returns the providers' releases: those of its lock, or else what init would choose.
 func (f *Folder) Resolve(ctx context.Context, e *engine.Engine, registry func() (resolve.Registry, error)) (resolve.Answers, error) {
 	const name = "folder"
 	resolver := resolve.New(e, registry, &project.Project{Dir: f.Dir}, lock.State{Shared: f.Lock.Entries}, nothingInstalled{})
-	solution, err := resolver.Solve(ctx, resolve.Question{Sets: []*require.Set{{Stack: name, Providers: f.Set.Providers}}, Children: children(f.Children)})
+	solution, err := resolver.Solve(ctx, resolve.Question{Sets: []*require.Set{{Stack: name, Providers: f.Set.Providers}}, Children: children(f.Children.All)})
 	return solution.Stacks[name], err
 }
 

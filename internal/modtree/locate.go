@@ -158,24 +158,25 @@ type Children struct {
 }
 
 // Modules returns those of each stack, and of the user's files in it, given the versions of its registry modules.
-func (c Children) Modules(ctx context.Context, version func(stack string, call require.Call) pinning.Version) ([][]Module, error) {
-	lists := make([][]Target, len(c.Stacks))
+func (c Children) Modules(ctx context.Context, version func(stack string, call require.Call) pinning.Version) ([]Reached, error) {
+	lists := make([]Targets, len(c.Stacks))
 	for i, l := range c.Stacks {
+		lists[i] = Targets{}
 		for _, call := range l.Set.Calls {
 			target, located := l.targets[call.Name]
 			if !located {
 				call.Version = version(l.Name, call).String()
 				target = TargetOf(call, "", "")
 			}
-			lists[i] = append(lists[i], target)
+			lists[i][call.Name] = target
 		}
 		for _, call := range l.Set.Beside.Calls {
 			if included, ok := c.tree.includedModule(l.Draft, call); ok {
-				lists[i] = append(lists[i], included)
+				lists[i][call.Name] = included
 			} else if !call.Computed {
 				target := TargetOf(call, l.Folder, l.FolderLabel)
 				target.Fix = `a source starts in the stack's folder, also in an included file; list the module's folder under "include" to have it there`
-				lists[i] = append(lists[i], target)
+				lists[i][call.Name] = target
 			}
 		}
 	}
@@ -187,7 +188,7 @@ func (c Children) Providers(ctx context.Context, version func(stack string, call
 	modules, err := c.Modules(ctx, version)
 	providers := make([][]require.Provider, len(modules))
 	for i := range modules {
-		for _, m := range modules[i] {
+		for _, m := range modules[i].All {
 			providers[i] = append(providers[i], m.Set.Providers...)
 		}
 	}

@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/addr"
@@ -44,6 +46,17 @@ func TargetOf(c require.Call, dir, label string) Target {
 type Module struct {
 	*tfconfig.Module
 	Set *require.Set
+	// Called holds, by call, the modules that Reach has followed it to.
+	Called map[string]Module
+}
+
+// Targets are those of one configuration, by call.
+type Targets map[string]Target
+
+// Reached is the modules below one configuration.
+type Reached struct {
+	All    []Module
+	Called map[string]Module
 }
 
 // Tree reads modules for one run, each of them once.
@@ -67,16 +80,17 @@ func New(e *engine.Engine, projectDir string, refresh bool) *Tree {
 }
 
 // Reach returns every module that each list of targets leads to. Those that are not cached are downloaded together.
-func (t *Tree) Reach(ctx context.Context, lists [][]Target) ([][]Module, error) {
+func (t *Tree) Reach(ctx context.Context, lists []Targets) ([]Reached, error) {
 	for {
-		reached, pending := make([][]Module, len(lists)), map[engine.ModuleRef]bool{}
+		reached, pending := make([]Reached, len(lists)), map[engine.ModuleRef]bool{}
 		var errs []error
 		for i, targets := range lists {
 			w := walk{tree: t, pending: pending, seen: map[string]bool{}}
-			for _, target := range targets {
-				errs = append(errs, w.visit(target))
+			called := map[string]Module{}
+			for _, call := range slices.Sorted(maps.Keys(targets)) {
+				errs = append(errs, w.visit(targets[call], call, called))
 			}
-			reached[i] = w.found
+			reached[i] = Reached{All: w.found, Called: called}
 		}
 		if err := errors.Join(errs...); err != nil || len(pending) == 0 {
 			return reached, err
@@ -110,6 +124,7 @@ func (t *Tree) load(dir string, target Target) (m Module, err error) {
 	if m.Set, err = require.FromFolder(m.Module, require.ChildModule, require.Engine{Tofu: t.engine.Tofu}); err != nil {
 		return m, err
 	}
+	m.Called = map[string]Module{}
 	t.modules[dir] = m
 	return m, nil
 }
@@ -121,7 +136,8 @@ type walk struct {
 	found   []Module
 }
 
-func (w *walk) visit(target Target) error {
+// visit enters the module in called, under the name of its call.
+func (w *walk) visit(target Target, name string, called map[string]Module) error {
 	dir := target.Dir
 	if dir == "" {
 		dir = w.tree.cached(target.Ref)
@@ -130,21 +146,22 @@ func (w *walk) visit(target Target) error {
 		w.pending[target.Ref] = true
 		return nil
 	}
-	if w.seen[dir] {
-		return nil
-	}
-	w.seen[dir] = true
 	m, err := w.tree.load(dir, target)
 	if err != nil {
 		return err
 	}
+	called[name] = m
+	if w.seen[dir] {
+		return nil
+	}
+	w.seen[dir] = true
 	w.found = append(w.found, m)
 	var errs []error
 	for _, call := range m.Set.Calls {
 		if call.Computed {
 			w.tree.engine.Log.Report(call.Unevaluated())
 		} else {
-			errs = append(errs, w.visit(TargetOf(call, dir, target.Label)))
+			errs = append(errs, w.visit(TargetOf(call, dir, target.Label), call.Name, m.Called))
 		}
 	}
 	return errors.Join(errs...)

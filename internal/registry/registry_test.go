@@ -169,7 +169,7 @@ func TestProviderVersionsFromEveryMethod(t *testing.T) {
 		direct {}
 	}`, mirror, host)})
 	versions, err := c.ProviderVersions(t.Context(), addr.Provider{Host: host, Namespace: "acme", Type: "x"}, "a_b")
-	if got := fmt.Sprint(versions, err); got != "[{1.0.0 true} {1.1.0 false} {2.0.0 true} {3.0.0 true} {4.0.0 true}] <nil>" {
+	if got := fmt.Sprint(versions, err); got != "[{1.0.0 true true} {1.1.0 false true} {2.0.0 true false} {3.0.0 true false} {4.0.0 true false}] <nil>" {
 		t.Error(got)
 	}
 }

@@ -104,19 +104,21 @@ type ProviderVersion struct {
 	Version pinning.Version
 	// Here is false when the listing shows that there is no package for the platform.
 	Here bool
+	// FromRegistry says that the provider's own registry lists it, and not only a mirror.
+	FromRegistry bool
 }
 
 // ProviderVersions lists, in ascending order, what the engine could install from all its installation methods.
 func (c *Client) ProviderVersions(ctx context.Context, p addr.Provider, platform string) ([]ProviderVersion, error) {
-	here := map[pinning.Version]bool{}
-	add := func(text string, platforms []string) {
-		if v, err := pinning.ParseVersion(text); err == nil {
-			here[v] = here[v] || len(platforms) == 0 || slices.Contains(platforms, platform)
-		}
-	}
+	here, fromRegistry := map[pinning.Version]bool{}, map[pinning.Version]bool{}
 	var failures []error
 	for _, method := range c.config.Methods(p) {
-		failures = append(failures, c.listMethod(ctx, method, p, add))
+		failures = append(failures, c.listMethod(ctx, method, p, func(text string, platforms []string) {
+			if v, err := pinning.ParseVersion(text); err == nil {
+				here[v] = here[v] || len(platforms) == 0 || slices.Contains(platforms, platform)
+				fromRegistry[v] = fromRegistry[v] || method.Kind == cliconfig.Direct
+			}
+		}))
 	}
 	if len(here) > 0 {
 		// The engines pass over a method that does not have the provider.
@@ -128,7 +130,7 @@ func (c *Client) ProviderVersions(ctx context.Context, p addr.Provider, platform
 	}
 	var versions []ProviderVersion
 	for _, v := range slices.SortedFunc(maps.Keys(here), pinning.Version.Compare) {
-		versions = append(versions, ProviderVersion{v, here[v]})
+		versions = append(versions, ProviderVersion{Version: v, Here: here[v], FromRegistry: fromRegistry[v]})
 	}
 	return versions, nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/textfile"
 )
@@ -32,7 +33,7 @@ func (f File) Document() (doc *jsondoc.Node) {
 	if strings.HasSuffix(f.Name, ".json") {
 		doc, err = textfile.ParseConfiguration(f.Name, text)
 	} else if syntax, problem := textfile.ParseHCL(f.Name, text); problem == nil {
-		doc = convert(syntax.Body.(*hclsyntax.Body), text)
+		doc = convert("", syntax.Body.(*hclsyntax.Body), text)
 	}
 	if err != nil {
 		return nil
@@ -41,24 +42,41 @@ func (f File) Document() (doc *jsondoc.Node) {
 	return doc
 }
 
-func convert(body *hclsyntax.Body, text []byte) *jsondoc.Node {
+func convert(kind string, body *hclsyntax.Body, text []byte) *jsondoc.Node {
 	n := &jsondoc.Node{Kind: jsondoc.Object, Line: int32(body.SrcRange.Start.Line)}
 	for _, name := range slices.Sorted(maps.Keys(body.Attributes)) {
 		attribute := body.Attributes[name]
-		source := string(attribute.Expr.Range().SliceBytes(text))
-		if name != "provider" {
-			source = "${" + source + "\n}" // the line break ends a heredoc
-		}
-		if name != "ignore_changes" {
-			n.Add(name, &jsondoc.Node{Kind: jsondoc.String, Text: source, Line: int32(attribute.SrcRange.Start.Line)})
+		if value := convertArgument(kind, attribute, text); value != nil {
+			value.Line = int32(attribute.SrcRange.Start.Line)
+			n.Add(name, value)
 		}
 	}
 	for _, block := range body.Blocks {
 		keys := append([]string{block.Type}, block.Labels...)
 		parent, last := n.Ensure(keys[:len(keys)-1]...), keys[len(keys)-1]
-		blocks := jsondoc.NewArray(append(parent.Get(last).List(), convert(block.Body, text))...)
+		blocks := jsondoc.NewArray(append(parent.Get(last).List(), convert(block.Type, block.Body, text))...)
 		blocks.Line = int32(block.Range().Start.Line)
 		parent.Set(last, blocks)
 	}
 	return n
+}
+
+// convertArgument returns nil for one that is left out.
+func convertArgument(kind string, attribute *hclsyntax.Attribute, text []byte) *jsondoc.Node {
+	source := string(attribute.Expr.Range().SliceBytes(text))
+	switch [2]string{kind, attribute.Name} {
+	case [2]string{"lifecycle", "ignore_changes"}:
+		return nil
+	case [2]string{grammar.Variable, "default"}:
+		if value, isConstant := Evaluate(attribute.Expr, nil); isConstant {
+			return value
+		}
+		return nil
+	case [2]string{grammar.Variable, "type"}, [2]string{"dynamic", "iterator"}:
+		return jsondoc.NewString(source)
+	}
+	if attribute.Name == "provider" && slices.Contains(grammar.Of(kind).Bare, attribute.Name) {
+		return jsondoc.NewString(source)
+	}
+	return jsondoc.NewString("${" + source + "\n}") // the line break ends a heredoc
 }

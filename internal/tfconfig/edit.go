@@ -1,8 +1,7 @@
 package tfconfig
 
 import (
-	"bytes"
-	"os"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -26,31 +25,28 @@ func Apply(edits []Edit) error {
 		path := fsutil.Resolved(e.At.File.Path)
 		byPath[path] = append(byPath[path], e)
 	}
-	for path, some := range byPath {
-		if err := applyTo(File{path, some[0].At.File.Name}, some); err != nil {
+	var files []fsutil.Edit
+	for _, path := range slices.Sorted(maps.Keys(byPath)) {
+		file, err := editOf(File{path, byPath[path][0].At.File.Name}, byPath[path])
+		if err != nil {
 			return err
 		}
+		files = append(files, file)
 	}
-	return nil
+	return fsutil.Apply(files...)
 }
 
-func applyTo(file File, edits []Edit) error {
-	info, err := os.Stat(file.Path)
-	if err != nil {
-		return err
-	}
+func editOf(file File, edits []Edit) (fsutil.Edit, error) {
 	original, err := textfile.Read(file.Path, file.Name, textfile.MaxStack)
 	if err != nil {
-		return err
+		return fsutil.Edit{}, err
 	}
 	text, err := textfile.Decode(file.Name, original)
 	if err != nil {
-		return err
+		return fsutil.Edit{}, err
 	}
-	if text, err = textfile.EncodeLike(original, edited(text, edits)); err != nil || bytes.Equal(text, original) {
-		return err
-	}
-	return fsutil.Replace(file.Path, text, info.Mode().Perm(), true)
+	text, err = textfile.EncodeLike(original, edited(text, edits))
+	return fsutil.Edit{Path: file.Path, Name: file.Name, Before: original, After: text}, err
 }
 
 func edited(text []byte, edits []Edit) []byte {

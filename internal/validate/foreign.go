@@ -36,7 +36,7 @@ func (s Subject) CheckTypes(ctx context.Context, e *engine.Engine, types []strin
 				WithDetail(err.Error()))
 			continue
 		}
-		findings, err := check(s.Doc, s.Set.EntriesOf(a.Provider), release, func(keys []string) string { return s.CauseOf(keys, "") })
+		findings, err := treeOf(documents{s.Stack}, nil, s.Set).checkSchema(a.Provider, release)
 		errs = append(errs, err)
 		for _, f := range findings {
 			words := strings.FieldsFunc(f.Message, func(c rune) bool { return strings.ContainsRune(" .,", c) })

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tfsynth/tfsynth/internal/addr"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/fileref"
@@ -19,7 +18,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/stack"
 	"github.com/tfsynth/tfsynth/internal/tfconfig"
 	"github.com/tfsynth/tfsynth/internal/variables"
-	"github.com/tfsynth/tfsynth/schema"
 )
 
 // HandWritten is a root or a module that belongs to no project.
@@ -28,13 +26,8 @@ type HandWritten struct {
 	Variables variables.Set
 }
 
-// CheckSchema compares the folder and its children with one release of a provider.
-func (h HandWritten) CheckSchema(p addr.Provider, release schema.Provider) ([]Finding, error) {
-	return checkModules(h.modules(), p, release)
-}
-
 func (h HandWritten) modules() []modtree.Module {
-	return append([]modtree.Module{h.Module}, h.Children...)
+	return append([]modtree.Module{h.Module}, h.Children.All...)
 }
 
 // Verdict is as a Subject's.

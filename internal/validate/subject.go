@@ -31,7 +31,7 @@ import (
 type Subject struct {
 	render.Rendered
 	Answers  resolve.Answers
-	Children []modtree.Module
+	Children modtree.Reached
 	// Originals names, for each included file and each module's folder, what users know it by.
 	Originals map[string]string
 	// Copies names what the last run copied into the stack's folder, which the next replaces or removes.
@@ -86,7 +86,7 @@ func (s Subject) unpinned() Subject {
 
 func (s Subject) inputs() ([]string, error) {
 	inputs := []string{fmt.Sprint(s.IsModule()), string(s.Doc.Compact()), string(s.Versions.Compact()), s.User.Digest, s.Variables.Digest()}
-	for _, m := range s.Children {
+	for _, m := range s.Children.All {
 		inputs = append(inputs, m.Digest)
 	}
 	for _, file := range s.Files {

@@ -1,0 +1,48 @@
+//go:build unix
+
+package fsutil
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+func editOf(t *testing.T, before, now string) Edit {
+	path := filepath.Join(t.TempDir(), "file")
+	if err := os.WriteFile(path, []byte(now), 0o640); err != nil {
+		t.Fatal(err)
+	}
+	return Edit{Path: path, Name: "file", Before: []byte(before), After: []byte("new")}
+}
+
+func TestApplyWritesNothingIfOneFileHasChanged(t *testing.T) {
+	same, changed := editOf(t, "old", "old"), editOf(t, "old", "theirs")
+	if err := Apply(same, changed); err == nil || !strings.Contains(err.Error(), "has changed during this run") {
+		t.Errorf("got %v", err)
+	}
+	for path, want := range map[string]string{same.Path: "old", changed.Path: "theirs"} {
+		left, _ := os.ReadDir(filepath.Dir(path))
+		if got, _ := os.ReadFile(path); string(got) != want || len(left) != 1 {
+			t.Errorf("got %q among %v, want %q alone", got, left, want)
+		}
+	}
+}
+
+func TestApplyKeepsTheOwnerAndTheMode(t *testing.T) {
+	edit, owner, group := editOf(t, "old", "old"), os.Getuid(), os.Getgid()
+	if owner == 0 { // nobody else can give a file away
+		owner, group = 4321, 8765
+	}
+	if err := errors.Join(os.Chown(edit.Path, owner, group), os.Chmod(edit.Path, 0o640), Apply(edit)); err != nil {
+		t.Fatal(err)
+	}
+	var status syscall.Stat_t
+	got, _ := os.ReadFile(edit.Path)
+	if err := syscall.Stat(edit.Path, &status); err != nil || string(got) != "new" || int(status.Uid) != owner || int(status.Gid) != group || status.Mode&0o777 != 0o640 {
+		t.Errorf("got %q with %+v, %v", got, status, err)
+	}
+}

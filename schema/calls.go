@@ -1,0 +1,121 @@
+package schema
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfsynth/tfsynth/internal/grammar"
+)
+
+// checker is a module as one call sees it.
+type checker struct {
+	*module
+	// caller is nil for the root, and callName is that of the block there.
+	caller   *checker
+	callName string
+	children map[string]*checker
+	known    map[[2]string]*known
+}
+
+func newChecker(m *module, caller *checker, callName string) *checker {
+	return &checker{module: m, caller: caller, callName: callName, children: map[string]*checker{}, known: map[[2]string]*known{}}
+}
+
+// child returns nil for a call whose module is not given, or leads back to a caller.
+func (c *checker) child(name string) *checker {
+	called := c.calls[name]
+	for above := c; above != nil; above = above.caller {
+		if above.module == called {
+			return nil
+		}
+	}
+	if c.children[name] == nil && called != nil {
+		c.children[name] = newChecker(called, c, name)
+	}
+	return c.children[name]
+}
+
+// checkCalls checks a module once, and again for each call that hands it something of a provider's.
+func (c *checker) checkCalls() {
+	for name := range c.doc.Get(grammar.Module).Members() {
+		child := c.child(name)
+		if child == nil {
+			continue
+		}
+		handsOver := false
+		for variable := range child.doc.Get(grammar.Variable).Members() {
+			caller := reader{checker: c, path: []string{grammar.Module, name, variable}}
+			handsOver = child.input(variable, caller) != nil || handsOver
+		}
+		if handsOver || !child.checked {
+			child.check()
+		}
+	}
+}
+
+// named works out a local value, a variable, a call or an output, once.
+func (c *checker) named(kind, name string) *known {
+	key := [2]string{kind, name}
+	if _, asked := c.known[key]; asked {
+		return c.known[key]
+	}
+	c.known[key] = nil // which ends a cycle
+	switch kind {
+	case "local":
+		c.known[key] = c.valueIn(c.locals[name], scope{})
+	case "var":
+		c.known[key] = c.input(name, reader{checker: c.caller, quiet: true})
+	case grammar.Output:
+		c.known[key] = c.valueIn(c.doc.Get(grammar.Output, name, "value"), scope{})
+	case grammar.Module:
+		if child := c.child(name); child != nil {
+			outputs := &known{member: func(output string) *known { return child.named(grammar.Output, output) }}
+			c.known[key] = repeated(c.doc.Get(grammar.Module, name), outputs)
+		}
+	}
+	return c.known[key]
+}
+
+// input returns what the caller gives a variable.
+func (c *checker) input(name string, caller reader) *known {
+	if c.caller == nil {
+		return nil
+	}
+	call := caller.doc.Get(grammar.Module, c.callName)
+	value := caller.valueIn(call.Get(name), caller.withEach(call, scope{}))
+	declared := c.doc.Get(grammar.Variable, name, "type").Str()
+	if value == nil || declared == "" {
+		return value
+	}
+	expr, problems := hclsyntax.ParseExpression([]byte(declared), "", hcl.InitialPos)
+	if problems.HasErrors() {
+		return nil
+	}
+	t, _, _ := typeexpr.TypeConstraintWithDefaults(expr) // the engine says what is wrong with it
+	return caller.converted(value, t)
+}
+
+// converted returns what a type leaves of a value. An object type reads each attribute that it does not call optional.
+func (r reader) converted(value *known, t cty.Type) *known {
+	switch {
+	case value == nil || t == cty.DynamicPseudoType:
+		return value
+	case t.IsCollectionType():
+		return listOf(r.converted(value.element(), t.ElementType()))
+	case !t.IsObjectType():
+		return nil
+	}
+	names := slices.Sorted(maps.Keys(t.AttributeTypes()))
+	members := make([]*known, len(names))
+	for i, name := range names {
+		each := r
+		each.quiet = r.quiet || t.AttributeOptional(name)
+		members[i] = each.converted(each.attribute(value, name), t.AttributeType(name))
+	}
+	return objectOf(names, members)
+}
