@@ -5,7 +5,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-version=${VERSION:-$(git describe --tags --always --dirty 2>/dev/null || echo devel)}
+version=$(sed -n 's/^const version = "\(.*\)".*/\1/p' cmd/tfsynth/version.go)
 out=${DIST:-$PWD/dist}
 [ $# -gt 0 ] || set -- {linux,darwin,windows}/{amd64,arm64}
 work=$(mktemp -d)
@@ -31,10 +31,10 @@ for target; do
 	mkdir "$work/$name"
 	(
 		export GOOS=${target%/*} GOARCH=${target#*/} CGO_ENABLED=0
-		go build -trimpath -ldflags "-s -w -X main.version=$version" -o "$work/$name/" ./cmd/tfsynth
+		go build -trimpath -ldflags "-s -w" -o "$work/$name/" ./cmd/tfsynth
 		notices >"$work/$name/NOTICES.txt"
 	)
-	cp -R LICENSE README.md docs "$work/$name/"
+	cp -R LICENSE README.md CHANGELOG.md docs "$work/$name/"
 	case $target in
 	windows/*) git -C "$work/$name" init -q && git -C "$work/$name" add -f . &&
 		git -C "$work/$name" archive --prefix="$name/" -o "$out/$name.zip" "$(git -C "$work/$name" write-tree)" ;; # needs no zip program

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -104,6 +105,95 @@ func TestUpdatingTfsynthChangesNothing(t *testing.T) {
 			}
 		}
 	})
+}
+
+// releasesSince returns a release and all after it.
+func releasesSince(t *testing.T, commit string) []string {
+	all := releases(t)
+	return all[slices.Index(all, commit):]
+}
+
+// The app has bindings of its own, and imports others from a package that stays as the release made it.
+func TestReleasedTypeScriptBindingsKeepWorking(t *testing.T) {
+	testenv.EachEngine(t, func(t *testing.T, engine string) {
+		for _, commit := range releasesSince(t, "cce7817") {
+			s, released := testenv.New(t, engine, "random 3.6.3", "null 3.2.4"), testenv.Tool("released", commit, "tfsynth")
+			s.Must(os.Symlink(testenv.Tool("typescript", "node_modules"), filepath.Join(s.Dir, "node_modules")))
+			stagetest.Files{
+				"shared/cdktf.json": `{"language": "typescript", "app": "true", "terraformProviders": ["null"]}`,
+				"cdktf.json": `{"language": "typescript", "app": "node_modules/.bin/tsx main.ts", "terraformProviders": ["random@~> 3.1"],
+					"terraformModules": ["./net"], "pinning": {"policy": "floor"}}`,
+				"net/main.tf": `variable "size" {}`,
+				"main.ts": `import { App, TerraformStack } from "cdktf";
+					import { Net } from "./.gen/modules/net";
+					import { pet, provider } from "./.gen/providers/random";
+					import { NullProvider } from "./shared/.gen/providers/null/provider";
+					const app = new App(), web = new TerraformStack(app, "web");
+					new provider.RandomProvider(web, "random"), new NullProvider(web, "null");
+					new Net(web, "net", { size: new pet.Pet(web, "pet").id });
+					app.synth();`,
+			}.Write(t, s.Dir)
+			s.Run(released, "-C", "shared", "get")
+			s.Run(released, "apply", "--auto-approve")
+			s.Must(s.Publish("random", "3.9.0"))
+			s.Run("tfsynth", "synth", "--check")
+			s.Run("tfsynth", "plan", "--frozen", "--detailed-exitcode")
+			if s.Run("tfsynth", "upgrade"); !strings.Contains(s.Read(".gen/versions.json"), "3.9.0") {
+				t.Errorf("the bindings of %s do not follow the lock", commit)
+			}
+		}
+	})
+}
+
+// The release leaves a recorded move, a module's unrecorded one, and an export.
+func TestReleasedRecordsKeepWorking(t *testing.T) {
+	testenv.EachEngine(t, func(t *testing.T, engine string) {
+		for _, commit := range releasesSince(t, "cce7817") {
+			s, released := testenv.New(t, engine, "random 3.6.3"), testenv.Tool("released", commit, "tfsynth")
+			s.Write("cdktf.json", `{"stacks": {"web": "web.tf.json", "lib": "lib.tf.json"}, "pinning": {"stacks": {"lib": {"moduleMode": true}}}}`)
+			pet := func(name string) string { return `{"resource": {"random_pet": {"` + name + `": {}}}}` }
+			s.Write("web.tf.json", pet("old"))
+			s.Write("lib.tf.json", pet("old"))
+			s.Run(released, "apply", "web", "--auto-approve")
+			s.Write("web.tf.json", pet("new"))
+			s.Run(released, "refactor", "--auto-approve")
+			s.Write("lib.tf.json", pet("new"))
+			s.Run(released, "synth")
+			s.Run(released, "export", "--to", "hcl")
+
+			s.Run("tfsynth", "synth", "--check")
+			s.Run("tfsynth", "export", "--to", "hcl", "--check")
+			if out := s.Run("tfsynth", "apply", "web", "--frozen", "--auto-approve"); !strings.Contains(out, "0 added, 0 changed, 0 destroyed") {
+				t.Errorf("the move that %s recorded is lost:\n%s", commit, out)
+			}
+			if s.Run("tfsynth", "refactor", "--auto-approve"); !strings.Contains(s.Read("tfsynth.moved.json"), "stacks/lib/random_pet.old") {
+				t.Errorf("the move that %s saw is lost", commit)
+			}
+		}
+	})
+}
+
+// Without the stack's folder, only states.json tells that the backend has changed.
+func TestAReleaseRemembersWhereTheStateIs(t *testing.T) {
+	t.Parallel()
+	for _, commit := range releasesSince(t, "cce7817") {
+		s := testenv.New(t, "terraform")
+		stack := `{"terraform": {"backend": {"local": {"path": "../../../first.state"}}}, "resource": {"terraform_data": {"a": {}}}}`
+		stagetest.Files{"cdktf.json": `{"stacks": {"web": "web.tf.json"}}`, "web.tf.json": stack}.Write(t, s.Dir)
+		s.Run(testenv.Tool("released", commit, "tfsynth"), "apply", "--auto-approve")
+		s.Run("rm", "-r", "cdktf.out/stacks", "cdktf.out/manifest.json", "cdktf.out/.tfsynth/ledger.json")
+		s.Write("web.tf.json", strings.Replace(stack, "first", "second", 1))
+		if out, err := s.Command("tfsynth", "plan").CombinedOutput(); err == nil || !strings.Contains(string(out), "first.state") {
+			t.Errorf("since %s: %v\n%s", commit, err, out)
+		}
+	}
+}
+
+func TestTheChangelogStartsWithThisVersion(t *testing.T) {
+	_, sections, _ := strings.Cut(readRepo(t, "CHANGELOG.md"), "\n## ")
+	if heading, _, _ := strings.Cut(sections, "\n"); heading != version {
+		t.Errorf("it starts with %q, and the source says %s", heading, version)
+	}
 }
 
 func TestBindingsStayAsReleased(t *testing.T) {
