@@ -73,10 +73,10 @@ func (w foreignWriter) generate(ctx context.Context, job generation, write func(
 	cmd := exec.Command(program, "get")
 	cmd.Dir, cmd.Stdout, cmd.Stderr = standIn(w.project.Dir), &said, &said
 	// These would outrank the stand-in's project file.
-	inherited := slices.DeleteFunc(w.Engine.Environment(), func(variable string) bool {
+	cmd.Env = slices.DeleteFunc(w.Engine.Environment(), func(variable string) bool {
 		return strings.HasPrefix(variable, "CDKTF_OUTPUT=") || strings.HasPrefix(variable, "CDKTF_LANGUAGE=")
 	})
-	cmd.Env = append(inherited, "TERRAFORM_BINARY_NAME="+engine, "DISABLE_VERSION_CHECK=true", "CI=1", "PWD="+cmd.Dir)
+	cmd.Env = append(cmd.Env, "TERRAFORM_BINARY_NAME="+engine, "DISABLE_VERSION_CHECK=true", "CI=1", "PWD="+cmd.Dir)
 	if err := proc.Run(ctx, cmd, proc.Brief); err != nil {
 		return cmp.Or[error](ctx.Err(), diag.Errorf("", "%s get failed (%v)", filepath.Base(program), err).WithDetail(said.String()))
 	}
