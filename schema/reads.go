@@ -153,6 +153,50 @@ func (r reader) either(exprs []hclsyntax.Expression, names scope) *known {
 	return common(values)
 }
 
+// merged is either, and also follows one object of a provider's to which members are added by name.
+func (r reader) merged(args []hclsyntax.Expression, names scope) *known {
+	var others []hclsyntax.Expression
+	added := map[string]*Attribute{}
+	for _, arg := range args {
+		keys, isSpelledOut := keysOf(arg)
+		if !isSpelledOut {
+			others = append(others, arg)
+		}
+		for _, key := range keys {
+			added[key] = &Attribute{Type: Type{Kind: Dynamic}}
+		}
+	}
+	if len(others) == 0 || len(others) == len(args) {
+		return r.either(args, names)
+	}
+	for _, arg := range args {
+		if !slices.Contains(others, arg) {
+			r.expression(arg, names)
+		}
+	}
+	base := r.either(others, names)
+	if base == nil || base.Kind != Object {
+		return nil
+	}
+	extended := *base
+	extended.Attributes = maps.Clone(base.Attributes)
+	maps.Copy(extended.Attributes, added)
+	return &extended
+}
+
+// keysOf returns those of an object, with "" for one that is no literal, and reports whether all are.
+func keysOf(expr hclsyntax.Expression) (keys []string, ok bool) {
+	object, ok := expr.(*hclsyntax.ObjectConsExpr)
+	if !ok {
+		return nil, false
+	}
+	for _, item := range object.Items {
+		key, _ := item.KeyExpr.Value(nil)
+		keys = append(keys, textOf(key))
+	}
+	return keys, !slices.Contains(keys, "")
+}
+
 func isEmpty(expr hclsyntax.Expression) bool {
 	switch e := expr.(type) {
 	case *hclsyntax.LiteralValueExpr:
@@ -166,12 +210,11 @@ func isEmpty(expr hclsyntax.Expression) bool {
 }
 
 func (r reader) object(e *hclsyntax.ObjectConsExpr, names scope) *known {
-	var keys []string
+	keys, _ := keysOf(e)
 	var members []*known
 	for _, item := range e.Items {
 		r.expression(item.KeyExpr, names)
-		key, _ := item.KeyExpr.Value(nil)
-		keys, members = append(keys, textOf(key)), append(members, r.expression(item.ValueExpr, names))
+		members = append(members, r.expression(item.ValueExpr, names))
 	}
 	return objectOf(keys, members)
 }
@@ -198,7 +241,9 @@ func (r reader) call(e *hclsyntax.FunctionCallExpr, names scope) *known {
 	// These two exist to tolerate an attribute that is missing.
 	r.quiet = r.quiet || e.Name == "try" || e.Name == "can"
 	switch e.Name {
-	case "try", "coalesce", "coalescelist", "concat", "merge", "sensitive", "nonsensitive":
+	case "merge":
+		return r.merged(e.Args, names)
+	case "try", "coalesce", "coalescelist", "concat", "sensitive", "nonsensitive":
 		return r.either(e.Args, names)
 	}
 	var first *known

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/bounds"
 	"github.com/tfsynth/tfsynth/internal/console"
@@ -139,6 +142,7 @@ func (q inquiry) ofFolders(ctx context.Context) ([]bounds.Written, error) {
 	}
 	var moves []bounds.Move
 	var candidates []resolve.Candidate
+	var declared []string
 	seen := map[string]bool{}
 	for _, name := range o.Folders {
 		dir, label := fsutil.Resolved(fsutil.Abs(start, name)), filepath.ToSlash(filepath.Clean(name))
@@ -150,6 +154,7 @@ func (q inquiry) ofFolders(ctx context.Context) ([]bounds.Written, error) {
 		}
 		seen[dir] = true
 		err := withFolder(ctx, o, log, dir, label, func(judge bounds.ByEngine, s bounds.Subject) error {
+			declared = slices.AppendSeq(declared, maps.Keys(s.Configuration.(validate.HandWritten).Module.Variables))
 			questions, some := bounds.Questions([]bounds.Subject{s}, &project.Project{}, selector)
 			own, err := q.ask(ctx, asked{judge: judge, log: log, folder: label}, questions)
 			moves, candidates = append(moves, own...), append(candidates, some...)
@@ -157,6 +162,11 @@ func (q inquiry) ofFolders(ctx context.Context) ([]bounds.Written, error) {
 		})
 		if err != nil {
 			return nil, err
+		}
+	}
+	for _, assignment := range o.Vars {
+		if name, _, _ := strings.Cut(assignment, "="); !slices.Contains(declared, name) {
+			return nil, diag.Errorf("--var", "no folder has a variable %q", name).WithFix("%s", diag.Choices(name, declared))
 		}
 	}
 	if err := selector.Check(candidates, "no folder uses a provider %q"); err != nil || !q.write {

@@ -97,5 +97,5 @@ func collectWithEither(ctx context.Context, in input, folder *bindings.Folder, b
 }
 
 func unforeseen() *diag.Diagnostic {
-	return diag.Warningf("", "cannot tell what the new versions remove or deprecate").WithFix("mend that, and run `tfsynth validate`")
+	return diag.Warningf("", "the stacks could not be tried with the new versions, so nothing is known of what those remove").WithFix("mend that, and run `tfsynth validate`")
 }

@@ -189,7 +189,7 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 // Versions works out what Run would pin, and writes neither output nor locks.
 func Versions(ctx context.Context, options Options) (*Result, error) {
 	return withInput(ctx, options, func(in input) (*Result, error) {
-		solved, stacks, err := compute(ctx, in)
+		solved, stacks, err := compute(ctx, in.allowingOnlyBindings())
 		if err != nil {
 			return nil, err
 		}

@@ -100,8 +100,11 @@ func rebuild(ctx context.Context, w *workspace.Workspace, options Options, folde
 		return nil // the locks have not moved
 	}
 	changes, err := folder.Follow(ctx, versions, true)
-	if err != nil || !changes.Any() {
-		return err
+	if err != nil {
+		return errors.Join(err, folder.Journal.Undo())
+	}
+	if !changes.Any() {
+		return nil
 	}
 	if err := w.Reread(); err != nil {
 		return err

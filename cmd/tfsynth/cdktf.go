@@ -66,6 +66,7 @@ var cdktfFlags = map[string]map[string]string{
 		"enable-crash-reporting": "leave it out: there is no telemetry",
 		"tfe-hostname":           "give the stack a cloud backend afterwards",
 	},
+	"add": {"force-local": "leave it out: bindings are always generated"},
 	"convert": {
 		"language": "tfsynth convert writes Go only",
 		"provider": "leave it out: the providers are those of the folder's required_providers",
@@ -137,11 +138,8 @@ func (c *cli) noteUnreadVariables(cmd *cobra.Command) {
 }
 
 // chosenStacks is the arguments, or else what CDKTF would take in their place. No stacks at all would mean every one.
-func chosenStacks(cmd *cobra.Command, args []string) []string {
-	chosen := os.Getenv(variableOf("stacks"))
-	if cmd.Name() == "plan" {
-		chosen = cmp.Or(os.Getenv(variableOf("stack")), chosen)
-	}
+func chosenStacks(args []string) []string {
+	chosen := cmp.Or(os.Getenv(variableOf("stacks")), os.Getenv(variableOf("stack")))
 	if len(args) > 0 || chosen == "" {
 		return args
 	}

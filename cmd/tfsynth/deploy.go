@@ -145,7 +145,7 @@ func (c *cli) actionCommand(action deploy.Action, cmd *cobra.Command) *cobra.Com
 		if err := o.Check(action); err != nil {
 			return err
 		}
-		w, leave, err := open(cmd.Context(), chosenStacks(cmd, patterns))
+		w, leave, err := open(cmd.Context(), chosenStacks(patterns))
 		if err != nil {
 			return err
 		}

@@ -56,7 +56,7 @@ func (c *cli) addCommand() *cobra.Command {
 	}
 	name := cmd.Flags().String("name", "", "declare it under `NAME` instead of the one that its source implies")
 	cmd.RunE = func(cmd *cobra.Command, entries []string) error {
-		added, err := synth.Add(cmd.Context(), c.getOptions(), *name, entries...)
+		added, err := synth.Add(cmd.Context(), c.declaringOptions(), *name, entries...)
 		if err != nil {
 			return err
 		}
@@ -73,6 +73,13 @@ func (c *cli) getOptions() synth.Options {
 	return synth.Options{Dir: c.dir, Engine: c.engine, Log: os.Stderr, Report: c.report}
 }
 
+// declaringOptions are for add and get, which have no --app but may run it.
+func (c *cli) declaringOptions() synth.Options {
+	o := c.getOptions()
+	o.App = os.Getenv(variableOf("app"))
+	return o
+}
+
 func (c *cli) getCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "get [PACKAGE...]",
@@ -86,7 +93,7 @@ cdktn or cdktf generator that you have installed.`,
 	}
 	all := cmd.Flags().Bool("all", false, "generate every Go package, imported or not")
 	cmd.RunE = func(cmd *cobra.Command, packages []string) error {
-		o := c.getOptions()
+		o := c.declaringOptions()
 		o.Packages = packages
 		result, err := synth.Get(cmd.Context(), o, *all)
 		if err != nil {

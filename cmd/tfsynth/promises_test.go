@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/outdir"
 	"github.com/tfsynth/tfsynth/internal/stagetest"
 	"github.com/tfsynth/tfsynth/internal/testenv"
@@ -113,6 +114,12 @@ func releasesSince(t *testing.T, commit string) []string {
 	return all[slices.Index(all, commit):]
 }
 
+// noEngine is a program with the engine's name that always fails.
+func noEngine(s *testenv.Sandbox) string {
+	s.Must(fsutil.Replace(s.Path("broken", s.Engine), []byte("#!/bin/sh\nexit 1\n"), 0o755, false))
+	return s.Path("broken", s.Engine)
+}
+
 // The app has bindings of its own, and imports others from a package that stays as the release made it.
 func TestReleasedTypeScriptBindingsKeepWorking(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine string) {
@@ -136,7 +143,8 @@ func TestReleasedTypeScriptBindingsKeepWorking(t *testing.T) {
 			s.Run(released, "-C", "shared", "get")
 			s.Run(released, "apply", "--auto-approve")
 			s.Must(s.Publish("random", "3.9.0"))
-			s.Run("tfsynth", "synth", "--check")
+			// As in a job that has the committed bindings, but no cache and no engine.
+			s.Run("env", "TFSYNTH_CACHE_DIR="+t.TempDir(), "tfsynth", "synth", "--check", "--engine", noEngine(s))
 			s.Run("tfsynth", "plan", "--frozen", "--detailed-exitcode")
 			if s.Run("tfsynth", "upgrade"); !strings.Contains(s.Read(".gen/versions.json"), "3.9.0") {
 				t.Errorf("the bindings of %s do not follow the lock", commit)

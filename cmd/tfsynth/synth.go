@@ -87,7 +87,7 @@ func (c *cli) synthCommand() *cobra.Command {
 	options := c.pipelineFlags(cmd)
 	forceFlag(cmd)
 	frozenFlag(cmd)
-	check := cmd.Flags().Bool("check", false, "write nothing; show what differs, and exit 2 if anything does")
+	check := cmd.Flags().Bool("check", false, "write neither output nor locks; show what differs, and exit 2 if anything does")
 	cmd.RunE = func(cmd *cobra.Command, stacks []string) error {
 		o := options()
 		o.Stacks, o.Check = stacks, *check

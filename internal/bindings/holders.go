@@ -15,10 +15,10 @@ import (
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
-// nameOf is what the bindings in a folder call themselves. It tells them from another project's, and is the same in every clone:
-// their path in the repository, and the package that they belong to.
+// nameOf is what the bindings in a folder call themselves, to be told from another project's: their path in the repository,
+// and their package. They may be committed, so it is the same in every clone.
 func nameOf(dir string) string {
-	root := filepath.Dir(filepath.Dir(filepath.Dir(dir)))
+	root := fsutil.Abs(dir, "../../..")
 	if git := findAbove(dir, ".git"); git != "" {
 		root = filepath.Dir(git)
 	}

@@ -35,13 +35,17 @@ func TestHolders(t *testing.T) {
 	}
 }
 
-func TestBindingsHaveOneNameInEveryClone(t *testing.T) {
-	for range 2 {
-		clone := stagetest.Files{".git/HEAD": "", "a/infra/package.json": `{"name": "@acme/a"}`}.Write(t, t.TempDir())
-		for dir, want := range map[string]string{".gen": ".gen", "a/infra/.gen": "a/infra/.gen of @acme/a", "b/infra/.gen": "b/infra/.gen"} {
-			if got := nameOf(filepath.Join(clone, dir)); got != want {
-				t.Errorf("got %q, want %q", got, want)
-			}
+func TestNamesOfBindings(t *testing.T) {
+	top := stagetest.Files{
+		"clone/.git/HEAD": "", "clone/a/package.json": `{"name": "infra"}`, "clone/b/package.json": `{"name": "infra"}`,
+		"other/.git/HEAD": "", "other/a/package.json": `{"name": "infra"}`, "copy/a/package.json": `{"name": "infra"}`,
+	}.Write(t, t.TempDir())
+	for dir, want := range map[string]string{
+		"clone/a": "a/.gen of infra", "other/a": "a/.gen of infra", "clone/b": "b/.gen of infra",
+		"clone/c": "c/.gen", "copy/a": "copy/a/.gen of infra",
+	} {
+		if got := nameOf(filepath.Join(top, dir, ".gen")); got != want {
+			t.Errorf("%s: got %q, want %q", dir, got, want)
 		}
 	}
 }

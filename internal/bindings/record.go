@@ -122,6 +122,22 @@ func (r *recorded) isCurrent(u unit) bool {
 	return known && last.Stamp == u.stamp
 }
 
+// renew replaces one file of a unit that is otherwise current. That takes no engine, as making all of it again would.
+func (r *recorded) renew(u unit, name string, content []byte) error {
+	files := r.record.Units[u.name].Files
+	if files[name] == "" || files[name] == shortDigest(content) || !r.isCurrent(u) {
+		return nil
+	}
+	if err := r.removeCompanions(name); err != nil {
+		return err
+	}
+	if err := r.Journal.Replace(r.path(name), content); err != nil {
+		return err
+	}
+	files[name] = shortDigest(content)
+	return r.save()
+}
+
 // isUnfinished reports whether a run has ended, by a kill or a full disk, while it changed the files.
 func (r *recorded) isUnfinished() bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(r.record.Units)), func(u recordedUnit) bool { return u.Stamp == "" })

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -181,8 +180,14 @@ func findAbove(dir, name string) string {
 
 func (w *typeScriptWriter) follow(ctx context.Context, providers []provider, modules []module, _ bool) (Changes, error) {
 	var units []unit
-	for _, p := range providers {
-		units = append(units, w.providerUnit(ctx, p))
+	for _, declared := range providers {
+		p := w.describe(declared)
+		u := w.providerUnit(ctx, declared, p)
+		name, runtime := p.Runtime()
+		if err := w.renew(u, p.Folder()+"/"+name, runtime); err != nil {
+			return Changes{}, err
+		}
+		units = append(units, u)
 	}
 	for _, m := range modules {
 		u, err := w.moduleUnit(ctx, m)
@@ -199,12 +204,15 @@ func (w *typeScriptWriter) follow(ctx context.Context, providers []provider, mod
 	})
 }
 
-func (w *typeScriptWriter) providerUnit(ctx context.Context, declared provider) unit {
-	p := typescript.Provider{
+func (w *typeScriptWriter) describe(declared provider) typescript.Provider {
+	return typescript.Provider{
 		Library: w.library, Bindings: w.embedded.Name, Name: declared.Name, Type: declared.Address.Type,
 		Source: declared.Typed, Constraint: declared.Constraint.String(), Version: declared.answer.Chosen.Version.String(),
 	}
-	return unit{p.Folder(), p.Version, fsutil.Key(typescript.Format, fmt.Sprint(p), w.revision(declared)), func(write func(string, []byte) error) error {
+}
+
+func (w *typeScriptWriter) providerUnit(ctx context.Context, declared provider, p typescript.Provider) unit {
+	return unit{p.Folder(), p.Version, fsutil.Key(typescript.Format, p.Inputs(), w.revision(declared)), func(write func(string, []byte) error) error {
 		schema, err := schemacache.Load(ctx, w.Engine, declared.answer.Provider, declared.answer.Chosen)
 		if err != nil {
 			return err

@@ -131,9 +131,9 @@ func TestAFloorIsProvedOrNotClaimed(t *testing.T) {
 		{"--AA", ">= 2", ""},
 		{"--AA", "", ""},
 		{"--RA", ">= 1", ""}, // it is proved wrong
-		{"--AA", ">= 1", "lacks the releases from 1.0.0 to below 2.0.0"},
-		{"A-AA", ">= 1", "lacks the releases from 1.0.0 to below 2.0.0"},
-		{"ASAA", ">= 1", "lacks the releases from 1.0.0 to below 2.0.0"},
+		{"--AA", ">= 1", "between 1.0.0 and 2.0.0 is not in the mirror"},
+		{"A-AA", ">= 1", "between 1.0.0 and 2.0.0 is not in the mirror"},
+		{"ASAA", ">= 1", "between 1.0.0 and 2.0.0 is not in the mirror"},
 		{"RRRR", ">= 1", "no bound is to blame"},
 		{"---R", "3.0.0", "no bound is to blame"},
 		{"ARRR", "3.0.0", ""},

@@ -45,10 +45,14 @@ func (j ByEngine) Try(ctx context.Context, p addr.Provider, release registry.Pro
 		return trial, nil
 	}
 	complaints, err := j.complaints(ctx, p, release.Version, subjects, depth)
-	if failure, ok := errors.AsType[*engine.Failure](err); ok && failure.CannotRunHere() {
+	failure, isEngines := errors.AsType[*engine.Failure](err)
+	if isEngines && failure.CannotRunHere() {
 		first, _, _ := strings.Cut(strings.TrimPrefix(failure.Output, "Error: "), "\n")
 		trial.Reason = fmt.Sprintf("cannot be installed or run here (%s: %s)", failure.Command, first)
 		return trial, nil
+	}
+	if !isEngines && errors.As(err, new(*diag.Diagnostic)) {
+		return Trial{}, err // it is about the user's input, such as a variable
 	}
 	if err != nil && ctx.Err() == nil {
 		return Trial{}, errors.Join(diag.Errorf("", "%s %s could not be tried, so no bound is proved", p.Short(), release.Version).

@@ -88,9 +88,9 @@ func (q Question) CheckFloor(ctx context.Context, judge Judge) (Bound, error) {
 	for _, subject := range q.Subjects {
 		terms := subject.Answers.Provider(q.Provider).Terms.Without(require.Bindings)
 		if floor, v := terms.Constraint().Floor(), tried[subject.Name]; !floor.IsZero() && s.admitsBelow(terms.Constraint(), v) {
-			return Bound{}, diag.Errorf("", "the lower bound of %s is not proved for %s: the mirror lacks the releases from %s to below %s, so those could not be tried",
+			return Bound{}, diag.Errorf("", "the lower bound of %s is not proved for %s: what it admits between %s and %s is not in the mirror, and could not be tried",
 				q.Provider.Short(), subject.Name, floor, v).
-				WithDetail(terms.String()).WithFix("add them to the mirror, or raise the bound to what is proved with --write in place of --check")
+				WithDetail(terms.String()).WithFix("add those releases to the mirror, or make the lower bound %q", ">= "+v.String())
 		}
 	}
 	return b, nil

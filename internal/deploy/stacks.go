@@ -129,7 +129,8 @@ func open(w *workspace.Workspace, o Options, action Action) (*run, error) {
 	r.otherOutputs = sync.OnceValue(r.findOtherOutputs)
 	stacks := w.Out.Stacks()
 	if len(stacks) == 0 {
-		return nil, diag.Errorf(fsutil.Show(w.Project.Dir, w.Out.Path), "holds no synthesized stacks").WithFix("run `tfsynth synth`, or leave out --skip-synth")
+		return nil, diag.Errorf(fsutil.Show(w.Project.Dir, w.Out.Path), "holds no synthesized stacks").
+			WithFix("run `tfsynth synth` in a project that has an app or stacks, or leave out --skip-synth")
 	}
 	if loop := cycle.Find(stacks, func(name string) []string { return w.Out.Manifest.Stacks[name].Dependencies }); loop != nil {
 		return nil, diag.Errorf(protocol.ManifestFile, "stacks depend on each other in a cycle: %v", loop).WithFix("run `tfsynth synth`")
@@ -143,6 +144,9 @@ func open(w *workspace.Workspace, o Options, action Action) (*run, error) {
 	}
 	selected, err := glob.Select(o.Stacks, stacks)
 	errs := []error{err}
+	if action == Apply || action == Destroy {
+		errs = append(errs, glob.CheckSpared(o.Stacks, stacks))
+	}
 	for _, name := range stacks {
 		t, err := r.load(name, selected[name])
 		r.all = append(r.all, t)

@@ -38,7 +38,10 @@ func TestInstances(t *testing.T) {
 		`"a": ["${var.size + 1}", "${var.none}", "${local.loop}"]`:                      `{"a":[3,null,?]}/1`,
 		`"a": "${local.loud}-${var.kept}"`:                                              `{"a":"G-default"}/3`,
 		`"a": {"${var.key}": 1}`:                                                        `{"a":{"k":1}}/5`,
-		`"a": "${[try(base64encode(var.text), 1), try(var.none.x, 2)]}"`:                `{"a":[?,2]}/1`,
+		`"a": "${[try(base64encode(var.text), 1), try(var.none.x, 2)]}"`:                `{"a":[?,2]}/9`,
+		`"a": "${[anytrue([false, var.size > 1]), alltrue([]), sum([var.size, 1])]}"`:   `{"a":[true,true,3]}/1`,
+		`"count": "${fileexists(var.text) ? 1 : 0}", "a": "${var.size}"`:                "",
+		`"for_each": "${fileset(var.text, \"*\")}", "a": "${var.size}"`:                 "",
 		`"a": "${[coalesce(var.none, \"\", 1), lookup(var.rules, \"z\", null)]}"`:       `{"a":[1,null]}/1`,
 		`"a": "${[length(var.text), length(var.rules), length(var.rules.a)]}"`:          `{"a":[4,3,1]}/1`,
 		`"count": "${var.none == null ? 0 : 1}", "a": "${var.size}"`:                    "",
@@ -67,5 +70,12 @@ func TestValuesPassThroughModules(t *testing.T) {
 	}
 	if got, want := describe(t, root), `{"a":"its own"}/1 {"a":"g"}/3 {"a":"its own!"}/1 {"a":"x"}/1`; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestAGivenValueMustSuitItsType(t *testing.T) {
+	_, err := evaluate.Instances(moduleOf(variables), jsondoc.FromValid([]byte(`{"size": "many"}`)))
+	if err == nil || !strings.Contains(err.Error(), "variable size does not suit") {
+		t.Errorf("got %v", err)
 	}
 }

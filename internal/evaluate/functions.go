@@ -7,13 +7,15 @@ import (
 	"github.com/hashicorp/hcl/v2/ext/tryfunc"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 )
 
-// functions are those that the engines take unchanged from their libraries, and three of their own that modules cannot do without.
+// functions are those that the engines take unchanged from their libraries, and those of their own that modules cannot do without.
 var functions = map[string]function.Function{
 	"abs": stdlib.AbsoluteFunc, "ceil": stdlib.CeilFunc, "floor": stdlib.FloorFunc, "max": stdlib.MaxFunc, "min": stdlib.MinFunc,
+	"signum": stdlib.SignumFunc,
 
 	"chomp": stdlib.ChompFunc, "format": stdlib.FormatFunc, "formatlist": stdlib.FormatListFunc, "join": stdlib.JoinFunc,
 	"lower": stdlib.LowerFunc, "regex": stdlib.RegexFunc, "regexall": stdlib.RegexAllFunc, "split": stdlib.SplitFunc,
@@ -25,30 +27,32 @@ var functions = map[string]function.Function{
 	"distinct": stdlib.DistinctFunc, "element": stdlib.ElementFunc, "flatten": stdlib.FlattenFunc, "keys": stdlib.KeysFunc,
 	"merge": stdlib.MergeFunc, "range": stdlib.RangeFunc, "setunion": stdlib.SetUnionFunc, "slice": stdlib.SliceFunc,
 	"sort": stdlib.SortFunc, "values": stdlib.ValuesFunc, "zipmap": stdlib.ZipmapFunc,
+	"setintersection": stdlib.SetIntersectionFunc, "setsubtract": stdlib.SetSubtractFunc,
 
 	"tobool": stdlib.MakeToFunc(cty.Bool), "tonumber": stdlib.MakeToFunc(cty.Number), "tostring": stdlib.MakeToFunc(cty.String),
 	"tolist": stdlib.MakeToFunc(cty.List(cty.DynamicPseudoType)), "tomap": stdlib.MakeToFunc(cty.Map(cty.DynamicPseudoType)),
 	"toset": stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType)), "can": tryfunc.CanFunc, "try": tryfunc.TryFunc,
 
 	"coalesce": untyped(coalesce), "length": untyped(length), "lookup": untyped(lookup),
+	"alltrue": folding(cty.True, cty.Value.And), "anytrue": folding(cty.False, cty.Value.Or), "sum": folding(cty.Zero, cty.Value.Add),
 }
 
 var unknownFunction = untyped(func([]cty.Value) (cty.Value, error) { return cty.DynamicVal, nil })
 
 // functionsIn makes each other function unknown. As an error it would have try go on to the wrong value.
-func functionsIn(expr hclsyntax.Expression) map[string]function.Function {
-	called := map[string]function.Function{}
+func functionsIn(expr hclsyntax.Expression) (called map[string]function.Function, hasAll bool) {
+	called, hasAll = map[string]function.Function{}, true
 	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
 		if call, isCall := node.(*hclsyntax.FunctionCallExpr); isCall {
 			f, exists := functions[call.Name]
 			if !exists {
-				f = unknownFunction
+				f, hasAll = unknownFunction, false
 			}
 			called[call.Name] = f
 		}
 		return nil
 	})
-	return called
+	return called, hasAll
 }
 
 // untyped makes a function of any arguments. It is unknown if one of them is, and a panic in it is its error.
@@ -57,6 +61,21 @@ func untyped(call func(args []cty.Value) (cty.Value, error)) function.Function {
 		VarParam: &function.Parameter{Type: cty.DynamicPseudoType, AllowNull: true, AllowDynamicType: true},
 		Type:     function.StaticReturnType(cty.DynamicPseudoType),
 		Impl:     func(args []cty.Value, _ cty.Type) (cty.Value, error) { return call(args) },
+	})
+}
+
+// folding makes a function that joins the items of a collection.
+func folding(start cty.Value, join func(a, b cty.Value) cty.Value) function.Function {
+	return untyped(func(args []cty.Value) (cty.Value, error) {
+		result := start
+		for _, item := range args[0].Elements() {
+			converted, err := convert.Convert(item, start.Type())
+			if err != nil {
+				return cty.NilVal, err
+			}
+			result = join(result, converted)
+		}
+		return result, nil
 	})
 }
 

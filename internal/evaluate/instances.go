@@ -11,6 +11,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 )
@@ -29,6 +30,8 @@ const (
 	FromVariable Origin = 1 << iota // or from count or each, which validate does not know either
 	FromGiven                       // a value that the user gave for this run
 	FromSensitive
+	// beyondUs marks a value that a plan may know, though it is unknown here.
+	beyondUs
 )
 
 // Instance is a resource, a data source or an ephemeral resource with one set of values.
@@ -56,9 +59,15 @@ const (
 // Instances returns the distinct instances in which a variable has a say. A block that a count or a for_each switches off has none.
 func Instances(root *Module, given *jsondoc.Node) ([]Instance, error) {
 	w := &walk{seen: map[visit]bool{}}
-	w.module(w.newScope(root, func(name string) (value, bool) {
+	top := w.newScope(root, func(name string) (value, bool) {
 		return value{literal(given.Get(name)), FromGiven}, given.Get(name) != nil
-	}))
+	})
+	for _, name := range given.Keys() {
+		if !top.named("var", name).IsKnown() {
+			return nil, diag.Errorf("", "the value given for the variable %s does not suit its type", name).WithFix("correct the value")
+		}
+	}
+	w.module(top)
 	if w.modules > mostModules {
 		return nil, errors.New("the configuration has more than the limit of 100,000 module instances")
 	}
@@ -107,22 +116,27 @@ func (w *walk) block(s *scope, path []string, body *jsondoc.Node) {
 	for _, bound := range s.repetitions(body) {
 		instance := Instance{Module: s.module, Path: path, Provider: grammar.ProviderOf(path[1], body.Get("provider").Str())}
 		instance.Body, instance.Origins = s.body(body, bound, grammar.Of(path[0]).Meta)
-		hasVariable := slices.ContainsFunc(slices.Collect(maps.Values(instance.Origins)), func(o Origin) bool { return o != 0 })
+		hasVariable := slices.ContainsFunc(slices.Collect(maps.Values(instance.Origins)), func(o Origin) bool { return o&FromVariable != 0 })
 		if hasVariable && w.isNew(visit{s.module, path[0] + " " + path[1] + " " + path[2], string(instance.Body.Compact())}) {
 			w.found = append(w.found, instance)
 		}
 	}
 }
 
-// repetitions returns what count and each are for each instance of a block. Where their number is unknown, there is one.
+// repetitions returns what count and each are for each instance of a block. Where their number is open, as with a variable that
+// has no value, there is one. Where it is settled but beyond us there is none, since the block may well be switched off.
 func (s *scope) repetitions(body *jsondoc.Node) (all []names) {
 	for _, lifecycle := range body.Get("lifecycle").List() {
 		if enabled := lifecycle.Get("enabled"); enabled != nil && s.node(enabled, nil).RawEquals(cty.False) {
 			return nil
 		}
 	}
-	if over := body.Get(grammar.ForEach); over != nil {
-		for _, pair := range pairsOf(s.node(over, nil)) {
+	if body.Get(grammar.ForEach) != nil {
+		over := s.node(body.Get(grammar.ForEach), nil)
+		if !isIterable(over.Value) && over.origin&beyondUs != 0 {
+			return nil
+		}
+		for _, pair := range pairsOf(over) {
 			all = append(all, names{"each": pair})
 		}
 		return all
@@ -130,8 +144,9 @@ func (s *scope) repetitions(body *jsondoc.Node) (all []names) {
 	if body.Get(grammar.Count) == nil {
 		return []names{nil}
 	}
-	count, known := wholeNumber(s.node(body.Get(grammar.Count), nil).Value)
-	if !known {
+	given := s.node(body.Get(grammar.Count), nil)
+	count, known := wholeNumber(given.Value)
+	if !known && given.origin&beyondUs == 0 {
 		return []names{nil}
 	}
 	for i := range min(count, mostCounted) {

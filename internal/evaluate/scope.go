@@ -98,9 +98,13 @@ func (s *scope) template(text string, bound names) value {
 		return unknown
 	}
 	roots, origin := s.referredTo(expr, bound)
-	result, problems := expr.Value(&hcl.EvalContext{Variables: roots, Functions: functionsIn(expr)})
+	called, hasAll := functionsIn(expr)
+	result, problems := expr.Value(&hcl.EvalContext{Variables: roots, Functions: called})
 	if problems.HasErrors() {
-		return unknown
+		return value{cty.DynamicVal, beyondUs}
+	}
+	if !hasAll && !result.IsWhollyKnown() {
+		origin |= beyondUs
 	}
 	return value{result, origin}
 }
@@ -176,7 +180,7 @@ func (s *scope) variable(name string) value {
 	}
 	t, defaults, problems := typeexpr.TypeConstraintWithDefaults(TypeOf(declared))
 	if problems.HasErrors() {
-		return unknown
+		return v // the engine says what is wrong with it
 	}
 	if defaults != nil && !v.IsNull() {
 		v.Value = defaults.Apply(v.Value)

@@ -44,3 +44,14 @@ func checkExclusions(patterns, stacks []string, chosen map[string]bool) error {
 	}
 	return nil
 }
+
+// CheckSpared is for a command that changes infrastructure. It refuses a "!" that leaves out nothing, as a misspelt one would.
+func CheckSpared(patterns, stacks []string) error {
+	var errs []error
+	for _, pattern := range patterns {
+		if excluded, negated := strings.CutPrefix(pattern, "!"); negated && len(Filter(pattern, stacks)) == len(stacks) && !slices.Contains(stacks, pattern) {
+			errs = append(errs, diag.Errorf("", "%q leaves out no stack", pattern).WithFix("%s", diag.Choices(excluded, stacks)))
+		}
+	}
+	return errors.Join(errs...)
+}

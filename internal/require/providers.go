@@ -84,7 +84,7 @@ func (e HeldError) Unwrap() error { return e.Diagnostic }
 
 // WayOut says how to move a provider that bindings hold.
 const WayOut = "update a prebuilt package; upgrade shared bindings in the project that makes them; " +
-	"take over those of `cdktf get` with `tfsynth get`"
+	"take over those of `cdktf get` with `tfsynth get`; compile an old build again"
 
 func (p *Provider) checkBindings(holds Terms) error {
 	declared, bound := p.Declared.Constraint(), p.Bindings.Constraint.Exact()
