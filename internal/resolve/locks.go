@@ -155,7 +155,8 @@ func (r *Resolver) sharedEntry(p addr.Provider, answers []Answer, pruned bool) l
 }
 
 func (r *Resolver) movesShared(a Answer, from pinning.Version) bool {
-	usedShared := !r.has(cmp.Or(a.Stack, lock.BindingsKey), a.Provider) && !r.has(a.stageKey, a.Provider)
+	wasApart := a.stageKey != "" && len(r.old.Constrained(a.Stack, a.Provider)) > 0
+	usedShared := !wasApart && !r.has(cmp.Or(a.Stack, lock.BindingsKey), a.Provider)
 	if usedShared && a.Upgraded && a.Chosen.Version.Compare(from) > 0 {
 		return true
 	}

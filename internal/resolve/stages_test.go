@@ -40,11 +40,12 @@ func TestStagesThatShareANameKeepTheirVersions(t *testing.T) {
 	}
 }
 
-// Each story is runs in turn, with 1.0.0 and 2.0.0 published for the first, and one more 2.x before each of the others.
+// Each story is runs in turn, with 1.0.0 and 2.0.0 published for the first, and newer releases before each of the others.
 func TestAnAppsConstraintChanges(t *testing.T) {
 	type run struct{ constraint, command, want string }
 	for name, runs := range map[string][]run{
 		"an upgrade moves one stage": {{"< 2", "", "1.0.0"}, {">= 2", "", "2.1.0"}, {">= 2", "upgrade", "2.2.0"}, {"< 2", "", "1.0.0"}, {">= 2", "", "2.2.0"}},
+		"so does one with an edit":   {{"< 2", "", "1.0.0"}, {">= 2", "", "2.1.0"}, {">= 2.1", "upgrade", "2.2.0"}, {"< 2", "", "1.0.0"}},
 		"an edit moves nothing":      {{"< 2", "", "1.0.0"}, {">= 2", "", "2.1.0"}, {">= 2.1", "", "2.1.0"}},
 		"pruning forgets the other":  {{"< 2", "", "1.0.0"}, {">= 2", "", "2.1.0"}, {">= 2", "prune", "2.2.0"}, {">= 1", "", "2.2.0"}},
 	} {
@@ -53,7 +54,7 @@ func TestAnAppsConstraintChanges(t *testing.T) {
 				w := &world{isApp: true}
 				w.publish("1.0.0")
 				for i, r := range runs {
-					w.publish(fmt.Sprintf("2.%d.0", i))
+					w.publish(fmt.Sprintf("2.%d.0 1.%d.0", i, max(0, i-1)))
 					q := map[string]resolve.Question{"upgrade": {Upgrade: resolve.Select()}, "prune": {Upgrade: resolve.Select(), Prune: resolve.Select()}}[r.command]
 					s, err := w.solve(t, "", stacks(who+r.constraint), q)
 					if stagetest.Mentions(t, err, ""); versions(s) != "web:"+r.want {
