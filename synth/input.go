@@ -89,9 +89,17 @@ func undoing[T any](in input, work func() (*T, error)) (*T, error) {
 	return result, err
 }
 
+// updatesFor returns the lock files that differ from next. A ceiling alone moves no version, so it fails no Check or Frozen.
+func (in input) updatesFor(next lock.State) ([]lock.Update, error) {
+	if in.Check || in.Frozen {
+		next.Ceilings = in.locks.Ceilings
+	}
+	return in.locks.Updates(next)
+}
+
 // leaveLocks ends a run that writes no lock. Bindings that would be out of step with the locks go back to what they were.
 func leaveLocks(in input, solution resolve.Solution) error {
-	updates, err := in.locks.Updates(solution.Locks)
+	updates, err := in.updatesFor(solution.Locks)
 	if err != nil || len(updates) == 0 || in.journal.OnlyCreated() {
 		return err
 	}

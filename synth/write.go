@@ -103,7 +103,7 @@ func lockUpdates(in input, next lock.State) ([]lock.Update, error) {
 	if len(in.swaps) > 0 {
 		return nil, nil
 	}
-	updates, err := in.locks.Updates(next)
+	updates, err := in.updatesFor(next)
 	if err != nil || !in.Frozen || in.Check {
 		return updates, err
 	}

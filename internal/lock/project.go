@@ -14,6 +14,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/textfile"
+	"github.com/tfsynth/tfsynth/pinning"
 )
 
 // OwnFile is the name of the lock for what the engine's format cannot hold.
@@ -103,6 +104,15 @@ func (f ownFormat) check() error {
 		for p, entry := range entries {
 			if err := entry.check(); err != nil {
 				return fmt.Errorf("stack %s, %s: %w", stack, p, err)
+			}
+		}
+	}
+	for p, byStack := range f.Ceilings {
+		for stack, ranges := range byStack {
+			for _, text := range ranges {
+				if _, err := pinning.Parse(pinning.Provider, text); err != nil {
+					return fmt.Errorf("a ceiling of stack %s, %s: %w", stack, p, err)
+				}
 			}
 		}
 	}

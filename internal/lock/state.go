@@ -20,6 +20,8 @@ type State struct {
 	Modules map[string]Module `json:"modules,omitempty"`
 	// Platforms says which platforms the hashes of a version cover, which hashes do not show.
 	Platforms map[addr.Provider]map[pinning.Version][]string `json:"platforms,omitempty"`
+	// Ceilings holds, by a provider's short address and by stack, the ranges with a ceiling that an app has given in any stage.
+	Ceilings map[addr.Provider]map[string][]string `json:"ceilings,omitempty"`
 }
 
 // Module is a locked registry module.
@@ -62,7 +64,13 @@ func Owner(key string) string {
 
 // Clone returns a state whose maps all exist, and may be changed.
 func (s State) Clone() State {
-	c := State{Entries{}, map[string]Entries{}, map[string]Module{}, map[addr.Provider]map[pinning.Version][]string{}}
+	c := State{
+		Shared:    Entries{},
+		Providers: map[string]Entries{},
+		Modules:   map[string]Module{},
+		Platforms: map[addr.Provider]map[pinning.Version][]string{},
+		Ceilings:  map[addr.Provider]map[string][]string{},
+	}
 	maps.Copy(c.Shared, s.Shared)
 	maps.Copy(c.Modules, s.Modules)
 	for key, entries := range s.Providers {
@@ -71,7 +79,21 @@ func (s State) Clone() State {
 	for p, covered := range s.Platforms {
 		c.Platforms[p] = maps.Clone(covered)
 	}
+	for p, ranges := range s.Ceilings {
+		c.Ceilings[p] = maps.Clone(ranges)
+	}
 	return c
+}
+
+// AddCeiling notes a range of a stack's, in a state from Clone.
+func (s State) AddCeiling(p addr.Provider, stack string, c pinning.Constraint) {
+	p = p.Short()
+	if s.Ceilings[p] == nil {
+		s.Ceilings[p] = map[string][]string{}
+	}
+	ranges := slices.Concat(s.Ceilings[p][stack], []string{c.String()})
+	slices.Sort(ranges)
+	s.Ceilings[p][stack] = slices.Compact(ranges)
 }
 
 // For returns the entry that a stack uses where no override has a say. It has no version if the provider is not locked.

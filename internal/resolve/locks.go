@@ -85,6 +85,11 @@ func (r recorder) enter(p addr.Provider, answers, bound []Answer, pruned bool) {
 			r.set(r.own(a.Stack), p, a.Chosen)
 		}
 	}
+	if pruned {
+		delete(r.Ceilings, p.Short())
+	}
+	r.keepUnderCeilings(p, answers)
+	r.noteCeilings(p, answers)
 	r.spreadHashes(p, answers)
 }
 

@@ -97,6 +97,9 @@ func (r *Resolver) prune(locks lock.State, unused []Unused, selector Selector) (
 			delete(rest.Providers[u.Key], u.Provider)
 		}
 		rest.forgetPlatforms(u.Provider)
+		if len(rest.All(u.Provider)) == 0 {
+			delete(rest.Ceilings, u.Provider.Short())
+		}
 	}
 	maps.DeleteFunc(rest.Providers, func(_ string, entries lock.Entries) bool { return len(entries) == 0 })
 	return rest.State, pruned, kept

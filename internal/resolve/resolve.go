@@ -82,6 +82,8 @@ type Need struct {
 	Indirect require.Terms
 	// Forced holds the terms that overrides have brought about.
 	Forced require.Terms
+	// stageRange is what an app and its child modules ask for, which another stage may not. An override leaves none.
+	stageRange pinning.Constraint
 	// stageKey is where its version is locked apart from the stack's in other stages, or "".
 	stageKey string
 }

@@ -75,7 +75,8 @@ func (r *Resolver) openNeeds(q Question, fromChildren [][]require.Provider) (ope
 	for i, set := range q.Sets {
 		inFolder := sync.OnceValue(func() lock.Entries { return r.installedIn(set.Stack) })
 		for _, need := range r.needsOf(set, fromChildren[i]) {
-			if set.FromApp {
+			if set.FromApp && need.overrideKey() == "" {
+				need.stageRange = need.Terms.Without(require.ProjectFile).Without(require.Bindings).Constraint()
 				need.stageKey = r.stageKey(need)
 			}
 			previous := r.lockedFor(need)
@@ -102,8 +103,8 @@ func (r *Resolver) openNeeds(q Question, fromChildren [][]require.Provider) (ope
 
 // stageKey sets a need apart once its own constraint has refused the stack's version, which another stage may still be on.
 func (r *Resolver) stageKey(n Need) string {
-	own := n.Terms.Without(require.ProjectFile).Without(require.Bindings).Constraint()
-	if own.IsZero() || n.overrideKey() != "" {
+	own := n.stageRange
+	if own.IsZero() {
 		return ""
 	}
 	key, common := lock.ConstraintKey(n.Stack, own.String()), r.old.For(n.Stack, n.Provider).Version

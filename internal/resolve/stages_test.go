@@ -46,6 +46,7 @@ func TestAnAppsConstraintChanges(t *testing.T) {
 	for name, runs := range map[string][]run{
 		"an upgrade moves one stage": {{"< 2", "", "1.0.0"}, {">= 2", "", "2.1.0"}, {">= 2", "upgrade", "2.2.0"}, {"< 2", "", "1.0.0"}, {">= 2", "", "2.2.0"}},
 		"so does one with an edit":   {{"< 2", "", "1.0.0"}, {">= 2", "", "2.1.0"}, {">= 2.1", "upgrade", "2.2.0"}, {"< 2", "", "1.0.0"}},
+		"an upgrade passes a stage":  {{"< 2", "", "1.0.0"}, {">= 1", "", "1.0.0"}, {">= 1", "upgrade", "2.2.0"}, {"< 2", "", "1.0.0"}},
 		"an edit moves nothing":      {{"< 2", "", "1.0.0"}, {">= 2", "", "2.1.0"}, {">= 2.1", "", "2.1.0"}},
 		"pruning forgets the other":  {{"< 2", "", "1.0.0"}, {">= 2", "", "2.1.0"}, {">= 2", "prune", "2.2.0"}, {">= 1", "", "2.2.0"}},
 	} {
