@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -39,7 +40,8 @@ func TestScripts(t *testing.T) {
 				"calls": positive(callsCommand), "mirror": positive(mirrorCommand), "standin": positive(standinCommand),
 				"samejson": positive(sameJSONCommand), "replace": positive(replaceCommand), "expand": positive(expandCommand),
 				"copy": positive(copyCommand), "exits": positive(exitsCommand), "snapshot": positive(snapshotCommand),
-				"unchanged": positive(unchangedCommand), "registry": positive(registryCommand),
+				"unchanged": positive(unchangedCommand), "await": positive(awaitCommand),
+				"registry": positive(registryCommand), "states": positive(statesCommand), "hcp": positive(hcpCommand),
 			},
 		})
 	})
@@ -62,6 +64,8 @@ type scriptState struct {
 	home     testenv.Home
 	snapshot map[string]string
 	registry *testenv.Registry
+	states   *testenv.HTTPStates
+	hcp      *testenv.HCP
 }
 
 func state(ts *testscript.TestScript) *scriptState { return ts.Value("state").(*scriptState) }
@@ -190,10 +194,13 @@ func replaceCommand(ts *testscript.TestScript, args []string) {
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(text, unescape(args[1]), unescape(args[2]))), 0o666))
 }
 
-// expand FILE... replaces $REGISTRY and $WORK in files.
+// expand FILE... replaces $WORK and the servers' variables in files.
 func expandCommand(ts *testscript.TestScript, args []string) {
 	for _, file := range args {
-		text := strings.NewReplacer("$REGISTRY", ts.Getenv("REGISTRY"), "$WORK", ts.Getenv("WORK")).Replace(ts.ReadFile(file))
+		text := ts.ReadFile(file)
+		for _, name := range []string{"WORK", "REGISTRY", "STATES", "HCP"} {
+			text = strings.ReplaceAll(text, "$"+name, ts.Getenv(name))
+		}
 		ts.Check(os.WriteFile(ts.MkAbs(file), []byte(text), 0o666))
 	}
 }
@@ -208,6 +215,19 @@ func exitsCommand(ts *testscript.TestScript, args []string) {
 	err := ts.Exec(args[1], args[2:]...)
 	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || strconv.Itoa(exit.ExitCode()) != args[0] {
 		ts.Fatalf("got %v, want exit status %s", err, args[0])
+	}
+}
+
+// await FILE waits until a file exists.
+func awaitCommand(ts *testscript.TestScript, args []string) {
+	await(ts, args[0], func() bool { return fsutil.Exists(ts.MkAbs(args[0])) })
+}
+
+func await(ts *testscript.TestScript, what string, done func() bool) {
+	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			ts.Fatalf("gave up waiting for %s", what)
+		}
 	}
 }
 
@@ -239,44 +259,5 @@ func unchangedCommand(ts *testscript.TestScript, _ []string) {
 		if before[path] != after[path] {
 			ts.Fatalf("%s changed", path)
 		}
-	}
-}
-
-// registry start | stop | publish ADDRESS DIR VERSION... | configure TOKEN FAULT | listings N
-// | provider TYPE VERSION... | elsewhere TYPE VERSION | fail PATTERN | downloads N
-func registryCommand(ts *testscript.TestScript, args []string) {
-	s := state(ts)
-	switch args[0] {
-	case "start":
-		var err error
-		s.registry, err = s.home.StartRegistry()
-		ts.Check(err)
-		ts.Defer(s.registry.Close)
-		ts.Setenv("REGISTRY", s.registry.Host())
-		ts.Setenv("SSL_CERT_FILE", s.home.Certificate())
-	case "stop":
-		s.registry.Close()
-	case "publish":
-		for _, version := range args[3:] {
-			ts.Check(s.registry.Publish(args[1], version, ts.MkAbs(args[2])))
-		}
-	case "configure":
-		s.registry.Configure(args[1], args[2])
-	case "listings":
-		if n := s.registry.Listings(); args[1] != "reset" && strconv.Itoa(n) != args[1] {
-			ts.Fatalf("%d listings, want %s", n, args[1])
-		}
-	case "provider", "elsewhere":
-		for _, version := range args[2:] {
-			ts.Check(s.registry.PublishProvider(args[1], version, args[0] == "provider"))
-		}
-	case "fail":
-		s.registry.FailDownloads(args[1])
-	case "downloads":
-		if n := s.registry.Downloads(); args[1] != "reset" && strconv.Itoa(n) != args[1] {
-			ts.Fatalf("%d downloads, want %s", n, args[1])
-		}
-	default:
-		ts.Fatalf("registry has no command %q", args[0])
 	}
 }

@@ -1,7 +1,6 @@
 package deploy
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -47,7 +46,5 @@ func (r *run) leadToProducers(t *target) error {
 		}
 		doc.Ensure(grammar.Data, grammar.RemoteState, name, "config").Add("workspace_dir", jsondoc.NewString(grammar.Escape(filepath.ToSlash(relative))))
 	}
-	path := filepath.Join(t.folder, protocol.ReadersFile)
-	r.temporary = append(r.temporary, path)
-	return os.WriteFile(path, doc.Canonical(), 0o644)
+	return r.records.WriteTemporary(t.name, protocol.ReadersFile, doc.Canonical())
 }

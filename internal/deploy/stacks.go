@@ -6,7 +6,6 @@ import (
 	"errors"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 
@@ -47,7 +46,6 @@ type run struct {
 
 	// outsideTurns is held while a stack's turn runs an init, in its own folder or for another stack's state.
 	outsideTurns sync.Mutex
-	temporary    []string
 	reading      sync.Mutex // the output's documents
 
 	gone []goneStack
@@ -173,9 +171,6 @@ func (r *run) load(name string, chosen bool) (*target, error) {
 		t.config = &tfconfig.Module{}
 		return t, nil
 	}
-	for _, leftover := range []string{variables.AutomaticFile, protocol.ReadersFile} {
-		_ = os.Remove(filepath.Join(t.folder, leftover)) // of a run that was killed
-	}
 	var argumentsErr error
 	t.config, t.unreadable = tfconfig.Load(tfconfig.Files(t.folder, r.Out.Label(name), r.Engine.Tofu))
 	t.children = r.localChildren(t.config, t.folder, nil)
@@ -224,7 +219,6 @@ func (r *run) start(ctx context.Context) error {
 	if err := cmp.Or(r.Engine.Missing(), r.dropModules(), r.checkVariables()); err != nil {
 		return err
 	}
-	r.sweepProbes()
 	var errs []error
 	for _, t := range r.all {
 		t.snapshot = sync.OnceValues(func() (state.Snapshot, error) { return r.readState(ctx, t) })
@@ -303,16 +297,10 @@ func (r *run) openSession(ctx context.Context, t *target) (err error) {
 	if len(values.Fields) == 0 {
 		return nil
 	}
-	path := filepath.Join(t.folder, variables.AutomaticFile)
-	r.temporary = append(r.temporary, path)
-	return os.WriteFile(path, values.Canonical(), 0o600)
+	return r.records.WriteTemporary(t.name, protocol.VariablesFile, values.Canonical())
 }
 
-func (r *run) clean() {
-	for _, path := range r.temporary {
-		_ = os.RemoveAll(path)
-	}
-}
+func (r *run) clean() { outdir.Sweep(r.Out.Path) }
 
 // resolve works out the templates in a backend's settings. Only OpenTofu has any there.
 func (r *run) resolve(t *target, settings *jsondoc.Node) *jsondoc.Node {

@@ -107,20 +107,13 @@ func (s *store) Push(ctx context.Context, workspace string, snapshot state.Snaps
 	return session.Push(ctx, snapshot.Data)
 }
 
-const probePrefix = "backend-"
-
 // probe initialises a folder that has nothing of a stack's but a backend, and what opening that takes.
 // It is as deep in the output folder as the stack's, so that relative paths lead to the same files.
 func (r *run) probe(ctx context.Context, t *target, backend state.Backend, place state.Place) (engine.Session, error) {
-	private, err := r.records.Private()
+	dir, err := r.records.TemporaryFolder()
 	if err != nil {
 		return engine.Session{}, err
 	}
-	dir, err := os.MkdirTemp(private, probePrefix)
-	if err != nil {
-		return engine.Session{}, err
-	}
-	r.temporary = append(r.temporary, dir)
 	session, err := r.Engine.Session(ctx, dir)
 	if err = cmp.Or(err, r.fillProbe(dir, t, backend)); err != nil {
 		return session, err
@@ -181,15 +174,4 @@ func (r *run) forEngine(b state.Backend) *jsondoc.Node {
 		settings.EachString(func(n *jsondoc.Node) { n.Text = grammar.Escape(n.Text) })
 	}
 	return settings
-}
-
-// sweepProbes removes those of a run that was killed, since they may hold credentials.
-func (r *run) sweepProbes() {
-	private, _ := r.records.Private()
-	entries, _ := os.ReadDir(private)
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), probePrefix) {
-			_ = os.RemoveAll(filepath.Join(private, entry.Name()))
-		}
-	}
 }

@@ -1,8 +1,11 @@
 package fsutil
 
 import (
+	"context"
 	"os"
 	"path/filepath"
+
+	"github.com/gofrs/flock"
 
 	"github.com/tfsynth/tfsynth/internal/diag"
 )
@@ -27,14 +30,44 @@ func cacheDir() (string, error) {
 	return dir, nil
 }
 
-// Scratch returns the cache, and a private folder in it for one run. The caller must have its turn in the project,
-// since whatever is there is taken to be left by a run that was killed.
-func Scratch(projectDir string) (cache, scratch string, clean func(), err error) {
+// ownerFile is locked for as long as the run that owns a scratch folder lives.
+const ownerFile = ".owner"
+
+// Scratch returns the cache, and a private folder in it that no other run has, wherever else the cache is mounted.
+// It removes the folders of runs that were killed, since they may hold secrets.
+func Scratch(ctx context.Context) (cache, scratch string, clean func(), err error) {
 	if cache, err = cacheDir(); err != nil {
 		return "", "", nil, err
 	}
-	scratch = filepath.Join(cache, "runs", Key(projectDir))
-	clean = func() { _ = os.RemoveAll(scratch) }
-	clean()
-	return cache, scratch, clean, os.MkdirAll(scratch, 0o700)
+	runs := filepath.Join(cache, "runs")
+	if err := os.MkdirAll(runs, 0o700); err != nil {
+		return "", "", nil, err
+	}
+	// A folder must not be taken for abandoned before its run has locked it.
+	endTurn, err := TakeTurn(ctx, runs, func() func() { return func() {} })
+	if err != nil {
+		return "", "", nil, err
+	}
+	defer endTurn()
+	removeAbandoned(runs)
+	if scratch, err = os.MkdirTemp(runs, ""); err != nil {
+		return "", "", nil, err
+	}
+	owner := flock.New(filepath.Join(scratch, ownerFile))
+	return cache, scratch, func() {
+		_ = owner.Unlock()
+		_ = os.RemoveAll(scratch)
+	}, owner.Lock()
+}
+
+func removeAbandoned(runs string) {
+	entries, _ := os.ReadDir(runs)
+	for _, entry := range entries {
+		scratch := filepath.Join(runs, entry.Name())
+		owner := flock.New(filepath.Join(scratch, ownerFile), flock.SetFlag(os.O_RDWR))
+		if abandoned, _ := owner.TryLock(); abandoned {
+			_ = owner.Unlock()
+			_ = os.RemoveAll(scratch)
+		}
+	}
 }

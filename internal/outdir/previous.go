@@ -117,7 +117,7 @@ func (d *Previous) read(name string) (data []byte, odd bool, err error) {
 // Wrote reports whether a file in a stack's folder came from us, whether or not it was edited since.
 func (d *Previous) Wrote(stack, name string) bool {
 	switch {
-	case name == protocol.StackFile || name == protocol.ReadersFile || d.Copied(stack, name):
+	case name == protocol.StackFile || d.Copied(stack, name):
 		return true
 	case name == hclFile:
 		return d.hasHCLOutput(stack)

@@ -100,14 +100,14 @@ func (d Records) writePrivate(name string, data []byte) error {
 	if odd {
 		return diag.Errorf(d.label(name), "is a symbolic link or a folder where tfsynth needs a file of its own").WithFix("move it away")
 	}
-	if _, err := d.Private(); err != nil {
+	if _, err := d.private(); err != nil {
 		return err
 	}
 	return fsutil.Replace(d.abs(name), data, 0o644, false)
 }
 
-// Private returns the folder that git ignores, creating it. A folder in it is as deep as a stack's.
-func (d Records) Private() (string, error) {
+// private returns the folder that git ignores, creating it.
+func (d Records) private() (string, error) {
 	dir := d.abs(privateDir)
 	if ignore := filepath.Join(dir, ".gitignore"); !fsutil.Exists(ignore) {
 		return dir, cmp.Or(os.MkdirAll(dir, 0o777), os.WriteFile(ignore, []byte("*\n"), 0o666))

@@ -26,15 +26,19 @@ type child struct {
 	foreground bool
 	// gotCtrlC reports whether the terminal has interrupted the child. The first call settles the answer.
 	gotCtrlC func() bool
+	// dismissGuardian leaves it to us alone to interrupt the child.
+	dismissGuardian func()
 
 	mu     sync.Mutex
 	family []int // in the foreground, the processes that have been signalled
 }
 
-func start(cmd *exec.Cmd) (*child, error) {
-	c := &child{foreground: inForeground(), gotCtrlC: func() bool { return false }}
+func start(cmd *exec.Cmd, patience Patience) (*child, error) {
+	c := &child{foreground: inForeground(), gotCtrlC: func() bool { return false }, dismissGuardian: func() {}}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: !c.foreground}
-	interruptIfOrphaned(cmd.SysProcAttr)
+	if patience == Brief {
+		interruptIfOrphaned(cmd.SysProcAttr)
+	}
 	if c.foreground && cmd.Stdin == nil && term.IsTerminal(int(os.Stdin.Fd())) {
 		cmd.Stdin = os.Stdin
 	}
@@ -42,6 +46,9 @@ func start(cmd *exec.Cmd) (*child, error) {
 		return nil, err
 	}
 	c.pid = cmd.Process.Pid
+	if patience == Unlimited {
+		c.dismissGuardian = c.startGuardian()
+	}
 	if c.foreground {
 		c.gotCtrlC = startWitness(syscall.Getpgrp()).died
 	}
@@ -102,6 +109,7 @@ func startWitness(group int) witness {
 }
 
 func (c *child) interrupt() {
+	c.dismissGuardian()
 	if !c.gotCtrlC() {
 		c.signal(syscall.SIGINT)
 	}

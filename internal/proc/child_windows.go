@@ -22,7 +22,7 @@ func Shell(line string) *exec.Cmd {
 // child is a started command. Windows cannot send it an interrupt, but the console's own Ctrl-C reaches it.
 type child struct{ pid int }
 
-func start(cmd *exec.Cmd) (*child, error) {
+func start(cmd *exec.Cmd, _ Patience) (*child, error) {
 	if cmd.Stdin == nil && term.IsTerminal(int(os.Stdin.Fd())) {
 		cmd.Stdin = os.Stdin
 	}
@@ -36,6 +36,11 @@ func (*child) gotCtrlC() bool  { return false }
 func (*child) lives() bool     { return false }
 func (*child) interrupt()      {}
 func (*child) interruptAgain() {}
+
+func (*child) dismissGuardian() {}
+
+// relayed adds nothing: here a write to a broken pipe only fails.
+func relayed(to *os.File) *os.File { return to }
 
 func (c *child) kill() { _ = exec.Command("taskkill", "/t", "/f", "/pid", strconv.Itoa(c.pid)).Run() }
 

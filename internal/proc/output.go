@@ -17,7 +17,7 @@ type output struct {
 	writing          atomic.Int32
 }
 
-func pipeOutput(cmd *exec.Cmd) (*output, error) {
+func pipeOutput(cmd *exec.Cmd, patience Patience) (*output, error) {
 	out := &output{drained: make(chan struct{})}
 	pipes := map[io.Writer]*os.File{}
 	for _, stream := range []*io.Writer{&cmd.Stdout, &cmd.Stderr} {
@@ -31,6 +31,9 @@ func pipeOutput(cmd *exec.Cmd) (*output, error) {
 				out.started()
 				out.close()
 				return nil, err
+			}
+			if patience == Unlimited {
+				writer = relayed(writer)
 			}
 			pipes[to], out.readers, out.writers = writer, append(out.readers, reader), append(out.writers, writer)
 			out.copying.Go(func() { out.copy(to, reader) })

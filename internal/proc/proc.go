@@ -15,7 +15,7 @@ type Patience bool
 const (
 	// Brief is for a child with nothing to save. It is killed if it has not ended after a moment.
 	Brief Patience = false
-	// Unlimited is for a child that may hold state. Only a second Ctrl-C cuts it short.
+	// Unlimited is for a child that may hold state. Only a second Ctrl-C cuts it short, and it can outlive us to save that.
 	Unlimited Patience = true
 )
 
@@ -32,16 +32,17 @@ func Run(ctx context.Context, cmd *exec.Cmd, patience Patience) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	out, err := pipeOutput(cmd)
+	out, err := pipeOutput(cmd, patience)
 	if err != nil {
 		return err
 	}
 	defer out.close()
-	c, err := start(cmd)
+	c, err := start(cmd, patience)
 	out.started()
 	if err != nil {
 		return err
 	}
+	defer c.dismissGuardian()
 	exited := make(chan struct{})
 	go func() {
 		err = cmd.Wait()
@@ -53,6 +54,7 @@ func Run(ctx context.Context, cmd *exec.Cmd, patience Patience) error {
 			out.finish()
 			return err
 		}
+		c.dismissGuardian()
 		await(ctx.Done(), time.After(moment)) // we got it too, and must not look like a plain failure
 	case <-ctx.Done():
 		c.interrupt()

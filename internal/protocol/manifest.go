@@ -51,8 +51,15 @@ func NewManifestStack(name string) ManifestStack {
 	}
 }
 
-// ReadersFile lies in a stack's folder while the engine runs there in a named workspace, and leads it to other stacks' local states.
-const ReadersFile = "zzz-tfsynth_override.tf.json"
+// TemporaryPrefix starts the names of the files that lie in a stack's folder only while the engine runs there.
+// They sort after the user's own.
+const TemporaryPrefix = "zzz-tfsynth"
+
+// ReadersFile leads the engine, in a named workspace, to other stacks' local states.
+const ReadersFile = TemporaryPrefix + "_override.tf.json"
+
+// VariablesFile holds the values that the engine must find without a flag.
+const VariablesFile = TemporaryPrefix + ".auto.tfvars.json"
 
 // NativeVersionsFile is VersionsFile in an export.
 const NativeVersionsFile = "versions.tf"

@@ -1,14 +1,10 @@
 package testenv
 
 import (
-	"io"
 	"net"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 )
@@ -58,52 +54,4 @@ func serve(t testing.TB, cmd *exec.Cmd, ready func() bool) {
 		case <-time.After(50 * time.Millisecond):
 		}
 	}
-}
-
-// HTTPStates is a server for the http backend.
-type HTTPStates struct {
-	*httptest.Server
-	mu     sync.Mutex
-	states map[string][]byte
-	// Tamper, if set, changes what is stored.
-	Tamper func([]byte) []byte
-}
-
-// StartHTTPStates starts one. A state is named by its path and its name parameter. Those under /private/ need the password "hunter2".
-func StartHTTPStates(t testing.TB) *HTTPStates {
-	h := &HTTPStates{states: map[string][]byte{}}
-	h.Server = httptest.NewServer(h)
-	t.Cleanup(h.Close)
-	return h
-}
-
-func (h *HTTPStates) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	body, _ := io.ReadAll(r.Body)
-	name := strings.TrimSuffix(r.URL.Path[1:]+"?name="+r.URL.Query().Get("name"), "?name=")
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	switch _, password, _ := r.BasicAuth(); {
-	case strings.HasPrefix(name, "private/") && password != "hunter2":
-		w.WriteHeader(http.StatusUnauthorized)
-	case r.Method == http.MethodPost && h.Tamper != nil:
-		h.states[name] = h.Tamper(body)
-	case r.Method == http.MethodPost:
-		h.states[name] = body
-	case h.states[name] == nil:
-		w.WriteHeader(http.StatusNotFound)
-	default:
-		_, _ = w.Write(h.states[name])
-	}
-}
-
-// Backend returns the place of a name.
-func (h *HTTPStates) Backend(name string) Backend {
-	return Backend{"http", map[string]any{"address": h.URL + "/" + name}, func(workspace string) []byte {
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		if workspace != "default" {
-			return nil
-		}
-		return h.states[name]
-	}}
 }

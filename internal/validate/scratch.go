@@ -114,7 +114,7 @@ func (s scratch) writeVariables(w *engine.Workdir, m *tfconfig.Module) error {
 	if err != nil || len(values.Fields) == 0 {
 		return err
 	}
-	return w.Write(variables.AutomaticFile, values.Canonical())
+	return w.Write(protocol.VariablesFile, values.Canonical())
 }
 
 func entryOf(name string, r *tfconfig.Requirement) *jsondoc.Node {

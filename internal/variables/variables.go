@@ -27,9 +27,6 @@ const (
 	flagLabel = "--var"
 )
 
-// AutomaticFile is the name for values that the engine must find without a flag. It sorts after the user's own such files.
-const AutomaticFile = "zzz-tfsynth.auto.tfvars.json"
-
 // Set is what the user assigned, from the weakest source to the strongest. All of it outranks TF_VAR_*.
 type Set []source
 

@@ -54,7 +54,7 @@ func Open(ctx context.Context, s Settings) (w *Workspace, leave func(), err erro
 	if w, err = read(dir, s); err != nil {
 		return nil, nil, err
 	}
-	cache, scratch, clean, err := fsutil.Scratch(dir)
+	cache, scratch, clean, err := fsutil.Scratch(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -75,7 +75,7 @@ func OpenEngine(ctx context.Context, dir string, s Settings) (e *engine.Engine, 
 	if err != nil {
 		return nil, nil, err
 	}
-	cache, scratch, clean, err := fsutil.Scratch(dir)
+	cache, scratch, clean, err := fsutil.Scratch(ctx)
 	if err != nil {
 		endTurn()
 		return nil, nil, err
@@ -107,6 +107,7 @@ func read(dir string, s Settings) (w *Workspace, err error) {
 		if err := outdir.Recover(output, w.Log.Report); err != nil {
 			return nil, err
 		}
+		outdir.Sweep(output)
 	}
 	return w, w.Reread()
 }

@@ -1,0 +1,61 @@
+package outdir
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfsynth/tfsynth/internal/fsutil"
+	"github.com/tfsynth/tfsynth/internal/protocol"
+)
+
+// What a run of the engine needs in the output folder only while it lasts may hold secrets, and a run can be killed.
+// So git never takes it, and every run begins by removing it.
+
+const (
+	probePrefix = "backend-"
+	stacksRules = "stacks/.gitignore"
+)
+
+// WriteTemporary puts a private file in a stack's folder until the next Sweep. Its name must start with protocol.TemporaryPrefix.
+func (d Records) WriteTemporary(stack, name string, data []byte) error {
+	rules, _, err := d.read(stacksRules)
+	if err != nil {
+		return err
+	}
+	if rules == nil {
+		rules = []byte("/.gitignore")
+	}
+	if rule := protocol.TemporaryPrefix + "*"; !slices.Contains(strings.Fields(string(rules)), rule) {
+		if err := fsutil.Replace(d.abs(stacksRules), append(rules, "\n"+rule+"\n"...), 0o644, false); err != nil {
+			return err
+		}
+	}
+	return os.WriteFile(d.abs(inStack(stack, name)), data, 0o600)
+}
+
+// TemporaryFolder makes one that lasts until the next Sweep. It is as deep as a stack's.
+func (d Records) TemporaryFolder() (string, error) {
+	private, err := d.private()
+	if err != nil {
+		return "", err
+	}
+	return os.MkdirTemp(private, probePrefix)
+}
+
+// Sweep removes the temporary files and folders of an output folder.
+func Sweep(output string) {
+	root, err := os.OpenRoot(output)
+	if err != nil {
+		return
+	}
+	defer root.Close()
+	for _, pattern := range []string{inStack("*", protocol.TemporaryPrefix+"*"), privateDir + "/" + probePrefix + "*"} {
+		names, _ := fs.Glob(root.FS(), pattern)
+		for _, name := range names {
+			_ = root.RemoveAll(filepath.FromSlash(name))
+		}
+	}
+}
