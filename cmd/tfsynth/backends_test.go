@@ -309,6 +309,6 @@ func oldTerraform(p *team, s *servers) {
 	p.ok("output", `web.size = \[1,2\]`)
 	p.ok("exec web -- state list", "terraform_data.x")
 	p.refused("destroy web", "still needed")
-	p.ok("destroy")
+	p.ok("destroy *")
 	p.holds(base, "default", "")
 }

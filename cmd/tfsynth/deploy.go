@@ -58,6 +58,10 @@ func stateFlags(cmd *cobra.Command, o *deploy.Options) {
 	cmd.MarkFlagsMutuallyExclusive("migrate-state", "reconfigure")
 }
 
+func lockTimeoutFlag(cmd *cobra.Command, o *deploy.Options) {
+	cmd.Flags().DurationVar(&o.LockTimeout, "lock-timeout", 0, "wait up to `DURATION`, such as 5m, for a state that is locked")
+}
+
 func (c *cli) listCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "list [STACK...]", Short: "List the stacks in dependency order", Example: "  tfsynth list\n  tfsynth list 'prod-*' --json"}
 	var o deploy.Options
@@ -96,7 +100,9 @@ func (c *cli) deployCommands() []*cobra.Command {
 			Aliases: []string{"deploy"}, Short: "Plan each stack, ask, and apply exactly that plan",
 			Example: "  tfsynth apply\n  tfsynth apply 'staging-*' --auto-approve --outputs-file outputs.json",
 		}),
-		c.actionCommand(deploy.Destroy, &cobra.Command{Short: "Destroy stacks, those that depend on others first", Example: "  tfsynth destroy web"}),
+		c.actionCommand(deploy.Destroy, &cobra.Command{
+			Short: "Destroy stacks, those that depend on others first", Example: "  tfsynth destroy web\n  tfsynth destroy '*'",
+		}),
 		c.actionCommand(deploy.Output, &cobra.Command{
 			Aliases: []string{"outputs"}, Short: "Show the stacks' outputs", Example: "  tfsynth output\n  tfsynth output web --json --show-sensitive",
 		}),
@@ -118,6 +124,7 @@ func (f *actionFlags) add(cmd *cobra.Command, action deploy.Action, o *deploy.Op
 		flags.BoolVar(&o.RefreshOnly, "refresh-only", false, "only bring the state in line with what exists")
 	}
 	if action != deploy.Output {
+		lockTimeoutFlag(cmd, o)
 		flags.StringArrayVar(&o.Targets, "target", nil, "plan only the resource or module at `ADDRESS`, and what it needs")
 		flags.IntVar(&o.EngineParallelism, "terraform-parallelism", 0, "let the engine work on `N` resources of a stack at once")
 		flags.BoolVar(&o.IgnoreMissing, "ignore-missing-stack-dependencies", false, "do not look at stacks that are not chosen")
@@ -131,6 +138,7 @@ func (f *actionFlags) add(cmd *cobra.Command, action deploy.Action, o *deploy.Op
 		flags.BoolVar(&f.showSensitive, "show-sensitive", false, "print sensitive outputs")
 	}
 	if action == deploy.Plan {
+		flags.BoolVar(&o.Destroying, "destroy", false, "show what destroy would do")
 		flags.BoolVar(&f.detailedExitCode, "detailed-exitcode", false, "exit 2 if any stack has changes")
 	}
 }
@@ -142,7 +150,8 @@ func (c *cli) actionCommand(action deploy.Action, cmd *cobra.Command) *cobra.Com
 	open := c.synthFirst(cmd, &o)
 	f.add(cmd, action, &o)
 	cmd.RunE = func(cmd *cobra.Command, patterns []string) error {
-		if err := o.Check(action); err != nil {
+		action, err := o.Settle(action)
+		if err != nil {
 			return err
 		}
 		w, leave, err := open(cmd.Context(), chosenStacks(patterns))

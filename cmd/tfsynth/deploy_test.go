@@ -126,7 +126,7 @@ func TestDiamondOfTwenty(t *testing.T) {
 		}
 		for _, action := range []string{"apply", "destroy"} {
 			s.Write("order", "")
-			s.Run("tfsynth", action, "--auto-approve", "--parallelism", "9")
+			s.Run("tfsynth", action, "*", "--auto-approve", "--parallelism", "9")
 			order := strings.Fields(s.Read("order"))
 			if action == "destroy" {
 				slices.Reverse(order)

@@ -49,6 +49,7 @@ its last output. No state is changed.`,
 	r := &refactoring{cli: c, options: &deploy.Options{}, answers: bufio.NewReader(os.Stdin)}
 	r.open = c.synthFirst(cmd, r.options)
 	stateFlags(cmd, r.options)
+	lockTimeoutFlag(cmd, r.options)
 	flags := cmd.Flags()
 	flags.IntVar(&r.options.Parallelism, "parallelism", 4, "look at up to `N` stacks side by side; -1 for no limit")
 	flags.BoolVar(&r.autoApprove, "auto-approve", false, "do not ask")

@@ -7,11 +7,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 
-	"github.com/tfsynth/tfsynth/internal/console"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
@@ -32,29 +30,6 @@ const (
 	list Action = "list"
 	exec Action = "exec"
 )
-
-// Options shape a run. Relative paths start where the workspace does.
-type Options struct {
-	Stacks         []string
-	Vars, VarFiles []string
-	// BackendConfig holds KEY=VALUE pairs and files.
-	BackendConfig []string
-	// MigrateState and Reconfigure are the two ways on from a changed backend: with the state, or without it.
-	MigrateState, Reconfigure bool
-
-	Targets, Replace []string
-	RefreshOnly      bool
-	// Parallelism is how many stacks run side by side; below 1 there is no limit. EngineParallelism is the engine's own, or 0.
-	Parallelism, EngineParallelism int
-	AutoApprove, IgnoreMissing     bool
-	// WantOutputs reads each stack's outputs after an apply, and WantChanges what each plan does.
-	WantOutputs, WantChanges bool
-
-	Stream  io.Writer // for the engine's output
-	NoColor bool
-
-	command string // the engine's, for exec
-}
 
 // Status is how a stack's turn ended.
 type Status string
@@ -90,21 +65,6 @@ type Report struct {
 	Outputs   map[string]engine.Output `json:"outputs,omitempty"`
 
 	document func() *jsondoc.Node
-}
-
-// Check refuses options that cannot work, before anything has run.
-func (o Options) Check(action Action) error {
-	switch {
-	case (action == Apply || action == Destroy) && !o.AutoApprove && !console.IsTerminal(os.Stdin):
-		return diag.Errorf("", "%s asks for approval, but standard input is not a terminal", action).WithFix("pass --auto-approve")
-	case o.RefreshOnly && len(o.Replace) > 0:
-		return diag.Errorf("", "--refresh-only changes no resource, so it cannot go with --replace")
-	case slices.Contains(o.Targets, "") || slices.Contains(o.Replace, ""):
-		return diag.Errorf("", "--target and --replace need an address, such as aws_instance.web")
-	case o.EngineParallelism < 0 && o.EngineParallelism != -1: // CDKTF's default is -1
-		return diag.Errorf("--terraform-parallelism", "must be 1 or more")
-	}
-	return nil
 }
 
 // Listed is a stack in the output folder.
@@ -149,7 +109,7 @@ func Run(ctx context.Context, w *workspace.Workspace, action Action, o Options) 
 	if err := r.prepare(ctx); err != nil {
 		return nil, err
 	}
-	if action == Destroy {
+	if r.Destroying {
 		slices.Reverse(r.chosen)
 	}
 	r.screen = newScreen(r)
@@ -167,20 +127,26 @@ func (r *run) prepare(ctx context.Context) error {
 	if err := r.start(ctx); err != nil {
 		return err
 	}
-	if err := r.refuseClashes(); err != nil {
-		return err
+	for _, check := range []func() error{r.requireNameToDestroy, r.refuseSharedPlanFile, r.refuseClashes} {
+		if err := check(); err != nil {
+			return err
+		}
 	}
+	r.noteArgumentsForPlan()
 	if err := r.settle(ctx); err != nil {
 		return err
 	}
 	r.link()
+	if err := r.requireNameForAddresses(); err != nil {
+		return cmp.Or(ctx.Err(), err)
+	}
 	if err := r.checkNeighbours(); err != nil {
 		return cmp.Or(ctx.Err(), err)
 	}
 	if err := r.checkCrossings(); err != nil {
 		return cmp.Or(ctx.Err(), err)
 	}
-	if r.action == Plan || r.action == Apply {
+	if r.action != Output && !r.Destroying {
 		r.gone = r.findGone(ctx)
 	}
 	for _, t := range r.chosen {
@@ -217,7 +183,9 @@ func (r *run) reports(ctx context.Context) ([]Report, error) {
 
 // Exec runs any engine command in one stack's folder, with our own standard streams, and returns its exit code.
 func Exec(ctx context.Context, w *workspace.Workspace, o Options, args []string) (int, error) {
-	o.command = args[0]
+	if err := o.standFor(args[0]); err != nil {
+		return 0, err
+	}
 	r, err := open(w, o, exec)
 	if err != nil {
 		return 0, err
@@ -243,9 +211,9 @@ func Exec(ctx context.Context, w *workspace.Workspace, o Options, args []string)
 	}
 	session := t.session
 	session.Workspace = os.Getenv("TF_WORKSPACE") // so that `workspace select` works
-	code, err := session.Attach(ctx, args...)
-	if trail := r.trails[t.name]; err == nil && trail.Selected != t.data.Selected() {
-		trail.Selected = t.data.Selected()
+	code, err := session.Attach(ctx, !r.NoColor && os.Getenv("NO_COLOR") == "", args...)
+	if trail := r.trails[t.name]; err == nil && trail.Selected != t.chosenWorkspace() {
+		trail.Selected = t.chosenWorkspace()
 		r.trails[t.name] = trail
 		err = r.records.Settle(r.trails, nil)
 	}

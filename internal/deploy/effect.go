@@ -10,8 +10,10 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/protocol"
 	"github.com/tfsynth/tfsynth/internal/refactor"
+	"github.com/tfsynth/tfsynth/internal/tfconfig"
 )
 
 // Resource is one thing that a plan does.
@@ -49,7 +51,7 @@ type Counts struct {
 // effect is what a plan does.
 type effect struct {
 	resources []Resource
-	// outputs holds those that change, as true if they are new.
+	// outputs holds those that change.
 	outputs map[string]bool
 	// renamed has, for an output that comes or goes, those that do the opposite with the same value.
 	renamed map[string][]string
@@ -68,6 +70,7 @@ func parseEffect(data []byte, refreshOnly bool) (*effect, error) {
 	}
 	type resource struct {
 		Address  string
+		Mode     string
 		Previous string `json:"previous_address"`
 		Change   change
 	}
@@ -77,6 +80,7 @@ func parseEffect(data []byte, refreshOnly bool) (*effect, error) {
 		Resources []resource              `json:"resource_changes"`
 		Drift     []resource              `json:"resource_drift"`
 		Outputs   map[string]outputChange `json:"output_changes"`
+		Invoked   []struct{}              `json:"action_invocations"`
 	}
 	if json.Unmarshal(data, &plan) != nil || plan.Format == "" {
 		return nil, errors.New("the engine's `show -json` printed no plan")
@@ -85,7 +89,7 @@ func parseEffect(data []byte, refreshOnly bool) (*effect, error) {
 	for _, c := range plan.Resources {
 		r := Resource{Address: c.Address, From: c.Previous, Imported: c.Change.Importing != nil, steps: c.Change.Actions}
 		r.Action = r.action()
-		if r.Action != "" {
+		if r.Action != "" && c.Mode != grammar.Ephemeral {
 			e.resources = append(e.resources, r)
 		}
 	}
@@ -96,11 +100,11 @@ func parseEffect(data []byte, refreshOnly bool) (*effect, error) {
 	}
 	for name, c := range plan.Outputs {
 		if !c.Actions.NoOp() {
-			e.outputs[name] = c.Actions.Create()
+			e.outputs[name] = true
 		}
 	}
 	e.findRenamed(plan.Outputs)
-	e.any = plan.Applyable || len(e.resources)+len(e.outputs) > 0
+	e.any = plan.Applyable && !refreshOnly || len(e.resources)+len(e.outputs)+len(plan.Invoked) > 0
 	return e, nil
 }
 
@@ -123,6 +127,18 @@ func (e *effect) findRenamed(outputs map[string]outputChange) {
 			}
 		}
 	}
+}
+
+// changesAny reports whether a reader of some outputs would see a change.
+func (e *effect) changesAny(read []string) bool {
+	isRead := func(name string) bool { return slices.Contains(read, name) }
+	for name := range e.outputs {
+		underEitherName := isRead(name) && slices.ContainsFunc(e.renamed[name], isRead)
+		if !underEitherName && (isRead(name) || isRead(tfconfig.EveryOutput)) {
+			return true
+		}
+	}
+	return false
 }
 
 func (r Resource) action() ResourceAction {

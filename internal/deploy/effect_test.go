@@ -11,6 +11,7 @@ func TestEffectOfAPlan(t *testing.T) {
 		counts       Counts
 	}{
 		{`"change": {"actions": ["no-op"]}`, `[]`, Counts{}},
+		{`"mode": "ephemeral", "change": {"actions": ["open"]}`, `[]`, Counts{}},
 		{`"change": {"actions": ["read"]}`, `[{"address":"a.b","action":"read"}]`, Counts{}},
 		{`"change": {"actions": ["create", "delete"]}`, `[{"address":"a.b","action":"replace"}]`, Counts{Add: 1, Destroy: 1}},
 		{`"change": {"actions": ["forget"]}`, `[{"address":"a.b","action":"forget"}]`, Counts{Forget: 1}},

@@ -97,18 +97,17 @@ func (r *run) initialise(ctx context.Context, t *target) (err error) {
 			return err
 		}
 	}
-	settled := true
 	err = r.runInit(ctx, t, t.session, partial)
-	if err != nil && ctx.Err() == nil && t.place.Holds(state.Default) && t.place.GroupOf(t.workspace) == state.Named {
-		// Init refuses a workspace that does not exist yet, though a plan creates it.
-		inDefault := t.session
-		inDefault.Workspace = state.DefaultWorkspace
-		if r.runInit(ctx, t, inDefault, partial) == nil {
-			err, settled = nil, false
-		}
+	refusedWorkspace := err != nil && r.initialisesInDefault(ctx, t, partial)
+	if refusedWorkspace && r.command != "workspace" {
+		return diag.Errorf("", "its backend has no workspace %s", t.workspace).
+			WithFix("`tfsynth exec %s -- workspace list` shows those that exist, and `workspace new %s` in its place makes this one", t.name, t.workspace)
 	}
-	if err != nil {
+	if err != nil && !refusedWorkspace {
 		return err
+	}
+	if t.session.Workspace == "" && t.place.Holds(state.Named) {
+		t.workspace = cmp.Or(t.data.Selected(), t.workspace) // without a default one, init selects the only one that there is
 	}
 	// Templates in the backend's settings are the engine's to work out in the end.
 	t.readRecord()
@@ -117,11 +116,24 @@ func (r *run) initialise(ctx context.Context, t *target) (err error) {
 			WithFix("give the variables that its backend depends on with --var or --var-file")
 	}
 	t.initialised = true
-	return r.writeStamp(t, settled)
+	return r.writeStamp(t, !refusedWorkspace)
+}
+
+// initialisesInDefault tells whether it was only the workspace that a failed init has refused.
+func (r *run) initialisesInDefault(ctx context.Context, t *target, partial secret.File) bool {
+	if !t.place.Holds(state.Default) || t.group() == state.Default {
+		return false
+	}
+	inDefault := t.session
+	inDefault.Workspace = state.DefaultWorkspace
+	return r.runInit(ctx, t, inDefault, partial) == nil
 }
 
 // forgetBackend makes a folder look as if it had never had another backend.
 func (r *run) forgetBackend(ctx context.Context, t *target) error {
+	if t.chosenWorkspace() == "" {
+		_ = os.Remove(t.data.WorkspaceFile()) // if it is there, a cloud block has put it there
+	}
 	if err := os.RemoveAll(t.data.BackendFile()); err != nil || t.declared.Type == "" || !(state.Backend{}).Place(t.site).HoldsAny(r.Project.Dir) {
 		return err
 	}

@@ -1,8 +1,8 @@
 package deploy
 
 import (
-	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -11,8 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsynth/tfsynth/internal/console"
-	"github.com/tfsynth/tfsynth/internal/engine"
+	"github.com/tidwall/gjson"
+
+	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/state"
 )
@@ -27,6 +28,12 @@ type planned struct {
 	changes bool
 }
 
+// isRemoteRun reports whether the saved plan only names a run in HCP Terraform.
+func (p planned) isRemoteRun() bool {
+	saved, _ := os.ReadFile(p.saved) // applying it says what is wrong
+	return json.Valid(saved) && gjson.GetBytes(saved, "remote_plan_format").Exists()
+}
+
 func (p planned) failed() bool { return p.code != 0 && p.code != exitChanges }
 
 func (r *run) commonArguments(command string) []string {
@@ -37,12 +44,15 @@ func (r *run) commonArguments(command string) []string {
 	if r.EngineParallelism > 0 {
 		args = append(args, fmt.Sprint("-parallelism=", r.EngineParallelism))
 	}
+	if r.LockTimeout > 0 {
+		args = append(args, "-lock-timeout="+r.LockTimeout.String())
+	}
 	return args
 }
 
 // planArguments say what to plan.
 func (r *run) planArguments() (args []string) {
-	if r.action == Destroy {
+	if r.Destroying {
 		args = append(args, "-destroy")
 	}
 	if r.RefreshOnly {
@@ -62,7 +72,7 @@ func (r *run) planArguments() (args []string) {
 
 // plan runs the engine's, and sets the stack's effect where that is wanted.
 func (r *run) plan(ctx context.Context, t *target, to io.Writer) (planned, error) {
-	wanted := r.WantChanges || len(r.Targets)+len(r.Replace) > 0 ||
+	wanted := r.WantChanges || r.RefreshOnly || len(r.Targets)+len(r.Replace) > 0 ||
 		r.action == Plan && slices.ContainsFunc(t.consumers, func(other *target) bool { return other.chosen && len(other.reads[t]) > 0 })
 	p, err := r.runPlan(ctx, t, to, wanted)
 	if err != nil || p.failed() {
@@ -78,7 +88,7 @@ func (r *run) plan(ctx context.Context, t *target, to io.Writer) (planned, error
 	if t.detail == "" && !r.RefreshOnly {
 		t.detail = "no resource is added, changed or destroyed"
 	}
-	mayMove := r.action != Destroy && !r.RefreshOnly && !p.saidNoneDestroyed
+	mayMove := !r.Destroying && !r.RefreshOnly && !p.saidNoneDestroyed
 	if p.saved == "" || p.code == exitChanges && !wanted && !mayMove {
 		return p, nil
 	}
@@ -92,7 +102,8 @@ func (r *run) plan(ctx context.Context, t *target, to io.Writer) (planned, error
 	if err != nil && t.place.Type == state.Cloud && ctx.Err() == nil {
 		return p, nil // reading a remote plan takes more rights than making it
 	}
-	p.changes = err == nil && (p.code == exitChanges || t.effect.any)
+	// Terraform's exit code takes each read of a remote state for drift.
+	p.changes = err == nil && (p.code == exitChanges && !r.RefreshOnly || t.effect.any)
 	return p, err
 }
 
@@ -103,17 +114,25 @@ func (r *run) runPlan(ctx context.Context, t *target, to io.Writer, wanted bool)
 			return p, err
 		}
 	}
+	generated, err := r.generatedFile(t)
+	if err != nil {
+		return p, err
+	}
+	defer r.showGenerated(t, generated)
 	for {
 		args := slices.Concat(r.commonArguments("plan"), []string{"-detailed-exitcode"}, r.planArguments())
+		if generated != "" {
+			args = append(args, "-generate-config-out="+generated)
+		}
 		if p.saved != "" {
 			args = append(args, "-out="+p.saved)
 		}
-		if p.streamed, err = r.stream(ctx, t, to, args); err != nil || !p.failed() || ctx.Err() != nil {
+		if p.streamed, err = r.stream(ctx, t, to, r.arguments.ForPlan(), args); err != nil || !p.failed() || ctx.Err() != nil {
 			return p, err
 		}
 		// The engines have no other way to say these two things.
 		switch said := strings.Join(strings.Fields(p.plainErrors), " "); {
-		case p.saved != "" && strings.Contains(said, "Saving a generated plan is currently not supported"):
+		case p.saved != "" && cannotSave.MatchString(said):
 			p.saved = ""
 		case !t.initialised && asksForInit.MatchString(said):
 			r.outsideTurns.Lock()
@@ -128,84 +147,45 @@ func (r *run) runPlan(ctx context.Context, t *target, to io.Writer, wanted bool)
 	}
 }
 
-var asksForInit = regexp.MustCompile(`\b(terraform|tofu) init\b|[Rr]equired plugins are not installed`)
+var (
+	cannotSave  = regexp.MustCompile(`Saving a generated plan is currently not supported|Saved plans not allowed for workspaces with a VCS`)
+	asksForInit = regexp.MustCompile(`\b(terraform|tofu) init\b|[Rr]equired plugins are not installed`)
+)
 
 // planFile returns where to save a plan: where the user has the engine put it, or else a private file, since it holds secrets.
 func (r *run) planFile(t *target) (string, error) {
-	user, err := engine.UserArguments("plan")
-	if err != nil {
-		return "", err
-	}
-	if chosen, _ := user.Take("out"); len(chosen) > 0 && r.action == Plan {
-		return fsutil.Abs(t.folder, chosen[len(chosen)-1]), nil
+	if chosen := r.usersPlanFile(t); chosen != "" {
+		return chosen, nil
 	}
 	// The engine keeps the permissions of a file that exists.
 	path := filepath.Join(r.Engine.Scratch, t.name+".tfplan")
 	return path, os.WriteFile(path, nil, 0o600)
 }
 
-// streamed is what is kept of a command whose output was shown.
-type streamed struct {
-	code          int
-	saidNoChanges bool
-	// saidNoneDestroyed leaves replacements aside, and saves reading the plan. Words that we do not know leave it unset.
-	saidNoneDestroyed bool
-	// errors are the labelled lines from the engine's first error on, which are not shown yet.
-	errors      []byte
-	plainErrors string
+func (r *run) usersPlanFile(t *target) string {
+	chosen, _ := r.arguments.Take("out")
+	if len(chosen) == 0 || r.action != Plan {
+		return ""
+	}
+	return fsutil.Abs(t.folder, chosen[len(chosen)-1])
 }
 
-var (
-	colorCode    = regexp.MustCompile("\x1b\\[[0-9;]*m")
-	summaryLine  = regexp.MustCompile(`^(?:Plan: |\w+ complete! Resources: )(.*?)\.?$`)
-	replacedLine = regexp.MustCompile(`^  # \S.* must be replaced$`)
-	errorLine    = regexp.MustCompile(`^(?:│ )?Error: (.*?)\.?$`)
-	// sourceLine is a warning's position, or the line that it quotes.
-	sourceLine = regexp.MustCompile(`^(?:│ )? +(?:\d+: |on .* line \d+)`)
-)
-
-// stream runs the engine with each line labelled, and makes the line that sums the command up the stack's detail.
-func (r *run) stream(ctx context.Context, t *target, to io.Writer, args []string) (streamed, error) {
-	var s streamed
-	var summary, firstError string
-	replaced := 0
-	explained := func(line, plain string) []byte {
-		if fit := t.session.Explain(plain); fit != plain {
-			line = fit
+func (r *run) refuseSharedPlanFile() error {
+	owners := map[string]string{}
+	for _, t := range r.chosen {
+		file := r.usersPlanFile(t)
+		if file != "" && owners[file] != "" {
+			return diag.Errorf("$TF_CLI_ARGS", "-out would have stacks %s and %s save their plans in one file", owners[file], t.name).
+				WithFix("plan one stack, or give a bare file name, which is put in each stack's folder")
 		}
-		return r.screen.line(t.name, line)
+		owners[file] = t.name
 	}
-	stdout := &console.Lines{Each: func(line string) {
-		plain, labelled := colorCode.ReplaceAllString(line, ""), r.screen.line(t.name, line)
-		s.saidNoChanges = s.saidNoChanges || strings.HasPrefix(plain, "No changes. ")
-		if replacedLine.MatchString(plain) {
-			replaced++
-		}
-		if m := summaryLine.FindStringSubmatch(plain); m != nil {
-			summary = m[1]
-		}
-		if sourceLine.MatchString(plain) {
-			labelled = explained(line, plain)
-		}
-		_, _ = to.Write(labelled)
-	}}
-	stderr := &console.Lines{Prompt: func(text string) { r.screen.prompt(t.name, text) }, Each: func(line string) {
-		plain := colorCode.ReplaceAllString(line, "")
-		if m := errorLine.FindStringSubmatch(plain); m != nil && firstError == "" {
-			firstError = t.session.Explain(m[1])
-		}
-		if s.errors == nil && firstError == "" && plain != "╷" {
-			if plain != "" {
-				r.screen.write(explained(line, plain))
-			}
-			return
-		}
-		s.errors, s.plainErrors = append(s.errors, explained(line, plain)...), s.plainErrors+strings.TrimPrefix(plain, "│")+"\n"
-	}}
-	code, err := t.session.Stream(ctx, stdout, stderr, args...)
-	stdout.Flush()
-	stderr.Flush()
-	s.code, t.detail = code, cmp.Or(firstError, summary)
-	s.saidNoChanges, s.saidNoneDestroyed = s.saidNoChanges && summary == "", strings.Contains(summary, fmt.Sprintf(", %d to destroy", replaced))
-	return s, err
+	return nil
+}
+
+// noteArgumentsForPlan is for those who see the engine's plan in a run, and expect its arguments to count.
+func (r *run) noteArgumentsForPlan() {
+	if own := "TF_CLI_ARGS_" + r.command; r.standsForAChange() && os.Getenv("TF_CLI_ARGS_plan") != "" && os.Getenv(own) == "" {
+		r.Log.Report(diag.Notef("$TF_CLI_ARGS_plan", "is for plan alone; %s takes %s", r.command, own))
+	}
 }

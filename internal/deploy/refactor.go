@@ -32,6 +32,10 @@ type Proposal struct {
 // Propose compares each chosen root with its state, and each module with its last output. Given are moves that the user has named.
 // A stack's name may stand in one. It changes no state.
 func Propose(ctx context.Context, w *workspace.Workspace, o Options, given []refactor.Move) (*Proposal, error) {
+	if err := o.standFor(string(Plan)); err != nil {
+		return nil, err
+	}
+	o.arguments = o.arguments.ForAnyPlan()
 	r, err := open(w, o, Plan)
 	if err != nil {
 		return nil, err

@@ -46,7 +46,7 @@ func (r *run) settle(ctx context.Context) error {
 			break
 		}
 		if t.initErr == nil {
-			r.trails[t.name] = outdir.Trail{Places: passages[i].trail, Selected: t.data.Selected(), Protected: r.protected(t)}
+			r.trails[t.name] = outdir.Trail{Places: passages[i].trail, Selected: t.chosenWorkspace(), Protected: r.protected(t)}
 			settled = append(settled, t.name)
 		}
 	}

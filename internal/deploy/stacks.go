@@ -162,7 +162,7 @@ func (r *run) load(name string, chosen bool) (*target, error) {
 	t := &target{name: name, folder: r.Out.Folder(name), chosen: chosen, module: r.Out.Manifest.Stacks[name].ModuleMode, done: make(chan struct{})}
 	t.data, t.site = engine.DataOf(t.folder), r.Out.Site(name)
 	t.site.Getenv = os.Getenv
-	t.selected = t.data.Selected()
+	t.selected = t.chosenWorkspace()
 	if t.selected == "" && !fsutil.Exists(t.data.BackendFile()) {
 		t.selected = r.trails[name].Selected
 	}
@@ -182,10 +182,22 @@ func (r *run) load(name string, chosen bool) (*target, error) {
 	return t, errors.Join(t.unreadable, diag.Locate("$TF_CLI_ARGS", argumentsErr))
 }
 
+// chosenWorkspace is the one that the folder has selected, or "". The name in a cloud block, which init selects, is no choice.
+func (t *target) chosenWorkspace() string {
+	if recorded := recordIn(t.folder); recorded.Type == state.Cloud && !recorded.Place(t.site).Holds(state.Named) {
+		return ""
+	}
+	return t.data.Selected()
+}
+
 // variablesOf takes in the variables that TF_CLI_ARGS gives to the commands which this run stands for.
 func (r *run) variablesOf(t *target) (variables.Set, error) {
+	commands := []string{"init", "plan", cmp.Or(r.command, string(r.action))}
+	if r.standsForAChange() {
+		commands = []string{"init", r.command}
+	}
 	var all engine.Arguments
-	for _, command := range []string{"init", "plan", cmp.Or(r.command, string(r.action))} {
+	for _, command := range commands {
 		user, err := engine.UserArguments(command)
 		if err != nil {
 			return r.variables, err
@@ -239,7 +251,7 @@ func (r *run) start(ctx context.Context) error {
 
 // reselect gives a folder back the workspace that it had before its .terraform was deleted. The engine would go on in the default one.
 func (r *run) reselect(t *target) error {
-	if t.selected == t.data.Selected() || !t.place.Holds(state.Named) {
+	if t.selected == t.chosenWorkspace() || !t.place.Holds(state.Named) {
 		return nil
 	}
 	r.Log.Report(diag.Notef("stack "+t.name, "workspace %s is selected again, as it was in the last run", t.selected))

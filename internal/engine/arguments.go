@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"maps"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/mattn/go-shellwords"
@@ -57,10 +59,39 @@ func (a Arguments) Take(flag string) (values []string, rest Arguments) {
 // TakeVariables returns the -var and -var-file arguments, each with its value after an =, and the other arguments.
 func (a Arguments) TakeVariables() (taken, rest Arguments) { return a.split(true, "var", "var-file") }
 
-// TakeSwitch reports whether one of the flags is on, and returns the other arguments.
+// TakeSwitch reports whether one of the flags is on at its last use, and returns the other arguments.
 func (a Arguments) TakeSwitch(flags ...string) (on bool, rest Arguments) {
 	taken, rest := a.split(false, flags...)
-	return slices.ContainsFunc(taken, func(use string) bool { return !strings.HasSuffix(use, "=false") }), rest
+	last := map[string]bool{}
+	for _, use := range taken {
+		name, value, hasValue := strings.Cut(use, "=")
+		isTrue, _ := strconv.ParseBool(value)
+		last[name] = isTrue || !hasValue
+	}
+	return slices.Contains(slices.Collect(maps.Values(last)), true), rest
+}
+
+// The engine's apply is a plan and then the apply of that plan. Each half refuses or ignores the flags of the other.
+
+// ForPlan leaves out what only applying takes.
+func (a Arguments) ForPlan() Arguments {
+	_, a = a.split(true, "backup", "state-out")
+	_, a = a.split(false, "suppress-forget-errors")
+	return a
+}
+
+// ForSavedPlan leaves out what a saved plan has settled.
+func (a Arguments) ForSavedPlan() Arguments {
+	_, a = a.split(true, "var", "var-file", "exclude", "exclude-file", "target-file", "invoke")
+	_, a = a.split(false, "refresh")
+	return a
+}
+
+// ForAnyPlan keeps only what a plan needs whatever it is made for.
+func (a Arguments) ForAnyPlan() Arguments {
+	valued, _ := a.split(true, "var", "var-file", "parallelism")
+	lock, _ := a.split(false, "lock")
+	return append(valued, lock...)
 }
 
 // joined is the arguments as such a variable holds them. They stay out of the command line, since they may be secrets.

@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -37,5 +38,25 @@ func TestAMangledStateIsNotAnAbsentOne(t *testing.T) {
 		if got := stateIn([]byte(output)); (got == nil) != isAbsent {
 			t.Errorf("%q gives %q", output, got)
 		}
+	}
+}
+
+func TestASwitchIsReadAsTheEngineReadsIt(t *testing.T) {
+	for words, want := range map[string]bool{
+		"": false, "-destroy": true, "--destroy=1": true, "-destroy=0": false, "-destroy=F": false, "-destroy=maybe": false,
+		"-destroy -destroy=false": false, "-destroy=false -destroy": true, "-destroyer": false,
+	} {
+		if got, _ := Arguments(strings.Fields(words)).TakeSwitch("destroy"); got != want {
+			t.Errorf("%q gives %t", words, got)
+		}
+	}
+}
+
+func TestEachHalfOfAnApplyGetsItsOwnArguments(t *testing.T) {
+	all := Arguments(strings.Fields("-backup old -var a=1 -refresh=false -exclude t.a -lock=false -compact-warnings"))
+	got := fmt.Sprint(all.ForPlan(), all.ForSavedPlan(), all.ForAnyPlan())
+	want := "[-var a=1 -refresh=false -exclude t.a -lock=false -compact-warnings] [-backup old -lock=false -compact-warnings] [-var=a=1 -lock=false]"
+	if got != want {
+		t.Errorf("got %s", got)
 	}
 }

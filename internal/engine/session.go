@@ -43,7 +43,11 @@ func (s Session) command(env map[string]string, args []string) (*exec.Cmd, error
 	if err = cmp.Or(s.engine.missing, err); err != nil {
 		return nil, err
 	}
-	env["TF_PLUGIN_CACHE_DIR"], env["TF_WORKSPACE"] = cache, s.Workspace
+	env["TF_PLUGIN_CACHE_DIR"] = cache
+	env["TF_WORKSPACE"] = s.Workspace
+	if s.Workspace == "" {
+		delete(env, "TF_WORKSPACE") // the cloud backend takes even an empty one for a choice
+	}
 	if args[0] == "init" {
 		s.engine.skipDevelopment(env)
 	}
@@ -109,9 +113,13 @@ func (s Session) takesVariables(args []string) (bool, error) {
 	return false, nil
 }
 
-// Stream runs a command that the user asked for, and returns its exit code. After an interrupt it waits for as long as the engine needs.
-func (s Session) Stream(ctx context.Context, stdout, stderr io.Writer, args ...string) (int, error) {
-	cmd, err := s.command(userEnv(), args)
+// Stream runs a command that the user asked for, and returns its exit code. Passed is what it gets of the user's own arguments.
+// After an interrupt it waits for as long as the engine needs.
+func (s Session) Stream(ctx context.Context, stdout, stderr io.Writer, passed Arguments, args ...string) (int, error) {
+	env := userEnv()
+	delete(env, "TF_CLI_ARGS")
+	env["TF_CLI_ARGS_"+args[0]] = passed.joined()
+	cmd, err := s.command(env, args)
 	if err != nil {
 		return 0, err
 	}
@@ -120,8 +128,11 @@ func (s Session) Stream(ctx context.Context, stdout, stderr io.Writer, args ...s
 }
 
 // Attach is Stream with our own standard streams, as if the user had typed the command in the folder.
-func (s Session) Attach(ctx context.Context, args ...string) (int, error) {
+func (s Session) Attach(ctx context.Context, color bool, args ...string) (int, error) {
 	env := withoutStepOutputs(userEnv())
+	if !color {
+		env["TF_CLI_ARGS"] += " -no-color" // the engine knows where that goes in each command
+	}
 	env["TF_IN_AUTOMATION"] = os.Getenv("TF_IN_AUTOMATION")
 	cmd, err := s.command(env, args)
 	if err != nil {
@@ -164,7 +175,7 @@ func (s Session) capture(ctx context.Context, passed Arguments, args ...string) 
 
 // ask is capture for a command of our own.
 func (s Session) ask(ctx context.Context, args ...string) ([]byte, error) {
-	return s.capture(ctx, nil, args...)
+	return s.capture(ctx, Arguments{"-no-color"}, args...)
 }
 
 // Init initialises the folder, taking its turn at the plugin cache. Partial, if it has a path, completes the backend's settings.

@@ -92,6 +92,15 @@ func (d Records) Write(name string, data []byte) error {
 	return d.writePrivate(privateDir+"/"+name, data)
 }
 
+// Vacant returns the path for a private file that the engine is to create.
+func (d Records) Vacant(name string) (string, error) {
+	dir, err := d.private()
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(dir, name), os.RemoveAll(filepath.Join(dir, name))
+}
+
 func (d Records) writePrivate(name string, data []byte) error {
 	existing, odd, err := d.read(name)
 	if err != nil || string(existing) == string(data) {

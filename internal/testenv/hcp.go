@@ -95,6 +95,8 @@ func (s *HCP) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		reply(s.runObject())
 	case path == "runs/run-1":
 		reply(s.runObject())
+	case path == "runs/run-1/run-events" || strings.HasSuffix(path, "/current-state-version-outputs"):
+		fmt.Fprint(w, `{"data": []}`)
 	case path == "runs/run-1/actions/apply":
 		s.confirm()
 	case path == "plans/plan-1" || path == "applies/apply-1":

@@ -193,6 +193,7 @@ func (m *Module) finish() {
 		if grammar.ImportedType(typeName) != "" && !m.Resources[typeName+"."+strings.Split(name, "[")[0]] {
 			provider, _ := reference(attribute(block.Body, "provider"))
 			m.imply(grammar.ProviderOf(typeName, provider), block)
+			m.ImportsUndeclared = true
 		}
 	}
 }

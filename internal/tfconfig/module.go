@@ -41,6 +41,8 @@ type Module struct {
 	Digest string
 	// ConfiguresProviders says that there is a provider block.
 	ConfiguresProviders bool
+	// ImportsUndeclared says that an import block names a resource for which the engine has to generate the configuration.
+	ImportsUndeclared bool
 
 	blockVersions map[[2]string]Literal // of provider blocks, by name and alias
 	imports       hcl.Blocks
