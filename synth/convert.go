@@ -14,6 +14,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/folder"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
+	"github.com/tfsynth/tfsynth/internal/outdir"
 	"github.com/tfsynth/tfsynth/internal/protocol"
 	"github.com/tfsynth/tfsynth/internal/scaffold"
 	"github.com/tfsynth/tfsynth/internal/schemacache"
@@ -158,7 +159,12 @@ func prove(ctx context.Context, options Options, plan *convert.Conversion, inter
 		if err != nil {
 			return nil, err
 		}
-		return write(ctx, in, s, stacks)
+		result, err := write(ctx, in, s, stacks)
+		if err != nil {
+			return nil, err
+		}
+		// The state stays in the source, which people delete once it is converted.
+		return result, outdir.Records{Previous: in.previous}.NoteFiles(stacks[0].Place)
 	})
 	return equal, err
 }

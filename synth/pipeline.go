@@ -138,7 +138,13 @@ func pinAndRender(in input, s solved) ([]render.Rendered, error) {
 			pinned[i].Decision = pin.Decide(l.Set, s.solution.Stacks[l.Name], settings)
 		}
 	}
-	return render.All(pinned, render.Context{Project: in.project.Dir, Previous: in.previous, Report: in.log.Report, Elsewhere: in.exports})
+	return render.All(pinned, render.Context{
+		Project:   in.project.Dir,
+		Previous:  in.previous,
+		Report:    in.log.Report,
+		Writes:    !in.Check && !in.exports,
+		Elsewhere: in.exports,
+	})
 }
 
 // checkSharedConstructs does for other Go modules' bindings what the compiler has done for the project's own.

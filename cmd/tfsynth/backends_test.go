@@ -114,16 +114,20 @@ func migration(p *team, s *servers, kind string) {
 	// Nobody can see this change.
 	p.remove("cdktf.out")
 	p.stack("web", s.place(kind))
-	p.ok("plan --migrate-state", "knows of nothing to move")
+	p.refused("plan --migrate-state", "knows of nothing to move")
 }
 
 func everyWorkspaceMoves(p *team, s *servers) {
 	ids, workspaces := map[string]string{}, []string{"default", "blue", "green"}
 	p.stack("web", p.local(""))
 	for _, workspace := range workspaces {
-		p.ok("TF_WORKSPACE=" + workspace + " apply")
+		if workspace != "default" {
+			p.ok("exec web -- workspace new " + workspace)
+		}
+		p.ok("apply")
 		ids[workspace] = p.created(p.local(""), workspace)
 	}
+	p.ok("exec web -- workspace select default")
 	single := s.place("http")
 	p.stack("web", single)
 	p.refused("plan --migrate-state", "has no workspace blue")
@@ -230,7 +234,7 @@ func staleLocalState(p *team, s *servers) {
 
 	p.remove("cdktf.out")
 	p.stack("web", next)
-	p.ok("plan --migrate-state", "knows of nothing to move")
+	p.refused("plan --migrate-state", "knows of nothing to move")
 	p.holds(next, "default", "")
 
 	// A file that the engine's own migration left behind stops nothing, but is named.
@@ -303,7 +307,9 @@ func oldTerraform(p *team, s *servers) {
 	id := p.created(p.local("first"), "blue")
 	p.stack("web", base, sized)
 	p.stack("reader", s.place("http"), reading(base))
-	p.ok("apply --migrate-state --json", `"add": 1`)
+	p.refused("apply --migrate-state", "stack reader: --migrate-state knows of nothing to move")
+	p.ok("plan web --migrate-state")
+	p.ok("apply --json", `"add": 1`)
 	p.holds(base, "blue", id)
 	p.ok("plan --replace terraform_data.x", "reader +waiting")
 	p.ok("output", `web.size = \[1,2\]`)

@@ -9,7 +9,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/testenv"
 )
 
-// states start | show NAME | drop NAME | await-unlock NAME
+// states start | show NAME | drop NAME | await-unlock NAME | await-refusals N
 // runs a server for the http backend at $STATES. Show prints a state.
 func statesCommand(ts *testscript.TestScript, args []string) {
 	s := state(ts)
@@ -24,6 +24,10 @@ func statesCommand(ts *testscript.TestScript, args []string) {
 		s.states.Drop(args[1])
 	case "await-unlock":
 		await(ts, "the lock of "+args[1], func() bool { return !s.states.Locked(args[1]) })
+	case "await-refusals":
+		n, err := strconv.Atoi(args[1])
+		ts.Check(err)
+		await(ts, "someone to ask for a lock", func() bool { return s.states.Refusals() >= n })
 	default:
 		ts.Fatalf("states has no command %q", args[0])
 	}

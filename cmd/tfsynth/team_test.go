@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -65,7 +66,7 @@ func with(b testenv.Backend, settings map[string]any) testenv.Backend {
 
 // local is a place in the project. An empty name is where stack web is if it asks for no backend.
 func (p *team) local(name string) testenv.Backend {
-	b, file, others := testenv.Backend{}, "terraform.web.tfstate", "cdktf.out/stacks/web/terraform.tfstate.d"
+	b, file, others := testenv.Backend{}, "terraform.web.tfstate", "terraform.web.tfstate.d"
 	if name != "" {
 		file, others = name+".tfstate", name+".d"
 		b = testenv.Backend{Type: "local", Settings: map[string]any{"path": filepath.Join(p.Dir, file), "workspace_dir": filepath.Join(p.Dir, others)}}
@@ -88,6 +89,15 @@ func idIn(b testenv.Backend, workspace string) string {
 
 // try runs a command line, in which leading NAME=VALUE words are the environment.
 func (p *team) try(line string) (output string, code int) {
+	cmd := p.command(line)
+	out, _ := cmd.CombinedOutput()
+	if strings.Contains(string(out), "hunter2") {
+		p.T.Errorf("%s printed a secret:\n%s", line, out)
+	}
+	return string(out), cmd.ProcessState.ExitCode()
+}
+
+func (p *team) command(line string) *exec.Cmd {
 	words := strings.Fields(line)
 	first := slices.IndexFunc(words, func(word string) bool { return !strings.Contains(word, "=") })
 	if words[first] == "apply" || words[first] == "destroy" {
@@ -95,11 +105,7 @@ func (p *team) try(line string) (output string, code int) {
 	}
 	cmd := p.Command("tfsynth", words[first:]...)
 	cmd.Env = slices.Concat(cmd.Env, words[:first])
-	out, _ := cmd.CombinedOutput()
-	if strings.Contains(string(out), "hunter2") {
-		p.T.Errorf("%s printed a secret:\n%s", line, out)
-	}
-	return string(out), cmd.ProcessState.ExitCode()
+	return cmd
 }
 
 func (p *team) expect(code int, line string, patterns ...string) string {

@@ -24,6 +24,10 @@ func takeWalks(t *testing.T, count int) {
 			w := &walk{team: p, random: rand.New(rand.NewPCG(uint64(seed), 12)), workspace: "default", live: map[string]string{}}
 			w.places = []testenv.Backend{p.local(""), p.local("a"), p.local("b"), s.place("http"), s.place("pg"), s.place("s3")}
 			w.places = append(w.places, s.place(remoteKinds[w.random.IntN(len(remoteKinds))]))
+			for i, place := range w.places {
+				w.places[i] = locking(place)
+			}
+			w.preview = s.place(remoteKinds[w.random.IntN(len(remoteKinds))])
 			w.take(20)
 		})
 	}
@@ -43,6 +47,13 @@ type walk struct {
 	// live is the resource of each workspace that must not be made a second time.
 	live map[string]string
 	log  []string
+
+	// preview is the place of the project's other stage.
+	preview testenv.Backend
+	// killing has the next apply killed while the engine is at work.
+	killing bool
+	// lockedID is the resource in the state that a teammate has locked, or "".
+	lockedID string
 }
 
 // census is the resource in each place, by workspace.
@@ -76,7 +87,7 @@ func (w *walk) take(steps int) {
 	w.home = w.current
 	w.apply("")
 	for range steps {
-		switch n := w.random.IntN(20); {
+		switch n := w.random.IntN(26); {
 		case n < 5:
 			w.current = w.random.IntN(len(w.places))
 		case n < 8:
@@ -86,17 +97,31 @@ func (w *walk) take(steps int) {
 			w.remove("cdktf.out/stacks/web/.terraform")
 		case n < 11:
 			w.deleteOutput()
+		case n < 13:
+			w.visitOtherStage()
 		case n < 15:
-			w.apply("")
-		case n < 19:
-			w.apply("--migrate-state")
+			w.killing = true
+			w.apply(w.anyFlag())
+			w.killing = false
+		case n < 17:
+			w.whileATeammateApplies(func() { w.apply(w.anyFlag()) })
 		default:
-			w.apply("--reconfigure")
+			w.apply(w.anyFlag())
 		}
 	}
 }
 
-// deleteOutput is the stated limit: afterwards, only a state in the default file can still be seen.
+func (w *walk) anyFlag() string {
+	switch n := w.random.IntN(9); {
+	case n < 4:
+		return ""
+	case n < 8:
+		return "--migrate-state"
+	}
+	return "--reconfigure"
+}
+
+// deleteOutput is the stated limit: afterwards, only a state in the default files can still be seen.
 func (w *walk) deleteOutput() {
 	w.log, w.home = append(w.log, "$ rm cdktf.out"), -1
 	w.remove("cdktf.out")
@@ -112,9 +137,15 @@ func (w *walk) apply(flag string) {
 	if place.Type == "http" {
 		workspace = "default" // it has no others
 	}
-	w.stack("web", place)
 	before := w.census()
-	out, code := w.try(fmt.Sprintf("TF_WORKSPACE=%s apply %s", workspace, flag))
+	out, code := w.run(place, workspace, flag)
+	if strings.Contains(out, "its backend has no workspace "+workspace) {
+		if idIn(place, workspace) != "" {
+			w.fail("workspace %s exists:\n%s", workspace, out)
+		}
+		w.ok(fmt.Sprintf("TF_WORKSPACE=%s exec web -- workspace new %[1]s", workspace))
+		out, code = w.run(place, workspace, "")
+	}
 	after := w.census()
 	w.log = append(w.log, fmt.Sprintf("$ in place %d (%s), workspace %s: apply %s\n%s%v", w.current, place.Type, workspace, flag, ownLines(out), after))
 
@@ -123,8 +154,13 @@ func (w *walk) apply(flag string) {
 		if fmt.Sprint(before) != fmt.Sprint(after) {
 			w.fail("a run that failed changed a state")
 		}
-		w.checkRefusal(flag, before)
+		w.checkRefusal(flag, out, before)
 		return
+	}
+	for name, id := range after[w.current] {
+		if id == w.lockedID && before[w.current][name] == "" {
+			w.fail("workspace %s was copied while it was locked", name)
+		}
 	}
 	if id := after[w.current][workspace]; id == "" || !before.has(id) && w.live[workspace] != "" && flag != "--reconfigure" {
 		w.fail("workspace %s had %q, and now has %q", workspace, w.live[workspace], id)
@@ -151,8 +187,11 @@ func (w *walk) checkNothingLost(before, after census) {
 }
 
 // checkRefusal keeps a tfsynth that refused everything from passing.
-func (w *walk) checkRefusal(flag string, before census) {
+func (w *walk) checkRefusal(flag, out string, before census) {
+	hasNothingToMove := w.home < 0 || w.home == w.current || len(before[w.home]) == 0
 	switch {
+	case w.lockedID != "" && strings.Contains(out, "Error acquiring the state lock"):
+	case flag == "--migrate-state" && hasNothingToMove && strings.Contains(out, "knows of nothing to move"):
 	case flag == "--reconfigure" || w.home == w.current:
 		w.fail("nothing stood in the way")
 	case flag == "--migrate-state" && w.home >= 0 && len(before[w.current]) == 0 && w.places[w.current].Type != "http" && w.places[w.home].Type != "http":

@@ -5,12 +5,9 @@ package deploy
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"os"
 	"slices"
 
-	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/state"
@@ -179,43 +176,4 @@ func (r *run) reports(ctx context.Context) ([]Report, error) {
 	}
 	r.warnOfStrayAddresses()
 	return reports, nil
-}
-
-// Exec runs any engine command in one stack's folder, with our own standard streams, and returns its exit code.
-func Exec(ctx context.Context, w *workspace.Workspace, o Options, args []string) (int, error) {
-	if err := o.standFor(args[0]); err != nil {
-		return 0, err
-	}
-	r, err := open(w, o, exec)
-	if err != nil {
-		return 0, err
-	}
-	defer r.clean()
-	if len(r.chosen) != 1 {
-		return 0, diag.Errorf("", "exec works in one stack, but %q matches %d", o.Stacks[0], len(r.chosen)).WithFix("name one of them")
-	}
-	if err := r.start(ctx); err != nil {
-		return 0, err
-	}
-	t := r.chosen[0]
-	// These can change what another stack has made. The rest are how two stacks on one state are taken apart.
-	if slices.Contains([]string{"apply", "destroy"}, args[0]) {
-		err = r.refuseClashes()
-	}
-	// The user's own init is for what ours would refuse, such as a migration that the engine must ask about.
-	if err == nil && args[0] != "init" {
-		err = errors.Join(r.settle(ctx), diag.Locate("stack "+t.name, t.initErr))
-	}
-	if err != nil {
-		return 0, err
-	}
-	session := t.session
-	session.Workspace = os.Getenv("TF_WORKSPACE") // so that `workspace select` works
-	code, err := session.Attach(ctx, !r.NoColor && os.Getenv("NO_COLOR") == "", args...)
-	if trail := r.trails[t.name]; err == nil && trail.Selected != t.chosenWorkspace() {
-		trail.Selected = t.chosenWorkspace()
-		r.trails[t.name] = trail
-		err = r.records.Settle(r.trails, nil)
-	}
-	return code, err
 }

@@ -158,8 +158,16 @@ func (t *target) needs(other *target, seen map[*target]bool) bool {
 	return t == other || slices.ContainsFunc(t.producers, func(producer *target) bool { return producer.needs(other, seen) })
 }
 
-// readState reads a stack's state. It is asked for either before it changes or after, never both.
+// readState reads a stack's state, and fails if that has vanished.
 func (r *run) readState(ctx context.Context, t *target) (state.Snapshot, error) {
+	snapshot, err := r.pullState(ctx, t)
+	if err == nil {
+		err = r.sightings.note(t, snapshot)
+	}
+	return snapshot, diag.Locate("stack "+t.name, err)
+}
+
+func (r *run) pullState(ctx context.Context, t *target) (state.Snapshot, error) {
 	if t.chosen {
 		// Its workspace is about to be used anyway, and a list of workspaces may leave out what we have no right to list.
 		return r.ownStore(t).Pull(ctx, t.workspace)

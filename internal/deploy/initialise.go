@@ -98,12 +98,8 @@ func (r *run) initialise(ctx context.Context, t *target) (err error) {
 		}
 	}
 	err = r.runInit(ctx, t, t.session, partial)
-	refusedWorkspace := err != nil && r.initialisesInDefault(ctx, t, partial)
-	if refusedWorkspace && r.command != "workspace" {
-		return diag.Errorf("", "its backend has no workspace %s", t.workspace).
-			WithFix("`tfsynth exec %s -- workspace list` shows those that exist, and `workspace new %s` in its place makes this one", t.name, t.workspace)
-	}
-	if err != nil && !refusedWorkspace {
+	t.lacksWorkspace = err != nil && r.initialisesInDefault(ctx, t, partial)
+	if err != nil && !t.lacksWorkspace {
 		return err
 	}
 	if t.session.Workspace == "" && t.place.Holds(state.Named) {
@@ -116,7 +112,7 @@ func (r *run) initialise(ctx context.Context, t *target) (err error) {
 			WithFix("give the variables that its backend depends on with --var or --var-file")
 	}
 	t.initialised = true
-	return r.writeStamp(t, !refusedWorkspace)
+	return r.writeStamp(t)
 }
 
 // initialisesInDefault tells whether it was only the workspace that a failed init has refused.
@@ -127,6 +123,15 @@ func (r *run) initialisesInDefault(ctx context.Context, t *target, partial secre
 	inDefault := t.session
 	inDefault.Workspace = state.DefaultWorkspace
 	return r.runInit(ctx, t, inDefault, partial) == nil
+}
+
+// checkWorkspace passes init's refusal on, since a plan would make the workspace, and a second of everything in it.
+func (r *run) checkWorkspace(t *target) error {
+	if !t.lacksWorkspace || r.command == "workspace" {
+		return nil
+	}
+	return diag.Errorf("stack "+t.name, "its backend has no workspace %s", t.workspace).
+		WithFix("`tfsynth exec %s -- workspace list` shows those that exist, and `workspace new %s` in its place makes this one", t.name, t.workspace)
 }
 
 // forgetBackend makes a folder look as if it had never had another backend.
@@ -195,10 +200,10 @@ func keep(path string) (restore func()) {
 	}
 }
 
-func (r *run) writeStamp(t *target, settled bool) error {
+func (r *run) writeStamp(t *target) error {
 	record, _ := os.ReadFile(t.data.BackendFile())
 	s := stamp{Record: digest(record), Declared: t.declaredDigest(), Partial: t.partial.Keys()}
-	if settled {
+	if !t.lacksWorkspace {
 		s.Inputs = r.inputs(t)
 	}
 	data, err := json.Marshal(s)

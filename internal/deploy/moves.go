@@ -53,15 +53,9 @@ func (r *run) protected(t *target) []string {
 		}
 	}
 	if len(undeclared) > 0 {
-		now = append(now, refactor.Unaccounted(undeclared, r.document(t))...)
+		now = append(now, refactor.Unaccounted(undeclared, r.Out.Document(t.name))...)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(now)))
-}
-
-func (r *run) document(t *target) *jsondoc.Node {
-	r.reading.Lock()
-	defer r.reading.Unlock()
-	return r.Out.Document(t.name)
 }
 
 func (r *run) neighboursOf(t *target) (neighbours []refactor.Neighbour) {
@@ -71,7 +65,7 @@ func (r *run) neighboursOf(t *target) (neighbours []refactor.Neighbour) {
 		}
 		neighbours = append(neighbours, refactor.Neighbour{
 			Name: other.name, Declared: other.declaredAddresses(),
-			Document: sync.OnceValue(func() *jsondoc.Node { return r.document(other) }),
+			Document: sync.OnceValue(func() *jsondoc.Node { return r.Out.Document(other.name) }),
 			State: func() (state.Snapshot, bool) {
 				snapshot, err := other.firstSnapshot()
 				return snapshot, err == nil
@@ -83,7 +77,7 @@ func (r *run) neighboursOf(t *target) (neighbours []refactor.Neighbour) {
 
 // findMoves looks through a plan that destroys something.
 func (r *run) findMoves(t *target, plan []byte) {
-	t.found = refactor.InPlan(t.name, plan, func() *jsondoc.Node { return r.document(t) }, r.given)
+	t.found = refactor.InPlan(t.name, plan, func() *jsondoc.Node { return r.Out.Document(t.name) }, r.given)
 	t.endangered = t.found.Endangered(r.trails[t.name].Protected)
 	t.crossings = t.found.Crossings(r.neighboursOf(t))
 }
@@ -165,7 +159,7 @@ func (r *run) leaving(t *target) ([]refactor.Crossing, error) {
 	if err != nil && t.chosen {
 		return nil, err
 	}
-	return refactor.InState(t.name, snapshot, t.declaredAddresses(), r.document(t)).Crossings(r.neighboursOf(t)), nil
+	return refactor.InState(t.name, snapshot, t.declaredAddresses(), r.Out.Document(t.name)).Crossings(r.neighboursOf(t)), nil
 }
 
 func covers(protected []string, address string) bool {

@@ -14,24 +14,31 @@ import (
 	"github.com/tfsynth/tfsynth/internal/state"
 )
 
-// The local backend keeps named workspaces, and any relative path, inside the stack's output folder.
+// A local backend's relative paths start in the stack's output folder.
 
 func (r *run) inOutput(l state.Location) bool {
 	return l.File() != "" && fsutil.Contains(r.Out.Path, r.Project.Path(l.File()))
 }
 
-// noteStateInOutput warns before state is written where people expect nothing that cannot be made again.
-func (r *run) noteStateInOutput(t *target) {
+// checkStateInOutput comes before state is written where people expect nothing that cannot be made again.
+// It warns where a setting asks for that. A default that synth could not set right starts no state there.
+func (r *run) checkStateInOutput(t *target) error {
 	if !r.inOutput(t.location()) {
-		return
+		return nil
 	}
-	setting := map[state.Group]string{state.Default: "path", state.Named: "workspace_dir"}[t.group()]
+	isNew := !slices.ContainsFunc(t.place.Occupied(r.Project.Dir, t.group()), t.location().Same)
+	if isNew && t.group() == state.Named && t.place.Exposed(r.Project.Dir, r.Out.Path) {
+		return diag.Errorf("", "its state would be in %s, so deleting the output folder would lose it", t.location()).
+			WithFix("leave out --skip-synth, or if the backend is not the app's, give it a workspace_dir outside the output folder")
+	}
+	setting := map[state.Group]string{state.Default: "path", state.Named: state.WorkspaceDir}[t.group()]
 	r.Log.Report(diag.Warningf("stack "+t.name, "its state is in %s, so deleting the output folder loses it", t.location()).
 		WithFix("set the local backend's %s to somewhere outside, and pass --migrate-state once", setting))
 	if known := r.rememberedOutputs(); !slices.Contains(known, r.Out.Path) {
 		// It only helps to find an output folder that is far from the project.
 		_ = fsutil.Replace(r.outputsFile(), []byte(strings.Join(append(known, r.Out.Path), "\n")), 0o644, false)
 	}
+	return nil
 }
 
 func (r *run) outputsFile() string {

@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -138,7 +139,7 @@ func (r *run) runPlan(ctx context.Context, t *target, to io.Writer, wanted bool)
 			r.outsideTurns.Lock()
 			err = r.initialise(ctx, t)
 			r.outsideTurns.Unlock()
-			if err != nil {
+			if err = cmp.Or(err, r.checkWorkspace(t)); err != nil {
 				return p, err
 			}
 		default:

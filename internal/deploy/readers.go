@@ -11,7 +11,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/state"
 )
 
-// A named workspace's local state lies in its own stack's folder, whatever its path says. A stack that reads it by that path,
+// A named workspace's local state lies in its backend's workspace_dir, whatever its path says. A stack that reads it by that path,
 // as every reference across stacks does, would look in the reader's folder instead.
 
 // localProducer returns the stack that such a read means, or nil.

@@ -25,8 +25,8 @@ type Proposal struct {
 
 	record  *refactor.Record
 	records outdir.Records
-	// trails are those after the renames, and nil if there is none.
-	trails outdir.Trails
+	// states are those after the renames, and have no trails if there is none.
+	states outdir.States
 }
 
 // Propose compares each chosen root with its state, and each module with its last output. Given are moves that the user has named.
@@ -52,7 +52,7 @@ func Propose(ctx context.Context, w *workspace.Workspace, o Options, given []ref
 			return nil, diag.Locate("stack "+t.name, err)
 		}
 		if t.module {
-			p.add(pending.Open(t.name, r.document(t), r.given))
+			p.add(pending.Open(t.name, r.Out.Document(t.name), r.given))
 			t.chosen = false
 		}
 	}
@@ -169,18 +169,18 @@ func (r *run) proposeRename(p *Proposal, from string, g goneStack, t *target) er
 			WithFix("if it has made duplicates, run `tfsynth destroy %s` first", t.name)
 	}
 	// Only a backend in the stack's own document can be respelt.
-	declared := append(stack.Backends(r.document(t)), state.Backend{})[0]
+	declared := append(stack.Backends(r.Out.Document(t.name)), state.Backend{})[0]
 	rename, err := p.record.Renaming(from, t.name, g.place, t.place, declared)
 	if g.heir != nil && err != nil {
 		rename, err = refactor.Rename{From: from, To: t.name}, nil
 	}
-	if p.trails == nil {
-		p.trails = maps.Clone(r.trails)
+	if p.states.Trails == nil {
+		p.states = outdir.States{Trails: maps.Clone(r.trails), Sightings: r.sightings.states.Sightings}
 	}
 	trail := r.trails[from]
 	trail.Places = state.TrailAt(g.place)
-	delete(p.trails, from)
-	p.trails[t.name], p.Renames = trail, append(p.Renames, rename)
+	delete(p.states.Trails, from)
+	p.states.Trails[t.name], p.Renames = trail, append(p.Renames, rename)
 	return err
 }
 
@@ -194,8 +194,8 @@ func (p *Proposal) Record() error {
 			return err
 		}
 	}
-	if err := p.record.Save(); err != nil || p.trails == nil {
+	if err := p.record.Save(); err != nil || p.states.Trails == nil {
 		return err
 	}
-	return p.records.Settle(p.trails, nil)
+	return p.records.SaveStates(p.states)
 }

@@ -35,22 +35,23 @@ func (r *run) settle(ctx context.Context) error {
 	if err := cmp.Or(ctx.Err(), errors.Join(errs...)); err != nil {
 		return err
 	}
-	if r.MigrateState && !slices.ContainsFunc(passages, func(p passage) bool { return len(p.copies) > 0 }) {
-		r.Log.Report(diag.Warningf("--migrate-state", "knows of nothing to move: no earlier backend that holds state is on record here").
-			WithFix("a fresh clone has no such record; if the state is in another backend, run `tfsynth plan` with that one first"))
+	if err := r.checkMigration(ctx, passages); err != nil {
+		return cmp.Or(ctx.Err(), err)
 	}
 	var settled []string
-	var err error
 	for i, t := range r.chosen {
-		if err = diag.Locate("stack "+t.name, r.pass(ctx, t, passages[i])); err != nil {
+		if err := r.pass(ctx, t, passages[i]); err != nil {
+			errs = append(errs, diag.Locate("stack "+t.name, err))
 			break
 		}
 		if t.initErr == nil {
 			r.trails[t.name] = outdir.Trail{Places: passages[i].trail, Selected: t.chosenWorkspace(), Protected: r.protected(t)}
 			settled = append(settled, t.name)
+			errs = append(errs, r.checkWorkspace(t))
 		}
 	}
-	return cmp.Or(ctx.Err(), errors.Join(err, r.records.Settle(r.trails, settled)))
+	errs = append(errs, r.records.Settle(r.sightings.states, settled))
+	return cmp.Or(ctx.Err(), errors.Join(errs...))
 }
 
 func (r *run) pass(ctx context.Context, t *target, p passage) error {
@@ -58,9 +59,10 @@ func (r *run) pass(ctx context.Context, t *target, p passage) error {
 		if c.Needed() {
 			r.Log.Report(diag.Notef("stack "+t.name, "copying its state from %s to %s", c.Old(), c.New()))
 		}
-		if err := c.Carry(ctx); err != nil {
+		if err := c.Carry(ctx, r.Project.Dir); err != nil {
 			return err
 		}
+		r.sightings.forget(c.Old())
 	}
 	for _, c := range p.copies {
 		if c.Old().File() == "" {
@@ -93,11 +95,17 @@ func (r *run) examine(ctx context.Context, t *target) (passage, error) {
 	p, origins := passage{trail: state.TrailAt(t.place)}, r.origins(t)
 	var err error
 	switch {
-	case len(origins) == 0 && r.MigrateState && t.chosen:
-		p.copies, err = r.leftInDefaultPlaces(ctx, t)
-		return p, err
-	case len(origins) == 0:
+	case len(origins) == 0 && r.Reconfigure && t.chosen:
+		if r.startsAnew {
+			r.sightings.forget(t.location())
+		}
 		return p, nil
+	case len(origins) == 0:
+		p.copies, err = r.leftByOtherSettings(ctx, t)
+		if err == nil && len(p.copies) == 0 && r.MigrateState && t.chosen {
+			p.copies, err = r.leftInDefaultPlaces(ctx, t)
+		}
+		return p, err
 	case r.Reconfigure && t.chosen:
 		p.notes = append(p.notes, diag.Notef("stack "+t.name, "it now uses %s; what is in %s stays there, and is no longer managed", t.location(), r.describe(origins)))
 		return p, nil
@@ -127,42 +135,6 @@ func (r *run) examine(ctx context.Context, t *target) (passage, error) {
 	return p, nil
 }
 
-func (r *run) migration(ctx context.Context, t *target, origins []state.Origin, p passage) (passage, error) {
-	copies, err := r.survey(ctx, t, origins)
-	if err != nil {
-		return p, err
-	}
-	// A file that only lies in a default place is often what the engine's own migration has left behind.
-	onlyDoubtful := !slices.ContainsFunc(origins, func(o state.Origin) bool { return !o.Doubtful })
-	for _, c := range copies {
-		if onlyDoubtful && c.Related() && !c.Done() {
-			p.notes = append(p.notes, oldCopyWarning(t, c))
-		} else {
-			p.copies = append(p.copies, c)
-		}
-	}
-	return p, state.Check(p.copies)
-}
-
-// leftInDefaultPlaces finds the state of a stack that was switched away from its default file, if it has none of its own yet.
-func (r *run) leftInDefaultPlaces(ctx context.Context, t *target) ([]state.Copy, error) {
-	origins := r.originsBy(state.Clues{Likely: r.Out.DefaultPlaces(t.name)}, t)
-	origins = slices.DeleteFunc(origins, func(o state.Origin) bool { return o.Group != t.group() })
-	if len(origins) == 0 {
-		return nil, nil
-	}
-	copies, err := r.survey(ctx, t, origins)
-	if slices.ContainsFunc(copies, func(c state.Copy) bool { return !c.Needed() }) {
-		return nil, err
-	}
-	return copies, cmp.Or(err, state.Check(copies))
-}
-
-func oldCopyWarning(t *target, c state.Copy) *diag.Diagnostic {
-	return diag.Warningf("stack "+t.name, "%s holds another state than the one in use, which is in %s", c.Old(), c.New()).
-		WithFix("if it is an old copy, rename or remove it, so that it is never taken for the current one")
-}
-
 // isSuperseded reports whether a doubtful origin is only an old copy, because the present place holds state too.
 func (r *run) isSuperseded(ctx context.Context, t *target, o state.Origin, p *passage) (bool, error) {
 	if !o.Doubtful || t.place.Partial {
@@ -186,35 +158,6 @@ func (r *run) isSuperseded(ctx context.Context, t *target, o state.Origin, p *pa
 	return true, nil
 }
 
-func (r *run) survey(ctx context.Context, t *target, origins []state.Origin) ([]state.Copy, error) {
-	if t.place.Partial {
-		return nil, r.changedError(t, origins)
-	}
-	var sources []state.Source
-	for _, o := range origins {
-		if owner := r.ownerOf(o, t); owner != nil && r.hasUsed(owner, o.Group) {
-			return nil, diag.Errorf("", "the state in %s is stack %s's too, so it cannot move; nothing was copied", r.describe([]state.Origin{o}), owner.name).
-				WithFix("switch with --reconfigure, and then move its own resources with the engine's `state mv` or `import`")
-		}
-		backend, ok := o.Place.Reopen(o.Group, t.site, t.recorded, t.settings())
-		if !ok {
-			return nil, diag.Errorf("", "the settings that open %s are not on record here; nothing was copied", r.describe([]state.Origin{o})).WithFix(reopenFix, t.name)
-		}
-		source := state.Source{Store: r.storeAt(t, backend, o.Place), Group: o.Group}
-		if i := slices.IndexFunc(sources, func(s state.Source) bool { return !s.Store.Place().Moved(o.Place) }); i >= 0 {
-			source.Store = sources[i].Store
-		}
-		sources = append(sources, source)
-	}
-	copies, err := state.Survey(ctx, sources, r.storeAt(t, t.settings(), t.place))
-	if d, ok := errors.AsType[*diag.Diagnostic](err); ok && d.Fix == "" {
-		err = d.WithFix("if that is the old backend and it lacks credentials, "+reopenFix, t.name)
-	}
-	return copies, err
-}
-
-const reopenFix = "put the old backend back, run `tfsynth plan %s`, and then change it again and pass --migrate-state"
-
 func (r *run) describe(origins []state.Origin) string {
 	var all []string
 	for _, o := range origins {
@@ -232,12 +175,16 @@ func (r *run) describe(origins []state.Origin) string {
 func (r *run) changedError(t *target, left []state.Origin) error {
 	d := diag.Errorf("", "its backend changed, and its state has not moved with it").
 		WithDetail("the state is in " + r.describe(left) + "\nit now uses " + t.location().String())
+	return d.WithFix("%s", changedFix(t))
+}
+
+func changedFix(t *target) string {
 	switch {
 	case t.place.Partial:
-		return d.WithFix("give the backend its %s with --backend-config, and pass --migrate-state to move the state or --reconfigure to switch without it",
-			strings.Join(t.place.Missing(), " and "))
+		return "give the backend its " + strings.Join(t.place.Missing(), " and ") +
+			" with --backend-config, and pass --migrate-state to move the state or --reconfigure to switch without it"
 	case !t.chosen:
-		return d.WithFix("run `tfsynth plan %s` with --migrate-state or --reconfigure first, or pass --ignore-missing-stack-dependencies", t.name)
+		return "run `tfsynth plan " + t.name + "` with --migrate-state or --reconfigure first, or pass --ignore-missing-stack-dependencies"
 	}
-	return d.WithFix("pass --migrate-state to move the state, or --reconfigure to switch to the new backend and leave the state where it is")
+	return "pass --migrate-state to move the state, or --reconfigure to switch to the new backend and leave the state where it is"
 }

@@ -38,15 +38,17 @@ type run struct {
 	initArguments engine.Arguments
 	records       outdir.Records
 	trails        outdir.Trails
-	otherOutputs  func() []string
-	modules       map[string]*tfconfig.Module // by folder
+	sightings     *sightings
+	// startsAnew is --reconfigure itself. One that TF_CLI_ARGS gives to every init gives no vanished state up.
+	startsAnew   bool
+	otherOutputs func() []string
+	modules      map[string]*tfconfig.Module // by folder
 
 	all    []*target // by name
 	chosen []*target // in the order in which they may start, once they are linked
 
 	// outsideTurns is held while a stack's turn runs an init, in its own folder or for another stack's state.
 	outsideTurns sync.Mutex
-	reading      sync.Mutex // the output's documents
 
 	gone []goneStack
 	// proposing says that the plans are only looked through for moves, of which the user has given some.
@@ -83,8 +85,8 @@ type target struct {
 	localReads map[string]*target
 
 	initErr error
-	// initialised says that init has run in this run.
-	initialised bool
+	// initialised says that init has run in this run, and lacksWorkspace that it has worked only in the default workspace.
+	initialised, lacksWorkspace bool
 	// firstSnapshot is the state as it was when moves were first looked for, which may be before it changes.
 	snapshot, firstSnapshot func() (state.Snapshot, error)
 
@@ -124,6 +126,7 @@ func names(targets []*target) []string {
 // open reads the stacks, and what they are to be run with. It starts no engine.
 func open(w *workspace.Workspace, o Options, action Action) (*run, error) {
 	r := &run{Options: o, Workspace: w, action: action, records: outdir.Records{Previous: w.Out}, modules: map[string]*tfconfig.Module{}}
+	r.startsAnew = o.Reconfigure
 	r.otherOutputs = sync.OnceValue(r.findOtherOutputs)
 	stacks := w.Out.Stacks()
 	if len(stacks) == 0 {
@@ -137,9 +140,12 @@ func open(w *workspace.Workspace, o Options, action Action) (*run, error) {
 	if r.variables, err = variables.Load(w.Project.Dir, w.Start, o.VarFiles, o.Vars); err != nil && action != list {
 		return nil, err
 	}
-	if r.trails, err = r.records.Trails(); err != nil {
+	states, err := r.records.States()
+	if err != nil {
 		return nil, err
 	}
+	r.trails = states.Trails
+	r.sightings = &sightings{records: r.records, states: states}
 	selected, err := glob.Select(o.Stacks, stacks)
 	errs := []error{err}
 	if action == Apply || action == Destroy {

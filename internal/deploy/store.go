@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -26,6 +27,8 @@ type store struct {
 	place   state.Place
 	open    func(context.Context) (engine.Session, error)
 	session *engine.Session
+	// locking is what the user has said of taking locks.
+	locking engine.Arguments
 }
 
 // storeAt reaches a place without touching the stack's own folder.
@@ -33,7 +36,11 @@ func (r *run) storeAt(t *target, backend state.Backend, place state.Place) *stor
 	if place.Type == state.Local {
 		backend = place.Backend(r.Project.Dir)
 	}
-	return &store{project: r.Project.Dir, place: place, open: func(ctx context.Context) (engine.Session, error) {
+	locking := r.initArguments.ForLock()
+	if r.LockTimeout > 0 {
+		locking = append(locking, "-lock-timeout="+r.LockTimeout.String())
+	}
+	return &store{project: r.Project.Dir, place: place, locking: locking, open: func(ctx context.Context) (engine.Session, error) {
 		return r.probe(ctx, t, backend, place)
 	}}
 }
@@ -104,7 +111,19 @@ func (s *store) Push(ctx context.Context, workspace string, snapshot state.Snaps
 	if err != nil {
 		return err
 	}
-	return session.Push(ctx, snapshot.Data)
+	return session.Push(ctx, snapshot.Data, s.locking)
+}
+
+func (s *store) Lock(ctx context.Context, workspace string) (unlock func() error, err error) {
+	session, err := s.in(ctx, workspace)
+	if err != nil {
+		return nil, err
+	}
+	unlock, err = session.Lock(ctx, s.locking)
+	if err == nil && s.place.Type == state.Local && runtime.GOOS == "windows" {
+		return func() error { return nil }, unlock() // there it would keep us from reading the file
+	}
+	return unlock, err
 }
 
 // probe initialises a folder that has nothing of a stack's but a backend, and what opening that takes.

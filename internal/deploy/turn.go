@@ -76,9 +76,14 @@ func (r *run) turn(ctx context.Context, t *target) (status Status, err error) {
 	if t.initErr != nil {
 		return Failed, t.initErr
 	}
+	if r.action != Output {
+		if err := r.checkNotVanished(t); err != nil {
+			return Failed, err
+		}
+	}
 	if r.Destroying {
 		// With nothing left in it, planning would only fail on reading producers that are gone.
-		if snapshot, err := t.snapshot(); err != nil {
+		if snapshot, err := t.firstSnapshot(); err != nil {
 			return Failed, err
 		} else if snapshot.Empty() {
 			t.detail, t.effect = "nothing to destroy", noEffect()
@@ -93,7 +98,9 @@ func (r *run) turn(ctx context.Context, t *target) (status Status, err error) {
 	case Destroy:
 		return r.change(ctx, t)
 	case Apply:
-		r.noteStateInOutput(t)
+		if err := r.checkStateInOutput(t); err != nil {
+			return Failed, err
+		}
 		if status, err = r.change(ctx, t); err != nil || !status.OK() || !r.WantOutputs {
 			return status, err
 		}
@@ -140,6 +147,7 @@ func (r *run) change(ctx context.Context, t *target) (Status, error) {
 	}
 	applied, err := r.stream(ctx, t, r.screen, user, args)
 	r.screen.write(applied.errors)
+	r.noteChange(ctx, t)
 	switch {
 	case err != nil || applied.code != 0:
 		return Failed, err

@@ -90,8 +90,14 @@ func (a Arguments) ForSavedPlan() Arguments {
 // ForAnyPlan keeps only what a plan needs whatever it is made for.
 func (a Arguments) ForAnyPlan() Arguments {
 	valued, _ := a.split(true, "var", "var-file", "parallelism")
+	return append(valued, a.ForLock()...)
+}
+
+// ForLock keeps what says whether, and for how long, to try for a state's lock.
+func (a Arguments) ForLock() Arguments {
+	timeout, _ := a.split(true, "lock-timeout")
 	lock, _ := a.split(false, "lock")
-	return append(valued, lock...)
+	return append(timeout, lock...)
 }
 
 // joined is the arguments as such a variable holds them. They stay out of the command line, since they may be secrets.

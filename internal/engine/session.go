@@ -216,7 +216,7 @@ func stateIn(output []byte) []byte {
 }
 
 // Push writes the workspace's state. The engine takes the lock, and refuses to replace another state.
-func (s Session) Push(ctx context.Context, state []byte) error {
+func (s Session) Push(ctx context.Context, state []byte, passed Arguments) error {
 	file, err := os.CreateTemp(s.engine.Scratch, "state")
 	if err != nil {
 		return err
@@ -224,7 +224,7 @@ func (s Session) Push(ctx context.Context, state []byte) error {
 	defer os.Remove(file.Name())
 	_, err = file.Write(state)
 	if err = cmp.Or(err, file.Close()); err == nil {
-		_, err = s.ask(ctx, "state", "push", file.Name())
+		_, err = s.capture(ctx, passed, "state", "push", "-no-color", file.Name())
 	}
 	return err
 }

@@ -19,7 +19,7 @@ import (
 
 const tempDir = privateDir + "/tmp"
 
-func canonical[T protocol.Manifest | ledger | storedTrails](value T) ([]byte, error) {
+func canonical[T protocol.Manifest | ledger | storedStates](value T) ([]byte, error) {
 	data, err := json.Marshal(value)
 	return jsondoc.FromValid(data).Canonical(), err
 }
@@ -41,6 +41,11 @@ func (p *Plan) Commit(ctx context.Context, beforeRenames func() error) error {
 	}
 	for _, note := range p.notes {
 		p.dir.log.Report(note)
+	}
+	for _, s := range p.request.Stacks {
+		if err := p.dir.shelter(s.Name, s.Shelter); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -140,7 +140,7 @@ func permOf(file stack.File) fs.FileMode {
 // clearWayTo removes a file or a link of ours that stands where a folder above name must be, and reports whether there is one.
 func (c copier) clearWayTo(name string) (cleared bool, err error) {
 	parent := path.Dir(name)
-	if parent == "." || c.dir.checked[c.path(parent)] {
+	if _, known := c.dir.checked.Load(c.path(parent)); known || parent == "." {
 		return false, c.dir.checkParents(c.path(name))
 	}
 	if cleared, err := c.clearWayTo(parent); cleared || err != nil || c.removed[c.path(parent)] {

@@ -75,5 +75,10 @@ func (d *Previous) describedPlace(name string, old described) state.Place {
 
 // DefaultPlaces are where a stack's state is if it was ever left to tfsynth's default, or to the engine's.
 func (d *Previous) DefaultPlaces(name string) []state.Place {
-	return []state.Place{state.Implicit(d.projectDir, name).Place(d.Site(name)), state.Backend{}.Place(d.Site(name))}
+	return []state.Place{d.ImplicitPlace(name), state.Backend{}.Place(d.Site(name))}
+}
+
+// ImplicitPlace is where the workspaces of a stack that asks for no backend are, once they have left the output folder.
+func (d *Previous) ImplicitPlace(name string) state.Place {
+	return state.Implicit(d.projectDir, name).Place(d.Site(name)).Sheltered(d.projectDir, d.Path)
 }

@@ -38,6 +38,7 @@ type Stack struct {
 	StateUses func(addr.Provider) bool
 	// Place is where it keeps its state, and Former where it did before, if that is another place. A module has neither.
 	Place, Former state.Place
+	Shelter       Shelter
 }
 
 // Provider is what is known of one that a stack uses.
@@ -112,6 +113,9 @@ func NewPlan(d *Previous, r Request) (*Plan, error) {
 	for _, s := range r.Stacks {
 		manifest.Stacks[s.Name] = s.Manifest
 		p.stack(s)
+		if !r.Check {
+			p.errs = append(p.errs, d.checkShelter(s.Name, s.Shelter))
+		}
 	}
 	for _, file := range r.Files {
 		p.next.Files[file.Name] = copier{p, ""}.copy(file)

@@ -11,6 +11,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/addr"
 	"github.com/tfsynth/tfsynth/internal/console"
@@ -34,13 +35,14 @@ type Previous struct {
 	log        *console.Console
 	ledger     ledger
 	ledgerData []byte
-	documents  map[string]found // as the last run left them
-	checked    map[string]bool  // folders known not to be links
+	// Stacks that run side by side share these.
+	documents sync.Map // a found by stack, as the last run left it
+	checked   sync.Map // folders known not to be links
 }
 
 // Open reads what an output folder says about the last run.
 func Open(projectDir, path string, log *console.Console) (*Previous, error) {
-	d := &Previous{Path: path, projectDir: projectDir, log: log, documents: map[string]found{}, checked: map[string]bool{".": true}}
+	d := &Previous{Path: path, projectDir: projectDir, log: log}
 	if fsutil.Exists(path) && !fsutil.IsDir(path) {
 		return nil, diag.Errorf(d.label(""), "is a file, so it cannot be the output folder").WithFix("choose another output")
 	}
@@ -82,7 +84,7 @@ func (d *Previous) Label(stack string) string { return d.label(inStack(stack, ""
 // checkParents refuses a path that leads through a link, which could point anywhere.
 func (d *Previous) checkParents(name string) error {
 	parent := path.Dir(name)
-	if d.checked[parent] {
+	if _, known := d.checked.Load(parent); known || parent == "." {
 		return nil
 	}
 	if err := d.checkParents(parent); err != nil {
@@ -92,7 +94,7 @@ func (d *Previous) checkParents(name string) error {
 		return diag.Errorf(d.label(parent), "is a symbolic link or a file where tfsynth needs a folder of its own").
 			WithFix("move it away, or choose another output")
 	}
-	d.checked[parent] = true
+	d.checked.Store(parent, true)
 	return nil
 }
 
@@ -154,7 +156,7 @@ func (d *Previous) Document(name string) *jsondoc.Node {
 
 // stampedFiles returns the copies that a stack's document lists. Most list none, and are not parsed to learn that.
 func (d *Previous) stampedFiles(name string) digests {
-	if _, read := d.documents[name]; !read {
+	if _, read := d.documents.Load(name); !read {
 		if data, _, _ := d.read(inStack(name, protocol.StackFile)); !bytes.Contains(data, []byte(`"files":`)) {
 			return nil
 		}
@@ -163,11 +165,12 @@ func (d *Previous) stampedFiles(name string) digests {
 }
 
 func (d *Previous) found(name string) found {
-	if _, read := d.documents[name]; !read {
+	f, read := d.documents.Load(name)
+	if !read {
 		data, _, _ := d.read(inStack(name, protocol.StackFile))
-		d.documents[name] = inspect(protocol.StackFile, data)
+		f, _ = d.documents.LoadOrStore(name, inspect(protocol.StackFile, data))
 	}
-	return d.documents[name]
+	return f.(found)
 }
 
 // WrittenElsewhere returns the other project folder whose paths a stack's output holds, or "".

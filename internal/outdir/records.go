@@ -36,33 +36,67 @@ type Trail struct {
 	Protected []string `json:"protected,omitempty"`
 }
 
-type storedTrails struct {
-	Format int    `json:"format"`
-	Stacks Trails `json:"stacks"`
+// States is what earlier runs know of the stacks' states.
+type States struct {
+	Trails    Trails          `json:"stacks"`
+	Sightings state.Sightings `json:"seen,omitempty"`
 }
 
-// Trails reads what earlier runs have recorded.
-func (d Records) Trails() (Trails, error) {
-	var stored storedTrails
+type storedStates struct {
+	Format int `json:"format"`
+	States
+}
+
+// States reads what earlier runs have recorded.
+func (d Records) States() (States, error) {
+	var stored storedStates
 	data, err := textfile.Read(d.abs(trailsFile), trailsFile, textfile.MaxSettings)
 	damaged := !errors.Is(err, fs.ErrNotExist) && json.Unmarshal(data, &stored) != nil
 	if stored.Format > trailsFormat {
-		return nil, diag.NewerFormat(d.label(trailsFile), stored.Format, trailsFormat)
+		return States{}, diag.NewerFormat(d.label(trailsFile), stored.Format, trailsFormat)
 	}
-	trails := Trails{}
+	states := States{Trails: Trails{}, Sightings: state.Sightings{}}
 	if damaged {
 		d.log.Report(diag.Warningf(d.label(trailsFile), "is damaged, so only the stacks' folders tell whether a backend has changed"))
 	} else {
-		maps.Copy(trails, stored.Stacks)
+		maps.Copy(states.Trails, stored.Trails)
+		maps.Copy(states.Sightings, stored.Sightings)
 	}
-	return trails, nil
+	return states, nil
 }
 
-// Settle records the trails, and that the stacks' changes of backend are dealt with.
-func (d Records) Settle(trails Trails, stacks []string) error {
-	data, err := canonical(storedTrails{trailsFormat, trails})
-	if err == nil {
-		err = d.writePrivate(trailsFile, data)
+// SaveStates records them.
+func (d Records) SaveStates(states States) error {
+	data, err := canonical(storedStates{Format: trailsFormat, States: states})
+	if err != nil {
+		return err
+	}
+	return d.writePrivate(trailsFile, data)
+}
+
+// NoteFiles records what a local place holds, as a run of the engine would.
+func (d Records) NoteFiles(place state.Place) error {
+	if place.Type != state.Local || !place.HoldsAny(d.projectDir) {
+		return nil
+	}
+	states, err := d.States()
+	if err != nil {
+		return err
+	}
+	for _, group := range state.Groups {
+		for _, l := range place.Occupied(d.projectDir, group) {
+			if snapshot, err := state.ReadFile(fsutil.Abs(d.projectDir, l.File())); err == nil {
+				states.Sightings.Note(l, snapshot)
+			}
+		}
+	}
+	return d.SaveStates(states)
+}
+
+// Settle is SaveStates that also records that the stacks' changes of backend are dealt with.
+func (d Records) Settle(states States, stacks []string) error {
+	if err := d.SaveStates(states); err != nil {
+		return err
 	}
 	settled, changed := d.ledger, false
 	settled.Stacks = maps.Clone(settled.Stacks)
@@ -72,10 +106,11 @@ func (d Records) Settle(trails Trails, stacks []string) error {
 			settled.Stacks[name], changed = r, true
 		}
 	}
-	if err != nil || !changed {
-		return err
+	if !changed {
+		return nil
 	}
-	if data, err = canonical(settled); err != nil {
+	data, err := canonical(settled)
+	if err != nil {
 		return err
 	}
 	return d.writePrivate(ledgerFile, data)

@@ -46,7 +46,8 @@ func (c Context) settleBackend(s *Rendered) error {
 	if s.Former.IsZero() {
 		s.Former = s.Last
 	}
-	if s.Renamed && !s.Last.Moved(c.placeFromApp(*s)) {
+	c.shelter(s)
+	if s.Renamed && s.Last.Keeps(c.placeFromApp(*s), state.Default) {
 		s.Last, s.Former = s.Place, s.Place // refactor has found that place empty
 	}
 	if !s.Former.Moved(s.Place) {

@@ -36,6 +36,8 @@ type Rendered struct {
 	Versions *jsondoc.Node
 	// Place is where its state is after this run, Last where it was before, and Former where it has yet to move from.
 	Place, Last, Former state.Place
+	// Shelter is set if its named workspaces are kept out of the output folder.
+	Shelter outdir.Shelter
 }
 
 // Context is the project, and what the last run left in it.
@@ -43,8 +45,8 @@ type Context struct {
 	Project  string
 	Previous *outdir.Previous
 	Report   func(*diag.Diagnostic)
-	// Elsewhere says that the result will not go into the output folder.
-	Elsewhere bool
+	// Writes says that the result will go into the output folder, and Elsewhere that it is meant for another.
+	Writes, Elsewhere bool
 }
 
 // All renders the stacks, which must be sorted by name.
@@ -56,6 +58,7 @@ func All(pinned []Pinned, c Context) ([]Rendered, error) {
 	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
+	c.followShelters(stacks)
 	c.warnOfClashes(stacks)
 	c.suggestModuleMode(stacks)
 	return stacks, cmp.Or(c.checkReaders(stacks), c.order(stacks))

@@ -80,6 +80,30 @@ func SetAside(project string, l Location) (string, error) {
 	return aside, os.Rename(fsutil.Abs(project, l.File()), fsutil.Abs(project, aside))
 }
 
+// createLike gives a local state the permissions of another before it is written, since the engine keeps those of a file
+// that exists. A backend's state was for those with its credentials, so its copy is for its owner alone.
+func createLike(project string, l, original Location) error {
+	if l.File() == "" {
+		return nil
+	}
+	path, mode := fsutil.Abs(project, l.File()), fs.FileMode(0o600)
+	if info, err := os.Stat(fsutil.Abs(project, original.File())); err == nil && original.File() != "" {
+		mode |= info.Mode().Perm()
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY, mode)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err != nil || info.Mode().Perm()&^mode == 0 {
+		return err
+	}
+	return file.Chmod(mode)
+}
+
 // SameFile reports whether two local states are one file by different paths, as through a link.
 func SameFile(project string, a, b Location) bool {
 	first, errA := os.Stat(fsutil.Abs(project, a.File()))

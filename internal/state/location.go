@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/tfsynth/tfsynth/internal/fsutil"
 )
 
 // Location is where one workspace's state is. Compare with Same; String is only for people.
@@ -64,6 +66,14 @@ func (l Location) File() string {
 // Same reports whether both are known to be one state.
 func (l Location) Same(other Location) bool {
 	return !l.unknown && !other.unknown && l.SpeltLike(other)
+}
+
+// Key stands for a known location in a record, and is "" for any other.
+func (l Location) Key() string {
+	if !l.Same(l) {
+		return ""
+	}
+	return fsutil.Key(l.id.backend, l.id.server, l.id.container, l.id.object)
 }
 
 // SpeltLike is Same for which what is unknown only needs to be written alike.

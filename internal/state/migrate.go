@@ -15,6 +15,8 @@ type Store interface {
 	Workspaces(ctx context.Context, group Group) ([]string, error)
 	Pull(ctx context.Context, workspace string) (Snapshot, error)
 	Push(ctx context.Context, workspace string, s Snapshot) error
+	// Lock keeps every engine from changing a workspace until unlock is called.
+	Lock(ctx context.Context, workspace string) (unlock func() error, err error)
 }
 
 // Source is a group of workspaces to move.
@@ -116,14 +118,34 @@ func Check(copies []Copy) error {
 	return errors.Join(errs...)
 }
 
+// CheckUnlocked fails if someone is at work on the old state.
+func (c Copy) CheckUnlocked(ctx context.Context) error {
+	return c.whileLocked(ctx, func() error { return nil })
+}
+
+func (c Copy) whileLocked(ctx context.Context, work func() error) error {
+	unlock, err := c.From.Lock(ctx, c.Workspace)
+	if err != nil {
+		return diag.Errorf("", "the state in %s cannot be locked, so it was not copied", c.Old()).WithDetail(diag.Flatten(err)[0].Detail).
+			WithFix("if someone is applying, run again when they have finished, or wait for them with --lock-timeout")
+	}
+	err = work()
+	return errors.Join(err, unlock())
+}
+
 // Carry makes a copy that Check has passed, and reads both sides again to prove it.
-func (c Copy) Carry(ctx context.Context) error {
+func (c Copy) Carry(ctx context.Context, project string) error {
+	return c.whileLocked(ctx, func() error { return c.carry(ctx, project) })
+}
+
+func (c Copy) carry(ctx context.Context, project string) (err error) {
 	// Time has passed since the survey, and an engine replaces a state of the same lineage without a word.
+	if c.state, err = c.From.Pull(ctx, c.Workspace); err != nil {
+		return err
+	}
 	there, err := Look(ctx, c.To, c.Workspace)
 	if err == nil && there.Empty() {
-		if err = c.To.Push(ctx, c.Workspace, c.state); err == nil {
-			there, err = c.To.Pull(ctx, c.Workspace)
-		}
+		there, err = c.push(ctx, project)
 	}
 	if err != nil {
 		return err
@@ -131,10 +153,22 @@ func (c Copy) Carry(ctx context.Context) error {
 	if !there.Equal(c.state) {
 		return diag.Errorf("", "%s does not hold what was to be copied there; the state is still in %s", c.New(), c.Old())
 	}
+	// Not every backend has a lock.
 	still, err := c.From.Pull(ctx, c.Workspace)
 	if err == nil && !still.Equal(c.state) {
 		return diag.Errorf("", "the state in %s changed while it was copied, so the copy in %s is out of date", c.Old(), c.New()).
 			WithFix("remove the copy, and migrate again when nobody else applies")
 	}
 	return err
+}
+
+// push returns what the new place holds afterwards.
+func (c Copy) push(ctx context.Context, project string) (Snapshot, error) {
+	if err := createLike(project, c.New(), c.Old()); err != nil {
+		return Snapshot{}, err
+	}
+	if err := c.To.Push(ctx, c.Workspace, c.state); err != nil {
+		return Snapshot{}, err
+	}
+	return c.To.Pull(ctx, c.Workspace)
 }

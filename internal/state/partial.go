@@ -2,6 +2,7 @@ package state
 
 import (
 	"errors"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -104,4 +105,17 @@ func (b Backend) Completes(declared Backend) bool {
 		}
 	}
 	return b.Type != "" && b.Type == declared.Type
+}
+
+// ChangedFrom names the settings that differ from another backend's.
+func (b Backend) ChangedFrom(other Backend) (names []string) {
+	now, before := settings{}, settings{}
+	now.add("", b.Config)
+	before.add("", other.Config)
+	for _, name := range slices.Concat(slices.Collect(maps.Keys(now)), slices.Collect(maps.Keys(before))) {
+		if now[name] != before[name] {
+			names = append(names, name)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }

@@ -16,6 +16,7 @@ import (
 // Snapshot is a state as it was when it was read. It may hold secrets, so none of it is ever shown.
 type Snapshot struct {
 	Data    []byte
+	lineage string
 	managed bool
 	outputs map[string]bool
 	content string // a digest of the resources and outputs
@@ -38,8 +39,8 @@ func ParseSnapshot(data []byte) (Snapshot, error) {
 	}
 	// Each engine and backend writes the rest in its own way: lineage, serial, providers' hosts and newer fields.
 	var parts []string
-	if lineage := doc.Get("lineage").Str(); lineage != "" {
-		s.marks = append(s.marks, lineage)
+	if s.lineage = doc.Get("lineage").Str(); s.lineage != "" {
+		s.marks = append(s.marks, s.lineage)
 	}
 	for name, output := range doc.Get("outputs").Members() {
 		s.outputs[name], parts = true, append(parts, name+"="+string(output.Get("value").Compact()))

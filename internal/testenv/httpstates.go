@@ -10,12 +10,14 @@ import (
 )
 
 // HTTPStates is a server for the http backend. A state is named by its path and its name parameter, and is locked at the same address.
-// Those under /private/ need the password "hunter2".
+// Those under /private/ need the password "hunter2", and /by-user/ stands for the name of the user.
 type HTTPStates struct {
 	*httptest.Server
 	mu     sync.Mutex
 	states map[string][]byte
 	locks  map[string][]byte
+	// refusals counts the requests for a lock since it was taken.
+	refusals int
 	// Tamper, if set, changes what is stored.
 	Tamper func([]byte) []byte
 }
@@ -37,17 +39,21 @@ func StartHTTPStates(t testing.TB) *HTTPStates {
 func (h *HTTPStates) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
 	name := strings.TrimSuffix(r.URL.Path[1:]+"?name="+r.URL.Query().Get("name"), "?name=")
+	user, password, _ := r.BasicAuth()
+	name = strings.Replace(name, "by-user/", user+"/", 1)
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	switch _, password, _ := r.BasicAuth(); {
+	switch {
 	case strings.HasPrefix(name, "private/") && password != "hunter2":
 		w.WriteHeader(http.StatusUnauthorized)
 	case r.Method == "LOCK" && h.locks[name] != nil:
+		h.refusals++
 		w.WriteHeader(http.StatusLocked)
 		_, _ = w.Write(h.locks[name])
 	case r.Method == "LOCK":
 		h.locks[name] = body
 	case r.Method == "UNLOCK":
+		h.refusals = 0
 		delete(h.locks, name)
 	case r.Method == http.MethodPost && h.Tamper != nil:
 		h.states[name] = h.Tamper(body)
@@ -79,6 +85,13 @@ func (h *HTTPStates) Locked(name string) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.locks[name] != nil
+}
+
+// Refusals says how often the lock that is held has been asked for in vain.
+func (h *HTTPStates) Refusals() int {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.refusals
 }
 
 // Backend returns the place of a name, without its lock.
