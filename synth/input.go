@@ -134,6 +134,7 @@ func read(w *workspace.Workspace, o Options, refresh bool) (in input, err error)
 	if in.moved, err = refactor.Load(in.project.Dir); err != nil {
 		return in, err
 	}
+	in.choices.FormerNames = in.moved.FormerNames()
 	in.overrides, err = in.project.LoadOverrides(in.Overrides)
 	return in, err
 }

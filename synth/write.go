@@ -48,17 +48,15 @@ func write(ctx context.Context, in input, s solved, stacks []render.Rendered) (*
 	if in.Check {
 		return result, nil
 	}
-	moved := movesInModules(in, stacks, plan)
-	err = lock.Commit(in.project.Dir, updates, func(commitLocks func() error) error {
+	if err := movesInModules(in, stacks, plan).Keep(outdir.Records{Previous: in.previous}, in.log.Report); err != nil {
+		return nil, err
+	}
+	return result, lock.Commit(in.project.Dir, updates, func(commitLocks func() error) error {
 		return plan.Commit(ctx, func() error {
 			in.journal.Keep()
 			return commitLocks()
 		})
 	})
-	if err != nil {
-		return result, err
-	}
-	return result, moved.Keep(outdir.Records{Previous: in.previous}, in.log.Report)
 }
 
 // writeLocks is for a run that has no output to write with them.

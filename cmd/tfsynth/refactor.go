@@ -40,10 +40,10 @@ func (c *cli) refactorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "refactor [STACK...]",
 		Short: "Record what was renamed or moved, so that nothing is destroyed",
-		Long: `Find the resources, module calls and stacks that were renamed or moved, and record them in ` + refactor.FileName + `.
+		Long: `Find the resources and module calls that were renamed or moved, and record them in ` + refactor.FileName + `.
 
 Commit that file: synth turns it into moved blocks. A root is compared with its state, and a module with
-its last output. No state is changed.`,
+its last output. A stack's new name is never guessed: give it with --move. No state is changed.`,
 		Example: "  tfsynth refactor --dry-run\n  tfsynth refactor web --move random_pet.a=random_pet.b",
 	}
 	r := &refactoring{cli: c, options: &deploy.Options{}, answers: bufio.NewReader(os.Stdin)}
@@ -106,6 +106,8 @@ func (r *refactoring) round(ctx context.Context, patterns []string) (again bool,
 	}
 	all := &r.result
 	all.Ambiguous, all.Crossings = append([]refactor.Ambiguity{}, p.Ambiguous...), append([]refactor.Crossing{}, p.Crossings...)
+	all.Rekeyed = append([]refactor.Ambiguity{}, p.Rekeyed...)
+	all.Gone = p.Gone
 	all.Waiting = append([]string{}, p.Waiting...)
 	// Under --skip-synth a later round would find the same again.
 	p.Renames = slices.DeleteFunc(p.Renames, func(found refactor.Rename) bool {
@@ -116,7 +118,7 @@ func (r *refactoring) round(ctx context.Context, patterns []string) (again bool,
 		known[[2]string{m.Stack, m.From}] = true
 	}
 	p.Moves = slices.DeleteFunc(p.Moves, func(m refactor.Move) bool { return known[[2]string{m.Stack, m.From}] })
-	again = len(p.Renames)+len(p.Waiting) > 0
+	again = len(p.Renames)+len(p.Waiting) > 0 || p.Unfinished
 	named := r.takeGiven(p)
 	if len(r.given) > 0 && (!again || len(p.Renames)+len(p.Moves) == 0) {
 		return false, diag.Errorf("--move", "no chosen stack has %s in its state and is about to create %s", r.given[0].From, r.given[0].To).
@@ -179,12 +181,18 @@ func (r *refactoring) printRest() {
 		r.printf("Add this to stack %s:\n\n%s\nAnd this to stack %s:\n\n%s", c.FromStack, removed, c.ToStack, imports)
 		r.printf("\nSome types are imported by another id, so apply only if the plan imports it and replaces nothing.\n")
 	}
+	for _, a := range all.Rekeyed {
+		r.printf("\nIn stack %s, %s.\n", a.Stack, a.AsRekeyed())
+	}
+	for _, notice := range all.Gone {
+		r.printf("\n%s\n", notice)
+	}
 	switch found := len(all.Renames) + len(all.Moves); {
 	case all.Recorded:
 		r.printf("\nRecorded in %s: %d. Commit it.\n", refactor.FileName, found)
 	case found > 0:
 		r.printf("\nThis was a dry run, so nothing was recorded.\n")
-	case len(all.Crossings)+len(all.Ambiguous) == 0:
+	case len(all.Crossings)+len(all.Ambiguous)+len(all.Rekeyed)+len(all.Gone) == 0:
 		r.printf("Nothing has moved.\n")
 	}
 }
@@ -193,8 +201,7 @@ func (r *refactoring) printRest() {
 func (r *refactoring) unsettled() error {
 	var errs []error
 	for _, a := range r.result.Ambiguous {
-		where := strings.TrimSuffix("stack "+a.Stack, "stack ")
-		d := diag.Errorf(where, "%s; they fit equally, so this ambiguous move is not recorded", a).WithFix("say which with --move OLD=NEW")
+		d := diag.Errorf("stack "+a.Stack, "%s; they fit equally, so this ambiguous move is not recorded", a).WithFix("say which with --move OLD=NEW")
 		if r.dryRun {
 			d.Severity = diag.Warning
 			r.log.Report(d)

@@ -159,7 +159,8 @@ func renamedStack(p *team, s *servers) {
 	p.stack("new"+name, next)
 	p.stack("reader", reader, reading(next))
 	p.ok("plan new"+name, "Stack "+name+" is gone, but its state in the backend s3 .* holds resources")
-	p.ok("refactor --auto-approve")
+	p.ok("refactor --auto-approve", "--move "+name+"=NEW")
+	p.ok("refactor --move " + name + "=new" + name)
 	p.ok("plan --detailed-exitcode")
 
 	// A fresh clone knows nothing of the old name, so it has to be told.

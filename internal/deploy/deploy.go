@@ -146,6 +146,9 @@ func (r *run) prepare(ctx context.Context) error {
 	if r.action != Output && !r.Destroying {
 		r.gone = r.findGone(ctx)
 	}
+	if err := r.checkHeirs(); err != nil {
+		return err
+	}
 	for _, t := range r.chosen {
 		if err := r.leadToProducers(t); err != nil {
 			return err

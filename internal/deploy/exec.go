@@ -56,8 +56,14 @@ func (r *run) prepareExec(ctx context.Context, t *target) error {
 	if err := r.settle(ctx); err != nil {
 		return err
 	}
-	if t.initErr != nil || !r.standsForAChange() {
+	if t.initErr != nil {
 		return diag.Locate("stack "+t.name, t.initErr)
+	}
+	if err := r.moveInOtherInstances(t); err != nil && r.standsForAChange() {
+		return err
+	}
+	if !r.standsForAChange() {
+		return nil
 	}
 	if err := r.checkNotVanished(t); err != nil {
 		return err

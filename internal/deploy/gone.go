@@ -33,7 +33,8 @@ func (g goneStack) notice() string {
 	if g.snapshot.Empty() {
 		holds = "cannot be read, and may hold resources"
 	}
-	return fmt.Sprintf("Stack %s is gone, but its state in %s %s; %s if it was renamed, or else bring it back and destroy it.", g.name, g.location, holds, refactorFix)
+	return fmt.Sprintf("Stack %s is gone, but its state in %s %s. If it belongs to another stage, give each stage its own --output. "+
+		"If it was renamed, run `tfsynth refactor --move %[1]s=NEW` before you apply.", g.name, g.location, holds)
 }
 
 // formerStacks returns where stacks that are not in the output had their state, by all the signs that they leave.
@@ -46,10 +47,15 @@ func (r *run) formerStacks() map[string]state.Place {
 		}
 	}
 	files, _ := fs.Glob(os.DirFS(r.Project.Dir), protocol.StateFile("*"))
-	for _, file := range files {
-		name := strings.TrimSuffix(strings.TrimPrefix(file, "terraform."), ".tfstate")
-		if place := places[name]; place.IsZero() || place.Type == state.Local {
-			places[name] = state.Implicit(r.Project.Dir, name).Place(r.Out.Site(name))
+	sheltered, _ := fs.Glob(os.DirFS(r.Project.Dir), protocol.StateFile("*")+".d")
+	for _, file := range slices.Concat(files, sheltered) {
+		name := strings.TrimSuffix(strings.TrimSuffix(strings.TrimPrefix(file, "terraform."), ".d"), ".tfstate")
+		if place := places[name]; !place.IsZero() && place.Type != state.Local {
+			continue
+		}
+		places[name] = state.Implicit(r.Project.Dir, name).Place(r.Out.Site(name))
+		if strings.HasSuffix(file, ".d") {
+			places[name] = r.Out.ImplicitPlace(name)
 		}
 	}
 	for name, trail := range r.trails {

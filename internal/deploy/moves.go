@@ -1,15 +1,17 @@
 package deploy
 
 import (
-	"errors"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/protocol"
 	"github.com/tfsynth/tfsynth/internal/refactor"
 	"github.com/tfsynth/tfsynth/internal/state"
 	"github.com/tfsynth/tfsynth/internal/tfconfig"
@@ -29,33 +31,63 @@ func (t *target) declaredAddresses() (addresses []string) {
 	return addresses
 }
 
-// protected lists what has prevent_destroy, and what had it when it was last declared. The stack must be initialised.
+// installed returns the configuration of each module call that passes a filter, by its address without keys. The stack must be initialised.
+func (r *run) installed(t *target, wanted func(engine.Module) bool) map[string]*tfconfig.Module {
+	modules := map[string]*tfconfig.Module{}
+	for _, module := range t.data.Modules(t.folder) {
+		if t.config.Declares(refactor.TopOf(module.Address)) && wanted(module) {
+			modules[module.Address] = r.moduleIn(module.Dir)
+		}
+	}
+	return modules
+}
+
+// protected lists what has prevent_destroy, and what had it when it was last declared.
 func (r *run) protected(t *target) []string {
-	configs := map[string]*tfconfig.Module{"": t.config}
-	now, earlier := slices.Clone(t.config.Protected), r.trails[t.name].Protected
-	for _, installed := range t.data.Modules(t.folder) {
-		prefix := installed.Address + "."
-		wasProtected := slices.ContainsFunc(earlier, func(address string) bool { return strings.HasPrefix(address, prefix) })
-		isCalled := t.config.Calls[strings.Split(prefix, ".")[1]] != nil
-		if isCalled && (wasProtected || tfconfig.Mention(tfconfig.Files(installed.Dir, "", r.Engine.Tofu), "prevent_destroy")) {
-			configs[prefix] = r.moduleIn(installed.Dir)
-			for _, address := range configs[prefix].Protected {
-				now = append(now, prefix+address)
-			}
+	all := slices.Concat(t.config.Protected, r.stillGone(t, r.trails[t.name].Protected))
+	mayProtect := func(m engine.Module) bool {
+		return tfconfig.Mention(tfconfig.Files(m.Dir, "", r.Engine.Tofu), "prevent_destroy")
+	}
+	for call, config := range r.installed(t, mayProtect) {
+		for _, address := range config.Protected {
+			all = append(all, call+"."+address)
 		}
 	}
-	var undeclared []string
-	for _, address := range earlier {
+	return slices.Compact(slices.Sorted(slices.Values(all)))
+}
+
+// stillGone returns those of some resources that a stack neither declares, nor accounts for in a moved or removed block.
+func (r *run) stillGone(t *target, resources []string) []string {
+	configs := r.installed(t, func(m engine.Module) bool {
+		return slices.ContainsFunc(resources, func(address string) bool { return refactor.Within(address, m.Address) })
+	})
+	configs[""] = t.config
+	undeclared := slices.DeleteFunc(slices.Clone(resources), func(address string) bool {
 		names := strings.Split(address, ".")
-		own := strings.Join(names[max(0, len(names)-2):], ".")
-		if config := configs[strings.TrimSuffix(address, own)]; config == nil || !config.Resources[own] {
-			undeclared = append(undeclared, address)
-		}
+		own := max(0, len(names)-2)
+		config := configs[strings.Join(names[:own], ".")]
+		return config != nil && config.Resources[strings.Join(names[own:], ".")]
+	})
+	if len(undeclared) == 0 {
+		return nil
 	}
-	if len(undeclared) > 0 {
-		now = append(now, refactor.Unaccounted(undeclared, r.Out.Document(t.name))...)
+	return refactor.Unaccounted(undeclared, r.Out.Document(t.name))
+}
+
+// moveInOtherInstances adds, for as long as the run lasts, the moves that only this environment's state calls for.
+func (r *run) moveInOtherInstances(t *target) error {
+	if !r.moved.MovesInsideModules(t.name) {
+		return nil
 	}
-	return slices.Compact(slices.Sorted(slices.Values(now)))
+	snapshot, err := t.firstSnapshot()
+	if err != nil {
+		return err
+	}
+	modules := r.installed(t, func(engine.Module) bool { return true })
+	if blocks := r.moved.ForOtherInstances(t.name, r.Out.Document(t.name), modules, snapshot); blocks != nil {
+		return r.records.WriteTemporary(t.name, protocol.MovesFile, blocks.Canonical())
+	}
+	return nil
 }
 
 func (r *run) neighboursOf(t *target) (neighbours []refactor.Neighbour) {
@@ -75,19 +107,50 @@ func (r *run) neighboursOf(t *target) (neighbours []refactor.Neighbour) {
 	return neighbours
 }
 
-// findMoves looks through a plan that destroys something.
+func (r *run) lookThrough(t *target, plan []byte, partial bool) {
+	snapshot, _ := t.firstSnapshot() // without it, no provider configuration is known to differ
+	document := func() *jsondoc.Node { return r.Out.Document(t.name) }
+	t.found, t.refusal = refactor.InPlan(refactor.Plan{Stack: t.name, JSON: plan, State: snapshot, Document: document, Partial: partial}, r.given)
+}
+
+// findMoves looks through a plan that destroys something, or leaves something out.
 func (r *run) findMoves(t *target, plan []byte) {
-	t.found = refactor.InPlan(t.name, plan, func() *jsondoc.Node { return r.Out.Document(t.name) }, r.given)
-	t.endangered = t.found.Endangered(r.trails[t.name].Protected)
+	r.lookThrough(t, plan, r.isNarrowed())
+	trail := r.trails[t.name]
+	protection := refactor.NewProtection(trail.Protected)
+	t.endangered = t.found.Endangered(protection, trail.Suspects)
+	t.suspects = t.found.Suspects(protection)
 	t.crossings = t.found.Crossings(r.neighboursOf(t))
+}
+
+// findGivenMoves looks through a plan that has failed, as one does that would destroy an instance with prevent_destroy.
+// That is too little to match by, so only what the user has given counts. It reports whether there is any.
+func (r *run) findGivenMoves(ctx context.Context, t *target, p planned) bool {
+	shown, err := t.session.ShowPlan(ctx, p.saved)
+	if p.saved == "" || err != nil {
+		return false
+	}
+	r.lookThrough(t, shown, true)
+	given := slices.DeleteFunc(t.found.Moves, func(found refactor.Move) bool {
+		return !slices.ContainsFunc(r.given, func(m refactor.Move) bool { return m.From == found.From && m.To == found.To })
+	})
+	t.found = refactor.Findings{Moves: given, Rekeyed: t.found.Rekeyed}
+	return len(given) > 0
 }
 
 const refactorFix = "run `tfsynth refactor`"
 
 // notices are what a stack's plan does not say, though it may be why it destroys something.
 func (t *target) notices() (lines []string) {
+	const mostRekeyed = 10
 	for _, line := range t.found.Lines() {
 		lines = append(lines, fmt.Sprintf("In stack %s, %s; %s to keep it.", t.name, line, refactorFix))
+	}
+	for _, a := range t.found.Rekeyed[:min(len(t.found.Rekeyed), mostRekeyed)] {
+		lines = append(lines, fmt.Sprintf("In stack %s, %s.", t.name, a.AsRekeyed()))
+	}
+	for _, address := range t.suspects {
+		lines = append(lines, fmt.Sprintf("In stack %s, %s is left out, though it may have moved; %s before a second is made.", t.name, address, refactorFix))
 	}
 	for _, c := range slices.Concat(t.crossings, t.arriving) {
 		lines = append(lines, fmt.Sprintf("%s has probably moved from stack %s to stack %s; %s to see how to keep it.", c.From, c.FromStack, c.ToStack, refactorFix))
@@ -103,87 +166,11 @@ func (t *target) unexplained() *diag.Diagnostic {
 	if len(t.endangered) == 0 || len(t.found.Lines()) > 0 {
 		return nil
 	}
-	return diag.Warningf("stack "+t.name, "%s had prevent_destroy and another of its type is new, so apply will not destroy it", strings.Join(t.endangered, ", ")).
+	return diag.Warningf("stack "+t.name, "%s may have become another of its type, and one of the two is protected, so apply will not destroy it", strings.Join(t.endangered, ", ")).
 		WithFix("%s with --move OLD=NEW if it has moved, or else `tfsynth destroy %s --target ADDRESS`", refactorFix, t.name)
 }
 
 func protectedError(t *target, addresses []string) error {
 	return diag.Errorf("", "this would destroy %s, which prevent_destroy has protected, and it looks like a move", strings.Join(addresses, ", ")).
 		WithFix("%s, with --move OLD=NEW if it does not find it; to destroy it on purpose, run `tfsynth destroy %s --target ADDRESS` first", refactorFix, t.name)
-}
-
-// checkCrossings stops an apply before one stack makes a second of something protected, or another destroys the first.
-// A plan is told of those that leave a stack which it does not look at.
-func (r *run) checkCrossings() error {
-	isPartialPlan := r.action == Plan && len(r.chosen) < len(r.all)
-	if r.action != Apply && !isPartialPlan || r.RefreshOnly || len(r.Targets) > 0 || len(r.all) < 2 {
-		return nil
-	}
-	protected := map[string][]string{}
-	for _, t := range r.all {
-		if own := slices.Concat(t.config.Protected, r.trails[t.name].Protected); len(own) > 0 && t.initErr == nil && !t.module {
-			protected[t.name] = own
-		}
-	}
-	if !r.mayHaveCrossed(protected) {
-		return nil
-	}
-	var errs []error
-	for _, t := range r.all {
-		crossings, err := r.leaving(t)
-		var endangered []string
-		for _, c := range crossings {
-			to := r.named(c.ToStack)
-			switch isProtected := covers(protected[t.name], c.From) || covers(protected[to.name], c.To); {
-			case !c.Named || !isProtected || !t.chosen && !to.chosen:
-			case r.action == Apply:
-				endangered = append(endangered, c.From)
-			case !t.chosen:
-				to.arriving = append(to.arriving, c)
-			}
-		}
-		if len(endangered) > 0 {
-			err = protectedError(t, endangered)
-		}
-		errs = append(errs, diag.Locate("stack "+t.name, err))
-	}
-	return errors.Join(errs...)
-}
-
-// leaving finds what goes from a stack to another, without a plan. One that is not chosen may need settings that this run lacks.
-func (r *run) leaving(t *target) ([]refactor.Crossing, error) {
-	if t.initErr != nil || t.module || !t.chosen && r.IgnoreMissing {
-		return nil, nil //nolint:nilerr // a failed init is reported at the stack's turn
-	}
-	snapshot, err := t.firstSnapshot()
-	if err != nil && t.chosen {
-		return nil, err
-	}
-	return refactor.InState(t.name, snapshot, t.declaredAddresses(), r.Out.Document(t.name)).Crossings(r.neighboursOf(t)), nil
-}
-
-func covers(protected []string, address string) bool {
-	return slices.ContainsFunc(protected, func(resource string) bool { return refactor.Within(resource, address) })
-}
-
-// mayHaveCrossed reports whether a protected resource is in its stack's state but not declared there, or the other way round.
-func (r *run) mayHaveCrossed(protected map[string][]string) bool {
-	for _, t := range r.all {
-		if len(protected[t.name]) == 0 {
-			continue
-		}
-		declared := t.declaredAddresses()
-		isDeclared := func(address string) bool {
-			return slices.ContainsFunc(declared, func(top string) bool { return refactor.Within(address, top) })
-		}
-		if !t.chosen && !slices.ContainsFunc(protected[t.name], func(address string) bool { return !isDeclared(address) }) {
-			continue // reading it may take settings that this run does not have
-		}
-		snapshot, err := t.firstSnapshot()
-		holds := refactor.Holder(snapshot)
-		if err != nil || slices.ContainsFunc(protected[t.name], func(address string) bool { return holds(address) != isDeclared(address) }) {
-			return true
-		}
-	}
-	return false
 }

@@ -45,7 +45,7 @@ func (r *run) requireNameForAddresses() error {
 }
 
 func (t *target) has(address string) (bool, error) {
-	if slices.ContainsFunc(t.declaredAddresses(), func(declared string) bool { return refactor.Within(address, declared) }) {
+	if t.config.Declares(refactor.TopOf(address)) {
 		return true, nil
 	}
 	if t.initErr != nil {

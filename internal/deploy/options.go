@@ -112,3 +112,6 @@ func (o *Options) check(action Action) error {
 func (o *Options) standsForAChange() bool {
 	return o.command == string(Apply) || o.command == string(Destroy)
 }
+
+// isNarrowed reports whether plans leave resources out.
+func (o *Options) isNarrowed() bool { return len(o.Targets) > 0 || o.arguments.Narrows() }

@@ -73,7 +73,7 @@ func (r *run) planArguments() (args []string) {
 
 // plan runs the engine's, and sets the stack's effect where that is wanted.
 func (r *run) plan(ctx context.Context, t *target, to io.Writer) (planned, error) {
-	wanted := r.WantChanges || r.RefreshOnly || len(r.Targets)+len(r.Replace) > 0 ||
+	wanted := r.WantChanges || r.RefreshOnly || r.isNarrowed() || len(r.Replace) > 0 ||
 		r.action == Plan && slices.ContainsFunc(t.consumers, func(other *target) bool { return other.chosen && len(other.reads[t]) > 0 })
 	p, err := r.runPlan(ctx, t, to, wanted)
 	if err != nil || p.failed() {
@@ -89,7 +89,7 @@ func (r *run) plan(ctx context.Context, t *target, to io.Writer) (planned, error
 	if t.detail == "" && !r.RefreshOnly {
 		t.detail = "no resource is added, changed or destroyed"
 	}
-	mayMove := !r.Destroying && !r.RefreshOnly && !p.saidNoneDestroyed
+	mayMove := !r.Destroying && !r.RefreshOnly && (!p.saidNoneDestroyed || r.isNarrowed())
 	if p.saved == "" || p.code == exitChanges && !wanted && !mayMove {
 		return p, nil
 	}
@@ -97,7 +97,7 @@ func (r *run) plan(ctx context.Context, t *target, to io.Writer) (planned, error
 	if err == nil {
 		t.effect, err = parseEffect(shown, r.RefreshOnly)
 	}
-	if err == nil && mayMove && t.effect.counts().Destroy > 0 {
+	if err == nil && mayMove && (t.effect.counts().Destroy > 0 || r.isNarrowed()) {
 		r.findMoves(t, shown)
 	}
 	if err != nil && t.place.Type == state.Cloud && ctx.Err() == nil {

@@ -49,6 +49,9 @@ func (r *run) preview(ctx context.Context, t *target) (Status, error) {
 func (r *run) previewPart(ctx context.Context, t *target, p planned, held []byte) (Status, error) {
 	l, err := r.unready(t)
 	if err != nil || l.producer == nil || !l.producer.chosen {
+		if r.proposing && r.findGivenMoves(ctx, t, p) {
+			return Failed, nil
+		}
 		r.screen.write(held)
 		return Failed, r.explainFailure(t, p)
 	}

@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/outdir"
 	"github.com/tfsynth/tfsynth/internal/refactor"
-	"github.com/tfsynth/tfsynth/internal/stack"
-	"github.com/tfsynth/tfsynth/internal/state"
 	"github.com/tfsynth/tfsynth/internal/workspace"
 )
 
@@ -22,6 +20,11 @@ type Proposal struct {
 	Crossings []refactor.Crossing `json:"crossings"`
 	// Waiting names the stacks that cannot be looked at until what they read is recorded or applied.
 	Waiting []string `json:"waiting"`
+
+	// Gone has a notice for each stack that is gone and is not among the renames.
+	Gone []string `json:"notices,omitempty"`
+	// Unfinished says that a stack can be planned only once the given moves are on record.
+	Unfinished bool `json:"-"`
 
 	record  *refactor.Record
 	records outdir.Records
@@ -41,10 +44,7 @@ func Propose(ctx context.Context, w *workspace.Workspace, o Options, given []ref
 		return nil, err
 	}
 	defer r.clean()
-	p, pending := &Proposal{records: r.records}, refactor.LoadPending(r.records)
-	if p.record, err = refactor.Load(w.Project.Dir); err != nil {
-		return nil, err
-	}
+	p, pending := &Proposal{record: r.moved, records: r.records}, refactor.LoadPending(r.records)
 	isRename := func(m refactor.Move) bool { return r.named(m.To) != nil }
 	r.proposing, r.WantChanges, r.given = true, true, slices.DeleteFunc(slices.Clone(given), isRename)
 	for _, t := range r.chosen {
@@ -70,8 +70,13 @@ func Propose(ctx context.Context, w *workspace.Workspace, o Options, given []ref
 	var errs []error
 	for _, t := range r.chosen {
 		switch {
+		case t.status == Failed && len(t.found.Moves) > 0:
+			p.Unfinished = true
+		case t.refusal != nil:
+			errs = append(errs, diag.Locate("--move", t.refusal))
 		case !t.status.OK():
-			errs = append(errs, diag.Errorf("stack "+t.name, "cannot be compared with its state, since it cannot be planned: %s", t.detail))
+			errs = append(errs, diag.Errorf("stack "+t.name, "cannot be compared with its state, since it cannot be planned: %s", t.detail).
+				WithDetail(strings.Join(t.notices(), "\n")))
 		case !t.planned:
 			p.Waiting = append(p.Waiting, t.name)
 		case t.effect == nil && t.status == Changes:
@@ -89,99 +94,9 @@ func Propose(ctx context.Context, w *workspace.Workspace, o Options, given []ref
 }
 
 func (p *Proposal) add(f refactor.Findings) {
-	p.Moves, p.Ambiguous = append(p.Moves, f.Moves...), append(p.Ambiguous, f.Ambiguous...)
-}
-
-// proposeRenames pairs the stacks that are gone with those that have no state yet.
-func (r *run) proposeRenames(ctx context.Context, p *Proposal, given []refactor.Move) error {
-	gone := map[string]goneStack{}
-	for _, g := range r.gone {
-		gone[p.record.LastName(g.name)] = g
-	}
-	for _, m := range given {
-		g, known := gone[m.From]
-		if !known {
-			g, known = r.lookAt(ctx, m.From, p.record.FormerPlace(r.named(m.To).place, m.From, m.To))
-		}
-		if !known || g.heir != nil && g.heir.name != m.To || r.named(m.From) != nil {
-			return diag.Errorf("--move", "no stack %s is gone and has left a state behind", m.From).WithFix("%s", diag.Choices(m.From, slices.Collect(maps.Keys(gone))))
-		}
-		if err := r.proposeRename(p, m.From, g, r.named(m.To)); err != nil {
-			return err
-		}
-		delete(gone, m.From)
-	}
-	best, claims := map[string][]*target{}, map[*target][]string{}
-	for _, name := range slices.Sorted(maps.Keys(gone)) {
-		if g := gone[name]; r.named(name) == nil && (g.heir == nil || p.record.Mentions(name)) {
-			best[name] = r.likeliest(g, p)
-		}
-		for _, t := range best[name] {
-			claims[t] = append(claims[t], name)
-		}
-	}
-	var errs []error
-	for _, name := range slices.Sorted(maps.Keys(best)) {
-		switch heirs := best[name]; {
-		case len(heirs) == 1 && len(claims[heirs[0]]) == 1:
-			errs = append(errs, r.proposeRename(p, name, gone[name], heirs[0]))
-		case len(heirs) > 0:
-			p.Ambiguous = append(p.Ambiguous, refactor.Ambiguity{From: []string{name}, To: names(heirs)})
-		default:
-			r.Log.Report(diag.Warningf("", "stack %s is gone and has left its state in %s, but no chosen stack without a state is like it", name, gone[name].location).
-				WithFix("if it was renamed, say so with --move %s=NEW", name))
-		}
-	}
-	return errors.Join(errs...)
-}
-
-// likeliest returns the chosen stacks without a state that have the most of what a stack has left.
-func (r *run) likeliest(g goneStack, p *Proposal) (heirs []*target) {
-	if g.heir != nil {
-		return []*target{g.heir}
-	}
-	most := 1
-	for _, t := range r.chosen {
-		likeness := refactor.Likeness(g.snapshot, t.declaredAddresses())
-		isTaken := slices.ContainsFunc(p.Renames, func(rename refactor.Rename) bool { return rename.To == t.name })
-		if likeness < most || isTaken || r.mayHaveState(t) {
-			continue
-		}
-		if likeness > most {
-			most, heirs = likeness, nil
-		}
-		heirs = append(heirs, t)
-	}
-	return heirs
-}
-
-func (r *run) mayHaveState(t *target) bool {
-	if t.place.Type == state.Local {
-		return t.place.HoldsAny(r.Project.Dir)
-	}
-	snapshot, err := t.firstSnapshot()
-	return err != nil || !snapshot.Empty()
-}
-
-func (r *run) proposeRename(p *Proposal, from string, g goneStack, t *target) error {
-	if g.heir == nil && r.mayHaveState(t) {
-		return diag.Errorf("stack "+t.name, "has a state of its own in %s, which taking that of %s would strand", t.location(), from).
-			WithFix("if it has made duplicates, run `tfsynth destroy %s` first", t.name)
-	}
-	// Only a backend in the stack's own document can be respelt.
-	declared := append(stack.Backends(r.Out.Document(t.name)), state.Backend{})[0]
-	rename, err := p.record.Renaming(from, t.name, g.place, t.place, declared)
-	if g.heir != nil && err != nil {
-		rename, err = refactor.Rename{From: from, To: t.name}, nil
-	}
-	if p.states.Trails == nil {
-		p.states = outdir.States{Trails: maps.Clone(r.trails), Sightings: r.sightings.states.Sightings}
-	}
-	trail := r.trails[from]
-	trail.Places = state.TrailAt(g.place)
-	delete(p.states.Trails, from)
-	p.states.Trails[t.name], p.Renames = trail, append(p.Renames, rename)
-	return err
+	p.Moves = append(p.Moves, f.Moves...)
+	p.Ambiguous = append(p.Ambiguous, f.Ambiguous...)
+	p.Rekeyed = append(p.Rekeyed, f.Rekeyed...)
 }
 
 // Record writes the renames and the moves.

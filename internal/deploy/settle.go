@@ -45,7 +45,12 @@ func (r *run) settle(ctx context.Context) error {
 			break
 		}
 		if t.initErr == nil {
-			r.trails[t.name] = outdir.Trail{Places: passages[i].trail, Selected: t.chosenWorkspace(), Protected: r.protected(t)}
+			r.trails[t.name] = outdir.Trail{
+				Places:    passages[i].trail,
+				Selected:  t.chosenWorkspace(),
+				Protected: r.protected(t),
+				Suspects:  r.stillGone(t, r.trails[t.name].Suspects),
+			}
 			settled = append(settled, t.name)
 			errs = append(errs, r.checkWorkspace(t))
 		}

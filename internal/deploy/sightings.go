@@ -2,6 +2,8 @@ package deploy
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/diag"
@@ -30,6 +32,20 @@ func (s *sightings) note(t *target, now state.Snapshot) error {
 		return s.records.SaveStates(s.states)
 	}
 	return nil
+}
+
+// suspect records what a narrowed apply is about to go past.
+func (s *sightings) suspect(t *target) error {
+	if len(t.suspects) == 0 {
+		return nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.states.Trails = maps.Clone(s.states.Trails) // other stacks are reading theirs
+	trail := s.states.Trails[t.name]
+	trail.Suspects = slices.Compact(slices.Sorted(slices.Values(slices.Concat(trail.Suspects, t.suspects))))
+	s.states.Trails[t.name] = trail
+	return s.records.SaveStates(s.states)
 }
 
 func (s *sightings) held(l state.Location) bool {

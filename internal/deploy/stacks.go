@@ -37,12 +37,14 @@ type run struct {
 	// initArguments is what the user has the engine add to init, less the flags that we stand in for.
 	initArguments engine.Arguments
 	records       outdir.Records
+	moved         *refactor.Record
 	trails        outdir.Trails
 	sightings     *sightings
 	// startsAnew is --reconfigure itself. One that TF_CLI_ARGS gives to every init gives no vanished state up.
 	startsAnew   bool
 	otherOutputs func() []string
 	modules      map[string]*tfconfig.Module // by folder
+	loading      sync.Mutex                  // those
 
 	all    []*target // by name
 	chosen []*target // in the order in which they may start, once they are linked
@@ -106,6 +108,10 @@ type outcome struct {
 	crossings, arriving []refactor.Crossing
 	// endangered lists what apply refuses to destroy.
 	endangered []string
+	// suspects is what a narrowed plan spares while it may make a second of it.
+	suspects []string
+	// refusal says why a move that the user has given cannot be made.
+	refusal error
 }
 
 func (t *target) title() string {
@@ -138,6 +144,9 @@ func open(w *workspace.Workspace, o Options, action Action) (*run, error) {
 	}
 	var err error
 	if r.variables, err = variables.Load(w.Project.Dir, w.Start, o.VarFiles, o.Vars); err != nil && action != list {
+		return nil, err
+	}
+	if r.moved, err = refactor.Load(w.Project.Dir); err != nil {
 		return nil, err
 	}
 	states, err := r.records.States()
@@ -226,6 +235,8 @@ func (r *run) localChildren(m *tfconfig.Module, dir string, found []*tfconfig.Mo
 }
 
 func (r *run) moduleIn(dir string) *tfconfig.Module {
+	r.loading.Lock()
+	defer r.loading.Unlock()
 	if r.modules[dir] == nil {
 		r.modules[dir], _ = tfconfig.Load(tfconfig.Files(dir, "", r.Engine.Tofu)) // the engine will say what is wrong
 	}

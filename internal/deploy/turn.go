@@ -80,6 +80,9 @@ func (r *run) turn(ctx context.Context, t *target) (status Status, err error) {
 		if err := r.checkNotVanished(t); err != nil {
 			return Failed, err
 		}
+		if err := r.moveInOtherInstances(t); err != nil {
+			return Failed, err
+		}
 	}
 	if r.Destroying {
 		// With nothing left in it, planning would only fail on reading producers that are gone.
@@ -135,6 +138,9 @@ func (r *run) change(ctx context.Context, t *target) (Status, error) {
 	if len(t.endangered) > 0 {
 		return Failed, protectedError(t, t.endangered)
 	}
+	if err := r.refuseUnclaimed(t); err != nil {
+		return Failed, err
+	}
 	user := r.arguments.ForSavedPlan()
 	args := append(r.commonArguments("apply"), p.saved)
 	if p.saved == "" {
@@ -144,6 +150,9 @@ func (r *run) change(ctx context.Context, t *target) (Status, error) {
 	}
 	if !r.AutoApprove && !r.screen.ask(ctx, held.Bytes(), r.action, t, append(r.runNotices(), t.notices()...)) {
 		return Declined, nil
+	}
+	if err := r.sightings.suspect(t); err != nil {
+		return Failed, err
 	}
 	applied, err := r.stream(ctx, t, r.screen, user, args)
 	r.screen.write(applied.errors)

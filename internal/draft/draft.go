@@ -50,6 +50,8 @@ type Choices struct {
 	ModuleMode *bool
 	Placement  project.Placement
 	Tofu       bool
+	// FormerNames has the earlier names of the stacks that were renamed.
+	FormerNames map[string][]string
 	// OwnVersions, if set, returns a versions file that stands in for the one in a stack's folder, where the versions are the user's.
 	OwnVersions func(stack string) (tfconfig.File, bool)
 }
@@ -74,26 +76,20 @@ func Read(stacks []*stack.Stack, p *project.Project, choices Choices, out Output
 	if err != nil {
 		return nil, err
 	}
-	for _, layer := range p.Pinning.Stacks {
-		if len(glob.Filter(layer.Pattern, names)) == 0 {
-			report(diag.Warningf(layer.Where, "pinning.stacks: no stack matches %q", layer.Pattern).WithFix("%s", diag.Choices(layer.Pattern, names)))
-		}
-	}
-	for _, include := range p.Includes {
-		if len(glob.Filter(include.Stacks, names)) == 0 {
-			report(diag.Warningf(include.StacksWhere, "include: no stack matches %q", include.Stacks).WithFix("%s", diag.Choices(include.Stacks, names)))
-		}
+	roster := project.Roster{Names: names, Former: choices.FormerNames}
+	for _, e := range p.Unmatched(roster) {
+		report(diag.Warningf(e.Where, "%s: no stack matches %q", e.Section, e.Pattern).WithFix("%s", diag.Choices(e.Pattern, names)))
 	}
 	drafts, errs := make([]Draft, len(stacks)), make([]error, len(stacks))
 	for i, s := range stacks {
-		d := Draft{Stack: s.Editable(grammar.Terraform), Selected: selected[s.Name], Settings: p.Pinning.For(s.Name)}
+		d := Draft{Stack: s.Editable(grammar.Terraform), Selected: selected[s.Name], Settings: p.Pinning.Among(roster, s.Name)}
 		d.Folder, d.FolderLabel = out.Folder(s.Name), out.Label(s.Name)
 		d.Placement, d.Manifest.ModuleMode = d.Settings.Versions(), s.Side.Module || d.Settings.ModuleMode()
 		if d.Selected {
 			d.Placement = cmp.Or(choices.Placement, d.Placement)
 			d.Manifest.ModuleMode = *cmp.Or(choices.ModuleMode, &d.Manifest.ModuleMode)
 		}
-		if errs[i] = d.addUserFiles(p, out, choices, report); errs[i] != nil {
+		if errs[i] = d.addUserFiles(p, roster, out, choices, report); errs[i] != nil {
 			continue
 		}
 		// These are spelt out so that overrides find them. CDKTF and the Go library have given the backend already.
@@ -107,8 +103,8 @@ func Read(stacks []*stack.Stack, p *project.Project, choices Choices, out Output
 	return drafts, errors.Join(errs...)
 }
 
-func (d *Draft) addUserFiles(p *project.Project, out Output, choices Choices, report func(*diag.Diagnostic)) (err error) {
-	if d.Included, err = d.included(p, report); err != nil {
+func (d *Draft) addUserFiles(p *project.Project, roster project.Roster, out Output, choices Choices, report func(*diag.Diagnostic)) (err error) {
+	if d.Included, err = d.included(p, roster, report); err != nil {
 		return err
 	}
 	files, err := d.filesInFolder(out)

@@ -12,7 +12,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/filetree"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
-	"github.com/tfsynth/tfsynth/internal/glob"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/protocol"
@@ -22,12 +21,12 @@ import (
 )
 
 // included lists the files that the project's "include" gives a stack.
-func (d Draft) included(p *project.Project, report func(*diag.Diagnostic)) ([]stack.File, error) {
+func (d Draft) included(p *project.Project, roster project.Roster, report func(*diag.Diagnostic)) ([]stack.File, error) {
 	var all []stack.File
 	var errs []error
 	byName := map[string]stack.File{}
 	for _, include := range p.Includes {
-		if !glob.Match(include.Stacks, d.Name) {
+		if !roster.Matches(include.Stacks, d.Name) {
 			continue
 		}
 		files, err := listIncluded(p, include, report)
@@ -45,6 +44,25 @@ func (d Draft) included(p *project.Project, report func(*diag.Diagnostic)) ([]st
 		}
 	}
 	return all, errors.Join(errs...)
+}
+
+// Unclaimed returns the Terraform files of the entries of "include" that are meant for no stack.
+func Unclaimed(p *project.Project, roster project.Roster, tofu bool) map[project.Include]*tfconfig.Module {
+	all := map[project.Include]*tfconfig.Module{}
+	for _, include := range p.Includes {
+		if roster.MatchesAny(include.Stacks) {
+			continue
+		}
+		listed, _ := listIncluded(p, include, func(*diag.Diagnostic) {}) // what is wrong with them is for their own stack to say
+		var files []tfconfig.File
+		for _, file := range listed {
+			if len(tfconfig.Read([]string{file.Name}, tofu)) > 0 && !strings.Contains(file.Name, "/") {
+				files = append(files, tfconfig.File{Path: file.Source, Name: file.Name})
+			}
+		}
+		all[include], _ = tfconfig.Load(files)
+	}
+	return all
 }
 
 // listIncluded names a file or a folder by its own name, and what a glob finds by the path after its last fixed folder.

@@ -93,6 +93,12 @@ func (a Arguments) ForAnyPlan() Arguments {
 	return append(valued, a.ForLock()...)
 }
 
+// Narrows reports whether they leave resources out of a plan.
+func (a Arguments) Narrows() bool {
+	taken, _ := a.split(true, "target", "target-file", "exclude", "exclude-file")
+	return len(taken) > 0
+}
+
 // ForLock keeps what says whether, and for how long, to try for a state's lock.
 func (a Arguments) ForLock() Arguments {
 	timeout, _ := a.split(true, "lock-timeout")

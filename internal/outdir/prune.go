@@ -135,5 +135,6 @@ func (p *Plan) goneNote(name string, place state.Place, removed []Change) *diag.
 	}
 	return diag.Warningf("", "stack %s is gone; its generated files were removed, and nothing was destroyed", name).
 		WithDetail(strings.Join(detail, "\n")).
-		WithFix("if it was renamed, run `tfsynth refactor` and move your own files before you apply")
+		WithFix("if it belongs to another stage, give each stage its own --output; "+
+			"if it was renamed, run `tfsynth refactor --move %s=NEW` and move your own files before you apply", name)
 }

@@ -34,6 +34,8 @@ type Trail struct {
 	Selected string `json:"selected,omitempty"`
 	// Protected lists the resources that had prevent_destroy when they were last declared.
 	Protected []string `json:"protected,omitempty"`
+	// Suspects lists the resources that seemed to have moved when a narrowed apply went past them.
+	Suspects []string `json:"suspects,omitempty"`
 }
 
 // States is what earlier runs know of the stacks' states.

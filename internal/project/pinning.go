@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/diag"
-	"github.com/tfsynth/tfsynth/internal/glob"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/pinning"
 )
@@ -73,11 +72,14 @@ type Settings struct {
 	project Layer
 }
 
-// For returns the settings of a stack.
-func (p Pinning) For(stack string) Settings {
+// For returns the settings of a stack, going by its name alone.
+func (p Pinning) For(stack string) Settings { return p.Among(Roster{}, stack) }
+
+// Among returns the settings of one of a run's stacks.
+func (p Pinning) Among(r Roster, stack string) Settings {
 	s := Settings{project: p.Project}
 	for _, layer := range slices.Backward(p.Stacks) {
-		if glob.Match(layer.Pattern, stack) {
+		if r.Matches(layer.Pattern, stack) {
 			s.stack = append(s.stack, layer)
 		}
 	}

@@ -58,6 +58,9 @@ const TemporaryPrefix = "zzz-tfsynth"
 // ReadersFile leads the engine, in a named workspace, to other stacks' local states.
 const ReadersFile = TemporaryPrefix + "_override.tf.json"
 
+// MovesFile carries the renames inside modules to the instances that only a state shows.
+const MovesFile = TemporaryPrefix + "-moved.tf.json"
+
 // VariablesFile holds the values that the engine must find without a flag.
 const VariablesFile = TemporaryPrefix + ".auto.tfvars.json"
 

@@ -29,10 +29,12 @@ type Move struct {
 // address is one that a moved block takes.
 type address struct {
 	text string // as the engines spell it
-	// top is its resource or module call in the stack itself, and kind its resource's type, or grammar.Module.
-	top, kind string
+	// kind is its resource's type, or grammar.Module.
+	kind string
 	// config is text without any key.
 	config string
+	// modules are the instances of modules that it is or is in, from the outermost, and calls the same without their own keys.
+	modules, calls []string
 }
 
 func parseAddress(text string) (a address, err error) {
@@ -61,13 +63,65 @@ func parseAddress(text string) (a address, err error) {
 		default:
 			return a, bad
 		}
+		switch isCall := len(names)%2 == 0 && names[len(names)-2] == grammar.Module; {
+		case isCall && isKey:
+			a.modules[len(a.modules)-1] = a.text[1:]
+		case isCall:
+			a.modules = append(a.modules, a.text[1:])
+			a.calls = append(a.calls, a.text[1:])
+		}
 	}
 	for i := 0; i < len(names); i += 2 {
 		if i+1 == len(names) || names[i] == grammar.Data || i+2 < len(names) && names[i] != grammar.Module {
 			return a, bad
 		}
 	}
-	return address{a.text[1:], names[0] + "." + names[1], names[len(names)-2], strings.Join(names, ".")}, nil
+	a.text = a.text[1:]
+	a.kind = names[len(names)-2]
+	a.config = strings.Join(names, ".")
+	return a, nil
+}
+
+// These take a valid address.
+
+func configOf(text string) string {
+	if !strings.Contains(text, "[") {
+		return text
+	}
+	a, _ := parseAddress(text)
+	return a.config
+}
+
+func kindAt(text string) string {
+	a, _ := parseAddress(text)
+	return a.kind
+}
+
+// homeOf returns the instance of a module that a resource or a call is in, or "".
+func homeOf(text string) string {
+	a, _ := parseAddress(text)
+	return a.home()
+}
+
+func (a address) home() string {
+	around := a.modules
+	if a.kind == grammar.Module {
+		around = around[:len(around)-1]
+	}
+	if len(around) == 0 {
+		return ""
+	}
+	return around[len(around)-1]
+}
+
+// resourceOf leaves out an instance's own key.
+func resourceOf(text string) string {
+	if !strings.HasSuffix(text, "]") {
+		return text
+	}
+	a, _ := parseAddress(text)
+	names := strings.Split(a.config, ".")
+	return strings.TrimPrefix(a.home()+"."+a.kind+"."+names[len(names)-1], ".")
 }
 
 func nameOf(step hcl.Traverser) string {
@@ -122,7 +176,7 @@ func checked(m Move) (Move, error) {
 // CheckGiven refuses a move that a stack with some declared addresses could never carry out.
 func CheckGiven(moves []Move, declared []string) error {
 	for _, m := range moves {
-		if slices.Contains(declared, m.From) && slices.Contains(declared, topOf(m.To)) && topOf(m.To) != m.From {
+		if slices.Contains(declared, m.From) && slices.Contains(declared, TopOf(m.To)) && TopOf(m.To) != m.From {
 			return diag.Errorf("", "%s cannot move while the stack declares it", m.From).
 				WithFix("give the new one another name, or add it once every environment has applied the move")
 		}
@@ -136,8 +190,8 @@ func Within(inner, outer string) bool {
 	return starts && (rest == "" || rest[0] == '.' || rest[0] == '[')
 }
 
-// topOf returns the resource or module call in the stack itself that a valid address belongs to.
-func topOf(address string) string {
+// TopOf returns the resource or module call in the stack itself that a valid address belongs to.
+func TopOf(address string) string {
 	kind, rest, _ := strings.Cut(address, ".")
 	return kind + "." + rest[:strings.IndexAny(rest+".", ".[")]
 }
@@ -167,7 +221,7 @@ func endsOf(doc *jsondoc.Node, end string, kinds ...string) map[string]bool {
 	ends := map[string]bool{}
 	for _, kind := range kinds {
 		for _, block := range doc.Get(kind).List() {
-			ends[topOf(block.Get(end).Str())] = true
+			ends[TopOf(block.Get(end).Str())] = true
 		}
 	}
 	return ends
@@ -176,5 +230,5 @@ func endsOf(doc *jsondoc.Node, end string, kinds ...string) map[string]bool {
 // Unaccounted returns those of some addresses that no moved or removed block of a document starts from.
 func Unaccounted(addresses []string, doc *jsondoc.Node) []string {
 	left := endsOf(doc, "from", grammar.Moved, grammar.Removed)
-	return slices.DeleteFunc(slices.Clone(addresses), func(address string) bool { return left[topOf(address)] })
+	return slices.DeleteFunc(slices.Clone(addresses), func(address string) bool { return left[TopOf(address)] })
 }

@@ -1,7 +1,6 @@
 package refactor
 
 import (
-	"cmp"
 	"errors"
 	"maps"
 	"regexp"
@@ -49,7 +48,7 @@ func (r *Record) histories(d draft.Draft, live map[string]bool) (map[string][]st
 	for _, name := range r.names(d.Name) {
 		for from, to := range r.moves[name] {
 			if name == d.Name || !live[name] {
-				next[from], where[from] = to, diag.At(FileName, int(r.lines[keyPrefix+name+"/"+from]))
+				next[from], where[from] = to, diag.At(FileName, int(r.lines[moveKey(name, from)]))
 			}
 		}
 	}
@@ -57,12 +56,9 @@ func (r *Record) histories(d draft.Draft, live map[string]bool) (map[string][]st
 		return nil, nil
 	}
 	bodies, ownMoves := declaredIn(d.Doc), endsOf(d.Doc, "from", grammar.Moved, grammar.Removed)
-	declared := func(address string) bool {
-		call, isCall := strings.CutPrefix(address, grammar.Module+".")
-		return bodies[address] != nil || d.User.Resources[address] || isCall && d.User.Calls[call] != nil
-	}
+	declared := func(address string) bool { return bodies[address] != nil || d.User.Declares(address) }
 	// An address whose instances only got other keys has not been taken again.
-	isTaken := func(address string) bool { return declared(address) && topOf(next[address]) != address }
+	isTaken := func(address string) bool { return declared(address) && TopOf(next[address]) != address }
 	histories, steps := map[string][]string{}, map[string]int{}
 	var errs []error
 	for _, from := range slices.Sorted(maps.Keys(next)) {
@@ -94,16 +90,23 @@ func withMovedBlocks(s *stack.Stack, histories map[string][]string) *stack.Stack
 	for _, last := range slices.Sorted(maps.Keys(histories)) {
 		end := last
 		for range ownSource {
-			end = cmp.Or(ownSource[end], end)
+			if ownSource[end] == "" {
+				break
+			}
+			end = ownSource[end]
 		}
 		chain := append(slices.Clone(histories[last]), end)
 		for i, from := range histories[last] {
-			blocks = append(blocks, jsondoc.NewObject().Add("from", jsondoc.NewString(from)).Add("to", jsondoc.NewString(chain[i+1])))
+			blocks = append(blocks, movedBlock(from, chain[i+1]))
 		}
 	}
 	s = s.Editable()
 	s.Doc.Set(grammar.Moved, jsondoc.NewArray(blocks...))
 	return s
+}
+
+func movedBlock(from, to string) *jsondoc.Node {
+	return jsondoc.NewObject().Add("from", jsondoc.NewString(from)).Add("to", jsondoc.NewString(to))
 }
 
 // A value that crosses stacks goes through an output that is named after its address. Until the producer is applied,

@@ -2,7 +2,6 @@ package refactor
 
 import (
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/expr"
@@ -46,7 +45,7 @@ func InState(name string, snapshot state.Snapshot, declared []string, doc *jsond
 		accounted[address] = true
 	}
 	f.old = unitsOf(name, instancesOf(snapshot), func(c change) string {
-		if top := topOf(c.address); !accounted[top] {
+		if top := TopOf(c.address); !accounted[top] {
 			return top
 		}
 		return ""
@@ -54,26 +53,10 @@ func InState(name string, snapshot state.Snapshot, declared []string, doc *jsond
 	return f
 }
 
-func instancesOf(snapshot state.Snapshot) (all []change) {
-	for _, resource := range jsondoc.FromValid(snapshot.Data).Get("resources").List() {
-		address := strings.TrimPrefix(resource.Get("module").Str()+"."+resource.Get("type").Str()+"."+resource.Get("name").Str(), ".")
-		for _, held := range resource.Get("instances").List() {
-			c := change{instance: instance{address: address, values: held.Get("attributes")}}
-			if key := held.Get("index_key"); key != nil {
-				c.address += "[" + string(key.Compact()) + "]"
-			}
-			if resource.Get("mode").Str() == "managed" {
-				all = append(all, c)
-			}
-		}
-	}
-	return all
-}
-
 func topsOf(snapshot state.Snapshot) map[string]bool {
 	tops := map[string]bool{}
 	for _, c := range instancesOf(snapshot) {
-		tops[topOf(c.address)] = true
+		tops[TopOf(c.address)] = true
 	}
 	return tops
 }
@@ -81,33 +64,33 @@ func topsOf(snapshot state.Snapshot) map[string]bool {
 // Holder returns what reports whether a state has anything of the resource or module call that an address belongs to.
 func Holder(snapshot state.Snapshot) func(address string) bool {
 	tops := topsOf(snapshot)
-	return func(address string) bool { return tops[topOf(address)] }
+	return func(address string) bool { return tops[TopOf(address)] }
 }
 
 // Crossings compares what fits nothing in its own stack with what others declare and do not have yet.
 func (f Findings) Crossings(neighbours []Neighbour) (crossings []Crossing) {
 	var old, fresh []*unit
 	for _, u := range f.old {
-		sample := newUnit(u.stack, u.address)
+		sample := u.sample()
 		sample.instances = u.instances
-		sample.addPart(firstKey, u.instances[0].values, nil)
 		old = append(old, sample)
 	}
 	for _, n := range neighbours {
 		fresh = append(fresh, n.arrivals(old)...)
 	}
-	none := graphs{newGraph(true), newGraph(true)}
-	o := match(old, fresh, nil, func() graphs { return none })
+	o := match(old, fresh, nil, noGraphs)
 	for _, rivals := range o.ambiguous {
 		if len(rivals[0]) == 1 { // any of them would have it destroyed, and the user has the last word
 			o.pairs = append(o.pairs, [2]*unit{rivals[0][0], rivals[1][0]})
 		}
 	}
+	crossed := map[string]bool{}
 	for _, pair := range o.pairs {
 		from, to := pair[0], pair[1]
-		if slices.ContainsFunc(crossings, func(c Crossing) bool { return Within(from.address, c.From) }) {
+		if crossed[TopOf(from.address)] {
 			continue
 		}
+		crossed[from.address] = true
 		sameName, _ := compareIdentity(from, to)
 		c := Crossing{FromStack: from.stack, From: from.address, ToStack: to.stack, To: to.address, Named: sameName || commonEnding(from.words, to.words) > 0}
 		for _, held := range from.instances {
@@ -120,14 +103,15 @@ func (f Findings) Crossings(neighbours []Neighbour) (crossings []Crossing) {
 
 // arrivals knows only the literals of what a stack declares, and of a module call only its name.
 func (n Neighbour) arrivals(old []*unit) (units []*unit) {
-	byKind := map[string][]*unit{}
+	isGone := map[string]bool{}
 	for _, u := range old {
-		byKind[u.kind] = append(byKind[u.kind], u)
+		isGone[u.kind] = true
 	}
 	bodies := sync.OnceValue(func() map[string]*jsondoc.Node { return declaredIn(n.Document()) })
+	var declared []*unit
 	for _, address := range n.Declared {
 		kind := typeOf(address)
-		if byKind[kind] == nil {
+		if !isGone[kind] {
 			continue
 		}
 		u, literals := newUnit(n.Name, address), jsondoc.NewObject()
@@ -136,13 +120,16 @@ func (n Neighbour) arrivals(old []*unit) (units []*unit) {
 				literals.Add(key, value)
 			}
 		}
-		u.addPart(firstKey, literals, nil)
-		if slices.ContainsFunc(byKind[kind], func(gone *unit) bool {
-			return fitOf(gone, u) == exact && (kind != grammar.Module || commonEnding(gone.words, u.words) > 0)
-		}) {
-			units = append(units, u)
+		u.addInstance(firstKey, instance{address: address, values: literals})
+		declared = append(declared, u)
+	}
+	fits := map[*unit]bool{}
+	for _, pair := range fitting(old, declared) {
+		if gone, u := pair[0], pair[1]; u.kind != grammar.Module || commonEnding(gone.words, u.words) > 0 {
+			fits[u] = true
 		}
 	}
+	units = slices.DeleteFunc(declared, func(u *unit) bool { return !fits[u] })
 	if len(units) == 0 {
 		return nil
 	}

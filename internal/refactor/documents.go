@@ -12,15 +12,20 @@ import (
 // Between compares two versions of a stack that has no state to compare it with.
 func Between(name string, before, after *jsondoc.Node) (f Findings) {
 	old, fresh := declaredIn(before), declaredIn(after)
-	maps.DeleteFunc(old, func(address string, _ *jsondoc.Node) bool {
-		_, stays := fresh[address]
+	left, reached := endsOf(after, "from", grammar.Moved, grammar.Removed), endsOf(after, "to", grammar.Moved)
+	for _, address := range slices.Sorted(maps.Keys(old)) {
+		if fresh[address] == nil {
+			continue
+		}
+		if !left[address] {
+			f.Rekeyed = append(f.Rekeyed, rekeyedAsWritten(name, address, old[address], fresh[address])...)
+		}
+		delete(old, address)
 		delete(fresh, address)
-		return stays
-	})
+	}
 	if len(old) == 0 || len(fresh) == 0 {
 		return f
 	}
-	left, reached := endsOf(after, "from", grammar.Moved, grammar.Removed), endsOf(after, "to", grammar.Moved)
 	maps.DeleteFunc(old, func(address string, _ *jsondoc.Node) bool { return left[address] })
 	maps.DeleteFunc(fresh, func(address string, _ *jsondoc.Node) bool { return reached[address] })
 	both := graphs{graphOf(before, true), graphOf(after, true)}
@@ -49,7 +54,7 @@ func unitsAsWritten(stack string, bodies map[string]*jsondoc.Node, stays func(ad
 			part = grammar.ForEach
 		}
 		u.keyless = body.Get(grammar.ForEach) == nil && body.Get(grammar.Count) == nil
-		u.addPart(part, body, nil)
+		u.addInstance(part, instance{address: address, provider: providerAsWritten(body), values: body})
 		u.values[part] = strings.Join(append(slices.Sorted(slices.Values(body.Keys())), "there"), " ")
 		units = append(units, u)
 	}

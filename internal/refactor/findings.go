@@ -17,6 +17,11 @@ func (a Ambiguity) String() string {
 	return fmt.Sprintf("%s may have become %s", some(a.From), some(a.To))
 }
 
+// AsRekeyed describes one of Findings.Rekeyed.
+func (a Ambiguity) AsRekeyed() string {
+	return fmt.Sprintf("keys have changed, so %s; if so, say which with `tfsynth refactor --move OLD=NEW`", a)
+}
+
 func some(addresses []string) string {
 	const most = 8
 	if len(addresses) > most {
@@ -29,9 +34,14 @@ func some(addresses []string) string {
 type Findings struct {
 	Moves     []Move      `json:"moves"`
 	Ambiguous []Ambiguity `json:"ambiguous"`
+	// Rekeyed are instances that go while others of the same resource or module call come.
+	Rekeyed []Ambiguity `json:"rekeyed"`
 
 	// old and fresh fit nothing in the stack.
 	old, fresh []*unit
+	leftOut    leftOut
+	// kept returns a resource that the plan keeps, or nil.
+	kept func(address string) *unit
 }
 
 func (f *Findings) add(o outcome) {
@@ -64,34 +74,5 @@ func addressesOf(units []*unit) (addresses []string) {
 		addresses = append(addresses, u.address)
 	}
 	slices.Sort(addresses)
-	return addresses
-}
-
-// Endangered lists what was protected and would be destroyed, although it looks like a move.
-// Protected holds addresses without keys, from before and after the change.
-func (f Findings) Endangered(protected []string) (addresses []string) {
-	covers := func(text string) bool {
-		a, _ := parseAddress(text)
-		return slices.ContainsFunc(protected, func(resource string) bool { return Within(resource, a.config) })
-	}
-	if len(protected) == 0 {
-		return nil
-	}
-	for _, m := range f.Moves {
-		if covers(m.From) || covers(m.To) {
-			addresses = append(addresses, m.From)
-		}
-	}
-	for _, a := range f.Ambiguous {
-		if slices.ContainsFunc(slices.Concat(a.From, a.To), covers) {
-			addresses = append(addresses, a.From...)
-		}
-	}
-	// For these, that another of their type appears is reason enough.
-	for _, u := range f.old {
-		if covers(u.address) && slices.ContainsFunc(f.fresh, func(other *unit) bool { return other.kind == u.kind }) {
-			addresses = append(addresses, u.address)
-		}
-	}
 	return addresses
 }

@@ -17,18 +17,28 @@ type graph struct {
 	edges [2]map[string][]string
 	// closed says that the edges go all the way, as a state's do.
 	closed  bool
+	known   map[[2]string]bool
 	reached map[string][2][]string
 }
+
+// farthest is how many others tell anything about a unit's place. To follow more would cost the square of a long chain.
+const farthest = 128
 
 type graphs struct{ before, after *graph }
 
 func newGraph(closed bool) *graph {
-	return &graph{edges: [2]map[string][]string{{}, {}}, closed: closed, reached: map[string][2][]string{}}
+	return &graph{edges: [2]map[string][]string{{}, {}}, closed: closed, known: map[[2]string]bool{}, reached: map[string][2][]string{}}
 }
 
 func (g *graph) add(from, to string) {
-	g.edges[0][from], g.edges[1][to] = append(g.edges[0][from], to), append(g.edges[1][to], from)
+	if edge := [2]string{from, to}; !g.known[edge] {
+		g.known[edge] = true
+		g.edges[0][from] = append(g.edges[0][from], to)
+		g.edges[1][to] = append(g.edges[1][to], from)
+	}
 }
+
+func noGraphs() graphs { return graphs{before: &graph{}, after: &graph{}} }
 
 // graphOf reads a document. Only two documents can be compared by their outputs.
 func graphOf(doc *jsondoc.Node, withOutputs bool) *graph {
@@ -49,7 +59,7 @@ func graphOf(doc *jsondoc.Node, withOutputs bool) *graph {
 	for address, body := range nodes {
 		needed := referencesIn(body)
 		for _, text := range body.Get(grammar.DependsOn).Strings() {
-			needed = append(needed, topOf(strings.Trim(text, "${}")))
+			needed = append(needed, TopOf(strings.Trim(text, "${}")))
 		}
 		for _, other := range needed {
 			if nodes[other] != nil {
@@ -102,28 +112,34 @@ func (g *graph) placementOf(address string, open map[string]bool, renamed map[st
 	return p
 }
 
-// reach leaves out data sources and local values, which may have been renamed without a trace.
+// reach returns what a unit needs, and who needs it.
 func (g *graph) reach(address string) [2][]string {
 	reached, known := g.reached[address]
-	if known {
-		return reached
+	if !known && len(g.known) > 0 {
+		reached = [2][]string{g.follow(g.edges[0], address), g.follow(g.edges[1], address)}
+		g.reached[address] = reached
 	}
-	for direction, edges := range g.edges {
-		seen := map[string]bool{address: true}
-		for queue := slices.Clone(edges[address]); len(queue) > 0; queue = queue[1:] {
-			other := queue[0]
+	return reached
+}
+
+// follow leaves out data sources and local values, which may have been renamed without a trace.
+func (g *graph) follow(edges map[string][]string, start string) (reached []string) {
+	seen := map[string]bool{start: true}
+	for queue := []string{start}; len(queue) > 0; queue = queue[1:] {
+		for _, other := range edges[queue[0]] {
 			if seen[other] {
 				continue
 			}
-			seen[other] = true
+			if seen[other] = true; len(seen) > farthest {
+				return []string{"too many"}
+			}
 			if !strings.HasPrefix(other, grammar.Data+".") && !strings.HasPrefix(other, "local.") {
-				reached[direction] = append(reached[direction], other)
+				reached = append(reached, other)
 			}
 			if !g.closed {
-				queue = append(queue, edges[other]...)
+				queue = append(queue, other)
 			}
 		}
 	}
-	g.reached[address] = reached
 	return reached
 }

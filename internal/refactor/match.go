@@ -11,26 +11,34 @@ type side struct {
 	isNew      bool
 	candidates []candidate
 	partner    *side
-	// These are worked out for a round, and only where candidates must be told apart.
-	round      int
-	place      placement
-	groupAfter string
 	group      string
+	features   []feature
+	// These are worked out for a round, and only where candidates must be told apart.
+	round int
+	place placement
+	// groupAfter and homeAfter are where the rest of its group, and of its instance of a module, have gone.
+	groupAfter, homeAfter string
 }
+
+// whereabouts is its instance of a module, or else its group.
+func (s *side) whereabouts() string { return cmp.Or(s.home, s.group) }
 
 type candidate struct {
 	*side
 	fit fit
+	// isStandIn says that it stands for a crowd, and so can only be a rival.
+	isStandIn bool
 }
 
 // matcher pairs what is gone with what is new. Each pair is evidence for the next: of where a group went, and of who refers to whom.
 type matcher struct {
 	graphs     func() graphs
 	old, fresh []*side
-	// renamed has the new address of each old one that is paired, and regrouped likewise their groups.
-	renamed, regrouped map[string]string
-	open               map[string]bool // the addresses on either side that are not paired
-	round              int
+	kinds      map[string]*crowd
+	// renamed has the new address of each old one that is paired, regrouped likewise their groups, and rehomed their whereabouts.
+	renamed, regrouped, rehomed map[string]string
+	open                        map[string]bool // the addresses on either side that are not paired
+	round                       int
 }
 
 // outcome is what a matcher found, and the units that fit nothing.
@@ -40,32 +48,86 @@ type outcome struct {
 	old, fresh []*unit
 }
 
-// match takes units in a stable order. Settled are moves that are known already.
-func match(old, fresh []*unit, settled []Move, graphs func() graphs) outcome {
-	m := &matcher{graphs: graphs, renamed: map[string]string{}, regrouped: map[string]string{}, open: map[string]bool{}}
-	for _, move := range settled {
-		m.renamed[topOf(move.From)] = topOf(move.To)
+// addresses has those that are paired or ambiguous.
+func (o outcome) addresses() map[string]bool {
+	all := map[string]bool{}
+	for _, pair := range o.pairs {
+		all[pair[0].address] = true
+		all[pair[1].address] = true
 	}
-	byKind := map[string][]*side{}
-	for _, u := range fresh {
-		s := &side{unit: u, isNew: true, group: u.group()}
-		m.fresh, byKind[u.kind], m.open[u.address] = append(m.fresh, s), append(byKind[u.kind], s), true
+	for _, rivals := range o.ambiguous {
+		for _, u := range slices.Concat(rivals[0], rivals[1]) {
+			all[u.address] = true
+		}
+	}
+	return all
+}
+
+func newMatcher(old, fresh []*unit, graphs func() graphs) *matcher {
+	m := &matcher{
+		graphs:    graphs,
+		kinds:     map[string]*crowd{},
+		renamed:   map[string]string{},
+		regrouped: map[string]string{},
+		rehomed:   map[string]string{},
+		open:      map[string]bool{},
 	}
 	for _, u := range old {
-		m.old, m.open[u.address] = append(m.old, &side{unit: u, group: u.group()}), true
+		m.old = append(m.old, &side{unit: u, group: u.group()})
 	}
-	m.round++
+	for _, u := range fresh {
+		m.fresh = append(m.fresh, &side{unit: u, isNew: true, group: u.group()})
+	}
+	for _, s := range slices.Concat(m.old, m.fresh) {
+		m.kinds[s.kind] = cmp.Or(m.kinds[s.kind], &crowd{})
+		m.kinds[s.kind].add(s)
+		m.open[s.address] = true
+	}
+	return m
+}
+
+// A long chain of look-alikes gives up one pair a round. The rounds after the first may cost a few times as much as that,
+// and a little more, so that no stack of a usual size meets the limit. What is left then stays ambiguous.
+const (
+	laterWorkFactor = 4
+	laterWorkExtra  = 500_000
+)
+
+// match takes units in a stable order. Settled are moves that are known already.
+func match(old, fresh []*unit, settled []Move, graphs func() graphs) outcome {
+	m := newMatcher(old, fresh, graphs)
+	for _, move := range settled {
+		m.renamed[TopOf(move.From)] = TopOf(move.To)
+		m.rehome(homeOf(move.From), homeOf(move.To))
+	}
+	for budget := laterWorkFactor*m.link() + laterWorkExtra; budget > 0 && m.pairSome(); {
+		budget -= m.link()
+	}
+	return m.outcome()
+}
+
+// fitting returns old and new units that fit exactly. Each unit that has any such partner is in at least one pair.
+func fitting(old, fresh []*unit) (pairs [][2]*unit) {
+	m := newMatcher(old, fresh, noGraphs)
+	m.link()
 	for _, s := range m.old {
-		for _, other := range byKind[s.kind] {
-			if fit := fitOf(s.unit, other.unit); fit != unlike && !m.onlyUnknown(s, other) {
-				s.candidates, other.candidates = append(s.candidates, candidate{other, fit}), append(other.candidates, candidate{s, fit})
+		for _, c := range s.candidates {
+			if c.fit == exact {
+				pairs = append(pairs, [2]*unit{s.unit, c.unit})
 			}
 		}
 	}
-	for m.pairSome() {
-		continue
+	return pairs
+}
+
+// rehome notes where a part of a module's instance has gone. Parts that go different ways tell nothing about the rest.
+func (m *matcher) rehome(from, to string) {
+	if before, known := m.rehomed[from]; known && before != to {
+		to = separator
 	}
-	return m.outcome()
+	if from != "" {
+		m.rehomed[from] = to
+	}
 }
 
 // onlyUnknown holds for a new unit that fits only because its arguments come from something that is new too,
@@ -81,7 +143,6 @@ func (m *matcher) onlyUnknown(old, fresh *side) bool {
 
 // pairSome pairs each two units that are each other's best candidate.
 func (m *matcher) pairSome() bool {
-	m.round++
 	bestOf := map[*side]*side{}
 	var found [][2]*side
 	for _, s := range m.old {
@@ -97,19 +158,22 @@ func (m *matcher) pairSome() bool {
 		old, fresh := pair[0], pair[1]
 		old.partner, fresh.partner, old.candidates, fresh.candidates = fresh, old, nil, nil
 		m.renamed[old.address], m.regrouped[old.group] = fresh.address, fresh.group
+		if old.home != "" || fresh.home != "" {
+			m.rehome(old.whereabouts(), fresh.whereabouts())
+		}
 		delete(m.open, old.address)
 		delete(m.open, fresh.address)
-	}
-	for _, s := range slices.Concat(m.old, m.fresh) {
-		s.candidates = slices.DeleteFunc(s.candidates, func(c candidate) bool { return c.partner != nil })
 	}
 	return len(found) > 0
 }
 
 // best returns the candidate that beats every other, or nil.
 func (m *matcher) best(s *side) *side {
-	if len(s.candidates) < 2 {
-		return append(s.candidates, candidate{})[0].side
+	if len(s.candidates) == 0 {
+		return nil
+	}
+	if only := s.candidates[0]; len(s.candidates) == 1 && !only.isStandIn {
+		return only.side
 	}
 	all, leader := make([]evidence, len(s.candidates)), 0
 	for i, c := range s.candidates {
@@ -121,6 +185,9 @@ func (m *matcher) best(s *side) *side {
 		if i != leader && !all[leader].beats(e) {
 			return nil
 		}
+	}
+	if s.candidates[leader].isStandIn {
+		return nil
 	}
 	return s.candidates[leader].side
 }
@@ -148,8 +215,8 @@ func (m *matcher) evidence(s *side, c candidate) evidence {
 	}
 	m.prepare(old)
 	m.prepare(fresh)
-	// Its own id counts for more than any of its groups'.
-	const perEnding, sameGroup = 100, 10
+	// Its own id counts for more than any of its groups'. Where a sibling has gone outweighs the name of the module's call.
+	const perEnding, sameGroup, sameHome = 100, 10, 150
 	e := evidence{fit: c.fit, name: perEnding * commonEnding(old.words, fresh.words)}
 	for _, word := range old.words {
 		if slices.Contains(fresh.words, word) {
@@ -158,6 +225,9 @@ func (m *matcher) evidence(s *side, c candidate) evidence {
 	}
 	if old.group != "" && old.groupAfter == fresh.group {
 		e.name += sameGroup
+	}
+	if old.homeAfter != "" && old.homeAfter == fresh.homeAfter {
+		e.name += sameHome
 	}
 	for direction := range old.place {
 		if old.place[direction].known == fresh.place[direction].known {
@@ -174,10 +244,14 @@ func (m *matcher) prepare(s *side) {
 	if s.round == m.round {
 		return
 	}
-	s.round, s.groupAfter = m.round, cmp.Or(m.regrouped[s.group], s.group)
+	s.round = m.round
 	if s.isNew {
+		s.groupAfter = s.group
+		s.homeAfter = s.whereabouts()
 		s.place = m.graphs().after.placementOf(s.address, m.open, nil)
 	} else {
+		s.groupAfter = cmp.Or(m.regrouped[s.group], s.group)
+		s.homeAfter = m.rehomed[s.whereabouts()]
 		s.place = m.graphs().before.placementOf(s.address, m.open, m.renamed)
 	}
 }

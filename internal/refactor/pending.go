@@ -1,8 +1,8 @@
 package refactor
 
 import (
-	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -28,36 +28,61 @@ func LoadPending(records outdir.Records) Pending {
 	return p
 }
 
-// Keep adds what is found now to what was found before, and warns of it.
+// Keep adds what is found now to what was found before, and warns of it. It must come before the output is replaced.
 func (p Pending) Keep(records outdir.Records, warn func(*diag.Diagnostic)) error {
-	maps.DeleteFunc(p, func(_ string, f Findings) bool { return len(f.Moves)+len(f.Ambiguous) == 0 })
+	maps.DeleteFunc(p, func(_ string, f Findings) bool { return len(f.Moves)+len(f.Ambiguous)+len(f.Rekeyed) == 0 })
 	if len(p) == 0 {
 		return nil
 	}
 	all := LoadPending(records)
 	for _, stack := range slices.Sorted(maps.Keys(p)) {
 		f := p[stack]
-		all[stack] = Findings{Moves: append(all[stack].Moves, f.Moves...), Ambiguous: append(all[stack].Ambiguous, f.Ambiguous...)}
+		all[stack] = Findings{
+			Moves:     union(all[stack].Moves, f.Moves),
+			Ambiguous: union(all[stack].Ambiguous, f.Ambiguous),
+			Rekeyed:   union(all[stack].Rekeyed, f.Rekeyed),
+		}
+		lines := f.Lines()
+		for _, a := range f.Rekeyed {
+			lines = append(lines, a.AsRekeyed())
+		}
 		warn(diag.Warningf("stack "+stack, "addresses have changed in this module, so its callers would destroy what they hold").
-			WithDetail(strings.Join(f.Lines(), "\n")).WithFix("run `tfsynth refactor` before you publish it"))
+			WithDetail(strings.Join(lines, "\n")).WithFix("run `tfsynth refactor` before you publish it"))
 	}
 	data, err := json.Marshal(all)
-	return cmp.Or(err, records.Write(pendingFile, data))
+	if err != nil {
+		return err
+	}
+	return records.Write(pendingFile, data)
+}
+
+// union leaves out what is found a second time, because a run was cut short before it had replaced the output.
+func union[T Move | Ambiguity](known, found []T) []T {
+	isKnown := map[string]bool{}
+	for _, item := range known {
+		isKnown[fmt.Sprintf("%#v", item)] = true
+	}
+	for _, item := range found {
+		if !isKnown[fmt.Sprintf("%#v", item)] {
+			known = append(known, item)
+		}
+	}
+	return known
 }
 
 // Open returns what is still to be recorded for a module as it is now. Those of the given moves that fit it come first.
 func (p Pending) Open(stack string, doc *jsondoc.Node, given []Move) (f Findings) {
 	declared, left, reached := declaredIn(doc), endsOf(doc, "from", grammar.Moved, grammar.Removed), endsOf(doc, "to", grammar.Moved)
 	add := func(m Move) {
-		m.Stack, left[topOf(m.From)], reached[topOf(m.To)] = stack, true, true
+		m.Stack, left[TopOf(m.From)], reached[TopOf(m.To)] = stack, true, true
 		f.Moves = append(f.Moves, m)
 	}
 	for _, m := range given {
-		if declared[topOf(m.To)] != nil && (declared[m.From] == nil || topOf(m.To) == m.From) {
+		if declared[TopOf(m.To)] != nil && (declared[m.From] == nil || TopOf(m.To) == m.From) {
 			add(m)
 		}
 	}
-	isDealtWith := func(from string) bool { return left[topOf(from)] || declared[topOf(from)] != nil }
+	isDealtWith := func(from string) bool { return left[TopOf(from)] || declared[TopOf(from)] != nil }
 	for _, m := range p[stack].Moves {
 		if !isDealtWith(m.From) {
 			add(m)
@@ -70,6 +95,15 @@ func (p Pending) Open(stack string, doc *jsondoc.Node, given []Move) (f Findings
 			add(Move{From: a.From[0], To: a.To[0]})
 		} else if len(a.From) > 0 && len(a.To) > 0 {
 			f.Ambiguous = append(f.Ambiguous, a)
+		}
+	}
+	for _, a := range p[stack].Rekeyed {
+		if len(a.From) == 0 {
+			continue // the file was edited
+		}
+		top := TopOf(a.From[0])
+		if !left[top] && declared[top] != nil && len(without(a.To, keysAsWritten(top, declared[top]))) == 0 {
+			f.Rekeyed = append(f.Rekeyed, a)
 		}
 	}
 	return f

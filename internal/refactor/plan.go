@@ -8,101 +8,175 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/state"
 )
 
-// change is an instance that a plan creates or destroys.
-type change struct {
-	instance
-	resource string // its address without the key
-	unknown  *jsondoc.Node
+// Plan is one of the engine's, with what it was made from.
+type Plan struct {
+	Stack string
+	JSON  []byte
+	// State says which provider configuration each resource was made with. It may be empty.
+	State    state.Snapshot
+	Document func() *jsondoc.Node
+	// Partial says that it may leave resources out, because it was narrowed or has failed.
+	Partial bool
 }
 
-// InPlan compares what a plan destroys with what it creates. It is the engine's JSON, and document returns the stack.
-// Those of the given moves that are about this plan come first in the result.
-func InPlan(name string, plan []byte, document func() *jsondoc.Node, given []Move) (f Findings) {
-	doc := sync.OnceValue(document)
+// InPlan compares what a plan destroys with what it creates. Those of the given moves that are about it come first in the result.
+func InPlan(p Plan, given []Move) (f Findings, err error) {
+	doc := sync.OnceValue(p.Document)
 	isCalled := func(address string) bool {
 		return doc().Get(grammar.Module, strings.TrimPrefix(address, grammar.Module+".")) != nil
 	}
-	destroyed, created, kept := changesIn(plan, isCalled)
-	for _, m := range given {
-		from, to := func(c change) bool { return Within(c.address, m.From) }, func(c change) bool { return Within(c.address, m.To) }
-		if slices.ContainsFunc(slices.Concat(destroyed, kept), from) && slices.ContainsFunc(created, to) {
-			m.Stack = name
-			f.Moves, destroyed, created = append(f.Moves, m), slices.DeleteFunc(destroyed, from), slices.DeleteFunc(created, to)
-		}
+	declared := p.declarations()
+	c := p.changes(declared, isCalled)
+	if p.Partial {
+		f.leftOut = p.leftOut(c, declared)
 	}
+	if f.Moves, err = c.takeGiven(p.Stack, given, f.leftOut.held); err != nil {
+		return Findings{}, err
+	}
+	f.Rekeyed = rekeyedIn(p.Stack, c)
+	f.kept = func(address string) *unit { return c.keptAsDeclared(p.Stack, address, declared[address]) }
 	staying := map[string]bool{}
-	for _, c := range kept {
-		staying[c.resource], staying[topOf(c.address)] = true, true
+	for _, kept := range slices.Concat(c.kept, c.unkeyed) {
+		staying[kept.resource] = true
+		staying[TopOf(kept.address)] = true
 	}
-	both := sync.OnceValue(func() graphs { return graphs{graphBefore(plan), graphOf(doc(), false)} })
+	both := sync.OnceValue(func() graphs { return graphs{before: graphBefore(p), after: graphOf(doc(), false)} })
 	callOf := func(c change) string {
-		if top := topOf(c.address); strings.HasPrefix(top, grammar.Module+".") && !staying[top] {
+		if top := TopOf(c.address); c.module != "" && !staying[top] {
 			return top
 		}
 		return ""
 	}
-	goneCalls := slices.DeleteFunc(unitsOf(name, destroyed, callOf), func(u *unit) bool { return isCalled(u.address) })
-	calls := match(goneCalls, unitsOf(name, created, callOf), f.Moves, both)
+	goneCalls := slices.DeleteFunc(unitsOf(p.Stack, c.destroyed, callOf), func(u *unit) bool { return isCalled(u.address) })
+	calls := match(goneCalls, unitsOf(p.Stack, c.created, callOf), f.Moves, both)
 	f.add(calls)
 	// What is in any other module call is matched resource by resource.
-	settled := map[string]bool{}
-	for _, pair := range calls.pairs {
-		settled[pair[0].address], settled[pair[1].address] = true, true
-	}
-	for _, a := range f.Ambiguous {
-		for _, address := range slices.Concat(a.From, a.To) {
-			settled[address] = true
-		}
-	}
-	resourceOf := func(c change) string {
-		if settled[topOf(c.address)] || staying[c.resource] {
+	settled := calls.addresses()
+	openResourceOf := func(c change) string {
+		if settled[TopOf(c.address)] || staying[c.resource] {
 			return ""
 		}
 		return c.resource
 	}
-	resources := match(unitsOf(name, destroyed, resourceOf), unitsOf(name, created, resourceOf), f.Moves, both)
+	resources := match(unitsOf(p.Stack, c.destroyed, openResourceOf), unitsOf(p.Stack, c.created, openResourceOf), f.Moves, both)
+	emptied := map[string]bool{}
 	for _, pair := range resources.pairs {
-		f.old = slices.DeleteFunc(f.old, func(call *unit) bool { return Within(pair[0].address, call.address) })
+		emptied[TopOf(pair[0].address)] = true
 	}
+	f.old = slices.DeleteFunc(f.old, func(call *unit) bool { return emptied[call.address] })
 	f.add(resources)
-	return f
+	f.Rekeyed = append(f.Rekeyed, renamedAndRekeyed(resources.old, resources.fresh)...)
+	return f, nil
 }
 
-// changesIn counts an instance as kept if it is destroyed only because of a count or a key.
-func changesIn(plan []byte, isCalled func(address string) bool) (destroyed, created, kept []change) {
-	gjson.GetBytes(plan, "resource_changes").ForEach(func(_, planned gjson.Result) bool {
-		fields := planned.Map()
-		if fields["mode"].Str != "managed" || fields["deposed"].Exists() {
-			return true
+// takeGiven returns the moves that lead from something which is held to something which is created, and takes both out.
+func (c *changes) takeGiven(stack string, given []Move, unplanned []change) (moves []Move, err error) {
+	for _, m := range given {
+		isFrom := func(c change) bool { return Within(c.address, m.From) }
+		isTo := func(c change) bool { return Within(c.address, m.To) }
+		held := slices.Concat(c.destroyed, c.unkeyed, c.kept, unplanned)
+		if !slices.ContainsFunc(held, isFrom) || !slices.ContainsFunc(c.created, isTo) {
+			continue
 		}
-		c := change{instance: instance{address: fields["address"].Str}}
-		c.resource = strings.TrimPrefix(fields["module_address"].Str+"."+fields["type"].Str+"."+fields["name"].Str, ".")
-		values := func(key string) *jsondoc.Node {
-			return jsondoc.FromValid([]byte(cmp.Or(fields["change"].Get(key).Raw, "null")))
+		if err := checkProviders(m, held, c.created); err != nil {
+			return nil, err
 		}
-		reason := strings.TrimPrefix(fields["action_reason"].Str, "delete_because_")
-		isUndeclared := reason == "" || reason == "no_resource_config" || reason == "no_move_target" || reason == "no_module" && !isCalled(topOf(c.address))
-		switch actions := fields["change"].Get("actions").Raw; {
-		case actions == `["create"]`:
-			c.values, c.unknown = values("after"), values("after_unknown")
-			created = append(created, c)
-		case actions == `["delete"]` && isUndeclared:
-			c.values = values("before")
-			// Some providers put a placeholder where the id would be a secret.
-			if id := c.values.Get("id").Str(); id != "none" && !fields["change"].Get("before_sensitive.id").Bool() {
-				c.id = id
-			}
-			destroyed = append(destroyed, c)
-		default:
-			kept = append(kept, c)
+		m.Stack = stack
+		moves = append(moves, m)
+		c.destroyed = slices.DeleteFunc(c.destroyed, isFrom)
+		c.unkeyed = slices.DeleteFunc(c.unkeyed, isFrom)
+		c.created = slices.DeleteFunc(c.created, isTo)
+		c.releaseSiblings(homeOf(m.From), homeOf(m.To))
+	}
+	return moves, nil
+}
+
+// releaseSiblings has the rest of a module's instance matched, once the user has said that a part of it is in another now.
+func (c *changes) releaseSiblings(from, to string) {
+	c.unkeyed = slices.DeleteFunc(c.unkeyed, func(sibling change) bool {
+		isReleased := from != "" && from != to && sibling.module == from
+		if isReleased {
+			c.destroyed = append(c.destroyed, sibling)
 		}
-		return true
+		return isReleased
 	})
-	return destroyed, created, kept
+}
+
+// checkProviders refuses a move after which an object would be looked for in another account or region.
+func checkProviders(m Move, held, created []change) error {
+	before := map[string]string{}
+	for _, old := range held {
+		if Within(old.address, m.From) {
+			before[old.address[len(m.From):]] = old.provider
+		}
+	}
+	for _, fresh := range created {
+		if Within(fresh.address, m.To) && providersDiffer(before[fresh.address[len(m.To):]], fresh.provider) {
+			return diag.Errorf("", "%s cannot become %s, which has another provider configuration", m.From, m.To).
+				WithFix("if both reach the same object, first change the provider at the old address and apply that")
+		}
+	}
+	return nil
+}
+
+// leftOut is what a partial plan says nothing about.
+type leftOut struct {
+	held []change
+	// orphans are held but not declared, and newcomers the other way round. Both are resources.
+	orphans, newcomers []string
+}
+
+func (p Plan) leftOut(c changes, declared map[string]declaration) (l leftOut) {
+	planned, inState := map[string]bool{}, map[string]bool{}
+	for _, c := range slices.Concat(c.destroyed, c.unkeyed, c.kept) {
+		planned[c.address] = true
+	}
+	for _, held := range p.prior() {
+		config := configOf(held.address)
+		inState[config] = true
+		if planned[held.address] {
+			continue
+		}
+		l.held = append(l.held, held)
+		if !declared[config].exists {
+			l.orphans = append(l.orphans, config)
+		}
+	}
+	for address := range declared {
+		if !inState[address] {
+			l.newcomers = append(l.newcomers, address)
+		}
+	}
+	return l
+}
+
+// keptAsDeclared returns a resource that stays as a plan would show it if it were new, or nil.
+func (c *changes) keptAsDeclared(stack, address string, declared declaration) *unit {
+	if c.firstKept == nil {
+		c.firstKept = map[string]change{}
+		for _, kept := range slices.Backward(c.kept) {
+			c.firstKept[configOf(kept.address)] = kept
+		}
+	}
+	kept, stays := c.firstKept[address]
+	if !stays {
+		return nil
+	}
+	kept.values = jsondoc.NewObject()
+	for name, value := range valueIn(kept.planned, "after").Members() {
+		if declared.arguments.Get(name).Exists() {
+			kept.values.Add(name, value)
+		}
+	}
+	u := newUnit(stack, address)
+	u.addInstance(firstKey, kept.instance)
+	return u
 }
 
 // unitsOf gathers instances under the address that owner gives them, and leaves out those for which it gives none.
@@ -116,11 +190,12 @@ func unitsOf(stack string, changes []change, owner func(change) string) (units [
 		u := byAddress[address]
 		if u == nil {
 			u = newUnit(stack, address)
-			byAddress[address], units = u, append(units, u)
+			byAddress[address] = u
+			units = append(units, u)
 		}
 		part := c.address[len(address):]
-		u.keyless, u.instances = part == "", append(u.instances, c.instance)
-		u.addPart(cmp.Or(part, firstKey), c.values, c.unknown)
+		u.keyless = part == ""
+		u.addInstance(cmp.Or(part, firstKey), c.instance)
 	}
 	return units
 }
@@ -128,13 +203,13 @@ func unitsOf(stack string, changes []change, owner func(change) string) (units [
 // firstKey also stands for no key, since a count that is added or dropped leads from one to the other.
 const firstKey = "[0]"
 
-func graphBefore(plan []byte) *graph {
+func graphBefore(p Plan) *graph {
 	g := newGraph(true)
 	var read func(module gjson.Result)
 	read = func(module gjson.Result) {
 		module.Get("resources").ForEach(func(_, resource gjson.Result) bool {
 			for _, needed := range resource.Get("depends_on").Array() {
-				g.add(topOf(resource.Get("address").Str), topOf(needed.Str))
+				g.add(TopOf(resource.Get("address").Str), TopOf(needed.Str))
 			}
 			return true
 		})
@@ -142,6 +217,6 @@ func graphBefore(plan []byte) *graph {
 			read(child)
 		}
 	}
-	read(gjson.GetBytes(plan, "prior_state.values.root_module"))
+	read(gjson.GetBytes(p.JSON, "prior_state.values.root_module"))
 	return g
 }

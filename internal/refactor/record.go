@@ -25,6 +25,7 @@ const FileName = "tfsynth.moved.json"
 
 const (
 	format    = 1
+	formatKey = "format"
 	keyPrefix = "stacks/"
 )
 
@@ -32,10 +33,10 @@ const (
 type Record struct {
 	path string
 	// moves has each new address by stack and old address, and renames each rename by old name.
-	moves    map[string]map[string]string
-	renames  map[string]Rename
-	lines    map[string]int32 // by key
-	comments []*jsondoc.Node
+	moves   map[string]map[string]string
+	renames map[string]Rename
+	lines   map[string]int32 // by key
+	remarks remarks
 }
 
 // Rename is a stack that has another name now.
@@ -48,15 +49,30 @@ type Rename struct {
 
 // Load reads a project's record, which is empty if there is no file.
 func Load(projectDir string) (*Record, error) {
-	r := &Record{filepath.Join(projectDir, FileName), map[string]map[string]string{}, map[string]Rename{}, map[string]int32{}, nil}
-	root, err := textfile.ReadObject(r.path, FileName, textfile.MaxStack)
+	r := &Record{
+		path:    filepath.Join(projectDir, FileName),
+		moves:   map[string]map[string]string{},
+		renames: map[string]Rename{},
+		lines:   map[string]int32{},
+		remarks: remarks{},
+	}
+	data, err := textfile.Read(r.path, FileName, textfile.MaxStack)
 	if errors.Is(err, fs.ErrNotExist) {
 		return r, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	switch version, _ := strconv.Atoi(string(root.Get("format").Compact())); {
+	root, err := textfile.ParseObject(FileName, data)
+	if err != nil {
+		return nil, err
+	}
+	_, syntax, err := textfile.Syntax(FileName, data)
+	if err != nil {
+		return nil, err
+	}
+	r.remarks = remarksIn(syntax)
+	switch version, _ := strconv.Atoi(string(root.Get(formatKey).Compact())); {
 	case version > format:
 		return nil, diag.NewerFormat(FileName, version, format)
 	case version != format:
@@ -64,9 +80,7 @@ func Load(projectDir string) (*Record, error) {
 	}
 	var errs []error
 	for key, value := range root.Members() {
-		if key == grammar.Comment {
-			r.comments = append(r.comments, value)
-		} else if key != "format" {
+		if key != grammar.Comment && key != formatKey {
 			r.lines[key] = value.Line
 			errs = append(errs, diag.Locate(diag.At(FileName, int(value.Line)), r.read(key, value)))
 		}
@@ -83,6 +97,7 @@ func (r *Record) read(key string, value *jsondoc.Node) error {
 	case isMove:
 		m, err := checked(Move{Stack: name, From: from, To: value.Str()})
 		r.movesOf(name)[m.From] = m.To
+		r.remarks.rekey(key, moveKey(name, m.From))
 		return err
 	case protocol.BadStackName(to) != "" || to == name:
 		return diag.Errorf("", `stack %s needs its new name under "to"`, name)
@@ -99,6 +114,16 @@ func (r *Record) read(key string, value *jsondoc.Node) error {
 	}
 	r.renames[name] = rename
 	return nil
+}
+
+func moveKey(stack, from string) string { return keyPrefix + stack + "/" + from }
+
+func (r *Record) movesOfEveryName(stack string) map[string]string {
+	all := map[string]string{}
+	for _, name := range r.names(stack) {
+		maps.Copy(all, r.moves[name])
+	}
+	return all
 }
 
 func (r *Record) movesOf(stack string) map[string]string {
@@ -127,8 +152,18 @@ func (r *Record) names(stack string) []string {
 	return names
 }
 
-// firstName is the one that a stack had before any rename.
-func (r *Record) firstName(stack string) string { return r.names(stack)[0] }
+// FormerNames has the earlier names of each stack that was renamed.
+func (r *Record) FormerNames() map[string][]string {
+	former := map[string][]string{}
+	for _, rename := range r.renames {
+		names := r.names(rename.To)
+		former[rename.To] = names[:len(names)-1]
+	}
+	return former
+}
+
+// FirstName is the one that a stack had before any rename.
+func (r *Record) FirstName(stack string) string { return r.names(stack)[0] }
 
 // LastName is the one that a stack has after every rename.
 func (r *Record) LastName(stack string) string {
@@ -155,7 +190,10 @@ func (r *Record) Add(m Move) error {
 
 // Rename takes in a stack's new name, and brings its moves along.
 func (r *Record) Rename(rename Rename) {
-	maps.Copy(r.movesOf(rename.To), r.moves[rename.From])
+	for from, to := range r.moves[rename.From] {
+		r.movesOf(rename.To)[from] = to
+		r.remarks.rekey(moveKey(rename.From, from), moveKey(rename.To, from))
+	}
 	delete(r.moves, rename.From)
 	names := r.names(rename.From)
 	back := slices.Index(names, rename.To)
@@ -171,21 +209,30 @@ func (r *Record) Rename(rename Rename) {
 // Save writes an entry on each line, in sorted order. The format comes last, so that every entry ends in a comma,
 // and keeping both sides of a merge gives a valid file.
 func (r *Record) Save() error {
-	var lines []string
-	add := func(key string, value *jsondoc.Node) {
-		lines = append(lines, fmt.Sprintf("  %s: %s,\n", jsondoc.NewString(keyPrefix+key).Compact(), value.Compact()))
-	}
+	values := map[string]*jsondoc.Node{}
 	for name, rename := range r.renames {
-		add(name, jsondoc.NewObject().Add("to", jsondoc.NewString(rename.To)).Add("keeps", jsondoc.NewStrings(rename.Keeps)))
+		values[keyPrefix+name] = jsondoc.NewObject().Add("to", jsondoc.NewString(rename.To)).Add("keeps", jsondoc.NewStrings(rename.Keeps))
 	}
 	for stack, moves := range r.moves {
 		for from, to := range moves {
-			add(stack+"/"+from, jsondoc.NewString(to))
+			values[moveKey(stack, from)] = jsondoc.NewString(to)
 		}
 	}
-	slices.Sort(lines)
-	for _, comment := range slices.Backward(r.comments) {
-		lines = slices.Insert(lines, 0, fmt.Sprintf("  %q: %s,\n", grammar.Comment, comment.Compact()))
+	keys := map[string]string{} // by line
+	for key, value := range values {
+		keys[fmt.Sprintf("%s: %s,", jsondoc.NewString(key).Compact(), value.Compact())] = key
 	}
-	return fsutil.Replace(fsutil.Resolved(r.path), fmt.Appendf(nil, "{\n%s  \"format\": %d\n}\n", strings.Join(lines, ""), format), 0o644, true)
+	var text strings.Builder
+	text.WriteString(r.remarks[openingBrace].around("", openingBrace))
+	for _, line := range slices.Sorted(maps.Keys(keys)) {
+		text.WriteString(r.remarks[keys[line]].around("  ", line))
+	}
+	last := r.remarks[formatKey]
+	for _, key := range slices.Sorted(maps.Keys(r.remarks)) {
+		if values[key] == nil && key != formatKey && key != openingBrace {
+			last.above = append(last.above, r.remarks[key].alone()...)
+		}
+	}
+	text.WriteString(last.around("  ", fmt.Sprintf("%q: %d", formatKey, format)) + closingBrace + "\n")
+	return fsutil.Replace(fsutil.Resolved(r.path), []byte(text.String()), 0o644, true)
 }

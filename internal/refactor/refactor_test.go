@@ -30,7 +30,18 @@ func describe(f refactor.Findings) string {
 	for _, a := range f.Ambiguous {
 		parts = append(parts, fmt.Sprint(a.From, "?", a.To))
 	}
+	for _, a := range f.Rekeyed {
+		parts = append(parts, fmt.Sprint(a.From, "#", a.To))
+	}
 	return strings.ReplaceAll(strings.Join(parts, " "), "t.", "")
+}
+
+func inPlan(t *testing.T, plan []byte, document func() *jsondoc.Node) string {
+	f, err := refactor.InPlan(refactor.Plan{Stack: "web", JSON: plan, Document: document}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return describe(f)
 }
 
 func TestWhatCountsAsAMove(t *testing.T) {
@@ -50,6 +61,11 @@ func TestWhatCountsAsAMove(t *testing.T) {
 			`'p_db': {'x': 1}, 'p_key': {}, 'q_db': {'x': 2}, 'q_key': {}`, `'s_db': {'x': 1}, 's_key': {}, 'r_db': {'x': 2}, 'r_key': {}`,
 			"p_db>s_db p_key>s_key q_db>r_db q_key>r_key",
 		},
+		"another provider":         {`'a': {'provider': 'p.eu'}`, `'g_a': {'provider': 'p.us'}`, ""},
+		"told by providers":        {`'a': {'provider': 'p.eu'}, 'b': {}`, `'c': {}, 'd': {'provider': 'p.eu'}`, "a>d b>c"},
+		"count to for_each":        {`'a': {'count': 1}`, `'a': {'for_each': '${var.k}'}`, `[a[0]]#[a["KEY"]]`},
+		"another key":              {`'a': {'for_each': {'x': 1, 'y': 1}}`, `'a': {'for_each': {'x': 1, 'z': 1}}`, `[a["y"]]#[a["z"]]`},
+		"one more key":             {`'a': {'for_each': {'x': 1}}, 'b': {}`, `'a': {'for_each': {'x': 1, 'z': 1}}, 'b': {'count': 1}`, ""},
 		"names against references": {`'a': {}, 'b': {}, 'r': {'x': '${t.a.id}'}`, `'g_a': {}, 'g_b': {}, 'r': {'x': '${t.g_b.id}'}`, "[a b]?[g_a g_b]"},
 	} {
 		if got := describe(refactor.Between("web", document(c.before), document(c.after))); got != c.want {
@@ -65,7 +81,7 @@ func TestAPlanIsReadByItsReasons(t *testing.T) {
 	}
 	for reason, want := range map[string]string{"delete_because_no_resource_config": "a[0]>b", "delete_because_count_index": ""} {
 		plan := `{"resource_changes": [` + change("a", "[0]", "delete", reason) + "," + change("b", "", "create", "") + `]}`
-		if got := describe(refactor.InPlan("web", []byte(plan), jsondoc.NewObject, nil)); got != want {
+		if got := inPlan(t, []byte(plan), jsondoc.NewObject); got != want {
 			t.Errorf("%s: got %q, want %q", reason, got, want)
 		}
 	}
@@ -81,13 +97,16 @@ func TestAPlanShowsPartsThatAreKept(t *testing.T) {
 		return []byte(`{"resource_changes": [` + strings.Join(changes, ",") + `]}`)
 	}
 	otherKey := plan(`delete a["x"]`, `delete a["y"]`, `create b["x"]`, `create b["z"]`)
-	if got := describe(refactor.InPlan("web", otherKey, jsondoc.NewObject, nil)); got != "a>b" {
+	if got := inPlan(t, otherKey, jsondoc.NewObject); got != "a>b" {
 		t.Errorf("with one key changed: got %q", got)
+	}
+	if got := inPlan(t, plan(`delete a[0]`, `create b["x"]`), jsondoc.NewObject); got != `[a[0]]#[b["x"]]` {
+		t.Errorf("with its name and every key changed: got %q", got)
 	}
 	fromNew := func() *jsondoc.Node {
 		return jsondoc.FromValid([]byte(`{"resource": {"t": {"b": {"x": "${t.c.id}"}, "c": {}}}}`))
 	}
-	if got := describe(refactor.InPlan("web", plan("delete a", "create b", `create c["k"]`), fromNew, nil)); got != "" {
+	if got := inPlan(t, plan("delete a", "create b", `create c["k"]`), fromNew); got != "" {
 		t.Errorf("with an argument from something new: got %q", got)
 	}
 }
@@ -157,13 +176,49 @@ func TestABadRecordIsNamedAtItsLine(t *testing.T) {
 	}
 }
 
-func TestSavingKeepsAComment(t *testing.T) {
-	const text = "{\n  \"//\": \"Ask the platform team.\",\n  \"stacks/web/t.a\": \"t.b\",\n  \"format\": 1\n}\n"
-	dir := stagetest.Files{refactor.FileName: text}.Write(t, t.TempDir())
-	record, err := refactor.Load(dir)
+func TestSavingKeepsComments(t *testing.T) {
+	const before = `// Head.
+{ // Brace.
+  "//": "Ask the platform team.",
+  /* Until prod
+     has applied. */
+  "stacks/web/t.m[ 0 ]": "t.n", // Beside.
+  "//": "A second.",
+  "stacks/web/t.b" /* within */ : "t.c",
+  // Goes back.
+  "stacks/web/t.x": "t.y",
+  "format": 1
+  // Foot.
+}
+`
+	const after = `// Head.
+{ // Brace.
+  "stacks/site/t.a": "t.d",
+  "//": "A second.",
+  /* within */
+  "stacks/site/t.b": "t.c",
+  "//": "Ask the platform team.",
+  /* Until prod
+     has applied. */
+  "stacks/site/t.m[0]": "t.n", // Beside.
+  "stacks/site/t.y": "t.x",
+  "stacks/web": {"keeps":[],"to":"site"},
+  // Goes back.
+  // Foot.
+  "format": 1
+}
+`
+	record, dir, err := load(t, before)
 	stagetest.Mentions(t, err, "")
-	stagetest.Mentions(t, record.Save(), "")
-	if saved, _ := os.ReadFile(filepath.Join(dir, refactor.FileName)); string(saved) != text {
-		t.Errorf("got %s", saved)
+	stagetest.Mentions(t, record.Add(refactor.Move{Stack: "web", From: "t.a", To: "t.d"}), "")
+	stagetest.Mentions(t, record.Add(refactor.Move{Stack: "web", From: "t.y", To: "t.x"}), "")
+	record.Rename(refactor.Rename{From: "web", To: "site"})
+	for range 2 {
+		stagetest.Mentions(t, record.Save(), "")
+		if saved, _ := os.ReadFile(filepath.Join(dir, refactor.FileName)); string(saved) != after {
+			t.Fatalf("got %s", saved)
+		}
+		record, err = refactor.Load(dir)
+		stagetest.Mentions(t, err, "")
 	}
 }

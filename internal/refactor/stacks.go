@@ -21,7 +21,7 @@ import (
 // keepState respells the backend of a renamed stack, and each read of it.
 func (r *Record) keepState(drafts []draft.Draft, i int, projectDir string) {
 	d := drafts[i]
-	rename, first, backends := r.before(d.Name), r.firstName(d.Name), stack.Backends(d.Doc)
+	rename, first, backends := r.before(d.Name), r.FirstName(d.Name), stack.Backends(d.Doc)
 	if len(rename.Keeps) == 0 || d.IsModule() || d.User.Backend != nil {
 		return
 	}
@@ -104,7 +104,7 @@ func withName(text, name, other string) string {
 func (r *Record) FormerPlace(place state.Place, from, to string) state.Place {
 	place.Settings = maps.Clone(place.Settings)
 	for setting, value := range place.Settings {
-		place.Settings[setting] = withName(value, to, r.firstName(from))
+		place.Settings[setting] = withName(value, to, r.FirstName(from))
 	}
 	return place
 }
@@ -114,37 +114,15 @@ func (r *Record) Renaming(from, to string, old, present state.Place, declared st
 	rename, kept := Rename{From: from, To: to}, present
 	kept.Settings = maps.Clone(present.Settings)
 	for _, setting := range slices.Sorted(maps.Keys(present.Settings)) {
-		value := withName(present.Settings[setting], to, r.firstName(from))
+		value := withName(present.Settings[setting], to, r.FirstName(from))
 		isDeclared := declared.Type == state.Local || len(settingsAt(declared.Config, strings.Split(setting, "."))) > 0
 		if value != present.Settings[setting] && value == old.Settings[setting] && isDeclared {
 			kept.Settings[setting], rename.Keeps = value, append(rename.Keeps, kindOf(present.Type)+"."+setting)
 		}
 	}
 	if kept.Moved(old) {
-		return rename, diag.Errorf("stack "+to, "looks like stack %s under another name, but the name alone does not lead from %s to %s",
+		return rename, diag.Errorf("stack "+to, "cannot take the state of stack %s, since the name alone does not lead from %s to %s",
 			from, present.In(state.DefaultWorkspace), old.In(state.DefaultWorkspace)).WithFix("give it the backend that %s had", from)
 	}
 	return rename, nil
-}
-
-// Likeness says how much of a state a configuration has, given the addresses of its resources and module calls.
-// It is 0 unless half of them are there at least by their type.
-func Likeness(snapshot state.Snapshot, declared []string) (likeness int) {
-	held, kinds, alike := topsOf(snapshot), map[string]int{}, 0
-	for address := range held {
-		kinds[typeOf(address)]++
-	}
-	for _, address := range declared {
-		if held[address] {
-			likeness++
-		}
-		if kinds[typeOf(address)] > 0 {
-			kinds[typeOf(address)]--
-			alike++
-		}
-	}
-	if 2*alike < len(held) || alike == 0 {
-		return 0
-	}
-	return likeness + alike
 }

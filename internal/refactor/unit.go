@@ -15,20 +15,25 @@ type unit struct {
 	stack, address string
 	// kind is the resource's type, or grammar.Module. Only units of one kind are compared.
 	kind string
+	// home is the instance of a module that it is in, or "".
+	home string
 	// words are the parts of its name, which are its groups' ids and its own.
 	words []string
 	// values has each value that is known, by its path. An empty one is "".
 	values map[string]string
 	// identity lists the paths of the values that name the real object, and parts those that stand for an instance.
 	identity, parts []string
+	// providers has each part's provider configuration.
+	providers map[string]string
 	// keyless says that it has neither count nor for_each.
 	keyless   bool
 	instances []instance
 }
 
 type instance struct {
-	address, id string
-	values      *jsondoc.Node
+	address, id, provider string
+	// unknown has true where a value is not known yet.
+	values, unknown *jsondoc.Node
 }
 
 var (
@@ -38,7 +43,7 @@ var (
 
 func newUnit(stack, text string) *unit {
 	a, _ := parseAddress(text) // it comes from the engine, or from a document that the engine will judge
-	u := &unit{stack: stack, address: text, kind: a.kind, values: map[string]string{}}
+	u := &unit{stack: stack, address: text, kind: a.kind, home: a.home(), values: map[string]string{}, providers: map[string]string{}}
 	for i, name := range strings.Split(a.config, ".") {
 		if i%2 == 1 {
 			u.words = append(u.words, strings.Split(cmp.Or(pathHash.ReplaceAllString(name, ""), name), "_")...)
@@ -58,12 +63,28 @@ func partOf(path string) string {
 	return part
 }
 
-// addPart takes in one instance. Unknown has true where a value is not known yet.
-func (u *unit) addPart(part string, values, unknown *jsondoc.Node) {
-	u.parts, u.values[part] = append(u.parts, part), "there"
-	for key, value := range values.Members() {
-		u.addValue(part, key, value, unknown.Get(key))
+func (u *unit) addInstance(part string, i instance) {
+	u.instances = append(u.instances, i)
+	u.parts = append(u.parts, part)
+	u.values[part] = "there"
+	u.providers[part] = i.provider
+	for key, value := range i.values.Members() {
+		u.addValue(part, key, value, i.unknown.Get(key))
 	}
+}
+
+// sample is the unit with only its first instance, under no particular key.
+func (u *unit) sample() *unit {
+	sample := newUnit(u.stack, u.address)
+	sample.addInstance(firstKey, u.instances[0])
+	return sample
+}
+
+func (u *unit) instanceAddresses() (addresses []string) {
+	for _, i := range u.instances {
+		addresses = append(addresses, i.address)
+	}
+	return addresses
 }
 
 // addValue counts false and 0 as empty, since providers store them for what was left out.
@@ -109,6 +130,9 @@ const (
 func fitOf(old, fresh *unit) fit {
 	shared := 0
 	for _, part := range fresh.parts {
+		if providersDiffer(old.providers[part], fresh.providers[part]) {
+			return unlike // an object cannot move to another account or region
+		}
 		if old.values[part] != "" {
 			shared++
 		}

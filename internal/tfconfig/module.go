@@ -15,6 +15,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
+	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/textfile"
 )
@@ -187,3 +188,9 @@ func (m *Module) read(file File) error {
 }
 
 func where(r hcl.Range) string { return diag.At(r.Filename, r.Start.Line) }
+
+// Declares reports whether m has the resource or the module call at an address.
+func (m *Module) Declares(address string) bool {
+	call, isCall := strings.CutPrefix(address, grammar.Module+".")
+	return m.Resources[address] || isCall && m.Calls[call] != nil
+}

@@ -121,6 +121,10 @@ func limitRow(work string, measured sample, limit time.Duration) {
 	fmt.Printf("| %s | %s | | | under %s: %s |\n", work, measured, limit, verdict(measured.wall < limit))
 }
 
+func limitsRow(work string, measured sample, limit time.Duration, mib int64) {
+	fmt.Printf("| %s | %s | | | under %s and %d MiB: %s |\n", work, measured, limit, mib, verdict(measured.wall < limit && measured.peak < mib))
+}
+
 func memoryRow(work string, mib, limit int64) {
 	fmt.Printf("| %s | %d MiB | | | at most %d MiB: %s |\n", work, mib, limit, verdict(mib <= limit))
 }

@@ -10,26 +10,53 @@ import (
 	"time"
 )
 
-// refactor wraps a tenth of 10,000 applied resources in a group. All have the same arguments, so only their names tell them apart.
-// Applying those would take many minutes, so the state is written directly.
 func (b *bench) refactor() {
+	b.refactorRoot("refactor", 10, 2*time.Second)
+	b.refactorRoot("refactor-all", 1, 5*time.Second)
+	b.refactorModule("in a group", "group_r")
+	b.refactorModule("with nothing to tell them apart", "s")
+}
+
+const lookAlikesMiB = 500
+
+// refactorModule renames all of a module's 10,000 look-alikes, which synth compares with its last output.
+func (b *bench) refactorModule(how, prefix string) {
+	files := func(prefix string) map[string]string {
+		var declared []string
+		for i := range 10_000 {
+			declared = append(declared, fmt.Sprintf(`"%s%d": {"input": "x"}`, prefix, i))
+		}
+		return map[string]string{"cdktf.json": plainProject, "web.tf.json": `{"resource": {"terraform_data": {` + strings.Join(declared, ",") + `}}}`}
+	}
+	synth := job{dir: b.folder("module-"+prefix, files("r")), args: []string{b.tfsynth, "synth", "--module-mode"}}
+	b.once(synth)
+	b.folder("module-"+prefix, files(prefix))
+	got := b.once(synth)
+	_, err := os.Stat(filepath.Join(synth.dir, "cdktf.out", ".tfsynth", "moves.json"))
+	check(err)
+	limitsRow("`synth` of a module whose 10,000 look-alikes have all moved, "+how, got, 5*time.Second, lookAlikesMiB)
+}
+
+// refactorRoot wraps one in every so many of 10,000 applied resources in a group. All have the same arguments, so only their names
+// tell them apart. Applying those would take many minutes, so the state is written directly.
+func (b *bench) refactorRoot(folder string, every int, limit time.Duration) {
 	var declared, held []string
 	for i := range 10_000 {
 		name := fmt.Sprint("r", i)
 		held = append(held, fmt.Sprintf(`{"mode": "managed", "type": "terraform_data", "name": %q, "provider": "provider[\"terraform.io/builtin/terraform\"]",
 			"instances": [{"schema_version": 0, "attributes": {"id": %[1]q}}]}`, name))
-		if i%10 == 0 {
+		if i%every == 0 {
 			name = "group_" + name
 		}
 		declared = append(declared, fmt.Sprintf("%q: {}", name))
 	}
-	dir := b.folder("refactor", map[string]string{
+	dir := b.folder(folder, map[string]string{
 		"cdktf.json": plainProject, "web.tf.json": `{"resource": {"terraform_data": {` + strings.Join(declared, ",") + `}}}`,
 		"terraform.web.tfstate": `{"version": 4, "terraform_version": "1.5.0", "serial": 1, "lineage": "bench", "resources": [` + strings.Join(held, ",") + `]}`,
 	})
 	b.once(job{dir: dir, args: []string{b.tfsynth, "exec", "web", "--", "version"}})
 	// The engine's time varies by more than ours amounts to, so a wrapper measures it in the same run.
-	b.folder("refactor", map[string]string{"timed": fmt.Sprintf(timedEngine, filepath.Join(dir, "times"))})
+	b.folder(folder, map[string]string{"timed": fmt.Sprintf(timedEngine, filepath.Join(dir, "times"))})
 	check(os.Chmod(filepath.Join(dir, "timed"), 0o755))
 	got := b.once(job{dir: dir, args: []string{b.tfsynth, "refactor", "--auto-approve", "--engine", filepath.Join(dir, "timed")}})
 	times, err := os.ReadFile(filepath.Join(dir, "times"))
@@ -42,7 +69,8 @@ func (b *bench) refactor() {
 	recorded, err := os.ReadFile(filepath.Join(dir, "tfsynth.moved.json"))
 	check(err)
 	got.peak = got.own
-	limitRow(fmt.Sprintf("`refactor` of %d moves among 10,000 resources, less the engine's time", strings.Count(string(recorded), "group_")), got, 2*time.Second)
+	moves := strings.Count(string(recorded), "group_")
+	limitsRow(fmt.Sprintf("`refactor` of %d moves among 10,000 look-alikes, less the engine's time", moves), got, limit, lookAlikesMiB)
 }
 
 const timedEngine = `#!/usr/bin/env bash

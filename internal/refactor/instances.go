@@ -1,0 +1,108 @@
+package refactor
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tfsynth/tfsynth/internal/grammar"
+	"github.com/tfsynth/tfsynth/internal/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/state"
+	"github.com/tfsynth/tfsynth/internal/tfconfig"
+)
+
+// A rename inside a module is found in one environment, and a root can say it only for an instance of the module at a time.
+// Another environment has other instances, which only its state shows.
+
+// innerMove is a move within one instance of a module, with addresses that start there.
+type innerMove struct{ module, from, to string }
+
+// splitInner is false for a move that does not stay in an instance of a module.
+func splitInner(from, to string) (inner innerMove, ok bool) {
+	a, _ := parseAddress(from)
+	for _, module := range a.modules {
+		restFrom, inFrom := strings.CutPrefix(from, module+".")
+		restTo, inTo := strings.CutPrefix(to, module+".")
+		if inFrom && inTo {
+			inner = innerMove{module: module, from: restFrom, to: restTo}
+		}
+	}
+	return inner, inner.module != ""
+}
+
+// MovesInsideModules reports whether a stack has anything on record for ForOtherInstances.
+func (r *Record) MovesInsideModules(stack string) bool {
+	for from, to := range r.movesOfEveryName(stack) {
+		if _, isInner := splitInner(from, to); isInner {
+			return true
+		}
+	}
+	return false
+}
+
+// ForOtherInstances returns the moved blocks that carry a stack's renames inside modules to every instance that a state has,
+// or nil. Doc is the stack as it was synthesized, and modules has the configuration of each call, by its address without keys.
+func (r *Record) ForOtherInstances(stack string, doc *jsondoc.Node, modules map[string]*tfconfig.Module, held state.Snapshot) *jsondoc.Node {
+	next, reached := map[string]string{}, map[string]bool{}
+	for _, block := range doc.Get(grammar.Moved).List() {
+		next[block.Get("from").Str()] = block.Get("to").Str()
+		reached[block.Get("to").Str()] = true
+	}
+	moduleAt := func(instance string) *tfconfig.Module { return modules[configOf(afterMoves(instance, next))] }
+	recorded := r.movesOfEveryName(stack)
+	renames := map[string][]innerMove{} // by the module's digest, since several calls may share one
+	for _, block := range doc.Get(grammar.Moved).List() {
+		from := block.Get("from").Str()
+		inner, isInner := splitInner(from, block.Get("to").Str())
+		if module := moduleAt(inner.module); isInner && recorded[from] != "" && module != nil && !module.Declares(TopOf(inner.from)) {
+			renames[module.Digest] = append(renames[module.Digest], inner)
+		}
+	}
+	var blocks []*jsondoc.Node
+	for _, instance := range moduleInstances(held, next) {
+		module := modules[configOf(instance)]
+		if module == nil {
+			continue
+		}
+		for _, inner := range renames[module.Digest] {
+			from, to := instance+"."+inner.from, instance+"."+inner.to
+			if next[from] == "" && !reached[to] && next[to] != from {
+				next[from] = to
+				reached[to] = true
+				blocks = append(blocks, movedBlock(from, to))
+			}
+		}
+	}
+	if len(blocks) == 0 {
+		return nil
+	}
+	return jsondoc.NewObject().Add(grammar.Moved, jsondoc.NewArray(blocks...))
+}
+
+// moduleInstances lists those that a state has anything in, at the addresses that they are about to have.
+func moduleInstances(held state.Snapshot, next map[string]string) (all []string) {
+	for _, c := range instancesOf(held) {
+		if c.module != "" {
+			all = append(all, c.module)
+		}
+	}
+	var moved []string
+	for _, instance := range slices.Compact(slices.Sorted(slices.Values(all))) {
+		a, _ := parseAddress(afterMoves(instance, next))
+		moved = append(moved, a.modules...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(moved)))
+}
+
+// afterMoves follows the moves of a module's instance, of its call, and of the modules around it.
+func afterMoves(instance string, next map[string]string) string {
+	for range len(next) {
+		a, _ := parseAddress(instance)
+		ends := slices.Concat(a.modules, a.calls)
+		i := slices.IndexFunc(ends, func(from string) bool { return next[from] != "" && !Within(instance, next[from]) })
+		if i < 0 {
+			break
+		}
+		instance = next[ends[i]] + instance[len(ends[i]):]
+	}
+	return instance
+}
