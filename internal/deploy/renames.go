@@ -62,7 +62,7 @@ func (r *run) proposeRename(p *Proposal, from string, g goneStack, t *target) er
 			WithFix("if it has made duplicates, run `tfsynth destroy %s` first", t.name)
 	}
 	roster := r.roster()
-	roster.Former[t.name] = append(roster.Former[from], from)
+	roster.Former[t.name] = slices.Concat(roster.Former[from], []string{from})
 	if err := r.refuseDropped(roster, from, t, "give "+t.name+" an entry of its own, or narrow this one"); err != nil {
 		return err
 	}
