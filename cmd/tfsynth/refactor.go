@@ -201,7 +201,8 @@ func (r *refactoring) printRest() {
 func (r *refactoring) unsettled() error {
 	var errs []error
 	for _, a := range r.result.Ambiguous {
-		d := diag.Errorf("stack "+a.Stack, "%s; they fit equally, so this ambiguous move is not recorded", a).WithFix("say which with --move OLD=NEW")
+		d := diag.Errorf("stack "+a.Stack, "%s; they fit equally, so this ambiguous move is not recorded", a).
+			WithFix("say which with --move OLD=NEW")
 		if r.dryRun {
 			d.Severity = diag.Warning
 			r.log.Report(d)

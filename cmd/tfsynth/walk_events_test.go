@@ -103,7 +103,7 @@ func (w *walk) whileATeammateApplies(step func()) {
 		place.Settings["workspace_dir"] = filepath.Join(w.Dir, "terraform.web.tfstate.d")
 	}
 	w.remove("../mate")
-	w.Write("../mate/main.tf.json", asJSON(map[string]any{"terraform": map[string]any{"backend": map[string]any{place.Type: place.Settings}}}))
+	w.Write("../mate/main.tf.json", fmt.Sprintf(`{"terraform": {"backend": {%q: %s}}}`, place.Type, asJSON(place.Settings)))
 	w.Run(w.Engine, "-chdir=../mate", "init")
 	var out lockedBuffer
 	mate := w.Command(w.Engine, "-chdir=../mate", "apply")

@@ -74,7 +74,8 @@ func (r *run) mayHaveCrossed(protected map[string][]string) bool {
 		}
 		snapshot, err := t.firstSnapshot()
 		holds := refactor.Holder(snapshot)
-		if err != nil || slices.ContainsFunc(protected[t.name], func(address string) bool { return holds(address) != isDeclared(address) }) {
+		isAstray := func(address string) bool { return holds(address) != isDeclared(address) }
+		if err != nil || slices.ContainsFunc(protected[t.name], isAstray) {
 			return true
 		}
 	}

@@ -131,7 +131,8 @@ func (r *run) checkWorkspace(t *target) error {
 		return nil
 	}
 	return diag.Errorf("stack "+t.name, "its backend has no workspace %s", t.workspace).
-		WithFix("`tfsynth exec %s -- workspace list` shows those that exist, and `workspace new %s` in its place makes this one", t.name, t.workspace)
+		WithFix("see those that exist with `tfsynth exec %s -- workspace list`, or make it with `tfsynth exec %[1]s -- workspace new %s`",
+			t.name, t.workspace)
 }
 
 // forgetBackend makes a folder look as if it had never had another backend.

@@ -53,13 +53,14 @@ func (r *run) survey(ctx context.Context, t *target, origins []state.Origin) ([]
 	}
 	var sources []state.Source
 	for _, o := range origins {
+		where := r.describe([]state.Origin{o})
 		if owner := r.ownerOf(o, t); owner != nil && r.hasUsed(owner, o.Group) {
-			return nil, diag.Errorf("", "the state in %s is stack %s's too, so it cannot move; nothing was copied", r.describe([]state.Origin{o}), owner.name).
+			return nil, diag.Errorf("", "the state in %s is stack %s's too, so it cannot move; nothing was copied", where, owner.name).
 				WithFix("switch with --reconfigure, and then move its own resources with the engine's `state mv` or `import`")
 		}
 		backend, ok := o.Place.Reopen(o.Group, t.site, t.recorded, t.settings())
 		if !ok {
-			return nil, diag.Errorf("", "the settings that open %s are not on record here; nothing was copied", r.describe([]state.Origin{o})).WithFix(reopenFix, t.name)
+			return nil, diag.Errorf("", "the settings that open %s are not on record here; nothing was copied", where).WithFix(reopenFix, t.name)
 		}
 		source := state.Source{Store: r.storeAt(t, backend, o.Place), Group: o.Group}
 		if i := slices.IndexFunc(sources, func(s state.Source) bool { return !s.Store.Place().Moved(o.Place) }); i >= 0 {
@@ -150,5 +151,6 @@ func (r *run) requireState(ctx context.Context, t *target) error {
 	}
 	return diag.Errorf("", "--migrate-state knows of nothing to move, and %s is empty", t.location()).
 		WithDetail("no earlier backend that holds its state is on record here, and a fresh clone has no such record").
-		WithFix("if the state is in another backend, run `tfsynth plan` with that one first; if it has none yet, leave this stack out, or pass --reconfigure instead")
+		WithFix("if the state is in another backend, run `tfsynth plan` with that one first; " +
+			"if it has none yet, leave this stack out, or pass --reconfigure instead")
 }

@@ -110,7 +110,8 @@ func (r *run) neighboursOf(t *target) (neighbours []refactor.Neighbour) {
 func (r *run) lookThrough(t *target, plan []byte, partial bool) {
 	snapshot, _ := t.firstSnapshot() // without it, no provider configuration is known to differ
 	document := func() *jsondoc.Node { return r.Out.Document(t.name) }
-	t.found, t.refusal = refactor.InPlan(refactor.Plan{Stack: t.name, JSON: plan, State: snapshot, Document: document, Partial: partial}, r.given)
+	p := refactor.Plan{Stack: t.name, JSON: plan, State: snapshot, Document: document, Partial: partial}
+	t.found, t.refusal = refactor.InPlan(p, r.given)
 }
 
 // findMoves looks through a plan that destroys something, or leaves something out.
@@ -150,7 +151,8 @@ func (t *target) notices() (lines []string) {
 		lines = append(lines, fmt.Sprintf("In stack %s, %s.", t.name, a.AsRekeyed()))
 	}
 	for _, address := range t.suspects {
-		lines = append(lines, fmt.Sprintf("In stack %s, %s is left out, though it may have moved; %s before a second is made.", t.name, address, refactorFix))
+		lines = append(lines, fmt.Sprintf("In stack %s, %s is left out, though it may have moved; %s before a second is made.",
+			t.name, address, refactorFix))
 	}
 	for _, c := range slices.Concat(t.crossings, t.arriving) {
 		lines = append(lines, fmt.Sprintf("%s has probably moved from stack %s to stack %s; %s to see how to keep it.", c.From, c.FromStack, c.ToStack, refactorFix))
@@ -166,7 +168,8 @@ func (t *target) unexplained() *diag.Diagnostic {
 	if len(t.endangered) == 0 || len(t.found.Lines()) > 0 {
 		return nil
 	}
-	return diag.Warningf("stack "+t.name, "%s may have become another of its type, and one of the two is protected, so apply will not destroy it", strings.Join(t.endangered, ", ")).
+	const message = "%s may have become another of its type, and one of the two is protected, so apply will not destroy it"
+	return diag.Warningf("stack "+t.name, message, strings.Join(t.endangered, ", ")).
 		WithFix("%s with --move OLD=NEW if it has moved, or else `tfsynth destroy %s --target ADDRESS`", refactorFix, t.name)
 }
 

@@ -102,8 +102,8 @@ func (r *run) roster() project.Roster {
 func (r *run) refuseDropped(roster project.Roster, from string, t *target, fix string) error {
 	var errs []error
 	for _, e := range r.Project.Dropped(roster, from, t.name) {
-		errs = append(errs, diag.Errorf(e.Where, "%s: %q is meant for stack %s, and stack %s would take that state without it", e.Section, e.Pattern, from, t.name).
-			WithFix("%s", fix))
+		errs = append(errs, diag.Errorf(e.Where, "%s: %q is meant for stack %s, and stack %s would take that state without it",
+			e.Section, e.Pattern, from, t.name).WithFix("%s", fix))
 	}
 	return errors.Join(errs...)
 }
@@ -118,8 +118,8 @@ func (r *run) checkHeirs() error {
 		fix := fmt.Sprintf("if it was renamed, run `tfsynth refactor --move %s=%s`", g.name, g.heir.name)
 		errs = append(errs, r.refuseDropped(r.roster(), g.name, g.heir, fix))
 		if r.moved.Mentions(g.name) {
-			errs = append(errs, diag.Errorf(refactor.FileName, "has lines for stack %s, and stack %s would take that state without them", g.name, g.heir.name).
-				WithFix("%s", fix))
+			errs = append(errs, diag.Errorf(refactor.FileName, "has lines for stack %s, and stack %s would take that state without them",
+				g.name, g.heir.name).WithFix("%s", fix))
 		}
 	}
 	return errors.Join(errs...)
@@ -132,10 +132,13 @@ func (r *run) refuseUnclaimed(t *target) error {
 	}
 	for include, files := range draft.Unclaimed(r.Project, r.roster(), r.Engine.Tofu) {
 		for _, resource := range t.effect.resources {
-			if top := refactor.TopOf(resource.Address); resource.steps.Delete() && files.Declares(top) && !t.config.Declares(top) {
-				return diag.Errorf("", "this would destroy %s, which the files in \"include\" for %q declare, and no stack has that name", top, include.Stacks).
-					WithFix("if the stack was renamed, rename that entry too; if not, run `tfsynth destroy %s --target %s` first", t.name, top)
+			top := refactor.TopOf(resource.Address)
+			if !resource.steps.Delete() || !files.Declares(top) || t.config.Declares(top) {
+				continue
 			}
+			const message = `this would destroy %s, which the files in "include" for %q declare, and no stack has that name`
+			return diag.Errorf("", message, top, include.Stacks).
+				WithFix("if the stack was renamed, rename that entry too; if not, run `tfsynth destroy %s --target %s` first", t.name, top)
 		}
 	}
 	return nil

@@ -26,7 +26,7 @@ func (s *sightings) note(t *target, now state.Snapshot) error {
 	defer s.mu.Unlock()
 	if s.states.Sightings.Vanished(t.location(), now) {
 		return diag.Errorf("", "its state in %s held resources, and has vanished; going on would make them again", t.location()).
-			WithFix("restore it, or the settings and credentials that led to it; to start anew, run `tfsynth plan %s --reconfigure`", t.name)
+			WithFix("restore it, or the credentials that led to it; to start anew, run `tfsynth plan %s --reconfigure`", t.name)
 	}
 	if s.states.Sightings.Note(t.location(), now) {
 		return s.records.SaveStates(s.states)

@@ -78,6 +78,7 @@ func (r *run) stream(ctx context.Context, t *target, to io.Writer, user engine.A
 	s.code = code
 	s.summary = summary
 	t.detail = cmp.Or(firstError, summary)
-	s.saidNoChanges, s.saidNoneDestroyed = s.saidNoChanges && summary == "", strings.Contains(summary, fmt.Sprintf(", %d to destroy", replaced))
+	s.saidNoChanges = s.saidNoChanges && summary == ""
+	s.saidNoneDestroyed = strings.Contains(summary, fmt.Sprintf(", %d to destroy", replaced))
 	return s, err
 }

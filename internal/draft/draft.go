@@ -89,7 +89,10 @@ func Read(stacks []*stack.Stack, p *project.Project, choices Choices, out Output
 			d.Placement = cmp.Or(choices.Placement, d.Placement)
 			d.Manifest.ModuleMode = *cmp.Or(choices.ModuleMode, &d.Manifest.ModuleMode)
 		}
-		if errs[i] = d.addUserFiles(p, roster, out, choices, report); errs[i] != nil {
+		if d.Included, errs[i] = d.included(p, roster, report); errs[i] != nil {
+			continue
+		}
+		if errs[i] = d.addUserFiles(p, out, choices, report); errs[i] != nil {
 			continue
 		}
 		// These are spelt out so that overrides find them. CDKTF and the Go library have given the backend already.
@@ -103,10 +106,7 @@ func Read(stacks []*stack.Stack, p *project.Project, choices Choices, out Output
 	return drafts, errors.Join(errs...)
 }
 
-func (d *Draft) addUserFiles(p *project.Project, roster project.Roster, out Output, choices Choices, report func(*diag.Diagnostic)) (err error) {
-	if d.Included, err = d.included(p, roster, report); err != nil {
-		return err
-	}
+func (d *Draft) addUserFiles(p *project.Project, out Output, choices Choices, report func(*diag.Diagnostic)) error {
 	files, err := d.filesInFolder(out)
 	if err != nil {
 		return err

@@ -55,7 +55,8 @@ func TestASwitchIsReadAsTheEngineReadsIt(t *testing.T) {
 func TestEachHalfOfAnApplyGetsItsOwnArguments(t *testing.T) {
 	all := Arguments(strings.Fields("-backup old -var a=1 -refresh=false -exclude t.a -lock=false -compact-warnings"))
 	got := fmt.Sprint(all.ForPlan(), all.ForSavedPlan(), all.ForAnyPlan())
-	want := "[-var a=1 -refresh=false -exclude t.a -lock=false -compact-warnings] [-backup old -lock=false -compact-warnings] [-var=a=1 -lock=false]"
+	want := "[-var a=1 -refresh=false -exclude t.a -lock=false -compact-warnings] " +
+		"[-backup old -lock=false -compact-warnings] [-var=a=1 -lock=false]"
 	if got != want {
 		t.Errorf("got %s", got)
 	}

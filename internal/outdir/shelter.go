@@ -44,7 +44,8 @@ func (d *Previous) checkShelter(stack string, s Shelter) error {
 			errs = append(errs, diag.Errorf("", "workspace %s is to move out of the output folder, but its state is locked", name).
 				WithFix("wait for the engine to end, or if none is running, delete %s", fsutil.Show(d.projectDir, lock)))
 		case holdsFiles(from) && holdsFiles(to):
-			errs = append(errs, diag.Errorf("", "workspace %s has a state in both %s and %s", name, fsutil.Show(d.projectDir, from), fsutil.Show(d.projectDir, to)).
+			both := fsutil.Show(d.projectDir, from) + " and " + fsutil.Show(d.projectDir, to)
+			errs = append(errs, diag.Errorf("", "workspace %s has a state in both %s", name, both).
 				WithFix("move the folder that is out of date away; the second is the one that is used"))
 		}
 	}

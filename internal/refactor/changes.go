@@ -125,8 +125,11 @@ func (p Plan) declarations() map[string]declaration {
 	read = func(prefix string, module gjson.Result) {
 		for _, resource := range module.Get("resources").Array() {
 			if resource.Get("mode").Str == "managed" {
-				provider := providerInPlan(providers[resource.Get("provider_config_key").Str])
-				all[prefix+resource.Get("address").Str] = declaration{exists: true, provider: provider, arguments: resource.Get("expressions")}
+				all[prefix+resource.Get("address").Str] = declaration{
+					exists:    true,
+					provider:  providerInPlan(providers[resource.Get("provider_config_key").Str]),
+					arguments: resource.Get("expressions"),
+				}
 			}
 		}
 		for name, call := range module.Get("module_calls").Map() {

@@ -9,7 +9,8 @@ import (
 	"github.com/tfsynth/tfsynth/internal/refactor"
 )
 
-// crowds are ways in which many resources move at once. In each, # stands for a number, @ for the one before, and % and ^ for its two halves.
+// crowds are ways in which many resources move at once.
+// In each, # stands for a number, @ for the one before, and % and ^ for its two halves.
 var crowds = map[string]struct {
 	before, after string
 	// moves are those of each number, and "" if nothing tells.

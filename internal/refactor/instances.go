@@ -13,6 +13,9 @@ import (
 // A rename inside a module is found in one environment, and a root can say it only for an instance of the module at a time.
 // Another environment has other instances, which only its state shows.
 
+// installed has the configuration of each module call, by its address without keys.
+type installed = map[string]*tfconfig.Module
+
 // innerMove is a move within one instance of a module, with addresses that start there.
 type innerMove struct{ module, from, to string }
 
@@ -40,8 +43,8 @@ func (r *Record) MovesInsideModules(stack string) bool {
 }
 
 // ForOtherInstances returns the moved blocks that carry a stack's renames inside modules to every instance that a state has,
-// or nil. Doc is the stack as it was synthesized, and modules has the configuration of each call, by its address without keys.
-func (r *Record) ForOtherInstances(stack string, doc *jsondoc.Node, modules map[string]*tfconfig.Module, held state.Snapshot) *jsondoc.Node {
+// or nil. Doc is the stack as it was synthesized.
+func (r *Record) ForOtherInstances(stack string, doc *jsondoc.Node, modules installed, held state.Snapshot) *jsondoc.Node {
 	next, reached := map[string]string{}, map[string]bool{}
 	for _, block := range doc.Get(grammar.Moved).List() {
 		next[block.Get("from").Str()] = block.Get("to").Str()

@@ -57,8 +57,8 @@ func resourceObject(kind, id, attributes, relationships string) string {
 }
 
 func workspaceObject(name string) string {
-	attributes := fmt.Sprintf(`"name": %q, "operations": true, "execution-mode": "remote", "terraform-version": "latest", "tag-names": ["app"],
-		"permissions": {"can-queue-run": true, "can-queue-apply": true}`, name)
+	attributes := fmt.Sprintf(`"name": %q, "operations": true, "execution-mode": "remote", "terraform-version": "latest",
+		"tag-names": ["app"], "permissions": {"can-queue-run": true, "can-queue-apply": true}`, name)
 	if name == "vcs" {
 		attributes += `, "vcs-repo": {"identifier": "acme/infra"}`
 	}

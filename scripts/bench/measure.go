@@ -122,7 +122,8 @@ func limitRow(work string, measured sample, limit time.Duration) {
 }
 
 func limitsRow(work string, measured sample, limit time.Duration, mib int64) {
-	fmt.Printf("| %s | %s | | | under %s and %d MiB: %s |\n", work, measured, limit, mib, verdict(measured.wall < limit && measured.peak < mib))
+	met := measured.wall < limit && measured.peak < mib
+	fmt.Printf("| %s | %s | | | under %s and %d MiB: %s |\n", work, measured, limit, mib, verdict(met))
 }
 
 func memoryRow(work string, mib, limit int64) {

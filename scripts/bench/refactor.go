@@ -26,7 +26,8 @@ func (b *bench) refactorModule(how, prefix string) {
 		for i := range 10_000 {
 			declared = append(declared, fmt.Sprintf(`"%s%d": {"input": "x"}`, prefix, i))
 		}
-		return map[string]string{"cdktf.json": plainProject, "web.tf.json": `{"resource": {"terraform_data": {` + strings.Join(declared, ",") + `}}}`}
+		document := `{"resource": {"terraform_data": {` + strings.Join(declared, ",") + `}}}`
+		return map[string]string{"cdktf.json": plainProject, "web.tf.json": document}
 	}
 	synth := job{dir: b.folder("module-"+prefix, files("r")), args: []string{b.tfsynth, "synth", "--module-mode"}}
 	b.once(synth)
