@@ -34,23 +34,16 @@ func Export(ctx context.Context, options Options, dir string) (*Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		stacks, err := pinAndRender(in, s)
+		stacks, plan, err := planExport(ctx, in, s, target)
 		if err != nil {
 			return nil, err
 		}
-		if err := checkSharedConstructs(ctx, in, s, stacks); err != nil {
-			return nil, err
-		}
-		if err := warnOfMoves(ctx, in, s, stacks); err != nil {
-			return nil, err
-		}
-		folders, err := exportFolders(ctx, in, s, stacks, target)
-		if err != nil {
-			return nil, err
-		}
-		plan, err := target.Plan(folders, export.Choices{Force: in.Force, Check: in.Check})
-		if err != nil {
-			return nil, err
+		if in.Check && len(plan.Changes) > 0 {
+			// An export that looks for named workspaces in the output folder is right for as long as none is elsewhere.
+			in.onlyIfMoved = true
+			if _, other, err := planExport(ctx, in, s, target); err == nil && len(other.Changes) == 0 {
+				plan = other
+			}
 		}
 		result := describe(in, s.solution, stacks)
 		result.Output = target.Dir
@@ -59,6 +52,25 @@ func Export(ctx context.Context, options Options, dir string) (*Result, error) {
 		}
 		return result, commitExport(ctx, in, s, plan, result)
 	})
+}
+
+func planExport(ctx context.Context, in input, s solved, target export.Target) ([]render.Rendered, *export.Plan, error) {
+	stacks, err := pinAndRender(in, s)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := checkSharedConstructs(ctx, in, s, stacks); err != nil {
+		return nil, nil, err
+	}
+	if err := warnOfMoves(ctx, in, s, stacks); err != nil {
+		return nil, nil, err
+	}
+	folders, err := exportFolders(ctx, in, s, stacks, target)
+	if err != nil {
+		return nil, nil, err
+	}
+	plan, err := target.Plan(folders, export.Choices{Force: in.Force, Check: in.Check})
+	return stacks, plan, err
 }
 
 func exportFolders(ctx context.Context, in input, s solved, stacks []render.Rendered, target export.Target) (folders []export.Folder, err error) {

@@ -39,6 +39,8 @@ type input struct {
 	locks     *lock.Project
 	previous  *outdir.Previous
 	exports   bool
+	// onlyIfMoved has an export look for named workspaces in the output folder, unless some are outside.
+	onlyIfMoved bool
 	// onlyBindings has the pass make do with no stacks, and leave the output folder alone.
 	onlyBindings bool
 

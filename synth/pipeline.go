@@ -139,11 +139,12 @@ func pinAndRender(in input, s solved) ([]render.Rendered, error) {
 		}
 	}
 	return render.All(pinned, render.Context{
-		Project:   in.project.Dir,
-		Previous:  in.previous,
-		Report:    in.log.Report,
-		Writes:    !in.Check && !in.exports,
-		Elsewhere: in.exports,
+		Project:     in.project.Dir,
+		Previous:    in.previous,
+		Report:      in.log.Report,
+		Writes:      !in.Check && !in.exports,
+		Elsewhere:   in.exports,
+		OnlyIfMoved: in.onlyIfMoved,
 	})
 }
 

@@ -154,6 +154,10 @@ func (r *refactoring) takeGiven(p *deploy.Proposal) (named deploy.Proposal) {
 	}
 	named.Renames = slices.DeleteFunc(slices.Clone(p.Renames), func(rename refactor.Rename) bool { return !isGiven(rename.From, rename.To) })
 	named.Moves = slices.DeleteFunc(slices.Clone(p.Moves), func(m refactor.Move) bool { return !isGiven(m.From, m.To) })
+	for _, m := range p.OnRecord {
+		open = slices.DeleteFunc(open, func(other refactor.Move) bool { return other.From == m.From })
+		r.log.Report(diag.Notef("--move", "it is already on record that stack %s has become %s", m.From, m.To))
+	}
 	r.given = open
 	return named
 }

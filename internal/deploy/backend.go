@@ -31,14 +31,23 @@ func (b backend) settings() state.Backend { return b.declared.With(b.partial) }
 
 func (t *target) location() state.Location { return t.place.In(t.workspace) }
 
-func (t *target) usePartial(partial *jsondoc.Node, remembered bool) {
+func (r *run) usePartial(t *target, partial *jsondoc.Node, remembered bool) {
 	t.partial, t.remembered = partial, remembered && len(partial.Fields) > 0
 	t.place = t.settings().Place(t.site)
+	if t.place.Type != state.Local || partial.Get("path") == nil || partial.Get(state.WorkspaceDir) != nil {
+		return
+	}
+	// Named workspaces go beside the path that is given, or stages that differ only in that would share them.
+	exposed := r.unsheltered(t.declared.Place(t.site), t.name)
+	if exposed.Exposed(r.Project.Dir, r.Out.Path) {
+		t.place = t.place.WithWorkspacesIn(exposed.Settings[state.WorkspaceDir]).Sheltered(r.Project.Dir, r.Out.Path)
+		t.partial.Set(state.WorkspaceDir, r.forEngine(t.place.Backend(r.Project.Dir)).Get(state.WorkspaceDir))
+	}
 }
 
 // remember uses settings from the engine's record, which holds no templates.
 func (r *run) remember(t *target, settings *jsondoc.Node) {
-	t.usePartial(r.forEngine(state.Backend{Config: settings, Literal: true}), true)
+	r.usePartial(t, r.forEngine(state.Backend{Config: settings, Literal: true}), true)
 }
 
 // locate works out each stack's backend, as far as that takes no engine.
@@ -71,7 +80,7 @@ func (r *run) locate() error {
 			return diag.Locate("stack "+t.name, err)
 		}
 		if len(given.Keys()) > 0 {
-			t.usePartial(r.resolve(t, given), false)
+			r.usePartial(t, r.resolve(t, given), false)
 			taken = taken || t.chosen
 		} else if !t.chosen || !r.Reconfigure {
 			r.remember(t, t.rememberedPartial())
@@ -88,7 +97,7 @@ func (t *target) readBackend(r *run) {
 	if declared := t.config.Backend; declared != nil {
 		t.declared = state.Backend{Type: declared.Type, Config: r.resolve(t, declared.Config), Literal: !r.Engine.Tofu}
 	}
-	t.usePartial(jsondoc.NewObject(), false)
+	r.usePartial(t, jsondoc.NewObject(), false)
 	t.readRecord()
 }
 

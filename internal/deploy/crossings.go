@@ -43,7 +43,7 @@ func (r *run) checkCrossings() error {
 			}
 		}
 		if len(endangered) > 0 {
-			err = protectedError(t, endangered)
+			err = r.protectedError(t, endangered)
 		}
 		errs = append(errs, diag.Locate("stack "+t.name, err))
 	}

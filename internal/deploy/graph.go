@@ -213,7 +213,10 @@ func (r *run) checkNeighbours() error {
 				WithFix("mend it, or pass --ignore-missing-stack-dependencies"))
 		}
 	}
-	const orIgnore = "%s both, or pass --ignore-missing-stack-dependencies"
+	orIgnore := "%s both, or pass --ignore-missing-stack-dependencies"
+	if r.isNarrowed() {
+		orIgnore = "to %s this part all the same, pass --ignore-missing-stack-dependencies"
+	}
 	for _, t := range r.chosen {
 		switch r.action {
 		case Apply:

@@ -40,7 +40,9 @@ func readStamp(data engine.Data) (s stamp) {
 func digest(data []byte) string { return fsutil.Key(string(data)) }
 
 func (t *target) declaredDigest() string {
-	return fsutil.Key(t.declared.Type, string(t.declared.Config.Compact()))
+	settings := t.declared.Config.Clone()
+	settings.Delete(state.WorkspaceDir) // which synth adds, and the place shows
+	return fsutil.Key(t.declared.Type, string(settings.Compact()))
 }
 
 // inputs changes whenever init has something new to do.

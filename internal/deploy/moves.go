@@ -124,19 +124,22 @@ func (r *run) findMoves(t *target, plan []byte) {
 	t.crossings = t.found.Crossings(r.neighboursOf(t))
 }
 
-// findGivenMoves looks through a plan that has failed, as one does that would destroy an instance with prevent_destroy.
-// That is too little to match by, so only what the user has given counts. It reports whether there is any.
-func (r *run) findGivenMoves(ctx context.Context, t *target, p planned) bool {
+// lookThroughFailed reads what the engine has planned before an error, as when an instance with prevent_destroy has another key.
+// That is too little to match by, so of the moves only the given ones count.
+func (r *run) lookThroughFailed(ctx context.Context, t *target, p planned) (shown []byte) {
+	if p.saved == "" || r.Destroying {
+		return nil
+	}
 	shown, err := t.session.ShowPlan(ctx, p.saved)
-	if p.saved == "" || err != nil {
-		return false
+	if err != nil {
+		return nil
 	}
 	r.lookThrough(t, shown, true)
 	given := slices.DeleteFunc(t.found.Moves, func(found refactor.Move) bool {
 		return !slices.ContainsFunc(r.given, func(m refactor.Move) bool { return m.From == found.From && m.To == found.To })
 	})
 	t.found = refactor.Findings{Moves: given, Rekeyed: t.found.Rekeyed}
-	return len(given) > 0
+	return shown
 }
 
 const refactorFix = "run `tfsynth refactor`"
@@ -170,10 +173,24 @@ func (t *target) unexplained() *diag.Diagnostic {
 	}
 	const message = "%s may have become another of its type, and one of the two is protected, so apply will not destroy it"
 	return diag.Warningf("stack "+t.name, message, strings.Join(t.endangered, ", ")).
-		WithFix("%s with --move OLD=NEW if it has moved, or else `tfsynth destroy %s --target ADDRESS`", refactorFix, t.name)
+		WithFix("%s with --move OLD=NEW if it has moved, or else `%s`", refactorFix, t.destroyCommand("ADDRESS"))
 }
 
-func protectedError(t *target, addresses []string) error {
-	return diag.Errorf("", "this would destroy %s, which prevent_destroy has protected, and it looks like a move", strings.Join(addresses, ", ")).
-		WithFix("%s, with --move OLD=NEW if it does not find it; to destroy it on purpose, run `tfsynth destroy %s --target ADDRESS` first", refactorFix, t.name)
+func (r *run) protectedError(t *target, addresses []string) error {
+	why := "which seems to have become a resource that has prevent_destroy"
+	if slices.ContainsFunc(addresses, refactor.NewProtection(r.trails[t.name].Protected).Covers) {
+		why = "which prevent_destroy has protected, and it looks like a move"
+	}
+	return diag.Errorf("", "this would destroy %s, %s", strings.Join(addresses, ", "), why).
+		WithFix("%s, with --move OLD=NEW if it does not find it; if a second has been made already, destroy that one first; "+
+			"to destroy this one on purpose, run `%s`", refactorFix, t.destroyCommand("ADDRESS"))
+}
+
+// destroyCommand destroys something that a stack no longer declares, and that its readers therefore cannot need.
+func (t *target) destroyCommand(address string) string {
+	command := "tfsynth destroy " + t.name + " --target " + address
+	if len(t.consumers) > 0 {
+		command += " --ignore-missing-stack-dependencies"
+	}
+	return command
 }

@@ -19,7 +19,19 @@ func (r *run) clues(t *target) state.Clues {
 	if t.recorded.Type != "" && (!t.ours || clues.Used == nil) && !r.onlyMoved(t) {
 		clues.Initialised = t.recorded.Place(t.site)
 	}
+	clues.Initialised = r.afterSheltering(clues.Initialised)
+	if named, isKnown := clues.Used[state.Named]; isKnown {
+		clues.Used = state.Trail{state.Default: clues.Used[state.Default], state.Named: r.afterSheltering(named)}
+	}
 	return clues
+}
+
+// afterSheltering follows the named workspaces of an earlier place out of the output folder, if synth has taken them from there since.
+func (r *run) afterSheltering(p state.Place) state.Place {
+	if !p.Exposed(r.Project.Dir, r.Out.Path) || len(p.Occupied(r.Project.Dir, state.Named)) > 0 {
+		return p
+	}
+	return p.Sheltered(r.Project.Dir, r.Out.Path)
 }
 
 func (r *run) mayHold(t *target) func(state.Place, state.Group) bool {

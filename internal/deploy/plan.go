@@ -27,6 +27,8 @@ type planned struct {
 	streamed
 	saved   string // the plan's file, or ""
 	changes bool
+	// part is the engine's JSON of what it had planned when it failed, or nil.
+	part []byte
 }
 
 // isRemoteRun reports whether the saved plan only names a run in HCP Terraform.
@@ -73,11 +75,16 @@ func (r *run) planArguments() (args []string) {
 
 // plan runs the engine's, and sets the stack's effect where that is wanted.
 func (r *run) plan(ctx context.Context, t *target, to io.Writer) (planned, error) {
-	wanted := r.WantChanges || r.RefreshOnly || r.isNarrowed() || len(r.Replace) > 0 ||
+	wanted := r.WantChanges || r.lacksVariablesOfPlan() || r.RefreshOnly ||
+		r.isNarrowed() || len(r.Replace) > 0 ||
 		r.action == Plan && slices.ContainsFunc(t.consumers, func(other *target) bool { return other.chosen && len(other.reads[t]) > 0 })
 	p, err := r.runPlan(ctx, t, to, wanted)
-	if err != nil || p.failed() {
+	if err != nil {
 		return p, err
+	}
+	if p.failed() {
+		p.part = r.lookThroughFailed(ctx, t, p)
+		return p, nil
 	}
 	r.screen.write(p.errors)
 	// An exit code of 0 proves nothing, since a wrapper may have made it. Unless the engine also says so, the saved plan decides.
@@ -176,17 +183,10 @@ func (r *run) refuseSharedPlanFile() error {
 	for _, t := range r.chosen {
 		file := r.usersPlanFile(t)
 		if file != "" && owners[file] != "" {
-			return diag.Errorf("$TF_CLI_ARGS", "-out would have stacks %s and %s save their plans in one file", owners[file], t.name).
+			return diag.Errorf("$TF_CLI_ARGS_plan", "-out would have stacks %s and %s save their plans in one file", owners[file], t.name).
 				WithFix("plan one stack, or give a bare file name, which is put in each stack's folder")
 		}
 		owners[file] = t.name
 	}
 	return nil
-}
-
-// noteArgumentsForPlan is for those who see the engine's plan in a run, and expect its arguments to count.
-func (r *run) noteArgumentsForPlan() {
-	if own := "TF_CLI_ARGS_" + r.command; r.standsForAChange() && os.Getenv("TF_CLI_ARGS_plan") != "" && os.Getenv(own) == "" {
-		r.Log.Report(diag.Notef("$TF_CLI_ARGS_plan", "is for plan alone; %s takes %s", r.command, own))
-	}
 }

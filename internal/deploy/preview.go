@@ -27,7 +27,7 @@ func (r *run) preview(ctx context.Context, t *target) (Status, error) {
 	}
 	p, err := r.plan(ctx, t, to)
 	if err == nil && p.failed() {
-		return r.previewPart(ctx, t, p, held.Bytes())
+		return r.previewPart(t, p, held.Bytes())
 	}
 	r.screen.write(held.Bytes())
 	switch t.planned = err == nil; {
@@ -46,11 +46,11 @@ func (r *run) preview(ctx context.Context, t *target) (Status, error) {
 }
 
 // previewPart deals with a plan that has failed. If that is for want of a producer, it shows what the engine could plan all the same.
-func (r *run) previewPart(ctx context.Context, t *target, p planned, held []byte) (Status, error) {
+func (r *run) previewPart(t *target, p planned, held []byte) (Status, error) {
 	l, err := r.unready(t)
 	if err != nil || l.producer == nil || !l.producer.chosen {
-		if r.proposing && r.findGivenMoves(ctx, t, p) {
-			return Failed, nil
+		if len(t.found.Moves) > 0 {
+			return Failed, nil // refactor plans again once they are recorded
 		}
 		r.screen.write(held)
 		return Failed, r.explainFailure(t, p)
@@ -59,12 +59,7 @@ func (r *run) previewPart(ctx context.Context, t *target, p planned, held []byte
 	if p.summary != "" {
 		r.screen.write(held)
 		t.detail = p.summary + "; the rest " + t.detail
-	}
-	if p.saved == "" || p.summary == "" {
-		return Waiting, nil
-	}
-	if shown, err := t.session.ShowPlan(ctx, p.saved); err == nil {
-		t.effect, _ = parseEffect(shown, r.RefreshOnly) // without one, the report claims nothing
+		t.effect, _ = parseEffect(p.part, r.RefreshOnly) // without one, the report claims nothing
 	}
 	return Waiting, nil
 }

@@ -23,6 +23,8 @@ type Proposal struct {
 
 	// Gone has a notice for each stack that is gone and is not among the renames.
 	Gone []string `json:"notices,omitempty"`
+	// OnRecord has the given renames that were recorded before.
+	OnRecord []refactor.Move `json:"-"`
 	// Unfinished says that a stack can be planned only once the given moves are on record.
 	Unfinished bool `json:"-"`
 

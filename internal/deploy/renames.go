@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 
+	tfjson "github.com/hashicorp/terraform-json"
+
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/draft"
 	"github.com/tfsynth/tfsynth/internal/outdir"
@@ -26,6 +28,10 @@ func (r *run) proposeRenames(ctx context.Context, p *Proposal, given []refactor.
 		gone[r.moved.LastName(g.name)] = g
 	}
 	for _, m := range given {
+		if r.named(m.From) == nil && r.moved.LastName(m.From) == m.To {
+			p.OnRecord = append(p.OnRecord, m)
+			continue
+		}
 		t := r.named(m.To)
 		g, known := gone[m.From]
 		if !known {
@@ -125,11 +131,25 @@ func (r *run) checkHeirs() error {
 	return errors.Join(errs...)
 }
 
-// refuseUnclaimed does as much on a fresh clone, where only the plan shows that a stack was once given some files.
-func (r *run) refuseUnclaimed(t *target) error {
-	if t.effect == nil || r.Destroying || t.effect.counts().Destroy == 0 {
-		return nil
+// On a fresh clone only the plan can show that a stack had another name: it destroys what is on file under a name that no stack has.
+
+func (r *run) refuseUnclaimedMoves(t *target) error {
+	actions := map[string]ResourceAction{}
+	for _, resource := range t.effect.resources {
+		actions[resource.Address] = resource.Action
+		actions[refactor.TopOf(resource.Address)] = resource.Action
 	}
+	for _, m := range r.moved.Unclaimed(names(r.all)) {
+		if actions[m.From] == ResourceAction(tfjson.ActionDelete) && t.config.Declares(refactor.TopOf(m.To)) {
+			return diag.Errorf("", "this would destroy %s, whose move is on record for stack %s, and no stack has that name", m.From, m.Stack).
+				WithFix("if the stack was renamed, %s with --move %s=%s; if that is another stage, with --move OLD=NEW for this address",
+					refactorFix, m.Stack, t.name)
+		}
+	}
+	return nil
+}
+
+func (r *run) refuseUnclaimedFiles(t *target) error {
 	for include, files := range draft.Unclaimed(r.Project, r.roster(), r.Engine.Tofu) {
 		for _, resource := range t.effect.resources {
 			top := refactor.TopOf(resource.Address)
@@ -138,7 +158,7 @@ func (r *run) refuseUnclaimed(t *target) error {
 			}
 			const message = `this would destroy %s, which the files in "include" for %q declare, and no stack has that name`
 			return diag.Errorf("", message, top, include.Stacks).
-				WithFix("if the stack was renamed, rename that entry too; if not, run `tfsynth destroy %s --target %s` first", t.name, top)
+				WithFix("if the stack was renamed, rename that entry too; if not, run `%s` first", t.destroyCommand(top))
 		}
 	}
 	return nil

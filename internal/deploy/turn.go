@@ -3,6 +3,7 @@ package deploy
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"maps"
 	"os"
@@ -109,6 +110,9 @@ func (r *run) turn(ctx context.Context, t *target) (status Status, err error) {
 		}
 	}
 	t.outputs, err = t.session.Outputs(ctx)
+	if err == nil && len(t.outputs) == 0 && r.action == Output {
+		err = r.checkNotVanished(t)
+	}
 	maps.DeleteFunc(t.outputs, func(name string, _ engine.Output) bool { return strings.HasPrefix(name, protocol.OutputPrefix) })
 	return status, err
 }
@@ -135,10 +139,7 @@ func (r *run) change(ctx context.Context, t *target) (Status, error) {
 	case !p.changes:
 		return r.writeState(ctx, t, p)
 	}
-	if len(t.endangered) > 0 {
-		return Failed, protectedError(t, t.endangered)
-	}
-	if err := r.refuseUnclaimed(t); err != nil {
+	if err := r.checkDestroys(t); err != nil {
 		return Failed, err
 	}
 	user := r.arguments.ForSavedPlan()
@@ -164,6 +165,17 @@ func (r *run) change(ctx context.Context, t *target) (Status, error) {
 		return Destroyed, nil
 	}
 	return Applied, nil
+}
+
+// checkDestroys refuses a plan that destroys what the user has most likely not meant to.
+func (r *run) checkDestroys(t *target) error {
+	if len(t.endangered) > 0 {
+		return r.protectedError(t, t.endangered)
+	}
+	if t.effect == nil || r.Destroying || t.effect.counts().Destroy == 0 {
+		return nil
+	}
+	return errors.Join(r.refuseUnclaimedFiles(t), r.refuseUnclaimedMoves(t), r.refuseDestroyWithoutVariables())
 }
 
 // writeState applies a plan that changes nothing, as the engine does without asking. That stores what it has refreshed,

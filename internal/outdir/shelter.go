@@ -2,7 +2,9 @@ package outdir
 
 import (
 	"errors"
+	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 
 	"github.com/tidwall/gjson"
@@ -11,14 +13,15 @@ import (
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
+	"github.com/tfsynth/tfsynth/internal/proc"
 	"github.com/tfsynth/tfsynth/internal/state"
 )
 
 // Shelter takes the named workspaces of a stack's local backend out of the output folder. Both paths are absolute.
 type Shelter struct{ From, To string }
 
-// workspaces lists those that have yet to move.
-func (s Shelter) workspaces() (names []string) {
+// Workspaces lists those that have yet to move.
+func (s Shelter) Workspaces() (names []string) {
 	entries, _ := os.ReadDir(s.From)
 	for _, entry := range entries {
 		if entry.IsDir() {
@@ -33,10 +36,28 @@ func holdsFiles(dir string) bool {
 	return len(entries) > 0
 }
 
+// asUsed has the workspaces go beside the default one that they were last used with, which a flag may have chosen.
+func (d *Previous) asUsed(stack string, s Shelter) Shelter {
+	if len(s.Workspaces()) == 0 {
+		return s
+	}
+	record, _ := os.ReadFile(engine.DataOf(d.Folder(stack)).BackendFile())
+	used := state.ParseInitialised(record).Place(d.Site(stack))
+	if states, _ := (Records{Previous: d}).States(); record == nil || states.Trails[stack].Places[state.Named].Type == state.Local {
+		used = states.Trails[stack].Places[state.Named]
+	}
+	hasOwnPath := used.Type == state.Local && !fsutil.Contains(d.Path, fsutil.Abs(d.projectDir, used.Settings["path"]))
+	if hasOwnPath && fsutil.Abs(d.projectDir, used.Settings[state.WorkspaceDir]) == s.From {
+		s.To = fsutil.Abs(d.projectDir, used.Sheltered(d.projectDir, d.Path).Settings[state.WorkspaceDir])
+	}
+	return s
+}
+
 // checkShelter refuses a move that would replace a state, or take one from under a running engine.
 func (d *Previous) checkShelter(stack string, s Shelter) error {
+	s = d.asUsed(stack, s)
 	var errs []error
-	for _, name := range s.workspaces() {
+	for _, name := range s.Workspaces() {
 		from, to := filepath.Join(s.From, name), filepath.Join(s.To, name)
 		lock := filepath.Join(from, ".terraform.tfstate.lock.info")
 		switch {
@@ -46,7 +67,7 @@ func (d *Previous) checkShelter(stack string, s Shelter) error {
 		case holdsFiles(from) && holdsFiles(to):
 			both := fsutil.Show(d.projectDir, from) + " and " + fsutil.Show(d.projectDir, to)
 			errs = append(errs, diag.Errorf("", "workspace %s has a state in both %s", name, both).
-				WithFix("move the folder that is out of date away; the second is the one that is used"))
+				WithFix("if one is an old copy, move it away; if they are two stages', give this one's backend a workspace_dir of its own"))
 		}
 	}
 	return diag.Locate("stack "+stack, errors.Join(errs...))
@@ -57,26 +78,48 @@ func (d *Previous) shelter(stack string, s Shelter) error {
 	if s.To == "" {
 		return nil
 	}
-	for _, name := range s.workspaces() {
-		if err := s.take(name); err != nil {
+	used := d.asUsed(stack, s)
+	if err := used.create(d.projectDir); err != nil {
+		return err
+	}
+	for _, name := range used.Workspaces() {
+		if err := used.take(name); err != nil {
 			return err
 		}
 		d.log.Report(diag.Notef("stack "+stack, "workspace %s has moved to %s, where it outlasts the output folder",
-			name, fsutil.Show(d.projectDir, filepath.Join(s.To, name))))
+			name, fsutil.Show(d.projectDir, filepath.Join(used.To, name))).
+			WithFix("if you have an export of this stack, run `tfsynth export` again"))
 	}
+	// No link may stay here: the engine's first init would migrate the workspaces onto themselves, and then empty the originals.
 	_ = os.Remove(s.From) // unless it holds something else
+	if used != s {
+		return nil // its next init needs that flag anyway
+	}
 	return d.tellEngine(stack, s)
+}
+
+// create makes the new folder as private as the old one, also from git.
+func (s Shelter) create(project string) error {
+	if fsutil.Exists(s.To) {
+		return nil
+	}
+	mode := fs.ModePerm
+	if old, err := os.Stat(s.From); err == nil {
+		mode = old.Mode().Perm()
+	}
+	if err := os.MkdirAll(s.To, mode); err != nil {
+		return err
+	}
+	const notIgnored = 1
+	question := exec.Command("git", "-C", project, "check-ignore", "-q", filepath.Join(s.From, "any", "terraform.tfstate"))
+	if code, _ := proc.ExitCode(question.Run()); code == notIgnored {
+		return nil // some commit their state
+	}
+	return os.WriteFile(filepath.Join(s.To, ".gitignore"), []byte("*\n"), 0o666)
 }
 
 func (s Shelter) take(workspace string) error {
 	from, to := filepath.Join(s.From, workspace), filepath.Join(s.To, workspace)
-	parent, err := os.Stat(s.From)
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(s.To, parent.Mode().Perm()); err != nil {
-		return err
-	}
 	if holdsFiles(to) {
 		return os.Remove(from) // which is empty
 	}

@@ -17,8 +17,8 @@ type change struct {
 	instance
 	// resource is its address without its own key, and module that of the instance of a module that it is in, or "".
 	resource, module string
-	// planned is its change in a plan.
-	planned gjson.Result
+	// planned is its change in a plan, and after its values once that is made.
+	planned, after gjson.Result
 }
 
 func newChange(address, module, kind, name string) change {
@@ -40,8 +40,6 @@ type changes struct {
 	// destroyed are no longer declared, and unkeyed are destroyed only because of a count or a key.
 	destroyed, unkeyed []change
 	kept               []change
-	// firstKept has an instance of each resource that stays, by its address without keys, once that is asked for.
-	firstKept map[string]change
 }
 
 func (p Plan) changes(declared map[string]declaration, isCalled func(address string) bool) (all changes) {
@@ -71,6 +69,7 @@ func (p Plan) changes(declared map[string]declaration, isCalled func(address str
 		case actions == `["delete"]`:
 			all.unkeyed = append(all.unkeyed, c.asItWas())
 		default:
+			c.after = c.planned.Get("after")
 			all.kept = append(all.kept, c)
 		}
 		return true
@@ -98,6 +97,7 @@ func (p Plan) prior() (all []change) {
 		for _, resource := range module.Get("resources").Array() {
 			if resource.Get("mode").Str == "managed" {
 				c := newChange(resource.Get("address").Str, module.Get("address").Str, resource.Get("type").Str, resource.Get("name").Str)
+				c.after = resource.Get("values")
 				all = append(all, c)
 			}
 		}

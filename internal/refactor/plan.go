@@ -40,7 +40,7 @@ func InPlan(p Plan, given []Move) (f Findings, err error) {
 		return Findings{}, err
 	}
 	f.Rekeyed = rekeyedIn(p.Stack, c)
-	f.kept = func(address string) *unit { return c.keptAsDeclared(p.Stack, address, declared[address]) }
+	f.kept = keptAsDeclared(p.Stack, slices.Concat(c.kept, f.leftOut.held), declared)
 	staying := map[string]bool{}
 	for _, kept := range slices.Concat(c.kept, c.unkeyed) {
 		staying[kept.resource] = true
@@ -156,27 +156,31 @@ func (p Plan) leftOut(c changes, declared map[string]declaration) (l leftOut) {
 	return l
 }
 
-// keptAsDeclared returns a resource that stays as a plan would show it if it were new, or nil.
-func (c *changes) keptAsDeclared(stack, address string, declared declaration) *unit {
-	if c.firstKept == nil {
-		c.firstKept = map[string]change{}
-		for _, kept := range slices.Backward(c.kept) {
-			c.firstKept[configOf(kept.address)] = kept
+// keptAsDeclared returns what gives a resource that stays as a plan would show it if it were new, or nil.
+func keptAsDeclared(stack string, staying []change, declared map[string]declaration) func(address string) *unit {
+	first := sync.OnceValue(func() map[string]change {
+		byAddress := map[string]change{}
+		for _, kept := range slices.Backward(staying) {
+			byAddress[configOf(kept.address)] = kept
 		}
-	}
-	kept, stays := c.firstKept[address]
-	if !stays {
-		return nil
-	}
-	kept.values = jsondoc.NewObject()
-	for name, value := range valueIn(kept.planned, "after").Members() {
-		if declared.arguments.Get(name).Exists() {
-			kept.values.Add(name, value)
+		return byAddress
+	})
+	return func(address string) *unit {
+		kept, stays := first()[address]
+		if !stays || !declared[address].exists {
+			return nil
 		}
+		kept.values = jsondoc.NewObject()
+		for name, value := range kept.after.Map() {
+			if declared[address].arguments.Get(name).Exists() {
+				kept.values.Add(name, jsondoc.FromValid([]byte(value.Raw)))
+			}
+		}
+		kept.provider = declared[address].provider
+		u := newUnit(stack, address)
+		u.addInstance(firstKey, kept.instance)
+		return u
 	}
-	u := newUnit(stack, address)
-	u.addInstance(firstKey, kept.instance)
-	return u
 }
 
 // unitsOf gathers instances under the address that owner gives them, and leaves out those for which it gives none.

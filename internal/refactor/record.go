@@ -107,7 +107,7 @@ func (r *Record) read(key string, value *jsondoc.Node) error {
 	rename := Rename{name, value.Get("to").Str(), value.Get("keeps").Strings()}
 	isUnknown := func(kept *jsondoc.Node) bool {
 		kind, setting, _ := strings.Cut(kept.Str(), ".")
-		return !state.Decides(kind, setting)
+		return !state.LeadsToState(kind, setting)
 	}
 	if !value.Get("keeps").Is(jsondoc.Array) || slices.ContainsFunc(value.Get("keeps").Items, isUnknown) {
 		return diag.Errorf("", `"keeps" must list the settings that lead stack %s to its state, such as "s3.key"`, rename.To).WithFix("restore it from version control")
@@ -176,6 +176,19 @@ func (r *Record) LastName(stack string) string {
 // Mentions reports whether anything is on record for a stack.
 func (r *Record) Mentions(stack string) bool {
 	return len(r.moves[stack]) > 0 || r.before(stack).From != ""
+}
+
+// Unclaimed lists the moves of the stacks that are not among some, under any of their names.
+func (r *Record) Unclaimed(stacks []string) (moves []Move) {
+	for _, name := range slices.Sorted(maps.Keys(r.moves)) {
+		if slices.Contains(stacks, name) || slices.Contains(stacks, r.LastName(name)) {
+			continue
+		}
+		for _, from := range slices.Sorted(maps.Keys(r.moves[name])) {
+			moves = append(moves, Move{Stack: name, From: from, To: r.moves[name][from]})
+		}
+	}
+	return moves
 }
 
 // Add takes in a move. One that goes back cancels the way out.

@@ -116,7 +116,7 @@ func (r *Record) Renaming(from, to string, old, present state.Place, declared st
 	for _, setting := range slices.Sorted(maps.Keys(present.Settings)) {
 		value := withName(present.Settings[setting], to, r.FirstName(from))
 		isDeclared := declared.Type == state.Local || len(settingsAt(declared.Config, strings.Split(setting, "."))) > 0
-		if value != present.Settings[setting] && value == old.Settings[setting] && isDeclared {
+		if value != present.Settings[setting] && value == old.Settings[setting] && isDeclared && state.LeadsToState(present.Type, setting) {
 			kept.Settings[setting], rename.Keeps = value, append(rename.Keeps, kindOf(present.Type)+"."+setting)
 		}
 	}

@@ -47,6 +47,8 @@ type Context struct {
 	Report   func(*diag.Diagnostic)
 	// Writes says that the result will go into the output folder, and Elsewhere that it is meant for another.
 	Writes, Elsewhere bool
+	// OnlyIfMoved has such a result look for named workspaces in the output folder, unless some are outside.
+	OnlyIfMoved bool
 }
 
 // All renders the stacks, which must be sorted by name.

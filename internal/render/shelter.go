@@ -1,8 +1,6 @@
 package render
 
 import (
-	"os"
-
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
@@ -21,12 +19,17 @@ func (c Context) shelterFor(declared, last state.Place, writes bool) outdir.Shel
 		From: fsutil.Abs(c.Project, declared.Settings[state.WorkspaceDir]),
 		To:   fsutil.Abs(c.Project, declared.Sheltered(c.Project, c.Previous.Path).Settings[state.WorkspaceDir]),
 	}
-	inside, _ := os.ReadDir(shelter.From)
+	hasUnmoved := len(shelter.Workspaces()) > 0
+	isWanted := !last.IsZero() && !last.Exposed(c.Project, c.Previous.Path)
 	switch {
-	case !last.IsZero() && !last.Exposed(c.Project, c.Previous.Path):
-	case c.Elsewhere && fsutil.IsDir(shelter.To):
-	case writes && (fsutil.IsDir(shelter.To) || len(inside) > 0 || workspaceOfRun() != state.DefaultWorkspace):
-	default:
+	case writes:
+		isWanted = isWanted || hasUnmoved || fsutil.IsDir(shelter.To) || workspaceOfRun() != state.DefaultWorkspace
+	case c.Elsewhere && c.OnlyIfMoved:
+		isWanted = !hasUnmoved && fsutil.IsDir(shelter.To)
+	case c.Elsewhere:
+		isWanted = !hasUnmoved // only a run that writes the output moves them
+	}
+	if !isWanted {
 		return outdir.Shelter{}
 	}
 	return shelter

@@ -109,10 +109,11 @@ func Check(copies []Copy) error {
 				WithFix("rename the one that is out of date, and run again"))
 		case !c.Needed() && !c.Done() && c.Related():
 			errs = append(errs, diag.Errorf("", "its new backend already holds another version of the state, in %s, than %s does; nothing was copied", c.New(), c.Old()).
-				WithFix("if that is an old copy, as an earlier migration leaves, remove it there and run again; if it is the newer one, switch to it with --reconfigure"))
+				WithFix("if it is the newer one, as after a teammate's migration, switch to it with --reconfigure; "+
+					"if that is an old copy, as an earlier migration leaves, remove it there and run again"))
 		case !c.Needed() && !c.Done():
 			errs = append(errs, diag.Errorf("", "its new backend already holds another state, in %s, than %s does; nothing was copied", c.New(), c.Old()).
-				WithFix("choose another place, or remove that state if it is an old copy; --reconfigure would make it this stack's"))
+				WithFix("if a teammate has moved this stack's state there, switch to it with --reconfigure; if not, choose another place"))
 		}
 	}
 	return errors.Join(errs...)
@@ -127,7 +128,8 @@ func (c Copy) whileLocked(ctx context.Context, work func() error) error {
 	unlock, err := c.From.Lock(ctx, c.Workspace)
 	if err != nil {
 		return diag.Errorf("", "the state in %s cannot be locked, so it was not copied", c.Old()).WithDetail(diag.Flatten(err)[0].Detail).
-			WithFix("if someone is applying, run again when they have finished, or wait for them with --lock-timeout")
+			WithFix("if someone is applying, wait for them with --lock-timeout; " +
+				"if nobody is, put the old backend back and run `tfsynth exec STACK -- force-unlock ID`")
 	}
 	err = work()
 	return errors.Join(err, unlock())

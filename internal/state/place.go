@@ -173,14 +173,11 @@ func (site Site) file(name, value string, literal bool) string {
 	return fsutil.Show(site.Project, path)
 }
 
-// Decides reports whether a setting of a built-in backend has a say in which state is meant.
-func Decides(backendType, name string) bool {
-	for _, s := range kinds[backendType].deciding {
-		if s.name == name {
-			return true
-		}
-	}
-	return false
+// LeadsToState reports whether a setting of a built-in backend has a say in which state is meant, or in how that is reached and locked.
+func LeadsToState(backendType, name string) bool {
+	k := kinds[backendType]
+	decides := slices.ContainsFunc(k.deciding, func(s setting) bool { return s.name == name })
+	return decides || slices.Contains(strings.Fields(k.reaching), name)
 }
 
 // IsZero reports whether p is no place.

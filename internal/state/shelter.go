@@ -2,6 +2,7 @@ package state
 
 import (
 	"maps"
+	"os"
 	"path/filepath"
 
 	"github.com/tfsynth/tfsynth/internal/fsutil"
@@ -14,9 +15,14 @@ import (
 const WorkspaceDir = "workspace_dir"
 
 // Exposed reports whether p leaves its named workspaces to the engine's default, inside an output folder.
+// A link there is the user's own way out.
 func (p Place) Exposed(project, output string) bool {
 	dir := fsutil.Abs(project, p.Settings[WorkspaceDir])
-	return p.Type == Local && filepath.Base(dir) == workspacesDir && fsutil.Contains(output, dir)
+	if p.Type != Local || filepath.Base(dir) != workspacesDir || !fsutil.Contains(output, dir) {
+		return false
+	}
+	_, notALink := os.Readlink(dir)
+	return notALink != nil
 }
 
 // Sheltered returns p with none exposed: they are beside its default workspace, or beside the output folder if that is no safer.

@@ -97,6 +97,9 @@ func (s Set) WithArguments(folder string, arguments []string) (Set, error) {
 	for _, argument := range arguments {
 		if file, ok := strings.CutPrefix(argument, "-var-file="); ok {
 			named, err := read([]tfconfig.File{{Path: fsutil.Abs(folder, file), Name: file}})
+			if !fsutil.Exists(fsutil.Abs(folder, file)) {
+				err = diag.Errorf(file, "does not exist").WithFix("in TF_CLI_ARGS a path starts in the stack's folder, so give an absolute one")
+			}
 			added, errs = append(added, named...), append(errs, err)
 		} else if name, value, ok := strings.Cut(strings.TrimPrefix(argument, "-var="), "="); ok {
 			added = append(added, source{label: flagLabel, values: jsondoc.NewObject().Add(name, jsondoc.NewString(value)), raw: true})
