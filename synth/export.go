@@ -34,16 +34,22 @@ func Export(ctx context.Context, options Options, dir string) (*Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		stacks, plan, err := planExport(ctx, in, s, target)
+		stacks, err := pinAndRender(in, s)
 		if err != nil {
 			return nil, err
 		}
-		if in.Check && len(plan.Changes) > 0 {
-			// An export that looks for named workspaces in the output folder is right for as long as none is elsewhere.
-			in.onlyIfMoved = true
-			if _, other, err := planExport(ctx, in, s, target); err == nil && len(other.Changes) == 0 {
-				plan = other
-			}
+		if err := checkSharedConstructs(ctx, in, s, stacks); err != nil {
+			return nil, err
+		}
+		if err := warnOfMoves(ctx, in, s, stacks); err != nil {
+			return nil, err
+		}
+		plan, err := planExport(ctx, in, s, stacks, target)
+		if err != nil {
+			return nil, err
+		}
+		if in.Check && len(plan.Changes) > 0 && differsOnlyInWorkspaces(ctx, in, s, target) {
+			plan.Changes = nil
 		}
 		result := describe(in, s.solution, stacks)
 		result.Output = target.Dir
@@ -54,23 +60,23 @@ func Export(ctx context.Context, options Options, dir string) (*Result, error) {
 	})
 }
 
-func planExport(ctx context.Context, in input, s solved, target export.Target) ([]render.Rendered, *export.Plan, error) {
-	stacks, err := pinAndRender(in, s)
-	if err != nil {
-		return nil, nil, err
-	}
-	if err := checkSharedConstructs(ctx, in, s, stacks); err != nil {
-		return nil, nil, err
-	}
-	if err := warnOfMoves(ctx, in, s, stacks); err != nil {
-		return nil, nil, err
-	}
+func planExport(ctx context.Context, in input, s solved, stacks []render.Rendered, target export.Target) (*export.Plan, error) {
 	folders, err := exportFolders(ctx, in, s, stacks, target)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	plan, err := target.Plan(folders, export.Choices{Force: in.Force, Check: in.Check})
-	return stacks, plan, err
+	return target.Plan(folders, export.Choices{Force: in.Force, Check: in.Check})
+}
+
+// differsOnlyInWorkspaces holds for an export that looks for named workspaces in the output folder, while none is elsewhere.
+func differsOnlyInWorkspaces(ctx context.Context, in input, s solved, target export.Target) bool {
+	in.onlyIfMoved = true
+	stacks, err := pinAndRender(in, s)
+	if err != nil {
+		return false
+	}
+	plan, err := planExport(ctx, in, s, stacks, target)
+	return err == nil && len(plan.Changes) == 0
 }
 
 func exportFolders(ctx context.Context, in input, s solved, stacks []render.Rendered, target export.Target) (folders []export.Folder, err error) {

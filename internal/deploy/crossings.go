@@ -55,7 +55,7 @@ func (r *run) leaving(t *target) ([]refactor.Crossing, error) {
 	if t.initErr != nil || t.module || !t.chosen && r.IgnoreMissing {
 		return nil, nil //nolint:nilerr // a failed init is reported at the stack's turn
 	}
-	snapshot, err := t.firstSnapshot()
+	snapshot, err := t.snapshot()
 	if err != nil && t.chosen {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func (r *run) mayHaveCrossed(protected map[string][]string) bool {
 		if !t.chosen && !slices.ContainsFunc(protected[t.name], func(address string) bool { return !isDeclared(address) }) {
 			continue // reading it may take settings that this run does not have
 		}
-		snapshot, err := t.firstSnapshot()
+		snapshot, err := t.snapshot()
 		holds := refactor.Holder(snapshot)
 		isAstray := func(address string) bool { return holds(address) != isDeclared(address) }
 		if err != nil || slices.ContainsFunc(protected[t.name], isAstray) {

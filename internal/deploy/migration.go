@@ -49,7 +49,7 @@ func oldCopyWarning(t *target, c state.Copy) *diag.Diagnostic {
 
 func (r *run) survey(ctx context.Context, t *target, origins []state.Origin) ([]state.Copy, error) {
 	if t.place.Partial {
-		return nil, r.changedError(t, origins)
+		return nil, r.leftError(t, origins)
 	}
 	var sources []state.Source
 	for _, o := range origins {
@@ -109,7 +109,7 @@ func (r *run) leftByOtherSettings(ctx context.Context, t *target) ([]state.Copy,
 	case r.MigrateState && t.chosen:
 		return copies, state.Check(copies)
 	}
-	return nil, diag.Errorf("", "its backend changed, and its state has not moved with it").WithDetail(changed).WithFix("%s", changedFix(t))
+	return nil, changedError(t, changed)
 }
 
 // checkMigration refuses, before anything is copied, a migration that would be partial or would leave a stack with no state.

@@ -58,6 +58,9 @@ func (r *run) protected(t *target) []string {
 
 // stillGone returns those of some resources that a stack neither declares, nor accounts for in a moved or removed block.
 func (r *run) stillGone(t *target, resources []string) []string {
+	if len(resources) == 0 {
+		return nil
+	}
 	configs := r.installed(t, func(m engine.Module) bool {
 		return slices.ContainsFunc(resources, func(address string) bool { return refactor.Within(address, m.Address) })
 	})
@@ -79,7 +82,7 @@ func (r *run) moveInOtherInstances(t *target) error {
 	if !r.moved.MovesInsideModules(t.name) {
 		return nil
 	}
-	snapshot, err := t.firstSnapshot()
+	snapshot, err := t.snapshot()
 	if err != nil {
 		return err
 	}
@@ -99,7 +102,7 @@ func (r *run) neighboursOf(t *target) (neighbours []refactor.Neighbour) {
 			Name: other.name, Declared: other.declaredAddresses(),
 			Document: sync.OnceValue(func() *jsondoc.Node { return r.Out.Document(other.name) }),
 			State: func() (state.Snapshot, bool) {
-				snapshot, err := other.firstSnapshot()
+				snapshot, err := other.snapshot()
 				return snapshot, err == nil
 			},
 		})
@@ -108,7 +111,7 @@ func (r *run) neighboursOf(t *target) (neighbours []refactor.Neighbour) {
 }
 
 func (r *run) lookThrough(t *target, plan []byte, partial bool) {
-	snapshot, _ := t.firstSnapshot() // without it, no provider configuration is known to differ
+	snapshot, _ := t.snapshot() // without it, no provider configuration is known to differ
 	document := func() *jsondoc.Node { return r.Out.Document(t.name) }
 	p := refactor.Plan{Stack: t.name, JSON: plan, State: snapshot, Document: document, Partial: partial}
 	t.found, t.refusal = refactor.InPlan(p, r.given)

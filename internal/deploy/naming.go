@@ -51,6 +51,6 @@ func (t *target) has(address string) (bool, error) {
 	if t.initErr != nil {
 		return false, nil //nolint:nilerr // it will not be planned
 	}
-	snapshot, err := t.firstSnapshot()
+	snapshot, err := t.snapshot()
 	return refactor.Holder(snapshot)(address), err
 }

@@ -115,3 +115,10 @@ func (o *Options) standsForAChange() bool {
 
 // isNarrowed reports whether plans leave resources out.
 func (o *Options) isNarrowed() bool { return len(o.Targets) > 0 || o.arguments.Narrows() }
+
+func (o *Options) lockArguments() []string {
+	if o.LockTimeout == 0 {
+		return nil
+	}
+	return []string{"-lock-timeout=" + o.LockTimeout.String()}
+}

@@ -26,14 +26,6 @@ func (r *run) clues(t *target) state.Clues {
 	return clues
 }
 
-// afterSheltering follows the named workspaces of an earlier place out of the output folder, if synth has taken them from there since.
-func (r *run) afterSheltering(p state.Place) state.Place {
-	if !p.Exposed(r.Project.Dir, r.Out.Path) || len(p.Occupied(r.Project.Dir, state.Named)) > 0 {
-		return p
-	}
-	return p.Sheltered(r.Project.Dir, r.Out.Path)
-}
-
 func (r *run) mayHold(t *target) func(state.Place, state.Group) bool {
 	return func(p state.Place, group state.Group) bool {
 		return len(p.OccupiedApartFrom(t.place, r.Project.Dir, group)) > 0

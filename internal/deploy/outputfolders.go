@@ -20,6 +20,26 @@ func (r *run) inOutput(l state.Location) bool {
 	return l.File() != "" && fsutil.Contains(r.Out.Path, r.Project.Path(l.File()))
 }
 
+// unsheltered returns a place as the app declares it. Synth takes named workspaces out of the output only once there are any.
+func (r *run) unsheltered(place state.Place, name string) state.Place {
+	if place.Type != state.Local {
+		return place
+	}
+	exposed := place.WithWorkspacesIn(state.Backend{}.Place(r.Out.Site(name)).Settings[state.WorkspaceDir])
+	if exposed.Sheltered(r.Project.Dir, r.Out.Path).Moved(place) {
+		return place
+	}
+	return exposed
+}
+
+// afterSheltering follows the named workspaces of an earlier place out of the output folder, if synth has taken them from there since.
+func (r *run) afterSheltering(p state.Place) state.Place {
+	if !p.Exposed(r.Project.Dir, r.Out.Path) || len(p.Occupied(r.Project.Dir, state.Named)) > 0 {
+		return p
+	}
+	return p.Sheltered(r.Project.Dir, r.Out.Path)
+}
+
 // checkStateInOutput comes before state is written where people expect nothing that cannot be made again.
 // It warns where a setting asks for that. A default that synth could not set right starts no state there.
 func (r *run) checkStateInOutput(t *target) error {

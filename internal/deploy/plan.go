@@ -47,10 +47,7 @@ func (r *run) commonArguments(command string) []string {
 	if r.EngineParallelism > 0 {
 		args = append(args, fmt.Sprint("-parallelism=", r.EngineParallelism))
 	}
-	if r.LockTimeout > 0 {
-		args = append(args, "-lock-timeout="+r.LockTimeout.String())
-	}
-	return args
+	return append(args, r.lockArguments()...)
 }
 
 // planArguments say what to plan.

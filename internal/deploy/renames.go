@@ -58,7 +58,7 @@ func (r *run) mayHaveState(t *target) bool {
 	if t.place.Type == state.Local {
 		return t.place.HoldsAny(r.Project.Dir)
 	}
-	snapshot, err := t.firstSnapshot()
+	snapshot, err := t.snapshot()
 	return err != nil || !snapshot.Empty()
 }
 
@@ -87,18 +87,6 @@ func (r *run) proposeRename(p *Proposal, from string, g goneStack, t *target) er
 	p.states.Trails[t.name] = trail
 	p.Renames = append(p.Renames, rename)
 	return err
-}
-
-// unsheltered returns a place as the app declares it. Synth takes named workspaces out of the output only once there are any.
-func (r *run) unsheltered(place state.Place, name string) state.Place {
-	if place.Type != state.Local {
-		return place
-	}
-	exposed := place.WithWorkspacesIn(state.Backend{}.Place(r.Out.Site(name)).Settings[state.WorkspaceDir])
-	if exposed.Sheltered(r.Project.Dir, r.Out.Path).Moved(place) {
-		return place
-	}
-	return exposed
 }
 
 func (r *run) roster() project.Roster {

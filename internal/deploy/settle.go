@@ -135,7 +135,7 @@ func (r *run) examine(ctx context.Context, t *target) (passage, error) {
 		}
 	}
 	if len(left) > 0 {
-		return p, r.changedError(t, left)
+		return p, r.leftError(t, left)
 	}
 	return p, nil
 }
@@ -177,19 +177,18 @@ func (r *run) describe(origins []state.Origin) string {
 	return strings.Join(all, " and ")
 }
 
-func (r *run) changedError(t *target, left []state.Origin) error {
-	d := diag.Errorf("", "its backend changed, and its state has not moved with it").
-		WithDetail("the state is in " + r.describe(left) + "\nit now uses " + t.location().String())
-	return d.WithFix("%s", changedFix(t))
+func (r *run) leftError(t *target, left []state.Origin) error {
+	return changedError(t, "the state is in "+r.describe(left)+"\nit now uses "+t.location().String())
 }
 
-func changedFix(t *target) string {
+func changedError(t *target, detail string) error {
+	d := diag.Errorf("", "its backend changed, and its state has not moved with it").WithDetail(detail)
 	switch {
 	case t.place.Partial:
-		return "give the backend its " + strings.Join(t.place.Missing(), " and ") +
-			" with --backend-config, and pass --migrate-state to move the state or --reconfigure to switch without it"
+		return d.WithFix("give the backend its %s with --backend-config, and pass --migrate-state to move the state "+
+			"or --reconfigure to switch without it", strings.Join(t.place.Missing(), " and "))
 	case !t.chosen:
-		return "run `tfsynth plan " + t.name + "` with --migrate-state or --reconfigure first, or pass --ignore-missing-stack-dependencies"
+		return d.WithFix("run `tfsynth plan %s` with --migrate-state or --reconfigure first, or pass --ignore-missing-stack-dependencies", t.name)
 	}
-	return "pass --migrate-state to move the state, or --reconfigure to switch to the new backend and leave the state where it is"
+	return d.WithFix("pass --migrate-state to move the state, or --reconfigure to switch to the new backend and leave the state where it is")
 }

@@ -69,7 +69,7 @@ func (s *sightings) forget(l state.Location) {
 
 // checkNotVanished comes before a stack is planned. One that cannot be read is left to the engine, unless it is known to matter.
 func (r *run) checkNotVanished(t *target) error {
-	if _, err := t.firstSnapshot(); err != nil && r.sightings.held(t.location()) {
+	if _, err := t.snapshot(); err != nil && r.sightings.held(t.location()) {
 		return err
 	}
 	return nil

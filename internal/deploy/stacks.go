@@ -89,8 +89,8 @@ type target struct {
 	initErr error
 	// initialised says that init has run in this run, and lacksWorkspace that it has worked only in the default workspace.
 	initialised, lacksWorkspace bool
-	// firstSnapshot is the state as it was when moves were first looked for, which may be before it changes.
-	snapshot, firstSnapshot func() (state.Snapshot, error)
+	// snapshot is the state as it was before this run changed it.
+	snapshot func() (state.Snapshot, error)
 
 	done chan struct{} // closed once outcome is set
 	outcome
@@ -251,10 +251,6 @@ func (r *run) start(ctx context.Context) error {
 	var errs []error
 	for _, t := range r.all {
 		t.snapshot = sync.OnceValues(func() (state.Snapshot, error) { return r.readState(ctx, t) })
-		t.firstSnapshot = t.snapshot
-		if t.chosen {
-			t.firstSnapshot = sync.OnceValues(func() (state.Snapshot, error) { return r.readState(ctx, t) })
-		}
 	}
 	for _, t := range r.chosen {
 		err := cmp.Or(r.reselect(t), r.openSession(ctx, t))

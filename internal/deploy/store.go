@@ -36,10 +36,7 @@ func (r *run) storeAt(t *target, backend state.Backend, place state.Place) *stor
 	if place.Type == state.Local {
 		backend = place.Backend(r.Project.Dir)
 	}
-	locking := r.initArguments.ForLock()
-	if r.LockTimeout > 0 {
-		locking = append(locking, "-lock-timeout="+r.LockTimeout.String())
-	}
+	locking := append(r.initArguments.ForLock(), r.lockArguments()...)
 	return &store{project: r.Project.Dir, place: place, locking: locking, open: func(ctx context.Context) (engine.Session, error) {
 		return r.probe(ctx, t, backend, place)
 	}}

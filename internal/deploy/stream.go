@@ -37,7 +37,7 @@ var (
 // stream runs the engine with each line labelled, and makes the line that sums the command up the stack's detail.
 func (r *run) stream(ctx context.Context, t *target, to io.Writer, user engine.Arguments, args []string) (streamed, error) {
 	var s streamed
-	var summary, firstError string
+	var firstError string
 	replaced := 0
 	explained := func(line, plain string) []byte {
 		if fit := t.session.Explain(plain); fit != plain {
@@ -52,7 +52,7 @@ func (r *run) stream(ctx context.Context, t *target, to io.Writer, user engine.A
 			replaced++
 		}
 		if m := summaryLine.FindStringSubmatch(plain); m != nil {
-			summary = m[1]
+			s.summary = m[1]
 		}
 		if sourceLine.MatchString(plain) {
 			labelled = explained(line, plain)
@@ -76,9 +76,8 @@ func (r *run) stream(ctx context.Context, t *target, to io.Writer, user engine.A
 	stdout.Flush()
 	stderr.Flush()
 	s.code = code
-	s.summary = summary
-	t.detail = cmp.Or(firstError, summary)
-	s.saidNoChanges = s.saidNoChanges && summary == ""
-	s.saidNoneDestroyed = strings.Contains(summary, fmt.Sprintf(", %d to destroy", replaced))
+	t.detail = cmp.Or(firstError, s.summary)
+	s.saidNoChanges = s.saidNoChanges && s.summary == ""
+	s.saidNoneDestroyed = strings.Contains(s.summary, fmt.Sprintf(", %d to destroy", replaced))
 	return s, err
 }

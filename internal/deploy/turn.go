@@ -87,7 +87,7 @@ func (r *run) turn(ctx context.Context, t *target) (status Status, err error) {
 	}
 	if r.Destroying {
 		// With nothing left in it, planning would only fail on reading producers that are gone.
-		if snapshot, err := t.firstSnapshot(); err != nil {
+		if snapshot, err := t.snapshot(); err != nil {
 			return Failed, err
 		} else if snapshot.Empty() {
 			t.detail, t.effect = "nothing to destroy", noEffect()

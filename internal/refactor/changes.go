@@ -90,22 +90,29 @@ func (c change) asItWas() change {
 	return c
 }
 
-// prior lists what the state holds once the moves on record are made.
-func (p Plan) prior() (all []change) {
+// eachPrior visits what the state holds once the moves on record are made, with the instance of a module that it is in.
+func (p Plan) eachPrior(visit func(module string, resource gjson.Result)) {
 	var read func(module gjson.Result)
 	read = func(module gjson.Result) {
+		address := module.Get("address").Str
 		for _, resource := range module.Get("resources").Array() {
-			if resource.Get("mode").Str == "managed" {
-				c := newChange(resource.Get("address").Str, module.Get("address").Str, resource.Get("type").Str, resource.Get("name").Str)
-				c.after = resource.Get("values")
-				all = append(all, c)
-			}
+			visit(address, resource)
 		}
 		for _, child := range module.Get("child_modules").Array() {
 			read(child)
 		}
 	}
 	read(gjson.GetBytes(p.JSON, "prior_state.values.root_module"))
+}
+
+func (p Plan) prior() (all []change) {
+	p.eachPrior(func(module string, resource gjson.Result) {
+		if resource.Get("mode").Str == "managed" {
+			c := newChange(resource.Get("address").Str, module, resource.Get("type").Str, resource.Get("name").Str)
+			c.after = resource.Get("values")
+			all = append(all, c)
+		}
+	})
 	return all
 }
 

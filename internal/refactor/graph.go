@@ -3,7 +3,6 @@ package refactor
 import (
 	"cmp"
 	"hash/maphash"
-	"slices"
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/expr"
@@ -87,7 +86,7 @@ func referencesIn(n *jsondoc.Node) (addresses []string) {
 			}
 		})
 	})
-	return slices.Compact(slices.Sorted(slices.Values(addresses)))
+	return sortedSet(addresses)
 }
 
 // placement sums up what a unit needs, and who needs it.

@@ -89,11 +89,11 @@ func moduleInstances(held state.Snapshot, next map[string]string) (all []string)
 		}
 	}
 	var moved []string
-	for _, instance := range slices.Compact(slices.Sorted(slices.Values(all))) {
+	for _, instance := range sortedSet(all) {
 		a, _ := parseAddress(afterMoves(instance, next))
 		moved = append(moved, a.modules...)
 	}
-	return slices.Compact(slices.Sorted(slices.Values(moved)))
+	return sortedSet(moved)
 }
 
 // afterMoves follows the moves of a module's instance, of its call, and of the modules around it.

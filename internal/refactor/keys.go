@@ -67,11 +67,13 @@ func renamedAndRekeyed(old, fresh []*unit) (found []Ambiguity) {
 
 // rekeyedAsWritten compares two versions of one block.
 func rekeyedAsWritten(stack, address string, before, after *jsondoc.Node) []Ambiguity {
+	if before.Get(grammar.ForEach) == nil && after.Get(grammar.ForEach) == nil {
+		return nil // the engine itself follows a count that is added or dropped
+	}
 	old, fresh := keysAsWritten(address, before), keysAsWritten(address, after)
 	gone, come := without(old, fresh), without(fresh, old)
-	hasForEach := before.Get(grammar.ForEach) != nil || after.Get(grammar.ForEach) != nil
-	if len(gone) == 0 || len(come) == 0 || !hasForEach {
-		return nil // the engine itself follows a count that is added or dropped
+	if len(gone) == 0 || len(come) == 0 {
+		return nil
 	}
 	return []Ambiguity{{Stack: stack, From: gone, To: come}}
 }

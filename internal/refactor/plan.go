@@ -209,18 +209,10 @@ const firstKey = "[0]"
 
 func graphBefore(p Plan) *graph {
 	g := newGraph(true)
-	var read func(module gjson.Result)
-	read = func(module gjson.Result) {
-		module.Get("resources").ForEach(func(_, resource gjson.Result) bool {
-			for _, needed := range resource.Get("depends_on").Array() {
-				g.add(TopOf(resource.Get("address").Str), TopOf(needed.Str))
-			}
-			return true
-		})
-		for _, child := range module.Get("child_modules").Array() {
-			read(child)
+	p.eachPrior(func(_ string, resource gjson.Result) {
+		for _, needed := range resource.Get("depends_on").Array() {
+			g.add(TopOf(resource.Get("address").Str), TopOf(needed.Str))
 		}
-	}
-	read(gjson.GetBytes(p.JSON, "prior_state.values.root_module"))
+	})
 	return g
 }

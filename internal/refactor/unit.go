@@ -3,7 +3,6 @@ package refactor
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -199,6 +198,6 @@ func moveOf(old, fresh *unit) Move {
 			m.Edited = append(m.Edited, keys[1])
 		}
 	}
-	m.Edited = slices.Compact(slices.Sorted(slices.Values(m.Edited)))
+	m.Edited = sortedSet(m.Edited)
 	return m
 }

@@ -61,7 +61,12 @@ func (c Context) followShelters(stacks []Rendered) {
 		if !s.Selected {
 			shelter = c.shelterFor(s.Place, c.Previous.LastPlace(s.Name, state.Backend{}), false)
 		}
-		moved[shelter.From] = shelter.To
+		if shelter.To != "" {
+			moved[shelter.From] = shelter.To
+		}
+	}
+	if len(moved) == 0 {
+		return
 	}
 	for i, s := range stacks {
 		for name, read := range stack.RemoteStates(s.Doc, c.Previous.Site(s.Name)) {
