@@ -41,15 +41,15 @@ func (r *run) afterSheltering(p state.Place) state.Place {
 }
 
 // checkStateInOutput comes before state is written where people expect nothing that cannot be made again.
-// It warns where a setting asks for that. A default that synth could not set right starts no state there.
+// It warns where a setting asks for that. A default that synth could not set right stops the apply.
 func (r *run) checkStateInOutput(t *target) error {
 	if !r.inOutput(t.location()) {
 		return nil
 	}
-	isNew := !slices.ContainsFunc(t.place.Occupied(r.Project.Dir, t.group()), t.location().Same)
-	if isNew && t.group() == state.Named && t.place.Exposed(r.Project.Dir, r.Out.Path) {
+	if t.group() == state.Named && t.place.Exposed(r.Project.Dir, r.Out.Path) {
 		return diag.Errorf("", "its state would be in %s, so deleting the output folder would lose it", t.location()).
-			WithFix("leave out --skip-synth, or if the backend is not the app's, give it a workspace_dir outside the output folder")
+			WithFix("leave out --skip-synth, or if the backend is not the app's, give it a workspace_dir outside the output folder; " +
+				"--migrate-state then brings along what is there")
 	}
 	setting := map[state.Group]string{state.Default: "path", state.Named: state.WorkspaceDir}[t.group()]
 	r.Log.Report(diag.Warningf("stack "+t.name, "its state is in %s, so deleting the output folder loses it", t.location()).
