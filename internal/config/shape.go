@@ -12,6 +12,7 @@ import (
 // Reader reads the files of one module. It is safe for concurrent use.
 type Reader struct {
 	top       grammar.Body
+	tofu      bool
 	providers func(localName string) (schema.Provider, error)
 	converts  bool
 	provided  sync.Map // of func() (Shape, error), by kind, type and provider
@@ -19,7 +20,7 @@ type Reader struct {
 
 // NewReader takes the schema of each provider by its local name. Where that or the function is nil, what a schema would decide is left as it stands.
 func NewReader(tofu bool, providers func(localName string) (schema.Provider, error)) *Reader {
-	return &Reader{top: grammar.File(tofu), providers: providers}
+	return &Reader{top: grammar.File(tofu), tofu: tofu, providers: providers}
 }
 
 // Shape says what a body may hold.

@@ -1,0 +1,212 @@
+package config
+
+import (
+	"slices"
+
+	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/expr"
+	"github.com/tfsynth/tfsynth/internal/grammar"
+)
+
+// override applies a block of an override file as the engine does, which is not always as its manual says.
+// What the engines refuse, or merge in a way that one block cannot say, is an error.
+func (r *Reader) override(blocks []*Block, with *Block) ([]*Block, error) {
+	switch with.Type {
+	case grammar.Terraform:
+		return overrideSettings(blocks, with)
+	case grammar.Locals:
+		return blocks, overrideLocals(blocks, with)
+	case grammar.Ephemeral:
+		if !r.tofu {
+			return blocks, nil
+		}
+	case grammar.Check, grammar.Action:
+		return blocks, cannotMerge(with.Position, "the "+with.Type+" block")
+	}
+	i := slices.IndexFunc(blocks, func(b *Block) bool { return len(b.Labels) > 0 && b.Address() == with.Address() })
+	switch {
+	case i >= 0:
+		if err := checkOverride(blocks[i], with); err != nil {
+			return blocks, err
+		}
+		dropIgnored(blocks[i], with)
+		blocks[i].merge(with)
+	case with.Type == grammar.Provider && with.Get(grammar.Alias) == nil:
+		blocks = append(blocks, with)
+	default:
+		return blocks, nothingToOverride(with.Position, with.Address())
+	}
+	return blocks, nil
+}
+
+func nothingToOverride(at Position, address string) error {
+	return diag.Errorf(at.String(), "overrides %s, which no other file has", address).WithFix("move it into a file that is no override file")
+}
+
+func cannotMerge(at Position, what string) error {
+	return diag.Errorf(at.String(), "%s of an override file cannot be merged so that it plans the same", what).
+		WithFix("make that change in the block that it overrides")
+}
+
+func overrideLocals(blocks []*Block, with *Block) error {
+	for _, a := range with.Arguments {
+		i := slices.IndexFunc(blocks, func(b *Block) bool { return b.Type == grammar.Locals && b.Get(a.Name) != nil })
+		if i < 0 {
+			return nothingToOverride(a.Position, LocalAddress(a.Name))
+		}
+		blocks[i].replace(a)
+	}
+	return nil
+}
+
+func isEmpty(n *expr.Node) bool { return (n.Is(expr.Tuple) || n.Is(expr.Object)) && len(n.Items) == 0 }
+
+func checkOverride(b, with *Block) error {
+	ownBlocks := with.Blocks
+	if b.Type != grammar.Variable && b.Type != grammar.Output {
+		ownBlocks = nil
+		for _, lifecycle := range OfType(with.Blocks, grammar.Lifecycle) {
+			ownBlocks = append(ownBlocks, lifecycle.Blocks...)
+		}
+	}
+	repeats := func(name string) bool { return b.Get(name) != nil || with.Get(name) != nil }
+	switch {
+	case len(ownBlocks) > 0:
+		return cannotMerge(ownBlocks[0].Position, "the "+ownBlocks[0].Type+" block")
+	case with.Get(grammar.DependsOn) != nil && !isEmpty(with.Get(grammar.DependsOn)):
+		return cannotMerge(with.Position, grammar.DependsOn)
+	case repeats(grammar.Count) && repeats(grammar.ForEach) && b.Type != grammar.Provider:
+		return cannotMerge(with.Position, "the change between count and for_each")
+	case b.Type == grammar.Variable && keepsFirstType(b, with):
+		return cannotMerge(with.Position, "the type")
+	}
+	return nil
+}
+
+// keepsFirstType reports whether a variable's values would still show the type that it had: the engines convert its default
+// to that first, and may keep the defaults of its optional attributes.
+func keepsFirstType(b, with *Block) bool {
+	first, second := b.Get("type"), with.Get("type")
+	if second == nil || first != nil && first.Source() == second.Source() {
+		return false
+	}
+	hasDefaults := false
+	expr.Of(expr.Tuple, "", first, second).Walk(func(n *expr.Node) bool {
+		hasDefaults = hasDefaults || n.Kind == expr.Call && n.Text == "optional" && len(n.Items) > 1
+		return true
+	})
+	return hasDefaults || first != nil && b.Get("default") != nil && with.Get("default") == nil
+}
+
+// dropIgnored removes from an overriding block what the engines pass over without a word.
+func dropIgnored(b, with *Block) {
+	with.Set(grammar.DependsOn, nil)
+	switch with.Type {
+	case grammar.Provider:
+		with.Set(grammar.ForEach, nil)
+	case grammar.Module:
+		with.drop(grammar.Lifecycle)
+		if isEmpty(with.Get("providers")) {
+			with.Set("providers", nil)
+		}
+	case grammar.Output:
+		if description := with.Get("description"); description.Is(expr.Text) && description.Text == "" {
+			with.Set("description", nil)
+		}
+	}
+	for _, lifecycle := range OfType(with.Blocks, grammar.Lifecycle) {
+		lifecycle.Set("enabled", nil)
+		lifecycle.Set("replace_triggered_by", nil)
+		ignored := b.Nested(grammar.Lifecycle).Get("ignore_changes")
+		if isEmpty(lifecycle.Get("ignore_changes")) || ignored != nil && !ignored.Is(expr.Tuple) { // nothing takes "all" back
+			lifecycle.Set("ignore_changes", nil)
+		}
+	}
+}
+
+// replace puts an argument in the place of the one of its name, and keeps the position that it came from.
+func (b *Block) replace(a Argument) {
+	b.Set(a.Name, a.Value)
+	b.Arguments[slices.IndexFunc(b.Arguments, func(other Argument) bool { return other.Name == a.Name })] = a
+	b.drop(a.Name)
+}
+
+func (b *Block) drop(blockType string) {
+	b.Blocks = slices.DeleteFunc(b.Blocks, func(nested *Block) bool { return nested.Makes() == blockType })
+}
+
+// merge replaces arguments one by one, and nested blocks by type. Only a lifecycle is merged in turn.
+func (b *Block) merge(with *Block) {
+	for _, a := range with.Arguments {
+		b.replace(a)
+	}
+	var added []*Block
+	for _, nested := range with.Blocks {
+		if own := b.Nested(grammar.Lifecycle); own != nil && nested.Type == grammar.Lifecycle {
+			own.merge(nested)
+			continue
+		}
+		b.Set(nested.Makes(), nil)
+		b.drop(nested.Makes())
+		added = append(added, nested)
+	}
+	b.Blocks = append(b.Blocks, added...)
+}
+
+func overrideSettings(blocks []*Block, with *Block) ([]*Block, error) {
+	with.drop("provider_meta") // which the engines pass over
+	for _, b := range OfType(blocks, grammar.Terraform) {
+		if own, overriding := b.Nested(grammar.Encryption), with.Nested(grammar.Encryption); own != nil && overriding != nil {
+			with.drop(grammar.Encryption)
+			if err := own.mergeEncryption(overriding); err != nil {
+				return blocks, err
+			}
+		}
+		if b.File != with.File {
+			b.yieldSettings(with)
+		}
+	}
+	return append(blocks, with), nil
+}
+
+// yieldSettings removes from a terraform block what another sets.
+func (b *Block) yieldSettings(to *Block) {
+	for _, a := range to.Arguments {
+		b.Set(a.Name, nil)
+	}
+	for _, nested := range to.Blocks {
+		switch nested.Type {
+		case grammar.Backend, grammar.Cloud:
+			b.drop(grammar.Backend)
+			b.drop(grammar.Cloud)
+		case grammar.RequiredProviders:
+			for _, required := range OfType(b.Blocks, nested.Type) {
+				required.yieldSettings(nested)
+			}
+		}
+	}
+}
+
+// mergeEncryption merges each part with the one of its name. Once a target is enforced it stays so.
+func (b *Block) mergeEncryption(with *Block) error {
+	for _, part := range with.Blocks {
+		i := slices.IndexFunc(b.Blocks, func(own *Block) bool { return own.Type == part.Type && slices.Equal(own.Labels, part.Labels) })
+		switch {
+		case i < 0:
+			b.Blocks = append(b.Blocks, part)
+		case part.Type == "remote_state_data_sources":
+			if err := b.Blocks[i].mergeEncryption(part); err != nil {
+				return err
+			}
+		case b.Blocks[i].Get("method") != nil && part.Get("method") == nil:
+			return cannotMerge(part.Position, "a "+part.Type+" block without its method")
+		default:
+			part.Set("encrypted_metadata_alias", nil)
+			if enforced := part.Get("enforced"); enforced != nil && !grammar.IsTrue(enforced.Text) {
+				part.Set("enforced", nil)
+			}
+			b.Blocks[i].merge(part)
+		}
+	}
+	return nil
+}
