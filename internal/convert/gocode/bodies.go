@@ -217,7 +217,7 @@ func (g *generator) structLiteral(typeName string, fields []field, s *scope) str
 	return composite(typeName, entries)
 }
 
-// helper adds a method that returns a field's value, and returns its call.
+// helper adds a function that returns a field's value, and returns its call.
 func (g *generator) helper(f field, s *scope) string {
 	name, used := g.names.claim(g.current.word+goname.Exported(f.name)), identifiers(f.code)
 	var declared, passed []string
@@ -226,11 +226,10 @@ func (g *generator) helper(f field, s *scope) string {
 			declared, passed = append(declared, p.code+" "+p.typ.String()), append(passed, p.code)
 		}
 	}
-	signature := name + "(" + strings.Join(declared, ", ") + ") " + f.typeName
-	if !used[receiver] {
-		g.current.helpers = append(g.current.helpers, "func "+signature+" {\nreturn "+f.code+"\n}\n")
-		return call(name, passed...)
+	for _, symbol := range g.symbolsIn(f.code) {
+		declared, passed = append(declared, symbol.name+" "+symbol.typ.String()), append(passed, symbol.code())
 	}
-	g.current.helpers = append(g.current.helpers, methodStart+signature+" {\nreturn "+f.code+"\n}\n")
-	return call(receiver+"."+name, passed...)
+	body := spelt(f.code, func(name string) string { return name })
+	g.current.helpers = append(g.current.helpers, "func "+call(name, declared...)+" "+f.typeName+" {\nreturn "+body+"\n}\n")
+	return call(name, passed...)
 }

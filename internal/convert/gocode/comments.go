@@ -3,6 +3,7 @@ package gocode
 import (
 	"bytes"
 	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,7 +17,12 @@ import (
 )
 
 // comments holds those of one file as Go's, by the line of code that they stand above or beside. Each is taken once.
-type comments map[int]string
+type comments struct {
+	byLine map[int]string
+	lines  []int // in order
+	// left are those that were taken for a block which makes no code.
+	left []string
+}
 
 // These stand for the places in a file that have no code.
 const (
@@ -26,29 +32,34 @@ const (
 
 var licence = regexp.MustCompile(`(?i)copyright|licen[sc]e`)
 
-func readComments(text []byte) comments {
-	found := comments{}
+func readComments(text []byte) *comments {
+	found := map[int]string{}
 	tokens, _ := hclsyntax.LexConfig(text, "", hcl.InitialPos) // the file has been parsed
-	lastCode, pending := 0, ""
+	lastCode, isLicence := 0, false
+	var pending strings.Builder
 	for _, t := range tokens {
 		switch line := t.Range.Start.Line; {
-		case t.Type == hclsyntax.TokenNewline && lastCode == 0 && licence.MatchString(pending):
-			found[licenceLine], pending = found[licenceLine]+pending, ""
+		case t.Type == hclsyntax.TokenNewline && lastCode == 0 && isLicence:
+			found[licenceLine] += pending.String()
+			pending.Reset()
+			isLicence = false
 		case t.Type == hclsyntax.TokenNewline:
 		case t.Type == hclsyntax.TokenEOF:
-			found[endLine] = pending
+			found[endLine] = pending.String()
 		case t.Type == hclsyntax.TokenComment && line == lastCode:
 			found[line] += goComment(uncommented(t.Bytes))
 		case t.Type == hclsyntax.TokenComment:
-			pending += goComment(uncommented(t.Bytes))
+			isLicence = isLicence || lastCode == 0 && licence.Match(t.Bytes)
+			pending.WriteString(goComment(uncommented(t.Bytes)))
 		default:
-			if pending != "" {
-				found[line] += pending
+			if pending.Len() > 0 {
+				found[line] += pending.String()
 			}
-			lastCode, pending = line, ""
+			pending.Reset()
+			lastCode = line
 		}
 	}
-	return found
+	return &comments{byLine: found, lines: slices.Sorted(maps.Keys(found))}
 }
 
 var margin = regexp.MustCompile(`(?m)^[ \t]*\* ?`)
@@ -61,7 +72,8 @@ func uncommented(comment []byte) string {
 }
 
 // goComment writes text so that it can be neither code nor a directive. Lines that are only decoration go.
-func goComment(text string) (comment string) {
+func goComment(text string) string {
+	var comment strings.Builder
 	for line := range strings.Lines(text) {
 		line = strings.Map(func(c rune) rune {
 			if !unicode.IsPrint(c) && c != '\t' {
@@ -70,29 +82,37 @@ func goComment(text string) (comment string) {
 			return c
 		}, line)
 		if strings.Trim(line, "-=#*/ \t") != "" {
-			comment += "// " + strings.TrimRight(strings.Replace(line, "+build", "+ build", 1), " \t") + "\n"
+			comment.WriteString("// " + strings.TrimRight(strings.Replace(line, "+build", "+ build", 1), " \t") + "\n")
 		}
 	}
-	return comment
+	return comment.String()
 }
 
-// take returns the comments from one line up to another.
-func (c comments) take(from, to int) (text string) {
-	for _, line := range slices.Sorted(maps.Keys(c)) {
-		if line >= from && line <= to {
-			text += c[line]
-			delete(c, line)
-		}
+// take returns the comments from one line up to another. A file of JSON has none.
+func (c *comments) take(from, to int) string {
+	if c == nil {
+		return ""
 	}
-	return text
+	var text strings.Builder
+	for i, _ := slices.BinarySearch(c.lines, from); i < len(c.lines) && c.lines[i] <= to; i++ {
+		text.WriteString(c.byLine[c.lines[i]])
+		delete(c.byLine, c.lines[i])
+	}
+	return text.String()
+}
+
+// rest returns all that have found no place in the code.
+func (c *comments) rest() string {
+	if c == nil {
+		return ""
+	}
+	return strings.Join(c.left, "") + c.take(0, math.MaxInt) + c.take(endLine, endLine)
 }
 
 // commentAt takes the comments of a line, which the expressions that are written next are then known to share a file with.
 func (g *generator) commentAt(at config.Position) string {
 	g.reading = at.File
-	text := g.comments[at.File][at.Line]
-	delete(g.comments[at.File], at.Line)
-	return text
+	return g.comments[at.File].take(at.Line, at.Line)
 }
 
 func (g *generator) commentAbove(n *expr.Node) string {

@@ -37,7 +37,8 @@ type generator struct {
 	names    *names
 	bindings map[*config.Block]*binding
 	symbols  map[string]*symbol // by address
-	comments map[string]comments
+	byName   map[string]*symbol
+	comments map[string]*comments
 
 	// current is the unit that is being written, types are those of its expressions, and reading is their file.
 	current *unit
@@ -49,7 +50,7 @@ type generator struct {
 func Write(in Input) (Program, error) {
 	g := &generator{
 		Input: in, grammar: grammar.File(in.Tofu), names: newNames(),
-		bindings: map[*config.Block]*binding{}, symbols: map[string]*symbol{}, comments: map[string]comments{},
+		bindings: map[*config.Block]*binding{}, symbols: map[string]*symbol{}, byName: map[string]*symbol{}, comments: map[string]*comments{},
 	}
 	for name, text := range in.Texts {
 		if !strings.HasSuffix(name, ".json") {
@@ -83,6 +84,6 @@ func (g *generator) writeWithComments(u *unit) {
 	g.write()
 	u.comment += own.take(u.from, u.to)
 	if len(u.statements) == 0 && own != nil {
-		own[u.from] = u.comment
+		own.left = append(own.left, u.comment)
 	}
 }

@@ -41,16 +41,16 @@ func write(t *testing.T, texts map[string]string) Program {
 
 func TestExpressions(t *testing.T) {
 	for source, want := range map[string]string{
-		`"web-${var.name}"`:               `"web-"+c.name`,
+		`"web-${var.name}"`:               `"web-"+name`,
 		`"$${not} \"a\" %%{template}"`:    "`${not} \"a\" %{template}`",
-		`var.size + 1`:                    `c.size.Add(tf.Num(1))`,
-		`var.on ? var.name : "none"`:      `tf.If(c.on, c.name, "none")`,
-		`upper(var.name)`:                 `fn.Upper(c.name)`,
-		`var.zones[0]`:                    `c.zones.At(0)`,
-		`var.tags["team"]`:                `c.tags.At("team")`,
-		`var.disk.size_gb`:                `c.disk.Get().SizeGb`,
-		`length(var.zones) > 0`:           `c.zones.Len().Gt(tf.Num(0))`,
-		`[for z in var.zones : upper(z)]`: `tf.Collect(c.zones, func(z string) string { return fn.Upper(z) })`,
+		`var.size + 1`:                    `size.Add(tf.Num(1))`,
+		`var.on ? var.name : "none"`:      `tf.If(on, name, "none")`,
+		`upper(var.name)`:                 `fn.Upper(name)`,
+		`var.zones[0]`:                    `zones.At(0)`,
+		`var.tags["team"]`:                `tags.At("team")`,
+		`var.disk.size_gb`:                `disk.Get().SizeGb`,
+		`length(var.zones) > 0`:           `zones.Len().Gt(tf.Num(0))`,
+		`[for z in var.zones : upper(z)]`: `tf.Collect(zones, func(z string) string { return fn.Upper(z) })`,
 		`path.module`:                     `tf.PathModule()`,
 	} {
 		program := write(t, map[string]string{"variables.tf": variables, "outputs.tf": "output \"o\" {\n value = " + source + "\n}\n"})
@@ -81,7 +81,7 @@ func TestALongFileBecomesSeveralFunctions(t *testing.T) {
 	for i := range 200 {
 		fmt.Fprintf(&text, "output \"o%d\" { value = %[1]d }\n", i)
 	}
-	functions := strings.Split(string(write(t, map[string]string{"a.tf": text.String()}).Files["a.go"]), methodStart)[1:]
+	functions := strings.Split(string(write(t, map[string]string{"a.tf": text.String()}).Files["a.go"]), "func add")[1:]
 	if len(functions) < 2 || slices.ContainsFunc(functions, func(code string) bool { return height(code) > tallest+5 }) {
 		t.Errorf("got %d functions:\n%s", len(functions), functions)
 	}
@@ -104,6 +104,47 @@ func TestNamesHideNothing(t *testing.T) {
 	for _, c := range [][2]string{{"vpc vpcVar", "vpc"}, {"vpc vpcVar", "vpcVar"}, {"vpc vpcVar", "vpcVar2"}, {"tf", "tf2"}, {"type typeVar", "typeVar"}, {"len", "len2"}} {
 		if got := n.claim(strings.Fields(c[0])...); got != c[1] {
 			t.Errorf("%s gives %s, want %s", c[0], got, c[1])
+		}
+	}
+}
+
+func TestValuesPassThroughParametersAndResults(t *testing.T) {
+	program := write(t, map[string]string{
+		"variables.tf": variables,
+		"names.tf":     "locals {\n label = \"${var.name}-${var.size}\"\n}\n",
+		"outputs.tf":   "output \"o\" {\n value = [local.label, var.on, var.zones]\n}\n",
+	})
+	for file, want := range map[string]string{
+		"main.go":      "variables := addVariables(stack)\n\tlabel := addNames(stack, variables)\n\taddOutputs(stack, label, variables)",
+		"names.go":     "func addNames(stack *tf.Stack, variables variablesResult) string {",
+		"variables.go": "return variablesResult{name: name, size: size, on: on, zones: zones}",
+	} {
+		if code := string(program.Files[file]); !strings.Contains(code, want) {
+			t.Errorf("%s lacks %s:\n%s", file, want, code)
+		}
+	}
+}
+
+func TestAFunctionIsNamedForAllThatItMakes(t *testing.T) {
+	block := func(name string) string { return "resource \"x_thing\" \"" + name + "\" {}\n" }
+	for text, want := range map[string]string{
+		block("db"):                  "DbThing",
+		block("db") + block("queue"): "DbThingAndQueueThing",
+		block("db") + "resource \"x_disk\" \"db\" {}\n":                "Db",
+		"locals { name = 1 }\n" + block("a") + block("b") + block("c"): "MainPart2",
+		"locals { name = 1 }\n":                                        "MainLocals",
+		"locals { name = 1 }\nvariable \"v\" {}\n":                     "MainPart2",
+	} {
+		blocks, err := config.NewReader(false, nil).File("main.tf", []byte(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		s := &section{source: "main.tf", units: unitsOf(blocks)}
+		for _, u := range s.units {
+			u.word = choicesFor(u.block)[0]
+		}
+		if got := s.subject(2, 3); !strings.EqualFold(got, want) {
+			t.Errorf("%sis called %s, want %s", text, got, want)
 		}
 	}
 }

@@ -17,10 +17,11 @@ import (
 	"github.com/tfsynth/tfsynth/internal/grammar"
 )
 
-// Every function is a method of one struct, which is the stack, and holds what one function makes and another uses.
 const (
-	receiver    = "c"
-	methodStart = "func (c *config) "
+	// receiver is the stack, which every function takes.
+	receiver = "stack"
+	// shared stands before each symbol until it is known which function makes it.
+	shared = "c"
 )
 
 // names hands out the program's identifiers, no two of them alike.
@@ -29,14 +30,17 @@ type names struct {
 	// imports has the path of each package by its name.
 	imports map[string]string
 	types   map[string]bool
+	// numbered counts the names that were made of each with a number.
+	numbered map[string]int
 }
 
 func newNames() *names {
 	library := golang.LibraryModule + "/tf"
 	return &names{
-		taken:   map[string]bool{"main": true, "init": true, "define": true},
-		imports: map[string]string{"tf": library, "fn": library + "/fn", "anyfn": library + "/anyfn", "json": "encoding/json"},
-		types:   map[string]bool{"config": true, receiver: true},
+		taken:    map[string]bool{"main": true, "init": true, "define": true},
+		imports:  map[string]string{"tf": library, "fn": library + "/fn", "anyfn": library + "/anyfn", "json": "encoding/json"},
+		types:    map[string]bool{shared: true, receiver: true},
+		numbered: map[string]int{},
 	}
 }
 
@@ -47,16 +51,18 @@ func (n *names) hidesPackage(name string) bool {
 
 // claim returns the first of some names that is free, or else the last with a number.
 func (n *names) claim(choices ...string) string {
-	for i := 0; ; i++ {
-		name := choices[min(i, len(choices)-1)]
-		if i >= len(choices) {
-			name += strconv.Itoa(i - len(choices) + 2)
-		}
-		if !n.taken[name] && !n.hidesPackage(name) {
-			n.taken[name] = true
-			return name
-		}
+	isFree := func(name string) bool { return !n.taken[name] && !n.hidesPackage(name) }
+	last := choices[len(choices)-1]
+	name := last
+	if i := slices.IndexFunc(choices, isFree); i >= 0 {
+		name = choices[i]
 	}
+	for !isFree(name) {
+		n.numbered[last]++
+		name = last + strconv.Itoa(n.numbered[last]+1)
+	}
+	n.taken[name] = true
+	return name
 }
 
 func (n *names) claimType(choices ...string) string {

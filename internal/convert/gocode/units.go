@@ -28,9 +28,11 @@ type symbol struct {
 	name string
 	typ  *goType
 	unit *unit
+	// isUsed says that any code refers to it, and isShared that another function's does.
+	isUsed, isShared bool
 }
 
-func (s *symbol) code() string { return receiver + "." + s.name }
+func (s *symbol) code() string { return shared + "." + s.name }
 
 // statement is a call, whose result may be a symbol.
 type statement struct {
@@ -73,6 +75,7 @@ func unitsOf(blocks []*config.Block) (units []*unit) {
 func (g *generator) name(units []*unit) {
 	add := func(u *unit, b *config.Block, address string) {
 		g.symbols[address] = &symbol{name: g.names.claim(choicesFor(b)...), unit: u}
+		g.byName[g.symbols[address].name] = g.symbols[address]
 		u.symbols = append(u.symbols, g.symbols[address])
 	}
 	for _, isVariable := range []bool{true, false} {

@@ -1,0 +1,255 @@
+package gocode
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tfsynth/tfsynth/internal/bindings/golang/goname"
+	"github.com/tfsynth/tfsynth/internal/grammar"
+)
+
+const (
+	// tallest is the number of lines past which a function is cut, where it can be.
+	tallest = 50
+	// mostResults is the number past which a function returns a struct.
+	mostResults = 3
+)
+
+// section is a function that makes some units of one file. It takes what it needs of other sections and returns what they need,
+// so that no value can be used before it is made.
+type section struct {
+	name, source string
+	units        []*unit
+	inputs       []value
+	results      []*symbol
+	// bundle holds the results, if they are many.
+	bundle value
+	// spelling has how the function calls each symbol that it does not make.
+	spelling map[string]string
+}
+
+// value is a parameter, and the variable of the same name that is passed for it.
+type value struct{ name, typeName string }
+
+func (u *unit) height() (total int) {
+	for _, s := range u.statements {
+		total += height(s.code) + 1
+	}
+	return total
+}
+
+// sections cuts the runs into functions, by preference where a comment starts something new.
+func (g *generator) sections(runs [][]*unit) (sections []*section) {
+	inFile := map[string][]*section{}
+	for _, run := range runs {
+		total := math.MaxInt / 2
+		for _, u := range run {
+			if len(u.statements) == 0 {
+				continue
+			}
+			if total+u.height() > tallest || u.comment != "" && total > tallest/2 {
+				s := &section{source: u.block.File, spelling: map[string]string{}}
+				sections = append(sections, s)
+				inFile[s.source] = append(inFile[s.source], s)
+				total = 0
+			}
+			last := sections[len(sections)-1]
+			last.units = append(last.units, u)
+			total += u.height()
+		}
+	}
+	g.connect(sections, inFile)
+	return sections
+}
+
+// subject names a section for its file, or if that has several for all that the section makes.
+func (s *section) subject(part, parts int) string {
+	file := goname.Exported(stemOf(s.source))
+	if parts == 1 {
+		return file
+	}
+	var kinds, made []string
+	for _, u := range s.units {
+		kinds = append(kinds, u.block.Type)
+		if u.block.Type == grammar.Resource || u.block.Type == grammar.Module {
+			made = append(made, goname.Exported(u.block.Labels[len(u.block.Labels)-1]), goname.Exported(u.word))
+		}
+	}
+	slices.Sort(kinds)
+	kinds = slices.Compact(kinds)
+	if name := commonName(made); name != "" {
+		return name
+	}
+	if len(made) > 0 || len(kinds) > 1 || !slices.Contains([]string{grammar.Variable, grammar.Output, grammar.Locals, grammar.Provider}, kinds[0]) {
+		return file + "Part" + strconv.Itoa(part)
+	}
+	plural := goname.Exported(strings.TrimSuffix(kinds[0], "s") + "s")
+	return strings.TrimSuffix(file, plural) + plural
+}
+
+// commonName is for one or two things, or for any number that share their label. Each is given by its label and its word.
+func commonName(made []string) string {
+	var labels, words []string
+	for pair := range slices.Chunk(made, 2) {
+		labels, words = append(labels, pair[0]), append(words, pair[1])
+	}
+	switch labels = slices.Compact(labels); {
+	case len(labels) == 1 && len(words) > 1 && strings.HasPrefix(strings.ToLower(words[0]), strings.ToLower(labels[0])):
+		return labels[0]
+	case len(words) <= 2:
+		return strings.Join(words, "And")
+	}
+	return ""
+}
+
+// symbolsIn lists each once.
+func (g *generator) symbolsIn(code string) (symbols []*symbol) {
+	seen := map[string]bool{}
+	for u := range uses(code) {
+		if s := g.byName[u.selected]; u.name == shared && s != nil && !seen[s.name] {
+			seen[s.name] = true
+			symbols = append(symbols, s)
+		}
+	}
+	return symbols
+}
+
+// connect gives the sections their names, their results and their inputs.
+func (g *generator) connect(sections []*section, inFile map[string][]*section) {
+	home, needs := map[*unit]*section{}, map[*section][]*symbol{}
+	for _, s := range sections {
+		for _, u := range s.units {
+			home[u] = s
+			for _, statement := range u.statements {
+				for name := range identifiers(statement.code) {
+					g.names.taken[name] = true // a loop's parameter must not hide a bundle
+				}
+				for _, used := range g.symbolsIn(statement.code) {
+					used.isUsed = true
+					if home[used.unit] != s {
+						used.isShared = true
+						needs[s] = append(needs[s], used)
+					}
+				}
+			}
+		}
+	}
+	parts := map[string]int{}
+	for _, s := range sections {
+		parts[s.source]++
+		s.name = g.names.claim("add" + s.subject(parts[s.source], len(inFile[s.source])))
+		for _, u := range s.units {
+			s.results = append(s.results, slices.DeleteFunc(slices.Clone(u.symbols), func(made *symbol) bool { return !made.isShared })...)
+		}
+		if word := unexported(strings.TrimPrefix(s.name, "add")); len(s.results) > mostResults {
+			s.bundle = value{name: g.names.claim(word, word+"Values"), typeName: g.names.claimType(word + "Result")}
+		}
+		for _, need := range needs[s] {
+			s.take(need, home[need.unit].bundle)
+		}
+	}
+}
+
+// take makes a symbol an input, by itself or in the bundle of the section that makes it.
+func (s *section) take(need *symbol, bundle value) {
+	input := value{name: need.name, typeName: need.typ.String()}
+	if bundle.name != "" {
+		input = bundle
+		s.spelling[need.name] = bundle.name + "." + need.name
+	}
+	if !slices.Contains(s.inputs, input) {
+		s.inputs = append(s.inputs, input)
+	}
+}
+
+// outputs are what the function returns.
+func (s *section) outputs() (names, types []string) {
+	if s.bundle.name != "" {
+		return []string{s.bundle.name}, []string{s.bundle.typeName}
+	}
+	for _, result := range s.results {
+		names, types = append(names, result.name), append(types, result.typ.String())
+	}
+	return names, types
+}
+
+// call is the statement that runs the section.
+func (s *section) call() string {
+	arguments := []string{receiver}
+	for _, input := range s.inputs {
+		arguments = append(arguments, input.name)
+	}
+	if names, _ := s.outputs(); len(names) > 0 {
+		return strings.Join(names, ", ") + " := " + call(s.name, arguments...)
+	}
+	return call(s.name, arguments...)
+}
+
+func (s *section) writeTo(f *source) {
+	parameters := []string{receiver + " *tf.Stack"}
+	for _, input := range s.inputs {
+		parameters = append(parameters, input.name+" "+input.typeName)
+	}
+	signature, body := "func "+call(s.name, parameters...), s.body()
+	returned, types := s.outputs()
+	if s.bundle.name != "" {
+		var fields, members []string
+		for _, result := range s.results {
+			fields = append(fields, result.name+" "+result.typ.String())
+			members = append(members, result.name+": "+result.name)
+		}
+		comment := "// " + s.bundle.typeName + " is what " + s.name + " makes for other functions.\n"
+		f.types = append(f.types, comment+"type "+s.bundle.typeName+" struct {\n"+strings.Join(fields, "\n")+"\n}\n")
+		returned = []string{composite(s.bundle.typeName, members)}
+	}
+	if len(types) > 0 {
+		signature += " (" + strings.Join(types, ", ") + ")"
+		body += "\nreturn " + strings.Join(returned, ", ") + "\n"
+	}
+	f.functions = append(f.functions, signature+" {\n"+body+"}\n")
+	for _, u := range s.units {
+		f.types = append(f.types, u.structs...)
+		f.functions = append(f.functions, u.helpers...)
+	}
+}
+
+func (s *section) body() string {
+	spell := func(name string) string {
+		if inBundle := s.spelling[name]; inBundle != "" {
+			return inBundle
+		}
+		return name
+	}
+	var body strings.Builder
+	wasTall := false
+	for i, u := range s.units {
+		isTall := u.comment != "" || u.height() > 2
+		if i > 0 && (isTall || wasTall) {
+			body.WriteString("\n")
+		}
+		body.WriteString(u.comment)
+		for _, statement := range u.statements {
+			if statement.result != nil && statement.result.isUsed {
+				body.WriteString(statement.result.name + " := ")
+			}
+			body.WriteString(spelt(statement.code, spell) + "\n")
+		}
+		wasTall = isTall
+	}
+	return body.String()
+}
+
+// spelt writes each symbol in some code as a function has it.
+func spelt(code string, spell func(name string) string) string {
+	var b strings.Builder
+	written := 0
+	for u := range uses(code) {
+		if u.name == shared && u.selected != "" {
+			b.WriteString(code[written:u.offset] + spell(u.selected))
+			written = u.offset + len(shared) + len(".") + len(u.selected)
+		}
+	}
+	return b.String() + code[written:]
+}
