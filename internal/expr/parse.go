@@ -174,10 +174,15 @@ func (c *converter) literal(v cty.Value) *Node {
 	return n
 }
 
+const longestNumber = 4096 // bytes, with room for zeros that say nothing
+
 // ParseNumber reads a number of JSON's.
 func ParseNumber(text string) (*Node, error) {
 	if _, err := strconv.ParseInt(text, 10, 64); err == nil {
 		return Of(Number, text), nil
+	}
+	if len(text) > longestNumber {
+		return nil, ErrLongNumber
 	}
 	v, err := cty.ParseNumberVal(text)
 	if err != nil {
@@ -186,15 +191,26 @@ func ParseNumber(text string) (*Node, error) {
 	return number(v)
 }
 
+// CheckNumber refuses one that would take hours to spell out.
+func CheckNumber(v cty.Value) error {
+	const largestExponent = 3400 // in binary digits
+	if f := v.AsBigFloat(); f.IsInf() || f.MantExp(nil) > largestExponent || f.MantExp(nil) < -largestExponent {
+		return ErrLongNumber
+	}
+	return nil
+}
+
+// ErrLongNumber is what CheckNumber returns.
+var ErrLongNumber = errors.New("a number is past the limit of 1,000 digits")
+
 // number spells equal numbers alike.
 func number(v cty.Value) (*Node, error) {
-	const largestExponent = 3400 // in binary digits; spelling out a much larger one would take hours
 	f := v.AsBigFloat()
 	if whole, accuracy := f.Int64(); accuracy == 0 && f.IsInt() && !f.Signbit() {
 		return Of(Number, strconv.FormatInt(whole, 10)), nil
 	}
-	if exponent := f.MantExp(nil); f.IsInf() || exponent > largestExponent || exponent < -largestExponent {
-		return Of(Number, "0"), errors.New("a number is past the limit of 1,000 digits")
+	if err := CheckNumber(v); err != nil {
+		return Of(Number, "0"), err
 	}
 	return Of(Number, f.Text('f', -1)), nil
 }

@@ -49,9 +49,9 @@ func literal(expr hcl.Expression) string {
 	if expr == nil {
 		return ""
 	}
-	value, problems := expr.Value(nil)
+	value, err := Value(expr, nil)
 	switch {
-	case problems.HasErrors() || !value.IsKnown() || value.IsNull():
+	case err != nil || !value.IsKnown() || value.IsNull():
 		return ""
 	case value.Type() == cty.Number:
 		return value.AsBigFloat().Text('f', -1)

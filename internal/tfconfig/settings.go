@@ -7,9 +7,11 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/textfile"
 )
@@ -26,8 +28,14 @@ func ReadSettings(file File, constant bool) (*jsondoc.Node, error) {
 	}
 	if strings.HasSuffix(file.Path, ".json") {
 		settings, err := textfile.ParseObject(file.Name, data)
+		if err != nil {
+			return nil, err
+		}
 		settings.Delete("//")
-		return settings, err
+		if long := longNumberIn(settings); long != nil {
+			return nil, longNumberError(diag.At(file.Name, int(long.Line)))
+		}
+		return settings, nil
 	}
 	text, err := textfile.Decode(file.Name, data)
 	if err != nil {
@@ -49,7 +57,9 @@ func checkConstant(body *hclsyntax.Body) error {
 		errs = append(errs, diag.Errorf(where(block.DefRange()), "a %s block does not belong here", block.Type).WithFix("write NAME = VALUE"))
 	}
 	for name, setting := range body.Attributes {
-		if _, ok := Evaluate(setting.Expr, nil); !ok {
+		if _, err := evaluate(setting.Expr, nil); errors.Is(err, expr.ErrLongNumber) {
+			errs = append(errs, longNumberError(where(setting.SrcRange)))
+		} else if err != nil {
 			errs = append(errs, diag.Errorf(where(setting.SrcRange), "the value of %s is not a constant", name).
 				WithFix("put text in double quotes; references and functions cannot be used here"))
 		}
@@ -58,16 +68,62 @@ func checkConstant(body *hclsyntax.Body) error {
 }
 
 // Evaluate returns an expression's value, and false if the scope, which may be nil, does not suffice.
-func Evaluate(expr hcl.Expression, scope *hcl.EvalContext) (*jsondoc.Node, bool) {
-	value, problems := expr.Value(scope)
-	switch {
-	case problems.HasErrors():
-		return nil, false
-	case value.IsNull():
-		return &jsondoc.Node{}, true
+func Evaluate(e hcl.Expression, scope *hcl.EvalContext) (*jsondoc.Node, bool) {
+	value, err := evaluate(e, scope)
+	return value, err == nil
+}
+
+// Value is an expression's own method, but for a number that it would take hours to spell out.
+func Value(e hcl.Expression, scope *hcl.EvalContext) (cty.Value, error) {
+	if native, ok := e.(hclsyntax.Expression); ok {
+		if _, err := expr.FromNative(native); errors.Is(err, expr.ErrLongNumber) {
+			return cty.DynamicVal, err
+		}
+	}
+	value, problems := e.Value(scope)
+	if problems.HasErrors() {
+		return cty.DynamicVal, problems
+	}
+	for _, inner := range cty.DeepValues(value) {
+		if inner.Type() == cty.Number && inner.IsKnown() && !inner.IsNull() && expr.CheckNumber(inner) != nil {
+			return cty.DynamicVal, expr.ErrLongNumber
+		}
+	}
+	return value, nil
+}
+
+func evaluate(e hcl.Expression, scope *hcl.EvalContext) (*jsondoc.Node, error) {
+	value, err := Value(e, scope)
+	if err != nil {
+		return nil, err
+	}
+	if value.IsNull() {
+		return &jsondoc.Node{}, nil
 	}
 	data, err := ctyjson.Marshal(value, value.Type())
-	return jsondoc.FromValid(data), err == nil
+	return jsondoc.FromValid(data), err
+}
+
+func longNumberIn(n *jsondoc.Node) *jsondoc.Node {
+	if n.Is(jsondoc.Number) {
+		if _, err := expr.ParseNumber(n.Text); err != nil {
+			return n
+		}
+	}
+	inner := n.Items
+	for _, member := range n.Members() {
+		inner = append(inner, member)
+	}
+	for _, item := range inner {
+		if long := longNumberIn(item); long != nil {
+			return long
+		}
+	}
+	return nil
+}
+
+func longNumberError(at string) error {
+	return diag.Errorf(at, "%v", expr.ErrLongNumber).WithFix("correct it, or put it in quotes if it is text")
 }
 
 // asJSON returns a body's arguments and blocks as Terraform JSON, with their lines.

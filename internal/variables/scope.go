@@ -33,7 +33,7 @@ func (s Set) Scope(m *tfconfig.Module, folder, workspace string) *Scope {
 	values := map[string]cty.Value{}
 	for name, v := range m.Variables {
 		if v.Default != nil {
-			values[name], _ = v.Default.Value(nil)
+			values[name], _ = tfconfig.Value(v.Default, nil)
 		}
 	}
 	assigned, _ := s.InFolder(folder).WithEnvironment(m.Variables)
@@ -75,22 +75,25 @@ func (s *Scope) Resolve(n *jsondoc.Node) *jsondoc.Node {
 	return resolved
 }
 
-// contextFor works out the locals that expr refers to. Each is tried once, which also ends a cycle.
+// contextFor holds the locals that expr refers to, and no others. Each is worked out once, which also ends a cycle.
 func (s *Scope) contextFor(expr hcl.Expression) *hcl.EvalContext {
+	needed := map[string]cty.Value{}
 	for _, reference := range expr.Variables() {
 		if reference.RootName() != "local" || len(reference) < 2 {
 			continue
 		}
 		step, _ := reference[1].(hcl.TraverseAttr)
-		local := s.pending[step.Name]
-		if local == nil {
-			continue
+		if local := s.pending[step.Name]; local != nil {
+			delete(s.pending, step.Name)
+			if value, err := tfconfig.Value(local, s.contextFor(local)); err == nil {
+				s.locals[step.Name] = value
+			}
 		}
-		delete(s.pending, step.Name)
-		if value, problems := local.Value(s.contextFor(local)); !problems.HasErrors() {
-			s.locals[step.Name] = value
+		if value, isKnown := s.locals[step.Name]; isKnown {
+			needed[step.Name] = value
 		}
 	}
-	s.context.Variables["local"] = cty.ObjectVal(s.locals)
-	return s.context
+	context := s.context.NewChild()
+	context.Variables = map[string]cty.Value{"local": cty.ObjectVal(needed)}
+	return context
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/glob"
 	"github.com/tfsynth/tfsynth/internal/grammar"
@@ -148,9 +149,12 @@ func (s Set) pick(declared Declared) (Set, error) {
 			if from.raw && !takesText(declared[name]) {
 				value = parse(value)
 			}
-			if value == nil {
+			switch {
+			case value == nil:
 				errs = append(errs, diag.Errorf(from.label, "the value of %s is not a constant such as [\"a\"] or {a = 1}, which its type needs", name))
-			} else {
+			case isLongNumber(declared[name], value):
+				errs = append(errs, diag.Errorf(from.label, "the value of %s: %v", name, expr.ErrLongNumber))
+			default:
 				values.Add(name, value)
 			}
 		}
@@ -159,6 +163,15 @@ func (s Set) pick(declared Declared) (Set, error) {
 		}
 	}
 	return picked, errors.Join(errs...)
+}
+
+// isLongNumber is for text that the engine would convert.
+func isLongNumber(v *tfconfig.Variable, value *jsondoc.Node) bool {
+	if v.Type == nil || hcl.ExprAsKeyword(v.Type) != "number" {
+		return false
+	}
+	_, err := expr.ParseNumber(value.Str())
+	return errors.Is(err, expr.ErrLongNumber)
 }
 
 // takesText reports whether the engines read a flag's or the environment's value for v as it stands, and not as HCL.

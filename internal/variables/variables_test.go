@@ -1,6 +1,7 @@
 package variables_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/tfsynth/tfsynth/internal/stagetest"
@@ -33,5 +34,29 @@ func TestWhichValueWins(t *testing.T) {
 		if got := string(values.Compact()); err != nil || got != c.want {
 			t.Errorf("%v: got %s, %v", c, got, err)
 		}
+	}
+}
+
+func TestALongNumberIsRefused(t *testing.T) {
+	for _, c := range []struct{ file, text, assignment, want string }{
+		{file: "terraform.tfvars", text: "\nn = 1e100000000", want: "terraform.tfvars:2: a number is past the limit"},
+		{file: "terraform.tfvars", text: `list = ["${1e-100000000}x"]`, want: "a number is past the limit"},
+		{file: "terraform.tfvars", text: "n = 1e900 * 1e900", want: "a number is past the limit"},
+		{file: "terraform.tfvars.json", text: "{\"list\": [\n1e100000000]}", want: "terraform.tfvars.json:2: a number is past the limit"},
+		{file: "terraform.tfvars", assignment: "n=1e100000000", want: "the value of n: a number is past the limit"},
+		{file: "terraform.tfvars", assignment: "list=[1e100000000]", want: "the value of list is not a constant"},
+		{file: "terraform.tfvars", text: "n = 1e900", assignment: "text=1e100000000"},
+	} {
+		dir := stagetest.Files{
+			c.file:    c.text,
+			"main.tf": "variable \"n\" { type = number }\nvariable \"list\" { type = list(any) }\nvariable \"text\" {}",
+		}.Write(t, t.TempDir())
+		m, err := tfconfig.Load(tfconfig.Files(dir, "", false))
+		stagetest.Mentions(t, err, "")
+		set, err := variables.Load(dir, dir, nil, strings.Fields(c.assignment))
+		if err == nil {
+			_, err = set.WithEnvironment(m.Variables)
+		}
+		stagetest.Mentions(t, err, c.want)
 	}
 }
