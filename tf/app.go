@@ -22,8 +22,11 @@ type App struct {
 	root               *group
 	problems, warnings problems
 
-	mu     sync.Mutex
-	stacks []*Stack
+	mu            sync.Mutex
+	stacks        []*Stack
+	stackVisitors []stackVisitor
+	// changes counts the elements, options and overrides that have been added.
+	changes int
 }
 
 // NewApp makes an app, with the context that tfsynth passes from cdktf.json.
@@ -117,6 +120,7 @@ func (run *synthesis) statePath(s *Stack) string {
 func (a *App) synthesize() ([]*document, error) {
 	run := newSynthesis()
 	a.visit(&run.problems)
+	a.visitStacks(&run.problems)
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	stacks := a.stacks

@@ -42,6 +42,8 @@ type element struct {
 	overrides        []override
 	asset            *asset
 	visited, named   bool
+	// overridden says that only its stack's overrides make it, and joined that it has since been given options.
+	overridden, joined bool
 }
 
 func (el *element) stack() *Stack { return el.scope.stack }
@@ -102,7 +104,10 @@ func add(scope Scope, id string, el *element, options []Option) *element {
 		option.applyTo(el)
 	}
 	if s := el.stack(); s != nil {
-		s.app.locked(func() { s.elements = append(s.elements, el) })
+		s.app.locked(func() {
+			s.elements = append(s.elements, el)
+			s.app.changes++
+		})
 	}
 	return el
 }

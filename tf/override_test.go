@@ -1,6 +1,10 @@
 package tf_test
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tfsynth/tfsynth/tf"
@@ -62,4 +66,55 @@ func TestGoValuesKeepTheirMeaning(t *testing.T) {
 	s.SetBackend((*tf.S3Backend)(nil))
 	tf.Errorf(tf.Node{}, "x")
 	tftest.Fails(t, app, "embeds a Terraform value", "the backend of stack s is nil", "the scope is nil")
+}
+
+func TestVisitorsSeeWhatAStacksOverridesMake(t *testing.T) {
+	app, s := newStack()
+	for _, id := range []string{"changed", "deleted", "kept"} {
+		tf.New(s, id, tf.Resource{Type: "x_y", Args: tf.Body{"length": 32}})
+	}
+	tf.New(s, "x", tf.Provider{Name: "x", Args: tf.Body{"length": 1}})
+	tf.Local(s, "size", "small")
+	s.Override("resource.x_y.changed.length", 6)
+	s.Override("resource.x_y.deleted", nil)
+	s.Override("resource", tf.Body{"x_z": tf.Body{"added": tf.Body{"length": 7}}})
+	s.Override("provider.x[0].length", 2)
+	s.Override("locals.size", "large")
+	var seen []string
+	tf.Visit(app, func(n tf.Node) {
+		seen = append(seen, fmt.Sprint(n.Address(), " ", cmp.Or(n.Get("length"), n.Get("value"))))
+		if n.Kind() == "resource" {
+			n.Apply(tf.PreventDestroy)
+		}
+	})
+	tftest.Synth(t, app, "s").Has("resource.x_z.added", tf.Body{"length": 7, "lifecycle": tf.Body{"prevent_destroy": true}})
+	if got, want := strings.Join(seen, ", "), "local.size large, x 2, x_y.changed 6, x_y.kept 32, x_z.added 7"; got != want {
+		t.Errorf("it saw %s, want %s", got, want)
+	}
+}
+
+func TestAStacksVisitorSeesItFinished(t *testing.T) {
+	app, s := newStack()
+	bucket := func(id string) string { return tf.Attr[string](tf.New(s, id, tf.Resource{Type: "x_bucket"}), "id") }
+	tf.VisitStack(app, func(_ *tf.Stack, nodes []tf.Node) {
+		for _, n := range nodes {
+			encrypts := func(other tf.Node) bool { return other.Type() == "x_encryption" && other.RefersTo(n) }
+			if n.Type() == "x_bucket" && !slices.ContainsFunc(nodes, encrypts) {
+				tf.Errorf(n, "is not encrypted")
+			}
+		}
+	})
+	tf.New(s, "a", tf.Resource{Type: "x_encryption", Args: tf.Body{"bucket": tf.Local(s, "indirect", "s3://"+bucket("a"))}})
+	s.Override("resource.x_encryption.b", tf.Body{"bucket": bucket("b")})
+	late := bucket("late")
+	tf.Visit(s, func(n tf.Node) {
+		if n.Address() == "x_bucket.late" {
+			tf.New(n, "late", tf.Resource{Type: "x_encryption", Args: tf.Body{"bucket": late}})
+		}
+	})
+	tftest.Synth(t, app, "s")
+
+	bucket("open")
+	tf.VisitStack(s, func(_ *tf.Stack, nodes []tf.Node) { nodes[0].Apply(tf.Override("value", "a")) })
+	tftest.Fails(t, app, "x_bucket.open: is not encrypted", "changes the app")
 }

@@ -20,6 +20,7 @@ type Stack struct {
 	module         bool
 	after          []stackDependency
 	overrides      []override
+	preview        preview
 	requirements   []requirement
 	engineVersions []string
 }
@@ -85,7 +86,10 @@ func (s *Stack) DependsOn(others ...*Stack) {
 func (s *Stack) Override(path string, value any) {
 	s = s.orStray()
 	o := newOverride(path, value, here())
-	s.app.locked(func() { s.overrides = append(s.overrides, o) })
+	s.app.locked(func() {
+		s.overrides = append(s.overrides, o)
+		s.app.changes++
+	})
 }
 
 // RequireProvider says which versions of a provider, by its local name, a construct works with.
