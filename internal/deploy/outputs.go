@@ -3,6 +3,7 @@ package deploy
 import (
 	"io/fs"
 	"maps"
+	"path/filepath"
 
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
@@ -56,5 +57,6 @@ func WriteOutputs(path string, reports []Report, withSensitive bool) error {
 	if withSensitive {
 		mode = 0o600
 	}
+	fsutil.SweepOnly(filepath.Dir(path), filepath.Base(path))
 	return fsutil.Replace(path, root.Canonical(), mode, false)
 }

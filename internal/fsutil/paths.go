@@ -67,3 +67,11 @@ func CommonFolder(dirs []string) string {
 	}
 	return common
 }
+
+// Relative spells path from base, also where it lies outside.
+func Relative(base, path string) string {
+	if relative, err := filepath.Rel(base, path); err == nil {
+		return filepath.ToSlash(relative)
+	}
+	return filepath.ToSlash(path)
+}

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 )
 
 const tempInfix = ".tfsynth-tmp"
@@ -66,12 +65,16 @@ func Replace(path string, data []byte, perm fs.FileMode, durable bool) error {
 	return p.Commit()
 }
 
-// Sweep removes what a killed Prepare left in dir. The caller must be the only writer there.
-func Sweep(dir string) {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if name := entry.Name(); strings.HasPrefix(name, ".") && strings.Contains(name, tempInfix) {
-			_ = os.Remove(filepath.Join(dir, name))
-		}
+// Unfinished returns a pattern for what a killed Prepare leaves of the files that match another.
+func Unfinished(pattern string) string { return "." + pattern + tempInfix + "*" }
+
+// Sweep removes those in dir. The caller must be the only writer there.
+func Sweep(dir string) { SweepOnly(dir, "*") }
+
+// SweepOnly is Sweep for the files that match a pattern.
+func SweepOnly(dir, pattern string) {
+	names, _ := fs.Glob(os.DirFS(dir), Unfinished(pattern))
+	for _, name := range names {
+		_ = os.Remove(filepath.Join(dir, name))
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -107,6 +108,11 @@ func (f ownFormat) check() error {
 			}
 		}
 	}
+	for key, place := range f.Copies {
+		if !strings.HasPrefix(place, "assets/") || strings.Count(place, "/") < 2 || path.Clean(place) != place || !filepath.IsLocal(place) {
+			return fmt.Errorf("the copy of %s must be in assets/ID/HASH", key)
+		}
+	}
 	for p, byStack := range f.Ceilings {
 		for stack, ranges := range byStack {
 			for _, text := range ranges {
@@ -153,7 +159,6 @@ func renderOwn(s State) ([]byte, error) {
 
 // Commit writes the updates beside the files in dir, and gives around the step that puts them in place.
 func Commit(dir string, updates []Update, around func(commit func() error) error) error {
-	fsutil.Sweep(dir)
 	var pending []fsutil.Pending
 	defer func() {
 		for _, file := range pending {

@@ -22,7 +22,12 @@ type State struct {
 	Platforms map[addr.Provider]map[pinning.Version][]string `json:"platforms,omitempty"`
 	// Ceilings holds, by a provider's short address and by stack, the ranges with a ceiling that an app has given in any stage.
 	Ceilings map[addr.Provider]map[string][]string `json:"ceilings,omitempty"`
+	// Copies holds, by a local module's folder or by CDKTFModules, where its copy is in a stack's folder.
+	Copies map[string]string `json:"copies,omitempty"`
 }
+
+// CDKTFModules stands for the one folder into which a CDKTF app copies all the local modules that the project declares.
+const CDKTFModules = "terraformModules"
 
 // Module is a locked registry module.
 type Module struct {
@@ -70,6 +75,7 @@ func (s State) Clone() State {
 		Modules:   map[string]Module{},
 		Platforms: map[addr.Provider]map[pinning.Version][]string{},
 		Ceilings:  map[addr.Provider]map[string][]string{},
+		Copies:    maps.Clone(s.Copies),
 	}
 	maps.Copy(c.Shared, s.Shared)
 	maps.Copy(c.Modules, s.Modules)

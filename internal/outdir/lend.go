@@ -1,7 +1,6 @@
 package outdir
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,20 +8,17 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
-	"github.com/tfsynth/tfsynth/internal/diag"
-	"github.com/tfsynth/tfsynth/internal/filetree"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/protocol"
 	"github.com/tfsynth/tfsynth/internal/stack"
 )
 
-// An app that names the output folder has to write there. While it runs, our files wait beside that folder, and the user's files
-// and any state have a spare there, in case it writes over them or empties the folder.
+// An app that names the output folder has to write there. While it runs, these folders beside that one hold what must not be lost.
 const (
-	hiddenFolder = "hidden"
-	spareFolder  = "spare"
+	hiddenFolder = "hidden" // our own files, which the app is not to see
+	spareFolder  = "spare"  // copies of the user's files and of any state, in case it writes over them or empties the folder
+	savedFolder  = "saved"  // what has changed meanwhile, until it is known whether the app or the user has written it
 )
 
 func beside(output, purpose string) string {
@@ -32,42 +28,104 @@ func beside(output, purpose string) string {
 // StagingOf returns the folder in which an app's own output waits to be pinned.
 func StagingOf(output string) string { return beside(output, "app") }
 
-func asideOf(output string) string { return beside(fsutil.Resolved(output), "aside") }
+func asideOf(output string) aside { return aside(beside(fsutil.Resolved(output), "aside")) }
 
 // loan is the output folder while an app has it.
 type loan struct {
 	*Previous
-	aside   string
+	aside   aside
 	existed map[string]fs.FileInfo
+	// ours holds the names of the files that are hidden.
+	ours map[string]bool
 }
 
 // Lend lets work write into the folder, moves what it wrote to staging, and puts back what was there.
+//
+// The user may save a file meanwhile, and nothing tells that from one of the app's. So if any file is in doubt, work runs once more:
+// only what comes again is the app's.
 func (d *Previous) Lend(staging string, work func() error) error {
-	l := loan{d, asideOf(d.Path), map[string]fs.FileInfo{}}
-	err := cmp.Or(os.MkdirAll(l.aside, 0o700), os.WriteFile(filepath.Join(l.aside, ".gitignore"), []byte("*\n"), 0o644))
-	if err == nil {
-		err = cmp.Or(l.setAside(), os.MkdirAll(d.Path, 0o777))
-	}
-	if err != nil {
+	l := loan{Previous: d, aside: asideOf(d.Path), existed: map[string]fs.FileInfo{}, ours: map[string]bool{}}
+	if err := l.setAside(); err != nil {
 		return errors.Join(fmt.Errorf("setting the last output aside: %w", err), Recover(d.Path, d.log.Report))
 	}
-	err = work()
-	return errors.Join(err, l.harvest(staging), Recover(d.Path, d.log.Report), l.removeNewFolders())
+	err := l.run(staging, work)
+	return errors.Join(err, Recover(d.Path, d.log.Report), l.removeNewFolders())
+}
+
+func (l loan) run(staging string, work func() error) error {
+	failure := work()
+	doubtful, err := l.harvest(staging)
+	if failure != nil || err != nil || len(doubtful) == 0 {
+		return errors.Join(failure, err)
+	}
+	for _, name := range doubtful {
+		if err := l.startOver(name); err != nil {
+			return err
+		}
+	}
+	if err := os.RemoveAll(staging); err != nil {
+		return err
+	}
+	failure = work()
+	again, err := l.harvest(staging)
+	if failure != nil || err != nil {
+		return errors.Join(failure, err)
+	}
+	for _, name := range doubtful {
+		if err := l.settle(name, staging, slices.Contains(again, name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// startOver keeps a file that is in doubt aside, and puts back what was in its place.
+func (l loan) startOver(name string) (err error) {
+	if err := move(l.abs(name), l.aside.path(savedFolder, name)); err != nil {
+		return err
+	}
+	if l.existed[name] == nil {
+		return nil
+	}
+	if err := copyEntry(l.aside.path(spareFolder, name), l.abs(name)); err != nil {
+		return err
+	}
+	l.existed[name], err = os.Lstat(l.abs(name))
+	return err
+}
+
+// settle gives a file that was in doubt to the app or to the user. One that may still be either's is left to Recover, which keeps it.
+func (l loan) settle(name, staging string, cameAgain bool) error {
+	saved := l.aside.path(savedFolder, name)
+	switch {
+	case !cameAgain:
+		if err := move(saved, l.abs(name)); err != nil {
+			return err
+		}
+		return os.RemoveAll(l.aside.path(spareFolder, name)) // the user has replaced what it holds
+	case l.ours[name] || isSame(saved, l.abs(name)):
+		if err := os.Remove(saved); err != nil {
+			return err
+		}
+		return move(l.abs(name), filepath.Join(staging, name))
+	}
+	return os.Remove(saved) // whoever wrote it has since written over it
 }
 
 // walk visits all but the engine's data folders.
 func (l loan) walk(visit func(name string, info fs.FileInfo) error) error {
 	return fs.WalkDir(os.DirFS(l.Path), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && entry.Name() == ".terraform" && stack.AssetFolder(inOwnStack(name)) == "" {
+			return fs.SkipDir
+		}
+		var info fs.FileInfo
+		if err == nil {
+			info, err = entry.Info()
+		}
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 			return nil
 		case err != nil:
-			return err
-		case entry.IsDir() && entry.Name() == ".terraform" && stack.AssetFolder(inOwnStack(name)) == "":
-			return fs.SkipDir
-		}
-		info, err := entry.Info()
-		if err != nil {
 			return err
 		}
 		return visit(name, info)
@@ -95,55 +153,74 @@ func isState(name string) bool {
 }
 
 func (l loan) setAside() error {
-	var hidden []string
+	if err := os.MkdirAll(string(l.aside), 0o700); err != nil {
+		return err
+	}
+	if err := os.WriteFile(l.aside.path(".gitignore"), []byte("*\n"), 0o644); err != nil {
+		return err
+	}
+	// The rest of the engine's data can be downloaded again, but these say which workspace and backend a folder uses.
+	workspaces, _ := fs.Glob(os.DirFS(l.Path), "stacks/*/.terraform/environment")
+	backends, _ := fs.Glob(os.DirFS(l.Path), "stacks/*/.terraform/terraform.tfstate")
+	spared := append(workspaces, backends...)
 	err := l.walk(func(name string, info fs.FileInfo) error {
 		switch {
 		case info.IsDir() && hashedAssetFolder.MatchString(inOwnStack(name)):
-			hidden = append(hidden, name)
+			l.ours[name] = true
 			return fs.SkipDir
-		case !info.IsDir() && l.isOutput(name):
-			hidden = append(hidden, name)
-			return nil
+		case info.IsDir():
+			l.existed[name] = info
+		case l.isOutput(name):
+			l.ours[name] = true
+		default:
+			l.existed[name] = info
+			spared = append(spared, name)
 		}
-		if l.existed[name] = info; info.IsDir() {
-			return nil
-		}
-		return l.keepSpare(name)
+		return nil
 	})
-	// The rest of the engine's data can be downloaded again, but these say which workspace and backend a folder uses.
-	for _, pattern := range []string{"stacks/*/.terraform/environment", "stacks/*/.terraform/terraform.tfstate"} {
-		names, _ := fs.Glob(os.DirFS(l.Path), pattern)
-		for _, name := range names {
-			err = cmp.Or(err, l.keepSpare(name))
+	if err != nil {
+		return err
+	}
+	for _, name := range spared {
+		if err := copyEntry(l.abs(name), l.aside.path(spareFolder, name)); err != nil {
+			return err
 		}
 	}
-	for _, name := range hidden {
-		if err == nil {
-			err = move(l.abs(name), filepath.Join(l.aside, hiddenFolder, name))
+	for name := range l.ours {
+		if err := move(l.abs(name), l.aside.path(hiddenFolder, name)); err != nil {
+			return err
 		}
 	}
-	return err
+	return os.MkdirAll(l.Path, 0o777)
 }
 
-func (l loan) keepSpare(name string) error {
-	return copyEntry(l.abs(name), filepath.Join(l.aside, spareFolder, name))
-}
-
-// harvest moves what is new or changed to staging. State, which a step of the app's may have changed through the engine, stays.
-func (l loan) harvest(staging string) error {
-	return l.walk(func(name string, info fs.FileInfo) error {
+// harvest moves to staging what only an app writes, and returns the other files that are new or changed.
+// State, which a step of the app's may have changed through the engine, stays.
+func (l loan) harvest(staging string) (doubtful []string, err error) {
+	err = l.walk(func(name string, info fs.FileInfo) error {
 		before, existed := l.existed[name]
-		isAsset := strings.HasPrefix(inOwnStack(name), "assets/")
+		isAsset := stack.AssetFolder(inOwnStack(name)+"/") != ""
 		switch {
 		case name == "." || isState(name) && (existed || !isAsset):
-			return nil
 		case info.IsDir() && !existed && isAsset:
-			return cmp.Or(move(l.abs(name), filepath.Join(staging, name)), fs.SkipDir)
-		case info.IsDir() || existed && os.SameFile(before, info) && before.Size() == info.Size() && before.ModTime().Equal(info.ModTime()):
-			return nil
+			if err := move(l.abs(name), filepath.Join(staging, name)); err != nil {
+				return err
+			}
+			return fs.SkipDir
+		case info.IsDir():
+		case existed && os.SameFile(before, info) && before.Size() == info.Size() && before.ModTime().Equal(info.ModTime()):
+		case isOfProtocol(name) || l.ours[name] && isSame(l.aside.path(hiddenFolder, name), l.abs(name)):
+			return move(l.abs(name), filepath.Join(staging, name))
+		default:
+			doubtful = append(doubtful, name)
 		}
-		return move(l.abs(name), filepath.Join(staging, name))
+		return nil
 	})
+	return doubtful, err
+}
+
+func isOfProtocol(name string) bool {
+	return name == protocol.ManifestFile || slices.Contains([]string{protocol.StackFile, protocol.SidecarFile, hclFile}, inOwnStack(name))
 }
 
 func (l loan) removeNewFolders() error {
@@ -158,66 +235,4 @@ func (l loan) removeNewFolders() error {
 		_ = os.Remove(l.abs(name)) // unless it holds what was put back
 	}
 	return err
-}
-
-// Recover puts back what was set aside for an app, also by a run that was killed meanwhile.
-func Recover(output string, report func(*diag.Diagnostic)) error {
-	aside := asideOf(output)
-	if !fsutil.Exists(aside) {
-		return nil
-	}
-	for _, folder := range []string{hiddenFolder, spareFolder} {
-		from := filepath.Join(aside, folder)
-		err := fs.WalkDir(os.DirFS(from), ".", func(name string, entry fs.DirEntry, err error) error {
-			if err != nil {
-				return err
-			}
-			target := filepath.Join(output, name)
-			existing, missing := os.Lstat(target)
-			switch {
-			case entry.IsDir() && (missing == nil && existing.IsDir() || !hashedAssetFolder.MatchString(inOwnStack(name))):
-				return nil
-			case entry.IsDir():
-				return cmp.Or(move(filepath.Join(from, name), target), fs.SkipDir)
-			case missing != nil || folder == hiddenFolder:
-			case isState(name) || !entry.Type().IsRegular() || fsutil.SameContent(filepath.Join(from, name), target):
-				return nil
-			default: // nobody knows whether the app wrote over it, or the user has edited it since
-				kept := spareName(target)
-				report(diag.Warningf(target, "changed during or after a run that was cut short; what it held before is in %s", filepath.Base(kept)))
-				target = kept
-			}
-			return move(filepath.Join(from, name), target)
-		})
-		if err != nil && fsutil.Exists(from) {
-			return diag.Errorf(aside, "holds files of the output folder that could not be put back: %v", err).WithFix("mend that, and run this again")
-		}
-	}
-	return os.RemoveAll(aside)
-}
-
-// move copies where the two paths are on different file systems.
-func move(from, to string) error {
-	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
-		return err
-	}
-	if err := os.Rename(from, to); !errors.Is(err, syscall.EXDEV) {
-		return err
-	}
-	if err := copyEntry(from, to); err != nil {
-		return err
-	}
-	return os.RemoveAll(from)
-}
-
-// copyEntry copies a file, a link as it is, or a folder.
-func copyEntry(from, to string) error {
-	if target, err := os.Readlink(from); err == nil {
-		return filetree.Copy(to, []filetree.Entry{{Name: ".", Kind: filetree.Link, Target: target}}, filetree.NeverShare)
-	}
-	listing, err := filetree.List(from, []string{"."}, nil)
-	if err != nil {
-		return err
-	}
-	return filetree.Copy(to, listing.Entries, filetree.NeverShare)
 }

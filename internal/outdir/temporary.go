@@ -47,12 +47,17 @@ func (d Records) TemporaryFolder() (string, error) {
 
 // Sweep removes the temporary files and folders of an output folder.
 func Sweep(output string) {
+	_ = os.RemoveAll(StagingOf(output))
 	root, err := os.OpenRoot(output)
 	if err != nil {
 		return
 	}
 	defer root.Close()
-	for _, pattern := range []string{inStack("*", protocol.TemporaryPrefix+"*"), privateDir + "/" + probePrefix + "*"} {
+	patterns := []string{inStack("*", protocol.TemporaryPrefix+"*"), privateDir + "/" + probePrefix + "*", tempDir}
+	for _, dir := range []string{privateDir, "stacks", "stacks/*", "stacks/*/.terraform"} {
+		patterns = append(patterns, dir+"/"+fsutil.Unfinished("*"), dir+"/"+partialName)
+	}
+	for _, pattern := range patterns {
 		names, _ := fs.Glob(root.FS(), pattern)
 		for _, name := range names {
 			_ = root.RemoveAll(filepath.FromSlash(name))

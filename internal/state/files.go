@@ -127,10 +127,15 @@ func SignOfUse(folder string) string {
 
 // UsesProvider reports whether a default workspace that is a local file has resources of the provider with a full address.
 func (p Place) UsesProvider(project, address string) bool {
+	return p.Mentions(project, `provider[\"`+address+`\"]`)
+}
+
+// Mentions reports whether a default workspace that is a local file holds a text.
+func (p Place) Mentions(project, text string) bool {
 	file := p.In(DefaultWorkspace).File()
 	if file == "" {
 		return false
 	}
 	data, _ := os.ReadFile(fsutil.Abs(project, file))
-	return bytes.Contains(data, []byte(`provider[\"`+address+`\"]`))
+	return bytes.Contains(data, []byte(text))
 }

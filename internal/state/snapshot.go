@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 )
@@ -89,4 +91,10 @@ func (s Snapshot) Related(other Snapshot) bool {
 		_, shared := slices.BinarySearch(marks, mark)
 		return shared
 	})
+}
+
+// Follows reports whether the engine has made the state out of an earlier one.
+func (s Snapshot) Follows(earlier Snapshot) bool {
+	serial := func(s Snapshot) uint64 { return gjson.GetBytes(s.Data, "serial").Uint() }
+	return s.lineage != "" && s.lineage == earlier.lineage && serial(s) > serial(earlier)
 }

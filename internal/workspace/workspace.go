@@ -4,6 +4,7 @@ package workspace
 
 import (
 	"context"
+	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/console"
 	"github.com/tfsynth/tfsynth/internal/engine"
@@ -11,6 +12,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/lock"
 	"github.com/tfsynth/tfsynth/internal/outdir"
 	"github.com/tfsynth/tfsynth/internal/project"
+	"github.com/tfsynth/tfsynth/internal/variables"
 )
 
 // Settings choose the project, and what a run uses instead of the project's own choices.
@@ -31,7 +33,8 @@ type Workspace struct {
 	Engine  *engine.Engine
 	Log     *console.Console
 
-	output string
+	output    string
+	variables func() (variables.Set, error)
 }
 
 type lent struct{}
@@ -109,6 +112,7 @@ func read(dir string, s Settings) (w *Workspace, err error) {
 		}
 		outdir.Sweep(output)
 	}
+	fsutil.Sweep(dir)
 	return w, w.Reread()
 }
 
@@ -119,6 +123,14 @@ func (w *Workspace) Reread() (err error) {
 	}
 	w.Out, err = outdir.Open(w.Project.Dir, w.output, w.Log)
 	return err
+}
+
+// Variables returns the project's, and those of a run's files and assignments. They are read once, since a file may be a pipe.
+func (w *Workspace) Variables(files, assignments []string) (variables.Set, error) {
+	if w.variables == nil {
+		w.variables = sync.OnceValues(func() (variables.Set, error) { return variables.Load(w.Project.Dir, w.Start, files, assignments) })
+	}
+	return w.variables()
 }
 
 // Lend lets a call of the public library work in w, so that no other run gets between it and what the caller does next.
