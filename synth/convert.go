@@ -15,9 +15,11 @@ import (
 	"github.com/tfsynth/tfsynth/internal/folder"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/outdir"
+	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/protocol"
 	"github.com/tfsynth/tfsynth/internal/scaffold"
 	"github.com/tfsynth/tfsynth/internal/schemacache"
+	"github.com/tfsynth/tfsynth/internal/state"
 	"github.com/tfsynth/tfsynth/internal/workspace"
 	"github.com/tfsynth/tfsynth/schema"
 )
@@ -45,7 +47,8 @@ type Converted struct {
 }
 
 // Convert writes a Go project that says what a folder of Terraform does, synthesizes it, and compares the two.
-// If they differ, the error has each difference at its line in the source, and the project is kept. The source is never changed.
+// If they differ, the error has each difference at its line in the source, and the project is kept,
+// marked so that nothing applies it. An interrupted conversion leaves no project. The source is never changed.
 // Of the options it uses Dir, Engine, Log and Report.
 func Convert(ctx context.Context, options Options, c Conversion) (*Converted, error) {
 	log := newLog(options)
@@ -53,26 +56,34 @@ func Convert(ctx context.Context, options Options, c Conversion) (*Converted, er
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
-	remove, err := plan.Create()
+	remove, err := plan.Create(ctx)
 	if err != nil {
 		return nil, err
+	}
+	var workFile fsutil.Journal
+	abandon := func(err error) error {
+		remove()
+		return errors.Join(cmp.Or(ctx.Err(), err), workFile.Undo())
 	}
 	inProject := Options{Dir: plan.To, Engine: options.Engine, Log: options.Log, Report: options.Report}
 	log.Announce("Writing Go into %s", c.To)
 	result, interfaces, err := writeProgram(ctx, inProject, plan)
 	if err == nil {
-		err = scaffold.EnterWorkspace(plan.To, log.Report)
+		err = scaffold.EnterWorkspace(plan.To, &workFile, log.Report)
 	}
 	if err != nil {
-		remove()
-		return nil, err
+		return nil, abandon(err)
 	}
 	log.Announce("Compiling it, and comparing its stack with the source")
-	if result.Proved, err = prove(ctx, inProject, plan, interfaces); err != nil {
-		return nil, errors.Join(err, diag.Errorf(c.To, "is not proved equal to %s, and is kept for you to look at", c.From).
-			WithFix("do not apply it as it is; to convert again, remove it first"))
+	result.Proved, err = prove(ctx, inProject, plan, interfaces)
+	if ctx.Err() != nil {
+		return nil, abandon(err)
 	}
-	return result, plan.Seed()
+	if err := errors.Join(err, plan.Seed(), plan.Changes()); err != nil {
+		return nil, errors.Join(err, diag.Errorf(c.To, "is not proved equal to %s, and is kept for you to look at", c.From).
+			WithFix("it is applied only once you delete %s there; to convert again, remove it first", project.UnprovedFile))
+	}
+	return result, plan.Approve()
 }
 
 func planConversion(ctx context.Context, options Options, c Conversion, log *console.Console) (*convert.Conversion, error) {
@@ -82,7 +93,7 @@ func planConversion(ctx context.Context, options Options, c Conversion, log *con
 	}
 	r := convert.Request{
 		To: fsutil.Resolved(fsutil.Abs(start, c.To)), ToLabel: c.To, Stack: cmp.Or(c.Stack, "main"), GoModule: c.GoModule, ModuleMode: c.ModuleMode,
-		Schemas: map[string]*schemacache.Schema{}, Report: log.Report,
+		Schemas: map[string]*schemacache.Schema{}, Report: log.Report, EngineIsNamed: options.Engine != "",
 	}
 	from := fsutil.Resolved(fsutil.Abs(start, c.From))
 	switch reason := protocol.BadStackName(r.Stack); {
@@ -163,8 +174,24 @@ func prove(ctx context.Context, options Options, plan *convert.Conversion, inter
 		if err != nil {
 			return nil, err
 		}
-		// The state stays in the source, which people delete once it is converted.
-		return result, outdir.Records{Previous: in.previous}.NoteFiles(stacks[0].Place)
+		return result, noteState(outdir.Records{Previous: in.previous}, plan, stacks[0].Place)
 	})
 	return equal, err
+}
+
+// noteState records what the source's folder knows of the state. That stays in the source, which people delete once it is converted.
+func noteState(records outdir.Records, plan *convert.Conversion, place state.Place) error {
+	if err := records.NoteFiles(place); err != nil {
+		return err
+	}
+	trail, isKnown := plan.Trail(place)
+	if !isKnown {
+		return nil
+	}
+	states, err := records.States()
+	if err != nil {
+		return err
+	}
+	states.Trails[plan.Stack] = trail
+	return records.SaveStates(states)
 }

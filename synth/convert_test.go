@@ -32,7 +32,7 @@ resource "random_pet" "a" {
 	options := Options{Dir: s.Dir}
 	plan, err := planConversion(t.Context(), options, Conversion{From: "old", To: "new"}, newLog(options))
 	s.Must(err)
-	_, err = plan.Create()
+	_, err = plan.Create(t.Context())
 	s.Must(err)
 	options.Dir = plan.To
 	_, interfaces, err := writeProgram(t.Context(), options, plan)

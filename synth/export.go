@@ -4,16 +4,18 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/export"
+	"github.com/tfsynth/tfsynth/internal/fileref"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
-	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/lock"
+	"github.com/tfsynth/tfsynth/internal/modtree"
 	"github.com/tfsynth/tfsynth/internal/render"
 	"github.com/tfsynth/tfsynth/internal/schemacache"
 	"github.com/tfsynth/tfsynth/internal/state"
-	"github.com/tfsynth/tfsynth/internal/variables"
+	"github.com/tfsynth/tfsynth/internal/trace"
 	"github.com/tfsynth/tfsynth/schema"
 )
 
@@ -65,7 +67,7 @@ func planExport(ctx context.Context, in input, s solved, stacks []render.Rendere
 	if err != nil {
 		return nil, err
 	}
-	return target.Plan(folders, export.Choices{Force: in.Force, Check: in.Check})
+	return target.Plan(folders, export.Choices{Force: in.Force, Check: in.Check, LastStacks: in.previous.Stacks()})
 }
 
 // differsOnlyInWorkspaces holds for an export that looks for named workspaces in the output folder, while none is elsewhere.
@@ -84,13 +86,13 @@ func exportFolders(ctx context.Context, in input, s solved, stacks []render.Rend
 	for _, rendered := range stacks {
 		places[rendered.Name] = rendered.Place
 	}
+	reached, err := s.children.Modules(ctx, s.solution.ModuleVersion)
+	if err != nil {
+		return nil, err
+	}
 	for _, rendered := range stacks {
 		if !rendered.Selected {
 			continue
-		}
-		if files := variables.Automatic(in.project.Dir); len(files) > 0 && !rendered.IsModule() && rendered.Doc.Get(grammar.Variable) != nil {
-			in.log.Report(diag.Warningf(files[0].Name, "the project's variable files are not exported, since they may hold secrets").
-				WithFix("give them to the engine with -var-file, or it plans with the defaults"))
 		}
 		answers := s.solution.Stacks[rendered.Name]
 		schemas := func(name string) (schema.Provider, error) {
@@ -100,13 +102,32 @@ func exportFolders(ctx context.Context, in input, s solved, stacks []render.Rend
 			}
 			return schemacache.Load(ctx, in.engine, p.Address, answers.Provider(p.Address).Chosen)
 		}
-		folder, failed := target.Render(export.Stack{
-			Rendered: rendered, Lock: answers.Lock(), Schemas: schemas, Tofu: in.engine.Tofu,
-			Places: places, DataFiles: rendered.DataFiles(in.previous.Copies(rendered.Name)),
+		i := slices.IndexFunc(s.children.Stacks, func(l modtree.Located) bool { return l.Name == rendered.Name })
+		located, inputs := s.children.Stacks[i], in.inputsOf(rendered.Folder)
+		root := trace.Root(s.children.Traced(located, reached[i]), inputs)
+		folder, failed := target.Render(ctx, export.Stack{
+			Rendered:     rendered,
+			Lock:         answers.Lock(),
+			Schemas:      schemas,
+			Tofu:         in.engine.Tofu,
+			Places:       places,
+			DataFiles:    rendered.DataFiles(in.previous.Copies(rendered.Name)),
+			Refs:         fileref.Find(root, in.carrying().Request(located.Draft, root).Templates),
+			ModulePlaces: placesBelow(root),
+			Calls:        root.Calls,
+			Inputs:       inputs,
+			TakesIgnored: in.IncludeIgnored,
 		}, in.log.Report)
 		folders, err = append(folders, folder), errors.Join(err, failed)
 	}
 	return folders, cmp.Or(ctx.Err(), err)
+}
+
+func placesBelow(root *trace.Instance) (places []string) {
+	for _, in := range root.All()[1:] {
+		places = append(places, in.Place)
+	}
+	return places
 }
 
 // commitExport writes the locks and the export, unless this is a check, and lists the changes in result.

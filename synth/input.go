@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"sync"
+	"syscall"
 
+	"github.com/tfsynth/tfsynth/internal/app"
 	"github.com/tfsynth/tfsynth/internal/appsource"
 	"github.com/tfsynth/tfsynth/internal/console"
 	"github.com/tfsynth/tfsynth/internal/diag"
@@ -20,6 +23,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/registry"
 	"github.com/tfsynth/tfsynth/internal/require"
 	"github.com/tfsynth/tfsynth/internal/resolve"
+	"github.com/tfsynth/tfsynth/internal/variables"
 	"github.com/tfsynth/tfsynth/internal/workspace"
 	"github.com/tfsynth/tfsynth/pinning"
 )
@@ -45,12 +49,13 @@ type input struct {
 	onlyBindings bool
 
 	// These reach the outside world.
-	log      *console.Console
-	engine   *engine.Engine
-	registry func() (resolve.Registry, error)
-	resolver *resolve.Resolver
-	modules  *modtree.Tree
-	journal  *fsutil.Journal // of the bindings
+	log       *console.Console
+	engine    *engine.Engine
+	registry  func() (resolve.Registry, error)
+	resolver  *resolve.Resolver
+	modules   *modtree.Tree
+	journal   *fsutil.Journal // of the bindings
+	variables func() (variables.Set, error)
 }
 
 // within opens the project, waits for its turn there, and cleans up after work.
@@ -83,18 +88,29 @@ func withInput[T any](ctx context.Context, options Options, work func(input) (*T
 }
 
 // undoing puts the bindings back if work fails. They are the one thing that is written before all is computed.
+// It leaves them for an app that has failed, since whoever mends that needs to see them.
 func undoing[T any](in input, work func() (*T, error)) (*T, error) {
 	result, err := work()
-	if err != nil {
-		err = errors.Join(err, in.journal.Undo())
+	mayWriteLocks := !in.Check && !in.Frozen && len(in.swaps) == 0
+	switch {
+	case err == nil:
+		return result, nil
+	case errors.As(err, new(app.FailedError)) && (mayWriteLocks || in.journal.OnlyCreated()):
+		return result, err
+	case errors.Is(err, fs.ErrPermission) && in.Check || errors.Is(err, syscall.EROFS):
+		err = diag.Errorf("", "this run has to write into the project, which it may not").WithDetail(err.Error()).
+			WithFix("run it in a copy that can be written to; a check writes only missing bindings, and what an app puts into an output folder that it names")
 	}
-	return result, err
+	return result, errors.Join(err, in.journal.Undo())
 }
 
 // updatesFor returns the lock files that differ from next. A ceiling alone moves no version, so it fails no Check or Frozen.
 func (in input) updatesFor(next lock.State) ([]lock.Update, error) {
 	if in.Check || in.Frozen {
 		next.Ceilings = in.locks.Ceilings
+	}
+	if in.leavesCopiesUnlocked() {
+		next.Copies = nil
 	}
 	return in.locks.Updates(next)
 }
@@ -132,7 +148,8 @@ func read(w *workspace.Workspace, o Options, refresh bool) (in input, err error)
 	}
 	in.registry = registryOf(w.Engine)
 	in.resolver = resolve.New(w.Engine, in.registry, in.project, w.Locks.State, w.Out)
-	in.modules = modtree.New(w.Engine, in.project.Dir, refresh)
+	in.modules = modtree.New(w.Engine, in.project.Dir, refresh).Keeping(in.placesOfCopies())
+	in.variables = func() (variables.Set, error) { return w.Variables(o.VarFiles, o.Vars) }
 	if in.moved, err = refactor.Load(in.project.Dir); err != nil {
 		return in, err
 	}

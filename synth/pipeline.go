@@ -9,8 +9,10 @@ import (
 	"github.com/tfsynth/tfsynth/internal/bindings"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/draft"
+	"github.com/tfsynth/tfsynth/internal/lock"
 	"github.com/tfsynth/tfsynth/internal/modtree"
 	"github.com/tfsynth/tfsynth/internal/pin"
+	"github.com/tfsynth/tfsynth/internal/refcheck"
 	"github.com/tfsynth/tfsynth/internal/render"
 	"github.com/tfsynth/tfsynth/internal/require"
 	"github.com/tfsynth/tfsynth/internal/resolve"
@@ -31,7 +33,24 @@ func solve(ctx context.Context, in input, folder *bindings.Folder, bound resolve
 	if err != nil {
 		return solved{}, err
 	}
+	if err := checkReferences(ctx, in, folder); err != nil {
+		return solved{}, err
+	}
 	return solveStacks(ctx, in, assembly, folder, bound, upgrade)
+}
+
+// checkReferences refuses Go code that takes a reference for its value. It follows the app, whose build has then filled Go's cache.
+func checkReferences(ctx context.Context, in input, folder *bindings.Folder) error {
+	if !bindings.UsesGoLibrary(in.project) || in.project.App == "" {
+		return nil
+	}
+	goApp := refcheck.App{Dir: in.project.Dir, Command: in.project.App, Cache: in.engine.Cache}
+	if folder != nil {
+		goApp.Generated = folder.Location
+	}
+	notes, err := goApp.Check(ctx)
+	in.report(notes)
+	return err
 }
 
 // collect runs the app with the bindings as they are.
@@ -41,10 +60,11 @@ func collect(ctx context.Context, in input, folder *bindings.Folder) (*app.Assem
 	}
 	return app.Collect(ctx, app.Request{
 		Project: in.project, OwnOutput: in.ownOutput, Values: in.Context, Engine: in.engine, Source: in.source,
-		OnLibrary: bindings.UsesGoLibrary(in.project),
-		Embedded:  folder.Embedded(),
-		Holder:    bindings.Holders(in.project, in.source),
-		Advice:    func() string { return bindings.Advice(in.project, in.journal) },
+		OnLibrary:    bindings.UsesGoLibrary(in.project),
+		Embedded:     folder.Embedded(),
+		ModulesPlace: in.locks.Copies[lock.CDKTFModules],
+		Holder:       bindings.Holders(in.project, in.source),
+		Advice:       func() string { return bindings.Advice(in.project, in.journal) },
 	})
 }
 
@@ -58,10 +78,6 @@ func solveStacks(ctx context.Context, in input, assembly *app.Assembly, folder *
 		return solved{}, err
 	}
 	drafts, err = in.moved.Apply(drafts, in.project.Dir)
-	if err != nil {
-		return solved{}, err
-	}
-	drafts, err = draft.WithReferencedFiles(drafts, in.project, in.log.Report)
 	if err != nil {
 		return solved{}, err
 	}
@@ -84,7 +100,13 @@ func solveStacks(ctx context.Context, in input, assembly *app.Assembly, folder *
 			in.log.Report(diag.Warningf("", "dev_overrides has the engine run your own build of %s, so its version is neither resolved nor moved", a.Provider.Short()))
 		}
 	}
-	return solved{assembly, children, solution, folder}, err
+	s := solved{assembly: assembly, children: children, solution: solution, bindings: folder}
+	if err != nil {
+		return s, err
+	}
+	s.solution.Locks.Copies = children.Copies(in.Prune)
+	s.children, err = follow(ctx, in, s)
+	return s, err
 }
 
 // solveWithBindings holds the pipeline's one loop. The app needs its bindings before it can say what it needs, and

@@ -34,7 +34,8 @@ type Options struct {
 	Sources []string
 	// Context adds to the project's context for the app, and outranks it.
 	Context map[string]string
-	// Vars, each NAME=VALUE, and VarFiles outrank the project's own variable files. Only Validate, Oldest and Newest need variables.
+	// Vars, each NAME=VALUE, and VarFiles outrank the project's own variable files. They say which files a path means,
+	// and what Validate, Oldest and Newest judge.
 	Vars, VarFiles []string
 	// Folders has Oldest and Newest look at hand-written roots or modules instead of a project.
 	// Where there is no project, it defaults to Dir.
@@ -49,6 +50,8 @@ type Options struct {
 	Frozen bool
 	// Prune has Upgrade drop the locks' entries that this run does not use. Nothing else drops any.
 	Prune bool
+	// IncludeIgnored lets Export take the files that git ignores.
+	IncludeIgnored bool
 	// Lower lets Oldest lower a declared floor when it writes.
 	Lower bool
 	// Check writes neither output nor locks, and reports in Result.Changes what differs.

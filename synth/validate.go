@@ -8,13 +8,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/tfsynth/tfsynth/internal/bindings"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/grammar"
-	"github.com/tfsynth/tfsynth/internal/refcheck"
 	"github.com/tfsynth/tfsynth/internal/render"
 	"github.com/tfsynth/tfsynth/internal/validate"
-	"github.com/tfsynth/tfsynth/internal/variables"
 )
 
 // Validation is the engine's verdict on each stack.
@@ -42,7 +39,6 @@ type Problem struct {
 }
 
 // Validate has the engine check what Run would write, with no backend and no credentials. It writes neither output nor locks.
-// In a Go project it also warns of each reference that is used as a plain value.
 func Validate(ctx context.Context, options Options) (*Validation, error) {
 	return withInput(ctx, options, func(in input) (*Validation, error) {
 		selected, err := selectedSubjects(ctx, in)
@@ -60,28 +56,11 @@ func Validate(ctx context.Context, options Options) (*Validation, error) {
 				return diag.Locate("stack "+s.Name, err)
 			})
 		}
-		if bindings.UsesGoLibrary(in.project) {
-			workers.Go(func() error { return checkReferences(ctx, in) })
-		}
 		if err := workers.Wait(); err != nil {
 			return nil, err
 		}
 		return result, nil
 	})
-}
-
-// checkReferences only warns, since it cannot be sure.
-func checkReferences(ctx context.Context, in input) error {
-	folder, err := openBindings(in, bindings.Current)
-	if err != nil {
-		return err
-	}
-	warnings, err := refcheck.Project(ctx, in.project.Dir, folder.Location)
-	if err != nil && ctx.Err() == nil {
-		warnings = append(warnings, diag.Notef("", "the Go code is not checked for references that are used as values").WithDetail(err.Error()))
-	}
-	in.report(warnings)
-	return ctx.Err()
 }
 
 func validated(name string, problems []validate.Problem) ValidatedStack {
@@ -122,7 +101,7 @@ func selectedSubjects(ctx context.Context, in input) ([]validate.Subject, error)
 	if err != nil {
 		return nil, err
 	}
-	values, err := variables.Load(in.project.Dir, in.Dir, in.VarFiles, in.Vars)
+	values, err := in.variables()
 	if err != nil {
 		return nil, err
 	}

@@ -137,7 +137,7 @@ func request(in input, s solved, stacks []render.Rendered) outdir.Request {
 			}
 		}
 		r.Stacks = append(r.Stacks, outdir.Stack{
-			Name: rendered.Name, Manifest: rendered.Manifest, Document: rendered.Doc, Files: rendered.Files,
+			Name: rendered.Name, Manifest: rendered.Manifest, Document: rendered.Doc, Files: rendered.Files, Outgrown: rendered.Outgrown,
 			Versions: rendered.Versions, UserOwnsVersions: rendered.Placement == project.None, UserOwnsLock: rendered.UserOwnsLock(),
 			Lock: answers.Lock(), Providers: providers, Place: rendered.Place, Former: rendered.Former, Shelter: rendered.Shelter,
 			StateUses: func(p addr.Provider) bool { return rendered.Place.UsesProvider(in.project.Dir, p.String()) },

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/filetree"
+	"github.com/tfsynth/tfsynth/internal/protocol"
 )
 
 // Asset is a file or folder that is copied into each stack that uses it.
@@ -43,6 +44,9 @@ func FileAsset(scope Scope, id, file string) Asset {
 	if err == nil && (len(listing.Entries) != 1 || listing.Entries[0].Kind != filetree.File) {
 		err = fmt.Errorf("%s is not a regular file; for a folder use tf.FolderAsset", file)
 	}
+	if err == nil && protocol.IsState(name) {
+		err = fmt.Errorf("%s is a state, which holds every secret of its stack", file)
+	}
 	var hash string
 	if err == nil {
 		hash, err = filetree.HashOfBytes(listing.Entries[0].Content())
@@ -51,15 +55,15 @@ func FileAsset(scope Scope, id, file string) Asset {
 }
 
 // FolderAsset copies a folder, with its permissions, its empty folders and the links that stay inside it.
-// Its hash covers the files' names, contents and executable bits.
+// It leaves out .git, .terraform, states and output folders. Its hash covers the files' names, contents and executable bits.
 func FolderAsset(scope Scope, id, folder string) Asset {
 	listing, err := listFolder(scope, id, folder)
 	hash, unread := filetree.Hash(filetree.Contents(listing.Named()))
 	return addAsset(scope, id, hash, "", &asset{entries: listing.Copyable()}, cmp.Or(err, unread))
 }
 
-// ZipAsset packs the same into a zip archive with fixed time stamps. A file that not everyone may read keeps its
-// permissions there, and the others get 0644 or 0755.
+// ZipAsset packs the same into a zip archive that is the same in every clone. So it has only what git keeps:
+// no time stamps, no empty folders, and the permissions 0644 or 0755.
 func ZipAsset(scope Scope, id, folder string) Asset {
 	listing, err := listFolder(scope, id, folder)
 	hash, unread := filetree.Hash(filetree.Contents(filetree.WithoutFolders(listing.Entries)))
@@ -70,7 +74,7 @@ func listFolder(scope Scope, id, folder string) (filetree.Listing, error) {
 	if info, err := os.Stat(folder); err == nil && !info.IsDir() {
 		return filetree.Listing{}, fmt.Errorf("%s is not a folder; for a file use tf.FileAsset", folder)
 	}
-	listing, err := filetree.List(folder, []string{"."}, nil)
+	listing, err := filetree.List(folder, []string{"."}, protocol.NeverShipped)
 	if err == nil && len(filetree.WithoutFolders(listing.Entries)) == 0 {
 		err = fmt.Errorf("the folder %s holds no files", folder)
 	}
@@ -124,7 +128,7 @@ func (a *asset) save(dir string) error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(filetree.Zip(f, a.entries), f.Close())
+	return cmp.Or(filetree.Zip(f, filetree.Contents(filetree.WithoutFolders(a.entries))), f.Close())
 }
 
 // write puts the asset in a stack's folder.

@@ -31,6 +31,7 @@ func (c *cli) synthFirst(cmd *cobra.Command, o *deploy.Options) opener {
 	return func(ctx context.Context, stacks []string) (*workspace.Workspace, func(), error) {
 		pipeline := options()
 		o.Stacks, o.Vars, o.VarFiles, o.NoColor, o.Stream = stacks, pipeline.Vars, pipeline.VarFiles, c.noColor, c.stdout
+		o.SkippedSynth = *skip
 		if c.json {
 			o.Stream = c.log
 		}

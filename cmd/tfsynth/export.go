@@ -27,10 +27,11 @@ One stack named in full goes into DIR itself. Otherwise each goes into DIR/STACK
 	frozenFlag(cmd)
 	to := cmd.Flags().String("to", "", "write into `DIR`")
 	check := cmd.Flags().Bool("check", false, "write nothing; show what differs, and exit 2 if anything does")
+	includeIgnored := cmd.Flags().Bool("include-ignored", false, "also take the files that git ignores")
 	_ = cmd.MarkFlagDirname("to")
 	cmd.RunE = func(cmd *cobra.Command, stacks []string) error {
 		o := options()
-		o.Stacks, o.Check = stacks, *check
+		o.Stacks, o.Check, o.IncludeIgnored = stacks, *check, *includeIgnored
 		if os.Getenv("GOGC") == "" {
 			debug.SetGCPercent(250) // the HCL parser makes much garbage, and collecting it as often as usual is slow
 		}

@@ -13,3 +13,5 @@ func TestLongTypeScriptBindings(t *testing.T) {
 		t.Run(release, func(t *testing.T) { compareBindings(t, cdktf, release) })
 	}
 }
+
+func TestLongFolders(t *testing.T) { compareFolders(t, 200) }

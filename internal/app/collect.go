@@ -41,6 +41,8 @@ type Request struct {
 	Embedded Embedded
 	// Holder names the bindings that have put a provider's version into the app, where they do not say so themselves.
 	Holder func(addr.Provider, pinning.Version) string
+	// ModulesPlace is where the lock has CDKTF's copy of the local modules, or "".
+	ModulesPlace string
 	// OnLibrary says that the app is written against tfsynth's Go library.
 	OnLibrary bool
 	// Advice, if set, returns what to try about an app that has failed, or "".
@@ -51,6 +53,11 @@ type Request struct {
 type NoStacksError struct{ *diag.Diagnostic }
 
 func (e NoStacksError) Unwrap() error { return e.Diagnostic }
+
+// FailedError says that the app did not compile, or ended with an error.
+type FailedError struct{ *diag.Diagnostic }
+
+func (e FailedError) Unwrap() error { return e.Diagnostic }
 
 // Collect runs the project's app, if it has one, and reads its plain JSON stacks. It leaves the output folder as it was.
 func Collect(ctx context.Context, r Request) (*Assembly, error) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"syscall"
@@ -68,7 +69,7 @@ func (r Request) execute(ctx context.Context, outdir string) error {
 		if r.Advice != nil {
 			fix = strings.TrimSuffix(fix+"; "+r.Advice(), "; ")
 		}
-		return diag.Errorf("", "the app failed (%v); nothing was written", err).WithFix("%s", fix)
+		return FailedError{diag.Errorf("", "the app failed (%v); nothing was written", err).WithFix("%s", fix)}
 	}
 	return nil
 }
@@ -100,7 +101,7 @@ func (r Request) environment(outdir string) ([]string, error) {
 		appContext.Set("cdktfRelativeModules", jsondoc.NewStrings(relative))
 	}
 	if appContext.Get(moduleHashKey) == nil {
-		if hash := r.moduleHash(relative); hash != "" {
+		if hash := r.moduleHash(); hash != "" {
 			appContext.Set(moduleHashKey, jsondoc.NewString(hash))
 		}
 	}
@@ -119,18 +120,18 @@ func (r Request) environment(outdir string) ([]string, error) {
 
 const moduleHashKey = "cdktfStaticModuleAssetHash"
 
-// moduleHash names CDKTF's copy of the local modules after their own files. Its own name is a hash of all that their
-// common folder holds, which changes with every run if that is the project's or has the output. Elsewhere that name stays.
-func (r Request) moduleHash(sources []string) string {
-	if len(sources) == 0 || r.OnLibrary {
+// moduleHash names CDKTF's copy of the local modules as the lock does, and at first after their own files. Its own name is a hash
+// of all that their common folder holds, which changes with every run if that is the project's or has the output. Elsewhere that will do.
+func (r Request) moduleHash() string {
+	p, dirs := r.Project, r.Project.LocalModuleDirs()
+	if len(dirs) == 0 || r.OnLibrary || r.Source.Mentions(moduleHashKey) {
 		return ""
 	}
-	p, dirs := r.Project, make([]string, len(sources))
-	for i, source := range sources {
-		dirs[i] = p.Path(source)
+	if r.ModulesPlace != "" {
+		return path.Base(r.ModulesPlace)
 	}
 	common := fsutil.CommonFolder(dirs)
-	if !fsutil.Contains(common, p.Dir) && !fsutil.Contains(common, r.OwnOutput) || r.Source.Mentions(moduleHashKey) {
+	if !fsutil.Contains(common, p.Dir) && !fsutil.Contains(common, r.OwnOutput) {
 		return ""
 	}
 	for i, dir := range dirs {

@@ -128,8 +128,12 @@ func (st staging) stack(name string, listed protocol.ManifestStack) (*stack.Stac
 		return nil, err
 	}
 	files, err := st.gather(dir, func(name, source string) bool {
-		return source == s.Source || name == protocol.SidecarFile || !strings.Contains(name, "/") && stack.IsEngines(name)
+		isOwn := source == s.Source || name == protocol.SidecarFile || !strings.Contains(name, "/") && stack.IsEngines(name)
+		return isOwn || stack.AssetFolder(name) != "" && protocol.NeverShipped(name, source)
 	})
+	if err == nil && s.Kind != stack.FromLibrary {
+		err = repackArchives(files)
+	}
 	if err = cmp.Or(err, s.Normalize()); err != nil {
 		return nil, err
 	}

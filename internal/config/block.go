@@ -134,3 +134,21 @@ func (b *Block) EachArgument(visit func(*Argument)) {
 		nested.EachArgument(visit)
 	}
 }
+
+// ProviderName returns the local name of the provider that a top-level block belongs to, or "".
+func (b *Block) ProviderName() string {
+	switch {
+	case b.Type == grammar.Provider:
+		return b.Labels[0]
+	case len(b.Labels) != 2 || b.Type != grammar.Action && grammar.Of(b.Type).Noun == "":
+		return ""
+	}
+	chosen := b.Get(grammar.Provider)
+	for chosen != nil && len(chosen.Items) > 0 {
+		chosen = chosen.Items[0]
+	}
+	if chosen != nil {
+		return grammar.ProviderOf(b.Labels[0], chosen.Text)
+	}
+	return grammar.ProviderOf(b.Labels[0], "")
+}

@@ -22,6 +22,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/require"
 	"github.com/tfsynth/tfsynth/internal/schemacache"
 	"github.com/tfsynth/tfsynth/internal/tfconfig"
+	"github.com/tfsynth/tfsynth/internal/trace"
 	"github.com/tfsynth/tfsynth/schema"
 )
 
@@ -35,7 +36,9 @@ type Request struct {
 	To, ToLabel      string
 	Stack, GoModule  string
 	ModuleMode, Tofu bool
-	Report           func(*diag.Diagnostic)
+	// EngineIsNamed says that the user has chosen the engine for this run.
+	EngineIsNamed bool
+	Report        func(*diag.Diagnostic)
 }
 
 // Conversion is a project that is planned.
@@ -48,6 +51,9 @@ type Conversion struct {
 	// copies go into the project. Seeds are what resources have written, and go into the stack's folder.
 	copies, seeds []filetree.Entry
 	includes      []string
+	settings      []setting
+	// changed has each value that a state holds, and that the project cannot keep.
+	changed []*diag.Diagnostic
 }
 
 // Plan reads the source, and writes nothing.
@@ -65,14 +71,23 @@ func Plan(r Request) (c *Conversion, err error) {
 	if err := checkUnique(c.blocks); err != nil {
 		return nil, err
 	}
-	c.warnOfTofuFiles()
-	c.ModuleMode = r.ModuleMode || c.takesProviders()
-	c.blocks = c.withoutNoise()
-	if err := errors.Join(c.declareModules(), c.gatherFiles()); err != nil {
+	c.settings = c.readSettings()
+	if err := errors.Join(c.checkTofuFiles(), c.checkLoadOrder()); err != nil {
 		return nil, err
 	}
-	move := relocate.Move{From: r.Source.Dir, To: c.stackFolder(), Project: r.To, Report: r.Report}
-	if err := move.Blocks(c.blocks); err != nil {
+	c.ModuleMode = r.ModuleMode || c.takesProviders()
+	c.blocks = c.withoutNoise()
+	sources, err := c.declareModules()
+	if err != nil {
+		return nil, err
+	}
+	move := relocate.Move{From: r.Source.Dir, To: c.stackFolder(), Project: r.To, TakesNeighbours: true, Report: r.Report}
+	root := c.traced()
+	c.changed, err = move.Root(relocate.Root{Blocks: c.blocks, Calls: root.Calls, Inputs: trace.Inputs{Given: c.given}, Sources: sources})
+	if err != nil {
+		return nil, err
+	}
+	if err := c.gatherFiles(); err != nil {
 		return nil, err
 	}
 	return c, c.keepState(move)
@@ -83,13 +98,15 @@ func (c *Conversion) stackFolder() string {
 	return filepath.Join(c.To, project.DefaultOutput, protocol.NewManifestStack(c.Stack).WorkingDirectory)
 }
 
-func (c *Conversion) warnOfTofuFiles() {
+// checkTofuFiles does not guess which engine applies a source that the two read differently.
+func (c *Conversion) checkTofuFiles() error {
 	for _, file := range tfconfig.Files(c.Source.Dir, c.Source.Label, true) {
-		if !slices.Contains(c.Source.Files, file) {
-			c.Report(diag.Warningf(file.Name, "is left out, since only OpenTofu reads it; a plan would destroy what it has made").
-				WithFix("if you apply this with OpenTofu, convert it with --engine tofu"))
+		if !c.EngineIsNamed && !slices.Contains(c.Source.Files, file) {
+			return diag.Errorf(file.Name, "is read only by OpenTofu; if it is left out, a plan would destroy what it has made").
+				WithFix("say which engine applies the source, with --engine tofu or --engine terraform")
 		}
 	}
+	return nil
 }
 
 func (c *Conversion) takesProviders() bool {
@@ -121,24 +138,6 @@ func checkUnique(blocks []*config.Block) error {
 	return errors.Join(errs...)
 }
 
-// providerOf returns the local name of the provider that a block belongs to, or "".
-func providerOf(b *config.Block) string {
-	switch {
-	case b.Type == grammar.Provider:
-		return b.Labels[0]
-	case len(b.Labels) != 2 || b.Type != grammar.Action && grammar.Of(b.Type).Noun == "":
-		return ""
-	}
-	chosen := b.Get(grammar.Provider)
-	for chosen != nil && len(chosen.Items) > 0 {
-		chosen = chosen.Items[0]
-	}
-	if chosen != nil {
-		return chosen.Text
-	}
-	return grammar.ProviderOf(b.Labels[0], "")
-}
-
 // withScoped lists blocks with the data sources in their checks.
 func withScoped(blocks []*config.Block) []*config.Block {
 	all := slices.Clone(blocks)
@@ -164,8 +163,8 @@ func (c *Conversion) Program(interfaces map[string]*schema.Module, importPath st
 		describers[name] = golang.Provider{Name: name}.Describer(s)
 	}
 	for _, b := range withScoped(c.blocks) {
-		if describe := describers[providerOf(b)]; describe != nil {
-			key := [3]string{providerOf(b), b.Type, b.Labels[0]}
+		if describe := describers[b.ProviderName()]; describe != nil {
+			key := [3]string{b.ProviderName(), b.Type, b.Labels[0]}
 			if known[key] == nil {
 				api, err := describe(b.Type, b.Labels[0])
 				known[key], errs = api, append(errs, err)

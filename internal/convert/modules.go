@@ -11,7 +11,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/bindings/golang"
 	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/diag"
-	"github.com/tfsynth/tfsynth/internal/expr"
+	"github.com/tfsynth/tfsynth/internal/fileref"
 	"github.com/tfsynth/tfsynth/internal/filetree"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/grammar"
@@ -32,13 +32,11 @@ type declaration struct {
 type declaredModule struct {
 	declaration
 	calls []*config.Block
-	// inPlace holds the local modules that it brings along, if they keep their paths.
-	inPlace []string
 }
 
-// declareModules declares each source and version once, and has the local ones copied.
-func (c *Conversion) declareModules() error {
-	places := map[string]string{}
+// declareModules declares each source and version once, and has the local ones copied. It returns the new source of each of those, by call.
+func (c *Conversion) declareModules() (map[string]string, error) {
+	places, sources, refs := map[string]string{}, map[string]string{}, fileref.Find(c.traced(), nil)
 	for _, b := range config.OfType(c.blocks, grammar.Module) {
 		call := c.Source.Set.Calls[slices.IndexFunc(c.Source.Set.Calls, func(call require.Call) bool { return call.Name == b.Labels[0] })]
 		if call.Computed {
@@ -49,13 +47,13 @@ func (c *Conversion) declareModules() error {
 		if addr.IsLocal(m.Source) {
 			target := modtree.TargetOf(call, c.Source.Dir, c.Source.Label)
 			var err error
-			if m.Source, m.inPlace, err = c.copyModule(target, places); err != nil {
-				return err
+			if m.Source, err = c.copyModule(target, places, refs); err != nil {
+				return nil, err
 			}
 			if !strings.HasPrefix(m.Source, "./assets/") {
 				word = filepath.Base(target.Dir)
 			}
-			b.Set("source", expr.String(m.Source))
+			sources[call.Name] = m.Source
 		} else if source, _ := addr.ParseModule(m.Source); source.IsRegistry() {
 			word = path.Base(path.Join(path.Dir(source.Package), source.Subdir))
 		}
@@ -66,7 +64,7 @@ func (c *Conversion) declareModules() error {
 		}
 		c.modules[i].calls = append(c.modules[i].calls, b)
 	}
-	return nil
+	return sources, nil
 }
 
 // freeName returns one that no other module's bindings have.
@@ -78,28 +76,28 @@ func (c *Conversion) freeName(word, call string) string {
 	return name
 }
 
-// copyModule returns a local module's source in the project. One from within the source's folder keeps its path, and so its path.module.
-// Places holds where the folders from outside have gone.
-func (c *Conversion) copyModule(target modtree.Target, places map[string]string) (source string, inPlace []string, err error) {
+// copyModule returns a local module's source in the project. One that needs nothing outside the source's folder keeps its path,
+// and so its path.module. Any other gets room around it for all that it reads. Places holds where those have gone.
+func (c *Conversion) copyModule(target modtree.Target, places map[string]string, refs []fileref.Ref) (string, error) {
 	dirs, err := c.Source.Tree.LocalClosure(target)
 	if err != nil {
-		return "", nil, err
+		return "", err
 	}
-	root, place := fsutil.CommonFolder(dirs), "."
+	root, place := fsutil.CommonFolder(slices.Concat(dirs, reachOf(refs, dirs))), "."
 	if fsutil.Contains(c.Source.Dir, root) {
-		root, inPlace = c.Source.Dir, dirs
+		root = c.Source.Dir
 	} else if place = places[root]; place == "" {
 		place = "modules/" + filepath.Base(root)
 		for fsutil.Exists(fsutil.Abs(c.Source.Dir, place)) || slices.ContainsFunc(c.copies, func(e filetree.Entry) bool { return strings.HasPrefix(e.Name, place+"/") }) {
 			place += "_"
 		}
 		places[root] = place
-		c.Report(diag.Notef(target.Where, "%s lies outside the source, so the project has a copy of it in %s", fsutil.Show(c.Source.Dir, root), place))
+		c.Report(diag.Notef(target.Where, "%s lies outside the source, so the project has a copy of what it needs from there in %s",
+			fsutil.Relative(c.Source.Dir, root), place))
 	}
 	names := make([]string, len(dirs))
 	for i, dir := range dirs {
 		names[i] = fsutil.Show(root, dir)
-		c.warnOfOwnPath(dir, path.Join(place, names[i]), inPlace != nil)
 	}
 	neverCopied := stack.NeverCopied(c.To)
 	skip := func(name, file string) bool {
@@ -107,44 +105,12 @@ func (c *Conversion) copyModule(target modtree.Target, places map[string]string)
 		return neverCopied(name, file) || !isNeeded && (path.Base(name) == ".github" || len(tfconfig.Files(file, "", c.Tofu)) > 0)
 	}
 	listing, err := stack.Gather(root, names, skip, c.label, c.Report)
-	for _, entry := range filetree.WithoutFolders(listing.Copyable()) {
-		entry.Name = path.Join(place, entry.Name)
-		c.copies = append(c.copies, entry)
-	}
-	return "./" + path.Join(place, names[0]), inPlace, err
+	c.copies = append(c.copies, filetree.Below(place, filetree.WithoutFolders(listing.Copyable()))...)
+	return "./" + path.Join(place, names[0]), err
 }
 
 func (c *Conversion) label(file string) string {
-	relative, err := filepath.Rel(c.Source.Dir, file)
-	if err != nil {
-		return file
-	}
-	return path.Join(c.Source.Label, filepath.ToSlash(relative))
-}
-
-// warnOfOwnPath names each place at which a module's value depends on where its folder is.
-func (c *Conversion) warnOfOwnPath(dir, place string, keepsPath bool) {
-	blocks, _ := config.NewReader(c.Tofu, nil).Folder(tfconfig.Files(dir, c.label(dir), c.Tofu)) // the engine says what is wrong with it
-	for _, b := range blocks {
-		b.EachArgument(func(a *config.Argument) {
-			switch absolute, own := ownPaths(a.Value); {
-			case c.ModuleMode:
-			case absolute:
-				c.warnOfChange(b, a, "an absolute path, which changes since the engine now runs in "+c.outputLabel())
-			case own && !keepsPath:
-				c.warnOfChange(b, a, "path.module, which becomes "+place)
-			}
-		})
-	}
-}
-
-func (c *Conversion) outputLabel() string {
-	return path.Join(c.ToLabel, fsutil.Show(c.To, c.stackFolder()))
-}
-
-func (c *Conversion) warnOfChange(b *config.Block, a *config.Argument, what string) {
-	c.Report(diag.Warningf(a.String(), "%s: %s holds %s; what keeps that in its state will be updated or replaced", b.Address(), a.Name, what).
-		WithFix("read the first plan with care"))
+	return path.Join(c.Source.Label, fsutil.Relative(c.Source.Dir, file))
 }
 
 // typeInputs gives the arguments of module calls the one spelling that their variables' types allow.

@@ -177,7 +177,7 @@ func (c *Conversion) withRequirements(blocks []*config.Block) []*config.Block {
 	}
 	used := map[string]bool{grammar.Terraform: true}
 	for _, b := range withScoped(blocks) {
-		used[providerOf(b)] = true
+		used[b.ProviderName()] = true
 	}
 	for _, b := range settings {
 		for _, required := range config.OfType(b.Blocks, grammar.RequiredProviders) {

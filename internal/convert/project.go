@@ -2,6 +2,7 @@ package convert
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -18,17 +19,17 @@ import (
 	"github.com/tfsynth/tfsynth/internal/lock"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/scaffold"
-	"github.com/tfsynth/tfsynth/internal/textfile"
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
 // Create writes all of the project but its Go, unless any of that exists. Remove takes away what it wrote, and what later steps add.
-func (c *Conversion) Create() (remove func(), err error) {
-	texts, err := c.texts()
+// The project is marked as not proved from its first file until Approve.
+func (c *Conversion) Create(ctx context.Context) (remove func(), err error) {
+	texts, err := c.texts(ctx)
 	if err != nil {
 		return nil, err
 	}
-	tops := []string{project.DefaultOutput, "generated", lock.OwnFile, lock.ProviderFile, project.OverridesFile}
+	tops := []string{project.DefaultOutput, "generated", lock.OwnFile, lock.ProviderFile, project.OverridesFile, project.UnprovedFile}
 	for name := range texts {
 		top, _, _ := strings.Cut(name, "/")
 		tops = append(tops, top)
@@ -46,14 +47,19 @@ func (c *Conversion) Create() (remove func(), err error) {
 	}
 	existed := fsutil.Exists(c.To)
 	remove = func() {
-		for _, top := range tops {
-			_ = os.RemoveAll(filepath.Join(c.To, top)) // none existed before, and half a project would block the next try
+		// None existed before, and half a project would block the next try.
+		for _, top := range slices.DeleteFunc(slices.Clone(tops), func(top string) bool { return top == project.UnprovedFile }) {
+			_ = os.RemoveAll(filepath.Join(c.To, top))
 		}
+		_ = c.Approve()
 		if !existed {
 			_ = os.Remove(c.To)
 		}
 	}
-	if err = c.Write(texts); err == nil {
+	if err = c.Write(map[string][]byte{project.UnprovedFile: []byte(unprovedText)}); err == nil {
+		err = c.Write(texts)
+	}
+	if err == nil {
 		err = filetree.Copy(c.To, c.copies, filetree.NeverShare)
 	}
 	if err != nil {
@@ -61,6 +67,15 @@ func (c *Conversion) Create() (remove func(), err error) {
 	}
 	return remove, err
 }
+
+const unprovedText = `tfsynth convert has not proved this project equal to its source: it found a difference, or it was cut short.
+
+While this file is here, tfsynth applies and destroys nothing. Either remove the project and convert again,
+or read ` + "`tfsynth plan`" + `, and delete this file if you accept what that shows.
+`
+
+// Approve marks the project as proved.
+func (c *Conversion) Approve() error { return os.Remove(filepath.Join(c.To, project.UnprovedFile)) }
 
 func (c *Conversion) checkFree(names []string) error {
 	entries, err := os.ReadDir(c.To)
@@ -74,6 +89,9 @@ func (c *Conversion) checkFree(names []string) error {
 		if isOurs || filepath.Ext(name) == ".go" || strings.Contains(name, ".tfvars") || strings.HasSuffix(name, ".tfstate") {
 			taken = append(taken, name)
 		}
+	}
+	if slices.Contains(taken, project.UnprovedFile) {
+		return diag.Errorf(c.ToLabel, "holds a conversion that is not proved, or was cut short").WithFix("remove that project, and run this again")
 	}
 	if len(taken) > 0 {
 		return diag.Errorf(c.ToLabel, "convert overwrites nothing, and this has %s already", strings.Join(taken, ", ")).WithFix("give --to an empty folder")
@@ -99,20 +117,17 @@ func (c *Conversion) Seed() error {
 	return filetree.Copy(c.stackFolder(), c.seeds, filetree.NeverShare)
 }
 
-func (c *Conversion) texts() (map[string][]byte, error) {
+func (c *Conversion) texts(ctx context.Context) (map[string][]byte, error) {
 	texts, err := scaffold.Files(c.To, c.GoModule)
 	if err != nil {
 		return nil, err
 	}
 	maps.DeleteFunc(texts, func(name string, _ []byte) bool { return name == "main.go" || name == "main_test.go" })
-	// What the source keeps out of git, such as variable files with secrets, stays out.
-	if ignored, err := textfile.Read(filepath.Join(c.Source.Dir, ".gitignore"), "", textfile.MaxSettings); err == nil {
-		for line := range strings.Lines(string(ignored)) {
-			if !strings.Contains(line, lock.ProviderFile) && strings.TrimSpace(line) != ".terraform*" && !bytes.Contains(texts[".gitignore"], []byte("\n"+line)) {
-				texts[".gitignore"] = append(texts[".gitignore"], line...)
-			}
-		}
+	rules, err := c.ignoreRules(ctx)
+	if err != nil {
+		return nil, err
 	}
+	texts[ignoreFile] = append([]byte(rules), texts[ignoreFile]...)
 	if texts[project.FileName], err = c.projectFile(); err != nil {
 		return nil, err
 	}

@@ -58,3 +58,14 @@ func withoutSetting(blocks []*config.Block, blockType string) []*config.Block {
 	}
 	return blocks
 }
+
+// Changes returns an error for each value that the project says as the source does, but that comes out otherwise in its folder.
+func (c *Conversion) Changes() error {
+	var errs []error
+	for _, problem := range c.changed {
+		if !c.ModuleMode {
+			errs = append(errs, problem.WithFix("keep the folder's path out of that value, or accept the change once you have read the first plan"))
+		}
+	}
+	return errors.Join(errs...)
+}

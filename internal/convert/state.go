@@ -9,6 +9,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/grammar"
+	"github.com/tfsynth/tfsynth/internal/outdir"
 	"github.com/tfsynth/tfsynth/internal/relocate"
 	"github.com/tfsynth/tfsynth/internal/state"
 )
@@ -50,10 +51,6 @@ func (c *Conversion) keepState(move relocate.Move) error {
 		return diag.Errorf(where, "was initialised with the %s backend, which it no longer declares, so it is not known where its state is", initialised.Type).
 			WithFix("run the engine's `init -migrate-state` or `init -reconfigure` there first")
 	}
-	if selected := engine.DataOfHandWritten(c.Source.Dir).Selected(); selected != "" && selected != state.DefaultWorkspace {
-		c.Report(diag.Warningf(where, "has the workspace %s selected, and the project starts in the default one", selected).
-			WithFix("set TF_WORKSPACE for plan and apply"))
-	}
 	if place.Type != state.Local {
 		if !declared.Place(state.Site{Project: c.To, Folder: c.Source.Dir}).Partial && initialised.Completes(declared) == declared.Completes(initialised) {
 			return nil
@@ -84,4 +81,18 @@ func (c *Conversion) setBackend(backend *config.Block) {
 		}
 	}
 	c.blocks = append(c.blocks, &config.Block{Position: config.Position{File: "backend.tf"}, Type: grammar.Terraform, Blocks: []*config.Block{backend}})
+}
+
+// Trail returns where the source's folder has had the engine keep its state, so that the project's first run goes on from there:
+// it selects the same workspace, and stops if its backend's settings lead elsewhere. Own is the place of the project's stack.
+func (c *Conversion) Trail(own state.Place) (trail outdir.Trail, isKnown bool) {
+	selected, place := engine.DataOfHandWritten(c.Source.Dir).Selected(), c.place()
+	if selected != state.DefaultWorkspace {
+		trail.Selected = selected
+	}
+	if _, initialised := c.backends(); place.Type == state.Local || initialised.Type == "" {
+		place = own
+	}
+	trail.Places = state.TrailAt(place)
+	return trail, !c.ModuleMode && (trail.Selected != "" || !place.Partial && !place.Keeps(own, state.Default))
 }

@@ -98,6 +98,11 @@ type Result struct {
 
 // Run carries out an action. If it gets as far as the stacks, it returns a result, also with an error.
 func Run(ctx context.Context, w *workspace.Workspace, action Action, o Options) (*Result, error) {
+	if action == Apply || action == Destroy {
+		if err := w.Project.CheckProved(); err != nil {
+			return nil, err
+		}
+	}
 	r, err := open(w, o, action)
 	if err != nil {
 		return nil, err
@@ -128,6 +133,9 @@ func (r *run) prepare(ctx context.Context) error {
 		if err := check(); err != nil {
 			return err
 		}
+	}
+	if err := r.checkPaths(ctx); err != nil {
+		return err
 	}
 	r.noteArgumentsForPlan()
 	if err := r.settle(ctx); err != nil {

@@ -15,6 +15,8 @@ import (
 type Options struct {
 	Stacks         []string
 	Vars, VarFiles []string
+	// SkippedSynth says that the output is as an earlier run has left it.
+	SkippedSynth bool
 	// BackendConfig holds KEY=VALUE pairs and files.
 	BackendConfig []string
 	// MigrateState and Reconfigure are the two ways on from a changed backend: with the state, or without it.

@@ -143,7 +143,7 @@ func open(w *workspace.Workspace, o Options, action Action) (*run, error) {
 		return nil, diag.Errorf(protocol.ManifestFile, "stacks depend on each other in a cycle: %v", loop).WithFix("run `tfsynth synth`")
 	}
 	var err error
-	if r.variables, err = variables.Load(w.Project.Dir, w.Start, o.VarFiles, o.Vars); err != nil && action != list {
+	if r.variables, err = w.Variables(o.VarFiles, o.Vars); err != nil && action != list {
 		return nil, err
 	}
 	if r.moved, err = refactor.Load(w.Project.Dir); err != nil {

@@ -1,7 +1,6 @@
 package draft_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -14,37 +13,6 @@ func filesOf(r *stagetest.Run) string {
 		names = append(names, file.Name)
 	}
 	return strings.Join(names, ", ")
-}
-
-func TestFilesThatAStackNames(t *testing.T) {
-	for expression, c := range map[string]struct{ want, said string }{
-		`${file("${path.module}/my $ \"é\".txt")}`:                                       {want: `my $ "é".txt`},
-		`${file("a.txt")} ${ path.root }/b.txt`:                                          {want: "a.txt, b.txt"},
-		`bash '${path.module}/a.txt'; $${path.module}/b.txt`:                             {want: "a.txt, b.txt"},
-		`${file(local.name)} ${local.here}/b.txt`:                                        {want: "a.txt, b.txt"},
-		`${file(var.on ? "a.txt" : format("%s/%s.txt", path.module, "b"))}`:              {want: "a.txt, b.txt"},
-		`${file(join("/", [local.here, local.deep.name]))}`:                              {want: "b.txt"},
-		`${file("${path.module}/site/${each.key}")}`:                                     {want: "site/a.css, site/img/b.png"},
-		`${fileset(path.module, "site/*.css")}`:                                          {want: "site/a.css"},
-		`${file("z.tf.json")}`:                                                           {want: "z.tf.json", said: "also reads it as configuration"},
-		`${file(terraform.workspace)} ${fileset(".", "a.t?t")}`:                          {want: "a.txt", said: "cannot be worked out"},
-		`${fileset(".", "**/*.{png,json}")}`:                                             {want: "site/img/b.png", said: "fileset also finds z.tf.json"},
-		`${[for f in fileset(path.module, "?.txt") : file(f)]}`:                          {want: "a.txt, b.txt"},
-		`${file(var.name)}`:                                                              {want: "a.txt", said: "the path that file() reads cannot be worked out"},
-		`${fileset(path.module, var.other)}`:                                             {said: "the path that fileset() reads cannot be worked out"},
-		`${file(local.loop)}`:                                                            {said: "cannot be worked out"},
-		`${fileset(path.module, "../*")}`:                                                {said: ".. lies outside the folder of a.tf.json"},
-		`${file("/etc/${var.other}")} ${file(pathexpand(var.other))} ${file("missing")}`: {},
-	} {
-		r := stagetest.Read(t, "", stagetest.Files{
-			"a.tf.json": fmt.Sprintf(`{"variable": {"name": {"default": "a.txt"}}, "output": {"o": {"value": {%q: 1}}},
-				"locals": {"name": "a.txt", "here": "${path.module}", "deep": {"name": "b.txt"}, "loop": "${local.loop}${local.loop}"}}`, expression),
-			"z.tf.json": "{}", "a.txt": "", "b.txt": "", `my $ "é".txt`: "", "site/a.css": "", "site/img/b.png": "", "cdktf.out/old.png": "",
-		})
-		if got, said := filesOf(r), r.Said(); got != c.want || !strings.Contains(said, c.said) || c.said == "" && said != "" {
-			t.Errorf("%s: got %q, saying %q", expression, got, said)
-		}
-	}
 }
 
 func TestInclude(t *testing.T) {

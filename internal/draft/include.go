@@ -74,7 +74,7 @@ func listIncluded(p *project.Project, include project.Include, report func(*diag
 		fixed, pattern := doublestar.SplitPattern(path.Clean(filepath.ToSlash(include.Path)))
 		var err error
 		base = p.Path(fixed)
-		if names, err = matches(base, pattern, skip); err != nil {
+		if names, err = stack.Matches(base, pattern, skip); err != nil {
 			return nil, diag.Errorf(include.Where, "%q is not a valid glob", include.Path).WithFix("close each [ and {")
 		}
 		// As in a shell, a wildcard does not find what is hidden, such as an editor's files.

@@ -23,6 +23,10 @@ const workFolder = ".export" + protocol.WorkSuffix
 func (p *Plan) Commit(ctx context.Context, report func(*diag.Diagnostic), beforeRenames func() error) error {
 	steps := slices.Concat(p.before, p.Changes)
 	used := map[string]bool{}
+	for _, dir := range p.folders {
+		_ = os.RemoveAll(filepath.Join(dir, workFolder)) // of a run that was killed
+		fsutil.Sweep(dir)
+	}
 	defer func() {
 		for dir := range used {
 			_ = os.RemoveAll(filepath.Join(dir, workFolder))

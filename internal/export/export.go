@@ -3,9 +3,8 @@
 package export
 
 import (
+	"context"
 	"errors"
-	"maps"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -25,6 +24,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/stack"
 	"github.com/tfsynth/tfsynth/internal/state"
 	"github.com/tfsynth/tfsynth/internal/tfconfig"
+	"github.com/tfsynth/tfsynth/internal/trace"
 	"github.com/tfsynth/tfsynth/schema"
 )
 
@@ -75,6 +75,13 @@ type Stack struct {
 	Places map[string]state.Place
 	// DataFiles names what the user has put in the stack's output folder, other than Terraform files.
 	DataFiles []string
+	// Refs are the files that it names, ModulePlaces the folders of its local modules, and Calls and Inputs what those were traced with.
+	Refs         []fileref.Ref
+	ModulePlaces []string
+	Calls        map[string]*trace.Module
+	Inputs       trace.Inputs
+	// TakesIgnored lets the files come along that git ignores.
+	TakesIgnored bool
 }
 
 // Folder is what one stack's export should hold.
@@ -91,7 +98,7 @@ type Folder struct {
 }
 
 // Render works out a stack's folder, and proves its text.
-func (t Target) Render(s Stack, report func(*diag.Diagnostic)) (Folder, error) {
+func (t Target) Render(ctx context.Context, s Stack, report func(*diag.Diagnostic)) (Folder, error) {
 	f := Folder{stack: s.Name, reader: config.NewReader(s.Tofu, s.Schemas)}
 	dir := t.Folder(s.Name)
 	if s.Kind == stack.Plain && filepath.Dir(s.Source) == dir && tfconfig.IsConfiguration(s.Source) {
@@ -127,6 +134,9 @@ func (t Target) Render(s Stack, report func(*diag.Diagnostic)) (Folder, error) {
 		}
 	}
 	copies, err := s.copies(f.texts, report)
+	if err != nil {
+		return f, err
+	}
 	for _, file := range copies {
 		if fsutil.Resolved(file.Source) == fsutil.Abs(dir, file.Name) {
 			f.theirs = append(f.theirs, file.Name) // the original, even if it once came as a copy
@@ -134,6 +144,16 @@ func (t Target) Render(s Stack, report func(*diag.Diagnostic)) (Folder, error) {
 			f.copies = append(f.copies, file)
 		}
 	}
+	if !s.TakesIgnored {
+		if f.copies, err = t.withoutIgnored(ctx, s, f.copies, report); err != nil {
+			return f, err
+		}
+	}
+	if s.IsModule() {
+		return f, nil
+	}
+	links, err := t.variableLinks(ctx, s)
+	f.copies = append(f.copies, links...)
 	return f, err
 }
 
@@ -170,21 +190,11 @@ func (s Stack) copies(texts map[string][]byte, report func(*diag.Diagnostic)) ([
 
 // neededData picks the data files that a function reads, or that lie in a module. The rest may be plans, or what resources have written.
 func (s Stack) neededData() []string {
-	if len(s.DataFiles) == 0 {
-		return nil
-	}
-	var needed []string
-	for _, doc := range append(slices.Collect(maps.Values(tfconfig.Documents(s.User.Files))), s.Doc) {
-		stack.NewFileFinder(doc, fileref.RootIsHere).Each(doc, func(ref fileref.Ref, _ *jsondoc.Node) {
-			if name, _ := ref.Known(); ref.Call != nil {
-				needed = append(needed, name)
-			}
-		})
-	}
-	for _, call := range slices.Concat(s.Set.Calls, s.Set.Beside.Calls) {
-		needed = append(needed, path.Clean(call.Source.Source))
-	}
 	return slices.DeleteFunc(slices.Clone(s.DataFiles), func(name string) bool {
-		return !slices.ContainsFunc(needed, func(wanted string) bool { return strings.HasPrefix(name+"/", wanted+"/") })
+		reads := func(ref fileref.Ref) bool {
+			return ref.Use == fileref.Read && (ref.IsKnown() || ref.Folder() != ".") && ref.Means(name)
+		}
+		holds := func(place string) bool { return strings.HasPrefix(name, place+"/") }
+		return !slices.ContainsFunc(s.Refs, reads) && !slices.ContainsFunc(s.ModulePlaces, holds)
 	})
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/addr"
 	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/diag"
-	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
@@ -23,13 +22,27 @@ const stateOverrideFile = "state_override.tf"
 // move makes the paths in the stack's blocks lead, from its export, where they led from its output folder.
 // It returns them with the terraform block for stateOverrideFile, if that is needed.
 func (s Stack) move(m relocate.Move, blocks []*config.Block) (all []*config.Block, overriding *config.Block, err error) {
-	errs := []error{m.Blocks(blocks)}
+	root := relocate.Root{
+		Blocks:  blocks,
+		Others:  config.NewReader(s.Tofu, nil).Outline(s.User.Files),
+		Calls:   s.Calls,
+		Inputs:  s.Inputs,
+		Sources: map[string]string{},
+	}
 	isOutside := func(source string) bool {
 		return addr.IsLocal(source) && !filepath.IsLocal(source) || filepath.IsAbs(source) && fsutil.Contains(m.Project, source)
 	}
 	for _, call := range config.OfType(blocks, grammar.Module) {
 		if source := call.Get("source").Str(); isOutside(source) {
-			call.Set("source", expr.String(addr.AsLocal(m.Path(fsutil.Abs(m.From, source)))))
+			root.Sources[call.Labels[0]] = addr.AsLocal(m.Path(fsutil.Abs(m.From, source)))
+		}
+	}
+	changed, err := m.Root(root)
+	errs := []error{err}
+	for _, problem := range changed {
+		if !s.IsModule() {
+			errs = append(errs, problem.WithFix("keep the folder's path out of that value; for a relative one, "+
+				"an export that lies as deep in the project as %s will do", s.FolderLabel))
 		}
 	}
 	for _, call := range s.Set.Beside.Calls {

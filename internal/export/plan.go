@@ -19,12 +19,17 @@ import (
 	"github.com/tfsynth/tfsynth/internal/filetree"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/outdir"
+	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/protocol"
 	"github.com/tfsynth/tfsynth/internal/stack"
 )
 
 // Choices are a run's. Force overwrites edits. Check only compares, so that an edit is a difference like any other.
-type Choices struct{ Force, Check bool }
+type Choices struct {
+	Force, Check bool
+	// LastStacks are those in the project's output folder.
+	LastStacks []string
+}
 
 // Change is one file that differs from what it should be.
 type Change struct {
@@ -45,8 +50,9 @@ type Change struct {
 type Plan struct {
 	Changes []Change
 	// before holds the records that cover the time between the first change and the last.
-	before []Change
-	errs   []error
+	before  []Change
+	folders []string
+	errs    []error
 }
 
 // Plan compares the target with what it should hold. It fails if getting there would lose anything.
@@ -61,7 +67,9 @@ func (t Target) Plan(folders []Folder, choices Choices) (*Plan, error) {
 		if !t.all || !entry.IsDir() || slices.ContainsFunc(folders, func(f Folder) bool { return f.stack == entry.Name() }) {
 			continue
 		}
-		if last, _ := readRecord(dir, ""); last.Stack == entry.Name() {
+		last, _ := readRecord(dir, "")
+		isOurs := last.Project == fsutil.Relative(dir, t.project.Dir) || last.Project == "" && slices.Contains(choices.LastStacks, last.Stack)
+		if last.Stack == entry.Name() && isOurs {
 			p.folder(t, dir, Folder{}, choices) // of a stack that is gone
 		}
 	}
@@ -81,7 +89,8 @@ type planner struct {
 }
 
 func (p *Plan) folder(t Target, dir string, f Folder, choices Choices) {
-	pl := &planner{Plan: p, Choices: choices, Folder: f, target: t, dir: dir, next: record{recordFormat, f.stack, map[string][]string{}}, gone: map[string]bool{}}
+	pl := &planner{Plan: p, Choices: choices, Folder: f, target: t, dir: dir, gone: map[string]bool{}}
+	pl.next = record{Format: recordFormat, Stack: f.stack, Project: fsutil.Relative(dir, t.project.Dir), Files: map[string][]string{}}
 	var err error
 	switch pl.last, err = readRecord(dir, pl.label(recordFile)); {
 	case pl.last.Format > recordFormat:
@@ -90,7 +99,14 @@ func (p *Plan) folder(t Target, dir string, f Folder, choices Choices) {
 	case err != nil && !choices.Force:
 		pl.fail(diag.Flatten(err)[0].WithFix("restore it from version control, or use --force, which renames each file that differs to end in .bak"))
 		return
+	case pl.isAnothers() && !choices.Force:
+		pl.fail(diag.Errorf(t.label(dir), "holds an export of the project in %s; nothing was changed", t.label(pl.path(pl.last.Project))).
+			WithFix("choose another folder for --to, or use --force to replace it"))
+		return
+	case choices.Check:
+		pl.next.Project = pl.last.Project // a clone may have another name
 	}
+	p.folders = append(p.folders, dir)
 	first := len(p.Changes)
 	pl.prune()
 	for _, file := range f.copies {
@@ -112,6 +128,11 @@ func (p *Plan) folder(t Target, dir string, f Folder, choices Choices) {
 	case len(p.Changes) > first && !choices.Check || !bytes.Equal(pl.last.text(), pl.next.text()):
 		pl.add(Change{name: recordFile, Action: outdir.Update, data: pl.next.text()})
 	}
+}
+
+func (p *planner) isAnothers() bool {
+	other := p.path(p.last.Project)
+	return p.last.Project != "" && other != p.target.project.Dir && fsutil.Exists(filepath.Join(other, project.FileName))
 }
 
 func (p *planner) path(name string) string  { return fsutil.Abs(p.dir, name) }

@@ -27,6 +27,8 @@ const (
 type record struct {
 	Format int    `json:"format"`
 	Stack  string `json:"stack"`
+	// Project is the folder of the project that wrote it, from its own. An older record has none.
+	Project string `json:"project,omitempty"`
 	// Files has what each path holds. It has the old content too while a run replaces it.
 	Files map[string][]string `json:"files"`
 }
@@ -63,7 +65,8 @@ func (r record) text() []byte {
 
 // during is the record that holds from the first change to the last.
 func (r record) during(next record) record {
-	both := record{next.Format, next.Stack, maps.Clone(next.Files)}
+	both := next
+	both.Files = maps.Clone(next.Files)
 	for name, held := range r.Files {
 		both.Files[name] = slices.Compact(slices.Concat(both.Files[name], held))
 	}

@@ -1,145 +1,107 @@
-// Package fileref finds the files that Terraform expressions name, as far as that can be known before a plan.
+// Package fileref finds the files that a configuration names, as far as that can be known before a plan.
 package fileref
 
 import (
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/tfsynth/tfsynth/internal/config"
+	"github.com/tfsynth/tfsynth/internal/expr"
+	"github.com/tfsynth/tfsynth/internal/grammar"
+	"github.com/tfsynth/tfsynth/internal/trace"
 )
 
-// A path's text may hold these marks, which no real name does.
+// Use is what a configuration does with a path.
+type Use uint8
+
+// The uses, each more certain to need the file than the one before.
 const (
-	// Unknown stands for a part that only the engine can work out.
-	Unknown = "\x00"
-	here    = "\x01" // path.module
+	Mentioned Use = iota // in a value that may never serve as a path
+	Written              // by a resource
+	Passed               // to a provider, a provisioner or whoever reads an output
+	Read                 // by a function
 )
 
 // Ref is a path that an expression may mean.
 type Ref struct {
-	// Path starts in the module's folder unless it is absolute. It is not cleaned.
-	Path string
-	// Pattern is fileset's, which starts at Path.
+	trace.Path
+	// Pattern, if set, picks files below the path, as fileset's does. It may hold trace.Unknown too.
 	Pattern string
-	// Anchored says that the path starts with path.module, and so does not depend on the folder that the engine runs in.
-	Anchored bool
-	// Call is the function that reads the path. Without one, Path is only a guess at where a name ends in a longer text.
-	Call *hclsyntax.FunctionCallExpr
-	// OverFileset says that it stands in a loop over what fileset finds.
-	OverFileset bool
+	Use     Use
+	// Function is the one that reads it. Silent says that the engine goes on without a word if the file is missing.
+	Function string
+	Silent   bool
+	// In is the instance in which it stands, at Where.
+	In    *trace.Instance
+	Where string
 }
 
-// Root is what is known of the folder that the engine runs in, which path.root and path.cwd name.
-type Root string
+var readers = strings.Fields("file fileexists fileset templatefile filemd5 filesha1 filesha256 filesha512 " +
+	"filebase64 filebase64sha256 filebase64sha512")
 
-// The possibilities.
-const (
-	RootIsHere    Root = here    // the module's own
-	RootIsKnown   Root = "."     // another, in which a path that is not anchored starts
-	RootIsUnknown Root = Unknown // a caller's
-)
-
-// Scope is what a module's expressions can refer to.
-type Scope struct {
-	Root Root
-	// Lookup returns the expression of a local value, or a variable's default, or of something inside those. It may return nil.
-	Lookup func(keys []string) hclsyntax.Expression
-
-	known map[string][]string
+// IsReader reports whether a node calls a function whose first argument is a path that it reads.
+func IsReader(n *expr.Node) bool {
+	return slices.Contains(readers, trace.FunctionOf(n)) && len(n.Items) > 0
 }
 
-var readers = strings.Fields("file fileexists fileset templatefile filemd5 filesha1 filesha256 filesha512 filebase64 filebase64sha256 filebase64sha512")
+// Writers has, for the types of resource that write a file, the argument that names it.
+var Writers = map[string]string{"local_file": "filename", "local_sensitive_file": "filename", "archive_file": "output_path"}
 
-// IsReader reports whether a function's first argument is a path that it reads.
-func IsReader(function string) bool {
-	return slices.Contains(readers, strings.TrimPrefix(function, "core::"))
-}
-
-// UsesLoopVariable reports whether the path of a single file depends on what a loop binds.
-func (r Ref) UsesLoopVariable() bool {
-	return r.Call != nil && nameOf(r.Call) != "fileset" && slices.ContainsFunc(r.Call.Args[0].Variables(), func(t hcl.Traversal) bool {
-		return !slices.Contains([]string{"path", "var", "local", "data", "module", "terraform"}, t.RootName())
-	})
-}
-
-func nameOf(call *hclsyntax.FunctionCallExpr) string { return strings.TrimPrefix(call.Name, "core::") }
-
-// In returns the references at or below a node.
-func (s *Scope) In(root hclsyntax.Node) (refs []Ref) {
-	_ = hclsyntax.VisitAll(root, func(node hclsyntax.Node) hcl.Diagnostics {
-		switch e := node.(type) {
-		case *hclsyntax.FunctionCallExpr:
-			if IsReader(e.Name) && len(e.Args) > 0 {
-				refs = append(refs, s.read(e)...)
-			} else {
-				refs = append(refs, s.mentioned(e)...)
-			}
-		case *hclsyntax.TemplateExpr:
-			refs = append(refs, s.mentioned(e)...)
-		}
-		return nil
-	})
-	return refs
-}
-
-func (s *Scope) read(call *hclsyntax.FunctionCallExpr) (refs []Ref) {
-	patterns := []string{""}
-	if nameOf(call) == "fileset" && len(call.Args) > 1 {
-		patterns = s.texts(call.Args[1])
+// WrittenBy returns the argument that names the file which a top-level block writes, or "".
+func WrittenBy(b *config.Block) string {
+	if b.Type == grammar.Resource || b.Type == grammar.Data && b.Labels[0] == "archive_file" {
+		return Writers[b.Labels[0]]
 	}
-	for _, text := range s.texts(call.Args[0]) {
-		rest, anchored := strings.CutPrefix(text, here)
-		if anchored {
-			text = "." + rest
-		}
-		for _, pattern := range patterns {
-			refs = append(refs, Ref{Path: strings.ReplaceAll(text, here, "."), Pattern: strings.ReplaceAll(pattern, here, "."), Anchored: anchored, Call: call})
-		}
-	}
-	return refs
+	return ""
 }
 
-func (s *Scope) mentioned(expr hclsyntax.Expression) (refs []Ref) {
-	for _, text := range s.texts(expr) {
-		refs = append(refs, after(text, here+"/")...)
+// TakesPath reports whether an argument's name suggests a path, and whether it leaves no doubt.
+func TakesPath(argument string) (may, surely bool) {
+	switch argument[strings.LastIndexByte(argument, '_')+1:] {
+	case "dir", "file", "filename":
+		return true, true
+	case "path", "source", "chart", "context", "script", "scripts":
+		return true, false
 	}
-	return refs
+	return false, false
 }
 
-// InText returns what follows each "${path.module}/" in a string, which need not be a valid template.
-func InText(text string) []Ref { return after(text, "${path.module}/") }
+// Full returns the clean path, with its pattern.
+func (r Ref) Full() string { return path.Join(r.Name, r.Pattern) }
 
-// after offers each place where a name may end, since a space or a quote may be part of it, or end it as in a command line.
-func after(text, start string) (refs []Ref) {
-	const longestPath = 1024
-	for _, rest := range strings.Split(text, start)[1:] {
-		rest = rest[:min(len(rest), longestPath)]
-		if end := strings.IndexAny(rest, "\n"+Unknown+here); end >= 0 {
-			rest = rest[:end]
-		}
-		for i, c := range rest {
-			if strings.ContainsRune(" \t\r\"'`$;&|<>(),:", c) {
-				refs = append(refs, Ref{Path: rest[:i], Anchored: true})
-			}
-		}
-		refs = append(refs, Ref{Path: rest, Anchored: true})
+// IsKnown reports whether no part of it is left to the engine.
+func (r Ref) IsKnown() bool { return !strings.Contains(r.Name+r.Pattern, trace.Unknown) }
+
+// Folder returns one that holds whatever the path may mean, whichever values the variables have, or the file that it always means.
+func (r Ref) Folder() string {
+	if r.Fixed == r.Name && !r.IsGlob {
+		return path.Clean(r.Name)
 	}
-	return refs
+	folder, _ := path.Split(r.Fixed)
+	return path.Clean(folder)
 }
 
-// IsElsewhere reports whether the path is absolute, or starts in the home folder.
-func (r Ref) IsElsewhere() bool {
-	return path.IsAbs(r.Path) || filepath.IsAbs(r.Path) || strings.HasPrefix(r.Path, "~")
+// IsPattern reports whether it may mean several files.
+func (r Ref) IsPattern() bool { return r.Pattern != "" || r.IsGlob || !r.IsKnown() }
+
+var asText = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "{", `\{`, "}", `\}`).Replace
+
+// Glob returns a pattern for all that it may mean, from a folder.
+func (r Ref) Glob(folder string) string {
+	glob := r.Full()
+	if r.Pattern == "" && !r.IsGlob {
+		glob = asText(glob)
+	}
+	return strings.ReplaceAll(path.Join(asText(folder), glob), trace.Unknown, "{*,*/**/*}")
 }
 
-// Known returns the clean path, or the folder that it lies in if a part is unknown, which whole then denies.
-func (r Ref) Known() (name string, whole bool) {
-	before, _, partial := strings.Cut(r.Path, Unknown)
-	if partial {
-		before, _ = path.Split(before)
+// Means reports whether it may mean a file, or a folder that holds it. The name is from the folder that the engine runs in.
+func (r Ref) Means(name string) bool {
+	if r.IsPattern() {
+		return doublestar.MatchUnvalidated(r.Glob(r.From.Place), name)
 	}
-	return path.Clean(before), !partial
+	return strings.HasPrefix(name+"/", path.Join(r.From.Place, r.Name)+"/")
 }

@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"slices"
 	"strings"
 )
 
@@ -78,9 +77,4 @@ func hash(contents []Content, describe func(io.Writer, Content)) (string, error)
 		}
 	}
 	return fmt.Sprintf("%X", sum.Sum(nil)), nil
-}
-
-// SortByWalk puts contents in the order of a listing.
-func SortByWalk(contents []Content) {
-	slices.SortFunc(contents, func(a, b Content) int { return compareNames(a.Name, b.Name) })
 }

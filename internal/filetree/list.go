@@ -177,3 +177,12 @@ func (l *lister) dropImpliedFolders() {
 
 // IsPrivate reports whether some users may not read the entry.
 func (e Entry) IsPrivate() bool { return e.Kind != Link && e.Perm&0o004 == 0 }
+
+// Below returns entries as they are called from a folder above them.
+func Below(folder string, entries []Entry) []Entry {
+	moved := slices.Clone(entries)
+	for i := range moved {
+		moved[i].Name = path.Join(folder, moved[i].Name)
+	}
+	return moved
+}

@@ -102,7 +102,7 @@ func TestLinkedPackagesStayFew(t *testing.T) {
 func TestZip(t *testing.T) {
 	listing, err := List(build(t, "a:664 e/ k:600 l>a run:775"), []string{"."}, nil)
 	var data bytes.Buffer
-	err = cmp.Or(err, Zip(&data, listing.Entries))
+	err = cmp.Or(err, Zip(&data, Contents(WithoutFolders(listing.Entries))))
 	archive, invalid := zip.NewReader(bytes.NewReader(data.Bytes()), int64(data.Len()))
 	if err = cmp.Or(err, invalid); err != nil {
 		t.Fatal(err)
@@ -111,7 +111,7 @@ func TestZip(t *testing.T) {
 	for _, f := range archive.File {
 		got = append(got, f.Name+" "+f.Mode().String())
 	}
-	if want := []string{"a -rw-r--r--", "e/ drwxr-xr-x", "k -rw-------", "l Lrwxrwxrwx", "run -rwxr-xr-x"}; !slices.Equal(got, want) {
+	if want := []string{"a -rw-r--r--", "k -rw-r--r--", "l Lrwxrwxrwx", "run -rwxr-xr-x"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 )
 
@@ -50,30 +51,30 @@ func (e Entry) copyTo(path string, shareFrom int64) error {
 	return cmp.Or(e.Content().CopyTo(f), f.Close(), os.Chmod(path, e.Perm))
 }
 
-// Zip packs entries with fixed time stamps. What everyone may read gets 0644 or 0755,
-// so that the usual umasks all give one archive.
-func Zip(w io.Writer, entries []Entry) error {
+// Zip packs only what git keeps of some files, so that every clone gives the same archive.
+func Zip(w io.Writer, contents []Content) error {
 	archive := zip.NewWriter(w)
-	for _, e := range entries {
-		if e.Name == "." {
-			continue
-		}
-		header := &zip.FileHeader{Name: e.Name, Method: zip.Deflate, Modified: time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)}
-		mode := e.Content().Mode
-		if e.IsPrivate() {
-			mode = e.Perm
-		}
-		if e.Kind == Folder {
-			header.Name, mode = e.Name+"/", mode|fs.ModeDir
-		}
-		header.SetMode(mode)
+	for _, c := range contents {
+		header := &zip.FileHeader{Name: c.Name, Method: zip.Deflate, Modified: time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)}
+		header.SetMode(c.Mode)
 		body, err := archive.CreateHeader(header)
-		if err == nil && e.Kind != Folder {
-			err = e.Content().CopyTo(body)
-		}
 		if err != nil {
+			return err
+		}
+		if err := c.CopyTo(body); err != nil {
 			return err
 		}
 	}
 	return archive.Close()
+}
+
+// Unzip returns the files and links of an archive, in the order of a listing.
+func Unzip(archive *zip.Reader) (contents []Content) {
+	for _, f := range archive.File {
+		if !f.Mode().IsDir() {
+			contents = append(contents, Content{Name: f.Name, Mode: PortableMode(f.Mode()), Size: int64(f.UncompressedSize64), Open: f.Open})
+		}
+	}
+	slices.SortFunc(contents, func(a, b Content) int { return compareNames(a.Name, b.Name) })
+	return contents
 }

@@ -3,22 +3,28 @@ package modtree
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/addr"
 	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/filetree"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
+	"github.com/tfsynth/tfsynth/internal/lock"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/stack"
 )
 
 // bundle is the copy of a local module.
 type bundle struct {
+	dir    string
 	source string // for the call
 	files  []stack.File
+	// outgrown has the asset folder that it lies in, if that is no longer named after what it holds.
+	outgrown []string
 }
 
 // bundle gathers a local module with the local modules that it calls, keeping their places relative to each other.
-func (t *Tree) bundle(target Target, p *project.Project, has func(name string) bool) (bundle, error) {
+func (t *Tree) bundle(target Target, p *project.Project, by caller) (bundle, error) {
 	if b, ok := t.bundles[target.Dir]; ok {
 		return b, nil
 	}
@@ -31,52 +37,93 @@ func (t *Tree) bundle(target Target, p *project.Project, has func(name string) b
 	if mirrors {
 		root = p.Dir
 	}
+	listing, err := t.list(root, dirs, p)
+	if err != nil {
+		return bundle{}, err
+	}
+	below := fsutil.Show(root, target.Dir)
+	b, place := bundle{dir: target.Dir}, below
+	if !mirrors {
+		hash, err := stack.ModuleHash(listing.Named())
+		if err != nil {
+			return bundle{}, err
+		}
+		place = t.placeOf(target.Dir, hash, below, by)
+		if place != path.Join(modulesFolder+hash, below) {
+			b.outgrown = []string{stack.AssetFolder(place + "/")}
+		}
+	}
+	b.source = "./" + place
+	if folder := path.Join(place, strings.Repeat("../", depthOf(below))); path.Join(folder, below) == place && (mirrors || isInAsset(folder)) {
+		b.files = filetree.Below(folder, listing.Copyable())
+	} else if b.files, err = t.layOut(target, place, p, nil); err != nil {
+		return bundle{}, err
+	}
+	t.bundles[target.Dir] = b
+	return b, nil
+}
+
+func depthOf(name string) int {
+	if name == "." {
+		return 0
+	}
+	return strings.Count(name, "/") + 1
+}
+
+func isInAsset(folder string) bool { return stack.AssetFolder(folder+"/") != "" }
+
+func (t *Tree) list(root string, dirs []string, p *project.Project) (filetree.Listing, error) {
 	names := make([]string, len(dirs))
 	for i, dir := range dirs {
 		names[i] = fsutil.Show(root, dir)
 	}
 	label := func(path string) string { return fsutil.Show(t.projectDir, path) }
-	listing, err := stack.Gather(root, names, stack.NeverCopied(p.Path(p.Output)), label, t.engine.Log.Report)
-	if err != nil {
-		return bundle{}, err
-	}
-	hash, err := stack.ModuleHash(listing.Named())
-	if err != nil {
-		return bundle{}, err
-	}
-	folder, files := "assets/module/"+hash, slices.Clone(listing.Copyable())
-	if mirrors {
-		folder = "."
-	}
-	for i := range files {
-		files[i].Name = path.Join(folder, files[i].Name)
-	}
-	for _, dir := range dirs {
-		t.warnOfWhatStaysBehind(dir, dirs, func(file string) bool { return mirrors && has(fsutil.Show(root, file)) })
-	}
-	t.bundles[target.Dir] = bundle{"./" + path.Join(folder, fsutil.Show(root, target.Dir)), files}
-	return t.bundles[target.Dir], nil
+	return stack.Gather(root, names, stack.NeverCopied(p.Path(p.Output)), label, t.engine.Log.Report)
 }
 
-// warnOfWhatStaysBehind names what the module in dir reaches for outside the folders that are copied.
-func (t *Tree) warnOfWhatStaysBehind(dir string, copied []string, isIncluded func(file string) bool) {
-	const fix = `move that into the module, or set "localModules": "reference" in ` + project.FileName + " for a root stack"
-	m := t.modules[dir]
-	for _, call := range m.Set.Calls {
-		if call.Computed {
-			t.engine.Log.Report(diag.Warningf(call.Where, "module %s has a computed source, so if that is a folder outside this module it is not copied", call.Name).WithFix(fix))
+// layOut copies each module to where its caller looks for it. That is for one which has kept its place, but calls others than it did.
+func (t *Tree) layOut(target Target, place string, p *project.Project, callers []string) ([]stack.File, error) {
+	if !strings.HasPrefix(place, "assets/") {
+		return nil, diag.Errorf(target.Where, "%s lies too far from the module that calls it to be copied beside that", target.Label).WithFix(anotherPlace)
+	}
+	listing, err := t.list(target.Dir, []string{target.Dir}, p)
+	if err != nil {
+		return nil, err
+	}
+	files := filetree.Below(place, listing.Copyable())
+	callers = append(slices.Clip(callers), target.Dir)
+	for _, call := range t.modules[target.Dir].Set.Calls {
+		inner := TargetOf(call, target.Dir, target.Label)
+		if call.Computed || !addr.IsLocal(call.Source.Source) || slices.Contains(callers, inner.Dir) {
+			continue
+		}
+		more, err := t.layOut(inner, path.Join(place, call.Source.Source), p, callers)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, more...)
+	}
+	return files, nil
+}
+
+const anotherPlace = `delete the module's line under "copies" in ` + lock.OwnFile + ", and read the next plan: its path.module then changes once"
+
+// join returns the files of some bundles. Modules that were alike when they got their place may differ by now.
+func (t *Tree) join(bundles []bundle) ([]stack.File, error) {
+	var files []stack.File
+	sources := map[string]string{}
+	for _, b := range bundles {
+		for _, file := range b.files {
+			other, taken := sources[file.Name]
+			if taken && other != file.Source && file.Kind == filetree.File && !fsutil.SameContent(other, file.Source) {
+				return nil, diag.Errorf("", "%s and %s would both be copied to %s",
+					fsutil.Show(t.projectDir, other), fsutil.Show(t.projectDir, file.Source), file.Name).WithFix(anotherPlace)
+			}
+			sources[file.Name] = file.Source
+			files = append(files, file)
 		}
 	}
-	told := map[string]bool{}
-	for _, r := range t.reachesOf(dir) {
-		reached := fsutil.Abs(dir, r.name)
-		isCopied := slices.ContainsFunc(copied, func(folder string) bool { return fsutil.Contains(folder, reached) })
-		if r.anchored && !told[reached] && fsutil.Exists(reached) && !isCopied && !isIncluded(reached) {
-			told[reached] = true
-			t.engine.Log.Report(diag.Warningf(r.where, "reaches %s, outside the module's folder, which the copy in the output does not have",
-				fsutil.Show(t.projectDir, reached)).WithFix(fix))
-		}
-	}
+	return files, nil
 }
 
 // LocalClosure returns the folder of a local module, and those of the local modules that it calls.

@@ -37,15 +37,18 @@ func (t *Tree) Locate(drafts []draft.Draft, sets []*require.Set, p *project.Proj
 	for i, d := range drafts {
 		all[i] = Located{d, sets[i], map[string]Target{}}
 		all[i].Stack = d.Editable(grammar.Module)
-		bodies, bundles := maps.Collect(all[i].Doc.Get(grammar.Module).Members()), map[string]bundle{}
+		bodies := maps.Collect(all[i].Doc.Get(grammar.Module).Members())
+		var bundles []bundle
 		for _, c := range sets[i].Calls {
 			copied, err := t.locate(all[i], c, bodies[c.Name], p)
-			bundles[copied.source], errs = copied, append(errs, diag.Locate(c.Where, err))
+			errs = append(errs, diag.Locate(c.Where, err))
+			if len(copied.files) > 0 && !slices.ContainsFunc(bundles, func(b bundle) bool { return b.dir == copied.dir }) {
+				bundles = append(bundles, copied)
+				all[i].Outgrown = append(all[i].Outgrown, copied.outgrown...)
+			}
 		}
-		var files []stack.File
-		for _, copied := range bundles {
-			files = append(files, copied.files...)
-		}
+		files, err := t.join(bundles)
+		errs = append(errs, err)
 		all[i].AddFiles(files)
 	}
 	return Children{t, all}, errors.Join(errs...)
@@ -65,9 +68,7 @@ func (t *Tree) locate(l Located, c require.Call, body *jsondoc.Node, p *project.
 		return bundle{}, nil
 	case addr.IsLocal(c.Source.Source):
 		target, mustCopy = t.findLocal(l.Draft, c)
-		if l.Kind == stack.Plain && l.Selected {
-			t.warnOfRootFiles(l, target)
-		}
+		t.adoptCDKTFs(l, c.Source.Source, p)
 		if mustCopy && p.LocalModules == project.ReferenceModules && l.Kind != stack.FromApp && !l.IsModule() {
 			mustCopy = false
 			body.Set("source", jsondoc.NewString(sourceFrom(l.Folder, target.Dir)))
@@ -80,7 +81,7 @@ func (t *Tree) locate(l Located, c require.Call, body *jsondoc.Node, p *project.
 	if !mustCopy {
 		return bundle{}, nil
 	}
-	copied, err := t.bundle(target, p, l.Has)
+	copied, err := t.bundle(target, p, caller{l.Name, c.Name})
 	body.Set("source", jsondoc.NewString(copied.source))
 	return copied, err
 }

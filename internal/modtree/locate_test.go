@@ -20,7 +20,6 @@ func TestLocate(t *testing.T) {
 	for name, c := range map[string]struct{ settings, terraform, module, source, copied, said, problem string }{
 		"a copy":                      {source: "./assets/module/HASH", copied: "assets/module/HASH/main.tf"},
 		"a copy with what it calls":   {module: callsOther, source: "./assets/module/HASH/net", copied: "assets/module/HASH/net/main.tf assets/module/HASH/other/main.tf"},
-		"a copy that reaches outside": {module: readsAbove, source: "./assets/module/HASH", copied: "assets/module/HASH/main.tf", said: "modules/net/main.tf:2: reaches shared.txt"},
 		"a mirror":                    {settings: `"localModules": "mirror"`, source: "./modules/net", copied: "modules/net/main.tf"},
 		"a reference":                 {settings: reference, module: readsAbove, source: "../../../modules/net"},
 		"a reference in a remote run": {settings: reference, terraform: `"cloud": {}`, source: "../../../modules/net", said: "uploads that folder alone"},
@@ -53,6 +52,52 @@ func TestLocate(t *testing.T) {
 			}
 			if given := r.Drafts[0].Doc.Get("module", "net", "source").Str(); given != "./modules/net" {
 				t.Errorf("the draft was changed to %s", given)
+			}
+		})
+	}
+}
+
+func TestACopyKeepsItsPlace(t *testing.T) {
+	const (
+		place      = "assets/module/0123456789ABCDEF0123456789ABCDEF"
+		callsOther = "module \"other\" {\n source = \"../other\"\n}\n"
+	)
+	for name, c := range map[string]struct {
+		locked                  map[string]string
+		inState, module         string
+		source, copied, problem string
+	}{
+		"after an edit":      {locked: map[string]string{"./net": place}, source: place, copied: place + "/main.tf"},
+		"that a state holds": {inState: "./" + place, source: place, copied: place + "/main.tf"},
+		"when it gains a call": {
+			locked: map[string]string{"./net": place}, module: callsOther,
+			source: place, copied: place + "/main.tf assets/module/other/main.tf",
+		},
+		"when it loses one": {locked: map[string]string{"./net": place + "/net"}, source: place + "/net", copied: place + "/net/main.tf"},
+		"unless its twin has it too": {
+			locked: map[string]string{"./net": place, "./other": place}, problem: "would both be copied to " + place,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			calls := `"net": {"source": "./net"}`
+			if c.problem != "" {
+				calls += `, "other": {"source": "./other"}`
+			}
+			r := stagetest.Read(t, "", stagetest.Files{
+				"web.tf.json": `{"module": {` + calls + `}}`, "net/main.tf": c.module + "# net\n", "other/main.tf": "# other\n",
+			})
+			places := modtree.Places{Locked: c.locked, InState: func(string, string) string { return c.inState }}
+			children, err := modtree.New(r.Engine, r.Project.Dir, false).Keeping(places).Locate(r.Drafts, r.Sets, r.Project)
+			if stagetest.Mentions(t, err, c.problem); err != nil {
+				return
+			}
+			var copied []string
+			for _, file := range children.Stacks[0].Files {
+				copied = append(copied, file.Name)
+			}
+			source := children.Stacks[0].Doc.Get("module", "net", "source").Str()
+			if source != "./"+c.source || strings.Join(copied, " ") != c.copied || children.Copies(false)["./net"] != c.source {
+				t.Errorf("got %s with %s, and the lock has %v", source, copied, children.Copies(false))
 			}
 		})
 	}

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/addr"
 	"github.com/tfsynth/tfsynth/internal/diag"
@@ -18,6 +19,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/require"
 	"github.com/tfsynth/tfsynth/internal/secret"
 	"github.com/tfsynth/tfsynth/internal/tfconfig"
+	"github.com/tfsynth/tfsynth/internal/trace"
 )
 
 // Target is where a called module is: in a folder, or else somewhere to download it from.
@@ -68,14 +70,28 @@ type Tree struct {
 	modules map[string]Module
 	dirs    map[engine.ModuleRef]string
 	bundles map[string]bundle
-	reaches map[string][]reach
+
+	kept Places
+	// places is kept.Locked with what this run has added. Originals has the user's folder for each that an app has copied.
+	places, originals map[string]string
+
+	tracing sync.Mutex
+	traced  map[*tfconfig.Module]*trace.Module
 }
 
 // New makes a tree. Refresh says that sources which can move, such as a git branch, are downloaded anew.
 func New(e *engine.Engine, projectDir string, refresh bool) *Tree {
 	return &Tree{
-		engine: e, projectDir: projectDir, refresh: refresh,
-		modules: map[string]Module{}, dirs: map[engine.ModuleRef]string{}, bundles: map[string]bundle{}, reaches: map[string][]reach{},
+		engine:     e,
+		projectDir: projectDir,
+		refresh:    refresh,
+		modules:    map[string]Module{},
+		dirs:       map[engine.ModuleRef]string{},
+		bundles:    map[string]bundle{},
+		kept:       Places{InState: func(string, string) string { return "" }},
+		places:     map[string]string{},
+		originals:  map[string]string{},
+		traced:     map[*tfconfig.Module]*trace.Module{},
 	}
 }
 

@@ -78,7 +78,7 @@ func (c copier) claimOn(name string) claim {
 	}
 	document, folder := c.dir.found(c.stack), stack.AssetFolder(name)
 	return claim{
-		digests: slices.Concat(c.dir.ledger.Stacks[c.stack].Files[name], document.files[name]),
+		digests: slices.Concat(c.dir.ledger.Stacks[c.stack].Files[name], document.files[name], c.proved[c.stack][name]),
 		hashed:  hashedAssetFolder.MatchString(folder),
 		adopted: folder != "" && !document.marked && stack.FromCDKTF(document.doc),
 	}

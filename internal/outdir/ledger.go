@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	privateDir   = ".tfsynth"
+	privateDir   = protocol.PrivateFolder
 	ledgerFile   = privateDir + "/ledger.json"
 	ledgerFormat = 1
 )

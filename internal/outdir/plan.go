@@ -28,6 +28,8 @@ type Stack struct {
 	Manifest protocol.ManifestStack
 	Document *jsondoc.Node
 	Files    []stack.File
+	// Outgrown is as in stack.Stack.
+	Outgrown []string
 	// Versions is the content of the versions file, or nil.
 	Versions *jsondoc.Node
 	// UserOwnsVersions leaves the versions file alone, and UserOwnsLock the lock.
@@ -98,12 +100,15 @@ type Plan struct {
 	// removed holds the paths that are deleted, settled those that are dealt with along with all below them,
 	// and folders those that must stay even if they are empty.
 	removed, settled, folders map[string]bool
+	// proved has, by stack, the files that are ours since their folder is still named after them.
+	proved map[string]digests
 }
 
 // NewPlan compares the folder with the request. It fails if carrying it out would lose anything.
 func NewPlan(d *Previous, r Request) (*Plan, error) {
 	p := &Plan{dir: d, request: r, next: ledger{ledgerFormat, digests{}, map[string]record{}}}
 	p.removed, p.settled, p.folders = map[string]bool{}, map[string]bool{}, map[string]bool{}
+	p.proved = map[string]digests{}
 	manifest := protocol.Manifest{Version: r.Version, Stacks: map[string]protocol.ManifestStack{}}
 	if r.Partial {
 		maps.Copy(p.next.Stacks, d.ledger.Stacks)
@@ -132,10 +137,12 @@ func (p *Plan) stack(s Stack) {
 	last := p.dir.ledger.Stacks[s.Name]
 	next := record{Place: s.Place, Former: s.Former, Files: digests{}, UserOwnsVersions: s.UserOwnsVersions, KeepsLock: s.UserOwnsVersions && !s.UserOwnsLock}
 	doc := unstamped(s.Document)
+	p.prove(s)
 	// Assets come first, so that a crash never leaves a document without them.
 	for _, file := range s.Files {
 		next.Files[file.Name] = copier{p, s.Name}.copy(file)
-		if file.Kind != filetree.Folder && !hashedAssetFolder.MatchString(stack.AssetFolder(file.Name)) {
+		folder := stack.AssetFolder(file.Name)
+		if file.Kind != filetree.Folder && (!hashedAssetFolder.MatchString(folder) || slices.Contains(s.Outgrown, folder)) {
 			// The ledger does not travel with a clone or a pull, but the document's stamp does.
 			doc.Ensure("//", stampKey, "files").Add(file.Name, jsondoc.NewStrings(next.Files[file.Name]))
 		}

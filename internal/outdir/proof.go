@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 
@@ -44,26 +45,36 @@ func provedOurs(dir string) (names []string, proved bool) {
 	return names, true
 }
 
+// prove claims what a folder holds that is about to outgrow its name, since no stamp lists that, and the ledger may be lost.
+func (p *Plan) prove(s Stack) {
+	p.proved[s.Name] = digests{}
+	for _, folder := range s.Outgrown {
+		if !hashedAssetFolder.MatchString(folder) || p.dir.checkParents(inStack(s.Name, folder)+"/x") != nil {
+			continue
+		}
+		names, _ := provedOurs(p.dir.abs(inStack(s.Name, folder)))
+		for _, name := range names {
+			name = path.Join(folder, name)
+			if held, err := p.dir.holding(inStack(s.Name, name)); err == nil {
+				p.proved[s.Name][name] = []string{held}
+			}
+		}
+	}
+}
+
 func isArchiveOf(hash, path string) bool {
 	archive, err := zip.OpenReader(path)
 	if err != nil {
 		return false
 	}
 	defer archive.Close()
-	var contents []filetree.Content
-	for _, f := range archive.File {
-		if !f.Mode().IsDir() {
-			contents = append(contents, filetree.Content{Name: f.Name, Mode: filetree.PortableMode(f.Mode()), Size: int64(f.UncompressedSize64), Open: f.Open})
-		}
-	}
-	filetree.SortByWalk(contents)
+	contents := filetree.Unzip(&archive.Reader)
 	ours, _ := filetree.Hash(contents)
 	theirs, _ := filetree.HashOfBytes(contents...)
 	return hash == ours || hash == theirs
 }
 
-// compareArchives sees through the time stamps in CDKTF's archives, which differ from run to run.
-// SameForm says that their folders, and what is private in them, are the same too.
+// compareArchives sees through the time stamps in CDKTF's own archives. SameForm says that the same files are private in both.
 func compareArchives(a, b string) (sameFiles, sameForm bool) {
 	var files [2]map[string][3]uint64
 	var forms [2]map[string]fs.FileMode
@@ -75,9 +86,9 @@ func compareArchives(a, b string) (sameFiles, sameForm bool) {
 		defer archive.Close()
 		files[i], forms[i] = map[string][3]uint64{}, map[string]fs.FileMode{}
 		for _, f := range archive.File {
-			forms[i][f.Name] = f.Mode() & 0o004
 			if !f.Mode().IsDir() {
 				files[i][f.Name] = [3]uint64{f.UncompressedSize64, uint64(f.CRC32), uint64(f.Mode() & 0o100)}
+				forms[i][f.Name] = f.Mode() & 0o004
 			}
 		}
 	}

@@ -22,7 +22,7 @@ var hashedAssetFolder = regexp.MustCompile(`^assets/[^/]+/[0-9A-F]{32}$`)
 // pruneFiles removes the unstamped files of a stack that are no longer wanted: those that the ledger or the stamp lists,
 // and asset folders that neither does, which CDKTF or a run in another clone wrote.
 func (p *Plan) pruneFiles(stackName string, wanted digests) {
-	last := p.dir.ledger.Stacks[stackName].Files.union(p.dir.stampedFiles(stackName))
+	last := p.dir.ledger.Stacks[stackName].Files.union(p.dir.stampedFiles(stackName)).union(p.proved[stackName])
 	known := map[string]bool{}
 	for name := range last.union(wanted) {
 		known[stack.AssetFolder(name+"/")] = true

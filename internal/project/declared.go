@@ -234,3 +234,13 @@ func (m Module) Constraint(dialect pinning.Dialect) pinning.Constraint {
 	c, _ := pinning.Parse(dialect, m.Version) // checked on loading; none gives the zero value
 	return c
 }
+
+// LocalModuleDirs returns the folders of the declared modules that are local.
+func (p *Project) LocalModuleDirs() (dirs []string) {
+	for _, m := range p.Modules {
+		if addr.IsLocal(m.Source) {
+			dirs = append(dirs, p.Path(m.Source))
+		}
+	}
+	return dirs
+}

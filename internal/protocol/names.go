@@ -36,3 +36,6 @@ func BadStackName(name string) string {
 
 // WorkSuffix ends the name of the folders that lie beside the output folder while an app runs.
 const WorkSuffix = ".tfsynth-work"
+
+// PrivateFolder holds tfsynth's own records in the output folder.
+const PrivateFolder = ".tfsynth"

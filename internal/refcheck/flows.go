@@ -160,6 +160,7 @@ func check(fset *token.FileSet, files []*ast.File, pkg *types.Package, info *typ
 		sources: map[types.Object]ast.Expr{}, edgeAt: map[edge]token.Pos{}, misuseAt: map[string]token.Pos{},
 	}
 	files = slices.DeleteFunc(slices.Clone(files), ast.IsGenerated)
+	t.allowed = allowedLines(fset, files)
 	for t.grew = true; t.grew; {
 		t.grew = false
 		for _, file := range files {
@@ -178,7 +179,9 @@ func check(fset *token.FileSet, files []*ast.File, pkg *types.Package, info *typ
 		}
 		pos, own := t.misuseAt[key]
 		t.Reported[key] = true
-		findings = append(findings, finding{m, cmp.Or(pos, reached[m.Origins[i].Place].pos, files[0].Package), !own})
+		if pos = cmp.Or(pos, reached[m.Origins[i].Place].pos, files[0].Package); !t.isAllowed(pos) {
+			findings = append(findings, finding{misuse: m, pos: pos, elsewhere: !own})
+		}
 	}
 	slices.SortFunc(findings, func(a, b finding) int {
 		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column, strings.Compare(a.Message, b.Message))

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,6 +27,7 @@ var (
 	spelt    = &fault{"a reference is taken apart in Go, where it is only a marker", "let Terraform do that with package fn"}
 	ranged   = &fault{"a Go loop runs over the one entry that stands for a whole collection", "use tf.For, tf.ForEach or tf.Dynamic on the collection"}
 	picked   = &fault{"an entry is taken from what stands for a whole collection", "use the collection's At, or package fn"}
+	unset    = &fault{`"" leaves this argument unset, so its default is used`, "write tf.Empty for the empty string, or leave the argument out"}
 	hashed   = &fault{"the marker of a reference is hashed or encoded, not its value", "use a function of package fn, such as fn.SHA256, or tf.Base64"}
 )
 
@@ -63,7 +65,7 @@ func (t *tracer) misuseOf(call *ast.CallExpr) *fault {
 		return hashed
 	case readers[from] != nil && readers[from].MatchString(f.Name()):
 		return spelt
-	case from == "slices" && (f.Name() == "Contains" || f.Name() == "Index"):
+	case from == "slices" && (f.Name() == "Contains" || f.Name() == "Index"), from == "cmp" && f.Name() != "Or", from == "reflect" && f.Name() == "DeepEqual":
 		return compared
 	}
 	return nil
@@ -76,14 +78,20 @@ type finder struct {
 	guarded map[string]bool
 	// exempt holds the map entries that are only written, and the lengths that only test for emptiness.
 	exempt map[ast.Expr]bool
+	// addressed holds the variables that may change through a pointer.
+	addressed map[types.Object]bool
 }
 
 func (t *tracer) findMisuses(file *ast.File) {
 	for _, declaration := range file.Decls {
-		f := finder{t, map[string]bool{}, map[ast.Expr]bool{}}
+		f := finder{tracer: t, guarded: map[string]bool{}, exempt: map[ast.Expr]bool{}, addressed: map[types.Object]bool{}}
 		for node := range ast.Preorder(declaration) {
 			if call, ok := node.(*ast.CallExpr); ok && t.functionOf(call.Fun) == libraryPackage+".IsRef" {
 				f.guarded[types.ExprString(call.Args[0])] = true
+			}
+			if pointer, ok := node.(*ast.UnaryExpr); ok && pointer.Op == token.AND {
+				name, _ := pointer.X.(*ast.Ident)
+				f.addressed[t.info.Uses[name]] = true
 			}
 		}
 		for node := range ast.Preorder(declaration) {
@@ -95,8 +103,17 @@ func (t *tracer) findMisuses(file *ast.File) {
 func (f finder) visit(node ast.Node) {
 	switch n := node.(type) {
 	case *ast.AssignStmt:
-		for _, target := range n.Lhs {
+		for i, target := range n.Lhs {
 			f.exempt[target] = true
+			if selector, isField := target.(*ast.SelectorExpr); isField && len(n.Rhs) == len(n.Lhs) && n.Tok == token.ASSIGN {
+				f.argument(f.info.TypeOf(selector.X), selector.Sel.Name, n.Rhs[i])
+			}
+		}
+	case *ast.CompositeLit:
+		for _, element := range n.Elts {
+			if pair, keyed := element.(*ast.KeyValueExpr); keyed {
+				f.argument(f.info.TypeOf(n), types.ExprString(pair.Key), pair.Value)
+			}
 		}
 	case *ast.BinaryExpr:
 		if n.Op.Precedence() == token.EQL.Precedence() {
@@ -120,6 +137,30 @@ func (f finder) visit(node ast.Node) {
 	}
 }
 
+// argument notes the empty string in a field of a struct, if that is then left out without a word.
+func (f finder) argument(owner types.Type, name string, value ast.Expr) {
+	fields, isStruct := under(owner).(*types.Struct)
+	if !isStruct || !f.isEmptyString(value) {
+		return
+	}
+	for i := range fields.NumFields() {
+		tag, isTagged := reflect.StructTag(fields.Tag(i)).Lookup("tf")
+		isString := fields.Field(i).Name() == name && isText(fields.Field(i).Type())
+		if isString && isTagged && !slices.Contains(strings.Split(tag, ",")[1:], "required") {
+			f.note(value, unset, marked, value, from("", marked))
+		}
+	}
+}
+
+// isEmptyString also holds for a constant, and for a variable that never has another value.
+func (f finder) isEmptyString(e ast.Expr) bool {
+	if name, ok := ast.Unparen(e).(*ast.Ident); ok && f.sources[f.info.ObjectOf(name)] != nil && !f.addressed[f.info.ObjectOf(name)] {
+		return f.placeOf(f.info.ObjectOf(name)) == "" && f.isEmptyString(f.sources[f.info.ObjectOf(name)])
+	}
+	value := f.info.Types[e].Value
+	return value != nil && value.ExactString() == `""`
+}
+
 // isNothing holds for "" and 0, and for a zero value that is written out.
 func (f finder) isNothing(e ast.Expr) bool {
 	literal, isLiteral := ast.Unparen(e).(*ast.CompositeLit)
@@ -128,7 +169,7 @@ func (f finder) isNothing(e ast.Expr) bool {
 }
 
 func (f finder) comparison(n *ast.BinaryExpr, value, other ast.Expr) {
-	if f.isNothing(value) {
+	if f.isNothing(value) || f.info.Types[other].IsNil() {
 		return
 	}
 	if !f.isNothing(other) {
@@ -202,9 +243,9 @@ func (f finder) call(n *ast.CallExpr) {
 // scalar notes an operation that is wrong for any single reference.
 func (f finder) scalar(at ast.Node, fault *fault, value ast.Expr) {
 	of := f.info.TypeOf(value)
-	if _, isGeneric := of.(*types.TypeParam); isValue(of) {
+	if isValue(of) {
 		f.note(at, fault, marked, value, from("", marked))
-	} else if isText(of) || isGeneric {
+	} else if isText(of) || of != nil && types.IsInterface(of) { // a type parameter is one too
 		f.note(at, fault, marked, value, f.origins(value))
 	}
 }
@@ -219,7 +260,7 @@ func (f finder) whole(at ast.Node, ofText, ofSpread *fault, value ast.Expr) {
 }
 
 func (f finder) note(at ast.Node, fault *fault, of kind, value ast.Expr, all origins) {
-	if fault == nil || len(all) == 0 || f.guarded[types.ExprString(value)] {
+	if fault == nil || len(all) == 0 || f.guarded[types.ExprString(value)] || f.isAllowed(at.Pos()) {
 		return
 	}
 	position := f.fset.Position(at.Pos())

@@ -11,6 +11,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/refcheck"
 	"github.com/tfsynth/tfsynth/internal/scaffold"
+	"github.com/tfsynth/tfsynth/internal/stagetest"
 )
 
 func TestExactlyTheMarkedLinesAreReported(t *testing.T) {
@@ -31,11 +32,11 @@ func TestExactlyTheMarkedLinesAreReported(t *testing.T) {
 			}
 		}
 	}
-	warnings, err := refcheck.Project(t.Context(), dir, "example.com/app/generated")
-	if err != nil {
-		t.Fatal(err)
+	notes, err := refcheck.App{Dir: dir, Generated: "example.com/app/generated", Cache: t.TempDir()}.Check(t.Context())
+	if len(notes) > 0 {
+		t.Fatal(notes)
 	}
-	for _, w := range warnings {
+	for _, w := range diag.Flatten(err) {
 		if word, expected := want[w.Where]; !expected || !strings.Contains(w.Message, word) {
 			t.Errorf("unexpected: %v", w)
 		}
@@ -43,5 +44,28 @@ func TestExactlyTheMarkedLinesAreReported(t *testing.T) {
 	}
 	if len(want) > 0 {
 		t.Errorf("not reported: %v", want)
+	}
+}
+
+func TestUnchangedSourceIsNotCheckedAgain(t *testing.T) {
+	t.Setenv("GOPROXY", "off")
+	t.Setenv("GOFLAGS", "-trimpath")
+	app := refcheck.App{Dir: fsutil.Resolved(t.TempDir()), Cache: t.TempDir()}
+	if _, err := scaffold.Init(app.Dir, "example.com/app", false, nil); err != nil {
+		t.Fatal(err)
+	}
+	if notes, err := app.Check(t.Context()); err != nil || len(notes) > 0 {
+		t.Fatal(notes, err)
+	}
+	t.Setenv("PATH", "") // so that a check says that it could not be made
+	for _, edited := range []string{"", "main_test.go", "more.go", "tool/main.go"} {
+		if edited != "" {
+			stagetest.Files{edited: "package main\n"}.Write(t, app.Dir)
+		}
+		notes, _ := app.Check(t.Context())
+		if wantsCheck := edited == "more.go" || edited == "tool/main.go"; (len(notes) > 0) != wantsCheck {
+			t.Errorf("after an edit of %q it said %v", edited, notes)
+		}
+		_ = os.Remove(filepath.Join(app.Dir, "more.go"))
 	}
 }

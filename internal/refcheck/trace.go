@@ -9,6 +9,8 @@ import (
 	"maps"
 	"path/filepath"
 	"strconv"
+
+	"golang.org/x/tools/go/types/typeutil"
 )
 
 // tracer follows the values of one package, pass after pass until nothing grows.
@@ -24,6 +26,7 @@ type tracer struct {
 	sources  map[types.Object]ast.Expr
 	edgeAt   map[edge]token.Pos
 	misuseAt map[string]token.Pos
+	allowed  map[line]bool
 	grew     bool
 }
 
@@ -75,6 +78,9 @@ func (t *tracer) trace(root ast.Node, function string) {
 		switch n := node.(type) {
 		case *ast.FuncDecl:
 			t.function(t.functionOf(n.Name), t.info.TypeOf(n.Name), n.Body)
+			if n.Recv != nil {
+				t.join(dynamicCall(n.Name.Name, t.info.TypeOf(n.Name)), n.Name)
+			}
 			return false
 		case *ast.FuncLit:
 			t.function(t.functionOf(n), t.info.TypeOf(n), n.Body)
@@ -89,11 +95,20 @@ func (t *tracer) trace(root ast.Node, function string) {
 			t.assignAll(names, n.Values)
 		case *ast.RangeStmt:
 			t.assign(n.Value, t.only(marked, n.X))
+			if isSequence(t.info.TypeOf(n.X)) && n.Value == nil {
+				t.assign(n.Key, t.only(marked, n.X))
+			}
+		case *ast.SendStmt:
+			t.assign(n.Chan, t.only(marked, n.Value))
+		case *ast.TypeSwitchStmt:
+			t.narrow(n)
 		case *ast.ReturnStmt:
 			for i, values := range t.each(n.Results) {
 				t.addResult(resultOf(function, i), values)
 			}
+			t.escapes(n.Results...)
 		case *ast.CompositeLit:
+			t.escapes(n.Elts...)
 			t.fillFields(n)
 		case *ast.CallExpr:
 			t.passArguments(n)
@@ -114,6 +129,67 @@ func (t *tracer) function(name string, of types.Type, body *ast.BlockStmt) {
 		t.addResult(resultOf(name, i), t.locals[signature.Results().At(i)])
 	}
 	t.trace(body, name)
+}
+
+// dynamicCall stands for whichever function a call reaches through an interface's method of some name, or through a value of some type.
+func dynamicCall(method string, signature types.Type) string {
+	s, ok := under(signature).(*types.Signature)
+	if !ok {
+		return ""
+	}
+	name := "any " + method
+	for _, tuple := range []*types.Tuple{s.Params(), s.Results()} {
+		name += ";"
+		for v := range tuple.Variables() {
+			name += " " + v.Type().String()
+		}
+	}
+	return name
+}
+
+// target names the function that a call reaches.
+func (t *tracer) target(call *ast.CallExpr) string {
+	if f, ok := typeutil.Callee(t.info, call).(*types.Func); ok && f.Signature().Recv() != nil && types.IsInterface(f.Signature().Recv().Type()) {
+		return dynamicCall(f.Name(), f.Type())
+	}
+	if _, isBuiltin := typeutil.Callee(t.info, call).(*types.Builtin); isBuiltin {
+		return ""
+	}
+	return cmp.Or(t.functionOf(call.Fun), dynamicCall("", t.info.TypeOf(call.Fun)))
+}
+
+// join has a function be among those that a dynamic call may reach.
+func (t *tracer) join(dynamic string, function ast.Expr) {
+	name := t.functionOf(function)
+	signature, ok := under(t.info.TypeOf(function)).(*types.Signature)
+	if name == "" || !ok {
+		return
+	}
+	for i := range signature.Params().Len() {
+		t.lead(from(parameterOf(dynamic, i), marked|spread), parameterOf(name, i), token.NoPos)
+	}
+	for i := range signature.Results().Len() {
+		t.lead(t.Results[resultOf(name, i)], resultOf(dynamic, i), token.NoPos)
+	}
+}
+
+// escapes notes a function that becomes a value, which anything may call.
+func (t *tracer) escapes(values ...ast.Expr) {
+	for _, value := range values {
+		if pair, isPair := value.(*ast.KeyValueExpr); isPair {
+			value = pair.Value
+		}
+		t.join(dynamicCall("", t.info.TypeOf(value)), value)
+	}
+}
+
+// narrow gives the variable of each clause of a type switch the value that is switched on.
+func (t *tracer) narrow(n *ast.TypeSwitchStmt) {
+	if assignment, binds := n.Assign.(*ast.AssignStmt); binds {
+		for _, clause := range n.Body.List {
+			t.store(t.info.Implicits[clause], t.origins(assignment.Rhs[0]), clause.Pos())
+		}
+	}
 }
 
 func (t *tracer) addResult(place string, values origins) {
@@ -146,6 +222,9 @@ func (t *tracer) assignAll(targets, values []ast.Expr) {
 		}
 		if isName && len(targets) == len(values) {
 			t.noteSource(name, values[i])
+		}
+		if len(targets) == len(values) && t.functionOf(targets[i]) != t.functionOf(values[i]) {
+			t.escapes(values[i])
 		}
 		t.assign(targets[i], all)
 	}
@@ -211,7 +290,8 @@ func (t *tracer) passArguments(call *ast.CallExpr) {
 	}
 	if !t.isLibrary(call) {
 		for i, argument := range call.Args {
-			if function := t.functionOf(call.Fun); function != "" {
+			t.escapes(argument)
+			if function := t.target(call); function != "" {
 				t.lead(t.argument(call, i), parameterOf(function, min(i, signature.Params().Len()-1)), argument.Pos())
 			}
 		}

@@ -39,7 +39,16 @@ func isText(t types.Type) bool {
 // holdsText also holds for a collection of strings.
 func holdsText(t types.Type) bool {
 	collection, ok := under(t).(interface{ Elem() types.Type })
-	return isText(t) || ok && isText(collection.Elem())
+	return isText(t) || ok && isText(collection.Elem()) || isSequence(t)
+}
+
+// isSequence holds for a channel and an iterator, over which a loop's first variable is the item.
+func isSequence(t types.Type) bool {
+	switch under(t).(type) {
+	case *types.Chan, *types.Signature:
+		return true
+	}
+	return false
 }
 
 // libraryType returns the name of one of package tf's types, or "".
@@ -140,6 +149,9 @@ func (t *tracer) result(call *ast.CallExpr, index int, of types.Type) origins {
 	}
 	// Of any other function it is assumed that text which goes in comes out, and that a slice or a map is made of those that go in.
 	all := origins{}
+	if dynamic := t.target(call); dynamic != function {
+		all.add(from(resultOf(dynamic, index), marked|spread), marked|spread)
+	}
 	for _, argument := range call.Args {
 		switch given := t.info.TypeOf(argument); {
 		case !isText(of) && of != nil && given != nil && types.Identical(of.Underlying(), given.Underlying()):

@@ -15,6 +15,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/protocol"
 	"github.com/tfsynth/tfsynth/internal/state"
+	"github.com/tfsynth/tfsynth/internal/trace"
 )
 
 // Move is from one folder that the engine runs in to another.
@@ -23,28 +24,80 @@ type Move struct {
 	// Project is the folder that both belong to. With HidesProject, its absolute path may not stay.
 	Project      string
 	HidesProject bool
+	// TakesNeighbours says that a module's files come along with it, also those outside its folder.
+	TakesNeighbours bool
 	// Places has that of each stack's state, where the configuration is a stack of the project's.
 	Places map[string]state.Place
 	Report func(*diag.Diagnostic)
 }
 
-// Blocks changes them in place. It leaves local backends and the sources of modules to the caller.
-func (m Move) Blocks(blocks []*config.Block) error {
-	var errs []error
-	for _, b := range blocks {
-		if b.Type == grammar.Data && b.Labels[0] == grammar.RemoteState && b.Get(grammar.Backend).Str() == state.Local {
-			b.Set("config", m.remoteState(b))
-			continue
+// Root is a root module that is about to move.
+type Root struct {
+	// Blocks are changed in place. Others are in files that are copied as they are.
+	Blocks, Others []*config.Block
+	Calls          map[string]*trace.Module
+	Inputs         trace.Inputs
+	// Sources has the new source of each call that gets one.
+	Sources map[string]string
+}
+
+func (r Root) traced() *trace.Instance {
+	return trace.Root(&trace.Module{Blocks: slices.Concat(r.Blocks, r.Others), Calls: r.Calls}, r.Inputs)
+}
+
+// Root respells the paths, and fails if any would still lead elsewhere. It leaves local backends to the caller.
+// Changed has the values that a state holds, and that are no longer the same.
+func (m Move) Root(r Root) (changed []*diag.Diagnostic, err error) {
+	spelling := m.respell(r.Blocks)
+	var refs []fileref.Ref
+	if len(r.Calls)+len(r.Others) > 0 || spelling.seesPaths {
+		before := r.traced()
+		refs = fileref.Find(before, nil)
+		changed = m.changedValues(before, r.Sources, spelling.replaced)
+	}
+	for a, value := range spelling.values {
+		a.Value = value
+	}
+	for _, call := range config.OfType(r.Blocks, grammar.Module) {
+		if source, moves := r.Sources[call.Labels[0]]; moves {
+			call.Set("source", expr.String(source))
 		}
-		if b.Type == grammar.Terraform && b.Nested(grammar.Backend) != nil && b.Nested(grammar.Backend).Labels[0] == state.Local {
+	}
+	if refs = slices.DeleteFunc(refs, m.comesAlong); len(refs) > 0 {
+		err = m.checkPaths(refs, fileref.Find(r.traced(), nil))
+	}
+	return changed, errors.Join(err, m.finish(r.Blocks))
+}
+
+// eachArgument visits all but those that say where a state or a module is.
+func eachArgument(blocks []*config.Block, visit func(*config.Block, *config.Argument)) {
+	for _, b := range blocks {
+		backend := b.Nested(grammar.Backend)
+		if readsLocalState(b) || b.Type == grammar.Terraform && backend != nil && backend.Labels[0] == state.Local {
 			continue
 		}
 		b.EachArgument(func(a *config.Argument) {
 			if b.Type != grammar.Module || a.Name != "source" {
-				isFixed := b.Type == grammar.Terraform || b.Type == grammar.Variable || b.Type == grammar.Output && a.Name == "description"
-				errs = append(errs, m.argument(b, a, isFixed))
+				visit(b, a)
 			}
 		})
+	}
+}
+
+func readsLocalState(b *config.Block) bool {
+	return b.Type == grammar.Data && b.Labels[0] == grammar.RemoteState && b.Get(grammar.Backend).Str() == state.Local
+}
+
+// finish moves the paths to local states, and takes the project's own path out where that may not stay.
+func (m Move) finish(blocks []*config.Block) error {
+	var errs []error
+	if m.HidesProject {
+		eachArgument(blocks, func(b *config.Block, a *config.Argument) { errs = append(errs, m.hideProject(b, a)) })
+	}
+	for _, b := range blocks {
+		if readsLocalState(b) {
+			b.Set("config", m.remoteState(b))
+		}
 	}
 	return errors.Join(errs...)
 }
@@ -99,7 +152,7 @@ func (m Move) remoteState(b *config.Block) *expr.Node {
 			parts[0] = expr.String(strings.TrimPrefix(m.Path(fsutil.Abs(m.From, dir))+"/"+file, "./"))
 			moved.Items[i+1] = expr.Joined(parts...)
 		default:
-			m.Report(diag.Warningf(b.String(), "%s has a computed path; if that is relative, it now leads elsewhere", b.Address()))
+			m.Report(diag.Warningf(b.String(), "%s has a computed path; if that is relative, the engine will find no state there", b.Address()))
 		}
 	}
 	return moved
@@ -110,50 +163,21 @@ func isOwnFolder(n *expr.Node) bool {
 	return len(names) == 2 && names[0] == "path"
 }
 
-// argument moves the paths in a value. A fixed one can hold no expression.
-func (m Move) argument(b *config.Block, a *config.Argument, isFixed bool) (err error) {
-	climbs := map[*expr.Node]bool{}
+func (m Move) hideProject(b *config.Block, a *config.Argument) (err error) {
+	takesNoExpression := b.Type == grammar.Terraform || b.Type == grammar.Variable || b.Type == grammar.Output && a.Name == "description"
 	a.Value = a.Value.Rewrite(func(n *expr.Node) *expr.Node {
-		switch {
-		case m.HidesProject && n.Kind == expr.Text && strings.Contains(n.Text, m.Project) && isFixed && m.withoutProject(n).Kind != expr.Text:
+		if n.Kind != expr.Text || !strings.Contains(n.Text, m.Project) {
+			return n
+		}
+		hidden := m.withoutProject(n)
+		if takesNoExpression && hidden.Kind != expr.Text {
 			err = diag.Errorf(a.String(), "%s: %s holds the project's absolute path, which an export must not", b.Address(), a.Name).
 				WithFix("Terraform takes no expression there, so make it relative, or move it into a local value")
-		case m.HidesProject && n.Kind == expr.Text && strings.Contains(n.Text, m.Project):
-			return m.withoutProject(n)
-		case n.Kind == expr.Call && fileref.IsReader(n.Text) && len(n.Items) > 0 && climbing(n.Items[0]) >= 0:
-			climbs[n.Items[0]] = false
-			return expr.Of(expr.Call, n.Text, append([]*expr.Node{m.rebased(n.Items[0])}, n.Items[1:]...)...)
-		case !isFixed && climbing(n) >= 0:
-			climbs[n] = true
+			return n
 		}
-		return n
+		return hidden
 	})
-	for n, left := range climbs {
-		if left && m.rebased(n).Source() != n.Source() {
-			m.Report(diag.Warningf(a.String(), "%s: %s holds a path that climbs out of its folder; it is kept as it is, and so now leads elsewhere", b.Address(), a.Name).
-				WithFix("keep the file within that folder, or correct the path"))
-			break
-		}
-	}
 	return err
-}
-
-// climbing returns which part of a string starts a path out of the stack's folder, or -1.
-func climbing(n *expr.Node) int {
-	switch parts := n.Parts(); {
-	case strings.HasPrefix(parts[0].Str(), "../"):
-		return 0
-	case len(parts) > 1 && isOwnFolder(parts[0]) && strings.HasPrefix(parts[1].Str(), "/../"):
-		return 1
-	}
-	return -1
-}
-
-func (m Move) rebased(n *expr.Node) *expr.Node {
-	parts, i := slices.Clone(n.Parts()), climbing(n)
-	dir, file := filepath.Split(parts[i].Text)
-	parts[i] = expr.String(strings.Repeat("/", i) + m.Path(filepath.Join(m.From, dir)) + "/" + file)
-	return expr.Joined(parts...)
 }
 
 // withoutProject spells the project's path as an expression that has the same value here, and the right one in any clone.

@@ -164,8 +164,8 @@ func (p *plan) requireLibrary(root string, mod *modfile.File, report func(*diag.
 	}
 	var errs []error
 	if library == "" {
-		library = filepath.Join(root, libraryFolder)
-		errs = append(errs, mod.AddReplace(golang.LibraryModule, "", "./"+libraryFolder, ""))
+		library = filepath.Join(root, LibraryFolder)
+		errs = append(errs, mod.AddReplace(golang.LibraryModule, "", "./"+LibraryFolder, ""))
 		for name, content := range files {
 			p.created[p.nameOf(fsutil.Abs(library, name))] = content
 		}

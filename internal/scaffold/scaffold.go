@@ -57,7 +57,7 @@ func Init(dir, modulePath string, join bool, report func(*diag.Diagnostic)) (*Ma
 	if join || fsutil.Exists(filepath.Join(dir, goMod)) {
 		err = p.join(modulePath, report)
 	} else if p.created, err = Files(dir, modulePath); err == nil {
-		err = p.enterWorkspace(dir, filepath.Join(dir, libraryFolder))
+		err = p.enterWorkspace(dir, filepath.Join(dir, LibraryFolder))
 	}
 	if err != nil {
 		return nil, err
@@ -69,8 +69,8 @@ func Init(dir, modulePath string, join bool, report func(*diag.Diagnostic)) (*Ma
 func (p *plan) write() (*Made, error) {
 	made := &Made{Changed: slices.Sorted(maps.Keys(p.changed)), App: p.app}
 	for name := range p.created {
-		if before, _, inLibrary := strings.Cut(name, libraryFolder+"/"); inLibrary {
-			name = before + libraryFolder
+		if before, _, inLibrary := strings.Cut(name, LibraryFolder+"/"); inLibrary {
+			name = before + LibraryFolder
 		}
 		made.Created = append(made.Created, name)
 	}
@@ -110,13 +110,13 @@ func Files(dir, modulePath string) (map[string][]byte, error) {
 		return nil, err
 	}
 	for name, content := range library {
-		files[libraryFolder+"/"+name] = content
+		files[LibraryFolder+"/"+name] = content
 	}
 	require, sums, err := requirements()
 	goLine, block, _ := strings.Cut(require, "\n\n")
 	files[goSum] = []byte(sums)
 	files[goMod] = []byte("module " + modulePath + "\n\n" + goLine + "\n\nrequire " + golang.LibraryModule + " v0.0.0\n\n" + block +
-		"\n// `tfsynth get` keeps this copy in step with the tfsynth binary.\nreplace " + golang.LibraryModule + " => ./" + libraryFolder + "\n")
+		"\n// `tfsynth get` keeps this copy in step with the tfsynth binary.\nreplace " + golang.LibraryModule + " => ./" + LibraryFolder + "\n")
 	return files, err
 }
 

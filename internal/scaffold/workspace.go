@@ -81,16 +81,18 @@ func (p *plan) enterWorkspace(moduleDir, library string) error {
 }
 
 // EnterWorkspace does that for a project which was made of Files.
-func EnterWorkspace(dir string, report func(*diag.Diagnostic)) error {
+func EnterWorkspace(dir string, journal *fsutil.Journal, report func(*diag.Diagnostic)) error {
 	p := &plan{dir: dir, changed: map[string][]byte{}}
-	if err := p.enterWorkspace(dir, filepath.Join(dir, libraryFolder)); err != nil {
+	if err := p.enterWorkspace(dir, filepath.Join(dir, LibraryFolder)); err != nil {
 		return err
 	}
-	for name := range p.changed {
+	for name, text := range p.changed {
+		if err := journal.Replace(fsutil.Resolved(fsutil.Abs(dir, name)), text); err != nil {
+			return err
+		}
 		report(diag.Notef(fsutil.Abs(dir, name), "now uses the new project, which Go would not build otherwise"))
 	}
-	_, err := p.write()
-	return err
+	return nil
 }
 
 // ShareLibrary makes a go.work build whose modules each have a copy of the library. It returns the copy that all of them use, or "".

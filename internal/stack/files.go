@@ -22,8 +22,7 @@ func AssetFolder(name string) string {
 
 // IsEngines reports whether a file or folder name is the engine's: state, or what init leaves behind.
 func IsEngines(name string) bool {
-	return strings.HasPrefix(name, ".terraform") && name != ".terraformignore" ||
-		strings.HasSuffix(name, ".tfstate") || strings.Contains(name, ".tfstate.")
+	return strings.HasPrefix(name, ".terraform") && name != ".terraformignore" || protocol.IsState(name)
 }
 
 // IsTest reports whether a file is one that validate would read, though a plan does not.
@@ -35,7 +34,7 @@ func IsTest(name string) bool {
 // NeverCopied returns what to leave out of any folder of the user's: the output folder, git's and the engine's.
 func NeverCopied(output string) filetree.Skip {
 	return func(name, source string) bool {
-		return source == output || strings.HasSuffix(name, protocol.WorkSuffix) || path.Base(name) == ".git" || IsEngines(path.Base(name))
+		return source == output || protocol.NeverShipped(name, source) || IsEngines(path.Base(name))
 	}
 }
 

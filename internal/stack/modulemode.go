@@ -2,14 +2,10 @@ package stack
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
 	"github.com/tfsynth/tfsynth/internal/diag"
-	"github.com/tfsynth/tfsynth/internal/fileref"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/protocol"
@@ -65,85 +61,4 @@ func (s *Stack) providersToAliases(report func(*diag.Diagnostic)) {
 			entry.Set("configuration_aliases", jsondoc.NewStrings(slices.Compact(aliases)))
 		}
 	}
-}
-
-// relativeAsset is an asset's folder where no other path leads up to it.
-var relativeAsset = regexp.MustCompile(`(^|[^\w./-]|\\[nrt])(?:\./)?(assets/[^/\s"]+/[^/\s"\\$]+)`)
-
-// anchorAssets makes asset paths independent of the folder that the engine runs in, which is the caller's.
-func (s *Stack) anchorAssets(report func(*diag.Diagnostic)) {
-	folders := map[string]bool{}
-	for _, file := range s.Files {
-		folders[AssetFolder(file.Name)] = true
-	}
-	anchor := func(text string) string {
-		if !strings.Contains(text, "assets/") {
-			return text
-		}
-		return relativeAsset.ReplaceAllStringFunc(text, func(match string) string {
-			if m := relativeAsset.FindStringSubmatch(match); folders[m[2]] {
-				return m[1] + "${path.module}/" + m[2]
-			}
-			return match
-		})
-	}
-	literal := map[*jsondoc.Node]bool{}
-	for _, call := range s.Doc.Get("module").Members() {
-		literal[call.Get("source")] = true
-	}
-	for _, kind := range []string{"variable", "output"} {
-		for name, body := range s.Doc.Get(kind).Members() {
-			literal[body.Get("description")] = true
-			body.Get("default").EachString(func(n *jsondoc.Node) {
-				literal[n] = true
-				if anchor(n.Text) != n.Text {
-					report(diag.Warningf(s.Where(n), "the default of variable %s is an asset's path, which will not be found from a caller's folder", name).
-						WithFix("default to null, and choose the asset in a local value"))
-				}
-			})
-		}
-	}
-	finder := NewFileFinder(s.Doc, fileref.RootIsUnknown)
-	s.Doc.EachString(func(n *jsondoc.Node) {
-		if !literal[n] {
-			n.Text = s.anchorReads(finder, anchor(n.Text))
-		}
-	})
-}
-
-// anchorReads does the same for files that came along with a plain JSON stack.
-func (s *Stack) anchorReads(finder FileFinder, text string) string {
-	if s.Kind != Plain {
-		return text
-	}
-	cameAlong := map[*hclsyntax.FunctionCallExpr]bool{}
-	var anchored []*hclsyntax.FunctionCallExpr
-	for _, ref := range finder.In(text) {
-		name, whole := ref.Known()
-		if ref.Anchored || ref.IsElsewhere() || strings.HasPrefix(ref.Path, fileref.Unknown) {
-			anchored = append(anchored, ref.Call)
-		} else if s.Has(name) || name == "." && whole && ref.Pattern != "" {
-			cameAlong[ref.Call] = true
-		}
-	}
-	type insertion struct {
-		at   int
-		text string
-	}
-	var insertions []insertion
-	for call := range cameAlong {
-		_, quoted := call.Args[0].(*hclsyntax.TemplateExpr)
-		switch argument := call.Args[0].Range(); {
-		case slices.Contains(anchored, call):
-		case quoted && text[argument.Start.Byte] == '"':
-			insertions = append(insertions, insertion{argument.Start.Byte + 1, "${path.module}/"})
-		default:
-			insertions = append(insertions, insertion{argument.Start.Byte, `"${path.module}/${`}, insertion{argument.End.Byte, `}"`})
-		}
-	}
-	slices.SortFunc(insertions, func(a, b insertion) int { return b.at - a.at })
-	for _, insert := range insertions {
-		text = text[:insert.at] + insert.text + text[insert.at:]
-	}
-	return text
 }

@@ -36,13 +36,16 @@ func (s *Stack) OverriddenAt(keys ...string) string {
 }
 
 // PositionOf says where the user made the block that holds keys: a line of Go or of a plain stack, or a CDKTF construct's path.
-func (s *Stack) PositionOf(keys ...string) string {
+func (s *Stack) PositionOf(keys ...string) string { return s.positionAlong(s.Doc, keys) }
+
+// positionAlong is PositionOf, given a part of the document that holds keys.
+func (s *Stack) positionAlong(doc *jsondoc.Node, keys []string) string {
 	for n := len(keys); n > 0 && s.positions != nil; n-- {
 		if at := s.positions()[overrides.PathOf(keys[:n]...).String()]; at != "" {
 			return at
 		}
 	}
-	construct, located := along(s.Doc, keys)
+	construct, located := along(doc, keys)
 	if s.Kind == Plain || construct == "" {
 		return s.Where(located)
 	}

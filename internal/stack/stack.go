@@ -36,7 +36,9 @@ type Stack struct {
 	// Label is how messages call the Source of a plain stack. The lines of an app's output mean nothing to users.
 	Label string
 	// Files go into the stack's folder beside the document. They are sorted by name.
-	Files    []File
+	Files []File
+	// Outgrown are the asset folders among those that keep a name which is no longer the hash of what they hold.
+	Outgrown []string
 	Manifest protocol.ManifestStack
 	// Listed says that the app's manifest described the stack, so its dependencies are known.
 	Listed bool
@@ -61,6 +63,7 @@ type Hold struct {
 func (s *Stack) Editable(keys ...string) *Stack {
 	copied := *s
 	copied.Doc, copied.Files = s.Doc.CloneAt(keys...), slices.Clone(s.Files)
+	copied.Outgrown = slices.Clone(s.Outgrown)
 	copied.Manifest.Dependencies = slices.Clone(s.Manifest.Dependencies)
 	return &copied
 }

@@ -85,9 +85,6 @@ func Try(t testing.TB, settings string, files Files) (r *Run, err error) {
 	if r.Drafts, err = draft.Override(r.Drafts, r.Project, groups, r.Report); err != nil {
 		return r, err
 	}
-	if r.Drafts, err = draft.WithReferencedFiles(r.Drafts, r.Project, r.Report); err != nil {
-		return r, err
-	}
 	r.Sets, err = require.FromStacks(r.Drafts, require.Context{Project: r.Project, Report: r.Report})
 	return r, err
 }

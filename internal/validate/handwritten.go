@@ -1,12 +1,13 @@
 package validate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 
+	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/fileref"
@@ -17,6 +18,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/modtree"
 	"github.com/tfsynth/tfsynth/internal/stack"
 	"github.com/tfsynth/tfsynth/internal/tfconfig"
+	"github.com/tfsynth/tfsynth/internal/trace"
 	"github.com/tfsynth/tfsynth/internal/variables"
 )
 
@@ -75,17 +77,13 @@ func (h HandWritten) inputs() []string {
 	inputs := []string{h.Variables.InFolder(h.Dir).Digest()}
 	for i, m := range h.modules() {
 		inputs = append(inputs, fmt.Sprint(i, m.DigestWithoutConstraints()))
-		modtree.EachFileRef(m.Module, func(ref fileref.Ref, _ string) {
-			name, whole := ref.Known()
-			base := h.Dir
-			if ref.Anchored {
-				base = filepath.Dir(m.Files[0].Path)
-			}
-			if whole && ref.Call != nil {
-				sum, _ := fsutil.DigestFile(fsutil.Abs(base, name)) // that it is missing is an input too
-				inputs = append(inputs, fmt.Sprint(i, name, sum))
-			}
-		})
+	}
+	root := &trace.Module{Blocks: config.NewReader(false, nil).Outline(h.Files), Calls: h.Tree.Traced(h.Children.Called)}
+	for _, ref := range fileref.Find(trace.Root(root, trace.Inputs{}), nil) {
+		if ref.Use == fileref.Read && !ref.IsPattern() {
+			sum, _ := fsutil.DigestFile(fsutil.Abs(cmp.Or(ref.From.Dir, h.Dir), ref.Name)) // that it is missing is an input too
+			inputs = append(inputs, fmt.Sprint(ref.From.Place, ref.Name, sum))
+		}
 	}
 	return inputs
 }

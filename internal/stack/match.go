@@ -1,4 +1,4 @@
-package draft
+package stack
 
 import (
 	"io/fs"
@@ -14,9 +14,9 @@ import (
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 )
 
-// matches returns the names in base that a pattern finds, as fileset reads it. A linked folder that the pattern could lead
+// Matches returns the names in base that a pattern finds, as fileset reads it. A linked folder that the pattern could lead
 // into is returned whole, since following every link may never end.
-func matches(base, pattern string, skip filetree.Skip) ([]string, error) {
+func Matches(base, pattern string, skip filetree.Skip) ([]string, error) {
 	view := &globView{FS: os.DirFS(base), base: base, skip: skip}
 	names, err := doublestar.Glob(view, pattern, doublestar.WithNoFollow(), doublestar.WithFilesOnly())
 	segments := strings.Split(pattern, "/")

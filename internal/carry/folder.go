@@ -1,0 +1,97 @@
+package carry
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/fileref"
+	"github.com/tfsynth/tfsynth/internal/filetree"
+	"github.com/tfsynth/tfsynth/internal/fsutil"
+	"github.com/tfsynth/tfsynth/internal/project"
+	"github.com/tfsynth/tfsynth/internal/protocol"
+	"github.com/tfsynth/tfsynth/internal/stack"
+	"github.com/tfsynth/tfsynth/internal/trace"
+)
+
+// filesBelow returns those of a stack's files whose names start as a clean name does.
+func filesBelow(s *stack.Stack, name string) []stack.File {
+	if name == "." {
+		return s.Files
+	}
+	compare := func(file stack.File, name string) int { return strings.Compare(file.Name, name) }
+	first, _ := slices.BinarySearchFunc(s.Files, name, compare)
+	end, _ := slices.BinarySearchFunc(s.Files, name+"0", compare) // which follows the slash
+	return s.Files[first:end]
+}
+
+// found returns the files of a stack that a path finds.
+func found(ref fileref.Ref, s *stack.Stack) (files []stack.File) {
+	start := path.Join(ref.From.Place, ref.Name)
+	if ref.IsPattern() {
+		start, _ = doublestar.SplitPattern(ref.Glob(ref.From.Place))
+	}
+	for _, file := range filesBelow(s, start) {
+		if file.Kind != filetree.Folder && ref.Means(file.Name) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+// findsAnything reports whether a path leads to something that the user or the app has put into the engine's folder.
+func (c *carrier) findsAnything(ref fileref.Ref) bool {
+	if !ref.IsKnown() {
+		return false
+	}
+	isChosen := func(file stack.File) bool { return c.Chosen(file.Name) }
+	return ref.Means(protocol.StackFile) || slices.ContainsFunc(found(ref, c.Stack), isChosen) || slices.ContainsFunc(c.Theirs(), ref.Means)
+}
+
+// checkNothingElse refuses a path that finds, in the engine's folder, a file which it does not find in the source.
+func (c *carrier) checkNothingElse(ref fileref.Ref, all *stack.Stack) {
+	if !ref.IsKnown() || ref.Use != fileref.Read && ref.Pattern == "" || ref.From.IsRoot() && c.Home == "" {
+		return
+	}
+	if ref.IsPattern() && ref.Means(protocol.StackFile) {
+		c.fail(ref, diag.Errorf(ref.Where, "%s would find %s, which the source does not have", subjectOf(ref), protocol.StackFile).
+			WithFix("keep the files that are meant in a folder of their own"))
+	}
+	for _, file := range found(ref, all) {
+		if !c.Chosen(file.Name) && !c.isFromItsHome(ref, file) {
+			c.fail(ref, diag.Errorf(ref.Where, "%s would find the copy of %s, which it does not find in the source",
+				subjectOf(ref), c.Label(file.Source)).
+				WithFix(`keep the files that are meant in a folder of their own, or set "localModules": "reference" in %s`, project.FileName))
+			return
+		}
+	}
+}
+
+func (c *carrier) isFromItsHome(ref fileref.Ref, file stack.File) bool {
+	name := fsutil.Relative(ref.From.Place, file.Name)
+	return slices.ContainsFunc(c.homesOf(ref), func(home string) bool {
+		expected := fsutil.Abs(home, name)
+		return expected == file.Source || fsutil.Resolved(expected) == fsutil.Resolved(file.Source) || fsutil.SameContent(expected, file.Source)
+	})
+}
+
+// CheckGiven refuses an output whose folder lacks a file that the root's variables now choose from its source, if the engine would not notice.
+func CheckGiven(root *trace.Instance, folder, home string, skip filetree.Skip) error {
+	c := newCarrier(Request{Skip: skip})
+	for _, ref := range fileref.Find(root, nil) {
+		if !ref.Silent || !ref.IsGiven || !ref.IsKnown() || !ref.From.IsRoot() {
+			continue
+		}
+		for _, name := range c.matches(ref, home) {
+			if !fsutil.Exists(fsutil.Abs(folder, name)) {
+				c.fail(ref, diag.Errorf(ref.Where, "with these variables %s reads %s, which the output does not have", subjectOf(ref), name).
+					WithFix(`run this without --skip-synth, or list it under "include" in %s`, project.FileName))
+			}
+		}
+	}
+	return errors.Join(c.errs...)
+}

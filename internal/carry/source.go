@@ -1,0 +1,148 @@
+package carry
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/fileref"
+	"github.com/tfsynth/tfsynth/internal/fsutil"
+	"github.com/tfsynth/tfsynth/internal/lock"
+	"github.com/tfsynth/tfsynth/internal/project"
+	"github.com/tfsynth/tfsynth/internal/stack"
+	"github.com/tfsynth/tfsynth/internal/tfconfig"
+	"github.com/tfsynth/tfsynth/internal/trace"
+)
+
+// ancestorOf returns the ".." that a clean name starts with, or ".".
+func ancestorOf(name string) string {
+	up := "."
+	for part := range strings.SplitSeq(name, "/") {
+		if part != ".." {
+			break
+		}
+		up = path.Join(up, part)
+	}
+	return up
+}
+
+func isConfiguration(place string) bool {
+	return !strings.Contains(place, "/") && tfconfig.IsConfiguration(place)
+}
+
+// isSetting reports whether a copy at a place would be read as configuration, by the engine or by us.
+func isSetting(place string) bool {
+	isOurs := slices.Contains([]string{project.FileName, project.OverridesFile, lock.OwnFile}, place)
+	return isConfiguration(place) || isOurs || !strings.Contains(place, "/") && strings.Contains(place, ".tfvars")
+}
+
+// meant returns what a path means in the source, by name from home, and whether that can be told.
+// One that starts in a fixed folder takes all of it, so that the copy serves for any value of the variables.
+func (c *carrier) meant(ref fileref.Ref, home string) (names []string, isWhole bool) {
+	folder, full := ref.Folder(), ref.Full()
+	exists := func(name string) bool { return fsutil.Exists(fsutil.Abs(home, name)) }
+	if fixed, _ := doublestar.SplitPattern(folder + "/"); ref.IsPattern() && !exists(folder) {
+		folder = fixed
+	}
+	if !fsutil.Contains(fsutil.Abs(home, folder), home) {
+		if exists(folder) {
+			names = append(names, folder)
+		}
+		if strings.HasPrefix(full+"/", folder+"/") {
+			return names, true
+		}
+	}
+	switch {
+	case !ref.IsKnown():
+		return names, false
+	case ref.IsPattern():
+		return append(names, c.matches(ref, home)...), true
+	case full != "." && exists(full):
+		return append(names, full), true
+	}
+	return names, true
+}
+
+// matches returns the files that a pattern finds, by name from home. A link to a folder stands for all behind it.
+func (c *carrier) matches(ref fileref.Ref, home string) []string {
+	key := [2]string{home, ref.Glob(".")}
+	if _, known := c.matched[key]; !known {
+		fixed, pattern := doublestar.SplitPattern(key[1])
+		skip := func(name, source string) bool { return c.Skip(name, source) && !tfconfig.IsConfiguration(name) }
+		names, _ := stack.Matches(fsutil.Abs(home, fixed), pattern, skip) // the engine reports a bad pattern
+		for i, name := range names {
+			names[i] = path.Join(fixed, name)
+		}
+		slices.Sort(names)
+		c.matched[key] = slices.Compact(names)
+	}
+	return slices.Clone(c.matched[key])
+}
+
+// unknown deals with a path that cannot be worked out. It returns the files to take, if the request takes any.
+func (c *carrier) unknown(ref fileref.Ref, home string) []string {
+	isForOutput := c.isFallback(ref, home) && ancestorOf(ref.Full()) != "."
+	if ref.Use != fileref.Read || isForOutput || c.Stack.IsModule() && ref.From.IsRoot() && !c.TakesAll {
+		return nil
+	}
+	if isAnything := strings.Trim(ref.Full(), trace.Unknown+"./") == ""; !ref.Silent && (isAnything || !c.TakesAll) {
+		return nil // the engine names the file that it misses
+	}
+	namesHidden := strings.Contains("/"+strings.TrimPrefix(ref.Full(), "../"), "/.")
+	missing := slices.DeleteFunc(c.matches(ref, home), func(name string) bool {
+		place, own := path.Join(ref.From.Place, name), strings.TrimPrefix(name, ancestorOf(name)+"/")
+		isHidden := strings.Contains("/"+own, "/.") && !namesHidden
+		return isHidden || isSetting(place) || tfconfig.IsConfiguration(name) || c.Stack.Has(place) || !c.IsData(fsutil.Abs(home, name))
+	})
+	if c.TakesAll || len(missing) == 0 {
+		return missing
+	}
+	c.fail(ref, diag.Errorf(ref.Where, "the path that %s reads cannot be worked out, and the engine would not notice that a file is missing",
+		subjectOf(ref)).WithFix("%s", coverFix(ref, missing, func(name string) string { return c.Label(fsutil.Abs(home, name)) })))
+	return nil
+}
+
+func coverFix(ref fileref.Ref, missing []string, label func(name string) string) string {
+	if !ref.From.IsRoot() {
+		return `start it with a fixed folder, or set "localModules": "reference" in ` + project.FileName
+	}
+	var tops []string
+	for _, name := range missing {
+		top, _, _ := strings.Cut(name, "/")
+		tops = append(tops, label(top))
+	}
+	const most = 8
+	if tops = slices.Compact(tops); len(tops) > most {
+		tops = append(tops[:most], "and more")
+	}
+	return `start it with a fixed folder, give its variable a value, or list under "include" in ` + project.FileName +
+		" all that it may mean: " + strings.Join(tops, ", ")
+}
+
+// Templates returns the files that a reference may mean, wherever they come from.
+func (r Request) Templates(ref fileref.Ref) (files []string) {
+	isTemplate := func(file stack.File) bool { return ref.From.Place != "" && ref.Means(file.Name) }
+	for _, file := range filesBelow(r.Stack, path.Join(ref.From.Place, ref.Folder())) {
+		if isTemplate(file) {
+			files = append(files, file.Source)
+		}
+	}
+	homes := r.homesOf(ref)
+	if ref.From.IsRoot() {
+		homes = append(slices.Clip(homes), r.Folder)
+	}
+	for _, home := range homes {
+		switch {
+		case !ref.IsPattern():
+			files = append(files, fsutil.Abs(home, ref.Name))
+		case ref.IsKnown() || ref.Folder() != ancestorOf(ref.Folder()):
+			found, _ := doublestar.FilepathGlob(ref.Glob(filepath.ToSlash(home)), doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+			files = append(files, found...)
+		}
+	}
+	return files
+}

@@ -1,0 +1,84 @@
+// Package gitignore asks git which files it ignores. Outside a repository it ignores none.
+package gitignore
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/fsutil"
+)
+
+// RepositoryOf returns the top folder of the one that holds a path, or "".
+func RepositoryOf(path string) string {
+	for dir := path; ; dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		}
+		if dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
+}
+
+// Among returns those of some files that are ignored, each by the repository that it lies in. A link counts as its target too.
+func Among(ctx context.Context, files []string) (map[string]bool, error) {
+	type question struct{ repository, name string }
+	asked, names := map[question][]string{}, map[string][]string{}
+	for _, file := range files {
+		for _, path := range []string{filepath.Join(fsutil.Resolved(filepath.Dir(file)), filepath.Base(file)), fsutil.Resolved(file)} {
+			q := question{repository: RepositoryOf(filepath.Dir(path))}
+			q.name = "./" + fsutil.Show(q.repository, path) // a leading colon would be magic
+			if q.repository != "" && asked[q] == nil {
+				names[q.repository] = append(names[q.repository], q.name)
+			}
+			asked[q] = append(asked[q], file)
+		}
+	}
+	ignored := map[string]bool{}
+	for repository, candidates := range names {
+		answers, err := git(ctx, repository, candidates, "check-ignore", "--stdin", "-z")
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range answers {
+			for _, file := range asked[question{repository, name}] {
+				ignored[file] = true
+			}
+		}
+	}
+	return ignored, nil
+}
+
+// List returns the files of a repository by absolute path: those that it takes, and those that it ignores.
+func List(ctx context.Context, repository string) (taken, ignored []string, err error) {
+	if taken, err = git(ctx, repository, nil, "ls-files", "-z", "--exclude-standard", "--others", "--cached"); err != nil {
+		return nil, nil, err
+	}
+	if ignored, err = git(ctx, repository, nil, "ls-files", "-z", "--exclude-standard", "--others", "--ignored"); err != nil {
+		return nil, nil, err
+	}
+	for _, names := range [][]string{taken, ignored} {
+		for i, name := range names {
+			names[i] = fsutil.Abs(repository, name)
+		}
+	}
+	return taken, ignored, nil
+}
+
+func git(ctx context.Context, repository string, input []string, args ...string) ([]string, error) {
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd.Dir, cmd.Stdin, cmd.Stderr = repository, strings.NewReader(strings.Join(input, "\x00")), &stderr
+	out, err := cmd.Output()
+	if exit, exited := errors.AsType[*exec.ExitError](err); err != nil && (!exited || exit.ExitCode() != 1) { // 1 says that none is ignored
+		return nil, diag.Errorf(repository, "git cannot tell which files it ignores here: %v", err).WithDetail(strings.TrimSpace(stderr.String())).
+			WithFix("install git, or mend what it reports")
+	}
+	return strings.FieldsFunc(string(out), func(c rune) bool { return c == 0 }), nil
+}

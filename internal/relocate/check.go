@@ -1,0 +1,123 @@
+package relocate
+
+import (
+	"errors"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/tfsynth/tfsynth/internal/config"
+	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/expr"
+	"github.com/tfsynth/tfsynth/internal/fileref"
+	"github.com/tfsynth/tfsynth/internal/fsutil"
+	"github.com/tfsynth/tfsynth/internal/grammar"
+	"github.com/tfsynth/tfsynth/internal/trace"
+)
+
+// moves reports whether what a path names is copied to the new folder.
+func (m Move) moves(p trace.Path) bool {
+	return filepath.IsLocal(path.Join(p.From.Place, p.Name)) || m.TakesNeighbours && !p.From.IsRoot()
+}
+
+// comesAlong holds for a reference that needs no checking.
+func (m Move) comesAlong(ref fileref.Ref) bool {
+	whole := ref.Path
+	whole.Name = ref.Full()
+	return ref.Use == fileref.Mentioned || ref.From.Place == "" || m.moves(whole)
+}
+
+// checkPaths refuses each path out of the folder that has not been respelled, unless it leads to nothing from either.
+func (m Move) checkPaths(before, after []fileref.Ref) error {
+	leadsTo := func(folder string, ref fileref.Ref) string {
+		return fsutil.Abs(folder, path.Join(ref.From.Place, ref.Full()))
+	}
+	reached, isRelative := map[[2]string]bool{}, map[string]bool{}
+	for _, ref := range after {
+		reached[[2]string{ref.Where, leadsTo(m.To, ref)}] = true
+		isRelative[ref.Where] = true
+	}
+	var errs []error
+	told := map[string]bool{}
+	for _, ref := range before {
+		name, _, isPartial := strings.Cut(ref.Name, trace.Unknown)
+		if isPartial || ref.IsGlob || ref.Use == fileref.Written {
+			name, _ = doublestar.SplitPattern(name)
+		}
+		name = path.Join(ref.From.Place, name)
+		isSomething := fsutil.Exists(fsutil.Abs(m.From, name)) || fsutil.Exists(fsutil.Abs(m.To, name))
+		if isSomething && !reached[[2]string{ref.Where, leadsTo(m.From, ref)}] && isRelative[ref.Where] && !told[ref.Where] {
+			told[ref.Where] = true
+			errs = append(errs, diag.Errorf(ref.Where, "a path leads to %s, and cannot be respelled to do so from another folder",
+				fsutil.Relative(m.Project, fsutil.Abs(m.From, name))).
+				WithFix(`write it in the root module as one string that starts with "../", or move what it names into that module's folder`))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// changedValues returns each place where a resource or an output takes a value that depends on where the folder is.
+func (m Move) changedValues(root *trace.Instance, sources map[string]string, replaced map[*expr.Node]bool) (changed []*diag.Diagnostic) {
+	moved := map[*trace.Instance]bool{}
+	for call, source := range sources {
+		if child := root.Child(call); child != nil && child.Place != path.Clean(source) {
+			for _, in := range child.All() {
+				moved[in] = in.Place != ""
+			}
+		}
+	}
+	var search trace.Search
+	search = trace.NewSearch(func(v trace.Value) trace.Verdict {
+		n, in := v.Node, func(n *expr.Node) bool { return search.In(trace.Value{Node: n, Scope: v.Scope}) }
+		switch {
+		case fileref.IsReader(n):
+			return verdict(slices.ContainsFunc(n.Items[1:], in))
+		case trace.FunctionOf(n) == "abspath" && len(n.Items) == 1:
+			return verdict(slices.ContainsFunc(v.Scope.Texts(n), func(text string) bool {
+				p, isRelative := v.Scope.PathOf(text)
+				return isRelative && (p.From.Place == "" || m.moves(p))
+			}))
+		case isOwnFolder(n):
+			return verdict(n.Text == "cwd" || n.Text == "module" && moved[v.Scope.Instance])
+		case replaced[n]:
+			return trace.Found
+		}
+		return trace.LookFurther
+	})
+	for _, in := range root.All() {
+		for _, b := range in.Blocks {
+			eachStored(in, b, func(a config.Argument) {
+				if search.In(trace.Value{Node: a.Value, Scope: in.In(b)}) {
+					changed = append(changed, diag.Errorf(a.String(), "%s: %s holds a path that is spelt otherwise from %s, so a plan would change it",
+						b.Address(), a.Name, fsutil.Relative(m.Project, m.To)))
+				}
+			})
+		}
+	}
+	return slices.CompactFunc(changed, func(a, b *diag.Diagnostic) bool { return a.Where == b.Where && a.Message == b.Message })
+}
+
+func verdict(found bool) trace.Verdict {
+	if found {
+		return trace.Found
+	}
+	return trace.PassOver
+}
+
+// eachStored visits the arguments of a top-level block whose values a state holds.
+func eachStored(in *trace.Instance, b *config.Block, visit func(config.Argument)) {
+	if b.Type != grammar.Resource && (b.Type != grammar.Output || !in.IsRoot()) {
+		return
+	}
+	for _, a := range b.Arguments {
+		visit(a)
+	}
+	for _, nested := range b.Blocks {
+		if !slices.Contains([]string{grammar.Provisioner, grammar.Connection, grammar.Lifecycle, "precondition"}, nested.Type) {
+			nested.EachArgument(func(a *config.Argument) { visit(*a) })
+		}
+	}
+}

@@ -1,0 +1,104 @@
+package stack
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/expr"
+	"github.com/tfsynth/tfsynth/internal/fileref"
+	"github.com/tfsynth/tfsynth/internal/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/trace"
+)
+
+// relativeAsset is an asset's folder where no other path leads up to it.
+var relativeAsset = regexp.MustCompile(`(^|[^\w./-]|\\[nrt])(?:\./)?(assets/[^/\s"]+/[^/\s"\\$]+)`)
+
+// anchorAssets makes asset paths independent of the folder that the engine runs in, which is the caller's.
+func (s *Stack) anchorAssets(report func(*diag.Diagnostic)) {
+	folders := map[string]bool{}
+	for _, file := range s.Files {
+		folders[AssetFolder(file.Name)] = true
+	}
+	anchor := func(text string) string {
+		if !strings.Contains(text, "assets/") {
+			return text
+		}
+		return relativeAsset.ReplaceAllStringFunc(text, func(match string) string {
+			if m := relativeAsset.FindStringSubmatch(match); folders[m[2]] {
+				return m[1] + "${path.module}/" + m[2]
+			}
+			return match
+		})
+	}
+	literal := map[*jsondoc.Node]bool{}
+	for _, call := range s.Doc.Get("module").Members() {
+		literal[call.Get("source")] = true
+	}
+	for _, kind := range []string{"variable", "output"} {
+		for name, body := range s.Doc.Get(kind).Members() {
+			literal[body.Get("description")] = true
+			body.Get("default").EachString(func(n *jsondoc.Node) {
+				literal[n] = true
+				if anchor(n.Text) != n.Text {
+					report(diag.Warningf(s.Where(n), "the default of variable %s is an asset's path, which will not be found from a caller's folder", name).
+						WithFix("default to null, and choose the asset in a local value"))
+				}
+			})
+		}
+	}
+	root := sync.OnceValue(func() *trace.Instance { return trace.Root(s.Traced(), trace.Inputs{IsCalled: true}) })
+	s.Doc.EachString(func(n *jsondoc.Node) {
+		if literal[n] {
+			return
+		}
+		n.Text = anchor(n.Text)
+		if s.Kind == Plain && strings.Contains(n.Text, "file") {
+			n.Text = anchorReads(n.Text, s.readsOfOwnFiles(root(), n.Text))
+		}
+	})
+}
+
+// readsOfOwnFiles returns the calls in a template that read, by a relative path, a file that came along with the stack.
+func (s *Stack) readsOfOwnFiles(root *trace.Instance, text string) (calls []*hclsyntax.FunctionCallExpr) {
+	isAnchored := func(ref fileref.Ref) bool { return ref.Anchored || ref.Fixed == "" }
+	cameAlong := func(ref fileref.Ref) bool { return s.Has(ref.Folder()) || ref.Folder() == "." && ref.IsPattern() }
+	eachCall(text, func(call *hclsyntax.FunctionCallExpr) {
+		n, err := expr.FromNative(call)
+		if err != nil || !fileref.IsReader(n) {
+			return
+		}
+		refs, complete := fileref.Reads(root.In(nil), n)
+		if complete && !slices.ContainsFunc(refs, isAnchored) && slices.ContainsFunc(refs, cameAlong) {
+			calls = append(calls, call)
+		}
+	})
+	return calls
+}
+
+// anchorReads has the paths of some calls in a template start with path.module.
+func anchorReads(text string, calls []*hclsyntax.FunctionCallExpr) string {
+	type insertion struct {
+		at   int
+		text string
+	}
+	var insertions []insertion
+	for _, call := range calls {
+		_, quoted := call.Args[0].(*hclsyntax.TemplateExpr)
+		switch argument := call.Args[0].Range(); {
+		case quoted && text[argument.Start.Byte] == '"':
+			insertions = append(insertions, insertion{argument.Start.Byte + 1, "${path.module}/"})
+		default:
+			insertions = append(insertions, insertion{argument.Start.Byte, `"${path.module}/${`}, insertion{argument.End.Byte, `}"`})
+		}
+	}
+	slices.SortFunc(insertions, func(a, b insertion) int { return b.at - a.at })
+	for _, insert := range insertions {
+		text = text[:insert.at] + insert.text + text[insert.at:]
+	}
+	return text
+}
