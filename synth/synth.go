@@ -1,6 +1,6 @@
 // Package synth is tfsynth's pipeline as a library:
 //
-//	workspace -> app -> draft -> require -> resolve -> pin -> render -> outdir
+//	workspace -> app -> draft -> require -> resolve -> follow -> pin -> render -> outdir
 //	              ^                            |
 //	              +--------- bindings ---------+
 //

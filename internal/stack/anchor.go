@@ -1,6 +1,7 @@
 package stack
 
 import (
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,7 +20,8 @@ import (
 var relativeAsset = regexp.MustCompile(`(^|[^\w./-]|\\[nrt])(?:\./)?(assets/[^/\s"]+/[^/\s"\\$]+)`)
 
 // anchorAssets makes asset paths independent of the folder that the engine runs in, which is the caller's.
-func (s *Stack) anchorAssets(report func(*diag.Diagnostic)) {
+func (s *Stack) anchorAssets() error {
+	var errs []error
 	folders := map[string]bool{}
 	for _, file := range s.Files {
 		folders[AssetFolder(file.Name)] = true
@@ -45,7 +47,7 @@ func (s *Stack) anchorAssets(report func(*diag.Diagnostic)) {
 			body.Get("default").EachString(func(n *jsondoc.Node) {
 				literal[n] = true
 				if anchor(n.Text) != n.Text {
-					report(diag.Warningf(s.Where(n), "the default of variable %s is an asset's path, which will not be found from a caller's folder", name).
+					errs = append(errs, diag.Errorf(s.Where(n), "the default of variable %s is an asset's path, which will not be found from a caller's folder", name).
 						WithFix("default to null, and choose the asset in a local value"))
 				}
 			})
@@ -61,6 +63,7 @@ func (s *Stack) anchorAssets(report func(*diag.Diagnostic)) {
 			n.Text = anchorReads(n.Text, s.readsOfOwnFiles(root(), n.Text))
 		}
 	})
+	return errors.Join(errs...)
 }
 
 // readsOfOwnFiles returns the calls in a template that read, by a relative path, a file that came along with the stack.

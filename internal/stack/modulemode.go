@@ -31,8 +31,7 @@ func (s *Stack) ToModule(projectDir string, report func(*diag.Diagnostic)) error
 	}
 	s.Doc.Get("//", "metadata").Delete("backend")
 	s.providersToAliases(report)
-	s.anchorAssets(report)
-	return errors.Join(errs...)
+	return errors.Join(append(errs, s.anchorAssets())...)
 }
 
 // ReadsStackError refuses a module that reads another stack's state.

@@ -62,6 +62,14 @@ func (b *bench) library() {
 	memoryRow("Its memory", got[0].peak, 100)
 	row("Go library alone, 100,000 resources", got[1], "10,000", got[0], 12)
 	row("Warm `synth` of that Go app, 10,000 resources", got[2], "CDKTF's Go library", peer, 1.0/20)
+
+	// The app stays built, so that only the checker sees the edit.
+	edited := synth
+	edited.before = func() {
+		b.folder("library", map[string]string{"main.go": read(ours, "main.go") + "\n// An edit.\n"})
+	}
+	got = b.medians(b.runs, edited, synth)
+	row("The same after an edit, with the check of references", got[0], "unchanged", got[1], 0)
 }
 
 // scale compares warm runs with a tenth of their work.
