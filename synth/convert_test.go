@@ -46,7 +46,7 @@ resource "random_pet" "a" {
 		{"tf.Default(3)", "tf.Default(4)", "old/main.tf:2: in the Go, var.size.default differs in a number"},
 		{`a\tb`, `a\\tb`, "old/main.tf:7: in the Go, random_pet.a.prefix differs in a text"},
 		{"tf.Num(2)", "tf.Num(1)", "old/main.tf:5: in the Go, random_pet.a.count differs in a number"},
-		{`(c, "a"`, `(c, "b"`, "old/main.tf:4: in the Go, random_pet.a is missing"},
+		{`(stack, "a"`, `(stack, "b"`, "old/main.tf:4: in the Go, random_pet.a is missing"},
 	} {
 		s.Must(os.WriteFile(filepath.Join(plan.To, "main.go"), []byte(strings.Replace(program, c.old, c.mutated, 1)), 0o666))
 		if _, err := prove(t.Context(), options, plan, interfaces); err == nil || !strings.Contains(err.Error(), c.want) {

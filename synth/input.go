@@ -8,7 +8,6 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/tfsynth/tfsynth/internal/app"
 	"github.com/tfsynth/tfsynth/internal/appsource"
 	"github.com/tfsynth/tfsynth/internal/console"
 	"github.com/tfsynth/tfsynth/internal/diag"
@@ -88,15 +87,11 @@ func withInput[T any](ctx context.Context, options Options, work func(input) (*T
 }
 
 // undoing puts the bindings back if work fails. They are the one thing that is written before all is computed.
-// It leaves them for an app that has failed, since whoever mends that needs to see them.
 func undoing[T any](in input, work func() (*T, error)) (*T, error) {
 	result, err := work()
-	mayWriteLocks := !in.Check && !in.Frozen && len(in.swaps) == 0
 	switch {
 	case err == nil:
 		return result, nil
-	case errors.As(err, new(app.FailedError)) && (mayWriteLocks || in.journal.OnlyCreated()):
-		return result, err
 	case errors.Is(err, fs.ErrPermission) && in.Check || errors.Is(err, syscall.EROFS):
 		err = diag.Errorf("", "this run has to write into the project, which it may not").WithDetail(err.Error()).
 			WithFix("run it in a copy that can be written to; a check writes only missing bindings, and what an app puts into an output folder that it names")

@@ -30,6 +30,14 @@ type solved struct {
 // solve is the first half of the pipeline. Bound is the versions that the app's bindings have.
 func solve(ctx context.Context, in input, folder *bindings.Folder, bound resolve.Answers, upgrade resolve.Selector) (solved, error) {
 	assembly, err := collect(ctx, in, folder)
+	if failure, hasFailed := errors.AsType[app.FailedError](err); hasFailed {
+		if keepsBindings(ctx, in, bound) {
+			in.journal.Keep()
+		}
+		if advice := bindings.Advice(in.project, in.journal); advice != "" {
+			failure.Fix += "; " + advice
+		}
+	}
 	if err != nil {
 		return solved{}, err
 	}
@@ -37,6 +45,18 @@ func solve(ctx context.Context, in input, folder *bindings.Folder, bound resolve
 		return solved{}, err
 	}
 	return solveStacks(ctx, in, assembly, folder, bound, upgrade)
+}
+
+// keepsBindings is asked when the app has failed, since whoever mends it needs to see them.
+// Those that are ahead of the locks stay only for an app that does not compile with them.
+func keepsBindings(ctx context.Context, in input, bound resolve.Answers) bool {
+	if len(in.swaps) > 0 {
+		return false
+	}
+	if !bound.Moves() {
+		return true
+	}
+	return !in.Check && !in.Frozen && bindings.UsesGoLibrary(in.project) && !bindings.GoCompiles(ctx, in.project)
 }
 
 // checkReferences refuses Go code that takes a reference for its value. It follows the app, whose build has then filled Go's cache.
@@ -64,7 +84,6 @@ func collect(ctx context.Context, in input, folder *bindings.Folder) (*app.Assem
 		Embedded:     folder.Embedded(),
 		ModulesPlace: in.locks.Copies[lock.CDKTFModules],
 		Holder:       bindings.Holders(in.project, in.source),
-		Advice:       func() string { return bindings.Advice(in.project, in.journal) },
 	})
 }
 

@@ -45,8 +45,6 @@ type Request struct {
 	ModulesPlace string
 	// OnLibrary says that the app is written against tfsynth's Go library.
 	OnLibrary bool
-	// Advice, if set, returns what to try about an app that has failed, or "".
-	Advice func() string
 }
 
 // NoStacksError says that a project describes no stack, though nothing has failed.

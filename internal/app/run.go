@@ -65,11 +65,7 @@ func (r Request) execute(ctx context.Context, outdir string) error {
 	case errors.Is(err, syscall.E2BIG):
 		return diag.Errorf(project.FileName, "context is too large for an environment variable").WithFix("have the app read large values from a file")
 	case err != nil:
-		fix := "see its output above"
-		if r.Advice != nil {
-			fix = strings.TrimSuffix(fix+"; "+r.Advice(), "; ")
-		}
-		return FailedError{diag.Errorf("", "the app failed (%v); nothing was written", err).WithFix("%s", fix)}
+		return FailedError{diag.Errorf("", "the app failed (%v); nothing was written", err).WithFix("see its output above")}
 	}
 	return nil
 }

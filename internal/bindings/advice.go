@@ -1,6 +1,10 @@
 package bindings
 
 import (
+	"context"
+	"os"
+	"os/exec"
+
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/project"
 )
@@ -34,4 +38,11 @@ func AfterAdd(p *project.Project) (atOnce bool, advice string) {
 		return true, ""
 	}
 	return false, "run `tfsynth get` to generate its bindings"
+}
+
+// GoCompiles reports whether a Go project's packages do.
+func GoCompiles(ctx context.Context, p *project.Project) bool {
+	build := exec.CommandContext(ctx, "go", "build", "-o", os.DevNull, "./...")
+	build.Dir = p.Dir
+	return build.Run() == nil
 }

@@ -48,8 +48,11 @@ func (c *Conversion) Create(ctx context.Context) (remove func(), err error) {
 	existed := fsutil.Exists(c.To)
 	remove = func() {
 		// None existed before, and half a project would block the next try.
-		for _, top := range slices.DeleteFunc(slices.Clone(tops), func(top string) bool { return top == project.UnprovedFile }) {
-			_ = os.RemoveAll(filepath.Join(c.To, top))
+		program, _ := fs.Glob(os.DirFS(c.To), "*.go")
+		for _, top := range slices.Concat(program, tops) {
+			if top != project.UnprovedFile {
+				_ = os.RemoveAll(filepath.Join(c.To, top))
+			}
 		}
 		_ = c.Approve()
 		if !existed {

@@ -153,7 +153,9 @@ func (t Target) Render(ctx context.Context, s Stack, report func(*diag.Diagnosti
 		return f, nil
 	}
 	links, err := t.variableLinks(ctx, s)
-	f.copies = append(f.copies, links...)
+	if len(links) > 0 {
+		f.copies, f.texts[linksFile] = append(f.copies, links...), requiring(links)
+	}
 	return f, err
 }
 

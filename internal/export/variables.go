@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/config"
+	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/internal/filetree"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/gitignore"
@@ -25,7 +27,7 @@ import (
 const linkPrefix = "zz_"
 
 // variableLinks returns links to the variable files that a run of tfsynth gives a stack, if the engine would otherwise plan with
-// a default in place of one of their values. No value is copied, since any may be a secret, and a broken link stops the engine.
+// a default in place of one of their values. No value is copied, since any may be a secret.
 func (t Target) variableLinks(ctx context.Context, s Stack) ([]stack.File, error) {
 	dir, defaults := t.Folder(s.Name), s.defaults()
 	own, err := namesSetIn(dir)
@@ -50,7 +52,9 @@ func (t Target) variableLinks(ctx context.Context, s Stack) ([]stack.File, error
 		links = nil
 	}
 	absent, err := linksToAbsentFiles(ctx, dir)
-	return append(links, absent...), errors.Join(append(errs, err)...)
+	links = append(links, absent...)
+	slices.SortFunc(links, func(a, b stack.File) int { return strings.Compare(a.Name, b.Name) })
+	return links, errors.Join(append(errs, err)...)
 }
 
 // defaults has that of each variable, or nil.
@@ -121,4 +125,17 @@ func linksToAbsentFiles(ctx context.Context, dir string) (links []stack.File, er
 		links = append(links, linkTo(dir, file, names[file]))
 	}
 	return links, err
+}
+
+const linksFile = "variable_files.tf"
+
+// requiring returns a file that stops the engine if a link leads nowhere. Terraform would only say so, and plan with the defaults.
+func requiring(links []stack.File) []byte {
+	reads := expr.Of(expr.Tuple, "")
+	for _, link := range links {
+		reads.Items = append(reads.Items, expr.Of(expr.Call, "filemd5", expr.String(link.Name)))
+	}
+	locals := &config.Block{Type: grammar.Locals, Comment: "Fails if the project's variable files are not where these links lead."}
+	locals.Set("tfsynth_variable_files", reads)
+	return append([]byte(header), formatted([]*config.Block{locals})...)
 }

@@ -35,6 +35,12 @@ func (r *Resolver) Bind(ctx context.Context, providers []Need, modules []ModuleN
 	return a, err
 }
 
+// Moves reports whether any answer differs from a version that is locked.
+func (a Answers) Moves() bool {
+	return slices.ContainsFunc(a.Providers, func(p Answer) bool { return !p.Previous.Version.IsZero() && p.Previous.Version != p.Chosen.Version }) ||
+		slices.ContainsFunc(a.Modules, func(m ModuleAnswer) bool { return !m.Previous.IsZero() && m.Previous != m.Chosen })
+}
+
 // AsLocked returns the answers with the versions that were in use so far, where there were any.
 func (a Answers) AsLocked() Answers {
 	locked := Answers{Providers: slices.Clone(a.Providers), Modules: slices.Clone(a.Modules)}
