@@ -80,7 +80,7 @@ func makeFolder(seed uint64) stagetest.Files {
 	for i := range 3 {
 		resources[fmt.Sprint("r", i)] = body{"input": template(m.reading(m.rootFolder()))}
 	}
-	resources["each"] = body{"for_each": template(`fileset(` + m.rootFolder() + `, "*")`), "input": m.rarely("${path.cwd}", "${each.key}")}
+	resources["each"] = body{"for_each": template(`fileset(` + m.rootFolder() + `, "*")`), "input": "${each.key}"}
 	root, _ := json.Marshal(body{
 		"variable": body{"dir": body{"default": "one"}, "dirs": body{"default": body{"a": "one", "b": "three"}}},
 		"locals":   body{"dir": "${path.module}/one"},
@@ -157,4 +157,4 @@ func compareFolders(t *testing.T, seeds int) {
 	}
 }
 
-func TestAFolderPlansTheSameEverywhere(t *testing.T) { compareFolders(t, 8) }
+func TestAFolderPlansTheSameEverywhere(t *testing.T) { compareFolders(t, 16) }

@@ -86,12 +86,12 @@ func (c *Conversion) setBackend(backend *config.Block) {
 // Trail returns where the source's folder has had the engine keep its state, so that the project's first run goes on from there:
 // it selects the same workspace, and stops if its backend's settings lead elsewhere. Own is the place of the project's stack.
 func (c *Conversion) Trail(own state.Place) (trail outdir.Trail, isKnown bool) {
-	selected, place := engine.DataOfHandWritten(c.Source.Dir).Selected(), c.place()
-	if selected != state.DefaultWorkspace {
+	if selected := engine.DataOfHandWritten(c.Source.Dir).Selected(); selected != state.DefaultWorkspace {
 		trail.Selected = selected
 	}
-	if _, initialised := c.backends(); place.Type == state.Local || initialised.Type == "" {
-		place = own
+	place := own
+	if _, initialised := c.backends(); initialised.Type != "" && initialised.Type != state.Local {
+		place = initialised.Place(state.Site{Project: c.To, Folder: c.Source.Dir, Getenv: os.Getenv})
 	}
 	trail.Places = state.TrailAt(place)
 	return trail, !c.ModuleMode && (trail.Selected != "" || !place.Partial && !place.Keeps(own, state.Default))
