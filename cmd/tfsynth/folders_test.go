@@ -118,17 +118,17 @@ func compareFolder(t *testing.T, seed uint64) (compared int) {
 	makeFolder(seed).Write(t, s.Dir)
 	want := plannedValues(s, engine, "-chdir=live/web")
 	s.Run("rm", "-r", "live/web/.terraform")
-	compare := func(make string, command ...string) {
-		if out, err := s.Command("tfsynth", strings.Fields(make)...).CombinedOutput(); err != nil {
+	compare := func(making string, command ...string) {
+		if out, err := s.Command("tfsynth", strings.Fields(making)...).CombinedOutput(); err != nil {
 			if !strings.Contains(string(out), "fix: ") || strings.Contains(string(out), "the app failed") || strings.Contains(string(out), "in the Go") {
-				t.Errorf("%s fails for another reason than a path:\n%s", make, out)
+				t.Errorf("%s fails for another reason than a path:\n%s", making, out)
 			}
-			t.Logf("%s: %s", make, out)
+			t.Logf("%s: %s", making, out)
 			return
 		}
 		compared++
 		if got := plannedValues(s, command...); string(got) != string(want) {
-			t.Errorf("after %s:\n%s", make, outdir.Diff("plan", want, got))
+			t.Errorf("after %s:\n%s", making, outdir.Diff("plan", want, got))
 		}
 	}
 	compare("convert live/web --to converted", "tfsynth", "-C", "converted", "exec", "main", "--skip-synth", "--")

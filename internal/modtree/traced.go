@@ -46,7 +46,7 @@ func (t *Tree) originalOf(dir string) string {
 
 // Traced returns a stack's root module, with the user's own files and the modules that Reach has found.
 func (c Children) Traced(l Located, reached Reached) *trace.Module {
-	root := l.Stack.Traced()
+	root := l.Traced()
 	root.Blocks = append(root.Blocks, config.NewReader(c.tree.engine.Tofu, nil).Outline(l.User.Files)...)
 	root.Calls = c.tree.Traced(reached.Called)
 	return root

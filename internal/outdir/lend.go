@@ -162,7 +162,7 @@ func (l loan) setAside() error {
 	// The rest of the engine's data can be downloaded again, but these say which workspace and backend a folder uses.
 	workspaces, _ := fs.Glob(os.DirFS(l.Path), "stacks/*/.terraform/environment")
 	backends, _ := fs.Glob(os.DirFS(l.Path), "stacks/*/.terraform/terraform.tfstate")
-	spared := append(workspaces, backends...)
+	spared := slices.Concat(workspaces, backends)
 	err := l.walk(func(name string, info fs.FileInfo) error {
 		switch {
 		case info.IsDir() && hashedAssetFolder.MatchString(inOwnStack(name)):
