@@ -24,6 +24,9 @@ var visibleKinds = []string{kindResource, kindData, kindEphemeral, kindAction, k
 // previewed brings the stack's preview up to date.
 func (s *Stack) previewed() *preview {
 	p := &s.preview
+	if p.seen == len(s.overrides) {
+		return p
+	}
 	if p.entries == nil {
 		p.entries, p.made = map[string][]overrides.Entry{}, map[string]*element{}
 	}

@@ -72,6 +72,11 @@ func (c Context) Into(d draft.Draft, root *trace.Instance) (*stack.Stack, error)
 	}
 	s := d.Editable()
 	s.AddFiles(files)
+	for _, file := range files {
+		if folder := stack.AssetFolder(file.Name); folder != "" && !slices.Contains(s.Outgrown, folder) {
+			s.Outgrown = append(s.Outgrown, folder)
+		}
+	}
 	if d.Kind == stack.Plain && len(d.Overrides) > 0 {
 		// What an override has removed may have named a file that is used in other ways too.
 		before, _ := Files(c.Request(d, trace.Root(d.FromApp.Traced(), trace.Inputs{})))

@@ -81,7 +81,7 @@ func Plan(r Request) (c *Conversion, err error) {
 	if err != nil {
 		return nil, err
 	}
-	move := relocate.Move{From: r.Source.Dir, To: c.stackFolder(), Project: r.To, TakesNeighbours: true, Report: r.Report}
+	move := relocate.Move{From: r.Source.Dir, To: c.stackFolder(), Project: r.To, IsModule: c.ModuleMode, TakesNeighbours: true, Report: r.Report}
 	root := c.traced()
 	c.changed, err = move.Root(relocate.Root{Blocks: c.blocks, Calls: root.Calls, Inputs: trace.Inputs{Given: c.given}, Sources: sources})
 	if err != nil {

@@ -63,9 +63,7 @@ func withoutSetting(blocks []*config.Block, blockType string) []*config.Block {
 func (c *Conversion) Changes() error {
 	var errs []error
 	for _, problem := range c.changed {
-		if !c.ModuleMode {
-			errs = append(errs, problem.WithFix("keep the folder's path out of that value, or accept the change once you have read the first plan"))
-		}
+		errs = append(errs, problem.WithFix("keep the folder's path out of that value, or accept the change once you have read the first plan"))
 	}
 	return errors.Join(errs...)
 }

@@ -109,6 +109,7 @@ func (t Target) Render(ctx context.Context, s Stack, report func(*diag.Diagnosti
 		return f, err
 	}
 	m := relocate.Move{From: fsutil.Resolved(s.Folder), To: dir, Project: t.project.Dir, HidesProject: true, Places: s.Places, Report: report}
+	m.IsModule = s.IsModule()
 	blocks, overriding, err := s.move(m, blocks)
 	if err != nil {
 		return f, err

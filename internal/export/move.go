@@ -40,10 +40,8 @@ func (s Stack) move(m relocate.Move, blocks []*config.Block) (all []*config.Bloc
 	changed, err := m.Root(root)
 	errs := []error{err}
 	for _, problem := range changed {
-		if !s.IsModule() {
-			errs = append(errs, problem.WithFix("keep the folder's path out of that value; for a relative one, "+
-				"an export that lies as deep in the project as %s will do", s.FolderLabel))
-		}
+		errs = append(errs, problem.WithFix("keep the folder's path out of that value; for a relative one, "+
+			"an export that lies as deep in the project as %s will do", s.FolderLabel))
 	}
 	for _, call := range s.Set.Beside.Calls {
 		if source := call.Source.Source; isOutside(source) && fsutil.Abs(m.From, source) != fsutil.Abs(m.To, source) {

@@ -136,6 +136,9 @@ func (f *finder) named(at site, n *expr.Node) {
 	function := trace.FunctionOf(n)
 	isString := n.Kind == expr.Template || n.Kind == expr.Text || function == "format" || function == "join"
 	takesPath, surely := TakesPath(at.key)
+	if takesPath && at.use == Passed && strings.HasPrefix(at.key, "output_") {
+		at.use = Written
+	}
 	if !isString && !takesPath {
 		return
 	}

@@ -60,44 +60,63 @@ func (m Move) checkPaths(before, after []fileref.Ref) error {
 }
 
 // changedValues returns each place where a resource or an output takes a value that depends on where the folder is.
-func (m Move) changedValues(root *trace.Instance, sources map[string]string, replaced map[*expr.Node]bool) (changed []*diag.Diagnostic) {
-	moved := map[*trace.Instance]bool{}
-	for call, source := range sources {
-		if child := root.Child(call); child != nil && child.Place != path.Clean(source) {
-			for _, in := range child.All() {
-				moved[in] = in.Place != ""
-			}
-		}
-	}
-	var search trace.Search
-	search = trace.NewSearch(func(v trace.Value) trace.Verdict {
-		n, in := v.Node, func(n *expr.Node) bool { return search.In(trace.Value{Node: n, Scope: v.Scope}) }
-		switch {
-		case fileref.IsReader(n):
-			return verdict(slices.ContainsFunc(n.Items[1:], in))
-		case trace.FunctionOf(n) == "abspath" && len(n.Items) == 1:
-			return verdict(slices.ContainsFunc(v.Scope.Texts(n), func(text string) bool {
-				p, isRelative := v.Scope.PathOf(text)
-				return isRelative && (p.From.Place == "" || m.moves(p))
-			}))
-		case isOwnFolder(n):
-			return verdict(n.Text == "cwd" || n.Text == "module" && moved[v.Scope.Instance])
-		case replaced[n]:
-			return trace.Found
-		}
-		return trace.LookFurther
-	})
+func (s *spelling) changedValues(root *trace.Instance, sources map[string]string) (changed []*diag.Diagnostic) {
+	search := s.searchForChanges(newPlaces(root, sources))
 	for _, in := range root.All() {
 		for _, b := range in.Blocks {
 			eachStored(in, b, func(a config.Argument) {
 				if search.In(trace.Value{Node: a.Value, Scope: in.In(b)}) {
 					changed = append(changed, diag.Errorf(a.String(), "%s: %s holds a path that is spelt otherwise from %s, so a plan would change it",
-						b.Address(), a.Name, fsutil.Relative(m.Project, m.To)))
+						b.Address(), a.Name, fsutil.Relative(s.Project, s.To)))
 				}
 			})
 		}
 	}
-	return slices.CompactFunc(changed, func(a, b *diag.Diagnostic) bool { return a.Where == b.Where && a.Message == b.Message })
+	const most = 10 // one path may reach every resource
+	return changed[:min(len(changed), most)]
+}
+
+// newPlaces returns the path.module of each instance that gets another.
+func newPlaces(root *trace.Instance, sources map[string]string) map[*trace.Instance]string {
+	places := map[*trace.Instance]string{}
+	for call, source := range sources {
+		child := root.Child(call)
+		if child == nil || child.Place == path.Clean(source) {
+			continue
+		}
+		for _, in := range child.All() {
+			if in.Place != "" {
+				places[in] = path.Join(source, fsutil.Relative(child.Dir, in.Dir))
+			}
+		}
+	}
+	return places
+}
+
+func (s *spelling) searchForChanges(places map[*trace.Instance]string) (search trace.Search) {
+	search = trace.NewSearch(func(v trace.Value) trace.Verdict {
+		n, newPlace := v.Node, places[v.Scope.Instance]
+		folder, isName := folderNamedBy(n)
+		switch {
+		case isName && folder == "module" && !v.Scope.IsRoot():
+			return verdict(newPlace != "" && path.Base(newPlace) != filepath.Base(v.Scope.Dir))
+		case isName:
+			return verdict(!s.named[n] && filepath.Base(s.From) != filepath.Base(s.To))
+		case fileref.IsReader(n):
+			return verdict(slices.ContainsFunc(n.Items[1:], func(n *expr.Node) bool { return search.In(trace.Value{Node: n, Scope: v.Scope}) }))
+		case trace.FunctionOf(n) == "abspath" && len(n.Items) == 1:
+			return verdict(slices.ContainsFunc(v.Scope.Texts(n), func(text string) bool {
+				p, isRelative := v.Scope.PathOf(text)
+				return isRelative && (p.From.Place == "" || s.moves(p))
+			}))
+		case isOwnFolder(n):
+			return verdict(n.Text == "cwd" || n.Text == "module" && newPlace != "")
+		case s.replaced[n]:
+			return trace.Found
+		}
+		return trace.LookFurther
+	})
+	return search
 }
 
 func verdict(found bool) trace.Verdict {

@@ -24,6 +24,8 @@ type Move struct {
 	// Project is the folder that both belong to. With HidesProject, its absolute path may not stay.
 	Project      string
 	HidesProject bool
+	// IsModule says that others will call it, so that no state holds its values.
+	IsModule bool
 	// TakesNeighbours says that a module's files come along with it, also those outside its folder.
 	TakesNeighbours bool
 	// Places has that of each stack's state, where the configuration is a stack of the project's.
@@ -53,7 +55,9 @@ func (m Move) Root(r Root) (changed []*diag.Diagnostic, err error) {
 	if len(r.Calls)+len(r.Others) > 0 || spelling.seesPaths {
 		before := r.traced()
 		refs = fileref.Find(before, nil)
-		changed = m.changedValues(before, r.Sources, spelling.replaced)
+		if !m.IsModule {
+			changed = spelling.changedValues(before, r.Sources)
+		}
 	}
 	for a, value := range spelling.values {
 		a.Value = value

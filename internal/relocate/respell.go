@@ -2,6 +2,7 @@ package relocate
 
 import (
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,6 +21,8 @@ type spelling struct {
 	values map[*config.Argument]*expr.Node
 	// replaced holds the texts that those no longer have.
 	replaced map[*expr.Node]bool
+	// named holds the calls for the folder's name whose value is written out in their place.
+	named map[*expr.Node]bool
 	// seesPaths says that there is any sign of a path at all.
 	seesPaths bool
 }
@@ -35,7 +38,7 @@ const (
 
 // respell changes nothing yet.
 func (m Move) respell(blocks []*config.Block) *spelling {
-	s := &spelling{Move: m, values: map[*config.Argument]*expr.Node{}, replaced: map[*expr.Node]bool{}}
+	s := &spelling{Move: m, values: map[*config.Argument]*expr.Node{}, replaced: map[*expr.Node]bool{}, named: map[*expr.Node]bool{}}
 	eachArgument(blocks, func(b *config.Block, a *config.Argument) {
 		if b.Type == grammar.Terraform || a.Name == "description" {
 			return
@@ -69,6 +72,10 @@ func (s *spelling) node(n *expr.Node, is role) *expr.Node {
 	if n.Kind == expr.Text {
 		return s.text(n, nil, is)
 	}
+	if _, isName := folderNamedBy(n); isName && !s.IsModule && filepath.Base(s.From) != filepath.Base(s.To) {
+		s.named[n] = true
+		return expr.String(filepath.Base(s.From))
+	}
 	changed := n
 	for i, item := range n.Items {
 		var respelled *expr.Node
@@ -90,7 +97,23 @@ func (s *spelling) node(n *expr.Node, is role) *expr.Node {
 			changed.Items[i] = respelled
 		}
 	}
+	if changed != n && n.Kind == expr.Template {
+		return expr.Joined(changed.Items...)
+	}
 	return changed
+}
+
+// folderNamedBy reads basename(path.cwd), basename(abspath(path.module)) and their like, with which people name things
+// after a folder. It returns the attribute of path.
+func folderNamedBy(n *expr.Node) (attribute string, isName bool) {
+	if trace.FunctionOf(n) != "basename" || len(n.Items) != 1 {
+		return "", false
+	}
+	folder := n.Items[0]
+	if trace.FunctionOf(folder) == "abspath" && len(folder.Items) == 1 {
+		return folder.Items[0].Text, isOwnFolder(folder.Items[0])
+	}
+	return folder.Text, isOwnFolder(folder) && folder.Text == "cwd"
 }
 
 // climb is a word that starts with "..", and what comes before it.

@@ -73,7 +73,7 @@ func (s *section) subject(part, parts int) string {
 	var kinds, made []string
 	for _, u := range s.units {
 		kinds = append(kinds, u.block.Type)
-		if u.block.Type == grammar.Resource || u.block.Type == grammar.Module {
+		if len(u.block.Labels) == 2 || u.block.Type == grammar.Module {
 			made = append(made, goname.Exported(u.block.Labels[len(u.block.Labels)-1]), goname.Exported(u.word))
 		}
 	}
@@ -205,7 +205,11 @@ func (s *section) writeTo(f *source) {
 		returned = []string{composite(s.bundle.typeName, members)}
 	}
 	if len(types) > 0 {
-		signature += " (" + strings.Join(types, ", ") + ")"
+		results := "(" + strings.Join(types, ", ") + ")"
+		if len(types) > 1 && len(lastLine(signature))+len(results) > widest+widest/3 {
+			results = "(" + lines(types) + ")"
+		}
+		signature += " " + results
 		body += "\nreturn " + strings.Join(returned, ", ") + "\n"
 	}
 	f.functions = append(f.functions, signature+" {\n"+body+"}\n")

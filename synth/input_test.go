@@ -1,0 +1,22 @@
+package synth
+
+import (
+	"fmt"
+	"io/fs"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/tfsynth/tfsynth/internal/fsutil"
+)
+
+// Tests may run as root, whom no permission stops.
+func TestACheckThatCannotWriteSaysWhy(t *testing.T) {
+	for _, cause := range []error{fs.ErrPermission, syscall.EROFS} {
+		in := input{Options: Options{Check: true}, journal: &fsutil.Journal{}}
+		_, err := undoing(in, func() (*Result, error) { return nil, fmt.Errorf("mkdir generated: %w", cause) })
+		if said := Diagnostics(err); len(said) != 1 || !strings.Contains(said[0].Fix, "a copy") || !strings.Contains(said[0].Detail, "generated") {
+			t.Errorf("%v gives %v", cause, said)
+		}
+	}
+}
