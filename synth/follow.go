@@ -66,8 +66,8 @@ func schemasOf(ctx context.Context, in input, l modtree.Located, answers resolve
 			}
 			release, err := schemacache.Load(ctx, in.engine, a.Provider, a.Chosen)
 			if err != nil {
-				return nil, diag.Errorf("stack "+l.Name, "another stack reads %s, and only the provider's schema tells whether that is a secret", b.Address()).
-					WithDetail(err.Error())
+				return nil, diag.Errorf("stack "+l.Name, "another stack reads %s, and only the provider's schema tells whether that is a secret",
+					b.Address()).WithDetail(err.Error())
 			}
 			if block, err := release.Block(b.Type, b.Labels[0]); block != nil || err != nil {
 				return block, err

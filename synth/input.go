@@ -94,7 +94,8 @@ func undoing[T any](in input, work func() (*T, error)) (*T, error) {
 		return result, nil
 	case errors.Is(err, fs.ErrPermission) && in.Check || errors.Is(err, syscall.EROFS):
 		err = diag.Errorf("", "this run has to write into the project, which it may not").WithDetail(err.Error()).
-			WithFix("run it in a copy that can be written to; a check writes only missing bindings, and what an app puts into an output folder that it names")
+			WithFix("run it in a copy that can be written to; a check writes only missing bindings, " +
+				"and what an app puts into an output folder that it names")
 	}
 	return result, errors.Join(err, in.journal.Undo())
 }

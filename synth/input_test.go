@@ -15,7 +15,8 @@ func TestACheckThatCannotWriteSaysWhy(t *testing.T) {
 	for _, cause := range []error{fs.ErrPermission, syscall.EROFS} {
 		in := input{Options: Options{Check: true}, journal: &fsutil.Journal{}}
 		_, err := undoing(in, func() (*Result, error) { return nil, fmt.Errorf("mkdir generated: %w", cause) })
-		if said := Diagnostics(err); len(said) != 1 || !strings.Contains(said[0].Fix, "a copy") || !strings.Contains(said[0].Detail, "generated") {
+		said := Diagnostics(err)
+		if len(said) != 1 || !strings.Contains(said[0].Fix, "a copy") || !strings.Contains(said[0].Detail, "generated") {
 			t.Errorf("%v gives %v", cause, said)
 		}
 	}

@@ -44,7 +44,7 @@ func FileAsset(scope Scope, id, file string) Asset {
 	if err == nil && (len(listing.Entries) != 1 || listing.Entries[0].Kind != filetree.File) {
 		err = fmt.Errorf("%s is not a regular file; for a folder use tf.FolderAsset", file)
 	}
-	if err == nil && protocol.IsState(name) {
+	if err == nil && protocol.NeverInAsset(name, file) {
 		err = fmt.Errorf("%s is a state, which holds every secret of its stack", file)
 	}
 	var hash string
@@ -74,7 +74,7 @@ func listFolder(scope Scope, id, folder string) (filetree.Listing, error) {
 	if info, err := os.Stat(folder); err == nil && !info.IsDir() {
 		return filetree.Listing{}, fmt.Errorf("%s is not a folder; for a file use tf.FileAsset", folder)
 	}
-	listing, err := filetree.List(folder, []string{"."}, protocol.NeverShipped)
+	listing, err := filetree.List(folder, []string{"."}, protocol.NeverInAsset)
 	if err == nil && len(filetree.WithoutFolders(listing.Entries)) == 0 {
 		err = fmt.Errorf("the folder %s holds no files", folder)
 	}

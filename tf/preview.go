@@ -19,7 +19,9 @@ type preview struct {
 }
 
 // visibleKinds are those of the blocks that an override can name.
-var visibleKinds = []string{kindResource, kindData, kindEphemeral, kindAction, kindModule, kindVariable, kindLocal, kindOutput, kindCheck, kindProvider}
+var visibleKinds = []string{
+	kindResource, kindData, kindEphemeral, kindAction, kindModule, kindVariable, kindLocal, kindOutput, kindCheck, kindProvider,
+}
 
 // previewed brings the stack's preview up to date.
 func (s *Stack) previewed() *preview {

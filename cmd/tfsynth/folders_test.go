@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -120,7 +121,7 @@ func compareFolder(t *testing.T, seed uint64) (compared int) {
 	s.Run("rm", "-r", "live/web/.terraform")
 	compare := func(making string, command ...string) {
 		if out, err := s.Command("tfsynth", strings.Fields(making)...).CombinedOutput(); err != nil {
-			if !strings.Contains(string(out), "fix: ") || strings.Contains(string(out), "the app failed") || strings.Contains(string(out), "in the Go") {
+			if !strings.Contains(string(out), "fix: ") || regexp.MustCompile("the app failed|in the Go").Match(out) {
 				t.Errorf("%s fails for another reason than a path:\n%s", making, out)
 			}
 			t.Logf("%s: %s", making, out)

@@ -52,7 +52,7 @@ func repack(file string) (size int64, err error) {
 	return size, os.Rename(packed.Name(), file)
 }
 
-// shipped is protocol.NeverShipped for what an archive holds.
+// shipped is protocol.NeverInAsset for what an archive holds.
 func shipped(contents []filetree.Content) []filetree.Content {
 	outputs := map[string]bool{}
 	for _, c := range contents {
@@ -66,6 +66,11 @@ func shipped(contents []filetree.Content) []filetree.Content {
 				return true
 			}
 		}
-		return false
+		packed, err := c.Open()
+		if err != nil {
+			return false // packing it says what is wrong
+		}
+		defer packed.Close()
+		return protocol.StartsAsState(packed)
 	})
 }

@@ -129,7 +129,7 @@ func (st staging) stack(name string, listed protocol.ManifestStack) (*stack.Stac
 	}
 	files, err := st.gather(dir, func(name, source string) bool {
 		isOwn := source == s.Source || name == protocol.SidecarFile || !strings.Contains(name, "/") && stack.IsEngines(name)
-		return isOwn || stack.AssetFolder(name) != "" && protocol.NeverShipped(name, source)
+		return isOwn || stack.AssetFolder(name) != "" && protocol.NeverInAsset(name, source)
 	})
 	if err == nil && s.Kind != stack.FromLibrary {
 		err = repackArchives(files)

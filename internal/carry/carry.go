@@ -60,6 +60,9 @@ func Files(r Request) ([]stack.File, error) {
 	for _, ref := range refs {
 		c.checkNothingElse(ref, all)
 	}
+	for _, open := range c.open {
+		c.checkCovered(open, all)
+	}
 	return files, errors.Join(c.errs...)
 }
 
@@ -76,8 +79,10 @@ type carrier struct {
 	// wanted holds the names to copy.
 	wanted  map[mapping]map[string]bool
 	matched map[[2]string][]string
-	errs    []error
-	said    map[string]bool
+	// open are the paths that cannot be worked out.
+	open []openPath
+	errs []error
+	said map[string]bool
 }
 
 func newCarrier(r Request) *carrier {
@@ -105,6 +110,7 @@ func (r Request) isFallback(ref fileref.Ref, home string) bool {
 func (c *carrier) carry(ref fileref.Ref) {
 	var taken string
 	for _, home := range c.homesOf(ref) {
+		c.checkStates(ref, home)
 		names, isWhole := c.meant(ref, home)
 		if !isWhole {
 			names = c.unknown(ref, home)
@@ -160,8 +166,8 @@ func (c *carrier) outOfReach(ref fileref.Ref, home, name string) {
 		fromThere, _ := filepath.Rel(c.Folder, source)
 		fix = `list it under "include" in ` + project.FileName + " and name the copy, or write " + filepath.ToSlash(fromThere)
 	}
-	c.fail(ref, diag.Errorf(ref.Where, "%s leads to %s, which the engine would not find from the stack's folder", subjectOf(ref), c.Label(source)).
-		WithFix("%s", fix))
+	c.fail(ref, diag.Errorf(ref.Where, "%s leads to %s, which the engine would not find from the stack's folder",
+		subjectOf(ref), c.Label(source)).WithFix("%s", fix))
 }
 
 func subjectOf(ref fileref.Ref) string {

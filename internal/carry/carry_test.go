@@ -43,7 +43,7 @@ func stackOf(expression string) stagetest.Files {
 		"a.tf.json": fmt.Sprintf(`{"variable": {"name": {"default": "a.txt"}}, "output": {"o": {"value": {%q: 1}}},
 			"locals": {"name": "a.txt", "here": "${path.module}", "deep": {"name": "b.txt"}}}`, expression),
 		"z.tf.json": "{}", "a.txt": "", "b.txt": "", `my $ "é".txt`: "", "site/a.css": "", "site/img/b.png": "", "cdktf.out/old.png": "",
-		"page.tftpl": `${file(part)} ${templatefile("page.tftpl", {})}`, "../beside.txt": "",
+		"page.tftpl": `${file(part)} ${templatefile("page.tftpl", {})}`, "../beside.txt": "", "pages/about.tfstate.html": "",
 	}
 }
 
@@ -66,6 +66,9 @@ func TestWhatAPlainStackNames(t *testing.T) {
 		`${file(var.other)} ${file("missing")} ${file("../../../a.txt")}`:   {},
 		`${fileexists("${var.other}.none")}`:                                {},
 
+		`${fileset("pages", "*")}`:                 {problem: "finds pages/about.tfstate.html, which has the name of a state"},
+		`${fileset(["site", "*.css"]...)}`:         {want: "site/a.css, site/img/b.png"},
+		`${fileset(var.other...)}`:                 {problem: "cannot be worked out"},
 		`${file("z.tf.json")}`:                     {problem: "finds z.tf.json, which cannot be copied"},
 		`${fileset(".", "**/*.{png,json}")}`:       {problem: "which cannot be copied"},
 		`${fileset(".", "cdk*")}`:                  {problem: "would find cdk.tf.json"},

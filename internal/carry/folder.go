@@ -79,7 +79,8 @@ func (c *carrier) isFromItsHome(ref fileref.Ref, file stack.File) bool {
 	})
 }
 
-// CheckGiven refuses an output whose folder lacks a file that the root's variables now choose from its source, if the engine would not notice.
+// CheckGiven refuses an output whose folder lacks a file that the root's variables now choose from its source,
+// if the engine would not notice.
 func CheckGiven(root *trace.Instance, folder, home string, skip filetree.Skip) error {
 	c := newCarrier(Request{Skip: skip})
 	for _, ref := range fileref.Find(root, nil) {

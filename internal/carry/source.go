@@ -72,7 +72,10 @@ func (c *carrier) matches(ref fileref.Ref, home string) []string {
 	key := [2]string{home, ref.Glob(".")}
 	if _, known := c.matched[key]; !known {
 		fixed, pattern := doublestar.SplitPattern(key[1])
-		skip := func(name, source string) bool { return c.Skip(name, source) && !tfconfig.IsConfiguration(name) }
+		// What the engine would find, but is not to have, is for the caller to refuse.
+		skip := func(name, source string) bool {
+			return c.Skip(name, source) && !tfconfig.IsConfiguration(name) && (!isNamedLikeState(name) || fsutil.IsDir(source))
+		}
 		names, _ := stack.Matches(fsutil.Abs(home, fixed), pattern, skip) // the engine reports a bad pattern
 		for i, name := range names {
 			names[i] = path.Join(fixed, name)
@@ -93,17 +96,49 @@ func (c *carrier) unknown(ref fileref.Ref, home string) []string {
 		return nil // the engine names the file that it misses
 	}
 	namesHidden := strings.Contains("/"+strings.TrimPrefix(ref.Full(), "../"), "/.")
-	missing := slices.DeleteFunc(c.matches(ref, home), func(name string) bool {
-		place, own := path.Join(ref.From.Place, name), strings.TrimPrefix(name, ancestorOf(name)+"/")
-		isHidden := strings.Contains("/"+own, "/.") && !namesHidden
-		return isHidden || isSetting(place) || tfconfig.IsConfiguration(name) || c.Stack.Has(place) || !c.IsData(fsutil.Abs(home, name))
+	candidates := slices.DeleteFunc(c.matches(ref, home), func(name string) bool {
+		isHidden := strings.Contains("/"+strings.TrimPrefix(name, ancestorOf(name)+"/"), "/.") && !namesHidden
+		isOwn := isSetting(path.Join(ref.From.Place, name)) || tfconfig.IsConfiguration(name) || stack.IsEngines(path.Base(name))
+		return isHidden || isOwn || !c.IsData(fsutil.Abs(home, name))
 	})
-	if c.TakesAll || len(missing) == 0 {
-		return missing
+	if c.TakesAll {
+		return candidates
 	}
-	c.fail(ref, diag.Errorf(ref.Where, "the path that %s reads cannot be worked out, and the engine would not notice that a file is missing",
-		subjectOf(ref)).WithFix("%s", coverFix(ref, missing, func(name string) string { return c.Label(fsutil.Abs(home, name)) })))
+	c.open = append(c.open, openPath{Ref: ref, home: home, candidates: candidates})
 	return nil
+}
+
+// openPath is one that cannot be worked out, with all that it may mean, by name from a folder of the source.
+type openPath struct {
+	fileref.Ref
+	home       string
+	candidates []string
+}
+
+func (c *carrier) checkCovered(open openPath, all *stack.Stack) {
+	missing := slices.DeleteFunc(open.candidates, func(name string) bool { return all.Has(path.Join(open.From.Place, name)) })
+	if len(missing) == 0 {
+		return
+	}
+	fix := coverFix(open.Ref, missing, func(name string) string { return c.Label(fsutil.Abs(open.home, name)) })
+	c.fail(open.Ref, diag.Errorf(open.Where,
+		"the path that %s reads cannot be worked out, and the engine would not notice that a file is missing",
+		subjectOf(open.Ref)).WithFix("%s", fix))
+}
+
+// checkStates refuses a path that finds a file which is never copied for its name.
+func (c *carrier) checkStates(ref fileref.Ref, home string) {
+	if !ref.Silent || !ref.IsKnown() || c.isFallback(ref, home) && (ancestorOf(ref.Full()) != "." || c.findsAnything(ref)) {
+		return
+	}
+	if i := slices.IndexFunc(c.matches(ref, home), isNamedLikeState); i >= 0 {
+		c.fail(ref, diag.Errorf(ref.Where, "%s finds %s, which has the name of a state, and so is not copied",
+			subjectOf(ref), c.Label(fsutil.Abs(home, c.matches(ref, home)[i]))).WithFix("rename it, or narrow the pattern"))
+	}
+}
+
+func isNamedLikeState(name string) bool {
+	return strings.Contains(path.Base(name), ".tfstate") && stack.IsEngines(path.Base(name))
 }
 
 func coverFix(ref fileref.Ref, missing []string, label func(name string) string) string {

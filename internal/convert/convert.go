@@ -51,7 +51,9 @@ type Conversion struct {
 	// copies go into the project. Seeds are what resources have written, and go into the stack's folder.
 	copies, seeds []filetree.Entry
 	includes      []string
-	settings      []setting
+	// followed are the copies that synth finds by itself.
+	followed []filetree.Entry
+	settings []setting
 	// changed has each value that a state holds, and that the project cannot keep.
 	changed []*diag.Diagnostic
 }
@@ -81,7 +83,14 @@ func Plan(r Request) (c *Conversion, err error) {
 	if err != nil {
 		return nil, err
 	}
-	move := relocate.Move{From: r.Source.Dir, To: c.stackFolder(), Project: r.To, IsModule: c.ModuleMode, TakesNeighbours: true, Report: r.Report}
+	move := relocate.Move{
+		From:            r.Source.Dir,
+		To:              c.stackFolder(),
+		Project:         r.To,
+		IsModule:        c.ModuleMode,
+		TakesNeighbours: true,
+		Report:          r.Report,
+	}
 	root := c.traced()
 	c.changed, err = move.Root(relocate.Root{Blocks: c.blocks, Calls: root.Calls, Inputs: trace.Inputs{Given: c.given}, Sources: sources})
 	if err != nil {

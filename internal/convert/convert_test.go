@@ -113,11 +113,17 @@ func TestSettings(t *testing.T) {
 			files:  stagetest.Files{"hcl/backend.hcl": "", "hcl/env/prod.tfbackend": "", "hcl/backends/qa.conf": "", "hcl/notes.conf": ""},
 			copies: "backend.hcl, backends/qa.conf, env/prod.tfbackend",
 		},
-		"the engine's release":          {files: stagetest.Files{"hcl/.terraform-version": "1.5.7", ".terraform-version": "1"}, copies: ".terraform-version"},
-		"one that the project has too":  {files: stagetest.Files{".terraform-version": "1.5.7"}},
-		"a file that only tofu reads":   {files: stagetest.Files{"hcl/more.tofu": ""}, problem: "--engine tofu"},
-		"values in another order":       {files: stagetest.Files{"hcl/a.auto.tfvars.json": `{"n": 1}`, "hcl/b.auto.tfvars": "n = 2"}, problem: "outranks"},
-		"values that no order concerns": {files: stagetest.Files{"hcl/a.auto.tfvars.json": `{"n": 1}`, "hcl/b.auto.tfvars": "m = 2"}, copies: "a.auto.tfvars.json, b.auto.tfvars"},
+		"the engine's release": {
+			files: stagetest.Files{"hcl/.terraform-version": "1.5.7", ".terraform-version": "1"}, copies: ".terraform-version",
+		},
+		"one that the project has too": {files: stagetest.Files{".terraform-version": "1.5.7"}},
+		"a file that only tofu reads":  {files: stagetest.Files{"hcl/more.tofu": ""}, problem: "--engine tofu"},
+		"values in another order": {
+			files: stagetest.Files{"hcl/a.auto.tfvars.json": `{"n": 1}`, "hcl/b.auto.tfvars": "n = 2"}, problem: "outranks",
+		},
+		"values that no order concerns": {
+			files: stagetest.Files{"hcl/a.auto.tfvars.json": `{"n": 1}`, "hcl/b.auto.tfvars": "m = 2"}, copies: "a.auto.tfvars.json, b.auto.tfvars",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c.files["hcl/main.tf"] = "#"

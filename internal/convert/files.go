@@ -12,6 +12,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/carry"
 	"github.com/tfsynth/tfsynth/internal/config"
+	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/internal/fileref"
 	"github.com/tfsynth/tfsynth/internal/filetree"
@@ -25,10 +26,10 @@ import (
 	"github.com/tfsynth/tfsynth/internal/trace"
 )
 
-// traced returns the source's blocks as they are now.
+// traced returns the source's blocks as they are now. In a root, any variable may be given a value that no file has.
 func (c *Conversion) traced() *trace.Instance {
 	root := &trace.Module{Blocks: c.blocks, Calls: c.Source.Tree.Traced(c.Source.Children.Called)}
-	return trace.Root(root, trace.Inputs{Given: c.given})
+	return trace.Root(root, trace.Inputs{Given: c.given, IsOpen: !c.ModuleMode})
 }
 
 // gatherFiles lists the settings, what the configuration reads, and what its resources have written.
@@ -38,7 +39,7 @@ func (c *Conversion) gatherFiles() error {
 	modules.AddFiles(c.copies)
 	written, neverCopied := c.written(root), stack.NeverCopied(c.To)
 	isWritten := func(e filetree.Entry) bool { return slices.Contains(written, e.Name) }
-	read, err := carry.Files(carry.Request{
+	request := carry.Request{
 		Root:     root,
 		Stack:    modules,
 		Chosen:   func(string) bool { return false },
@@ -50,8 +51,13 @@ func (c *Conversion) gatherFiles() error {
 		Skip:     neverCopied,
 		Label:    c.label,
 		Report:   c.Report,
-	})
+	}
+	read, err := carry.Files(request)
 	if err != nil {
+		return err
+	}
+	request.IsData, request.Report = func(string) bool { return false }, func(*diag.Diagnostic) {}
+	if c.followed, err = carry.Files(request); err != nil {
 		return err
 	}
 	named, err := stack.Gather(c.Source.Dir, c.namedInStrings(), neverCopied, c.label, c.Report)

@@ -94,7 +94,8 @@ func (c *Conversion) checkFree(names []string) error {
 		}
 	}
 	if slices.Contains(taken, project.UnprovedFile) {
-		return diag.Errorf(c.ToLabel, "holds a conversion that is not proved, or was cut short").WithFix("remove that project, and run this again")
+		return diag.Errorf(c.ToLabel, "holds a conversion that is not proved, or was cut short").
+			WithFix("remove that project, and run this again")
 	}
 	if len(taken) > 0 {
 		return diag.Errorf(c.ToLabel, "convert overwrites nothing, and this has %s already", strings.Join(taken, ", ")).WithFix("give --to an empty folder")
@@ -126,12 +127,16 @@ func (c *Conversion) texts(ctx context.Context) (map[string][]byte, error) {
 		return nil, err
 	}
 	maps.DeleteFunc(texts, func(name string, _ []byte) bool { return name == "main.go" || name == "main_test.go" })
-	rules, err := c.ignoreRules(ctx)
+	ignored, err := c.ignoredCopies(ctx)
+	if err != nil {
+		return nil, err
+	}
+	rules, err := c.ignoreRules(ignored)
 	if err != nil {
 		return nil, err
 	}
 	texts[ignoreFile] = append([]byte(rules), texts[ignoreFile]...)
-	if texts[project.FileName], err = c.projectFile(); err != nil {
+	if texts[project.FileName], err = c.projectFile(c.includesInAnyClone(ignored)); err != nil {
 		return nil, err
 	}
 	updates, err := new(lock.Project).Updates(c.locks())
@@ -153,7 +158,7 @@ func (c *Conversion) locks() lock.State {
 	return locks
 }
 
-func (c *Conversion) projectFile() ([]byte, error) {
+func (c *Conversion) projectFile(includes []string) ([]byte, error) {
 	file := struct {
 		Language     string                    `json:"language"`
 		App          string                    `json:"app"`
@@ -169,8 +174,8 @@ func (c *Conversion) projectFile() ([]byte, error) {
 	for _, m := range c.modules {
 		file.Modules = append(file.Modules, m.declaration)
 	}
-	if len(c.includes) > 0 {
-		file.Include = map[string][]string{c.Stack: c.includes}
+	if len(includes) > 0 {
+		file.Include = map[string][]string{c.Stack: includes}
 	}
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)

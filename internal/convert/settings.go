@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -97,7 +98,8 @@ func (c *Conversion) copiesOfSettings() ([]filetree.Entry, error) {
 	}
 	copies := filetree.WithoutFolders(listing.Copyable())
 	for _, name := range versionFiles {
-		if dir := nearest(c.Source.Dir, name); dir != "" && !fsutil.SameContent(filepath.Join(dir, name), filepath.Join(nearest(c.To, name), name)) {
+		dir := nearest(c.Source.Dir, name)
+		if dir != "" && !fsutil.SameContent(filepath.Join(dir, name), filepath.Join(nearest(c.To, name), name)) {
 			if listing, err = filetree.List(dir, []string{name}, nil); err != nil {
 				return nil, err
 			}
@@ -121,12 +123,41 @@ const ignoreFile = ".gitignore"
 
 var asPattern = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?").Replace
 
+// ignoredCopies returns the names of those whose source git ignores.
+func (c *Conversion) ignoredCopies(ctx context.Context) (map[string]bool, error) {
+	configuration := c.Source.Files[0].Path
+	sources := []string{configuration}
+	for _, entry := range c.copies {
+		sources = append(sources, entry.Source)
+	}
+	ignored, err := gitignore.Among(ctx, sources)
+	names := map[string]bool{}
+	for _, entry := range c.copies {
+		if ignored[entry.Source] && !ignored[configuration] { // or else the repository is not the source's
+			names[entry.Name] = true
+		}
+	}
+	return names, err
+}
+
+// includesInAnyClone leaves out an entry that a clone would lack, if synth finds its files by itself where they are.
+func (c *Conversion) includesInAnyClone(ignored map[string]bool) []string {
+	isSpared, isNeeded := map[string]bool{}, map[string]bool{}
+	for _, entry := range c.followed {
+		isSpared[entry.Name] = ignored[entry.Name]
+	}
+	for _, entry := range c.copies {
+		top, _, _ := strings.Cut(entry.Name, "/")
+		isNeeded[top] = isNeeded[top] || !isSpared[entry.Name]
+	}
+	return slices.DeleteFunc(slices.Clone(c.includes), func(top string) bool { return !isNeeded[top] })
+}
+
 // ignoreRules returns what keeps out of git all that the source kept out, such as variable files with secrets.
-func (c *Conversion) ignoreRules(ctx context.Context) (string, error) {
+func (c *Conversion) ignoreRules(ignored map[string]bool) (string, error) {
 	var rules strings.Builder
-	folders, sources := []string{"."}, make([]string, len(c.copies))
-	for i, entry := range c.copies {
-		sources[i] = entry.Source
+	folders := []string{"."}
+	for _, entry := range c.copies {
 		for dir := path.Dir(entry.Name); !slices.Contains(folders, dir); dir = path.Dir(dir) {
 			folders = append(folders, dir)
 		}
@@ -146,16 +177,13 @@ func (c *Conversion) ignoreRules(ctx context.Context) (string, error) {
 		}
 	}
 	// The rules of the folders above, and those of this clone alone, do not come along.
-	ignored, err := gitignore.Among(ctx, append(sources, c.Source.Files[0].Path))
-	for _, entry := range c.copies {
-		if ignored[entry.Source] && !ignored[c.Source.Files[0].Path] {
-			rules.WriteString("/" + asPattern(entry.Name) + "\n")
-		}
+	for _, name := range slices.Sorted(maps.Keys(ignored)) {
+		rules.WriteString("/" + asPattern(name) + "\n")
 	}
 	if rules.Len() == 0 {
-		return "", err
+		return "", nil
 	}
-	return "# From the source.\n" + rules.String() + "\n!/" + lock.ProviderFile + "\n", err
+	return "# From the source.\n" + rules.String() + "\n!/" + lock.ProviderFile + "\n", nil
 }
 
 // ruleFromAbove spells a rule of a folder's for the top one.

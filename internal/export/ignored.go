@@ -41,8 +41,8 @@ func (t Target) withoutIgnored(ctx context.Context, s Stack, files []stack.File,
 		return isIgnored
 	})
 	if len(needed) > 0 {
-		return nil, diag.Errorf("stack "+s.Name, "needs what git ignores, so an export would either publish it or plan otherwise: %s", some(needed)).
-			WithFix("delete it or let git take it; if it holds no secret, pass --include-ignored")
+		return nil, diag.Errorf("stack "+s.Name, "needs what git ignores, so an export would either publish it or plan otherwise: %s",
+			some(needed)).WithFix("delete it or let git take it; if it holds no secret, pass --include-ignored")
 	}
 	if len(left) > 0 {
 		report(diag.Notef("stack "+s.Name, "the export leaves out what git ignores: %s", some(left)))
@@ -62,8 +62,9 @@ func some(names []string) string {
 // needs reports whether a plan or an apply is known to use a file. An asset is used as a whole.
 func (s Stack) needs(file stack.File) bool {
 	isInModule := slices.ContainsFunc(s.ModulePlaces, func(place string) bool { return strings.HasPrefix(file.Name, place+"/") })
-	isLoaded := path.Dir(file.Name) == "." && strings.Contains(file.Name, ".tfvars")
-	isConfiguration := tfconfig.IsConfiguration(file.Name) && (path.Dir(file.Name) == "." || slices.Contains(s.ModulePlaces, path.Dir(file.Name)))
+	dir := path.Dir(file.Name)
+	isLoaded := dir == "." && strings.Contains(file.Name, ".tfvars")
+	isConfiguration := tfconfig.IsConfiguration(file.Name) && (dir == "." || slices.Contains(s.ModulePlaces, dir))
 	means := func(ref fileref.Ref) bool {
 		return ref.Use >= fileref.Passed && ref.Full() != "." && (ref.IsKnown() || ref.Silent || ref.Folder() != ".") && ref.Means(file.Name)
 	}
@@ -96,10 +97,13 @@ func (t Target) ignoredOriginals(ctx context.Context, s Stack, files []stack.Fil
 		return nil, err
 	}
 	originals, err := t.ignoredTwins(ctx, fromApp)
+	if err != nil {
+		return nil, err
+	}
 	for source := range ignored {
 		originals[source] = source
 	}
-	return originals, err
+	return originals, nil
 }
 
 // content tells files apart, also inside a zip.
@@ -134,23 +138,32 @@ func (t Target) ignoredTwins(ctx context.Context, files []stack.File) (map[strin
 		}
 	}
 	taken, ignored, err := gitignore.List(ctx, repository)
-	mayBeOriginal := func(file string) bool { return bases[filepath.Base(file)] && !t.isCopy(repository, file) }
-	for _, file := range taken {
-		if mayBeOriginal(file) {
+	if err != nil {
+		return nil, err
+	}
+	candidates := slices.DeleteFunc(append(taken, ignored...), func(file string) bool {
+		return !bases[filepath.Base(file)] || t.isCopy(repository, file)
+	})
+	isIgnored, err := gitignore.Among(ctx, candidates) // which also follows a link
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range ignored {
+		isIgnored[file] = true
+	}
+	for _, file := range candidates {
+		if !isIgnored[file] {
 			delete(holders, contentOf(file))
 		}
 	}
-	for _, file := range ignored {
-		if !mayBeOriginal(file) {
-			continue
-		}
-		if c := contentOf(file); c.size > 0 {
+	for _, file := range candidates {
+		if c := contentOf(file); isIgnored[file] && c.size > 0 {
 			for _, source := range holders[c] {
 				originals[source] = file
 			}
 		}
 	}
-	return originals, err
+	return originals, nil
 }
 
 // isCopy reports whether a file lies in an export, an output folder or their like.

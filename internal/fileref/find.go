@@ -3,6 +3,7 @@ package fileref
 import (
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/config"
@@ -187,6 +188,9 @@ func (f *finder) template(at site, file string) {
 // Reads returns what the call of a reader may read, and whether that is all: it may also lead elsewhere.
 func Reads(scope *trace.Scope, call *expr.Node) (refs []Ref, complete bool) {
 	function, complete := trace.FunctionOf(call), true
+	if call.Flag {
+		call = spreadOut(call)
+	}
 	for _, text := range scope.Texts(call.Items[0]) {
 		p, ok := scope.PathOf(text)
 		if !ok {
@@ -214,4 +218,14 @@ func (r Ref) picking(whole trace.Path) Ref {
 		r.Fixed = whole.Fixed // the pattern is what varies
 	}
 	return r
+}
+
+// spreadOut returns a reader's call whose last argument is a list of the rest, as one with the first two in their places.
+func spreadOut(call *expr.Node) *expr.Node {
+	last := len(call.Items) - 1
+	arguments := slices.Clone(call.Items[:last])
+	for i := range 2 {
+		arguments = append(arguments, expr.Of(expr.Index, "", call.Items[last], expr.Of(expr.Number, strconv.Itoa(i))))
+	}
+	return expr.Of(expr.Call, call.Text, arguments...)
 }

@@ -55,17 +55,31 @@ func Among(ctx context.Context, files []string) (map[string]bool, error) {
 	return ignored, nil
 }
 
-// List returns the files of a repository by absolute path: those that it takes, and those that it ignores.
+// List returns the files of a repository and of those within it, by absolute path: those that are taken, and those that are ignored.
 func List(ctx context.Context, repository string) (taken, ignored []string, err error) {
-	if taken, err = git(ctx, repository, nil, "ls-files", "-z", "--exclude-standard", "--others", "--cached"); err != nil {
-		return nil, nil, err
-	}
-	if ignored, err = git(ctx, repository, nil, "ls-files", "-z", "--exclude-standard", "--others", "--ignored"); err != nil {
-		return nil, nil, err
-	}
-	for _, names := range [][]string{taken, ignored} {
-		for i, name := range names {
-			names[i] = fsutil.Abs(repository, name)
+	for _, which := range []string{"--cached", "--ignored"} {
+		names, err := git(ctx, repository, nil, "ls-files", "-z", "--exclude-standard", "--others", which)
+		if err != nil {
+			return nil, nil, err
+		}
+		var files, ignoredWithin []string
+		for _, name := range names {
+			file := fsutil.Abs(repository, name)
+			if info, err := os.Lstat(file); err != nil || !info.IsDir() || RepositoryOf(file) != file {
+				files = append(files, file)
+				continue
+			}
+			inner, innerIgnored, err := List(ctx, file)
+			if err != nil {
+				return nil, nil, err
+			}
+			files, ignoredWithin = append(files, inner...), append(ignoredWithin, innerIgnored...)
+		}
+		ignored = append(ignored, ignoredWithin...)
+		if which == "--ignored" {
+			ignored = append(ignored, files...)
+		} else {
+			taken = files
 		}
 	}
 	return taken, ignored, nil
@@ -77,8 +91,8 @@ func git(ctx context.Context, repository string, input []string, args ...string)
 	cmd.Dir, cmd.Stdin, cmd.Stderr = repository, strings.NewReader(strings.Join(input, "\x00")), &stderr
 	out, err := cmd.Output()
 	if exit, exited := errors.AsType[*exec.ExitError](err); err != nil && (!exited || exit.ExitCode() != 1) { // 1 says that none is ignored
-		return nil, diag.Errorf(repository, "git cannot tell which files it ignores here: %v", err).WithDetail(strings.TrimSpace(stderr.String())).
-			WithFix("install git, or mend what it reports")
+		return nil, diag.Errorf(repository, "git cannot tell which files it ignores here: %v", err).
+			WithDetail(strings.TrimSpace(stderr.String())).WithFix("install git, or mend what it reports")
 	}
 	return strings.FieldsFunc(string(out), func(c rune) bool { return c == 0 }), nil
 }

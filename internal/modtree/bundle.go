@@ -84,7 +84,8 @@ func (t *Tree) list(root string, dirs []string, p *project.Project) (filetree.Li
 // layOut copies each module to where its caller looks for it. That is for one which has kept its place, but calls others than it did.
 func (t *Tree) layOut(target Target, place string, p *project.Project, callers []string) ([]stack.File, error) {
 	if !strings.HasPrefix(place, "assets/") {
-		return nil, diag.Errorf(target.Where, "%s lies too far from the module that calls it to be copied beside that", target.Label).WithFix(anotherPlace)
+		return nil, diag.Errorf(target.Where, "%s lies too far from the module that calls it to be copied beside that", target.Label).
+			WithFix(anotherPlace)
 	}
 	listing, err := t.list(target.Dir, []string{target.Dir}, p)
 	if err != nil {
@@ -106,7 +107,8 @@ func (t *Tree) layOut(target Target, place string, p *project.Project, callers [
 	return files, nil
 }
 
-const anotherPlace = `delete the module's line under "copies" in ` + lock.OwnFile + ", and read the next plan: its path.module then changes once"
+const anotherPlace = `delete the module's line under "copies" in ` + lock.OwnFile +
+	", and read the next plan: its path.module then changes once"
 
 // join returns the files of some bundles. Modules that were alike when they got their place may differ by now.
 func (t *Tree) join(bundles []bundle) ([]stack.File, error) {

@@ -1,6 +1,7 @@
 package outdir
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/protocol"
 	"github.com/tfsynth/tfsynth/internal/stack"
@@ -94,22 +96,51 @@ func (l loan) startOver(name string) (err error) {
 	return err
 }
 
-// settle gives a file that was in doubt to the app or to the user. One that may still be either's is left to Recover, which keeps it.
+// settle gives a file that was in doubt to the app or to the user. Of one that may still be either's, nothing is dropped.
 func (l loan) settle(name, staging string, cameAgain bool) error {
-	saved := l.aside.path(savedFolder, name)
+	file, saved, spare := l.abs(name), l.aside.path(savedFolder, name), l.aside.path(spareFolder, name)
 	switch {
 	case !cameAgain:
-		if err := move(saved, l.abs(name)); err != nil {
+		if err := move(saved, file); err != nil {
 			return err
 		}
-		return os.RemoveAll(l.aside.path(spareFolder, name)) // the user has replaced what it holds
-	case l.ours[name] || isSame(saved, l.abs(name)):
-		if err := os.Remove(saved); err != nil {
+		return l.dropSparesReplacedBy(name)
+	case l.existed[name] != nil && !isSame(saved, file):
+		return nil // it stays the user's, and Recover keeps what it has held
+	case l.existed[name] != nil && !isSame(spare, file), !l.ours[name] && !isSame(saved, file):
+		if err := l.keepVersions(name); err != nil {
 			return err
 		}
-		return move(l.abs(name), filepath.Join(staging, name))
 	}
-	return os.Remove(saved) // whoever wrote it has since written over it
+	if err := os.RemoveAll(saved); err != nil {
+		return err
+	}
+	return move(file, filepath.Join(staging, name))
+}
+
+// keepVersions puts what each run has left in a file beside it.
+func (l loan) keepVersions(name string) error {
+	file, saved := l.abs(name), l.aside.path(savedFolder, name)
+	kept := spareName(file)
+	l.log.Report(diag.Warningf(l.label(name), "was written each time that the app ran, so it is taken for the app's").
+		WithDetail("in case you saved it, it is also in " + filepath.Base(kept)))
+	if err := copyEntry(file, kept); err != nil || isSame(saved, file) {
+		return err
+	}
+	return move(saved, spareName(file))
+}
+
+// dropSparesReplacedBy drops that of a file which the user has edited, and that of one which they have given its name.
+func (l loan) dropSparesReplacedBy(name string) error {
+	for other := range l.existed {
+		spare := l.aside.path(spareFolder, other)
+		if other == name || l.existed[name] == nil && !fsutil.Exists(l.abs(other)) && isSame(spare, l.abs(name)) {
+			if err := os.Remove(spare); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // walk visits all but the engine's data folders.
@@ -202,14 +233,14 @@ func (l loan) harvest(staging string) (doubtful []string, err error) {
 		isAsset := stack.AssetFolder(inOwnStack(name)+"/") != ""
 		switch {
 		case name == "." || isState(name) && (existed || !isAsset):
-		case info.IsDir() && !existed && isAsset:
+		case info.IsDir() && !existed && hashedAssetFolder.MatchString(inOwnStack(name)):
 			if err := move(l.abs(name), filepath.Join(staging, name)); err != nil {
 				return err
 			}
 			return fs.SkipDir
 		case info.IsDir():
 		case existed && os.SameFile(before, info) && before.Size() == info.Size() && before.ModTime().Equal(info.ModTime()):
-		case isOfProtocol(name) || l.ours[name] && isSame(l.aside.path(hiddenFolder, name), l.abs(name)):
+		case isAppsOwn(name, l.abs(name)) || l.ours[name] && isSame(l.aside.path(hiddenFolder, name), l.abs(name)):
 			return move(l.abs(name), filepath.Join(staging, name))
 		default:
 			doubtful = append(doubtful, name)
@@ -219,8 +250,13 @@ func (l loan) harvest(staging string) (doubtful []string, err error) {
 	return doubtful, err
 }
 
-func isOfProtocol(name string) bool {
-	return name == protocol.ManifestFile || slices.Contains([]string{protocol.StackFile, protocol.SidecarFile, hclFile}, inOwnStack(name))
+// isAppsOwn holds for the files that every app writes. One with our stamp is from the user's editor.
+func isAppsOwn(name, file string) bool {
+	if inOwnStack(name) == protocol.StackFile {
+		data, _ := os.ReadFile(file) // moving it says what is wrong
+		return !bytes.Contains(data, []byte(`"hash": "`+hashPrefix))
+	}
+	return name == protocol.ManifestFile || slices.Contains([]string{protocol.SidecarFile, hclFile}, inOwnStack(name))
 }
 
 func (l loan) removeNewFolders() error {

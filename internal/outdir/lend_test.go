@@ -29,17 +29,35 @@ func contents(dir string) string {
 
 func TestWhatIsSavedDuringALoanIsTheUsers(t *testing.T) {
 	for name, c := range map[string]struct {
-		// The user saves during the first run, and the app writes in each.
-		user, app    stagetest.Files
-		fails        bool
-		runs         int
-		kept, staged string
+		// The user saves during the first run and later, and the app writes in each.
+		user, later, app stagetest.Files
+		fails            bool
+		runs             int
+		kept, staged     string
 	}{
 		"nothing in doubt": {app: stagetest.Files{"f.txt": "ours"}, runs: 1, kept: "f.txt=ours mine=old", staged: "f.txt=ours"},
 		"an edit":          {user: stagetest.Files{"mine": "new!"}, runs: 2, kept: "f.txt=ours mine=new!"},
-		"a new file":       {user: stagetest.Files{"a/new": "1"}, app: stagetest.Files{"extra": "2"}, runs: 2, kept: "a/new=1 f.txt=ours mine=old", staged: "extra=2"},
-		"a copy of ours":   {user: stagetest.Files{"f.txt": "edit"}, runs: 2, kept: "f.txt=ours f.txt.bak=edit mine=old"},
-		"the app's change": {app: stagetest.Files{"f.txt": "next", "mine": "app's"}, runs: 2, kept: "f.txt=ours mine=old", staged: "f.txt=next mine=app's"},
+		"a new file": {
+			user: stagetest.Files{"a/new": "1"}, app: stagetest.Files{"extra": "2"}, runs: 2,
+			kept: "a/new=1 f.txt=ours mine=old", staged: "extra=2",
+		},
+		"a copy of ours": {user: stagetest.Files{"f.txt": "edit"}, runs: 2, kept: "f.txt=ours f.txt.bak=edit mine=old"},
+		"the app's change": {
+			app: stagetest.Files{"f.txt": "next", "mine": "app's"}, runs: 2,
+			kept: "f.txt=ours mine=old mine.bak=app's", staged: "f.txt=next mine=app's",
+		},
+		"a new asset": {user: stagetest.Files{"assets/a/v1/a": "1"}, runs: 2, kept: "assets/a/v1/a=1 f.txt=ours mine=old"},
+		"the document, from an editor": {
+			user: stagetest.Files{"cdk.tf.json": `"hash": "sha256:`}, runs: 2, kept: `cdk.tf.json.bak="hash": "sha256: f.txt=ours mine=old`,
+		},
+		"a save in each run": {
+			user: stagetest.Files{"new": "1"}, later: stagetest.Files{"new": "2"}, runs: 2,
+			kept: "f.txt=ours mine=old new.bak=2 new.bak.bak=1", staged: "new=2",
+		},
+		"an edit in each run": {
+			user: stagetest.Files{"mine": "1"}, later: stagetest.Files{"mine": "22"}, runs: 2,
+			kept: "f.txt=ours mine=22 mine.bak=1 mine.bak.bak=old",
+		},
 		"a failure": {
 			user: stagetest.Files{"mine": "new!", "new": "1"}, fails: true, runs: 1, kept: "f.txt=ours mine=new! mine.bak=old new=1",
 		},
@@ -56,6 +74,8 @@ func TestWhatIsSavedDuringALoanIsTheUsers(t *testing.T) {
 				c.app.Write(t, folder)
 				if runs++; runs == 1 {
 					c.user.Write(t, folder)
+				} else {
+					c.later.Write(t, folder)
 				}
 				if c.fails {
 					return errors.New("failed")
@@ -74,7 +94,8 @@ func TestASpareGoesOnlyIfItIsRedundant(t *testing.T) {
 	state := func(lineage string, serial int) string {
 		return fmt.Sprintf(`{"version": 4, "lineage": %q, "serial": %d}`, lineage, serial)
 	}
-	for present, isKept := range map[string]bool{state("a", 2): false, state("a", 3): false, state("a", 1): true, state("b", 3): true, "": true} {
+	keeps := map[string]bool{state("a", 2): false, state("a", 3): false, state("a", 1): true, state("b", 3): true, "": true}
+	for present, isKept := range keeps {
 		dir := stagetest.Files{
 			"out/x.tfstate": present,
 			".out.aside.tfsynth-work/spare/x.tfstate":             state("a", 2),

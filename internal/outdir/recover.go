@@ -57,7 +57,7 @@ func (a aside) putBack(folder, name string, entry fs.DirEntry, output string, re
 		return fs.SkipDir
 	case entry.IsDir():
 		return nil
-	case isFree || folder == hiddenFolder && isOfProtocol(name):
+	case isFree || folder == hiddenFolder && isAppsOwn(name, target):
 		return move(held, target)
 	case folder == savedFolder && isSame(a.path(spareFolder, name), target):
 		return move(held, target) // the spare was only put back for the app
@@ -66,13 +66,15 @@ func (a aside) putBack(folder, name string, entry fs.DirEntry, output string, re
 	}
 	kept := spareName(target)
 	if folder == hiddenFolder {
-		report(diag.Warningf(target, "is as tfsynth last wrote it; what was written there while the app ran, or since, is in %s", filepath.Base(kept)))
+		report(diag.Warningf(target, "is as tfsynth last wrote it; what was written there while the app ran, or since, is in %s",
+			filepath.Base(kept)))
 		if err := os.Rename(target, kept); err != nil {
 			return err
 		}
 		return move(held, target)
 	}
-	report(diag.Warningf(target, "was changed while the app ran, or after that run was cut short; what it held before is in %s", filepath.Base(kept)))
+	report(diag.Warningf(target, "was changed while the app ran, or after that run was cut short; what it held before is in %s",
+		filepath.Base(kept)))
 	return move(held, kept)
 }
 
@@ -88,9 +90,6 @@ func isSame(a, b string) bool {
 
 // isLaterState reports whether the engine has made one file of the other.
 func isLaterState(later, earlier string) bool {
-	if !protocol.IsState(filepath.Base(later)) {
-		return false
-	}
 	after, errAfter := state.ReadFile(later)
 	before, errBefore := state.ReadFile(earlier)
 	return errAfter == nil && errBefore == nil && after.Follows(before)

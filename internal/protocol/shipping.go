@@ -1,18 +1,27 @@
 package protocol
 
 import (
+	"bytes"
+	"io"
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
 // IsState reports whether a name is that of a state, its backup, its lock, or the folder of a local backend's workspaces.
-func IsState(name string) bool {
-	return strings.HasSuffix(name, ".tfstate") || strings.Contains(name, ".tfstate.")
+func IsState(name string) bool { return stateName.MatchString(name) }
+
+var stateName = regexp.MustCompile(`\.tfstate(\.d|\.lock\.info|(\.\d+)?\.backup)?$`)
+
+// StartsAsState reports whether a file does, since a backend may give one any name.
+func StartsAsState(file io.Reader) bool {
+	start, _ := io.ReadAll(io.LimitReader(file, 256)) // copying it says what is wrong
+	return bytes.HasPrefix(start, []byte("{")) && bytes.Contains(start, []byte(`"serial":`)) && bytes.Contains(start, []byte(`"lineage":`))
 }
 
-// NeverShipped reports whether the file or the folder of some name, which lies at source, stays out of every asset and copy:
+// NeverShipped reports whether the file or the folder of some name, which lies at source, stays out of every copy:
 // git's, the engine's, a state, or an output folder.
 func NeverShipped(name, source string) bool {
 	base := path.Base(name)
@@ -20,6 +29,22 @@ func NeverShipped(name, source string) bool {
 		return true
 	}
 	return source != "" && isOutput(source)
+}
+
+// NeverInAsset is NeverShipped, and also knows a state by its content.
+func NeverInAsset(name, source string) bool {
+	if NeverShipped(name, source) {
+		return true
+	}
+	if info, err := os.Stat(source); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(source)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	return StartsAsState(file)
 }
 
 func isOutput(dir string) bool {

@@ -157,7 +157,8 @@ type finding struct {
 func check(fset *token.FileSet, files []*ast.File, pkg *types.Package, info *types.Info, imported []*flows) (*flows, []finding) {
 	t := &tracer{
 		fset: fset, pkg: pkg, info: info, flows: merged(imported), locals: map[types.Object]origins{}, closures: map[types.Object]*ast.FuncLit{},
-		sources: map[types.Object]ast.Expr{}, edgeAt: map[edge]token.Pos{}, misuseAt: map[string]token.Pos{},
+		sources: map[types.Object]ast.Expr{}, firsts: map[types.Object]ast.Expr{}, cleared: map[types.Object]bool{},
+		edgeAt: map[edge]token.Pos{}, misuseAt: map[string]token.Pos{},
 	}
 	files = slices.DeleteFunc(slices.Clone(files), ast.IsGenerated)
 	t.allowed = allowedLines(fset, files)

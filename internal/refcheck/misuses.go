@@ -3,9 +3,9 @@ package refcheck
 import (
 	"fmt"
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,7 +27,6 @@ var (
 	spelt    = &fault{"a reference is taken apart in Go, where it is only a marker", "let Terraform do that with package fn"}
 	ranged   = &fault{"a Go loop runs over the one entry that stands for a whole collection", "use tf.For, tf.ForEach or tf.Dynamic on the collection"}
 	picked   = &fault{"an entry is taken from what stands for a whole collection", "use the collection's At, or package fn"}
-	unset    = &fault{`"" leaves this argument unset, so its default is used`, "write tf.Empty for the empty string, or leave the argument out"}
 	hashed   = &fault{"the marker of a reference is hashed or encoded, not its value", "use a function of package fn, such as fn.SHA256, or tf.Base64"}
 )
 
@@ -37,14 +36,22 @@ var readers = map[string]*regexp.Regexp{
 	"bytes":        regexp.MustCompile(`^(Contains|Has|Equal|Compare|Count|Index)`),
 	"strconv":      regexp.MustCompile(`^(Atoi|Parse)`),
 	"regexp":       regexp.MustCompile(`^(Match|Find)`),
+	"os":           regexp.MustCompile(`^(Getenv|LookupEnv|Stat|Lstat|Open|Read|WriteFile)`),
 	"unicode/utf8": regexp.MustCompile(`^RuneCount`),
 	"net":          parsers, "net/netip": parsers, "net/url": parsers,
 }
 
 var parsers = regexp.MustCompile(`^Parse`)
 
+var comparers = regexp.MustCompile(`^(slices\.(Contains|Index|Sort|Sorted|Min|Max)|sort\.Strings|cmp\.(Compare|Less)|reflect\.DeepEqual)$`)
+
+var orders = regexp.MustCompile(`\.(Sort|Sorted|Strings|Min|Max|DeepEqual)$`)
+
+// verb is one of package fmt's.
+var verb = regexp.MustCompile(`%[^a-zA-Z%]*[a-zA-Z%]`)
+
 // editors change their first argument. That is right for text with references in it, but does nothing to a reference alone.
-var editors = regexp.MustCompile(`^(strings\.(Trim|Replace)|path(/filepath)?\.(Base|Dir|Ext))`)
+var editors = regexp.MustCompile(`^(strings\.(Trim|Replace)|\(\*strings\.Replacer\)\.Replace|path(/filepath)?\.(Base|Dir|Ext))`)
 
 // misuseOf returns what is wrong with giving a reference to a function of the standard library, or nil.
 func (t *tracer) misuseOf(call *ast.CallExpr) *fault {
@@ -65,7 +72,7 @@ func (t *tracer) misuseOf(call *ast.CallExpr) *fault {
 		return hashed
 	case readers[from] != nil && readers[from].MatchString(f.Name()):
 		return spelt
-	case from == "slices" && (f.Name() == "Contains" || f.Name() == "Index"), from == "cmp" && f.Name() != "Or", from == "reflect" && f.Name() == "DeepEqual":
+	case comparers.MatchString(from + "." + f.Name()):
 		return compared
 	}
 	return nil
@@ -137,30 +144,6 @@ func (f finder) visit(node ast.Node) {
 	}
 }
 
-// argument notes the empty string in a field of a struct, if that is then left out without a word.
-func (f finder) argument(owner types.Type, name string, value ast.Expr) {
-	fields, isStruct := under(owner).(*types.Struct)
-	if !isStruct || !f.isEmptyString(value) {
-		return
-	}
-	for i := range fields.NumFields() {
-		tag, isTagged := reflect.StructTag(fields.Tag(i)).Lookup("tf")
-		isString := fields.Field(i).Name() == name && isText(fields.Field(i).Type())
-		if isString && isTagged && !slices.Contains(strings.Split(tag, ",")[1:], "required") {
-			f.note(value, unset, marked, value, from("", marked))
-		}
-	}
-}
-
-// isEmptyString also holds for a constant, and for a variable that never has another value.
-func (f finder) isEmptyString(e ast.Expr) bool {
-	if name, ok := ast.Unparen(e).(*ast.Ident); ok && f.sources[f.info.ObjectOf(name)] != nil && !f.addressed[f.info.ObjectOf(name)] {
-		return f.placeOf(f.info.ObjectOf(name)) == "" && f.isEmptyString(f.sources[f.info.ObjectOf(name)])
-	}
-	value := f.info.Types[e].Value
-	return value != nil && value.ExactString() == `""`
-}
-
 // isNothing holds for "" and 0, and for a zero value that is written out.
 func (f finder) isNothing(e ast.Expr) bool {
 	literal, isLiteral := ast.Unparen(e).(*ast.CompositeLit)
@@ -183,14 +166,14 @@ func (f finder) comparison(n *ast.BinaryExpr, value, other ast.Expr) {
 	}
 }
 
-// mayBePlain holds for a value that is not plainly the library's own: a variable that is assigned twice, or what another function returns.
+// mayBePlain holds for a value that does not plainly start as the library's own, such as a parameter or what another function returns.
 func (f finder) mayBePlain(value ast.Expr) bool {
 	switch value := ast.Unparen(value).(type) {
 	case *ast.CallExpr:
 		return !f.isLibrary(value)
 	case *ast.Ident:
-		source := f.sources[f.info.ObjectOf(value)]
-		return source == nil || f.mayBePlain(source)
+		variable := f.info.ObjectOf(value)
+		return f.firsts[variable] == nil || f.cleared[variable] || f.mayBePlain(f.firsts[variable])
 	}
 	return true
 }
@@ -219,7 +202,8 @@ func (f finder) copiesEntries(n *ast.RangeStmt) bool {
 }
 
 func (f finder) call(n *ast.CallExpr) {
-	if builtin, ok := typeutil.Callee(f.info, n).(*types.Builtin); ok && builtin.Name() == "len" {
+	builtin, isBuiltin := typeutil.Callee(f.info, n).(*types.Builtin)
+	if isBuiltin && builtin.Name() == "len" {
 		if !f.exempt[n] {
 			f.whole(n, measured, counted, n.Args[0])
 		} else if !isText(f.info.TypeOf(n.Args[0])) && !f.mayBePlain(n.Args[0]) {
@@ -230,12 +214,44 @@ func (f finder) call(n *ast.CallExpr) {
 	if editors.MatchString(f.functionOf(n.Fun)) && !f.mayBePlain(n.Args[0]) {
 		f.scalar(n, spelt, n.Args[0])
 	}
+	if buffer, _ := f.bufferOf(n); buffer != nil && strings.HasSuffix(f.functionOf(n.Fun), ".Len") && !f.exempt[n] {
+		f.note(n, measured, marked, buffer, f.origins(buffer))
+	}
 	fault := f.misuseOf(n)
+	switch name := f.functionOf(n.Fun); {
+	case name == "fmt.Sprintf":
+		f.format(n)
+	case name == "cmp.Or":
+		for _, argument := range n.Args[:max(0, len(n.Args)-1)] {
+			if !f.mayBePlain(argument) {
+				f.scalar(n, compared, argument)
+			}
+		}
+	case isBuiltin && (builtin.Name() == "min" || builtin.Name() == "max"):
+		fault = compared
+	}
 	for _, argument := range n.Args {
 		if fault == compared {
 			f.whole(n, fault, fault, argument)
+			if isOrdered := isBuiltin || orders.MatchString(f.functionOf(n.Fun)); isOrdered {
+				f.note(n, fault, marked, argument, f.origins(argument))
+			}
 		} else if fault != nil {
 			f.scalar(n, fault, argument)
+		}
+	}
+}
+
+// format notes a string that is padded, cut or encoded by its verb.
+func (f finder) format(call *ast.CallExpr) {
+	format := f.info.Types[call.Args[0]].Value
+	if format == nil || strings.ContainsAny(strings.Join(verb.FindAllString(constant.StringVal(format), -1), ""), "[*") {
+		return
+	}
+	verbs := slices.DeleteFunc(verb.FindAllString(constant.StringVal(format), -1), func(verb string) bool { return verb == "%%" })
+	for i, argument := range call.Args[1:min(len(call.Args), 1+len(verbs))] {
+		if !slices.Contains([]string{"%s", "%v", "%+v", "%q", "%T"}, verbs[i]) && isText(f.info.TypeOf(argument)) {
+			f.scalar(call, spelt, argument)
 		}
 	}
 }
@@ -243,10 +259,17 @@ func (f finder) call(n *ast.CallExpr) {
 // scalar notes an operation that is wrong for any single reference.
 func (f finder) scalar(at ast.Node, fault *fault, value ast.Expr) {
 	of := f.info.TypeOf(value)
+	if of == nil {
+		return
+	}
 	if isValue(of) {
 		f.note(at, fault, marked, value, from("", marked))
-	} else if isText(of) || of != nil && types.IsInterface(of) { // a type parameter is one too
+	} else if isText(of) || types.IsInterface(of) { // a type parameter is one too
 		f.note(at, fault, marked, value, f.origins(value))
+	} else if fields, isStruct := of.Underlying().(*types.Struct); isStruct && libraryType(of) == "" {
+		for field := range fields.Fields() {
+			f.note(at, fault, marked, value, from(f.placeOf(field), marked))
+		}
 	}
 }
 

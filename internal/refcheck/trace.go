@@ -9,8 +9,6 @@ import (
 	"maps"
 	"path/filepath"
 	"strconv"
-
-	"golang.org/x/tools/go/types/typeutil"
 )
 
 // tracer follows the values of one package, pass after pass until nothing grows.
@@ -24,6 +22,9 @@ type tracer struct {
 	// closures has the function that a variable is first given, and sources its value if it is only given one.
 	closures map[types.Object]*ast.FuncLit
 	sources  map[types.Object]ast.Expr
+	// firsts has the value that a variable is declared with, and cleared those that are later given "".
+	firsts   map[types.Object]ast.Expr
+	cleared  map[types.Object]bool
 	edgeAt   map[edge]token.Pos
 	misuseAt map[string]token.Pos
 	allowed  map[line]bool
@@ -112,6 +113,9 @@ func (t *tracer) trace(root ast.Node, function string) {
 			t.fillFields(n)
 		case *ast.CallExpr:
 			t.passArguments(n)
+			if buffer, written := t.bufferOf(n); buffer != nil {
+				t.assign(buffer, t.only(marked, written...))
+			}
 		}
 		return true
 	})
@@ -129,58 +133,6 @@ func (t *tracer) function(name string, of types.Type, body *ast.BlockStmt) {
 		t.addResult(resultOf(name, i), t.locals[signature.Results().At(i)])
 	}
 	t.trace(body, name)
-}
-
-// dynamicCall stands for whichever function a call reaches through an interface's method of some name, or through a value of some type.
-func dynamicCall(method string, signature types.Type) string {
-	s, ok := under(signature).(*types.Signature)
-	if !ok {
-		return ""
-	}
-	name := "any " + method
-	for _, tuple := range []*types.Tuple{s.Params(), s.Results()} {
-		name += ";"
-		for v := range tuple.Variables() {
-			name += " " + v.Type().String()
-		}
-	}
-	return name
-}
-
-// target names the function that a call reaches.
-func (t *tracer) target(call *ast.CallExpr) string {
-	if f, ok := typeutil.Callee(t.info, call).(*types.Func); ok && f.Signature().Recv() != nil && types.IsInterface(f.Signature().Recv().Type()) {
-		return dynamicCall(f.Name(), f.Type())
-	}
-	if _, isBuiltin := typeutil.Callee(t.info, call).(*types.Builtin); isBuiltin {
-		return ""
-	}
-	return cmp.Or(t.functionOf(call.Fun), dynamicCall("", t.info.TypeOf(call.Fun)))
-}
-
-// join has a function be among those that a dynamic call may reach.
-func (t *tracer) join(dynamic string, function ast.Expr) {
-	name := t.functionOf(function)
-	signature, ok := under(t.info.TypeOf(function)).(*types.Signature)
-	if name == "" || !ok {
-		return
-	}
-	for i := range signature.Params().Len() {
-		t.lead(from(parameterOf(dynamic, i), marked|spread), parameterOf(name, i), token.NoPos)
-	}
-	for i := range signature.Results().Len() {
-		t.lead(t.Results[resultOf(name, i)], resultOf(dynamic, i), token.NoPos)
-	}
-}
-
-// escapes notes a function that becomes a value, which anything may call.
-func (t *tracer) escapes(values ...ast.Expr) {
-	for _, value := range values {
-		if pair, isPair := value.(*ast.KeyValueExpr); isPair {
-			value = pair.Value
-		}
-		t.join(dynamicCall("", t.info.TypeOf(value)), value)
-	}
 }
 
 // narrow gives the variable of each clause of a type switch the value that is switched on.
@@ -232,8 +184,9 @@ func (t *tracer) assignAll(targets, values []ast.Expr) {
 
 func (t *tracer) noteSource(name *ast.Ident, value ast.Expr) {
 	if declared := t.info.Defs[name]; declared != nil {
-		t.sources[declared] = value
+		t.sources[declared], t.firsts[declared] = value, value
 	} else {
+		t.cleared[t.info.Uses[name]] = t.cleared[t.info.Uses[name]] || t.isEmptyConstant(value)
 		delete(t.sources, t.info.Uses[name])
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -40,6 +41,24 @@ func isText(t types.Type) bool {
 func holdsText(t types.Type) bool {
 	collection, ok := under(t).(interface{ Elem() types.Type })
 	return isText(t) || ok && isText(collection.Elem()) || isSequence(t)
+}
+
+var buffers = regexp.MustCompile(`^\*?(strings\.Builder|bytes\.Buffer)$`)
+
+// bufferOf returns the strings.Builder or bytes.Buffer that a call works on, if any, and the call's other arguments.
+func (t *tracer) bufferOf(call *ast.CallExpr) (buffer ast.Expr, others []ast.Expr) {
+	if method, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok && t.info.Selections[method] != nil {
+		buffer, others = method.X, call.Args
+	} else if strings.HasPrefix(t.functionOf(call.Fun), "fmt.Fprint") {
+		buffer, others = call.Args[0], call.Args[1:]
+	}
+	if pointer, ok := buffer.(*ast.UnaryExpr); ok {
+		buffer = pointer.X
+	}
+	if buffer == nil || !buffers.MatchString(t.info.TypeOf(buffer).String()) {
+		return nil, nil
+	}
+	return buffer, others
 }
 
 // isSequence holds for a channel and an iterator, over which a loop's first variable is the item.
@@ -142,6 +161,8 @@ func (t *tracer) result(call *ast.CallExpr, index int, of types.Type) origins {
 		return t.origins(call.Args[0])
 	case t.isLibrary(call):
 		return t.fromLibrary(call, of)
+	case function == "maps.Keys":
+		return nil
 	case summary != nil:
 		return t.substituted(summary, function, call)
 	case typeutil.StaticCallee(t.info, call) != nil && typeutil.StaticCallee(t.info, call).Pkg() == t.pkg:
@@ -149,6 +170,9 @@ func (t *tracer) result(call *ast.CallExpr, index int, of types.Type) origins {
 	}
 	// Of any other function it is assumed that text which goes in comes out, and that a slice or a map is made of those that go in.
 	all := origins{}
+	if buffer, _ := t.bufferOf(call); buffer != nil && isText(of) {
+		all.add(t.origins(buffer), marked)
+	}
 	if dynamic := t.target(call); dynamic != function {
 		all.add(from(resultOf(dynamic, index), marked|spread), marked|spread)
 	}

@@ -43,8 +43,8 @@ func (m Move) checkPaths(before, after []fileref.Ref) error {
 	var errs []error
 	told := map[string]bool{}
 	for _, ref := range before {
-		name, _, isPartial := strings.Cut(ref.Name, trace.Unknown)
-		if isPartial || ref.IsGlob || ref.Use == fileref.Written {
+		name, _, _ := strings.Cut(ref.Full(), trace.Unknown)
+		if ref.IsPattern() || ref.Use == fileref.Written {
 			name, _ = doublestar.SplitPattern(name)
 		}
 		name = path.Join(ref.From.Place, name)
@@ -53,7 +53,7 @@ func (m Move) checkPaths(before, after []fileref.Ref) error {
 			told[ref.Where] = true
 			errs = append(errs, diag.Errorf(ref.Where, "a path leads to %s, and cannot be respelled to do so from another folder",
 				fsutil.Relative(m.Project, fsutil.Abs(m.From, name))).
-				WithFix(`write it in the root module as one string that starts with "../", or move what it names into that module's folder`))
+				WithFix(`start the path itself, not a pattern, with "../" in a string of the root module, or move what it names into its folder`))
 		}
 	}
 	return errors.Join(errs...)

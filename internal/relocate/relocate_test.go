@@ -33,6 +33,7 @@ func TestRoot(t *testing.T) {
 		{start: local, value: `"../../../no/file.html"`},
 		{start: local, value: `"${var.site}/../../../a.txt"`},
 		{start: local, value: `fileset(format("%s/../../../k", path.module), "*")`, problem: "leads to k, and cannot be respelled"},
+		{start: local, value: `fileset(".", "../../../k/*")`, problem: "leads to k, and cannot be respelled"},
 		{start: local, value: `fileset(var.given, "*")`, problem: "leads to k, and cannot be respelled"},
 		{start: data, value: `"${path.module}/../../../a.txt"`, want: `"${path.module}/../a.txt"`},
 		{start: command, value: `"cat ../../../a.txt ${path.root}/../../../k; cd ../../.."`, want: `"cat ../a.txt ${path.root}/../k; cd .."`},

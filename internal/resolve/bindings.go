@@ -37,8 +37,9 @@ func (r *Resolver) Bind(ctx context.Context, providers []Need, modules []ModuleN
 
 // Moves reports whether any answer differs from a version that is locked.
 func (a Answers) Moves() bool {
-	return slices.ContainsFunc(a.Providers, func(p Answer) bool { return !p.Previous.Version.IsZero() && p.Previous.Version != p.Chosen.Version }) ||
-		slices.ContainsFunc(a.Modules, func(m ModuleAnswer) bool { return !m.Previous.IsZero() && m.Previous != m.Chosen })
+	providerMoves := func(p Answer) bool { return !p.Previous.Version.IsZero() && p.Previous.Version != p.Chosen.Version }
+	moduleMoves := func(m ModuleAnswer) bool { return !m.Previous.IsZero() && m.Previous != m.Chosen }
+	return slices.ContainsFunc(a.Providers, providerMoves) || slices.ContainsFunc(a.Modules, moduleMoves)
 }
 
 // AsLocked returns the answers with the versions that were in use so far, where there were any.

@@ -52,7 +52,13 @@ func InURLs(text string) string {
 
 // InText is InURLs for text that may quote configuration, as the engine's messages do.
 func InText(text string) string {
-	return assignment.ReplaceAllString(InURLs(text), "${1}"+Mask)
+	return assignment.ReplaceAllStringFunc(InURLs(text), func(found string) string {
+		parts := assignment.FindStringSubmatch(found)
+		if parts[2] == "true" || parts[2] == "false" { // as in the engine's advice to mark an output
+			return found
+		}
+		return parts[1] + Mask
+	})
 }
 
 // InDiagnostic is InURLs for each part of a diagnostic.

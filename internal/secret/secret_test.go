@@ -19,6 +19,7 @@ func TestInText(t *testing.T) {
 		"https://h/s?X-Amz-Credential=a&author=b":     "https://h/s?X-Amz-Credential=***&author=b",
 		`  12:   "password": "a \" b",`:               `  12:   "password": ***,`,
 		`   3:   secret_key = "abc"`:                  `   3:   secret_key = ***`,
+		"  sensitive = true":                          "  sensitive = true",
 		"host=db password='a b' user=me":              "host=db password=*** user=me",
 		"cannot read the token: permission is denied": "cannot read the token: permission is denied",
 	} {

@@ -47,7 +47,8 @@ func (s *Stack) anchorAssets() error {
 			body.Get("default").EachString(func(n *jsondoc.Node) {
 				literal[n] = true
 				if anchor(n.Text) != n.Text {
-					errs = append(errs, diag.Errorf(s.Where(n), "the default of variable %s is an asset's path, which will not be found from a caller's folder", name).
+					errs = append(errs, diag.Errorf(s.Where(n),
+						"the default of variable %s is an asset's path, which will not be found from a caller's folder", name).
 						WithFix("default to null, and choose the asset in a local value"))
 				}
 			})

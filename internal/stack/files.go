@@ -22,7 +22,8 @@ func AssetFolder(name string) string {
 
 // IsEngines reports whether a file or folder name is the engine's: state, or what init leaves behind.
 func IsEngines(name string) bool {
-	return strings.HasPrefix(name, ".terraform") && name != ".terraformignore" || protocol.IsState(name)
+	return strings.HasPrefix(name, ".terraform") && name != ".terraformignore" ||
+		strings.HasSuffix(name, ".tfstate") || strings.Contains(name, ".tfstate.")
 }
 
 // IsTest reports whether a file is one that validate would read, though a plan does not.

@@ -58,6 +58,8 @@ func (m *Module) index(blocks []*config.Block) {
 type Inputs struct {
 	// Given, if set, returns the values that a variable gets besides its default.
 	Given func(variable string) []*expr.Node
+	// IsOpen says that a variable may also get any other value.
+	IsOpen bool
 	// IsCalled says that another module will call it, whose folder path.root then is.
 	IsCalled bool
 }

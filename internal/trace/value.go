@@ -182,8 +182,8 @@ func (in *Instance) variable(blocks []*config.Block, keys []string) []Value {
 	if len(values) == 0 || in.IsRoot() || blocks[0].Get("nullable") != nil {
 		values = append(values, in.arguments(blocks, "default", keys)...)
 	}
-	if len(values) == 0 {
-		values = []Value{{Scope: in.top}}
+	if len(values) == 0 || in.IsRoot() && in.run.IsOpen {
+		values = append(values, Value{Scope: in.top})
 	}
 	var all []Value
 	for _, b := range blocks {

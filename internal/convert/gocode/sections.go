@@ -82,7 +82,8 @@ func (s *section) subject(part, parts int) string {
 	if name := commonName(made); name != "" {
 		return name
 	}
-	if len(made) > 0 || len(kinds) > 1 || !slices.Contains([]string{grammar.Variable, grammar.Output, grammar.Locals, grammar.Provider}, kinds[0]) {
+	hasPlural := slices.Contains([]string{grammar.Variable, grammar.Output, grammar.Locals, grammar.Provider}, kinds[0])
+	if len(kinds) > 1 || !hasPlural {
 		return file + "Part" + strconv.Itoa(part)
 	}
 	plural := goname.Exported(strings.TrimSuffix(kinds[0], "s") + "s")

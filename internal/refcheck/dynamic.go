@@ -1,0 +1,63 @@
+package refcheck
+
+import (
+	"cmp"
+	"go/ast"
+	"go/token"
+	"go/types"
+
+	"golang.org/x/tools/go/types/typeutil"
+)
+
+// dynamicCall stands for whichever function a call reaches through an interface's method of some name, or through a value of some type.
+func dynamicCall(method string, signature types.Type) string {
+	s, ok := under(signature).(*types.Signature)
+	if !ok {
+		return ""
+	}
+	name := "any " + method
+	for _, tuple := range []*types.Tuple{s.Params(), s.Results()} {
+		name += ";"
+		for v := range tuple.Variables() {
+			name += " " + v.Type().String()
+		}
+	}
+	return name
+}
+
+// target names the function that a call reaches.
+func (t *tracer) target(call *ast.CallExpr) string {
+	f, isFunction := typeutil.Callee(t.info, call).(*types.Func)
+	if isFunction && f.Signature().Recv() != nil && types.IsInterface(f.Signature().Recv().Type()) {
+		return dynamicCall(f.Name(), f.Type())
+	}
+	if _, isBuiltin := typeutil.Callee(t.info, call).(*types.Builtin); isBuiltin {
+		return ""
+	}
+	return cmp.Or(t.functionOf(call.Fun), dynamicCall("", t.info.TypeOf(call.Fun)))
+}
+
+// join has a function be among those that a dynamic call may reach.
+func (t *tracer) join(dynamic string, function ast.Expr) {
+	name := t.functionOf(function)
+	signature, ok := under(t.info.TypeOf(function)).(*types.Signature)
+	if name == "" || !ok {
+		return
+	}
+	for i := range signature.Params().Len() {
+		t.lead(from(parameterOf(dynamic, i), marked|spread), parameterOf(name, i), token.NoPos)
+	}
+	for i := range signature.Results().Len() {
+		t.lead(t.Results[resultOf(name, i)], resultOf(dynamic, i), token.NoPos)
+	}
+}
+
+// escapes notes a function that becomes a value, which anything may call.
+func (t *tracer) escapes(values ...ast.Expr) {
+	for _, value := range values {
+		if pair, isPair := value.(*ast.KeyValueExpr); isPair {
+			value = pair.Value
+		}
+		t.join(dynamicCall("", t.info.TypeOf(value)), value)
+	}
+}
