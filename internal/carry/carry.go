@@ -157,8 +157,11 @@ func (c *carrier) want(ref fileref.Ref, home, name string) {
 // outOfReach refuses a path whose copy would lie outside the engine's folder, or would have to hold that of its own module.
 func (c *carrier) outOfReach(ref fileref.Ref, home, name string) {
 	source, looksAt := fsutil.Abs(home, name), fsutil.Abs(c.Folder, path.Join(ref.From.Place, name))
-	isMeantFromThere := fsutil.Exists(looksAt) && !fsutil.Contains(c.Output, looksAt)
-	if isMeantFromThere || c.isFallback(ref, home) && (fsutil.Contains(source, home) || ref.Use < fileref.Read) {
+	findsSomething, isAbove := fsutil.Exists(looksAt) && !fsutil.Contains(c.Output, looksAt), fsutil.Contains(source, home)
+	switch {
+	case c.isFallback(ref, home) && (findsSomething || isAbove || ref.Use < fileref.Read):
+		return // it is spelt from the engine's folder
+	case findsSomething && (isAbove || c.TakesAll || fsutil.Resolved(looksAt) == fsutil.Resolved(source)):
 		return
 	}
 	fix := `move that into the module, or set "localModules": "reference" in ` + project.FileName + " for a root stack"

@@ -98,6 +98,7 @@ func TestAnAppsPathsAreMeantForItsFolder(t *testing.T) {
 	}{
 		"Go falls back on the project":  {kind: stack.FromLibrary, expression: `${fileset("site", "*")}`, want: "site/a.css, site/img/b.png"},
 		"but not where it finds a file": {kind: stack.FromLibrary, expression: `${fileset(".", "*.txt")}`, include: "a.txt", want: "a.txt"},
+		"nor for one of the user's":     {kind: stack.FromLibrary, expression: `${file("b.txt")}`},
 		"and stops for what is unknown": {kind: stack.FromLibrary, expression: `${fileset(var.other, "*")}`, problem: "cannot be worked out"},
 		"CDKTF's run as under CDKTF":    {kind: stack.FromApp, expression: `${fileset("site", "*")} ${fileset(var.other, "*")}`},
 		"an included file has its own":  {kind: stack.FromApp, include: "hcl/*.tf", want: "site/own.css"},
@@ -106,6 +107,7 @@ func TestAnAppsPathsAreMeantForItsFolder(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			files, settings := stackOf(c.expression), ""
 			maps.Copy(files, stagetest.Files{"hcl/main.tf": `locals { own = fileset("${path.module}/site", "*") }`, "hcl/site/own.css": ""})
+			maps.Copy(files, stagetest.Files{"cdktf.out/stacks/a/site/.DS_Store": "", "cdktf.out/stacks/a/b.txt": ""})
 			if c.include != "" {
 				settings = `"include": {"a": ["` + c.include + `"]}`
 			}
@@ -145,5 +147,14 @@ func TestWhatAModuleNames(t *testing.T) {
 				t.Errorf("got %q", got)
 			}
 		})
+	}
+}
+
+func TestAPathThatLeadsToAnotherFileIsRefused(t *testing.T) {
+	for stackFile, problem := range map[string]string{"a/b/c/web.tf.json": "", "z/a/b/c/web.tf.json": "leads to z/motd"} {
+		_, err := carried(t, stack.Plain, `"stacks": {"web": "`+stackFile+`"}`, stagetest.Files{
+			stackFile: `{"locals": {"a": "${file(\"../../../motd\")}"}}`, "motd": "", "z/motd": "",
+		})
+		stagetest.Mentions(t, err, problem)
 	}
 }

@@ -44,12 +44,16 @@ func found(ref fileref.Ref, s *stack.Stack) (files []stack.File) {
 }
 
 // findsAnything reports whether a path leads to something that the user or the app has put into the engine's folder.
+// For a pattern, a stray file there does not count.
 func (c *carrier) findsAnything(ref fileref.Ref) bool {
 	if !ref.IsKnown() {
 		return false
 	}
 	isChosen := func(file stack.File) bool { return c.Chosen(file.Name) }
-	return ref.Means(protocol.StackFile) || slices.ContainsFunc(found(ref, c.Stack), isChosen) || slices.ContainsFunc(c.Theirs(), ref.Means)
+	if ref.Means(protocol.StackFile) || slices.ContainsFunc(found(ref, c.Stack), isChosen) {
+		return true
+	}
+	return !ref.IsPattern() && slices.Contains(c.Theirs(), ref.Full())
 }
 
 // checkNothingElse refuses a path that finds, in the engine's folder, a file which it does not find in the source.

@@ -65,7 +65,10 @@ func Try(t testing.TB, settings string, files Files) (r *Run, err error) {
 	}
 	dir := files.Write(t, t.TempDir())
 	r = &Run{Engine: &engine.Engine{Settings: engine.Settings{Log: console.New(nil)}}}
-	if r.Project, err = project.Parse(dir, []byte(`{"stacks": {`+strings.Join(stacks, ", ")+`}, `+settings+`}`)); err != nil {
+	if len(stacks) > 0 {
+		settings = `"stacks": {` + strings.Join(stacks, ", ") + `}, ` + settings
+	}
+	if r.Project, err = project.Parse(dir, []byte("{"+settings+"}")); err != nil {
 		return r, err
 	}
 	if r.Previous, err = outdir.Open(dir, r.Project.Path(r.Project.Output), r.Engine.Log); err != nil {
