@@ -10,6 +10,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/draft"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/project"
+	"github.com/tfsynth/tfsynth/internal/protocol"
 	"github.com/tfsynth/tfsynth/internal/scaffold"
 	"github.com/tfsynth/tfsynth/internal/stack"
 	"github.com/tfsynth/tfsynth/internal/trace"
@@ -28,6 +29,9 @@ func (c Context) Request(d draft.Draft, root *trace.Instance) Request {
 	p := c.Project
 	output := p.Path(p.Output)
 	neverCopied := stack.NeverCopied(output)
+	skip := func(name, source string) bool {
+		return source == d.Source || neverCopied(name, source) || protocol.NeverShipped(name, source) // also another stage's output
+	}
 	chosen := &stack.Stack{}
 	chosen.AddFiles(d.FromApp.Files)
 	r := Request{
@@ -38,7 +42,7 @@ func (c Context) Request(d draft.Draft, root *trace.Instance) Request {
 		Folder: fsutil.Resolved(d.Folder),
 		Output: fsutil.Resolved(output),
 		IsData: func(source string) bool { return !isOfApp(p, d.Kind, source) },
-		Skip:   func(name, source string) bool { return source == d.Source || neverCopied(name, source) },
+		Skip:   skip,
 		Label:  func(source string) string { return fsutil.Relative(p.Dir, source) },
 		Report: c.Report,
 	}

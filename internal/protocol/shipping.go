@@ -22,7 +22,7 @@ func StartsAsState(file io.Reader) bool {
 }
 
 // NeverShipped reports whether the file or the folder of some name, which lies at source, stays out of every copy:
-// git's, the engine's, a state, or an output folder.
+// git's, the engine's, a state, or an output folder. With no source it goes by the name alone.
 func NeverShipped(name, source string) bool {
 	base := path.Base(name)
 	if base == ".git" || base == ".terraform" || base == PrivateFolder || strings.HasSuffix(base, WorkSuffix) || IsState(base) {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/tfsynth/tfsynth/internal/testenv"
 )
@@ -66,7 +67,7 @@ func (b *bench) library() {
 	// The app stays built, so that only the checker sees the edit.
 	edited := synth
 	edited.before = func() {
-		b.folder("library", map[string]string{"main.go": read(ours, "main.go") + "\n// An edit.\n"})
+		b.folder("library", map[string]string{"edit.go": fmt.Sprintf("package main\n\nconst edited = %d\n", time.Now().UnixNano())})
 	}
 	got = b.medians(b.runs, edited, synth)
 	row("The same after an edit, with the check of references", got[0], "unchanged", got[1], 0)
