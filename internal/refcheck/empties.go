@@ -28,18 +28,49 @@ func (f finder) argument(owner types.Type, name string, value ast.Expr) {
 	}
 }
 
-// isEmptyString also holds for a constant, and for a variable that is set to it, or never has another value.
-// One that only starts so is the usual way to leave an argument unset.
+// isEmptyString also holds for a constant, a function's result, an entry of a table, and a variable that is set to it
+// or never has another value. One that only starts so is the usual way to leave an argument unset.
 func (f finder) isEmptyString(e ast.Expr) bool {
-	name, _ := ast.Unparen(e).(*ast.Ident)
-	variable, isVariable := f.info.Uses[name].(*types.Var)
-	switch {
-	case !isVariable:
-		return f.isEmptyConstant(e)
-	case f.placeOf(variable) != "" || f.addressed[variable]:
+	switch e := ast.Unparen(e).(type) {
+	case *ast.CallExpr:
+		if f.Results[resultOf(f.functionOf(e.Fun), 0)][origin{"", emptied}] {
+			return true
+		}
+	case *ast.IndexExpr:
+		return f.holdsEmptyString(e.X)
+	case *ast.Ident:
+		if variable, isVariable := f.info.Uses[e].(*types.Var); isVariable {
+			return f.isEmptied(variable)
+		}
+	}
+	return f.isEmptyConstant(e)
+}
+
+func (f finder) isEmptied(variable *types.Var) bool {
+	if f.placeOf(variable) != "" || f.addressed[variable] || f.tested[variable] {
 		return false
 	}
 	return f.cleared[variable] || f.sources[variable] != nil && f.isEmptyString(f.sources[variable])
+}
+
+func (f finder) holdsEmptyString(table ast.Expr) bool {
+	if name, isName := ast.Unparen(table).(*ast.Ident); isName {
+		table = f.firsts[f.info.Uses[name]]
+	}
+	literal, isLiteral := ast.Unparen(table).(*ast.CompositeLit)
+	return isLiteral && slices.ContainsFunc(literal.Elts, func(entry ast.Expr) bool {
+		if pair, keyed := entry.(*ast.KeyValueExpr); keyed {
+			entry = pair.Value
+		}
+		return f.isEmptyConstant(entry) && !f.isAllowed(entry.Pos())
+	})
+}
+
+// noteEmptyResult passes over one of several results, which goes with an error or a false.
+func (t *tracer) noteEmptyResult(function string, statement *ast.ReturnStmt) {
+	if len(statement.Results) == 1 && t.isEmptyConstant(statement.Results[0]) && !t.isAllowed(statement.Pos()) {
+		t.Results[resultOf(function, 0)][origin{"", emptied}] = true
+	}
 }
 
 func (t *tracer) isEmptyConstant(e ast.Expr) bool {

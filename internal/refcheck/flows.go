@@ -19,6 +19,8 @@ const (
 	marked kind = 1 << iota
 	// spread is a slice or a map whose one entry stands for a whole collection.
 	spread
+	// emptied is the result of a function that may return the literal "". It flows no further.
+	emptied
 )
 
 // origin is where a value comes from: a place, or with no place the library. Only some kinds may come from it.

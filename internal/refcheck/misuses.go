@@ -30,30 +30,35 @@ var (
 	hashed   = &fault{"the marker of a reference is hashed or encoded, not its value", "use a function of package fn, such as fn.SHA256, or tf.Base64"}
 )
 
-// readers has, for packages of the standard library, the functions whose result says something about the text that they are given.
+// readers has, for packages of the standard library, the functions that take text apart. Those that answer with a number
+// or a truth need no entry.
 var readers = map[string]*regexp.Regexp{
-	"strings":      regexp.MustCompile(`^(Contains|Has|Equal|Compare|Count|Index|LastIndex|Split|Fields|Cut)`),
-	"bytes":        regexp.MustCompile(`^(Contains|Has|Equal|Compare|Count|Index)`),
-	"strconv":      regexp.MustCompile(`^(Atoi|Parse)`),
-	"regexp":       regexp.MustCompile(`^(Match|Find)`),
-	"os":           regexp.MustCompile(`^(Getenv|LookupEnv|Stat|Lstat|Open|Read|WriteFile)`),
-	"unicode/utf8": regexp.MustCompile(`^RuneCount`),
-	"net":          parsers, "net/netip": parsers, "net/url": parsers,
+	"strings": splitters, "bytes": splitters,
+	"regexp": regexp.MustCompile(`^(Find|Split)`),
+	"os":     regexp.MustCompile(`^(Getenv|LookupEnv|Stat|Lstat|Open|Read|WriteFile)`),
+	"net":    parsers, "net/mail": parsers, "net/netip": parsers, "net/url": parsers, "strconv": parsers, "time": parsers,
 }
 
-var parsers = regexp.MustCompile(`^Parse`)
+var (
+	splitters = regexp.MustCompile(`^(Split|Fields|Cut)`)
+	parsers   = regexp.MustCompile(`^(Parse|MustParse|Split|Lookup|Load)`)
+	// harmless answer with a count of what they have written, or judge the text around a reference.
+	harmless = regexp.MustCompile(`Write|[Pp]rint|^Valid`)
+)
 
-var comparers = regexp.MustCompile(`^(slices\.(Contains|Index|Sort|Sorted|Min|Max)|sort\.Strings|cmp\.(Compare|Less)|reflect\.DeepEqual)$`)
+var comparers = regexp.MustCompile(
+	`^(slices\.(Contains|Index|Sort|Sorted|Min|Max|Equal|Compare|BinarySearch)|maps\.Equal|sort\.Strings|cmp\.(Compare|Less)|reflect\.DeepEqual)$`)
 
-var orders = regexp.MustCompile(`\.(Sort|Sorted|Strings|Min|Max|DeepEqual)$`)
+var orders = regexp.MustCompile(`(\.(Sort|Sorted|Strings|Min|Max|DeepEqual)|^(slices|maps)\.(Equal|Compare|BinarySearch))$`)
 
 // verb is one of package fmt's.
 var verb = regexp.MustCompile(`%[^a-zA-Z%]*[a-zA-Z%]`)
 
-// editors change their first argument. That is right for text with references in it, but does nothing to a reference alone.
-var editors = regexp.MustCompile(`^(strings\.(Trim|Replace)|\(\*strings\.Replacer\)\.Replace|path(/filepath)?\.(Base|Dir|Ext))`)
+// editors change or decode their first argument. That is right for text with references in it, but not for a reference alone.
+var editors = regexp.MustCompile(
+	`^(strings\.(Trim|Replace)|\(\*strings\.Replacer\)\.Replace|path(/filepath)?\.(Base|Dir|Ext|Split))|\.Unmarshal$`)
 
-// misuseOf returns what is wrong with giving a reference to a function of the standard library, or nil.
+// misuseOf returns what is wrong with giving a reference to a function that knows nothing of them, or nil.
 func (t *tracer) misuseOf(call *ast.CallExpr) *fault {
 	f, ok := typeutil.Callee(t.info, call).(*types.Func)
 	if !ok || f.Pkg() == nil {
@@ -70,12 +75,22 @@ func (t *tracer) misuseOf(call *ast.CallExpr) *fault {
 		return hashed
 	case isMethod && f.Signature().Recv() != nil && isHash(method.X), (from == "io" || from == "fmt") && len(call.Args) > 0 && isHash(call.Args[0]):
 		return hashed
-	case readers[from] != nil && readers[from].MatchString(f.Name()):
-		return spelt
 	case comparers.MatchString(from + "." + f.Name()):
 		return compared
+	case readers[from] != nil && readers[from].MatchString(f.Name()) || t.answersUnseen(call, f):
+		return spelt
 	}
 	return nil
+}
+
+// answersUnseen holds for a function whose body is not followed, and which answers with a number or a truth.
+func (t *tracer) answersUnseen(call *ast.CallExpr, f *types.Func) bool {
+	isFollowed := t.Results[resultOf(f.Origin().FullName(), 0)] != nil || typeutil.StaticCallee(t.info, call) == nil
+	if isFollowed || t.isLibrary(call) || f.Signature().Results().Len() == 0 || harmless.MatchString(f.Name()) {
+		return false
+	}
+	answer, isBasic := f.Signature().Results().At(0).Type().Underlying().(*types.Basic)
+	return isBasic && answer.Info()&(types.IsBoolean|types.IsNumeric) != 0
 }
 
 // finder looks through one function, or one declaration beside the functions.
@@ -87,11 +102,19 @@ type finder struct {
 	exempt map[ast.Expr]bool
 	// addressed holds the variables that may change through a pointer.
 	addressed map[types.Object]bool
+	// tested holds the variables that it compares with "", and so expects to be empty.
+	tested map[types.Object]bool
 }
 
 func (t *tracer) findMisuses(file *ast.File) {
 	for _, declaration := range file.Decls {
-		f := finder{tracer: t, guarded: map[string]bool{}, exempt: map[ast.Expr]bool{}, addressed: map[types.Object]bool{}}
+		f := finder{
+			tracer:    t,
+			guarded:   map[string]bool{},
+			exempt:    map[ast.Expr]bool{},
+			addressed: map[types.Object]bool{},
+			tested:    map[types.Object]bool{},
+		}
 		for node := range ast.Preorder(declaration) {
 			if call, ok := node.(*ast.CallExpr); ok && t.functionOf(call.Fun) == libraryPackage+".IsRef" {
 				f.guarded[types.ExprString(call.Args[0])] = true
@@ -99,6 +122,10 @@ func (t *tracer) findMisuses(file *ast.File) {
 			if pointer, ok := node.(*ast.UnaryExpr); ok && pointer.Op == token.AND {
 				name, _ := pointer.X.(*ast.Ident)
 				f.addressed[t.info.Uses[name]] = true
+			}
+			if test, ok := node.(*ast.BinaryExpr); ok && test.Op != token.ADD && t.isEmptyConstant(test.Y) {
+				name, _ := test.X.(*ast.Ident)
+				f.tested[t.info.Uses[name]] = true
 			}
 		}
 		for node := range ast.Preorder(declaration) {
@@ -170,6 +197,9 @@ func (f finder) comparison(n *ast.BinaryExpr, value, other ast.Expr) {
 func (f finder) mayBePlain(value ast.Expr) bool {
 	switch value := ast.Unparen(value).(type) {
 	case *ast.CallExpr:
+		if f.info.Types[value.Fun].IsType() {
+			return f.mayBePlain(value.Args[0])
+		}
 		return !f.isLibrary(value)
 	case *ast.Ident:
 		variable := f.info.ObjectOf(value)
@@ -211,7 +241,7 @@ func (f finder) call(n *ast.CallExpr) {
 		}
 		return
 	}
-	if editors.MatchString(f.functionOf(n.Fun)) && !f.mayBePlain(n.Args[0]) {
+	if editors.MatchString(f.functionOf(n.Fun)) && len(n.Args) > 0 && !f.mayBePlain(n.Args[0]) {
 		f.scalar(n, spelt, n.Args[0])
 	}
 	if buffer, _ := f.bufferOf(n); buffer != nil && strings.HasSuffix(f.functionOf(n.Fun), ".Len") && !f.exempt[n] {

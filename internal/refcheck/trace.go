@@ -35,6 +35,8 @@ func from(place string, kinds kind) origins { return origins{{place, kinds}: tru
 
 func parameterOf(function string, i int) string { return function + " parameter " + strconv.Itoa(i) }
 
+func receiverOf(method string) string { return method + " receiver" }
+
 func resultOf(function string, i int) string { return function + " result " + strconv.Itoa(i) }
 
 // placeOf names a field or a package's variable alike in every package, and is "" for any other variable.
@@ -78,11 +80,13 @@ func (t *tracer) trace(root ast.Node, function string) {
 	ast.Inspect(root, func(node ast.Node) bool {
 		switch n := node.(type) {
 		case *ast.FuncDecl:
-			t.function(t.functionOf(n.Name), t.info.TypeOf(n.Name), n.Body)
 			if n.Recv != nil {
-				t.join(dynamicCall(n.Name.Name, t.info.TypeOf(n.Name)), n.Name)
+				t.method(n.Name)
 			}
+			t.function(t.functionOf(n.Name), t.info.TypeOf(n.Name), n.Body)
 			return false
+		case *ast.SelectorExpr:
+			t.passReceiver(n)
 		case *ast.FuncLit:
 			t.function(t.functionOf(n), t.info.TypeOf(n), n.Body)
 			return false
@@ -96,6 +100,9 @@ func (t *tracer) trace(root ast.Node, function string) {
 			t.assignAll(names, n.Values)
 		case *ast.RangeStmt:
 			t.assign(n.Value, t.only(marked, n.X))
+			if item, isName := n.Value.(*ast.Ident); isName {
+				t.noteSource(item, &ast.IndexExpr{X: n.X})
+			}
 			if isSequence(t.info.TypeOf(n.X)) && n.Value == nil {
 				t.assign(n.Key, t.only(marked, n.X))
 			}
@@ -108,6 +115,7 @@ func (t *tracer) trace(root ast.Node, function string) {
 				t.addResult(resultOf(function, i), values)
 			}
 			t.escapes(n.Results...)
+			t.noteEmptyResult(function, n)
 		case *ast.CompositeLit:
 			t.escapes(n.Elts...)
 			t.fillFields(n)
@@ -133,6 +141,26 @@ func (t *tracer) function(name string, of types.Type, body *ast.BlockStmt) {
 		t.addResult(resultOf(name, i), t.locals[signature.Results().At(i)])
 	}
 	t.trace(body, name)
+}
+
+// method has its receiver be one more parameter, which an interface may fill too.
+func (t *tracer) method(name *ast.Ident) {
+	declared, isDeclared := t.info.Defs[name].(*types.Func)
+	if !isDeclared {
+		return
+	}
+	receiver := receiverOf(t.functionOf(name))
+	t.store(declared.Signature().Recv(), from(receiver, marked|spread), token.NoPos)
+	dynamic := dynamicCall(name.Name, declared.Type())
+	t.join(dynamic, name)
+	t.lead(from(receiverOf(dynamic), marked|spread), receiver, token.NoPos)
+}
+
+func (t *tracer) passReceiver(selector *ast.SelectorExpr) {
+	if selection := t.info.Selections[selector]; selection != nil && selection.Kind() == types.MethodVal {
+		method := t.target(&ast.CallExpr{Fun: selector})
+		t.lead(t.origins(selector.X), receiverOf(method), selector.Pos())
+	}
 }
 
 // narrow gives the variable of each clause of a type switch the value that is switched on.

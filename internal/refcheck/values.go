@@ -193,6 +193,10 @@ func (t *tracer) result(call *ast.CallExpr, index int, of types.Type) origins {
 func (t *tracer) substituted(summary origins, function string, call *ast.CallExpr) origins {
 	all, last := origins{}, under(t.info.TypeOf(call.Fun)).(*types.Signature).Params().Len()-1
 	for o := range summary {
+		if method, isMethod := ast.Unparen(call.Fun).(*ast.SelectorExpr); isMethod && o.Place == receiverOf(function) {
+			all.add(t.origins(method.X), o.Kinds)
+			continue
+		}
 		if !strings.HasPrefix(o.Place, function+" parameter ") {
 			all[o] = true
 			continue
