@@ -119,6 +119,28 @@ func TestAnAppsPathsAreMeantForItsFolder(t *testing.T) {
 	}
 }
 
+func TestWhichOfAnAppsFilesAnUnknownPathMayMean(t *testing.T) {
+	for settings, want := range map[string]string{
+		"":                           "all that it may mean: site",
+		`"codeMakerOutput": "."`:     "all that it may mean: site",
+		`"codeMakerOutput": "site"`:  "",
+		`"include": {"a": ["site"]}`: "",
+	} {
+		t.Run(settings, func(t *testing.T) {
+			r := stagetest.Read(t, settings, stagetest.Files{
+				"a.tf.json": `{"locals": {"a": "${fileset(var.other, \"*\")}"}}`, "site/a.css": "", "generated/random/pet.go": "",
+				"hcl/a/tfsynth.export.json": "", "hcl/a/site/a.css": "",
+			})
+			r.Project.App = "go run ."
+			d := r.Drafts[0]
+			d.Kind = stack.FromLibrary
+			context := carry.Context{Project: r.Project, Copies: r.Previous.Copies, Report: r.Report}
+			_, err := context.Into(d, trace.Root(d.Traced(), trace.Inputs{}))
+			stagetest.Mentions(t, err, want)
+		})
+	}
+}
+
 func TestWhatAModuleNames(t *testing.T) {
 	const both = `{"module": {"m": {"source": "./lib/a/b/c/m", "from": "site"}, "n": {"source": "./n"}}}`
 	for _, c := range []struct{ mode, expression, other, want, problem string }{

@@ -41,7 +41,7 @@ func (c Context) Request(d draft.Draft, root *trace.Instance) Request {
 		Theirs: sync.OnceValue(func() []string { return d.DataFiles(c.Copies(d.Name)) }),
 		Folder: fsutil.Resolved(d.Folder),
 		Output: fsutil.Resolved(output),
-		IsData: func(source string) bool { return !isOfApp(p, d.Kind, source) },
+		IsData: func(source string) bool { return !isOfApp(p, d.Kind, source) && !isExported(p, source) },
 		Skip:   skip,
 		Label:  func(source string) string { return fsutil.Relative(p.Dir, source) },
 		Report: c.Report,
@@ -65,7 +65,18 @@ func isOfApp(p *project.Project, kind stack.Kind, source string) bool {
 	name := fsutil.Show(p.Dir, source)
 	isGo := filepath.Ext(name) == ".go" || slices.Contains([]string{"go.mod", "go.sum", "go.work", "go.work.sum"}, name)
 	isFetched := strings.HasPrefix(name, scaffold.LibraryFolder+"/") || strings.Contains("/"+name, "/node_modules/")
-	return isFetched || isGo && kind == stack.FromLibrary || p.App != "" && fsutil.Contains(p.Path(p.BindingsDir), source)
+	isBinding := p.BindingsDir != "" && strings.HasPrefix(name, fsutil.Show(p.Dir, p.Path(p.BindingsDir))+"/")
+	return isFetched || isBinding || isGo && kind == stack.FromLibrary
+}
+
+// isExported reports whether a file lies in an export below the project's folder.
+func isExported(p *project.Project, source string) bool {
+	for dir := filepath.Dir(source); dir != p.Dir && fsutil.Contains(p.Dir, dir); dir = filepath.Dir(dir) {
+		if fsutil.Exists(filepath.Join(dir, protocol.ExportFile)) {
+			return true
+		}
+	}
+	return false
 }
 
 // Into returns a draft's stack with the files that it names.

@@ -14,13 +14,14 @@ import (
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/lock"
+	"github.com/tfsynth/tfsynth/internal/protocol"
 	"github.com/tfsynth/tfsynth/internal/stack"
 	"github.com/tfsynth/tfsynth/internal/textfile"
 )
 
 // recordFile is committed with an export, so that any clone knows which files are ours and unedited.
 const (
-	recordFile   = "tfsynth.export.json"
+	recordFile   = protocol.ExportFile
 	recordFormat = 1
 )
 

@@ -37,5 +37,8 @@ func BadStackName(name string) string {
 // WorkSuffix ends the name of the folders that lie beside the output folder while an app runs.
 const WorkSuffix = ".tfsynth-work"
 
+// ExportFile marks the folder of a stack's export.
+const ExportFile = "tfsynth.export.json"
+
 // PrivateFolder holds tfsynth's own records in the output folder.
 const PrivateFolder = ".tfsynth"
