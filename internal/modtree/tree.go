@@ -16,6 +16,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
+	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/require"
 	"github.com/tfsynth/tfsynth/internal/secret"
 	"github.com/tfsynth/tfsynth/internal/tfconfig"
@@ -176,9 +177,22 @@ func (w *walk) visit(target Target, name string, called map[string]Module) error
 	for _, call := range m.Set.Calls {
 		if call.Computed {
 			w.tree.engine.Log.Report(call.Unevaluated())
+		} else if err := w.tree.checkCopied(call, dir); err != nil {
+			errs = append(errs, err)
 		} else {
 			errs = append(errs, w.visit(TargetOf(call, dir, target.Label), call.Name, m.Called))
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// checkCopied refuses a call, in a folder that a CDKTF app has copied, of a module that the app has left behind.
+func (t *Tree) checkCopied(call require.Call, dir string) error {
+	wanted := TargetOf(call, dir, "").Dir
+	original := TargetOf(call, t.originalOf(dir), "").Dir
+	if wanted == original || fsutil.IsDir(wanted) || !fsutil.IsDir(original) {
+		return nil
+	}
+	return diag.Errorf(call.Where, "CDKTF has not copied %s, which this module calls", fsutil.Show(t.projectDir, original)).
+		WithFix("add it to %q in %s, and read the next plan: path.module then changes once", project.ModulesKey, project.FileName)
 }
