@@ -16,6 +16,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/schemacache"
 	"github.com/tfsynth/tfsynth/internal/state"
 	"github.com/tfsynth/tfsynth/internal/trace"
+	"github.com/tfsynth/tfsynth/internal/variables"
 	"github.com/tfsynth/tfsynth/schema"
 )
 
@@ -27,6 +28,9 @@ func Export(ctx context.Context, options Options, dir string) (*Result, error) {
 		return nil, diag.Errorf("", "export needs a folder to write into").WithFix("add --to DIR")
 	}
 	return withInput(ctx, options, func(in input) (*Result, error) {
+		if err := in.project.CheckProved(); err != nil {
+			return nil, err
+		}
 		target, err := export.Open(fsutil.Abs(in.Dir, dir), in.project, in.Stacks)
 		if err != nil {
 			return nil, err
@@ -90,6 +94,7 @@ func exportFolders(ctx context.Context, in input, s solved, stacks []render.Rend
 	if err != nil {
 		return nil, err
 	}
+	inAnyStage := variables.InAnyFile(in.project.Dir)
 	for _, rendered := range stacks {
 		if !rendered.Selected {
 			continue
@@ -118,7 +123,10 @@ func exportFolders(ctx context.Context, in input, s solved, stacks []render.Rend
 			Inputs:       inputs,
 			TakesIgnored: in.IncludeIgnored,
 		}, in.log.Report)
-		folders, err = append(folders, folder), errors.Join(err, failed)
+		staged := trace.Root(root.Module, trace.Inputs{Given: inAnyStage})
+		lacking := in.carrying().Request(located.Draft, staged).CheckStages(rendered.Stack)
+		folders = append(folders, folder)
+		err = errors.Join(err, failed, lacking)
 	}
 	return folders, cmp.Or(ctx.Err(), err)
 }

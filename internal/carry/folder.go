@@ -1,7 +1,6 @@
 package carry
 
 import (
-	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -15,7 +14,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/protocol"
 	"github.com/tfsynth/tfsynth/internal/stack"
-	"github.com/tfsynth/tfsynth/internal/trace"
 )
 
 // filesBelow returns those of a stack's files whose names start as a clean name does.
@@ -81,22 +79,4 @@ func (c *carrier) isFromItsHome(ref fileref.Ref, file stack.File) bool {
 		expected := fsutil.Abs(home, name)
 		return expected == file.Source || fsutil.Resolved(expected) == fsutil.Resolved(file.Source) || fsutil.SameContent(expected, file.Source)
 	})
-}
-
-// CheckGiven refuses an output whose folder lacks a file that the root's variables now choose from its source,
-// if the engine would not notice.
-func CheckGiven(root *trace.Instance, folder, home string, skip filetree.Skip) error {
-	c := newCarrier(Request{Skip: skip})
-	for _, ref := range fileref.Find(root, nil) {
-		if !ref.Silent || !ref.IsGiven || !ref.IsKnown() || !ref.From.IsRoot() {
-			continue
-		}
-		for _, name := range c.matches(ref, home) {
-			if !fsutil.Exists(fsutil.Abs(folder, name)) {
-				c.fail(ref, diag.Errorf(ref.Where, "with these variables %s reads %s, which the output does not have", subjectOf(ref), name).
-					WithFix(`run this without --skip-synth, or list it under "include" in %s`, project.FileName))
-			}
-		}
-	}
-	return errors.Join(c.errs...)
 }

@@ -150,6 +150,10 @@ func (t Target) Render(ctx context.Context, s Stack, report func(*diag.Diagnosti
 			return f, err
 		}
 	}
+	if i := slices.IndexFunc(f.copies, isState); i >= 0 {
+		return f, diag.Errorf("stack "+s.Name, "%s is a state, which holds every secret of its stack", f.copies[i].Name).
+			WithFix("move it out of what the stack copies")
+	}
 	if s.IsModule() {
 		return f, nil
 	}
@@ -158,6 +162,10 @@ func (t Target) Render(ctx context.Context, s Stack, report func(*diag.Diagnosti
 		f.copies, f.texts[linksFile] = append(f.copies, links...), requiring(links)
 	}
 	return f, err
+}
+
+func isState(file stack.File) bool {
+	return file.Kind == filetree.File && protocol.HoldsState(file.Source)
 }
 
 // read returns the blocks of the stack's JSON, as the engine would find them in the output folder.

@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -28,14 +29,25 @@ func NeverShipped(name, source string) bool {
 	if base == ".git" || base == ".terraform" || base == PrivateFolder || strings.HasSuffix(base, WorkSuffix) || IsState(base) {
 		return true
 	}
-	return source != "" && isOutput(source)
+	return source != "" && (isOutput(source) || LinksToSecrets(source))
+}
+
+// LinksToSecrets reports whether a file is a link to a state, or to git's folder or something in it.
+func LinksToSecrets(source string) bool {
+	if _, err := os.Readlink(source); err != nil {
+		return false
+	}
+	target, _ := filepath.EvalSymlinks(source) // one that leads nowhere gives nothing away
+	return IsState(filepath.Base(target)) || slices.Contains(strings.Split(filepath.ToSlash(target), "/"), ".git")
 }
 
 // NeverInAsset is NeverShipped, and also knows a state by its content.
 func NeverInAsset(name, source string) bool {
-	if NeverShipped(name, source) {
-		return true
-	}
+	return NeverShipped(name, source) || HoldsState(source)
+}
+
+// HoldsState reports whether a file does, whatever its name is.
+func HoldsState(source string) bool {
 	if info, err := os.Stat(source); err != nil || !info.Mode().IsRegular() {
 		return false
 	}

@@ -35,7 +35,7 @@ func IsTest(name string) bool {
 // NeverCopied returns what to leave out of any folder of the user's: the output folder, git's and the engine's.
 func NeverCopied(output string) filetree.Skip {
 	return func(name, source string) bool {
-		return source == output || protocol.NeverShipped(name, "") || IsEngines(path.Base(name))
+		return source == output || protocol.NeverShipped(name, "") || IsEngines(path.Base(name)) || protocol.LinksToSecrets(source)
 	}
 }
 

@@ -1,11 +1,17 @@
 package variables
 
 import (
+	"io/fs"
+	"path/filepath"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/protocol"
+	"github.com/tfsynth/tfsynth/internal/tfconfig"
 )
 
 // Possible returns the values that a variable has in a stack's folder, besides its default. Each list of arguments is as for
@@ -22,6 +28,34 @@ func (s Set) Possible(folder string, commands [][]string) func(name string) []*e
 		}
 		return values
 	}
+}
+
+// InAnyFile returns the values that a variable has in the variable files at or below a folder, such as those of each stage.
+// It reads them only when asked.
+func InAnyFile(dir string) func(name string) []*expr.Node {
+	all := sync.OnceValue(func() Set {
+		s, _ := read(filesBelow(dir)) // a run that is given one says what is wrong with it
+		return s
+	})
+	return func(name string) (values []*expr.Node) {
+		for _, from := range all() {
+			values = append(values, AsExpression(from.values.Get(name))...)
+		}
+		return values
+	}
+}
+
+func filesBelow(dir string) (files []tfconfig.File) {
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || entry.IsDir() && (entry.Name() == "node_modules" || protocol.NeverShipped(entry.Name(), path)):
+			return fs.SkipDir
+		case entry.Type().IsRegular() && filepath.Ext(strings.TrimSuffix(path, ".json")) == ".tfvars":
+			files = append(files, tfconfig.File{Path: path, Name: entry.Name()})
+		}
+		return nil
+	})
+	return files
 }
 
 // strongest returns a value from the command line both as text and parsed, since the variable's type decides which it is.
