@@ -46,8 +46,8 @@ var (
 	harmless = regexp.MustCompile(`Write|[Pp]rint|^Valid`)
 )
 
-var comparers = regexp.MustCompile(
-	`^(slices\.(Contains|Index|Sort|Sorted|Min|Max|Equal|Compare|BinarySearch)|maps\.Equal|sort\.Strings|cmp\.(Compare|Less)|reflect\.DeepEqual)$`)
+var comparers = regexp.MustCompile(`^(slices\.(Contains|Index|Sort|Sorted|Min|Max|Equal|Compare|BinarySearch)|` +
+	`maps\.Equal|sort\.Strings|cmp\.(Compare|Less)|reflect\.DeepEqual)$`)
 
 var orders = regexp.MustCompile(`(\.(Sort|Sorted|Strings|Min|Max|DeepEqual)|^(slices|maps)\.(Equal|Compare|BinarySearch))$`)
 
