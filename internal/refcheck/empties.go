@@ -47,10 +47,11 @@ func (f finder) isEmptyString(e ast.Expr) bool {
 }
 
 func (f finder) isEmptied(variable *types.Var) bool {
-	if f.placeOf(variable) != "" || f.addressed[variable] || f.tested[variable] {
+	if f.placeOf(variable) != "" || f.addressed[variable] {
 		return false
 	}
-	return f.cleared[variable] || f.sources[variable] != nil && f.isEmptyString(f.sources[variable])
+	source := f.sources[variable]
+	return f.cleared[variable] || source != nil && !f.tested[variable] && f.isEmptyString(source)
 }
 
 func (f finder) holdsEmptyString(table ast.Expr) bool {
