@@ -27,8 +27,11 @@ func CheckGiven(root *trace.Instance, folder, home string, skip filetree.Skip) e
 
 // CheckStages refuses to export a stack that lacks a file which the root's variables choose in any stage.
 func (r Request) CheckStages(exported *stack.Stack) error {
+	if exported.IsModule() {
+		return nil
+	}
 	return r.checkChosen(func(ref fileref.Ref, name string) *diag.Diagnostic {
-		if exported.Has(name) || exported.IsModule() || !filepath.IsLocal(name) {
+		if exported.Has(name) || !filepath.IsLocal(name) {
 			return nil
 		}
 		top, _, _ := strings.Cut(name, "/")

@@ -30,7 +30,7 @@ func (c Context) Request(d draft.Draft, root *trace.Instance) Request {
 	output := p.Path(p.Output)
 	neverCopied := stack.NeverCopied(output)
 	skip := func(name, source string) bool {
-		return source == d.Source || neverCopied(name, source) || protocol.NeverShipped(name, source) // also another stage's output
+		return source == d.Source || neverCopied(name, source) || protocol.IsOutput(source) // also another stage's output
 	}
 	chosen := &stack.Stack{}
 	chosen.AddFiles(d.FromApp.Files)
@@ -65,7 +65,8 @@ func isOfApp(p *project.Project, kind stack.Kind, source string) bool {
 	name := fsutil.Show(p.Dir, source)
 	isGo := filepath.Ext(name) == ".go" || slices.Contains([]string{"go.mod", "go.sum", "go.work", "go.work.sum"}, name)
 	isFetched := strings.HasPrefix(name, scaffold.LibraryFolder+"/") || strings.Contains("/"+name, "/node_modules/")
-	isBinding := p.BindingsDir != "" && strings.HasPrefix(name, fsutil.Show(p.Dir, p.Path(p.BindingsDir))+"/")
+	bindings := p.Path(p.BindingsDir) // which is the project's folder if none is set
+	isBinding := bindings != p.Dir && fsutil.Contains(bindings, source)
 	return isFetched || isBinding || isGo && kind == stack.FromLibrary
 }
 

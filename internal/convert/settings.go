@@ -45,7 +45,7 @@ func (c *Conversion) readSettings() (all []setting) {
 				return fs.SkipDir
 			}
 		case tfconfig.IsConfiguration(name) || stack.IsEngines(entry.Name()) || !fsutil.Exists(file):
-		case strings.HasSuffix(name, ".tfvars") || strings.HasSuffix(name, ".tfvars.json") || backendFile.MatchString(name):
+		case tfconfig.IsVariableFile(name) || backendFile.MatchString(name):
 			values, _ := tfconfig.ReadSettings(tfconfig.File{Path: file, Name: name}, true)
 			all = append(all, setting{name: name, values: values})
 		}

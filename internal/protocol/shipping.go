@@ -29,7 +29,7 @@ func NeverShipped(name, source string) bool {
 	if base == ".git" || base == ".terraform" || base == PrivateFolder || strings.HasSuffix(base, WorkSuffix) || IsState(base) {
 		return true
 	}
-	return source != "" && (isOutput(source) || LinksToSecrets(source))
+	return source != "" && (IsOutput(source) || LinksToSecrets(source))
 }
 
 // LinksToSecrets reports whether a file is a link to a state, or to git's folder or something in it.
@@ -59,7 +59,8 @@ func HoldsState(source string) bool {
 	return StartsAsState(file)
 }
 
-func isOutput(dir string) bool {
+// IsOutput reports whether a folder is the output of any project or stage.
+func IsOutput(dir string) bool {
 	if stacks, err := os.Stat(filepath.Join(dir, "stacks")); err != nil || !stacks.IsDir() {
 		return false
 	}

@@ -132,6 +132,11 @@ func Read(names []string, tofu bool) (read []string) {
 	return read
 }
 
+// IsVariableFile reports whether a file has the name of one.
+func IsVariableFile(name string) bool {
+	return strings.HasSuffix(name, ".tfvars") || strings.HasSuffix(name, ".tfvars.json")
+}
+
 // IsConfiguration reports whether either engine reads a file of that name.
 func IsConfiguration(name string) bool {
 	return slices.Contains([]string{".tf", ".tofu"}, filepath.Ext(strings.TrimSuffix(name, ".json")))

@@ -4,7 +4,6 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/expr"
@@ -50,7 +49,7 @@ func filesBelow(dir string) (files []tfconfig.File) {
 		switch {
 		case err != nil || entry.IsDir() && (entry.Name() == "node_modules" || protocol.NeverShipped(entry.Name(), path)):
 			return fs.SkipDir
-		case entry.Type().IsRegular() && filepath.Ext(strings.TrimSuffix(path, ".json")) == ".tfvars":
+		case entry.Type().IsRegular() && tfconfig.IsVariableFile(path):
 			files = append(files, tfconfig.File{Path: path, Name: entry.Name()})
 		}
 		return nil
