@@ -4,7 +4,17 @@ run:
   timeout: 15m
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, errorlint, gocritic, misspell, nilerr, nolintlint, revive, unconvert, usestdlibvars]
+  enable: [bodyclose, copyloopvar, errorlint, gocritic, lll, misspell, nilerr, nolintlint, revive, unconvert, usestdlibvars]
+  settings:
+    lll:
+      line-length: 140
+      tab-width: 4
+    gocritic:
+      enabled-checks: [ruleguard]
+      settings:
+        ruleguard:
+          failOn: all
+          rules: ${base-path}/scripts/lint/rules.go
   exclusions:
     presets: [std-error-handling]
 formatters:
@@ -12,3 +22,6 @@ formatters:
   settings:
     gci:
       sections: [standard, default, prefix(github.com/tfsynth/tfsynth)]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
