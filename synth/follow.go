@@ -3,6 +3,7 @@ package synth
 import (
 	"context"
 	"errors"
+	"os"
 	"slices"
 	"sync"
 
@@ -88,8 +89,7 @@ func (in input) inputsOf(folder string) trace.Inputs {
 		values, _ := in.variables()
 		var commands [][]string
 		for _, command := range []string{"plan", "apply", "destroy"} {
-			arguments, _ := engine.UserArguments(command)
-			assigning, _ := arguments.TakeVariables()
+			assigning, _ := engine.Env(os.LookupEnv).Assignments(command)
 			commands = append(commands, assigning)
 		}
 		return values.Possible(folder, commands)

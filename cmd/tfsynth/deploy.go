@@ -1,16 +1,22 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsynth/tfsynth/internal/console"
 	"github.com/tfsynth/tfsynth/internal/deploy"
+	"github.com/tfsynth/tfsynth/internal/deploy/request"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
@@ -18,39 +24,81 @@ import (
 	"github.com/tfsynth/tfsynth/synth"
 )
 
-// opener opens the project with its output up to date. The caller must call leave when it is done.
-type opener func(ctx context.Context, stacks []string) (w *workspace.Workspace, leave func(), err error)
+// deploying is the flags of a command that works on the output, which it brings up to date first.
+type deploying struct {
+	*cli
+	flags     request.Options
+	synthesis func() synth.Options
+}
 
-// synthFirst adds the flags of a command that works on the output. Opening also completes o.
-func (c *cli) synthFirst(cmd *cobra.Command, o *deploy.Options) opener {
+func (c *cli) deployingFlags(cmd *cobra.Command) *deploying {
 	cmd.ValidArgsFunction = c.completion(stackNames)
-	options := c.pipelineFlags(cmd)
+	d := &deploying{cli: c, synthesis: c.pipelineFlags(cmd)}
 	forceFlag(cmd)
 	frozenFlag(cmd)
-	skip := cmd.Flags().Bool("skip-synth", false, "use the output folder as it is")
-	return func(ctx context.Context, stacks []string) (*workspace.Workspace, func(), error) {
-		pipeline := options()
-		o.Stacks, o.Vars, o.VarFiles, o.NoColor, o.Stream = stacks, pipeline.Vars, pipeline.VarFiles, c.noColor, c.stdout
-		o.SkippedSynth = *skip
-		if c.json {
-			o.Stream = c.log
-		}
-		w, leave, err := workspace.Open(ctx, workspace.Settings{Dir: c.dir, Engine: c.engine, Output: pipeline.Output, Log: c.log})
-		if err != nil || *skip {
-			return w, leave, err
-		}
-		if _, err = synth.Run(w.Lend(ctx), pipeline); err == nil {
-			err = w.Reread()
-		}
-		if err != nil {
-			leave()
-		}
-		return w, leave, err
+	cmd.Flags().BoolVar(&d.flags.SkippedSynth, "skip-synth", false, "use the output folder as it is")
+	return d
+}
+
+// options adds to the flags what the process has to say: its environment, and its standard streams.
+func (d *deploying) options(stacks []string) request.Options {
+	o := d.flags
+	o.Stacks = stacks
+	o.Vars = d.synthesis().Vars
+	o.VarFiles = d.synthesis().VarFiles
+	o.Workspace = os.Getenv("TF_WORKSPACE")
+	o.Env = os.LookupEnv
+	o.Stream = d.progress()
+	o.Color = console.Color(o.Stream) && !d.noColor
+	if console.IsTerminal(os.Stdin) {
+		answers := bufio.NewReader(os.Stdin)
+		o.Approve = func(ctx context.Context, question string) bool { return d.approves(ctx, answers, question) }
+	}
+	return o
+}
+
+// progress is where text goes that is no result.
+func (c *cli) progress() io.Writer {
+	if c.json {
+		return c.log
+	}
+	return c.stdout
+}
+
+func (c *cli) approves(ctx context.Context, answers *bufio.Reader, question string) bool {
+	fmt.Fprintf(c.log, "\n%s Only 'yes' approves: ", question)
+	answer := make(chan string, 1)
+	go func() {
+		line, _ := answers.ReadString('\n')
+		answer <- line
+	}()
+	defer fmt.Fprintln(c.log)
+	select {
+	case line := <-answer:
+		return strings.TrimSpace(line) == "yes"
+	case <-ctx.Done():
+		return false
 	}
 }
 
+// open returns the project with its output up to date. The caller must call leave when it is done.
+func (d *deploying) open(ctx context.Context) (w *workspace.Workspace, leave func(), err error) {
+	o := d.synthesis()
+	w, leave, err = workspace.Open(ctx, workspace.Settings{Dir: d.dir, Engine: d.engine, Output: o.Output, Log: d.log})
+	if err != nil || d.flags.SkippedSynth {
+		return w, leave, err
+	}
+	if _, err = synth.Run(w.Lend(ctx), o); err == nil {
+		err = w.Reread()
+	}
+	if err != nil {
+		leave()
+	}
+	return w, leave, err
+}
+
 // stateFlags adds what it takes to reach a stack's state.
-func stateFlags(cmd *cobra.Command, o *deploy.Options) {
+func stateFlags(cmd *cobra.Command, o *request.Options) {
 	variableFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringArrayVar(&o.BackendConfig, "backend-config", nil, "complete the backend's settings with `KEY=VALUE|FILE`")
@@ -59,28 +107,39 @@ func stateFlags(cmd *cobra.Command, o *deploy.Options) {
 	cmd.MarkFlagsMutuallyExclusive("migrate-state", "reconfigure")
 }
 
-func lockTimeoutFlag(cmd *cobra.Command, o *deploy.Options) {
+func lockTimeoutFlag(cmd *cobra.Command, o *request.Options) {
 	cmd.Flags().DurationVar(&o.LockTimeout, "lock-timeout", 0, "wait up to `DURATION`, such as 5m, for a state that is locked")
 }
 
 func (c *cli) listCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "list [STACK...]", Short: "List the stacks in dependency order", Example: "  tfsynth list\n  tfsynth list 'prod-*' --json"}
-	var o deploy.Options
-	open := c.synthFirst(cmd, &o)
+	cmd := &cobra.Command{
+		Use:     "list [STACK...]",
+		Short:   "List the stacks in dependency order",
+		Example: "  tfsynth list\n  tfsynth list 'prod-*' --json",
+	}
+	d := c.deployingFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, patterns []string) error {
-		w, leave, err := open(cmd.Context(), patterns)
+		r, err := request.New(request.List, d.options(patterns))
+		if err != nil {
+			return err
+		}
+		w, leave, err := d.open(cmd.Context())
 		if err != nil {
 			return err
 		}
 		defer leave()
-		stacks, err := deploy.List(w, o)
+		stacks, err := deploy.List(w, r)
 		if err != nil {
 			return err
 		}
 		return emit(c, map[string][]deploy.Listed{"stacks": stacks}, func() {
 			var rows [][]string
 			for _, s := range stacks {
-				rows = append(rows, []string{s.Name, map[bool]string{false: "root", true: "module"}[s.ModuleMode], strings.Join(s.Dependencies, ","), s.Label})
+				kind := "root"
+				if s.ModuleMode {
+					kind = "module"
+				}
+				rows = append(rows, []string{s.Name, kind, strings.Join(s.Dependencies, ","), s.Label})
 			}
 			c.table("STACK KIND AFTER FOLDER", rows)
 		})
@@ -93,19 +152,24 @@ func (c *cli) deployCommands() []*cobra.Command {
 		c.listCommand(),
 		c.execCommand(),
 		c.refactorCommand(),
-		c.actionCommand(deploy.Plan, &cobra.Command{
-			Aliases: []string{"diff"}, Short: "Show what applying would change",
+		c.actionCommand(request.Plan, &cobra.Command{
+			Aliases: []string{"diff"},
+			Short:   "Show what applying would change",
 			Example: "  tfsynth plan\n  tfsynth plan web --var size=3 --detailed-exitcode",
 		}),
-		c.actionCommand(deploy.Apply, &cobra.Command{
-			Aliases: []string{"deploy"}, Short: "Plan each stack, ask, and apply exactly that plan",
+		c.actionCommand(request.Apply, &cobra.Command{
+			Aliases: []string{"deploy"},
+			Short:   "Plan each stack, ask, and apply exactly that plan",
 			Example: "  tfsynth apply\n  tfsynth apply 'staging-*' --auto-approve --outputs-file outputs.json",
 		}),
-		c.actionCommand(deploy.Destroy, &cobra.Command{
-			Short: "Destroy stacks, those that depend on others first", Example: "  tfsynth destroy web\n  tfsynth destroy '*'",
+		c.actionCommand(request.Destroy, &cobra.Command{
+			Short:   "Destroy stacks, those that depend on others first",
+			Example: "  tfsynth destroy web\n  tfsynth destroy '*'",
 		}),
-		c.actionCommand(deploy.Output, &cobra.Command{
-			Aliases: []string{"outputs"}, Short: "Show the stacks' outputs", Example: "  tfsynth output\n  tfsynth output web --json --show-sensitive",
+		c.actionCommand(request.Output, &cobra.Command{
+			Aliases: []string{"outputs"},
+			Short:   "Show the stacks' outputs",
+			Example: "  tfsynth output\n  tfsynth output web --json --show-sensitive",
 		}),
 	}
 }
@@ -116,53 +180,54 @@ type actionFlags struct {
 	outputsFile                                      string
 }
 
-func (f *actionFlags) add(cmd *cobra.Command, action deploy.Action, o *deploy.Options) {
+func (f *actionFlags) add(cmd *cobra.Command, action request.Action, o *request.Options) {
 	flags := cmd.Flags()
 	flags.IntVar(&o.Parallelism, "parallelism", 4, "run at most `N` stacks side by side; -1 for no limit")
 	stateFlags(cmd, o)
-	if action == deploy.Plan || action == deploy.Apply {
+	if action == request.Plan || action == request.Apply {
 		flags.StringArrayVar(&o.Replace, "replace", nil, "replace the resource at `ADDRESS`")
 		flags.BoolVar(&o.RefreshOnly, "refresh-only", false, "only bring the state in line with what exists")
 	}
-	if action != deploy.Output {
+	if action != request.Output {
 		lockTimeoutFlag(cmd, o)
 		flags.StringArrayVar(&o.Targets, "target", nil, "plan only the resource or module at `ADDRESS`, and what it needs")
 		flags.IntVar(&o.EngineParallelism, "terraform-parallelism", 0, "let the engine work on `N` resources of a stack at once")
 		flags.BoolVar(&o.IgnoreMissing, "ignore-missing-stack-dependencies", false, "do not look at stacks that are not chosen")
 	}
-	if action == deploy.Apply || action == deploy.Destroy {
+	if action == request.Apply || action == request.Destroy {
 		flags.BoolVar(&o.AutoApprove, "auto-approve", false, "do not ask")
 	}
-	if action == deploy.Apply || action == deploy.Output {
+	if action == request.Apply || action == request.Output {
 		flags.StringVar(&f.outputsFile, "outputs-file", "", "write the outputs to `FILE` as JSON")
 		flags.BoolVar(&f.sensitiveInFile, "outputs-file-include-sensitive-outputs", false, "put sensitive outputs in that file too")
 		flags.BoolVar(&f.showSensitive, "show-sensitive", false, "print sensitive outputs")
 	}
-	if action == deploy.Plan {
+	if action == request.Plan {
 		flags.BoolVar(&o.Destroying, "destroy", false, "show what destroy would do")
 		flags.BoolVar(&f.detailedExitCode, "detailed-exitcode", false, "exit 2 if any stack has changes")
 	}
 }
 
-func (c *cli) actionCommand(action deploy.Action, cmd *cobra.Command) *cobra.Command {
+func (c *cli) actionCommand(action request.Action, cmd *cobra.Command) *cobra.Command {
 	cmd.Use = string(action) + " [STACK...]"
-	var o deploy.Options
+	d := c.deployingFlags(cmd)
 	var f actionFlags
-	open := c.synthFirst(cmd, &o)
-	f.add(cmd, action, &o)
+	f.add(cmd, action, &d.flags)
 	cmd.RunE = func(cmd *cobra.Command, patterns []string) error {
-		action, err := o.Settle(action)
+		o := d.options(chosenStacks(patterns))
+		o.WantOutputs = f.outputsFile != "" || c.json || f.showSensitive
+		o.WantChanges = c.json
+		r, err := request.New(action, o)
 		if err != nil {
 			return err
 		}
-		w, leave, err := open(cmd.Context(), chosenStacks(patterns))
+		w, leave, err := d.open(cmd.Context())
 		if err != nil {
 			return err
 		}
 		defer leave()
 		defer context.AfterFunc(cmd.Context(), c.noteInterrupt)()
-		o.WantOutputs, o.WantChanges = action == deploy.Apply && (f.outputsFile != "" || c.json || f.showSensitive), c.json
-		result, err := deploy.Run(cmd.Context(), w, action, o)
+		result, err := deploy.Run(cmd.Context(), w, r)
 		if result == nil {
 			return err
 		}
@@ -173,12 +238,13 @@ func (c *cli) actionCommand(action deploy.Action, cmd *cobra.Command) *cobra.Com
 		if !f.showSensitive {
 			deploy.HideSensitive(reports)
 		}
-		c.differs(f.detailedExitCode && slices.ContainsFunc(reports, func(r deploy.Report) bool { return r.Status != deploy.Unchanged }))
+		hasChanges := slices.ContainsFunc(reports, func(r deploy.Report) bool { return r.Status != deploy.Unchanged })
+		c.differs(f.detailedExitCode && hasChanges)
 		return errors.Join(err, emit(c, result, func() {
-			if action == deploy.Output || f.showSensitive {
+			if action == request.Output || f.showSensitive {
 				c.printOutputs(reports)
 			}
-			if action != deploy.Output {
+			if action != request.Output {
 				c.printSummary(result)
 			}
 		}))

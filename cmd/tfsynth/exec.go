@@ -1,9 +1,12 @@
 package main
 
 import (
+	"os"
+
 	"github.com/spf13/cobra"
 
 	"github.com/tfsynth/tfsynth/internal/deploy"
+	"github.com/tfsynth/tfsynth/internal/deploy/request"
 	"github.com/tfsynth/tfsynth/internal/diag"
 )
 
@@ -26,16 +29,21 @@ Relative paths in ARGS start in the stack's folder.`,
 			return nil
 		},
 	}
-	var o deploy.Options
-	open := c.synthFirst(cmd, &o)
-	stateFlags(cmd, &o)
+	d := c.deployingFlags(cmd)
+	stateFlags(cmd, &d.flags)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		w, leave, err := open(cmd.Context(), args[:1])
+		o := d.options(args[:1])
+		o.Color = !c.noColor && os.Getenv("NO_COLOR") == "" // the engine has the streams, and its own rules for them
+		r, err := request.ToExec(args[1], o)
+		if err != nil {
+			return err
+		}
+		w, leave, err := d.open(cmd.Context())
 		if err != nil {
 			return err
 		}
 		defer leave()
-		c.exitCode, err = deploy.Exec(cmd.Context(), w, o, args[1:])
+		c.exitCode, err = deploy.Exec(cmd.Context(), w, r, args[1:])
 		return err
 	}
 	return cmd

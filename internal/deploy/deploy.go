@@ -1,190 +1,173 @@
 // Package deploy runs the engine across synthesized stacks in dependency order.
 // State, locking and remote runs are the engine's. What this package adds is knowing which state each stack means.
+//
+//	request -> target -> backend -> graph -> guard -> for each stack: plan -> guard -> approval -> apply
+//
+// Each of those is a package below this one, which takes values and returns values. None reads the process's environment or its input.
 package deploy
 
 import (
-	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"slices"
 
-	"github.com/tfsynth/tfsynth/internal/engine"
-	"github.com/tfsynth/tfsynth/internal/jsondoc"
-	"github.com/tfsynth/tfsynth/internal/state"
+	"github.com/tfsynth/tfsynth/internal/deploy/backend"
+	"github.com/tfsynth/tfsynth/internal/deploy/graph"
+	"github.com/tfsynth/tfsynth/internal/deploy/guard"
+	"github.com/tfsynth/tfsynth/internal/deploy/request"
+	"github.com/tfsynth/tfsynth/internal/deploy/target"
+	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/draft"
+	"github.com/tfsynth/tfsynth/internal/outdir"
+	"github.com/tfsynth/tfsynth/internal/project"
+	"github.com/tfsynth/tfsynth/internal/tfconfig"
 	"github.com/tfsynth/tfsynth/internal/workspace"
 )
 
-// Action is what to do with each stack.
-type Action string
-
-// The actions.
-const (
-	Plan    Action = "plan"
-	Apply   Action = "apply"
-	Destroy Action = "destroy"
-	Output  Action = "output"
-
-	list Action = "list"
-	exec Action = "exec"
-)
-
-// Status is how a stack's turn ended.
-type Status string
-
-// The statuses.
-const (
-	Unchanged   Status = "unchanged"
-	Changes     Status = "changes"
-	Applied     Status = "applied"
-	Destroyed   Status = "destroyed"
-	Read        Status = "read"
-	Waiting     Status = "waiting" // for a producer whose plan changes what it reads
-	Declined    Status = "declined"
-	Failed      Status = "failed"
-	Skipped     Status = "skipped"
-	Interrupted Status = "interrupted"
-)
-
-// OK reports whether stacks that come after may go on.
-func (s Status) OK() bool {
-	return !slices.Contains([]Status{Declined, Failed, Skipped, Interrupted}, s)
-}
-
-// Report is a stack's line in the summary.
-type Report struct {
-	Name      string `json:"name"`
-	Workspace string `json:"workspace,omitempty"`
-	Status    Status `json:"status"`
-	Detail    string `json:"detail,omitempty"`
-	// Changes and Resources are what was planned. They are absent where that is not known.
-	Changes   *Counts                  `json:"changes,omitempty"`
-	Resources []Resource               `json:"resources,omitzero"`
-	Outputs   map[string]engine.Output `json:"outputs,omitempty"`
-
-	document func() *jsondoc.Node
-}
-
-// Listed is a stack in the output folder.
-type Listed struct {
-	Name         string   `json:"name"`
-	Dir          string   `json:"dir"`
-	ModuleMode   bool     `json:"moduleMode"`
-	Dependencies []string `json:"dependencies"`
-	Label        string   `json:"-"`
-}
-
-// List returns the stacks in dependency order.
-func List(w *workspace.Workspace, o Options) ([]Listed, error) {
-	r, err := open(w, o, list)
-	if err != nil {
-		return nil, err
-	}
-	r.link()
-	var all []Listed
-	for _, t := range r.chosen {
-		dependencies := slices.Concat(w.Out.Manifest.Stacks[t.name].Dependencies, names(t.certainProducers()))
-		dependencies = append([]string{}, slices.Compact(slices.Sorted(slices.Values(dependencies)))...)
-		all = append(all, Listed{t.name, t.folder, t.module, dependencies, w.Out.Label(t.name)})
-	}
-	return all, nil
-}
-
-// Result is what a run came to.
-type Result struct {
-	Stacks []Report `json:"stacks"`
-	// Notices name the probable moves, and the stacks that are gone but have left resources.
-	Notices []string `json:"notices,omitempty"`
-}
-
-// Run carries out an action. If it gets as far as the stacks, it returns a result, also with an error.
-func Run(ctx context.Context, w *workspace.Workspace, action Action, o Options) (*Result, error) {
-	if action == Apply || action == Destroy {
+// Run carries out a plan, an apply, a destroy or an output. If it gets as far as the stacks, it returns a result, also with an error.
+func Run(ctx context.Context, w *workspace.Workspace, r request.Request) (*Result, error) {
+	if r.StandsForAChange() {
 		if err := w.Project.CheckProved(); err != nil {
 			return nil, err
 		}
 	}
-	r, err := open(w, o, action)
+	output, err := target.Load(w, r)
 	if err != nil {
 		return nil, err
 	}
-	defer r.clean()
-	if err := r.prepare(ctx); err != nil {
+	defer outdir.Sweep(w.Out.Path)
+	p, err := prepare(ctx, w, r, output)
+	if err != nil {
+		return nil, orInterrupted(ctx, err)
+	}
+	return p.result(ctx, p.eachStack(ctx, step.act))
+}
+
+// prepared is all that is known before the first plan.
+type prepared struct {
+	guard.Facts
+	w        *workspace.Workspace
+	backends *backend.Backends
+	folders  backend.Folders
+	states   backend.States
+	arrivals guard.Arrivals
+	gone     []target.Gone
+}
+
+func prepare(ctx context.Context, w *workspace.Workspace, r request.Request, output target.Output) (*prepared, error) {
+	backends := backend.New(w, r, output.States)
+	folders, err := initialise(ctx, w, r, output, backends)
+	if err != nil {
 		return nil, err
 	}
-	if r.Destroying {
-		slices.Reverse(r.chosen)
+	states := folders.States(ctx)
+	facts := factsOf(w, r, output, folders, states)
+	noteGuesses(w, r, facts.Graph)
+	if err := guard.BeforePlans(facts); err != nil {
+		return nil, err
 	}
-	r.screen = newScreen(r)
-	r.schedule(ctx)
-	result := &Result{Notices: r.runNotices()}
-	for _, t := range r.chosen {
-		result.Notices = append(result.Notices, t.notices()...)
+	arrivals, err := guard.Crossings(facts)
+	if err != nil {
+		return nil, err
 	}
-	result.Stacks, err = r.reports(ctx)
-	return result, err
+	var gone []target.Gone
+	if r.Action != request.Output && !r.Destroying {
+		gone = backends.FindGone(ctx, folders, facts.Graph.Order)
+	}
+	if !r.Comparing { // which is how a rename gets on record
+		if err := guard.Heirs(facts, gone); err != nil {
+			return nil, err
+		}
+	}
+	p := &prepared{Facts: facts, w: w, backends: backends, folders: folders, states: states, arrivals: arrivals, gone: gone}
+	return p, redirectReads(w, facts.Graph)
 }
 
-// prepare does all that comes before the first plan.
-func (r *run) prepare(ctx context.Context) error {
-	if err := r.start(ctx); err != nil {
-		return err
+// initialise returns the folders of all stacks, with the chosen ones ready for a plan.
+func initialise(
+	ctx context.Context, w *workspace.Workspace, r request.Request, output target.Output, backends *backend.Backends,
+) (backend.Folders, error) {
+	opened, err := open(ctx, w, r, output, backends)
+	if err != nil {
+		return nil, err
 	}
-	for _, check := range []func() error{r.requireNameToDestroy, r.refuseSharedPlanFile, r.refuseClashes} {
-		if err := check(); err != nil {
-			return err
+	if err := guard.BeforeInit(r, opened.Stacks(), backends.Left); err != nil {
+		return nil, err
+	}
+	if r.SkippedSynth && r.Action != request.Output {
+		if err := checkPaths(ctx, w, opened.Stacks().Chosen()); err != nil {
+			return nil, err
 		}
 	}
-	if err := r.checkPaths(ctx); err != nil {
-		return err
+	if r.HasOnlyArgumentsForPlan() {
+		w.Log.Report(diag.Notef("$TF_CLI_ARGS_plan", "is for plan alone; %s takes TF_CLI_ARGS_%[1]s", r.Command))
 	}
-	r.noteArgumentsForPlan()
-	if err := r.settle(ctx); err != nil {
-		return err
-	}
-	r.link()
-	if err := r.requireNameForAddresses(); err != nil {
-		return cmp.Or(ctx.Err(), err)
-	}
-	if err := r.checkNeighbours(); err != nil {
-		return cmp.Or(ctx.Err(), err)
-	}
-	if err := r.checkCrossings(); err != nil {
-		return cmp.Or(ctx.Err(), err)
-	}
-	if r.action != Output && !r.Destroying {
-		r.gone = r.findGone(ctx)
-	}
-	if err := r.checkHeirs(); err != nil {
-		return err
-	}
-	for _, t := range r.chosen {
-		if err := r.leadToProducers(t); err != nil {
-			return err
-		}
-	}
-	return nil
+	return backends.Settle(ctx, opened)
 }
 
-func (r *run) reports(ctx context.Context) ([]Report, error) {
-	var reports []Report
-	failed := 0
-	for _, t := range r.chosen {
-		report := Report{Name: t.name, Status: t.status, Detail: t.detail, Outputs: t.outputs}
-		report.document = func() *jsondoc.Node { return r.Out.Document(t.name) }
-		if t.workspace != state.DefaultWorkspace {
-			report.Workspace = t.workspace
-		}
-		if t.effect != nil {
-			report.Changes, report.Resources = new(t.effect.counts()), t.effect.resources
-		}
-		reports = append(reports, report)
-		if !t.status.OK() {
-			failed++
+// open checks what the user gave against the chosen roots, and finds out which state each of them means.
+func open(
+	ctx context.Context, w *workspace.Workspace, r request.Request, output target.Output, backends *backend.Backends,
+) (backend.Folders, error) {
+	if err := w.Engine.Missing(); err != nil {
+		return nil, err
+	}
+	roots, modules := output.Stacks.Roots()
+	var errs []error
+	for _, s := range modules {
+		if slices.Contains(r.Stacks, s.Name) {
+			errs = append(errs, diag.Errorf("", "stack %s is a module, so it has no state of its own", s.Name).
+				WithFix("call it from a root module, or check it with `tfsynth validate`"))
+		} else {
+			w.Log.Report(diag.Notef("", "stack %s is a module, so it is left out", s.Name))
 		}
 	}
-	if failed > 0 {
-		return reports, cmp.Or(ctx.Err(), fmt.Errorf("%s did not finish for %d of %d stacks", r.action, failed, len(reports)))
+	if len(errs) > 0 {
+		return nil, errors.Join(errs...)
 	}
-	r.warnOfStrayAddresses()
-	return reports, nil
+	if len(roots.Chosen()) == 0 {
+		return nil, diag.Errorf("", "there is nothing to %s: every chosen stack is a module", r.Action)
+	}
+	if err := output.Variables.Check(roots.Chosen().Variables(), roots.Variables(), w.Log.Report); err != nil {
+		return nil, err
+	}
+	return backends.Open(ctx, roots)
+}
+
+func factsOf(w *workspace.Workspace, r request.Request, output target.Output, folders backend.Folders, states backend.States) guard.Facts {
+	stacks := folders.Stacks()
+	failed := map[string]bool{}
+	for _, f := range folders {
+		failed[f.Name] = f.InitErr != nil
+	}
+	return guard.Facts{
+		Request:    r,
+		Project:    w.Project,
+		Moved:      output.Moved,
+		Stacks:     stacks,
+		Graph:      graph.New(stacks, (*target.Stack).Reads),
+		InitFailed: failed,
+		StateOf:    states.Of,
+		UnclaimedFiles: func(roster project.Roster) map[project.Include]*tfconfig.Module {
+			return draft.Unclaimed(w.Project, roster, w.Engine.Tofu)
+		},
+	}
+}
+
+func noteGuesses(w *workspace.Workspace, r request.Request, g graph.Graph) {
+	if r.Action == request.Output {
+		return
+	}
+	for _, guess := range g.Guesses {
+		w.Log.Report(diag.Notef(guess.Reader.Where(), "which state data.terraform_remote_state.%s reads cannot be told before it is planned, "+
+			"so it counts as a reader of every stack that it may mean", guess.Read))
+	}
+}
+
+// orInterrupted puts an interrupt in place of the errors that it has caused.
+func orInterrupted(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return err
 }

@@ -2,71 +2,79 @@ package deploy
 
 import (
 	"context"
-	"os"
 
+	"github.com/tfsynth/tfsynth/internal/deploy/backend"
+	"github.com/tfsynth/tfsynth/internal/deploy/guard"
+	"github.com/tfsynth/tfsynth/internal/deploy/request"
+	"github.com/tfsynth/tfsynth/internal/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/outdir"
+	"github.com/tfsynth/tfsynth/internal/refactor"
 	"github.com/tfsynth/tfsynth/internal/workspace"
 )
 
-// Exec runs any engine command in one stack's folder, with our own standard streams, and returns its exit code.
-func Exec(ctx context.Context, w *workspace.Workspace, o Options, args []string) (int, error) {
-	if err := o.standFor(args[0]); err != nil {
-		return 0, err
-	}
-	r, err := open(w, o, exec)
+// Exec hands the terminal to an engine command in one stack's folder, and returns its exit code.
+func Exec(ctx context.Context, w *workspace.Workspace, r request.Request, args []string) (int, error) {
+	output, err := target.Load(w, r)
 	if err != nil {
 		return 0, err
 	}
-	defer r.clean()
-	if len(r.chosen) != 1 {
-		return 0, diag.Errorf("", "exec works in one stack, but %q matches %d", o.Stacks[0], len(r.chosen)).WithFix("name one of them")
+	defer outdir.Sweep(w.Out.Path)
+	chosen := output.Stacks.Chosen()
+	if len(chosen) != 1 {
+		return 0, diag.Errorf("", "exec works in one stack, but %q matches %d", r.Stacks[0], len(chosen)).WithFix("name one of them")
 	}
-	if err := r.start(ctx); err != nil {
-		return 0, err
+	backends := backend.New(w, r, output.States)
+	folders, err := open(ctx, w, r, output, backends)
+	if err != nil {
+		return 0, orInterrupted(ctx, err)
 	}
-	t := r.chosen[0]
-	if err := r.prepareExec(ctx, t); err != nil {
-		return 0, err
-	}
-	session := t.session
-	session.Workspace = os.Getenv("TF_WORKSPACE") // so that `workspace select` works
-	code, err := session.Attach(ctx, !r.NoColor && os.Getenv("NO_COLOR") == "", args...)
-	if r.standsForAChange() || r.command == "import" {
-		r.noteChange(ctx, t)
-	}
-	if trail := r.trails[t.name]; err == nil && trail.Selected != t.chosenWorkspace() {
-		trail.Selected = t.chosenWorkspace()
-		r.trails[t.name] = trail
-		err = r.records.SaveStates(r.sightings.states)
-	}
-	return code, err
-}
-
-func (r *run) prepareExec(ctx context.Context, t *target) error {
+	f := folders.Named(chosen[0].Name)
 	// The user's own init is for what ours would refuse, such as a migration that the engine must ask about.
-	if r.command == "init" {
-		return nil
-	}
-	// Only a change is guarded. The other commands are how two stacks on one state are taken apart, and a lost one is restored.
-	if r.standsForAChange() {
-		if err := r.refuseClashes(); err != nil {
-			return err
+	if r.Command != "init" {
+		if f, err = prepareExec(ctx, w, r, output.Moved, backends, folders); err != nil {
+			return 0, orInterrupted(ctx, err)
 		}
 	}
-	if err := r.settle(ctx); err != nil {
-		return err
+	session := f.Session
+	session.Workspace = r.Workspace // so that `workspace select` works
+	code, err := session.Attach(ctx, r.Color, args...)
+	if r.StandsForAChange() || r.Command == "import" {
+		f.NoteChange(ctx)
 	}
-	if t.initErr != nil {
-		return diag.Locate("stack "+t.name, t.initErr)
+	if err != nil {
+		return code, err
 	}
-	if err := r.moveInOtherInstances(t); err != nil && r.standsForAChange() {
-		return err
+	return code, backends.Memory.Select(f.Name, f.SelectedInFolder())
+}
+
+// prepareExec guards only a change. The other commands are how two stacks on one state are taken apart, and a lost one is restored.
+func prepareExec(
+	ctx context.Context, w *workspace.Workspace, r request.Request, moved *refactor.Record, backends *backend.Backends, opened backend.Folders,
+) (f backend.Folder, err error) {
+	if r.StandsForAChange() {
+		if err := guard.SharedState(r, opened.Stacks(), backends.Left); err != nil {
+			return f, err
+		}
 	}
-	if !r.standsForAChange() {
-		return nil
+	settled, err := backends.Settle(ctx, opened)
+	if err != nil {
+		return f, err
 	}
-	if err := r.checkNotVanished(t); err != nil {
-		return err
+	f = settled.Named(settled.Stacks().Chosen()[0].Name)
+	if f.InitErr != nil {
+		return f, diag.Locate(f.Where(), f.InitErr)
 	}
-	return diag.Locate("stack "+t.name, r.checkStateInOutput(t))
+	states := settled.States(ctx)
+	err = addMovesInInstances(w, moved, f.Stack, states)
+	switch {
+	case !r.StandsForAChange():
+		return f, nil
+	case err != nil:
+		return f, err
+	}
+	if err := f.CheckNotVanished(states); err != nil {
+		return f, err
+	}
+	return f, diag.Locate(f.Where(), backends.CheckStateInOutput(f.Stack))
 }

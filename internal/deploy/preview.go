@@ -6,123 +6,93 @@ import (
 	"io"
 	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/deploy/graph"
+	"github.com/tfsynth/tfsynth/internal/deploy/plan"
 	"github.com/tfsynth/tfsynth/internal/diag"
 )
 
 // preview plans a stack, and says so if applying its producers would give another plan.
-func (r *run) preview(ctx context.Context, t *target) (Status, error) {
-	var awaited *target
-	if !r.Destroying {
-		awaited = t.awaited()
-	}
+func (s step) preview(ctx context.Context) (outcome, error) {
 	// A plan that may fail only for want of a producer is held back until that is known.
 	var held bytes.Buffer
-	var to io.Writer = r.screen
-	switch {
-	case r.proposing:
-		r.Log.Announce("Comparing %s with its state", t.name)
-		to = io.Discard
-	case awaited != nil:
+	var to io.Writer = s.screen
+	if s.awaited() != "" {
 		to = &held
 	}
-	p, err := r.plan(ctx, t, to)
-	if err == nil && p.failed() {
-		return r.previewPart(t, p, held.Bytes())
+	planned, o, err := s.plan(ctx, to, nil)
+	if err == nil {
+		o = s.withWaiting(o, planned)
 	}
-	r.screen.write(held.Bytes())
-	switch t.planned = err == nil; {
-	case err != nil:
-		return Failed, err
-	case awaited == nil && p.changes:
-		return Changes, nil
-	case awaited == nil:
-		return Unchanged, nil
-	case p.changes:
-		t.detail = strings.TrimPrefix(t.detail+"; ", "; ") + "more may follow once " + awaited.name + " is applied"
+	if hasNothingToShow := o.status == Waiting && planned.Failed && planned.Summary == ""; !hasNothingToShow {
+		s.screen.Show(held.Bytes())
+	}
+	if err == nil && o.status == Failed {
+		err = s.explainFailure(planned)
+	}
+	return o, err
+}
+
+func (s step) awaited() string {
+	if s.Request.Destroying {
+		return ""
+	}
+	return s.Graph.Awaited(s.folder.Name, s.pending)
+}
+
+func (s step) lacking() (*graph.Lack, error) {
+	if s.Request.Destroying {
+		return nil, nil
+	}
+	return s.Graph.Lacking(s.folder.Name, s.pending, s.Request.IgnoreMissing, s.states.Of)
+}
+
+// withWaiting returns a plan's outcome in the light of the producers that have yet to be applied.
+func (s step) withWaiting(o outcome, planned plan.Planned) outcome {
+	if !planned.Failed {
+		return o.awaiting(s.awaited())
+	}
+	if lack, _ := s.lacking(); lack != nil && lack.Producer.Chosen {
+		return o.lacking(lack.Producer.Name, planned)
+	}
+	return o
+}
+
+func (o outcome) awaiting(producer string) outcome {
+	switch {
+	case producer == "":
+		return o
+	case o.status == Changes:
+		o.detail = strings.TrimPrefix(o.detail+"; ", "; ") + "more may follow once " + producer + " is applied"
 	default:
-		t.detail, t.effect = "reads an output that may change once "+awaited.name+" is applied", nil
+		o.detail = "reads an output that may change once " + producer + " is applied"
+		o.effect = nil
 	}
-	return Waiting, nil
+	o.status = Waiting
+	return o
 }
 
-// previewPart deals with a plan that has failed. If that is for want of a producer, it shows what the engine could plan all the same.
-func (r *run) previewPart(t *target, p planned, held []byte) (Status, error) {
-	l, err := r.unready(t)
-	if err != nil || l.producer == nil || !l.producer.chosen {
-		if len(t.found.Moves) > 0 {
-			return Failed, nil // refactor plans again once they are recorded
-		}
-		r.screen.write(held)
-		return Failed, r.explainFailure(t, p)
+// lacking keeps what the engine could plan all the same.
+func (o outcome) lacking(producer string, planned plan.Planned) outcome {
+	o.status = Waiting
+	o.detail = "cannot be planned until " + producer + " is applied"
+	if planned.Summary != "" {
+		o.detail = planned.Summary + "; the rest " + o.detail
+		o.effect = planned.Effect
 	}
-	t.detail = "cannot be planned until " + l.producer.name + " is applied"
-	if p.summary != "" {
-		r.screen.write(held)
-		t.detail = p.summary + "; the rest " + t.detail
-		t.effect, _ = parseEffect(p.part, r.RefreshOnly) // without one, the report claims nothing
-	}
-	return Waiting, nil
-}
-
-// awaited returns a producer whose plan changes an output that t reads, or may do so.
-func (t *target) awaited() *target {
-	for _, producer := range t.producers {
-		if len(t.reads[producer]) == 0 || !producer.isPending() {
-			continue
-		}
-		if producer.status == Waiting || producer.effect == nil || producer.effect.changesAny(t.outputsRead(producer)) {
-			return producer
-		}
-	}
-	return nil
-}
-
-// isPending may be asked only of a stack whose turn is over, or that has none.
-func (t *target) isPending() bool { return t.status == Changes || t.status == Waiting }
-
-// lack is what a stack reads and a producer's state does not hold.
-type lack struct {
-	producer *target
-	// output is "" if that state is empty.
-	output string
-}
-
-// unready has no producer if t lacks nothing.
-func (r *run) unready(t *target) (lack, error) {
-	if r.Destroying {
-		return lack{}, nil
-	}
-	for _, producer := range t.producers {
-		mayLack := producer.isPending() || !producer.chosen && !r.IgnoreMissing && !t.perhaps[producer]
-		if len(t.reads[producer]) == 0 || !mayLack {
-			continue
-		}
-		snapshot, err := producer.snapshot()
-		if err != nil {
-			return lack{}, err
-		}
-		if snapshot.Empty() {
-			return lack{producer: producer}, nil
-		}
-		for _, name := range t.outputsRead(producer) {
-			if producer.config.Outputs[name] != nil && !snapshot.HasOutput(name) {
-				return lack{producer: producer, output: name}, nil
-			}
-		}
-	}
-	return lack{}, nil
+	return o
 }
 
 // explainFailure puts the cause in place of the engine's errors if a plan failed on what a producer lacks.
-func (r *run) explainFailure(t *target, p planned) error {
-	l, err := r.unready(t)
-	if l.producer == nil {
-		r.screen.write(p.errors)
+func (s step) explainFailure(planned plan.Planned) error {
+	lack, err := s.lacking()
+	if lack == nil {
+		s.screen.Show(planned.Errors)
 		return err
 	}
-	d := diag.Errorf("", "it reads values of stack %s, which is not applied yet", l.producer.name)
-	if l.output != "" {
-		d = diag.Errorf("", "it reads the output %s of stack %s, which is not in that stack's state yet", l.output, l.producer.name)
+	producer := lack.Producer.Name
+	d := diag.Errorf("", "it reads values of stack %s, which is not applied yet", producer)
+	if lack.Output != "" {
+		d = diag.Errorf("", "it reads the output %s of stack %s, which is not in that stack's state yet", lack.Output, producer)
 	}
-	return d.WithFix("run `tfsynth apply %s` first", l.producer.name)
+	return d.WithFix("run `tfsynth apply %s` first", producer)
 }

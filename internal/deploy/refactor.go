@@ -1,118 +1,151 @@
 package deploy
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/console"
+	"github.com/tfsynth/tfsynth/internal/deploy/request"
 	"github.com/tfsynth/tfsynth/internal/diag"
-	"github.com/tfsynth/tfsynth/internal/outdir"
 	"github.com/tfsynth/tfsynth/internal/refactor"
 	"github.com/tfsynth/tfsynth/internal/workspace"
 )
 
-// Proposal is what refactor has found.
-type Proposal struct {
+// Refactoring is a search for what has moved.
+type Refactoring struct {
+	Request request.Request
+	// Given are the moves that the user has named. A stack's name may stand in one.
+	Given  []refactor.Move
+	DryRun bool
+	// Open returns the project with its output up to date, and what leaves it again.
+	Open func(context.Context) (w *workspace.Workspace, leave func(), err error)
+	// Show is called before anything is asked or recorded.
+	Show func([]refactor.Rename, []refactor.Move)
+}
+
+// Found is what it came to.
+type Found struct {
 	Renames []refactor.Rename `json:"renames"`
 	refactor.Findings
 	Crossings []refactor.Crossing `json:"crossings"`
 	// Waiting names the stacks that cannot be looked at until what they read is recorded or applied.
 	Waiting []string `json:"waiting"`
-
 	// Gone has a notice for each stack that is gone and is not among the renames.
-	Gone []string `json:"notices,omitempty"`
-	// OnRecord has the given renames that were recorded before.
-	OnRecord []refactor.Move `json:"-"`
-	// Unfinished says that a stack can be planned only once the given moves are on record.
-	Unfinished bool `json:"-"`
-
-	record  *refactor.Record
-	records outdir.Records
-	// states are those after the renames, and have no trails if there is none.
-	states outdir.States
+	Gone     []string `json:"notices,omitempty"`
+	Recorded bool     `json:"recorded"`
 }
 
-// Propose compares each chosen root with its state, and each module with its last output. Given are moves that the user has named.
-// A stack's name may stand in one. It changes no state.
-func Propose(ctx context.Context, w *workspace.Workspace, o Options, given []refactor.Move) (*Proposal, error) {
-	if err := o.standFor(string(Plan)); err != nil {
-		return nil, err
+// Count is the number of renames and moves.
+func (f Found) Count() int { return len(f.Renames) + len(f.Moves) }
+
+// progress is how far the rounds have come.
+type progress struct {
+	Found
+	// given are those that are not recorded yet.
+	given []refactor.Move
+	// isDone says that another round could find no more.
+	isDone bool
+}
+
+// Refactor finds the moves, and records them. That may take several rounds, since a stack cannot be planned until
+// its own new name, or the moves in what it reads, are on record.
+func Refactor(ctx context.Context, r Refactoring) (_ Found, err error) {
+	all := progress{given: r.Given}
+	all.Renames = []refactor.Rename{}
+	all.Moves = []refactor.Move{}
+	for !all.isDone {
+		if all, err = r.round(ctx, all); err != nil {
+			return Found{}, err
+		}
 	}
-	o.arguments = o.arguments.ForAnyPlan()
-	r, err := open(w, o, Plan)
+	if all.Recorded {
+		_, leave, err := r.Open(ctx) // so that the output has them
+		if err != nil {
+			return Found{}, err
+		}
+		leave()
+	}
+	return all.Found, nil
+}
+
+func (r Refactoring) round(ctx context.Context, all progress) (progress, error) {
+	w, leave, err := r.Open(ctx)
 	if err != nil {
-		return nil, err
+		return all, err
 	}
-	defer r.clean()
-	p, pending := &Proposal{record: r.moved, records: r.records}, refactor.LoadPending(r.records)
-	isRename := func(m refactor.Move) bool { return r.named(m.To) != nil }
-	r.proposing, r.WantChanges, r.given = true, true, slices.DeleteFunc(slices.Clone(given), isRename)
-	for _, t := range r.chosen {
-		if err := refactor.CheckGiven(r.given, t.declaredAddresses()); err != nil {
-			return nil, diag.Locate("stack "+t.name, err)
-		}
-		if t.module {
-			p.add(pending.Open(t.name, r.Out.Document(t.name), r.given))
-			t.chosen = false
-		}
+	defer leave()
+	p, err := propose(ctx, w, r.Request, all.given)
+	if err != nil {
+		return all, err
 	}
-	if r.chosen = slices.DeleteFunc(r.chosen, func(t *target) bool { return t.module }); len(r.chosen) == 0 {
-		return p, nil
+	all.Ambiguous = append([]refactor.Ambiguity{}, p.Ambiguous...)
+	all.Rekeyed = append([]refactor.Ambiguity{}, p.Rekeyed...)
+	all.Crossings = append([]refactor.Crossing{}, p.Crossings...)
+	all.Waiting = append([]string{}, p.Waiting...)
+	all.Gone = p.Gone
+	p.Found = p.without(all.Found) // under --skip-synth a later round finds the same again
+	all.isDone = p.Count() == 0 || len(p.Renames)+len(p.Waiting) == 0 && !p.isUnfinished
+	named := p.among(all.given)
+	all.given = p.unfound(all.given, w.Log)
+	if all.isDone && len(all.given) > 0 {
+		return all, diag.Errorf("--move", "no chosen stack has %s in its state and is about to create %s", all.given[0].From, all.given[0].To).
+			WithFix("take both addresses from `tfsynth plan`")
 	}
-	if err := r.prepare(ctx); err != nil {
-		return nil, err
+	if p.Count() == 0 {
+		return all, nil
 	}
-	if err := r.proposeRenames(ctx, p, slices.DeleteFunc(slices.Clone(given), func(m refactor.Move) bool { return !isRename(m) })); err != nil {
-		return nil, err
+	r.Show(p.Renames, p.Moves)
+	switch {
+	case r.DryRun || r.Request.AutoApprove || p.Count() == named.Count():
+	case r.Request.Approve == nil:
+		w.Log.Report(diag.Notef("", "only what --move names is recorded").WithFix("pass --auto-approve for the rest"))
+		p.Found = named
+		all.isDone = true
+	case !r.Request.Approve(ctx, "Record these in "+refactor.FileName+"?"):
+		return all, orInterrupted(ctx, errors.New("they were not recorded"))
 	}
-	r.screen = newScreen(r)
-	r.schedule(ctx)
-	var errs []error
-	for _, t := range r.chosen {
-		switch {
-		case t.status == Failed && len(t.found.Moves) > 0:
-			p.Unfinished = true
-		case t.refusal != nil:
-			errs = append(errs, diag.Locate("--move", t.refusal))
-		case !t.status.OK():
-			errs = append(errs, diag.Errorf("stack "+t.name, "cannot be compared with its state, since it cannot be planned: %s", t.detail).
-				WithDetail(strings.Join(t.notices(), "\n")))
-		case !t.planned:
-			p.Waiting = append(p.Waiting, t.name)
-		case t.effect == nil && t.status == Changes:
-			errs = append(errs, diag.Errorf("stack "+t.name, "cannot be compared with its state, since its backend hands out no plan").
-				WithFix("write its moves into %s yourself", refactor.FileName))
-		}
-		if unexplained := t.unexplained(); unexplained != nil {
-			r.Log.Report(unexplained)
-		}
-		p.add(t.found)
-		p.Crossings = append(p.Crossings, t.arriving...)
-		p.Crossings = append(p.Crossings, t.crossings...)
+	all.Renames = append(all.Renames, p.Renames...)
+	all.Moves = append(all.Moves, p.Moves...)
+	if r.DryRun {
+		all.isDone = true
+		return all, nil
 	}
-	return p, cmp.Or(ctx.Err(), errors.Join(errs...))
+	all.Recorded = true
+	return all, p.record()
 }
 
-func (p *Proposal) add(f refactor.Findings) {
-	p.Moves = append(p.Moves, f.Moves...)
-	p.Ambiguous = append(p.Ambiguous, f.Ambiguous...)
-	p.Rekeyed = append(p.Rekeyed, f.Rekeyed...)
+// without leaves out the renames and moves that are known.
+func (f Found) without(known Found) Found {
+	f.Renames = slices.DeleteFunc(slices.Clone(f.Renames), func(rename refactor.Rename) bool {
+		return slices.ContainsFunc(known.Renames, func(other refactor.Rename) bool { return other.From == rename.From })
+	})
+	type start struct{ stack, from string }
+	isKnown := map[start]bool{}
+	for _, m := range known.Moves {
+		isKnown[start{m.Stack, m.From}] = true
+	}
+	f.Moves = slices.DeleteFunc(slices.Clone(f.Moves), func(m refactor.Move) bool { return isKnown[start{m.Stack, m.From}] })
+	return f
 }
 
-// Record writes the renames and the moves.
-func (p *Proposal) Record() error {
-	for _, rename := range p.Renames {
-		p.record.Rename(rename)
+// among keeps the renames and moves that the user has given.
+func (f Found) among(given []refactor.Move) Found {
+	isGiven := func(from, to string) bool {
+		return slices.ContainsFunc(given, func(m refactor.Move) bool { return m.From == from && m.To == to })
 	}
-	for _, m := range p.Moves {
-		if err := p.record.Add(m); err != nil {
-			return err
-		}
+	f.Renames = slices.DeleteFunc(slices.Clone(f.Renames), func(rename refactor.Rename) bool { return !isGiven(rename.From, rename.To) })
+	f.Moves = slices.DeleteFunc(slices.Clone(f.Moves), func(m refactor.Move) bool { return !isGiven(m.From, m.To) })
+	return f
+}
+
+// unfound returns the given moves that are neither found now nor on record, and tells of the latter.
+func (found *proposal) unfound(given []refactor.Move, log *console.Console) []refactor.Move {
+	for _, m := range found.onRecord {
+		log.Report(diag.Notef("--move", "it is already on record that stack %s has become %s", m.From, m.To))
 	}
-	if err := p.record.Save(); err != nil || p.states.Trails == nil {
-		return err
-	}
-	return p.records.SaveStates(p.states)
+	return slices.DeleteFunc(slices.Clone(given), func(m refactor.Move) bool {
+		isOnRecord := slices.ContainsFunc(found.onRecord, func(other refactor.Move) bool { return other.From == m.From })
+		return isOnRecord || found.among([]refactor.Move{m}).Count() > 0
+	})
 }

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"maps"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,15 +14,37 @@ import (
 // Arguments is what the user has the engine add to a command, through TF_CLI_ARGS and TF_CLI_ARGS_command.
 type Arguments []string
 
-// UserArguments splits those variables as the engines do.
-func UserArguments(command string) (Arguments, error) {
+// Env looks up a variable of the engine's environment, as os.LookupEnv does.
+type Env func(name string) (value string, isSet bool)
+
+// Get is "" for a variable that is not set.
+func (e Env) Get(name string) string {
+	value, _ := e(name)
+	return value
+}
+
+// Arguments splits the variables for a command as the engines do.
+func (e Env) Arguments(command string) (Arguments, error) {
 	var all Arguments
 	for _, name := range []string{"TF_CLI_ARGS_" + command, "TF_CLI_ARGS"} {
-		words, err := shellwords.Parse(os.Getenv(name))
+		words, err := shellwords.Parse(e.Get(name))
 		if err != nil {
 			return nil, diag.Errorf("$"+name, "cannot be split into arguments").WithFix("check its quotes")
 		}
 		all = append(all, words...)
+	}
+	return all, nil
+}
+
+// Assignments returns the -var and -var-file arguments for some commands.
+func (e Env) Assignments(commands ...string) (all Arguments, err error) {
+	for _, command := range commands {
+		arguments, err := e.Arguments(command)
+		if err != nil {
+			return nil, err
+		}
+		assignments, _ := arguments.TakeVariables()
+		all = append(all, assignments...)
 	}
 	return all, nil
 }

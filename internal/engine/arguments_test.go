@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -10,7 +11,7 @@ import (
 func TestUserArguments(t *testing.T) {
 	t.Setenv("TF_CLI_ARGS_init", `--backend-config="a=b c" -upgrade -backend-config file.hcl -reconfigure=false -var "x=it's"`)
 	t.Setenv("TF_CLI_ARGS", "-force-copy")
-	all, err := UserArguments("init")
+	all, err := Env(os.LookupEnv).Arguments("init")
 	values, rest := all.Take("backend-config")
 	reconfigure, rest := rest.TakeSwitch("reconfigure")
 	migrate, rest := rest.TakeSwitch("migrate-state", "force-copy")
@@ -18,7 +19,7 @@ func TestUserArguments(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 	t.Setenv("TF_CLI_ARGS", rest.joined())
-	if again, _ := UserArguments("other"); !slices.Equal(again, rest) {
+	if again, _ := Env(os.LookupEnv).Arguments("other"); !slices.Equal(again, rest) {
 		t.Errorf("%q came back as %q", rest, again)
 	}
 }

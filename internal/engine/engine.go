@@ -87,7 +87,7 @@ func (e *Engine) loadConfig() (*cliconfig.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	arguments, _ := UserArguments("init") // the commands that pass them on report a malformed one
+	arguments, _ := Env(os.LookupEnv).Arguments("init") // the commands that pass them on report a malformed one
 	dirs, _ := arguments.Take("plugin-dir")
 	for i, dir := range dirs {
 		dirs[i] = fsutil.Abs(filepath.Join(e.Output, "stacks", "any"), dir) // init runs in a stack's folder

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -52,3 +53,13 @@ func (f *Failure) CannotRunHere() bool {
 	return f.saysAny("does not have a package available", "is not available for", "Incompatible provider version",
 		"is not compatible with", "failed to instantiate provider")
 }
+
+// CannotSavePlan reports whether a plan has failed only because its backend saves none.
+func (f *Failure) CannotSavePlan() bool {
+	return f.saysAny("Saving a generated plan is currently not supported", "Saved plans not allowed for workspaces with a VCS")
+}
+
+var asksForInit = regexp.MustCompile(`\b(terraform|tofu)\s+init\b|[Rr]equired\s+plugins\s+are\s+not\s+installed`)
+
+// AsksForInit reports whether the folder lacks something that init would install.
+func (f *Failure) AsksForInit() bool { return asksForInit.MatchString(f.Output) }

@@ -1,0 +1,61 @@
+package request
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"github.com/tfsynth/tfsynth/internal/engine"
+)
+
+// Action is what to do with each stack.
+type Action string
+
+// The actions.
+const (
+	Plan    Action = "plan"
+	Apply   Action = "apply"
+	Destroy Action = "destroy"
+	Output  Action = "output"
+	List    Action = "list"
+	Exec    Action = "exec"
+)
+
+// Environment is what makes one deployment of some stacks differ from another.
+type Environment struct {
+	// Workspace is empty for the one that each stack's folder has selected.
+	Workspace      string
+	Vars, VarFiles []string
+	// BackendConfig holds KEY=VALUE pairs and files.
+	BackendConfig []string
+	// Env has the user's arguments for the engine, and the settings that backends take from variables.
+	Env engine.Env
+}
+
+// Options are what the user asks for. Relative paths start where the project was opened.
+type Options struct {
+	Environment
+	Stacks []string
+	// SkippedSynth says that the output is as an earlier run has left it.
+	SkippedSynth bool
+	// MigrateState and Reconfigure are the two ways on from a changed backend: with the state, or without it.
+	MigrateState, Reconfigure bool
+	// LockTimeout is how long to wait for a state that someone has locked.
+	LockTimeout time.Duration
+
+	Targets, Replace []string
+	RefreshOnly      bool
+	// Destroying plans to destroy everything. The action Destroy implies it.
+	Destroying bool
+	// Parallelism is how many stacks run side by side; below 1 there is no limit. EngineParallelism is the engine's own, or 0.
+	Parallelism, EngineParallelism int
+	AutoApprove, IgnoreMissing     bool
+	// WantOutputs reads each stack's outputs after an apply, and WantChanges what each plan does.
+	WantOutputs, WantChanges bool
+
+	// Approve asks the user a question, and reports whether the answer is yes. It is nil if nobody can be asked.
+	Approve func(ctx context.Context, question string) bool
+	// Stream receives the engine's output.
+	Stream io.Writer
+	Color  bool
+}

@@ -1,0 +1,126 @@
+package target
+
+import (
+	"cmp"
+	"errors"
+	"sync"
+
+	"github.com/tfsynth/tfsynth/internal/cycle"
+	"github.com/tfsynth/tfsynth/internal/deploy/request"
+	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/engine"
+	"github.com/tfsynth/tfsynth/internal/fsutil"
+	"github.com/tfsynth/tfsynth/internal/glob"
+	"github.com/tfsynth/tfsynth/internal/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/outdir"
+	"github.com/tfsynth/tfsynth/internal/protocol"
+	"github.com/tfsynth/tfsynth/internal/refactor"
+	"github.com/tfsynth/tfsynth/internal/state"
+	"github.com/tfsynth/tfsynth/internal/tfconfig"
+	"github.com/tfsynth/tfsynth/internal/variables"
+	"github.com/tfsynth/tfsynth/internal/workspace"
+)
+
+// Output is the stacks, and what is on file about them.
+type Output struct {
+	Stacks Stacks
+	// Variables are the project's and the request's.
+	Variables variables.Set
+	Moved     *refactor.Record
+	States    outdir.States
+}
+
+// Load reads the output folder. A list needs no variables and no configuration, so for that their faults do not count.
+func Load(w *workspace.Workspace, r request.Request) (o Output, err error) {
+	names := w.Out.Stacks()
+	if err := checkManifest(w, names); err != nil {
+		return o, err
+	}
+	if o.Variables, err = w.Variables(r.VarFiles, r.Vars); err != nil && r.Action != request.List {
+		return o, err
+	}
+	if o.Moved, err = refactor.Load(w.Project.Dir); err != nil {
+		return o, err
+	}
+	if o.States, err = (outdir.Records{Previous: w.Out}).States(); err != nil {
+		return o, err
+	}
+	chosen, err := glob.Select(r.Stacks, names)
+	errs := []error{err}
+	if r.Action == request.Apply || r.Action == request.Destroy {
+		errs = append(errs, glob.CheckSpared(r.Stacks, names))
+	}
+	shared := newModules(w.Engine.Tofu)
+	for _, name := range names {
+		s := readFolder(w.Out, name, r.Environment, o.States.Trails[name])
+		s.Chosen = chosen[name]
+		s.modules = shared
+		err := s.readConfiguration(w.Out.Label(name), o.Variables, r.Assignments)
+		if s.Chosen && r.Action != request.List {
+			errs = append(errs, err)
+		}
+		o.Stacks = append(o.Stacks, s)
+	}
+	if err := errors.Join(errs...); err != nil {
+		return o, err
+	}
+	return o, completeBackends(o.Stacks, r, w.Start, w.Engine.Tofu)
+}
+
+func checkManifest(w *workspace.Workspace, names []string) error {
+	if len(names) == 0 {
+		return diag.Errorf(fsutil.Show(w.Project.Dir, w.Out.Path), "holds no synthesized stacks").
+			WithFix("run `tfsynth synth` in a project that has an app or stacks, or leave out --skip-synth")
+	}
+	loop := cycle.Find(names, func(name string) []string { return w.Out.Manifest.Stacks[name].Dependencies })
+	if loop != nil {
+		return diag.Errorf(protocol.ManifestFile, "stacks depend on each other in a cycle: %v", loop).WithFix("run `tfsynth synth`")
+	}
+	return nil
+}
+
+func readFolder(out *outdir.Previous, name string, env request.Environment, trail outdir.Trail) *Stack {
+	s := &Stack{
+		Name:         name,
+		Folder:       out.Folder(name),
+		IsModule:     out.Manifest.Stacks[name].ModuleMode,
+		Dependencies: out.Manifest.Stacks[name].Dependencies,
+		Config:       &tfconfig.Module{},
+		Document:     sync.OnceValue(func() *jsondoc.Node { return out.Document(name) }),
+		Site:         out.Site(name),
+		Data:         engine.DataOf(out.Folder(name)),
+		Trail:        trail,
+		output:       out.Path,
+	}
+	s.Site.Getenv = env.Env.Get
+	s.Selected = s.SelectedInFolder()
+	if s.Selected == "" && !fsutil.Exists(s.Data.BackendFile()) {
+		s.Selected = trail.Selected
+	}
+	s.Workspace = cmp.Or(env.Workspace, s.Selected, state.DefaultWorkspace)
+	return s
+}
+
+func (s *Stack) readConfiguration(label string, values variables.Set, assignments engine.Arguments) (err error) {
+	if s.IsModule {
+		return nil
+	}
+	s.Config, s.Unreadable = tfconfig.Load(tfconfig.Files(s.Folder, label, s.modules.tofu))
+	s.Children = s.modules.localBelow(s.Config, s.Folder, nil)
+	s.Variables, err = values.WithArguments(s.Folder, assignments)
+	s.scope = s.Variables.Scope(s.Config, s.Folder, s.Workspace)
+	if declared := s.Config.Backend; declared != nil {
+		s.Block = state.Backend{Type: declared.Type, Config: s.resolve(declared.Config), Literal: !s.modules.tofu}
+	}
+	s.Backend = s.backendWith(jsondoc.NewObject())
+	s.LastInit = ReadLastInit(s.Data)
+	return errors.Join(s.Unreadable, diag.Locate("$TF_CLI_ARGS", err))
+}
+
+// SelectedInFolder is the workspace that the folder has selected now, or "". The name in a cloud block, which init selects, is no choice.
+func (s *Stack) SelectedInFolder() string {
+	if recorded := ReadLastInit(s.Data).Backend; recorded.Type == state.Cloud && !recorded.Place(s.Site).Holds(state.Named) {
+		return ""
+	}
+	return s.Data.Selected()
+}
