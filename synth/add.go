@@ -2,14 +2,9 @@ package synth
 
 import (
 	"context"
-	"errors"
-	"sync"
 
-	"github.com/tfsynth/tfsynth/internal/bindings"
-	"github.com/tfsynth/tfsynth/internal/diag"
-	"github.com/tfsynth/tfsynth/internal/fsutil"
-	"github.com/tfsynth/tfsynth/internal/require"
 	"github.com/tfsynth/tfsynth/internal/secret"
+	"github.com/tfsynth/tfsynth/internal/synthesis"
 	"github.com/tfsynth/tfsynth/internal/workspace"
 )
 
@@ -36,56 +31,14 @@ func Add(ctx context.Context, options Options, name string, entries ...string) (
 		if err != nil {
 			return nil, err
 		}
-		declared, edit, err := w.Project.With(declarations...)
-		if err != nil {
-			return nil, err
-		}
-		w.Project = declared
-		in, err := read(w, options, false)
-		if err != nil {
-			return nil, err
-		}
-		if err := declare(ctx, in, sync.OnceValue(func() error { return fsutil.Apply(edit) })); err != nil {
+		if err := synthesis.Add(ctx, w, options.internal(), declarations); err != nil {
 			return nil, err
 		}
 		added := &Added{}
 		for _, d := range declarations {
-			added.Declared = append(added.Declared, Declaration{List: d.List, Source: secret.InURLs(d.Source), Constraint: d.Constraint})
+			declared := Declaration{List: d.List, Source: secret.InURLs(d.Source), Constraint: d.Constraint}
+			added.Declared = append(added.Declared, declared)
 		}
 		return added, nil
 	})
-}
-
-// declare has the project file written before any lock. The declaration stands even if its versions cannot be had yet.
-func declare(ctx context.Context, in input, writeProject func() error) error {
-	atOnce, advice := bindings.AfterAdd(in.project)
-	var problem error
-	trouble := diag.Warningf("", "the bindings could not be generated").WithFix("mend that, and run `tfsynth get`")
-	if atOnce {
-		_, problem = undoing(in, func() (*Bindings, error) { return get(ctx, in, bindings.Declared, writeProject) })
-	} else if mayMove(in) {
-		problem, trouble = foreseeOnly(ctx, in), unforeseen()
-	}
-	if ctx.Err() != nil || errors.As(problem, new(require.HeldError)) {
-		return errors.Join(ctx.Err(), problem)
-	}
-	if err := writeProject(); err != nil {
-		return err
-	}
-	if problem != nil {
-		in.log.Report(trouble.WithDetail(problem.Error()))
-	}
-	if advice != "" {
-		in.log.Report(diag.Notef("", "%s", advice))
-	}
-	return nil
-}
-
-// foreseeOnly is for a project whose locks and bindings a later command moves.
-func foreseeOnly(ctx context.Context, in input) error {
-	folder, bound, err := choose(ctx, in, bindings.Current)
-	if err == nil {
-		_, err = foresee(ctx, in, folder, bound)
-	}
-	return errors.Join(err, in.journal.Undo())
 }

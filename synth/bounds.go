@@ -16,6 +16,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/resolve"
+	"github.com/tfsynth/tfsynth/internal/synthesis"
 	"github.com/tfsynth/tfsynth/internal/tfconfig"
 	"github.com/tfsynth/tfsynth/internal/validate"
 	"github.com/tfsynth/tfsynth/internal/variables"
@@ -41,7 +42,7 @@ const (
 
 func trials(b bounds.Bound) (all []Trial) {
 	for _, t := range b.Trials {
-		all = append(all, Trial{t.Version.String(), string(t.Verdict), t.Reason})
+		all = append(all, Trial{Version: t.Version.String(), Verdict: string(t.Verdict), Reason: t.Reason})
 	}
 	return all
 }
@@ -72,22 +73,23 @@ func (q inquiry) run(ctx context.Context) ([]bounds.Written, error) {
 	}
 	if _, err := project.Find(q.options.Dir); err != nil && len(q.options.Folders) == 0 {
 		if len(tfconfig.Files(cmp.Or(q.options.Dir, "."), "", true)) == 0 {
-			return nil, errors.Join(err, diag.Errorf("", "this folder holds no Terraform file either").WithFix("name one that does with --folder"))
+			noFiles := diag.Errorf("", "this folder holds no Terraform file either").WithFix("name one that does with --folder")
+			return nil, errors.Join(err, noFiles)
 		}
 		q.options.Folders = []string{"."}
 	}
 	if len(q.options.Folders) > 0 {
 		written, err := q.ofFolders(ctx)
-		return written, cmp.Or(ctx.Err(), err)
+		return written, orInterrupted(ctx, err)
 	}
-	written, err := withInput(ctx, q.options, func(in input) (*[]bounds.Written, error) {
-		written, err := q.ofProject(ctx, in)
-		return &written, err
+	return within(ctx, q.options, func(w *workspace.Workspace) ([]bounds.Written, error) {
+		if w.Start != w.Project.Dir && len(tfconfig.Files(w.Start, "", true)) > 0 {
+			w.Log.Report(diag.Notef("", "this is about the project in %s", w.Project.Dir).WithFix("for the Terraform files here, add --folder ."))
+		}
+		return synthesis.WithJudge(ctx, w, q.options.internal(), func(judge bounds.Judge, stacks []validate.Subject) ([]bounds.Written, error) {
+			return q.ofProject(ctx, w.Project, asked{judge: judge, log: w.Log, stacks: stacks})
+		})
 	})
-	if err != nil {
-		return nil, err
-	}
-	return *written, nil
 }
 
 func (q inquiry) ask(ctx context.Context, a asked, questions []bounds.Question) (moves []bounds.Move, err error) {
@@ -104,35 +106,27 @@ func (q inquiry) ask(ctx context.Context, a asked, questions []bounds.Question) 
 	return moves, nil
 }
 
-func (q inquiry) ofProject(ctx context.Context, in input) ([]bounds.Written, error) {
-	if in.Dir != in.project.Dir && len(tfconfig.Files(in.Dir, "", true)) > 0 {
-		in.log.Report(diag.Notef("", "this is about the project in %s", in.project.Dir).WithFix("for the Terraform files here, add --folder ."))
-	}
-	judge := bounds.ByEngine{Engine: in.engine, Registry: in.registry}
-	in.resolver = resolve.New(bounds.ByListing{Engine: in.engine, Judge: judge}, in.registry, in.project, in.locks.State, in.previous)
-	stacks, err := selectedSubjects(ctx, in)
-	if err != nil {
-		return nil, err
-	}
-	subjects := make([]bounds.Subject, len(stacks))
-	for i, s := range stacks {
+func (q inquiry) ofProject(ctx context.Context, p *project.Project, a asked) ([]bounds.Written, error) {
+	subjects := make([]bounds.Subject, len(a.stacks))
+	for i, s := range a.stacks {
 		subjects[i] = bounds.Subject{Configuration: s, Name: "stack " + s.Name, Set: s.Set, Answers: s.Answers}
 	}
 	selector := resolve.Select(q.names...)
-	questions, candidates := bounds.Questions(subjects, in.project, selector)
+	questions, candidates := bounds.Questions(subjects, p, selector)
 	if err := selector.Check(candidates, "no stack uses a provider %q"); err != nil {
 		return nil, err
 	}
-	moves, err := q.ask(ctx, asked{judge: judge, log: in.log, stacks: stacks}, questions)
+	moves, err := q.ask(ctx, a, questions)
 	if err != nil || !q.write {
 		return nil, err
 	}
-	return bounds.WriteProject(in.project, moves)
+	return bounds.WriteProject(p, moves)
 }
 
 func (q inquiry) ofFolders(ctx context.Context) ([]bounds.Written, error) {
-	o, log, selector := q.options, newLog(q.options), resolve.Select(q.names...)
-	if o.App+o.Output+o.Overrides+string(o.Policy)+o.Versions != "" || o.ModuleMode != nil || len(o.Context)+len(o.Stacks)+len(o.Sources) > 0 {
+	o := q.options
+	hasText := o.App+o.Output+o.Overrides+string(o.Policy)+o.Versions != ""
+	if hasText || o.ModuleMode != nil || len(o.Context)+len(o.Stacks)+len(o.Sources) > 0 {
 		return nil, diag.Errorf("", "a folder of Terraform is taken as it is, so the settings of a project do not apply").
 			WithFix("leave out --app, --context, --module-mode, --output, --overrides, --pinning, --source and --versions")
 	}
@@ -140,12 +134,15 @@ func (q inquiry) ofFolders(ctx context.Context) ([]bounds.Written, error) {
 	if err != nil {
 		return nil, err
 	}
+	log := newLog(o)
+	selector := resolve.Select(q.names...)
 	var moves []bounds.Move
 	var candidates []resolve.Candidate
 	var declared []string
 	seen := map[string]bool{}
 	for _, name := range o.Folders {
-		dir, label := fsutil.Resolved(fsutil.Abs(start, name)), filepath.ToSlash(filepath.Clean(name))
+		dir := fsutil.Resolved(fsutil.Abs(start, name))
+		label := filepath.ToSlash(filepath.Clean(name))
 		if seen[dir] {
 			continue
 		}
@@ -157,7 +154,8 @@ func (q inquiry) ofFolders(ctx context.Context) ([]bounds.Written, error) {
 			declared = slices.AppendSeq(declared, maps.Keys(s.Configuration.(validate.HandWritten).Module.Variables))
 			questions, some := bounds.Questions([]bounds.Subject{s}, &project.Project{}, selector)
 			own, err := q.ask(ctx, asked{judge: judge, log: log, folder: label}, questions)
-			moves, candidates = append(moves, own...), append(candidates, some...)
+			moves = append(moves, own...)
+			candidates = append(candidates, some...)
 			return err
 		})
 		if err != nil {
@@ -175,7 +173,9 @@ func (q inquiry) ofFolders(ctx context.Context) ([]bounds.Written, error) {
 	return bounds.WriteFolders(moves, log.Report)
 }
 
-func withFolder(ctx context.Context, o Options, log *console.Console, dir, label string, work func(bounds.ByEngine, bounds.Subject) error) error {
+func withFolder(
+	ctx context.Context, o Options, log *console.Console, dir, label string, work func(bounds.ByEngine, bounds.Subject) error,
+) error {
 	if !fsutil.IsDir(dir) {
 		return diag.Errorf(label, "is not a folder").WithFix("give the folder that holds the .tf files")
 	}
@@ -196,7 +196,7 @@ func withFolder(ctx context.Context, o Options, log *console.Console, dir, label
 	if err != nil {
 		return err
 	}
-	judge := bounds.ByEngine{Engine: e, Registry: registryOf(e)}
+	judge := bounds.ByEngine{Engine: e, Registry: synthesis.RegistryOf(e)}
 	subject, err := judge.OfFolder(ctx, validate.HandWritten{Folder: f, Variables: values})
 	if err != nil {
 		return err
@@ -207,8 +207,10 @@ func withFolder(ctx context.Context, o Options, log *console.Console, dir, label
 // byFolder holds, for each provider's source, the answer in each folder.
 type byFolder map[string][]pinning.Version
 
+type minOrMax func([]pinning.Version, func(a, b pinning.Version) int) pinning.Version
+
 // together returns the strictest of a provider's answers, and "" unless there are several.
-func (answers byFolder) together(source string, strictest func([]pinning.Version, func(a, b pinning.Version) int) pinning.Version) string {
+func (answers byFolder) together(source string, strictest minOrMax) string {
 	if len(answers[source]) < 2 {
 		return ""
 	}

@@ -8,20 +8,17 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tfsynth/tfsynth/internal/bindings"
 	"github.com/tfsynth/tfsynth/internal/console"
 	"github.com/tfsynth/tfsynth/internal/convert"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/folder"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
-	"github.com/tfsynth/tfsynth/internal/outdir"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/protocol"
 	"github.com/tfsynth/tfsynth/internal/scaffold"
 	"github.com/tfsynth/tfsynth/internal/schemacache"
-	"github.com/tfsynth/tfsynth/internal/state"
+	"github.com/tfsynth/tfsynth/internal/synthesis"
 	"github.com/tfsynth/tfsynth/internal/workspace"
-	"github.com/tfsynth/tfsynth/schema"
 )
 
 // Conversion says what Convert makes of what.
@@ -54,7 +51,7 @@ func Convert(ctx context.Context, options Options, c Conversion) (*Converted, er
 	log := newLog(options)
 	plan, err := planConversion(ctx, options, c, log)
 	if err != nil {
-		return nil, cmp.Or(ctx.Err(), err)
+		return nil, orInterrupted(ctx, err)
 	}
 	remove, err := plan.Create(ctx)
 	if err != nil {
@@ -63,11 +60,13 @@ func Convert(ctx context.Context, options Options, c Conversion) (*Converted, er
 	var workFile fsutil.Journal
 	abandon := func(err error) error {
 		remove()
-		return errors.Join(cmp.Or(ctx.Err(), err), workFile.Undo())
+		return errors.Join(orInterrupted(ctx, err), workFile.Undo())
 	}
 	inProject := Options{Dir: plan.To, Engine: options.Engine, Log: options.Log, Report: options.Report}
 	log.Announce("Writing Go into %s", c.To)
-	result, interfaces, err := writeProgram(ctx, inProject, plan)
+	program, err := within(ctx, inProject, func(w *workspace.Workspace) (*synthesis.Program, error) {
+		return synthesis.WriteProgram(ctx, w, plan)
+	})
 	if err == nil {
 		err = scaffold.EnterWorkspace(plan.To, &workFile, log.Report)
 	}
@@ -75,7 +74,7 @@ func Convert(ctx context.Context, options Options, c Conversion) (*Converted, er
 		return nil, abandon(err)
 	}
 	log.Announce("Compiling it, and comparing its stack with the source")
-	result.Proved, err = prove(ctx, inProject, plan, interfaces)
+	proved, err := within(ctx, inProject, func(w *workspace.Workspace) (int, error) { return synthesis.Prove(ctx, w, plan, program) })
 	if ctx.Err() != nil {
 		return nil, abandon(err)
 	}
@@ -83,7 +82,15 @@ func Convert(ctx context.Context, options Options, c Conversion) (*Converted, er
 		return nil, errors.Join(err, diag.Errorf(c.To, "is not proved equal to %s, and is kept for you to look at", c.From).
 			WithFix("it is applied only once you delete %s there; to convert again, remove it first", project.UnprovedFile))
 	}
-	return result, plan.Approve()
+	return &Converted{
+		Project:    plan.To,
+		Stack:      plan.Stack,
+		ModuleMode: plan.ModuleMode,
+		GoFiles:    slices.Sorted(maps.Keys(program.Files)),
+		Proved:     proved,
+		Raw:        program.Raws,
+		Overrides:  program.Overrides,
+	}, plan.Approve()
 }
 
 func planConversion(ctx context.Context, options Options, c Conversion, log *console.Console) (*convert.Conversion, error) {
@@ -92,8 +99,14 @@ func planConversion(ctx context.Context, options Options, c Conversion, log *con
 		return nil, err
 	}
 	r := convert.Request{
-		To: fsutil.Resolved(fsutil.Abs(start, c.To)), ToLabel: c.To, Stack: cmp.Or(c.Stack, "main"), GoModule: c.GoModule, ModuleMode: c.ModuleMode,
-		Schemas: map[string]*schemacache.Schema{}, Report: log.Report, EngineIsNamed: options.Engine != "",
+		To:            fsutil.Resolved(fsutil.Abs(start, c.To)),
+		ToLabel:       c.To,
+		Stack:         cmp.Or(c.Stack, "main"),
+		GoModule:      c.GoModule,
+		ModuleMode:    c.ModuleMode,
+		Schemas:       map[string]*schemacache.Schema{},
+		Report:        log.Report,
+		EngineIsNamed: options.Engine != "",
 	}
 	from := fsutil.Resolved(fsutil.Abs(start, c.From))
 	switch reason := protocol.BadStackName(r.Stack); {
@@ -115,83 +128,16 @@ func planConversion(ctx context.Context, options Options, c Conversion, log *con
 	if r.Source, err = folder.Read(ctx, e, from, filepath.ToSlash(filepath.Clean(c.From))); err != nil {
 		return nil, err
 	}
-	answers, err := r.Source.Resolve(ctx, e, registryOf(e))
+	answers, err := r.Source.Resolve(ctx, e, synthesis.RegistryOf(e))
 	if err != nil {
 		return nil, err
 	}
-	r.Lock, r.Tofu = answers.Lock(), e.Tofu
+	r.Lock = answers.Lock()
+	r.Tofu = e.Tofu
 	for _, p := range r.Source.Set.Providers {
 		if r.Schemas[p.Name], err = schemacache.Load(ctx, e, p.Address, answers.Provider(p.Address).Chosen); err != nil {
 			return nil, err
 		}
 	}
 	return convert.Plan(r)
-}
-
-// writeProgram also returns the interfaces of the modules that it calls.
-func writeProgram(ctx context.Context, options Options, plan *convert.Conversion) (result *Converted, interfaces map[string]*schema.Module, err error) {
-	result, err = withInput(ctx, options, func(in input) (*Converted, error) {
-		generated, err := openBindings(in, bindings.Declared)
-		if err != nil {
-			return nil, err
-		}
-		versions, err := generated.Choose(ctx)
-		if err != nil {
-			return nil, err
-		}
-		if interfaces, err = generated.Interfaces(ctx, versions); err != nil {
-			return nil, err
-		}
-		program, err := plan.Program(interfaces, generated.Location)
-		if err != nil {
-			return nil, err
-		}
-		return &Converted{
-			Project: plan.To, Stack: plan.Stack, ModuleMode: plan.ModuleMode, GoFiles: slices.Sorted(maps.Keys(program.Files)),
-			Raw: program.Raws, Overrides: program.Overrides,
-		}, plan.Write(program.Files)
-	})
-	return result, interfaces, err
-}
-
-// prove is Run, with a comparison before anything is written.
-func prove(ctx context.Context, options Options, plan *convert.Conversion, interfaces map[string]*schema.Module) (equal int, err error) {
-	_, err = withInput(ctx, options, func(in input) (*Result, error) {
-		defer in.journal.Keep() // the project is to compile even if it is wrong
-		s, err := solveWithBindings(ctx, in)
-		if err != nil {
-			return nil, err
-		}
-		made := s.children.Stacks[0]
-		if equal, err = plan.Prove(made.FromApp, made.Set, interfaces); err != nil {
-			return nil, err
-		}
-		stacks, err := pinAndRender(in, s)
-		if err != nil {
-			return nil, err
-		}
-		result, err := write(ctx, in, s, stacks)
-		if err != nil {
-			return nil, err
-		}
-		return result, noteState(outdir.Records{Previous: in.previous}, plan, stacks[0].Place)
-	})
-	return equal, err
-}
-
-// noteState records what the source's folder knows of the state. That stays in the source, which people delete once it is converted.
-func noteState(records outdir.Records, plan *convert.Conversion, place state.Place) error {
-	if err := records.NoteFiles(place); err != nil {
-		return err
-	}
-	trail, isKnown := plan.Trail(place)
-	if !isKnown {
-		return nil
-	}
-	states, err := records.States()
-	if err != nil {
-		return err
-	}
-	states.Trails[plan.Stack] = trail
-	return records.SaveStates(states)
 }

@@ -6,7 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfsynth/tfsynth/internal/synthesis"
 	"github.com/tfsynth/tfsynth/internal/testenv"
+	"github.com/tfsynth/tfsynth/internal/workspace"
 )
 
 // inProcess gives this process the sandbox's environment.
@@ -35,9 +37,12 @@ resource "random_pet" "a" {
 	_, err = plan.Create(t.Context())
 	s.Must(err)
 	options.Dir = plan.To
-	_, interfaces, err := writeProgram(t.Context(), options, plan)
+	written, err := within(t.Context(), options, func(w *workspace.Workspace) (*synthesis.Program, error) {
+		return synthesis.WriteProgram(t.Context(), w, plan)
+	})
 	s.Must(err)
-	if equal, err := prove(t.Context(), options, plan, interfaces); equal != 2 || err != nil {
+	prove := func(w *workspace.Workspace) (int, error) { return synthesis.Prove(t.Context(), w, plan, written) }
+	if equal, err := within(t.Context(), options, prove); equal != 2 || err != nil {
 		t.Fatalf("%d blocks are equal: %v", equal, err)
 	}
 	program := s.Read("new/main.go")
@@ -49,7 +54,7 @@ resource "random_pet" "a" {
 		{`(stack, "a"`, `(stack, "b"`, "old/main.tf:4: in the Go, random_pet.a is missing"},
 	} {
 		s.Must(os.WriteFile(filepath.Join(plan.To, "main.go"), []byte(strings.Replace(program, c.old, c.mutated, 1)), 0o666))
-		if _, err := prove(t.Context(), options, plan, interfaces); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := within(t.Context(), options, prove); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("with %s: got %v, want %s", c.mutated, err, c.want)
 		}
 	}

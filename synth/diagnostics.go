@@ -29,7 +29,8 @@ type Diagnostic struct {
 
 // String is the diagnostic as the command prints it.
 func (d Diagnostic) String() string {
-	return string(d.Severity) + ": " + (&diag.Diagnostic{Where: d.Where, Message: d.Message, Detail: d.Detail, Fix: d.Fix}).Error()
+	plain := diag.Diagnostic{Where: d.Where, Message: d.Message, Detail: d.Detail, Fix: d.Fix}
+	return string(d.Severity) + ": " + plain.Error()
 }
 
 // Diagnostics lists every problem in an error that this package returned. Any other error gives one with only a message.
@@ -43,5 +44,5 @@ func Diagnostics(err error) []Diagnostic {
 
 func public(d *diag.Diagnostic) Diagnostic {
 	shown := secret.InDiagnostic(*d)
-	return Diagnostic{Severity(shown.Severity), shown.Where, shown.Message, shown.Detail, shown.Fix}
+	return Diagnostic{Severity: Severity(shown.Severity), Where: shown.Where, Message: shown.Message, Detail: shown.Detail, Fix: shown.Fix}
 }

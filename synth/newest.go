@@ -52,33 +52,40 @@ type Finding struct {
 // constraints admit. With write it moves a declared ceiling to just below the first release that refuses, or else to the
 // next major version, and adds none. It writes neither output nor locks.
 func Newest(ctx context.Context, options Options, write bool, names ...string) (*UpperBounds, error) {
-	result, answers, search := &UpperBounds{[]UpperBound{}}, byFolder{}, bounds.Question.Newest
+	result := &UpperBounds{Providers: []UpperBound{}}
+	answers := byFolder{}
+	search := bounds.Question.Newest
 	if options.Check {
 		search = bounds.Question.CheckCeiling
 	}
-	written, err := inquiry{options, names, write, func(a asked) (bounds.Move, error) {
+	answer := func(a asked) (bounds.Move, error) {
 		u, err := search(a.Question, ctx, a.judge)
 		if err != nil {
 			return bounds.Move{}, err
 		}
 		b := upperBound(a, u)
-		answers[b.Source], result.Providers = append(answers[b.Source], u.Version), append(result.Providers, b)
+		answers[b.Source] = append(answers[b.Source], u.Version)
+		result.Providers = append(result.Providers, b)
 		if len(u.Ahead) > 0 {
-			ahead := diag.Warningf("", "%s %s was not tried with %s, which uses a newer release", a.Name, u.Version, strings.Join(u.Ahead, ", "))
+			const message = "%s %s was not tried with %s, which uses a newer release"
+			ahead := diag.Warningf("", message, a.Name, u.Version, strings.Join(u.Ahead, ", "))
 			if write && a.Declared().HasCeiling() {
-				return bounds.Move{}, diag.Errorf("", "%s, so no one ceiling fits; nothing was written", ahead.Message).WithFix("name the other providers")
+				return bounds.Move{}, diag.Errorf("", "%s, so no one ceiling fits; nothing was written", ahead.Message).
+					WithFix("name the other providers")
 			}
 			a.log.Report(ahead)
 		}
 		return bounds.Move{Question: a.Question, To: u.Limit(), IsCeiling: true}, nil
-	}}.run(ctx)
+	}
+	written, err := inquiry{options: options, names: names, write: write, answer: answer}.run(ctx)
 	if err != nil {
 		return nil, err
 	}
 	for i := range result.Providers {
 		b := &result.Providers[i]
 		if write {
-			b.Written, b.WrittenAt = written[i].Constraint, written[i].Where
+			b.Written = written[i].Constraint
+			b.WrittenAt = written[i].Where
 		}
 		if !options.Check {
 			b.Together = answers.together(b.Source, slices.MinFunc)
@@ -89,19 +96,29 @@ func Newest(ctx context.Context, options Options, write bool, names ...string) (
 
 func upperBound(a asked, u bounds.Upper) UpperBound {
 	b := UpperBound{
-		Folder: a.folder, Name: a.Name, Source: a.Provider.Short().String(), Declared: a.Declared().String(),
-		Newest: u.Version.String(), Holds: u.Holds, Available: u.Available, Trials: trials(u.Bound), Refusing: u.Refusing.Version.String(),
-		Ceilings: []Constraint{}, Breaks: []Finding{}, Deprecated: []Finding{},
+		Folder:     a.folder,
+		Name:       a.Name,
+		Source:     a.Provider.Short().String(),
+		Declared:   a.Declared().String(),
+		Newest:     u.Version.String(),
+		Holds:      u.Holds,
+		Available:  u.Available,
+		Trials:     trials(u.Bound),
+		Refusing:   u.Refusing.Version.String(),
+		Ceilings:   []Constraint{},
+		Breaks:     []Finding{},
+		Deprecated: []Finding{},
 	}
 	for _, t := range u.Ceilings {
-		b.Ceilings = append(b.Ceilings, Constraint{t.Constraint.String(), t.Origin.String()})
+		b.Ceilings = append(b.Ceilings, constraintOf(t))
 	}
 	deprecated := u.Deprecated()
 	for _, c := range deprecated {
-		b.Deprecated = append(b.Deprecated, Finding{b.Newest, c.Where, c.Message})
+		b.Deprecated = append(b.Deprecated, Finding{Version: b.Newest, Where: c.Where, Message: c.Message})
 	}
 	for _, c := range u.Refusing.Complaints {
-		if f := (Finding{b.Refusing, c.Where, c.Message}); !c.Deprecated {
+		f := Finding{Version: b.Refusing, Where: c.Where, Message: c.Message}
+		if !c.Deprecated {
 			b.Breaks = append(b.Breaks, f)
 		} else if !slices.Contains(deprecated, c) {
 			b.Deprecated = append(b.Deprecated, f)

@@ -39,11 +39,13 @@ type LowerBound struct {
 // With Options.Check it tries only the oldest that the declared constraint admits. With write it raises the declared
 // lower bound to the answer, where that is needed, and with Options.Lower it lowers it too. It writes neither output nor locks.
 func Oldest(ctx context.Context, options Options, write bool, names ...string) (*LowerBounds, error) {
-	result, answers, search := &LowerBounds{[]LowerBound{}}, byFolder{}, bounds.Question.Oldest
+	result := &LowerBounds{Providers: []LowerBound{}}
+	answers := byFolder{}
+	search := bounds.Question.Oldest
 	if options.Check {
 		search = bounds.Question.CheckFloor
 	}
-	written, err := inquiry{options, names, write, func(a asked) (bounds.Move, error) {
+	answer := func(a asked) (bounds.Move, error) {
 		b, err := search(a.Question, ctx, a.judge)
 		if err != nil {
 			return bounds.Move{}, err
@@ -51,21 +53,29 @@ func Oldest(ctx context.Context, options Options, write bool, names ...string) (
 		source := a.Provider.Short().String()
 		answers[source] = append(answers[source], b.Version)
 		result.Providers = append(result.Providers, LowerBound{
-			Folder: a.folder, Name: a.Name, Source: source, Declared: a.Declared().String(),
-			Oldest: b.Version.String(), Holds: b.Holds, Available: b.Available, Trials: trials(b),
+			Folder:    a.folder,
+			Name:      a.Name,
+			Source:    source,
+			Declared:  a.Declared().String(),
+			Oldest:    b.Version.String(),
+			Holds:     b.Holds,
+			Available: b.Available,
+			Trials:    trials(b),
 		})
 		if write {
 			warnOfHiddenFloor(a)
 		}
 		return a.Floor(b, options.Lower), nil
-	}}.run(ctx)
+	}
+	written, err := inquiry{options: options, names: names, write: write, answer: answer}.run(ctx)
 	if err != nil {
 		return nil, err
 	}
 	for i := range result.Providers {
 		b := &result.Providers[i]
 		if write {
-			b.Written, b.WrittenAt = written[i].Constraint, written[i].Where
+			b.Written = written[i].Constraint
+			b.WrittenAt = written[i].Where
 		}
 		if !options.Check {
 			b.Together = answers.together(b.Source, slices.MaxFunc)
@@ -78,8 +88,8 @@ func warnOfHiddenFloor(a asked) {
 	for _, s := range a.stacks {
 		for _, pin := range s.Decision.Providers {
 			if pin.Provider == a.Provider && !pin.FollowsDeclaration {
-				a.log.Report(diag.Warningf("", "the output will not show the new lower bound of %s, because its version is decided by %s", a.Name, pin.Rule).
-					WithFix(`use "policy": "constraint" under pinning`))
+				const message = "the output will not show the new lower bound of %s, because its version is decided by %s"
+				a.log.Report(diag.Warningf("", message, a.Name, pin.Rule).WithFix(`use "policy": "constraint" under pinning`))
 			}
 		}
 	}

@@ -1,59 +1,42 @@
 package synth
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/pin"
-	"github.com/tfsynth/tfsynth/internal/render"
 	"github.com/tfsynth/tfsynth/internal/require"
-	"github.com/tfsynth/tfsynth/internal/resolve"
-	"github.com/tfsynth/tfsynth/pinning"
+	"github.com/tfsynth/tfsynth/internal/synthesis"
 )
 
-// describe is the result of a run that has changed no file yet.
-func describe(in input, solution resolve.Solution, stacks []render.Rendered) *Result {
-	result := &Result{Output: in.previous.Path, Stacks: []Stack{}, Changes: []Change{}, Moves: moves(in, solution.All)}
-	for _, s := range stacks {
-		if s.Selected {
-			result.Stacks = append(result.Stacks, Stack{
-				Name: s.Name, Dir: s.Folder, ModuleMode: s.IsModule(), Dependencies: s.Manifest.Dependencies,
-				Providers: pins(slices.Concat(s.Decision.Providers, s.Decision.Indirect)), Modules: pins(s.Decision.Modules),
-			})
+func resultOf(outcome synthesis.Outcome, err error) (*Result, error) {
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{Output: outcome.Output, Stacks: []Stack{}, Changes: []Change{}, Moves: []Move{}}
+	for _, s := range outcome.Stacks {
+		result.Stacks = append(result.Stacks, Stack{
+			Name:         s.Name,
+			Dir:          s.Folder,
+			ModuleMode:   s.IsModule(),
+			Dependencies: s.Manifest.Dependencies,
+			Providers:    pins(slices.Concat(s.Decision.Providers, s.Decision.Indirect)),
+			Modules:      pins(s.Decision.Modules),
+		})
+	}
+	for _, change := range outcome.Changes {
+		result.Changes = append(result.Changes, Change(change))
+	}
+	for _, move := range outcome.Moves {
+		result.Moves = append(result.Moves, Move(move))
+	}
+	for _, u := range outcome.Pruned {
+		kind := KindProvider
+		if u.IsModule() {
+			kind = KindModule
 		}
+		result.Pruned = append(result.Pruned, Pruned{Kind: kind, Source: u.Source, Version: u.Version.String(), Key: u.Key})
 	}
-	for _, u := range solution.Pruned {
-		result.Pruned = append(result.Pruned, asPruned(u))
-	}
-	return result
-}
-
-func asPruned(u resolve.Unused) Pruned {
-	kind := KindProvider
-	if u.IsModule() {
-		kind = KindModule
-	}
-	return Pruned{kind, u.Source, u.Version.String(), u.Key}
-}
-
-// noteOnUnused tells what an upgrade could not move, since it does not know the constraints.
-func noteOnUnused(unused []resolve.Unused) []*diag.Diagnostic {
-	if len(unused) == 0 {
-		return nil
-	}
-	const most = 10
-	var lines []string
-	for _, u := range unused[:min(len(unused), most)] {
-		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("%s %s, for %s", u.Source, u.Version, u.Key), ", for "))
-	}
-	if len(unused) > most {
-		lines = append(lines, fmt.Sprintf("and %d more", len(unused)-most))
-	}
-	return []*diag.Diagnostic{diag.Notef("", "the locks keep entries that this run does not use").WithDetail(strings.Join(lines, "\n")).
-		WithFix("upgrade the stage or app that uses them too, or drop them with `tfsynth upgrade --prune`")}
+	return result, nil
 }
 
 func pins(decided []pin.Pin) []Pin {
@@ -61,94 +44,23 @@ func pins(decided []pin.Pin) []Pin {
 	for _, p := range decided {
 		constraints := []Constraint{}
 		for _, t := range p.Terms {
-			if c := (Constraint{t.Constraint.String(), t.Origin.String()}); c.Constraint != "" && !slices.Contains(constraints, c) {
+			if c := constraintOf(t); c.Constraint != "" && !slices.Contains(constraints, c) {
 				constraints = append(constraints, c)
 			}
 		}
-		all = append(all, Pin{p.Name, p.Source, p.Declared.String(), p.Resolved.String(), p.Written, p.Rule, constraints})
+		all = append(all, Pin{
+			Name:        p.Name,
+			Source:      p.Source,
+			Declared:    p.Declared.String(),
+			Resolved:    p.Resolved.String(),
+			Written:     p.Written,
+			Rule:        p.Rule,
+			Constraints: constraints,
+		})
 	}
 	return all
 }
 
-// moves groups the stacks that made the same move.
-func moves(in input, answers resolve.Answers) []Move {
-	all, index := []Move{}, map[[5]string]int{}
-	add := func(kind, source, stack string, from, to pinning.Version, upgraded bool, terms require.Terms) {
-		if from == to && !upgraded || to.IsZero() {
-			return
-		}
-		move := Move{Kind: kind, Source: source, Stacks: []string{}, From: from.String(), To: to.String()}
-		if from == to {
-			move.Held, move.HeldBy = heldBy(terms)
-		}
-		key := [5]string{kind, source, move.From, move.To, move.Held + move.HeldBy}
-		i, seen := index[key]
-		if !seen {
-			i, index[key], all = len(all), len(all), append(all, move)
-		}
-		if stack != "" {
-			all[i].Stacks = slices.Compact(append(all[i].Stacks, stack))
-		}
-	}
-	for _, a := range answers.Providers {
-		add(KindProvider, a.Provider.Short().String(), a.Stack, lastUsed(in, a), a.Chosen.Version, a.Upgraded, a.Terms)
-	}
-	for _, a := range answers.Modules {
-		from := a.Previous
-		if a.Adopted {
-			from = pinning.Version{} // it is pinned for the first time
-		}
-		add(KindModule, a.Module.Address(), a.Stack, from, a.Chosen, a.Upgraded, a.Terms)
-	}
-	slices.SortStableFunc(all, func(a, b Move) int { return cmp.Or(cmp.Compare(b.Kind, a.Kind), cmp.Compare(a.Source, b.Source)) })
-	return all
-}
-
-// lastUsed is the version that a move starts from. The shared one says nothing of a stack that is new, or that is back after some runs without it.
-func lastUsed(in input, a resolve.Answer) pinning.Version {
-	known := in.previous.Manifest.Stacks
-	if _, listed := known[a.Stack]; listed || a.Stack == "" || len(known) == 0 || in.locks.Providers[a.Stack] != nil {
-		return a.Previous.Version
-	}
-	inFolder, _ := in.previous.Lock(a.Stack)
-	return inFolder.Entries.Find(a.Provider).Version
-}
-
-// heldBy names the terms that keep a version from rising, or the bindings.
-func heldBy(terms require.Terms) (held, bindings string) {
-	if holds := terms.From(require.Bindings); len(holds) > 0 {
-		return HeldByBindings, holds[0].Origin.String()
-	}
-	var reasons []string
-	for _, t := range terms {
-		if reason := t.Constraint.String() + " (" + t.Origin.String() + ")"; t.Constraint.HasCeiling() && !slices.Contains(reasons, reason) {
-			reasons = append(reasons, reason)
-		}
-	}
-	if len(reasons) == 0 {
-		return "", ""
-	}
-	return "within " + strings.Join(reasons, ", "), ""
-}
-
-// notesOn tells of moves that were written. Asked says that the user asked for them, so that only one downwards is news.
-func notesOn(moves []Move, asked bool) (notes []*diag.Diagnostic) {
-	for _, move := range moves {
-		from, _ := pinning.ParseVersion(move.From) // none gives the zero value
-		to, _ := pinning.ParseVersion(move.To)
-		switch {
-		case to.Compare(from) < 0 && move.Kind == KindProvider:
-			notes = append(notes, diag.Warningf("", "provider %s moves down from %s to %s; state that the newer one wrote may not open", move.Source, from, to))
-		case to.Compare(from) < 0:
-			notes = append(notes, diag.Warningf("", "module %s moves down from %s to %s", move.Source, from, to))
-		case move.HeldBy != "":
-			notes = append(notes, diag.Notef("", "provider %s is held at %s by %s", move.Source, to, move.HeldBy).WithFix(require.WayOut))
-		case asked:
-		case !from.IsZero():
-			notes = append(notes, diag.Notef("", "%s %s moves from %s to %s; `tfsynth versions` says why", move.Kind, move.Source, from, to))
-		case move.Kind == KindModule:
-			notes = append(notes, diag.Notef("", "module %s is now pinned at %s, until `tfsynth upgrade`", move.Source, to))
-		}
-	}
-	return notes
+func constraintOf(t require.Term) Constraint {
+	return Constraint{Constraint: t.Constraint.String(), From: t.Origin.String()}
 }

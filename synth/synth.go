@@ -13,6 +13,8 @@ import (
 	"context"
 	"io"
 
+	"github.com/tfsynth/tfsynth/internal/synthesis"
+	"github.com/tfsynth/tfsynth/internal/workspace"
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
@@ -81,12 +83,12 @@ const (
 
 // The values of [Move.Kind].
 const (
-	KindProvider = "provider"
-	KindModule   = "module"
+	KindProvider = synthesis.KindProvider
+	KindModule   = synthesis.KindModule
 )
 
 // HeldByBindings is [Move.Held] for a provider whose version is fixed by bindings that do not follow the project's lock.
-const HeldByBindings = "held by bindings"
+const HeldByBindings = synthesis.HeldByBindings
 
 // Result describes a run.
 type Result struct {
@@ -165,37 +167,14 @@ type Move struct {
 // Run synthesizes the project. Where it has to move a locked version, it warns as Upgrade does.
 // In a project that has only bindings, it brings those and the locks up to date.
 func Run(ctx context.Context, options Options) (*Result, error) {
-	return withInput(ctx, options, func(in input) (*Result, error) {
-		in = in.allowingOnlyBindings()
-		solved, err := solveWithBindings(ctx, in)
-		if err != nil {
-			return nil, err
-		}
-		stacks, err := pinAndRender(in, solved)
-		if err != nil {
-			return nil, err
-		}
-		if err := checkSharedConstructs(ctx, in, solved, stacks); err != nil {
-			return nil, err
-		}
-		if err := warnOfMoves(ctx, in, solved, stacks); err != nil {
-			return nil, err
-		}
-		result, err := write(ctx, in, solved, stacks)
-		if err == nil && !in.Check {
-			in.report(notesOn(result.Moves, len(in.swaps) > 0))
-		}
-		return result, err
+	return within(ctx, options, func(w *workspace.Workspace) (*Result, error) {
+		return resultOf(synthesis.Run(ctx, w, options.internal()))
 	})
 }
 
 // Versions works out what Run would pin, and writes neither output nor locks.
 func Versions(ctx context.Context, options Options) (*Result, error) {
-	return withInput(ctx, options, func(in input) (*Result, error) {
-		solved, stacks, err := compute(ctx, in.allowingOnlyBindings())
-		if err != nil {
-			return nil, err
-		}
-		return describe(in, solved.solution, stacks), nil
+	return within(ctx, options, func(w *workspace.Workspace) (*Result, error) {
+		return resultOf(synthesis.Versions(ctx, w, options.internal()))
 	})
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/synthesis"
 	"github.com/tfsynth/tfsynth/internal/workspace"
 	"github.com/tfsynth/tfsynth/synth"
 )
@@ -27,13 +28,13 @@ import (
 // deploying is the flags of a command that works on the output, which it brings up to date first.
 type deploying struct {
 	*cli
-	flags     request.Options
-	synthesis func() synth.Options
+	flags    request.Options
+	pipeline func() synth.Options
 }
 
 func (c *cli) deployingFlags(cmd *cobra.Command) *deploying {
 	cmd.ValidArgsFunction = c.completion(stackNames)
-	d := &deploying{cli: c, synthesis: c.pipelineFlags(cmd)}
+	d := &deploying{cli: c, pipeline: c.pipelineFlags(cmd)}
 	forceFlag(cmd)
 	frozenFlag(cmd)
 	cmd.Flags().BoolVar(&d.flags.SkippedSynth, "skip-synth", false, "use the output folder as it is")
@@ -44,8 +45,8 @@ func (c *cli) deployingFlags(cmd *cobra.Command) *deploying {
 func (d *deploying) options(stacks []string) request.Options {
 	o := d.flags
 	o.Stacks = stacks
-	o.Vars = d.synthesis().Vars
-	o.VarFiles = d.synthesis().VarFiles
+	o.Vars = d.pipeline().Vars
+	o.VarFiles = d.pipeline().VarFiles
 	o.Workspace = os.Getenv("TF_WORKSPACE")
 	o.Env = os.LookupEnv
 	o.Stream = d.progress()
@@ -83,18 +84,32 @@ func (c *cli) approves(ctx context.Context, answers *bufio.Reader, question stri
 
 // open returns the project with its output up to date. The caller must call leave when it is done.
 func (d *deploying) open(ctx context.Context) (w *workspace.Workspace, leave func(), err error) {
-	o := d.synthesis()
+	o := d.pipeline()
 	w, leave, err = workspace.Open(ctx, workspace.Settings{Dir: d.dir, Engine: d.engine, Output: o.Output, Log: d.log})
 	if err != nil || d.flags.SkippedSynth {
 		return w, leave, err
 	}
-	if _, err = synth.Run(w.Lend(ctx), o); err == nil {
+	_, err = synthesis.Run(ctx, w, synthesis.Options{
+		App:        o.App,
+		Overrides:  o.Overrides,
+		Policy:     o.Policy,
+		ModuleMode: o.ModuleMode,
+		Versions:   o.Versions,
+		Sources:    o.Sources,
+		Context:    o.Context,
+		Vars:       o.Vars,
+		VarFiles:   o.VarFiles,
+		Force:      o.Force,
+		Frozen:     o.Frozen,
+	})
+	if err == nil {
 		err = w.Reread()
 	}
 	if err != nil {
 		leave()
+		return nil, nil, errors.Join(ctx.Err(), err)
 	}
-	return w, leave, err
+	return w, leave, nil
 }
 
 // stateFlags adds what it takes to reach a stack's state.

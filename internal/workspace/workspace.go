@@ -37,14 +37,8 @@ type Workspace struct {
 	variables func() (variables.Set, error)
 }
 
-type lent struct{}
-
 // Open waits for its turn in the project, and reads it. The caller must call leave when it is done.
-// Under a context from Lend it returns the workspace that is open already.
 func Open(ctx context.Context, s Settings) (w *Workspace, leave func(), err error) {
-	if w, ok := ctx.Value(lent{}).(*Workspace); ok {
-		return w, func() {}, nil
-	}
 	dir, endTurn, err := project.Enter(ctx, s.Dir, s.Log)
 	if err != nil {
 		return nil, nil, err
@@ -131,9 +125,4 @@ func (w *Workspace) Variables(files, assignments []string) (variables.Set, error
 		w.variables = sync.OnceValues(func() (variables.Set, error) { return variables.Load(w.Project.Dir, w.Start, files, assignments) })
 	}
 	return w.variables()
-}
-
-// Lend lets a call of the public library work in w, so that no other run gets between it and what the caller does next.
-func (w *Workspace) Lend(ctx context.Context) context.Context {
-	return context.WithValue(ctx, lent{}, w)
 }

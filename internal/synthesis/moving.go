@@ -1,4 +1,4 @@
-package synth
+package synthesis
 
 import (
 	"context"
@@ -13,12 +13,11 @@ import (
 	"github.com/tfsynth/tfsynth/internal/resolve"
 	"github.com/tfsynth/tfsynth/internal/upgraded"
 	"github.com/tfsynth/tfsynth/internal/validate"
-	"github.com/tfsynth/tfsynth/pinning"
 )
 
 // Whatever moves a lock first looks at the stacks, as Upgrade does.
 
-// assess warns of what the new versions take away, and gathers all that a summary says.
+// assess warns of what the new versions take away.
 func assess(ctx context.Context, in input, s solved, stacks []render.Rendered) (*upgraded.Report, error) {
 	all, err := subjects(ctx, in, s, stacks)
 	if err != nil {
@@ -35,9 +34,6 @@ func assess(ctx context.Context, in input, s solved, stacks []render.Rendered) (
 			report.Warnings = append(report.Warnings, warning.Message)
 		}
 		in.report(append(warnings, report.Add(append(ofProviders, ofModules...))...))
-	}
-	if in.Summary != nil {
-		report.List(ctx, s.solution.All, func(a resolve.Answer) pinning.Version { return lastUsed(in, a) }, in.registry)
 	}
 	return report, nil
 }
@@ -72,7 +68,7 @@ func foresee(ctx context.Context, in input, folder *bindings.Folder, bound resol
 	if err != nil {
 		return nil, err
 	}
-	stacks, err := pinAndRender(in, s)
+	stacks, err := pinAndRender(in, s, toOutput)
 	if err != nil {
 		return nil, err
 	}
@@ -97,5 +93,6 @@ func collectWithEither(ctx context.Context, in input, folder *bindings.Folder, b
 }
 
 func unforeseen() *diag.Diagnostic {
-	return diag.Warningf("", "the stacks could not be tried with the new versions, so nothing is known of what those remove").WithFix("mend that, and run `tfsynth validate`")
+	return diag.Warningf("", "the stacks could not be tried with the new versions, so nothing is known of what those remove").
+		WithFix("mend that, and run `tfsynth validate`")
 }

@@ -1,4 +1,4 @@
-package synth
+package synthesis
 
 import (
 	"context"
@@ -79,7 +79,11 @@ func collect(ctx context.Context, in input, folder *bindings.Folder) (*app.Assem
 		return &app.Assembly{}, nil
 	}
 	return app.Collect(ctx, app.Request{
-		Project: in.project, OwnOutput: in.ownOutput, Values: in.Context, Engine: in.engine, Source: in.source,
+		Project:      in.project,
+		OwnOutput:    in.ownOutput,
+		Values:       in.Context,
+		Engine:       in.engine,
+		Source:       in.source,
 		OnLibrary:    bindings.UsesGoLibrary(in.project),
 		Embedded:     folder.Embedded(),
 		ModulesPlace: in.locks.Copies[lock.CDKTFModules],
@@ -87,7 +91,9 @@ func collect(ctx context.Context, in input, folder *bindings.Folder) (*app.Assem
 	})
 }
 
-func solveStacks(ctx context.Context, in input, assembly *app.Assembly, folder *bindings.Folder, bound resolve.Answers, upgrade resolve.Selector) (solved, error) {
+func solveStacks(
+	ctx context.Context, in input, assembly *app.Assembly, folder *bindings.Folder, bound resolve.Answers, upgrade resolve.Selector,
+) (solved, error) {
 	drafts, err := draft.Read(assembly.Stacks, in.project, in.choices, in.previous, in.log.Report)
 	if err != nil {
 		return solved{}, err
@@ -100,7 +106,12 @@ func solveStacks(ctx context.Context, in input, assembly *app.Assembly, folder *
 	if err != nil {
 		return solved{}, err
 	}
-	sets, err := require.FromStacks(drafts, require.Context{Engine: require.Engine{Tofu: in.engine.Tofu}, Project: in.project, Swaps: in.swaps, Report: in.log.Report})
+	sets, err := require.FromStacks(drafts, require.Context{
+		Engine:  require.Engine{Tofu: in.engine.Tofu},
+		Project: in.project,
+		Swaps:   in.swaps,
+		Report:  in.log.Report,
+	})
 	if err != nil {
 		return solved{}, err
 	}
@@ -116,7 +127,8 @@ func solveStacks(ctx context.Context, in input, assembly *app.Assembly, folder *
 	solution, err := in.resolver.Solve(ctx, question)
 	for _, a := range solution.All.Providers {
 		if in.engine.InDevelopment(a.Provider) {
-			in.log.Report(diag.Warningf("", "dev_overrides has the engine run your own build of %s, so its version is neither resolved nor moved", a.Provider.Short()))
+			const message = "dev_overrides has the engine run your own build of %s, so its version is neither resolved nor moved"
+			in.log.Report(diag.Warningf("", message, a.Provider.Short()))
 		}
 	}
 	s := solved{assembly: assembly, children: children, solution: solution, bindings: folder}
@@ -166,16 +178,39 @@ func choose(ctx context.Context, in input, scope bindings.Scope) (*bindings.Fold
 }
 
 func openBindings(in input, scope bindings.Scope) (*bindings.Folder, error) {
-	return bindings.Open(in.project, scope, bindings.Sources{App: in.source, Packages: in.Packages, Engine: in.engine, Resolver: in.resolver, Modules: in.modules, Journal: in.journal})
+	return bindings.Open(in.project, scope, bindings.Sources{
+		App:      in.source,
+		Packages: in.Packages,
+		Engine:   in.engine,
+		Resolver: in.resolver,
+		Modules:  in.modules,
+		Journal:  in.journal,
+	})
 }
 
+// destination is where the stacks are to go.
+type destination int
+
+const (
+	toOutput destination = iota
+	toExport
+	// toEarlierExport looks for named workspaces in the output folder, unless some are outside.
+	toEarlierExport
+)
+
 // pinAndRender is the second half: it decides what each selected stack says, and what its folder will hold.
-func pinAndRender(in input, s solved) ([]render.Rendered, error) {
+func pinAndRender(in input, s solved, to destination) ([]render.Rendered, error) {
 	pinned := make([]render.Pinned, len(s.children.Stacks))
 	for i, l := range s.children.Stacks {
 		pinned[i] = render.Pinned{Draft: l.Draft, Set: l.Set}
 		if l.Selected {
-			settings := pin.Settings{Settings: l.Settings, Policy: in.Policy, Placement: l.Placement, ModuleMode: l.IsModule(), Where: l.Where(nil)}
+			settings := pin.Settings{
+				Settings:   l.Settings,
+				Policy:     in.Policy,
+				Placement:  l.Placement,
+				ModuleMode: l.IsModule(),
+				Where:      l.Where(nil),
+			}
 			pinned[i].Decision = pin.Decide(l.Set, s.solution.Stacks[l.Name], settings)
 		}
 	}
@@ -183,9 +218,9 @@ func pinAndRender(in input, s solved) ([]render.Rendered, error) {
 		Project:     in.project.Dir,
 		Previous:    in.previous,
 		Report:      in.log.Report,
-		Writes:      !in.Check && !in.exports,
-		Elsewhere:   in.exports,
-		OnlyIfMoved: in.onlyIfMoved,
+		Writes:      !in.Check && to == toOutput,
+		Elsewhere:   to != toOutput,
+		OnlyIfMoved: to == toEarlierExport,
 	})
 }
 
@@ -197,10 +232,27 @@ func checkSharedConstructs(ctx context.Context, in input, s solved, stacks []ren
 			continue
 		}
 		if types := validate.ForeignTypes(rendered.Stack, s.bindings.Location); len(types) > 0 {
-			errs = append(errs, validate.Subject{Rendered: rendered, Answers: s.solution.Stacks[rendered.Name]}.CheckTypes(ctx, in.engine, types))
+			subject := validate.Subject{Rendered: rendered, Answers: s.solution.Stacks[rendered.Name]}
+			errs = append(errs, subject.CheckTypes(ctx, in.engine, types))
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// computeToWrite is the pipeline for a command that goes on to write its stacks and the locks.
+func computeToWrite(ctx context.Context, in input, to destination) (solved, []render.Rendered, error) {
+	s, err := solveWithBindings(ctx, in)
+	if err != nil {
+		return s, nil, err
+	}
+	stacks, err := pinAndRender(in, s, to)
+	if err != nil {
+		return s, nil, err
+	}
+	if err := checkSharedConstructs(ctx, in, s, stacks); err != nil {
+		return s, nil, err
+	}
+	return s, stacks, warnOfMoves(ctx, in, s, stacks)
 }
 
 // compute is the pipeline for a command that writes neither output nor locks.
@@ -209,7 +261,7 @@ func compute(ctx context.Context, in input) (solved, []render.Rendered, error) {
 	if err != nil {
 		return s, nil, err
 	}
-	stacks, err := pinAndRender(in, s)
+	stacks, err := pinAndRender(in, s, toOutput)
 	if err != nil {
 		return s, nil, err
 	}

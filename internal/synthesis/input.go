@@ -1,14 +1,14 @@
-package synth
+package synthesis
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"io/fs"
 	"sync"
 	"syscall"
 
 	"github.com/tfsynth/tfsynth/internal/appsource"
+	"github.com/tfsynth/tfsynth/internal/bounds"
 	"github.com/tfsynth/tfsynth/internal/console"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/draft"
@@ -22,6 +22,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/registry"
 	"github.com/tfsynth/tfsynth/internal/require"
 	"github.com/tfsynth/tfsynth/internal/resolve"
+	"github.com/tfsynth/tfsynth/internal/tfconfig"
 	"github.com/tfsynth/tfsynth/internal/variables"
 	"github.com/tfsynth/tfsynth/internal/workspace"
 	"github.com/tfsynth/tfsynth/pinning"
@@ -41,9 +42,6 @@ type input struct {
 	swaps     []require.Swap
 	locks     *lock.Project
 	previous  *outdir.Previous
-	exports   bool
-	// onlyIfMoved has an export look for named workspaces in the output folder, unless some are outside.
-	onlyIfMoved bool
 	// onlyBindings has the pass make do with no stacks, and leave the output folder alone.
 	onlyBindings bool
 
@@ -57,38 +55,28 @@ type input struct {
 	variables func() (variables.Set, error)
 }
 
-// within opens the project, waits for its turn there, and cleans up after work.
-func within[T any](ctx context.Context, options Options, work func(*workspace.Workspace) (*T, error)) (*T, error) {
-	log := newLog(options)
-	w, leave, err := workspace.Open(ctx, workspace.Settings{Dir: options.Dir, Engine: options.Engine, Output: options.Output, Log: log})
-	if err != nil {
-		return nil, err
-	}
-	defer leave()
-	if err := w.Engine.Missing(); err != nil && options.Engine != "" && options.Engine != w.Engine.Name() {
-		return nil, err
-	}
-	result, err := work(w)
-	if err != nil && ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	return result, err
+// purpose is what a command asks of a pass beside the user's options.
+type purpose struct {
+	// refreshesModules downloads anew those that can move, such as a git branch.
+	refreshesModules bool
+	// installsNothing chooses new versions from the registries' lists alone.
+	installsNothing bool
+	// ownVersions is draft.Choices.OwnVersions.
+	ownVersions func(stack string) (tfconfig.File, bool)
 }
 
-// withInput is within for a command that makes one pass.
-func withInput[T any](ctx context.Context, options Options, work func(input) (*T, error)) (*T, error) {
-	return within(ctx, options, func(w *workspace.Workspace) (*T, error) {
-		in, err := read(w, options, false)
-		if err != nil {
-			return nil, err
-		}
-		return undoing(in, func() (*T, error) { return work(in) })
-	})
+// pass reads the input for some work.
+func pass[T any](w *workspace.Workspace, o Options, p purpose, work func(input) (T, error)) (result T, err error) {
+	in, err := read(w, o, p)
+	if err != nil {
+		return result, err
+	}
+	return undoing(in, work)
 }
 
 // undoing puts the bindings back if work fails. They are the one thing that is written before all is computed.
-func undoing[T any](in input, work func() (*T, error)) (*T, error) {
-	result, err := work()
+func undoing[T any](in input, work func(input) (T, error)) (T, error) {
+	result, err := work(in)
 	switch {
 	case err == nil:
 		return result, nil
@@ -100,32 +88,33 @@ func undoing[T any](in input, work func() (*T, error)) (*T, error) {
 	return result, errors.Join(err, in.journal.Undo())
 }
 
-// updatesFor returns the lock files that differ from next. A ceiling alone moves no version, so it fails no Check or Frozen.
-func (in input) updatesFor(next lock.State) ([]lock.Update, error) {
-	if in.Check || in.Frozen {
-		next.Ceilings = in.locks.Ceilings
-	}
-	if in.leavesCopiesUnlocked() {
-		next.Copies = nil
-	}
-	return in.locks.Updates(next)
+// projectOf returns the project with a run's app and output.
+func projectOf(w *workspace.Workspace, o Options) *project.Project {
+	p := new(*w.Project)
+	p.App = cmp.Or(o.App, p.App)
+	p.Output = w.Out.Path
+	return p
 }
 
-// leaveLocks ends a run that writes no lock. Bindings that would be out of step with the locks go back to what they were.
-func leaveLocks(in input, solution resolve.Solution) error {
-	updates, err := in.updatesFor(solution.Locks)
-	if err != nil || len(updates) == 0 || in.journal.OnlyCreated() {
-		return err
+// read checks the options and reads the override file.
+func read(w *workspace.Workspace, o Options, p purpose) (in input, err error) {
+	if e := w.Engine; e.Missing() != nil && e.Choice != "" && e.Choice != e.Name() {
+		return in, e.Missing() // a path does not say whose addresses to use
 	}
-	return in.journal.Undo()
-}
-
-// read checks the options and reads the override file. Refresh has modules that can move, such as a git branch, downloaded anew.
-func read(w *workspace.Workspace, o Options, refresh bool) (in input, err error) {
-	in = input{Options: o, project: new(*w.Project), locks: w.Locks, previous: w.Out, log: w.Log, engine: w.Engine, journal: &fsutil.Journal{}}
-	in.Dir, in.project.App, in.project.Output = w.Start, cmp.Or(o.App, w.Project.App), w.Out.Path
-	in.ownOutput, in.source = w.Project.Path(w.Project.Output), appsource.Of(w.Project, in.project.App)
-	in.choices = draft.Choices{Stacks: o.Stacks, ModuleMode: o.ModuleMode, Tofu: w.Engine.Tofu}
+	in = input{
+		Options:   o,
+		project:   projectOf(w, o),
+		ownOutput: w.Project.Path(w.Project.Output),
+		choices:   draft.Choices{Stacks: o.Stacks, ModuleMode: o.ModuleMode, Tofu: w.Engine.Tofu, OwnVersions: p.ownVersions},
+		locks:     w.Locks,
+		previous:  w.Out,
+		log:       w.Log,
+		engine:    w.Engine,
+		registry:  RegistryOf(w.Engine),
+		journal:   &fsutil.Journal{},
+		variables: func() (variables.Set, error) { return w.Variables(o.VarFiles, o.Vars) },
+	}
+	in.source = appsource.Of(w.Project, in.project.App)
 	if o.Policy != "" {
 		if in.Policy, err = pinning.ParsePolicy(string(o.Policy)); err != nil {
 			return in, diag.Locate("--pinning", err)
@@ -136,16 +125,18 @@ func read(w *workspace.Workspace, o Options, refresh bool) (in input, err error)
 			return in, diag.Locate("--versions", err)
 		}
 	}
-	if in.swaps, err = require.ParseSwaps(in.Dir, o.Sources); err != nil {
+	if in.swaps, err = require.ParseSwaps(w.Start, o.Sources); err != nil {
 		return in, err
 	}
 	if o.Overrides != "" {
-		in.Overrides = fsutil.Abs(in.Dir, o.Overrides)
+		in.Overrides = fsutil.Abs(w.Start, o.Overrides)
 	}
-	in.registry = registryOf(w.Engine)
-	in.resolver = resolve.New(w.Engine, in.registry, in.project, w.Locks.State, w.Out)
-	in.modules = modtree.New(w.Engine, in.project.Dir, refresh).Keeping(in.placesOfCopies())
-	in.variables = func() (variables.Set, error) { return w.Variables(o.VarFiles, o.Vars) }
+	var installer resolve.Engine = w.Engine
+	if p.installsNothing {
+		installer = bounds.ByListing{Engine: w.Engine, Judge: in.judge()}
+	}
+	in.resolver = resolve.New(installer, in.registry, in.project, w.Locks.State, w.Out)
+	in.modules = modtree.New(w.Engine, in.project.Dir, p.refreshesModules).Keeping(in.placesOfCopies())
 	if in.moved, err = refactor.Load(in.project.Dir); err != nil {
 		return in, err
 	}
@@ -167,15 +158,12 @@ func (in input) report(all []*diag.Diagnostic) {
 	}
 }
 
-func newLog(options Options) *console.Console {
-	log := console.New(options.Log)
-	if options.Report != nil {
-		log.Divert(func(d diag.Diagnostic) { options.Report(public(&d)) })
-	}
-	return log
+func (in input) judge() bounds.ByEngine {
+	return bounds.ByEngine{Engine: in.engine, Registry: in.registry}
 }
 
-func registryOf(e *engine.Engine) func() (resolve.Registry, error) {
+// RegistryOf reads the engine's settings for the registries once they are needed.
+func RegistryOf(e *engine.Engine) func() (resolve.Registry, error) {
 	return sync.OnceValues(func() (resolve.Registry, error) {
 		config, err := e.Config()
 		if err != nil {

@@ -1,4 +1,4 @@
-package synth
+package synthesis
 
 import (
 	"context"
@@ -32,11 +32,14 @@ func follow(ctx context.Context, in input, s solved) (modtree.Children, error) {
 	producers := map[string]crossing.Producer{}
 	for i, l := range s.children.Stacks {
 		producers[l.Name] = crossing.Producer{
-			Root:   sync.OnceValue(func() *trace.Instance { return trace.Root(s.children.Traced(l, reached[i]), in.inputsOf(l.Folder)) }),
+			Root: sync.OnceValue(func() *trace.Instance {
+				return trace.Root(s.children.Traced(l, reached[i]), in.inputsOf(l.Folder))
+			}),
 			Schema: schemasOf(ctx, in, l, s.solution.Stacks[l.Name]),
 		}
 	}
-	followed, judge := s.children, crossing.NewJudge(producers)
+	followed := s.children
+	judge := crossing.NewJudge(producers)
 	followed.Stacks = slices.Clone(followed.Stacks)
 	var errs []error
 	for i, l := range s.children.Stacks {
@@ -67,8 +70,8 @@ func schemasOf(ctx context.Context, in input, l modtree.Located, answers resolve
 			}
 			release, err := schemacache.Load(ctx, in.engine, a.Provider, a.Chosen)
 			if err != nil {
-				return nil, diag.Errorf("stack "+l.Name, "another stack reads %s, and only the provider's schema tells whether that is a secret",
-					b.Address()).WithDetail(err.Error())
+				const message = "another stack reads %s, and only the provider's schema tells whether that is a secret"
+				return nil, diag.Errorf("stack "+l.Name, message, b.Address()).WithDetail(err.Error())
 			}
 			if block, err := release.Block(b.Type, b.Labels[0]); block != nil || err != nil {
 				return block, err

@@ -1,4 +1,4 @@
-package synth
+package synthesis
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 )
 
@@ -14,8 +15,8 @@ import (
 func TestACheckThatCannotWriteSaysWhy(t *testing.T) {
 	for _, cause := range []error{fs.ErrPermission, syscall.EROFS} {
 		in := input{Options: Options{Check: true}, journal: &fsutil.Journal{}}
-		_, err := undoing(in, func() (*Result, error) { return nil, fmt.Errorf("mkdir generated: %w", cause) })
-		said := Diagnostics(err)
+		_, err := undoing(in, func(input) (*Outcome, error) { return nil, fmt.Errorf("mkdir generated: %w", cause) })
+		said := diag.Flatten(err)
 		if len(said) != 1 || !strings.Contains(said[0].Fix, "a copy") || !strings.Contains(said[0].Detail, "generated") {
 			t.Errorf("%v gives %v", cause, said)
 		}
