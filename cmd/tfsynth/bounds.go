@@ -33,7 +33,7 @@ func (c *cli) boundFlags(cmd *cobra.Command, checkUsage, writeUsage string) (opt
 	}, write
 }
 
-func (c *cli) oldestCommand() *cobra.Command {
+func oldestCommand(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "oldest [NAME...]",
 		Short:   "Find the oldest provider release that accepts the stacks, or a folder",
@@ -62,7 +62,7 @@ func (c *cli) oldestCommand() *cobra.Command {
 	return cmd
 }
 
-func (c *cli) newestCommand() *cobra.Command {
+func newestCommand(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "newest [NAME...]",
 		Short:   "Find the newest provider release that accepts the stacks, or a folder",

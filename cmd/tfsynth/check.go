@@ -11,7 +11,7 @@ import (
 	"github.com/tfsynth/tfsynth/synth"
 )
 
-func (c *cli) validateCommand() *cobra.Command {
+func validateCommand(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "validate [STACK...]",
 		Short:             "Run the engine's validate, with no backend and no credentials",

@@ -8,7 +8,7 @@ import (
 	"github.com/tfsynth/tfsynth/synth"
 )
 
-func (c *cli) convertCommand() *cobra.Command {
+func convertCommand(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "convert DIR --to DIR",
 		Short: "Make a Go project of existing Terraform, and prove that it says the same",

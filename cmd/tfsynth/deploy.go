@@ -126,7 +126,7 @@ func lockTimeoutFlag(cmd *cobra.Command, o *request.Options) {
 	cmd.Flags().DurationVar(&o.LockTimeout, "lock-timeout", 0, "wait up to `DURATION`, such as 5m, for a state that is locked")
 }
 
-func (c *cli) listCommand() *cobra.Command {
+func listCommand(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "list [STACK...]",
 		Short:   "List the stacks in dependency order",
@@ -162,26 +162,26 @@ func (c *cli) listCommand() *cobra.Command {
 	return cmd
 }
 
-func (c *cli) deployCommands() []*cobra.Command {
+func deployCommands(c *cli) []*cobra.Command {
 	return []*cobra.Command{
-		c.listCommand(),
-		c.execCommand(),
-		c.refactorCommand(),
-		c.actionCommand(request.Plan, &cobra.Command{
+		listCommand(c),
+		execCommand(c),
+		refactorCommand(c),
+		actionCommand(c, request.Plan, &cobra.Command{
 			Aliases: []string{"diff"},
 			Short:   "Show what applying would change",
 			Example: "  tfsynth plan\n  tfsynth plan web --var size=3 --detailed-exitcode",
 		}),
-		c.actionCommand(request.Apply, &cobra.Command{
+		actionCommand(c, request.Apply, &cobra.Command{
 			Aliases: []string{"deploy"},
 			Short:   "Plan each stack, ask, and apply exactly that plan",
 			Example: "  tfsynth apply\n  tfsynth apply 'staging-*' --auto-approve --outputs-file outputs.json",
 		}),
-		c.actionCommand(request.Destroy, &cobra.Command{
+		actionCommand(c, request.Destroy, &cobra.Command{
 			Short:   "Destroy stacks, those that depend on others first",
 			Example: "  tfsynth destroy web\n  tfsynth destroy '*'",
 		}),
-		c.actionCommand(request.Output, &cobra.Command{
+		actionCommand(c, request.Output, &cobra.Command{
 			Aliases: []string{"outputs"},
 			Short:   "Show the stacks' outputs",
 			Example: "  tfsynth output\n  tfsynth output web --json --show-sensitive",
@@ -223,7 +223,7 @@ func (f *actionFlags) add(cmd *cobra.Command, action request.Action, o *request.
 	}
 }
 
-func (c *cli) actionCommand(action request.Action, cmd *cobra.Command) *cobra.Command {
+func actionCommand(c *cli, action request.Action, cmd *cobra.Command) *cobra.Command {
 	cmd.Use = string(action) + " [STACK...]"
 	d := c.deployingFlags(cmd)
 	var f actionFlags

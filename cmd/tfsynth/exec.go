@@ -10,7 +10,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/diag"
 )
 
-func (c *cli) execCommand() *cobra.Command {
+func execCommand(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "exec STACK -- ARGS...",
 		Short: "Run any engine command in a stack",

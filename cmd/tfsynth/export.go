@@ -10,7 +10,7 @@ import (
 	"github.com/tfsynth/tfsynth/synth"
 )
 
-func (c *cli) exportCommand() *cobra.Command {
+func exportCommand(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export [STACK...] --to DIR",
 		Short: "Write the stacks as HCL, to review, scan or publish",

@@ -14,7 +14,7 @@ import (
 	"github.com/tfsynth/tfsynth/synth"
 )
 
-func (c *cli) initCommand() *cobra.Command {
+func initCommand(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "init [DIR]",
 		Short:   "Start a Go project",
@@ -45,7 +45,7 @@ func (c *cli) initCommand() *cobra.Command {
 	return cmd
 }
 
-func (c *cli) addCommand() *cobra.Command {
+func addCommand(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "add SOURCE[@CONSTRAINT]...",
 		Short: "Declare a provider or module in cdktf.json, or change its constraint",
@@ -80,7 +80,7 @@ func (c *cli) declaringOptions() synth.Options {
 	return o
 }
 
-func (c *cli) getCommand() *cobra.Command {
+func getCommand(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "get [PACKAGE...]",
 		Short: "Lock the declared providers and modules, and generate their bindings",

@@ -12,7 +12,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/refactor"
 )
 
-func (c *cli) refactorCommand() *cobra.Command {
+func refactorCommand(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "refactor [STACK...]",
 		Short: "Record what was renamed or moved, so that nothing is destroyed",

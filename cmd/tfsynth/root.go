@@ -43,9 +43,9 @@ Exit codes: 0 done, 1 failed, 2 a difference was found.`,
 	_ = root.MarkPersistentFlagDirname("chdir")
 	completeFlag(root, "engine", "terraform", "tofu")
 	root.SetFlagErrorFunc(flagError)
-	root.AddCommand(c.synthCommand(), c.versionsCommand(), c.upgradeCommand(), c.oldestCommand(), c.newestCommand(), c.validateCommand(), c.exportCommand())
-	root.AddCommand(c.initCommand(), c.convertCommand(), c.addCommand(), c.getCommand())
-	root.AddCommand(c.deployCommands()...)
+	root.AddCommand(synthCommand(c), versionsCommand(c), upgradeCommand(c), oldestCommand(c), newestCommand(c), validateCommand(c), exportCommand(c))
+	root.AddCommand(initCommand(c), convertCommand(c), addCommand(c), getCommand(c))
+	root.AddCommand(deployCommands(c)...)
 	addCDKTFHints(root)
 	return root
 }

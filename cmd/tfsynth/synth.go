@@ -74,7 +74,7 @@ func forceFlag(cmd *cobra.Command) {
 
 func frozenFlag(cmd *cobra.Command) { cmd.Flags().Bool("frozen", false, "fail if a lock would change") }
 
-func (c *cli) synthCommand() *cobra.Command {
+func synthCommand(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "synth [STACK...]",
 		Aliases: []string{"synthesize"},
@@ -141,7 +141,7 @@ func pinsOf(s synth.Stack) []synth.Pin {
 	return pins
 }
 
-func (c *cli) versionsCommand() *cobra.Command {
+func versionsCommand(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "versions [STACK...]",
 		Short:             "Show each version, and the rule and constraints that decided it",

@@ -17,7 +17,7 @@ import (
 	"github.com/tfsynth/tfsynth/synth"
 )
 
-func (c *cli) upgradeCommand() *cobra.Command {
+func upgradeCommand(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "upgrade [NAME...]",
 		Short: "Move locked versions up, within the declared constraints",

@@ -68,9 +68,10 @@ func withoutStepOutputs(env map[string]string) map[string]string {
 
 // command prepares to start the engine directly, for what terraform-exec cannot run: it takes no TF_WORKSPACE, TF_VAR_* or
 // TF_CLI_ARGS, and kills an interrupted engine, perhaps before its state is saved.
-func (e *Engine) command(dir string, env map[string]string, args ...string) *exec.Cmd {
-	cmd := exec.Command(e.path, args...)
-	cmd.Dir, env["PWD"] = dir, dir
+func (p *program) command(dir string, env map[string]string, args ...string) *exec.Cmd {
+	cmd := exec.Command(p.path, args...)
+	cmd.Dir = dir
+	env["PWD"] = dir
 	for name, value := range env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
@@ -78,25 +79,26 @@ func (e *Engine) command(dir string, env map[string]string, args ...string) *exe
 }
 
 // capture returns the standard output of a command that must succeed, and has no state to save.
-func (e *Engine) capture(ctx context.Context, cmd *exec.Cmd) ([]byte, error) {
-	return e.captureWith(ctx, cmd, proc.Brief)
+func (p *program) capture(ctx context.Context, cmd *exec.Cmd) ([]byte, error) {
+	return p.captureWith(ctx, cmd, proc.Brief)
 }
 
-func (e *Engine) captureWith(ctx context.Context, cmd *exec.Cmd, patience proc.Patience) ([]byte, error) {
-	if e.missing != nil {
-		return nil, e.missing
+func (p *program) captureWith(ctx context.Context, cmd *exec.Cmd, patience proc.Patience) ([]byte, error) {
+	if p.missing != nil {
+		return nil, p.missing
 	}
 	var stdout, stderr bytes.Buffer
-	lines := e.errorLines(&stderr)
-	cmd.Stdout, cmd.Stderr = &stdout, lines
+	lines := p.errorLines(&stderr)
+	cmd.Stdout = &stdout
+	cmd.Stderr = lines
 	err := proc.Run(ctx, cmd, patience)
 	lines.Flush()
 	words := slices.DeleteFunc(slices.Clone(cmd.Args[1:]), func(arg string) bool { return strings.HasPrefix(arg, "-") })
-	return stdout.Bytes(), e.outcome(ctx, strings.Join(words[:min(len(words), 2)], " "), stderr.String(), err)
+	return stdout.Bytes(), p.outcome(ctx, strings.Join(words[:min(len(words), 2)], " "), stderr.String(), err)
 }
 
 // outcome says how a command has ended.
-func (e *Engine) outcome(ctx context.Context, command, stderr string, err error) error {
+func (p *program) outcome(ctx context.Context, command, stderr string, err error) error {
 	code, ran := proc.ExitCode(err)
 	switch {
 	case err == nil:
@@ -104,24 +106,24 @@ func (e *Engine) outcome(ctx context.Context, command, stderr string, err error)
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case !ran:
-		return fmt.Errorf("running %s %s: %w", e.path, command, err)
+		return fmt.Errorf("running %s %s: %w", p.path, command, err)
 	}
-	return e.failure(command, cmp.Or(stderr, fmt.Sprint("exit code ", code)))
+	return p.failure(command, cmp.Or(stderr, fmt.Sprint("exit code ", code)))
 }
 
 // errorLines keeps the engine's standard error. What comes before its own errors is a helper's, which may be asking
 // the user for something, so that is shown too.
-func (e *Engine) errorLines(kept *bytes.Buffer) *console.Lines {
-	passing := e.Log.Interactive()
+func (p *program) errorLines(kept *bytes.Buffer) *console.Lines {
+	passing := p.Log.Interactive()
 	return &console.Lines{
 		Each: func(line string) {
 			kept.WriteString(line + "\n")
 			passing = passing && !strings.Contains(line, "Error")
 			if passing && line != "" {
-				fmt.Fprintln(e.Log, secret.InText(line))
+				fmt.Fprintln(p.Log, secret.InText(line))
 			}
 		},
-		Prompt: func(text string) { fmt.Fprint(e.Log, text) },
+		Prompt: func(text string) { fmt.Fprint(p.Log, text) },
 	}
 }
 

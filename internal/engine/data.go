@@ -65,7 +65,8 @@ type Module struct {
 func (d Data) Modules(dir string) (modules []Module) {
 	for _, module := range d.manifest() {
 		if key := module.Get("Key").Str(); key != "" {
-			modules = append(modules, Module{"module." + strings.ReplaceAll(key, ".", ".module."), fsutil.Abs(dir, module.Get("Dir").Str())})
+			address := "module." + strings.ReplaceAll(key, ".", ".module.")
+			modules = append(modules, Module{Address: address, Dir: fsutil.Abs(dir, module.Get("Dir").Str())})
 		}
 	}
 	return modules
@@ -83,7 +84,8 @@ func (d Data) ModuleVersion(call string, m addr.Module) pinning.Version {
 	return pinning.Version{}
 }
 
+// manifest is empty if it is damaged, so that nothing counts as installed.
 func (d Data) manifest() []*jsondoc.Node {
-	manifest, _ := textfile.ReadObject(d.Path("modules", "modules.json"), "", textfile.MaxSettings) // if it is damaged, nothing counts as installed
+	manifest, _ := textfile.ReadObject(d.Path("modules", "modules.json"), "", textfile.MaxSettings)
 	return manifest.Get("Modules").List()
 }

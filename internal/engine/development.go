@@ -20,7 +20,10 @@ import (
 // InDevelopment reports whether dev_overrides has the engine run a build of the user's own instead of a release.
 func (e *Engine) InDevelopment(p addr.Provider) bool { return e.devOverrides()[p] != "" }
 
-func (e *Engine) devOverrides() map[addr.Provider]string {
+// devOverrides has the folder of each such build.
+type devOverrides map[addr.Provider]string
+
+func (e *Engine) devOverrides() devOverrides {
 	config, err := e.Config()
 	if err != nil {
 		return nil // whatever needs the configuration says so
@@ -37,7 +40,8 @@ func (e *Engine) Build(p addr.Provider) string {
 	parts := []string{dir}
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if info, err := os.Stat(filepath.Join(dir, entry.Name())); err == nil && strings.HasPrefix(entry.Name(), "terraform-provider-"+p.Type) {
+		info, err := os.Stat(filepath.Join(dir, entry.Name()))
+		if err == nil && strings.HasPrefix(entry.Name(), "terraform-provider-"+p.Type) {
 			parts = append(parts, fmt.Sprint(info.Size(), info.ModTime().UnixNano()))
 		}
 	}
@@ -53,12 +57,12 @@ func (e *Engine) Released(entries lock.Entries) lock.Entries {
 
 // asRunning keeps init from looking for releases of the providers in development, on which OpenTofu and older Terraforms fail.
 // Init installs no provider that is said to be running already, and connects to none. It is nil if there are none.
-func (e *Engine) asRunning() tfexec.ReattachInfo {
-	if len(e.devOverrides()) == 0 {
+func (d devOverrides) asRunning() tfexec.ReattachInfo {
+	if len(d) == 0 {
 		return nil
 	}
 	providers := tfexec.ReattachInfo{}
-	for p := range e.devOverrides() {
+	for p := range d {
 		address := tfexec.ReattachConfigAddr{Network: "unix", String: "unused"}
 		providers[p.String()] = tfexec.ReattachConfig{Protocol: "grpc", ProtocolVersion: 5, Pid: 1, Test: true, Addr: address}
 	}
@@ -67,10 +71,10 @@ func (e *Engine) asRunning() tfexec.ReattachInfo {
 
 const reattachVariable = "TF_REATTACH_PROVIDERS"
 
-// skipDevelopment adds those to the ones that the user says are running, for an init that is started directly.
-func (e *Engine) skipDevelopment(env map[string]string) {
+// skipIn adds those to the ones that the user says are running, for an init that is started directly.
+func (d devOverrides) skipIn(env map[string]string) {
 	providers := jsondoc.FromValid([]byte(cmp.Or(env[reattachVariable], "{}")))
-	for address, config := range e.asRunning() {
+	for address, config := range d.asRunning() {
 		running, _ := json.Marshal(config) // plain fields only
 		providers.Set(address, jsondoc.FromValid(running))
 		env[reattachVariable] = string(providers.Compact())

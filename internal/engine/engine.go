@@ -2,21 +2,16 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
-	"strings"
 	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/addr"
 	"github.com/tfsynth/tfsynth/internal/cliconfig"
 	"github.com/tfsynth/tfsynth/internal/console"
-	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
-	"github.com/tfsynth/tfsynth/pinning"
 )
 
 // Platform is this machine's, as provider packages name it.
@@ -41,56 +36,32 @@ type Engine struct {
 	// Config returns the user's CLI configuration.
 	Config func() (*cliconfig.Config, error)
 
-	path    string
-	missing error
-	// indirect says that path is not the engine itself, but a version manager's shim or some other wrapper.
-	indirect bool
-	version  func() (pinning.Version, error)
-
+	program  *program
+	hashes   *localHashes
 	cleanups []func()
 
 	mu        sync.Mutex
 	installed map[Release]*Workdir
-	hashes    map[string]string // of cached packages, by folder
 }
 
 // Find chooses the engine without starting it, unless only running it can tell which one it is.
 func Find(ctx context.Context, s Settings) *Engine {
-	e := &Engine{Settings: s, installed: map[Release]*Workdir{}, hashes: map[string]string{}}
-	e.Config = sync.OnceValues(e.loadConfig)
-	e.version = sync.OnceValues(func() (pinning.Version, error) { return e.askVersion(ctx) })
-	choice := cmp.Or(s.Choice, os.Getenv("TFSYNTH_ENGINE"), os.Getenv("TERRAFORM_BINARY_NAME"))
-	candidates := []string{choice}
-	if choice == "" {
-		candidates = []string{"terraform", "tofu"}
-	}
-	for _, name := range candidates {
-		if path, err := exec.LookPath(name); err == nil {
-			// A relative path would be resolved against each working folder.
-			e.path, e.missing = filepath.Abs(path)
-			e.identify(ctx)
-			return e
-		}
-	}
-	const fix = "install Terraform or OpenTofu, or name one with --engine terraform|tofu|PATH"
-	if choice == "" {
-		e.Tofu, e.missing = s.PreferTofu, diag.Errorf("", "no engine: neither terraform nor tofu is on PATH").WithFix(fix)
-		return e
-	}
-	e.Tofu = choice != "terraform" && (s.PreferTofu || strings.Contains(filepath.Base(choice), "tofu"))
-	e.missing = diag.Errorf("", "the engine %q was not found, or is not executable", choice).WithFix(fix)
+	p := findProgram(ctx, s)
+	e := &Engine{Settings: s, Tofu: p.tofu, program: p, installed: map[Release]*Workdir{}}
+	e.Config = sync.OnceValues(func() (*cliconfig.Config, error) { return loadConfig(p.tofu, s.Output) })
+	e.hashes = &localHashes{engine: e, byFolder: map[string]string{}}
 	return e
 }
 
-func (e *Engine) loadConfig() (*cliconfig.Config, error) {
-	config, err := cliconfig.Load(e.Tofu)
+func loadConfig(tofu bool, output string) (*cliconfig.Config, error) {
+	config, err := cliconfig.Load(tofu)
 	if err != nil {
 		return nil, err
 	}
 	arguments, _ := Env(os.LookupEnv).Arguments("init") // the commands that pass them on report a malformed one
 	dirs, _ := arguments.Take("plugin-dir")
 	for i, dir := range dirs {
-		dirs[i] = fsutil.Abs(filepath.Join(e.Output, "stacks", "any"), dir) // init runs in a stack's folder
+		dirs[i] = fsutil.Abs(filepath.Join(output, "stacks", "any"), dir) // init runs in a stack's folder
 	}
 	config.UsePluginDirs(dirs)
 	return config, nil
@@ -106,18 +77,16 @@ func (e *Engine) Step(format string, args ...any) (done func()) {
 }
 
 // Missing returns why the engine cannot run, or nil.
-func (e *Engine) Missing() error { return e.missing }
+func (e *Engine) Missing() error { return e.program.missing }
 
 // Path is the engine's binary, or "" if it is missing.
-func (e *Engine) Path() string { return e.path }
+func (e *Engine) Path() string { return e.program.path }
 
 // Name is "terraform" or "tofu".
-func (e *Engine) Name() string {
-	if e.Tofu {
-		return "tofu"
-	}
-	return "terraform"
-}
+func (e *Engine) Name() string { return e.program.name() }
+
+// Fingerprint changes when the engine does.
+func (e *Engine) Fingerprint() string { return e.program.fingerprint() }
 
 // Host is the registry that a source without a host means.
 func (e *Engine) Host() string { return addr.DefaultHost(e.Tofu) }

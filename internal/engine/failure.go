@@ -15,11 +15,11 @@ type Failure struct {
 	Output  string // the engine's own words, without secrets
 }
 
-func (e *Engine) failure(command, output string) *Failure {
+func (p *program) failure(command, output string) *Failure {
 	if i := strings.Index(output, "\nError: "); i >= 0 {
 		output = output[i:] // warnings would only distract
 	}
-	return &Failure{e.Name() + " " + command, secret.InText(strings.TrimSpace(output))}
+	return &Failure{Command: p.name() + " " + command, Output: secret.InText(strings.TrimSpace(output))}
 }
 
 func (f *Failure) Error() string { return f.Unwrap().Error() }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/mod/sumdb/dirhash"
 
@@ -19,6 +20,13 @@ import (
 // covers an installed package. Without ours, each init downloads the provider again, and Terraform unpacks it over the
 // cached binary. So we let the engine verify one download, and remember the hash that it adds.
 
+type localHashes struct {
+	engine *Engine
+
+	mu       sync.Mutex
+	byFolder map[string]string // of cached packages
+}
+
 // WithLocalHashes returns the entries with this platform's hashes, downloading the providers for which those are not known yet.
 func (e *Engine) WithLocalHashes(ctx context.Context, entries lock.Entries) (lock.Entries, error) {
 	entries = maps.Clone(entries)
@@ -27,7 +35,7 @@ func (e *Engine) WithLocalHashes(ctx context.Context, entries lock.Entries) (loc
 			continue // no download could be verified either
 		}
 		var err error
-		if entries[p], err = e.withLocalHash(ctx, p, entry); err != nil {
+		if entries[p], err = e.hashes.add(ctx, p, entry); err != nil {
 			return nil, err
 		}
 	}
@@ -38,39 +46,40 @@ func (e *Engine) WithLocalHashes(ctx context.Context, entries lock.Entries) (loc
 func (e *Engine) WithRememberedHashes(entries lock.Entries) lock.Entries {
 	entries = maps.Clone(entries)
 	for p, entry := range entries {
-		entries[p], _ = e.remembered(p, entry)
+		entries[p], _ = e.hashes.remembered(p, entry)
 	}
 	return entries
 }
 
 func isArchiveHash(hash string) bool { return strings.HasPrefix(hash, "zh:") }
 
-// hashRecord is named after the archives' hashes, so that what was verified against one lock never vouches for another.
-func (e *Engine) hashRecord(p addr.Provider, entry lock.Entry) string {
+// record is named after the archives' hashes, so that what was verified against one lock never vouches for another.
+func (h *localHashes) record(p addr.Provider, entry lock.Entry) string {
 	archives := slices.DeleteFunc(entry.Merge(entry).Hashes, func(hash string) bool { return !isArchiveHash(hash) })
-	return filepath.Join(e.Cache, "hashes", fsutil.Key(append(archives, p.String(), entry.Version.String(), Platform)...))
+	return filepath.Join(h.engine.Cache, "hashes", fsutil.Key(append(archives, p.String(), entry.Version.String(), Platform)...))
 }
 
-func (e *Engine) remembered(p addr.Provider, entry lock.Entry) (lock.Entry, bool) {
-	hashes, err := os.ReadFile(e.hashRecord(p, entry))
+func (h *localHashes) remembered(p addr.Provider, entry lock.Entry) (lock.Entry, bool) {
+	hashes, err := os.ReadFile(h.record(p, entry))
 	return entry.Merge(lock.Entry{Version: entry.Version, Hashes: strings.Fields(string(hashes))}), err == nil
 }
 
-func (e *Engine) withLocalHash(ctx context.Context, p addr.Provider, entry lock.Entry) (lock.Entry, error) {
-	cache, _, err := e.pluginCache()
+func (h *localHashes) add(ctx context.Context, p addr.Provider, entry lock.Entry) (lock.Entry, error) {
+	e := h.engine
+	cache, err := e.pluginCache()
 	if err != nil {
 		return entry, err
 	}
-	release, err := e.takeTurn(ctx, cache)
+	release, err := cache.takeTurn(ctx)
 	if err != nil {
 		return entry, err
 	}
 	defer release()
-	if known, ok := e.remembered(p, entry); ok {
+	if known, ok := h.remembered(p, entry); ok {
 		return known, nil
 	}
-	cached := filepath.Join(cache, p.Host, p.Namespace, p.Type, entry.Version.String(), Platform)
-	if slices.Contains(entry.Hashes, e.hashOf(cached)) {
+	cached := filepath.Join(cache.dir, p.Host, p.Namespace, p.Type, entry.Version.String(), Platform)
+	if slices.Contains(entry.Hashes, h.of(cached)) {
 		return entry, nil
 	}
 
@@ -79,10 +88,10 @@ func (e *Engine) withLocalHash(ctx context.Context, p addr.Provider, entry lock.
 		return entry, err
 	}
 	if fsutil.Exists(cached) {
-		cache = w.Dir // something may be running what is there
+		cache.dir = w.Dir // something may be running what is there
 	}
 	defer e.Step("Installing %s", Release{p, entry.Version})()
-	if err := w.initWith(ctx, cache); err != nil {
+	if err := w.initWith(ctx, cache.dir); err != nil {
 		return entry, err
 	}
 	locked, err := w.locked()
@@ -93,15 +102,15 @@ func (e *Engine) withLocalHash(ctx context.Context, p addr.Provider, entry lock.
 	if len(added) == 0 {
 		return entry, nil
 	}
-	return entry.Merge(locked[p]), fsutil.Replace(e.hashRecord(p, entry), []byte(strings.Join(added, "\n")), 0o644, false)
+	return entry.Merge(locked[p]), fsutil.Replace(h.record(p, entry), []byte(strings.Join(added, "\n")), 0o644, false)
 }
 
-// hashOf returns the h1: hash of a cached package, or "". A run reads each package once.
-func (e *Engine) hashOf(dir string) string {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if target, err := filepath.EvalSymlinks(dir); err == nil && e.hashes[dir] == "" {
-		e.hashes[dir], _ = dirhash.HashDir(target, "", dirhash.Hash1)
+// of returns the h1: hash of a cached package, or "". A run reads each package once.
+func (h *localHashes) of(dir string) string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if target, err := filepath.EvalSymlinks(dir); err == nil && h.byFolder[dir] == "" {
+		h.byFolder[dir], _ = dirhash.HashDir(target, "", dirhash.Hash1)
 	}
-	return e.hashes[dir]
+	return h.byFolder[dir]
 }

@@ -81,7 +81,8 @@ func (e *Engine) Select(ctx context.Context, constraints map[addr.Provider]strin
 func (w *Workdir) locked() (lock.Entries, error) {
 	data, err := os.ReadFile(filepath.Join(w.Dir, lock.ProviderFile))
 	if err != nil {
-		return nil, diag.Errorf("", "%s wrote no lock file", w.engine.path).WithFix("check that it is Terraform 1.0 or later, or OpenTofu")
+		return nil, diag.Errorf("", "%s wrote no lock file", w.engine.Path()).
+			WithFix("check that it is Terraform 1.0 or later, or OpenTofu")
 	}
 	file, err := lock.ParseProviders("the engine's lock file", data)
 	return file.Entries, err
@@ -100,7 +101,8 @@ func (e *Engine) LockPlatforms(ctx context.Context, p addr.Provider, entry lock.
 		return entry, diag.Errorf("", "no installation method of the CLI configuration includes %s", p)
 	}
 	for i, method := range methods {
-		last, offered := i == len(methods)-1, open
+		last := i == len(methods)-1
+		offered := open
 		if method.Kind == cliconfig.FilesystemMirror && !last {
 			packages := method.Packages(p)[entry.Version.String()]
 			offered = slices.DeleteFunc(slices.Clone(open), func(platform string) bool { return !slices.Contains(packages, platform) })
@@ -124,7 +126,9 @@ func (e *Engine) LockPlatforms(ctx context.Context, p addr.Provider, entry lock.
 	return entry, nil
 }
 
-func (e *Engine) lockFrom(ctx context.Context, method cliconfig.Method, p addr.Provider, entry lock.Entry, platforms []string) (lock.Entry, error) {
+func (e *Engine) lockFrom(
+	ctx context.Context, method cliconfig.Method, p addr.Provider, entry lock.Entry, platforms []string,
+) (lock.Entry, error) {
 	if len(platforms) == 0 {
 		return entry, nil
 	}

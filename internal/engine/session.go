@@ -2,7 +2,6 @@ package engine
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -34,22 +34,25 @@ type Session struct {
 
 // Session prepares to run in dir.
 func (e *Engine) Session(ctx context.Context, dir string) (Session, error) {
-	fromProject, err := e.mustStartInProject(ctx, dir)
+	fromProject, err := e.program.mustStartInProject(ctx, dir)
 	return Session{engine: e, dir: dir, fromProject: fromProject, DataDir: DataOf(dir)}, err
 }
 
 func (s Session) command(env map[string]string, args []string) (*exec.Cmd, error) {
-	cache, _, err := s.engine.pluginCache()
-	if err = cmp.Or(s.engine.missing, err); err != nil {
+	if err := s.engine.Missing(); err != nil {
 		return nil, err
 	}
-	env["TF_PLUGIN_CACHE_DIR"] = cache
+	cache, err := s.engine.pluginCache()
+	if err != nil {
+		return nil, err
+	}
+	env["TF_PLUGIN_CACHE_DIR"] = cache.dir
 	env["TF_WORKSPACE"] = s.Workspace
 	if s.Workspace == "" {
 		delete(env, "TF_WORKSPACE") // the cloud backend takes even an empty one for a choice
 	}
 	if args[0] == "init" {
-		s.engine.skipDevelopment(env)
+		s.engine.devOverrides().skipIn(env)
 	}
 	// A relative one stays as it is, since it shows in path.module.
 	if filepath.IsAbs(env["TF_DATA_DIR"]) || s.DataDir != DataOf(s.dir) {
@@ -59,9 +62,9 @@ func (s Session) command(env map[string]string, args []string) (*exec.Cmd, error
 		return nil, err
 	}
 	if s.fromProject {
-		return s.engine.fromProject(s.dir, env, args...), nil
+		return s.engine.program.fromProject(s.dir, env, args...), nil
 	}
-	return s.engine.command(s.dir, env, args...), nil
+	return s.engine.program.command(s.dir, env, args...), nil
 }
 
 // withVariables passes the variables as files where the command takes those, and in the environment elsewhere.
@@ -103,12 +106,13 @@ func (s Session) takesVariables(args []string) (bool, error) {
 			return true, nil
 		}
 		// Engines with ephemeral variables need a saved plan's variables again. Older ones refuse them.
-		return s.engine.since("1.10", "1.11")
+		return s.engine.program.since("1.10", "1.11")
 	case "init", "validate", "get", "state pull", "state push":
-		return s.engine.since("1.15", "1.8")
+		return s.engine.program.since("1.15", "1.8")
 	case "output", "show", "graph", "taint", "untaint", "force-unlock", "test", "providers", "providers schema", "providers lock",
-		"state list", "state show", "state mv", "state rm", "state replace-provider", "workspace list", "workspace new", "workspace select", "workspace delete":
-		return s.engine.since(never, "1.8")
+		"state list", "state show", "state mv", "state rm", "state replace-provider",
+		"workspace list", "workspace new", "workspace select", "workspace delete":
+		return s.engine.program.since(never, "1.8")
 	}
 	return false, nil
 }
@@ -166,7 +170,7 @@ func (s Session) capture(ctx context.Context, passed Arguments, args ...string) 
 	if err != nil {
 		return nil, err
 	}
-	out, err := s.engine.captureWith(ctx, cmd, proc.Unlimited)
+	out, err := s.engine.program.captureWith(ctx, cmd, proc.Unlimited)
 	if failure, ok := errors.AsType[*Failure](err); ok {
 		failure.Output = s.Explain(failure.Output)
 	}
@@ -180,11 +184,11 @@ func (s Session) ask(ctx context.Context, args ...string) ([]byte, error) {
 
 // Init initialises the folder, taking its turn at the plugin cache. Partial, if it has a path, completes the backend's settings.
 func (s Session) Init(ctx context.Context, partial secret.File, user Arguments) error {
-	cache, _, err := s.engine.pluginCache()
+	cache, err := s.engine.pluginCache()
 	if err != nil {
 		return err
 	}
-	release, err := s.engine.takeTurn(ctx, cache)
+	release, err := cache.takeTurn(ctx)
 	if err != nil {
 		return err
 	}
@@ -223,22 +227,26 @@ func (s Session) Push(ctx context.Context, state []byte, passed Arguments) error
 	}
 	defer os.Remove(file.Name())
 	_, err = file.Write(state)
-	if err = cmp.Or(err, file.Close()); err == nil {
-		_, err = s.capture(ctx, passed, "state", "push", "-no-color", file.Name())
+	if err := errors.Join(err, file.Close()); err != nil {
+		return err
 	}
+	_, err = s.capture(ctx, passed, "state", "push", "-no-color", file.Name())
 	return err
 }
 
 // Workspaces lists the backend's workspaces.
 func (s Session) Workspaces(ctx context.Context) ([]string, error) {
 	out, err := s.ask(ctx, "workspace", "list")
-	var names []string
-	for line := range strings.Lines(string(out)) {
-		if words := strings.Fields(line[min(2, len(line)):]); len(words) == 1 && (strings.HasPrefix(line, "* ") || strings.HasPrefix(line, "  ")) {
-			names = append(names, words[0])
-		}
+	return workspacesIn(string(out)), err
+}
+
+var workspaceLine = regexp.MustCompile(`(?m)^[* ] +(\S+)[ \t\r]*$`)
+
+func workspacesIn(listing string) (names []string) {
+	for _, m := range workspaceLine.FindAllStringSubmatch(listing, -1) {
+		names = append(names, m[1])
 	}
-	return names, err
+	return names
 }
 
 // Output is a root module's output.

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -49,8 +48,10 @@ func (s Session) Lock(ctx context.Context, passed Arguments) (unlock func() erro
 	}()
 	if _, err := answer.Write(bytes.Repeat([]byte("x"), moreThanAPipeHolds)); err != nil {
 		_ = answer.Close()
-		failure := <-ended
-		return nil, cmp.Or(s.engine.outcome(ctx, "plan", s.Explain(stderr.String()), failure), err)
+		if failure := <-ended; failure != nil {
+			return nil, s.engine.program.outcome(ctx, "plan", s.Explain(stderr.String()), failure)
+		}
+		return nil, err
 	}
 	return func() error {
 		err := answer.Close()

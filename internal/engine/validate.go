@@ -63,11 +63,13 @@ func (w *Workdir) ValidateRegardless(ctx context.Context, releases lock.Entries)
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(
-		w.Write(lock.ProviderFile, locked.Render()),
-		os.MkdirAll(w.data, 0o700),
-		os.Rename(filepath.Join(installer.data, "providers"), filepath.Join(w.data, "providers")),
-	); err != nil {
+	if err := w.Write(lock.ProviderFile, locked.Render()); err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(w.data, 0o700); err != nil {
+		return nil, err
+	}
+	if err := os.Rename(filepath.Join(installer.data, "providers"), filepath.Join(w.data, "providers")); err != nil {
 		return nil, err
 	}
 	return w.problems(ctx)
@@ -96,7 +98,8 @@ func (w *Workdir) problems(ctx context.Context) ([]Problem, error) {
 	for _, d := range result.Diagnostics {
 		p := Problem{Warning: d.Severity == tfjson.DiagnosticSeverityWarning, Summary: d.Summary, Detail: secret.InText(d.Detail)}
 		if d.Range != nil {
-			p.File, p.Line = filepath.ToSlash(d.Range.Filename), d.Range.Start.Line
+			p.File = filepath.ToSlash(d.Range.Filename)
+			p.Line = d.Range.Start.Line
 		}
 		problems = append(problems, p)
 	}
@@ -121,7 +124,8 @@ func configurationProblems(output string) []Problem {
 		}
 		_, detail, _ := strings.Cut(strings.TrimLeft(rest, "\n"), "\n\n")
 		line, _ := strconv.Atoi(m[2])
-		problems = append(problems, Problem{Summary: summary, Detail: strings.Join(strings.Fields(detail), " "), File: filepath.ToSlash(m[1]), Line: line})
+		detail = strings.Join(strings.Fields(detail), " ")
+		problems = append(problems, Problem{Summary: summary, Detail: detail, File: filepath.ToSlash(m[1]), Line: line})
 	}
 	return problems
 }

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -24,8 +23,8 @@ type Workdir struct {
 
 // newWorkdir makes an empty scratch folder. What it downloads lies beside the cache, so that it can be moved there.
 func (e *Engine) newWorkdir() (*Workdir, error) {
-	if e.missing != nil {
-		return nil, e.missing
+	if err := e.Missing(); err != nil {
+		return nil, err
 	}
 	dir, err := e.TempDir()
 	return &Workdir{Dir: dir, data: filepath.Join(e.Scratch, filepath.Base(dir), ".terraform"), engine: e}, err
@@ -33,7 +32,10 @@ func (e *Engine) newWorkdir() (*Workdir, error) {
 
 // WorkdirAt works in a folder of the caller's making, under one from TempDir.
 func (e *Engine) WorkdirAt(dir string) (*Workdir, error) {
-	return &Workdir{Dir: dir, data: filepath.Join(dir, ".terraform"), engine: e}, cmp.Or(e.missing, os.MkdirAll(dir, 0o700))
+	if err := e.Missing(); err != nil {
+		return nil, err
+	}
+	return &Workdir{Dir: dir, data: filepath.Join(dir, ".terraform"), engine: e}, os.MkdirAll(dir, 0o700)
 }
 
 // Write puts a file in the folder.
@@ -55,14 +57,14 @@ func (w *Workdir) env() map[string]string {
 
 // capture runs a command directly, and returns its standard output.
 func (w *Workdir) capture(ctx context.Context, args ...string) ([]byte, error) {
-	return w.engine.capture(ctx, w.engine.command(w.Dir, w.env(), args...))
+	return w.engine.program.capture(ctx, w.engine.program.command(w.Dir, w.env(), args...))
 }
 
 type libraryCall func(context.Context, *tfexec.Terraform) error
 
 // throughLibrary has terraform-exec run a command.
 func (w *Workdir) throughLibrary(ctx context.Context, command string, env map[string]string, run libraryCall) error {
-	tf, err := tfexec.NewTerraform(w.Dir, w.engine.path)
+	tf, err := tfexec.NewTerraform(w.Dir, w.engine.Path())
 	if err != nil {
 		return err
 	}
@@ -73,11 +75,11 @@ func (w *Workdir) throughLibrary(ctx context.Context, command string, env map[st
 	_ = tf.SetWaitDelay(5 * time.Second)    // Windows refuses, and kills at once
 	_ = tf.SetEnableLegacyPipeClosing(true) // or a wrapper's children would keep an interrupted call from returning
 	var stderr bytes.Buffer
-	lines := w.engine.errorLines(&stderr)
+	lines := w.engine.program.errorLines(&stderr)
 	tf.SetStderr(lines)
 	err = proc.Supervise(ctx, w.Dir, func(ctx context.Context) error { return run(ctx, tf) })
 	lines.Flush()
-	return w.engine.outcome(ctx, command, stderr.String(), err)
+	return w.engine.program.outcome(ctx, command, stderr.String(), err)
 }
 
 // Lock gives the folder a lock file.
@@ -91,20 +93,20 @@ func (w *Workdir) Lock(ctx context.Context, entries lock.Entries) error {
 
 // Init installs modules and providers. Hashed says that the folder's lock file has hashes for every provider.
 func (w *Workdir) Init(ctx context.Context, hashed bool) error {
-	cache, ours, err := w.engine.pluginCache()
+	cache, err := w.engine.pluginCache()
 	if err != nil {
 		return err
 	}
-	if ours && !hashed {
-		defer w.engine.donate(ctx, w.data, cache)
+	if cache.isOurs && !hashed {
+		defer cache.donate(ctx, w.data)
 		return w.initWith(ctx, "")
 	}
-	release, err := w.engine.takeTurn(ctx, cache)
+	release, err := cache.takeTurn(ctx)
 	if err != nil {
 		return err
 	}
 	defer release()
-	return w.initWith(ctx, cache)
+	return w.initWith(ctx, cache.dir)
 }
 
 // initWith runs init with a plugin cache, or with none.
@@ -113,7 +115,7 @@ func (w *Workdir) initWith(ctx context.Context, cache string) error {
 	if err != nil {
 		return err
 	}
-	options := []tfexec.InitOption{tfexec.Backend(false), tfexec.Reattach(w.engine.asRunning())}
+	options := []tfexec.InitOption{tfexec.Backend(false), tfexec.Reattach(w.engine.devOverrides().asRunning())}
 	for _, dir := range config.PluginDirs {
 		options = append(options, tfexec.PluginDir(dir))
 	}

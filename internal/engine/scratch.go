@@ -1,0 +1,41 @@
+package engine
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/fsutil"
+)
+
+// workRoot is where scratch folders go that the engine runs in. A version manager chooses by the files above the
+// working folder, so for a shim that is inside the project, in a folder that git is told to ignore anyway.
+func (e *Engine) workRoot() string {
+	if !e.program.indirect {
+		return e.Scratch
+	}
+	if err := os.MkdirAll(scratchIn(e.Project), 0o700); err != nil {
+		const message = "%s runs outside the project, where a version manager may choose another version: %v"
+		e.Log.Report(diag.Warningf("", message, e.Name(), err))
+		return e.Scratch
+	}
+	return scratchIn(e.Project)
+}
+
+func scratchIn(project string) string { return filepath.Join(project, ".terraform", "tfsynth") }
+
+// TempDir makes a scratch folder in which the engine is the same as in the project.
+func (e *Engine) TempDir() (string, error) { return os.MkdirTemp(e.workRoot(), "engine") }
+
+// OnClose adds to what Close does.
+func (e *Engine) OnClose(clean func()) { e.cleanups = append(e.cleanups, clean) }
+
+// Close removes the scratch folders inside the project.
+func (e *Engine) Close() {
+	for _, clean := range e.cleanups {
+		clean()
+	}
+	if fsutil.Exists(scratchIn(e.Project)) && os.RemoveAll(scratchIn(e.Project)) == nil {
+		_ = os.Remove(filepath.Dir(scratchIn(e.Project))) // unless it holds more
+	}
+}
