@@ -84,11 +84,13 @@ func (q inquiry) run(ctx context.Context) ([]bounds.Written, error) {
 	}
 	return within(ctx, q.options, func(w *workspace.Workspace) ([]bounds.Written, error) {
 		if w.Start != w.Project.Dir && len(tfconfig.Files(w.Start, "", true)) > 0 {
-			w.Log.Report(diag.Notef("", "this is about the project in %s", w.Project.Dir).WithFix("for the Terraform files here, add --folder ."))
+			w.Log.Report(diag.Notef("", "this is about the project in %s", w.Project.Dir).
+				WithFix("for the Terraform files here, add --folder ."))
 		}
-		return synthesis.WithJudge(ctx, w, q.options.internal(), func(judge bounds.Judge, stacks []validate.Subject) ([]bounds.Written, error) {
+		answer := func(judge bounds.Judge, stacks []validate.Subject) ([]bounds.Written, error) {
 			return q.ofProject(ctx, w.Project, asked{judge: judge, log: w.Log, stacks: stacks})
-		})
+		}
+		return synthesis.WithJudge(ctx, w, q.options.internal(), answer)
 	})
 }
 

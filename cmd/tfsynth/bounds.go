@@ -127,7 +127,8 @@ func (c *cli) printUpper(b synth.UpperBound, check, write bool) {
 	case b.Holds:
 		c.printf("%s: %s, the newest available release that is admitted, accepts %s\n", b.Name, b.Newest, subject)
 	default:
-		c.printf("%s: %s is admitted, but refuses %s; adapt the code, or declare a ceiling where `tfsynth newest` says\n", b.Name, b.Newest, subject)
+		const advice = "adapt the code, or declare a ceiling where `tfsynth newest` says"
+		c.printf("%s: %s is admitted, but refuses %s; "+advice+"\n", b.Name, b.Newest, subject)
 	}
 	c.printTrials(b.Trials)
 	for _, ceiling := range b.Ceilings {

@@ -106,7 +106,8 @@ func (c *cli) readCDKTFVariables(cmd *cobra.Command) error {
 	_, noProject := project.Find(c.dir)
 	isAboutFolders := cmd.Flag("folder") != nil && (noProject != nil || cmd.Flag("folder").Changed)
 	for _, name := range sharedFlags {
-		flag, value := cmd.Flag(name), os.Getenv(variableOf(name))
+		flag := cmd.Flag(name)
+		value := os.Getenv(variableOf(name))
 		// Approval is given for deploying, and not for what refactor would record.
 		if flag == nil || flag.Changed || value == "" || isAboutFolders || cmd.Name() == "refactor" && name == "auto-approve" {
 			continue

@@ -30,12 +30,14 @@ func validateCommand(c *cli) *cobra.Command {
 		err = emit(c, result, func() {
 			for _, s := range result.Stacks {
 				for _, p := range s.Problems {
-					c.printf("%s: %v\n", p.Severity, diag.Errorf(p.Where, "%s", strings.TrimPrefix(p.Path+": "+p.Summary, ": ")).WithDetail(p.Detail))
+					summary := strings.TrimPrefix(p.Path+": "+p.Summary, ": ")
+					c.printf("%s: %v\n", p.Severity, diag.Errorf(p.Where, "%s", summary).WithDetail(p.Detail))
 				}
 				c.printf("%s: %s\n", s.Name, map[bool]string{true: "valid", false: "invalid"}[s.Valid])
 			}
 		})
-		if invalid := slices.DeleteFunc(slices.Clone(result.Stacks), func(s synth.ValidatedStack) bool { return s.Valid }); len(invalid) > 0 {
+		invalid := slices.DeleteFunc(slices.Clone(result.Stacks), func(s synth.ValidatedStack) bool { return s.Valid })
+		if len(invalid) > 0 {
 			return fmt.Errorf("validation failed for %d of %d stacks", len(invalid), len(result.Stacks))
 		}
 		return err

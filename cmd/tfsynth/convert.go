@@ -37,7 +37,8 @@ Every address stays, and the project uses the source's state. The source is neve
 			if result.ModuleMode {
 				next = "validate"
 			}
-			c.printf("Wrote %s\nEscapes from the typed library: %d tf.Raw, %d Override\n", strings.Join(result.GoFiles, ", "), result.Raw, result.Overrides)
+			c.printf("Wrote %s\n", strings.Join(result.GoFiles, ", "))
+			c.printf("Escapes from the typed library: %d tf.Raw, %d Override\n", result.Raw, result.Overrides)
 			c.printf("Next, in %s: tfsynth %s\nBlocks proved equal: %d\n", conversion.To, next, result.Proved)
 		})
 	}

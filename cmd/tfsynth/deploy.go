@@ -268,7 +268,8 @@ func actionCommand(c *cli, action request.Action, cmd *cobra.Command) *cobra.Com
 }
 
 func (c *cli) noteInterrupt() {
-	c.log.Report(diag.Notef("", "waiting for the engine to stop and save its state; a second Ctrl-C stops it at once, which may lose state"))
+	const message = "waiting for the engine to stop and save its state; a second Ctrl-C stops it at once, which may lose state"
+	c.log.Report(diag.Notef("", message))
 }
 
 func (c *cli) printSummary(result *deploy.Result) {

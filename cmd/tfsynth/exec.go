@@ -18,13 +18,17 @@ func execCommand(c *cli) *cobra.Command {
 
 The engine gets the terminal and the stack's variables, and its exit code becomes tfsynth's.
 Relative paths in ARGS start in the stack's folder.`,
-		Example: "  tfsynth exec web -- state list\n  tfsynth exec web -- import aws_vpc.main vpc-0a1b\n  tfsynth exec web --var-file prod.tfvars -- console",
+		Example: `  tfsynth exec web -- state list
+  tfsynth exec web -- import aws_vpc.main vpc-0a1b
+  tfsynth exec web --var-file prod.tfvars -- console`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			switch {
 			case cmd.ArgsLenAtDash() != 1 || len(args) < 2:
-				return diag.Errorf("", "exec takes one stack, then --, then the engine's arguments").WithFix("write it like `tfsynth exec web -- state list`")
+				return diag.Errorf("", "exec takes one stack, then --, then the engine's arguments").
+					WithFix("write it like `tfsynth exec web -- state list`")
 			case c.json:
-				return diag.Errorf("", "exec prints what the engine prints, so it has no --json").WithFix("put the engine's own -json after --")
+				return diag.Errorf("", "exec prints what the engine prints, so it has no --json").
+					WithFix("put the engine's own -json after --")
 			}
 			return nil
 		},

@@ -39,7 +39,8 @@ One stack named in full goes into DIR itself. Otherwise each goes into DIR/STACK
 		if err != nil {
 			return err
 		}
-		return c.showResult(result, *check, diag.Warningf("", "the export or the locks are out of date").WithFix("run this without --check, and commit the result"))
+		outdated := diag.Warningf("", "the export or the locks are out of date").WithFix("run this without --check, and commit the result")
+		return c.showResult(result, *check, outdated)
 	}
 	return cmd
 }

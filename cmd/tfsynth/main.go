@@ -2,7 +2,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -68,7 +67,9 @@ type resultWriter struct {
 
 func (w *resultWriter) Write(p []byte) (int, error) {
 	n, err := w.File.Write(p)
-	w.err = cmp.Or(w.err, err)
+	if w.err == nil {
+		w.err = err
+	}
 	return n, err
 }
 

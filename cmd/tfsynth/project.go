@@ -24,7 +24,11 @@ func initCommand(c *cli) *cobra.Command {
 	module := cmd.Flags().String("module", "", "the project's Go module `PATH` (default from the folder's name)")
 	join := cmd.Flags().Bool("join", false, "add to the Go module above the folder, instead of starting one")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		dir := fsutil.Abs(cmp.Or(c.dir, "."), append(args, ".")[0])
+		named := "."
+		if len(args) > 0 {
+			named = args[0]
+		}
+		dir := fsutil.Abs(cmp.Or(c.dir, "."), named)
 		made, err := scaffold.Init(dir, *module, *join, c.log.Report)
 		if err != nil {
 			return err

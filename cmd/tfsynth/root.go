@@ -27,7 +27,8 @@ Exit codes: 0 done, 1 failed, 2 a difference was found.`,
 	flags := root.PersistentFlags()
 	flags.StringVarP(&c.dir, "chdir", "C", "", "start in `DIR` instead of the current folder")
 	flags.BoolVar(&c.json, "json", false, "print one JSON document on stdout")
-	flags.StringVar(&c.engine, "engine", "", "`ENGINE` to run: terraform, tofu or a path (default $TFSYNTH_ENGINE, $TERRAFORM_BINARY_NAME, then what is on PATH)")
+	flags.StringVar(&c.engine, "engine", "",
+		"`ENGINE` to run: terraform, tofu or a path (default $TFSYNTH_ENGINE, $TERRAFORM_BINARY_NAME, then what is on PATH)")
 	flags.BoolVar(&c.noColor, "no-color", false, "print no colour, as NO_COLOR does")
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		if cmd.Hidden {
@@ -43,7 +44,8 @@ Exit codes: 0 done, 1 failed, 2 a difference was found.`,
 	_ = root.MarkPersistentFlagDirname("chdir")
 	completeFlag(root, "engine", "terraform", "tofu")
 	root.SetFlagErrorFunc(flagError)
-	root.AddCommand(synthCommand(c), versionsCommand(c), upgradeCommand(c), oldestCommand(c), newestCommand(c), validateCommand(c), exportCommand(c))
+	root.AddCommand(synthCommand(c), versionsCommand(c), upgradeCommand(c))
+	root.AddCommand(oldestCommand(c), newestCommand(c), validateCommand(c), exportCommand(c))
 	root.AddCommand(initCommand(c), convertCommand(c), addCommand(c), getCommand(c))
 	root.AddCommand(deployCommands(c)...)
 	addCDKTFHints(root)
@@ -63,7 +65,8 @@ func (c *cli) completion(names func(*project.Project) []string) cobra.Completion
 				offered = slices.Compact(slices.Sorted(slices.Values(names(p))))
 			}
 		}
-		return slices.DeleteFunc(offered, func(name string) bool { return slices.Contains(given, name) }), cobra.ShellCompDirectiveNoFileComp
+		offered = slices.DeleteFunc(offered, func(name string) bool { return slices.Contains(given, name) })
+		return offered, cobra.ShellCompDirectiveNoFileComp
 	}
 }
 

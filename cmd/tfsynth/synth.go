@@ -37,7 +37,10 @@ func (c *cli) pipelineFlags(cmd *cobra.Command) func() synth.Options {
 	completeFlag(cmd, "pinning", "constraint", "floor", "exact")
 	completeFlag(cmd, "versions", "inline", "file", "none")
 	return func() synth.Options {
-		o.Dir, o.Engine, o.Log, o.Report = c.dir, c.engine, os.Stderr, c.report
+		o.Dir = c.dir
+		o.Engine = c.engine
+		o.Log = os.Stderr
+		o.Report = c.report
 		if flags.Changed("module-mode") {
 			o.ModuleMode = moduleMode
 		}
@@ -50,7 +53,8 @@ func (c *cli) pipelineFlags(cmd *cobra.Command) func() synth.Options {
 		// Each is zero where the command does not have it.
 		o.Force, _ = flags.GetBool("force")
 		o.Frozen, _ = flags.GetBool("frozen")
-		o.Vars, o.VarFiles = repeated(flags, "var"), repeated(flags, "var-file")
+		o.Vars = repeated(flags, "var")
+		o.VarFiles = repeated(flags, "var-file")
 		return o
 	}
 }
@@ -95,7 +99,8 @@ func synthCommand(c *cli) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return c.showResult(result, *check, diag.Warningf("", "the output or the locks are out of date").WithFix("run `tfsynth synth`, and commit the result"))
+		outdated := diag.Warningf("", "the output or the locks are out of date").WithFix("run `tfsynth synth`, and commit the result")
+		return c.showResult(result, *check, outdated)
 	}
 	return cmd
 }

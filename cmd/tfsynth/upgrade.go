@@ -94,7 +94,8 @@ func checkReportFile(path, name string, force bool) error {
 	}
 	text, err := textfile.Read(path, name, textfile.MaxSettings)
 	if err != nil || !bytes.HasPrefix(fsutil.UnixLines(text), []byte(upgraded.Marker)) {
-		return diag.Errorf(name, "is no report of tfsynth's, and would be overwritten").WithFix("give --report another file, or add --force")
+		return diag.Errorf(name, "is no report of tfsynth's, and would be overwritten").
+			WithFix("give --report another file, or add --force")
 	}
 	return nil
 }

@@ -43,7 +43,8 @@ func checkDashes(root *cobra.Command, args []string) error {
 func flagError(cmd *cobra.Command, err error) error {
 	d := diag.Errorf("", "%v", err).WithFix("see `%s --help`", cmd.CommandPath())
 	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok && invalid.GetFlag().Name == "context" {
-		d.Where, d.Message = "--context", invalid.Unwrap().Error()
+		d.Where = "--context"
+		d.Message = invalid.Unwrap().Error()
 	}
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		if instead := insteadOfFlag(cmd, unknown.GetSpecifiedName()); instead != "" {
@@ -77,7 +78,8 @@ func withoutValues(d synth.Diagnostic, args []string) synth.Diagnostic {
 		}
 		shown := secret.InArgument(arg)
 		hide := strings.NewReplacer(strconv.Quote(arg), strconv.Quote(shown), arg, shown).Replace
-		hidden.Where, hidden.Message = hide(hidden.Where), hide(hidden.Message)
+		hidden.Where = hide(hidden.Where)
+		hidden.Message = hide(hidden.Message)
 	}
 	return hidden
 }

@@ -159,8 +159,9 @@ func noteGuesses(w *workspace.Workspace, r request.Request, g graph.Graph) {
 		return
 	}
 	for _, guess := range g.Guesses {
-		w.Log.Report(diag.Notef(guess.Reader.Where(), "which state data.terraform_remote_state.%s reads cannot be told before it is planned, "+
-			"so it counts as a reader of every stack that it may mean", guess.Read))
+		const message = "which state data.terraform_remote_state.%s reads cannot be told before it is planned, " +
+			"so it counts as a reader of every stack that it may mean"
+		w.Log.Report(diag.Notef(guess.Reader.Where(), message, guess.Read))
 	}
 }
 

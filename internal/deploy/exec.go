@@ -50,7 +50,8 @@ func Exec(ctx context.Context, w *workspace.Workspace, r request.Request, args [
 
 // prepareExec guards only a change. The other commands are how two stacks on one state are taken apart, and a lost one is restored.
 func prepareExec(
-	ctx context.Context, w *workspace.Workspace, r request.Request, moved *refactor.Record, backends *backend.Backends, opened backend.Folders,
+	ctx context.Context, w *workspace.Workspace, r request.Request, moved *refactor.Record,
+	backends *backend.Backends, opened backend.Folders,
 ) (f backend.Folder, err error) {
 	if r.StandsForAChange() {
 		if err := guard.SharedState(r, opened.Stacks(), backends.Left); err != nil {

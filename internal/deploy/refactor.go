@@ -89,7 +89,8 @@ func (r Refactoring) round(ctx context.Context, all progress) (progress, error) 
 	named := p.among(all.given)
 	all.given = p.unfound(all.given, w.Log)
 	if all.isDone && len(all.given) > 0 {
-		return all, diag.Errorf("--move", "no chosen stack has %s in its state and is about to create %s", all.given[0].From, all.given[0].To).
+		const message = "no chosen stack has %s in its state and is about to create %s"
+		return all, diag.Errorf("--move", message, all.given[0].From, all.given[0].To).
 			WithFix("take both addresses from `tfsynth plan`")
 	}
 	if p.Count() == 0 {

@@ -53,7 +53,8 @@ func (found *proposal) addRenames(ctx context.Context, p *prepared, given []refa
 
 func (p *prepared) renaming(from string, g target.Gone, s *target.Stack) (refactor.Rename, error) {
 	if g.Heir == "" && p.mayHaveState(s) {
-		return refactor.Rename{}, diag.Errorf(s.Where(), "has a state of its own in %s, which taking that of %s would strand", s.Location(), from).
+		const message = "has a state of its own in %s, which taking that of %s would strand"
+		return refactor.Rename{}, diag.Errorf(s.Where(), message, s.Location(), from).
 			WithFix("if it has made duplicates, run `tfsynth destroy %s` first", s.Name)
 	}
 	if err := guard.Rename(p.Facts, from, s.Name); err != nil {

@@ -157,7 +157,8 @@ func (s step) change(ctx context.Context) (outcome, error) {
 		return o, err
 	}
 	if planned.File == "" {
-		s.screen.Report(diag.Warningf(s.folder.Where(), "its backend cannot save a plan, so applying plans again, and applies what that finds"))
+		const message = "its backend cannot save a plan, so applying plans again, and applies what that finds"
+		s.screen.Report(diag.Warningf(s.folder.Where(), message))
 	}
 	if !s.Request.AutoApprove && !s.isApproved(ctx, held.Bytes(), o.review) {
 		o.status = Declined

@@ -46,7 +46,8 @@ func lockUpdates(in input, next lock.State) ([]lock.Update, error) {
 	var errs []error
 	for _, update := range updates {
 		errs = append(errs, diag.Errorf(update.Name, "would change, which --frozen forbids").
-			WithDetail(outdir.Diff(update.Name, update.Old, update.New)).WithFix("run `tfsynth synth` without --frozen, and commit the lock"))
+			WithDetail(outdir.Diff(update.Name, update.Old, update.New)).
+			WithFix("run `tfsynth synth` without --frozen, and commit the lock"))
 	}
 	return nil, errors.Join(errs...)
 }

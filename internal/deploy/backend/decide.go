@@ -189,7 +189,8 @@ func (e evidence) survey(ctx context.Context, origins ...origin) ([]state.Copy, 
 	var sources []state.Source
 	for _, o := range origins {
 		if o.owner != nil && hasUsed(o.owner, o.Group) {
-			return nil, diag.Errorf("", "the state in %s is stack %s's too, so it cannot move; nothing was copied", describe(o), o.owner.Name).
+			const message = "the state in %s is stack %s's too, so it cannot move; nothing was copied"
+			return nil, diag.Errorf("", message, describe(o), o.owner.Name).
 				WithFix("switch with --reconfigure, and then move its own resources with the engine's `state mv` or `import`")
 		}
 		backend, ok := o.Place.Reopen(o.Group, s.Site, s.LastInit.Backend, s.Settings())
@@ -250,5 +251,6 @@ func (e evidence) changedError(detail string) error {
 		return d.WithFix("run `tfsynth plan %s` with --migrate-state or --reconfigure first, "+
 			"or pass --ignore-missing-stack-dependencies", s.Name)
 	}
-	return d.WithFix("pass --migrate-state to move the state, or --reconfigure to switch to the new backend and leave the state where it is")
+	return d.WithFix("pass --migrate-state to move the state, " +
+		"or --reconfigure to switch to the new backend and leave the state where it is")
 }

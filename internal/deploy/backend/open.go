@@ -137,7 +137,8 @@ func (f Folder) reselect() error {
 func (f Folder) newSession(ctx context.Context) (engine.Session, error) {
 	w := f.backends.w
 	if home := w.Out.WrittenElsewhere(f.Name); home != "" {
-		return engine.Session{}, diag.Errorf("", "it was synthesized in %s, and would use the files there, such as that project's state", home).
+		const message = "it was synthesized in %s, and would use the files there, such as that project's state"
+		return engine.Session{}, diag.Errorf("", message, home).
 			WithFix("leave out --skip-synth")
 	}
 	session, err := w.Engine.Session(ctx, f.Folder)

@@ -88,7 +88,8 @@ func remainingConsumers(f Facts) error {
 	var errs []error
 	for _, s := range f.Stacks {
 		if s.Unreadable != nil {
-			errs = append(errs, s.Unreadable, diag.Errorf("", "stack %s cannot be read, so it may still need what would be destroyed", s.Name).
+			const message = "stack %s cannot be read, so it may still need what would be destroyed"
+			errs = append(errs, s.Unreadable, diag.Errorf("", message, s.Name).
 				WithFix("mend it, or pass --ignore-missing-stack-dependencies"))
 		}
 	}
