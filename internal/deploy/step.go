@@ -100,7 +100,10 @@ func (s step) output(ctx context.Context) (outcome, error) {
 
 // plan returns a plan, and the outcome if nothing is done with it. Given are the moves that the user has named.
 func (s step) plan(ctx context.Context, to io.Writer, given []refactor.Move) (plan.Planned, outcome, error) {
-	planned, err := s.planner.Plan(ctx, s.folder, s.need(), to)
+	planned, err := s.planner.Plan(ctx, s.folder, s.wantsEffect(), to)
+	if err == nil && planned.HasChanges && planned.Effect == nil && s.MayLeaveBehind(s.folder.Stack) {
+		planned, err = s.planner.Read(ctx, s.folder, planned)
+	}
 	o := outcome{status: Failed, detail: planned.Detail}
 	if err != nil {
 		return planned, o, err
@@ -118,16 +121,10 @@ func (s step) plan(ctx context.Context, to io.Writer, given []refactor.Move) (pl
 	return planned, o, nil
 }
 
-func (s step) need() plan.Need {
+func (s step) wantsEffect() bool {
 	r := s.Request
 	hasReader := r.Action == request.Plan && s.Graph.HasChosenReader(s.folder.Name)
-	switch {
-	case r.WantChanges, r.RefreshOnly, r.IsNarrowed(), len(r.Replace) > 0, r.LacksVariablesOfPlan(), hasReader:
-		return plan.NeedEffect
-	case s.NeedsReview(s.folder.Stack):
-		return plan.NeedEffectIfSaved
-	}
-	return plan.NeedNothing
+	return hasReader || r.WantChanges || r.RefreshOnly || r.IsNarrowed() || len(r.Replace) > 0 || r.LacksVariablesOfPlan()
 }
 
 // change plans a stack, asks, and applies that plan.

@@ -13,7 +13,8 @@ import (
 
 var beforeApply = []func(Facts, *target.Stack, *plan.Effect) error{unclaimedFiles, unclaimedMoves, missingVariables}
 
-// BeforeApply returns every reason not to apply a plan. The effect is nil if the backend hands out no plan.
+// BeforeApply returns every reason not to apply a plan. The effect is nil if the plan was not read:
+// a guard that needs it whatever the plan destroys must say so in step.wantsEffect.
 func BeforeApply(f Facts, s *target.Stack, r Review, effect *plan.Effect) error {
 	if len(r.endangered) > 0 {
 		return f.protectedError(s, r.endangered)

@@ -8,7 +8,10 @@ import (
 	"github.com/tfsynth/tfsynth/internal/deploy/plan"
 	"github.com/tfsynth/tfsynth/internal/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/grammar"
+	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/refactor"
+	"github.com/tfsynth/tfsynth/internal/tfconfig"
 )
 
 // Review is what a stack's plan does not say, though it may be why it destroys something.
@@ -25,19 +28,33 @@ type Review struct {
 	endangered []string
 }
 
-// NeedsReview reports whether a stack's plan may show a move, which takes something in the state that can be left behind.
-func (f Facts) NeedsReview(s *target.Stack) bool {
-	if f.Request.Destroying || f.Request.RefreshOnly {
+// MayLeaveBehind reports whether a stack's plan may destroy something without replacing it, and so has to be read.
+// That takes an instance in the state which is undeclared, or which a key or a module decides on.
+func (f Facts) MayLeaveBehind(s *target.Stack) bool {
+	if f.Request.Destroying {
 		return false
 	}
 	snapshot, err := f.StateOf(s.Name)
-	return err != nil || !snapshot.Empty() || f.Request.IsNarrowed()
+	if err != nil {
+		return true
+	}
+	hasOverrides := slices.ContainsFunc(s.Config.Files, tfconfig.File.IsOverride)
+	return slices.ContainsFunc(jsondoc.FromValid(snapshot.Data).Get("resources").List(), func(held *jsondoc.Node) bool {
+		block := s.Document().Get(grammar.Resource, held.Get("type").Str(), held.Get("name").Str())
+		isKeyed := slices.ContainsFunc(held.Get("instances").List(), func(n *jsondoc.Node) bool { return n.Get("index_key") != nil })
+		mayHaveNone := block.Get("count") != nil || block.Get("for_each") != nil || block.Get("lifecycle", "enabled") != nil
+		stays := held.Get("module") == nil && block.Is(jsondoc.Object) && !isKeyed && !mayHaveNone && !hasOverrides
+		return held.Get("mode").Str() == "managed" && !stays
+	})
 }
 
 // Review looks through a plan for moves. Given are those that the user has named.
 func (f Facts) Review(s *target.Stack, planned plan.Planned, given []refactor.Move) (r Review) {
 	isPartial := planned.Failed || f.Request.IsNarrowed()
-	if planned.JSON == nil || !planned.Failed && !f.NeedsReview(s) || !isPartial && len(planned.Effect.Deleted()) == 0 {
+	if planned.JSON == nil || f.Request.Destroying || f.Request.RefreshOnly && !planned.Failed {
+		return r
+	}
+	if !isPartial && len(planned.Effect.Deleted()) == 0 {
 		return r
 	}
 	snapshot, _ := f.StateOf(s.Name) // without it, no provider configuration is known to differ

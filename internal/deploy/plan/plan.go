@@ -40,23 +40,13 @@ type Planned struct {
 	Effect *Effect
 }
 
-// Need is how much the caller must know of a plan that has changes. Reading one starts the engine and its providers again.
-type Need int
-
-// The needs.
-const (
-	NeedNothing Need = iota
-	// NeedEffectIfSaved does without in HCP Terraform, where a saved plan is a run that waits to be applied, not a speculative one.
-	NeedEffectIfSaved
-	NeedEffect
-)
-
 // exitChanges is the exit code of a plan that has changes, unless a wrapper hides it.
 const exitChanges = 2
 
 // Plan writes the engine's text to a writer, but for the errors of a plan that fails.
-func (p Planner) Plan(ctx context.Context, f backend.Folder, need Need, to io.Writer) (Planned, error) {
-	file, err := p.fileFor(f, need)
+// Without wantsEffect it reads the saved plan only where the exit code leaves open whether that changes anything.
+func (p Planner) Plan(ctx context.Context, f backend.Folder, wantsEffect bool, to io.Writer) (Planned, error) {
+	file, err := p.fileFor(f, wantsEffect)
 	if err != nil {
 		return Planned{}, err
 	}
@@ -66,8 +56,8 @@ func (p Planner) Plan(ctx context.Context, f backend.Folder, need Need, to io.Wr
 		return planned, err
 	}
 	if planned.Failed {
-		if file != "" && !p.Request.Destroying {
-			planned, _ = p.read(ctx, f, planned) // without it, nothing is claimed
+		if !p.Request.Destroying {
+			planned, _ = p.Read(ctx, f, planned) // without it, nothing is claimed
 		}
 		return planned, nil
 	}
@@ -80,35 +70,39 @@ func (p Planner) Plan(ctx context.Context, f backend.Folder, need Need, to io.Wr
 	if planned.Detail == "" && !p.Request.RefreshOnly {
 		planned.Detail = "no resource is added, changed or destroyed"
 	}
-	if file == "" || s.code == exitChanges && need == NeedNothing {
+	if s.code == exitChanges && !wantsEffect {
 		return planned, nil
 	}
-	planned, err = p.read(ctx, f, planned)
-	switch {
-	case err != nil && f.Place.Type == state.Cloud && ctx.Err() == nil:
-		return planned, nil // reading a remote plan takes more rights than making it
-	case err != nil:
-		return planned, err
-	}
+	planned, err = p.Read(ctx, f, planned)
 	// Terraform's exit code takes each read of a remote state for drift.
-	planned.HasChanges = s.code == exitChanges && !p.Request.RefreshOnly || planned.Effect.hasAny
-	return planned, nil
+	if planned.Effect != nil && (s.code == 0 || p.Request.RefreshOnly) {
+		planned.HasChanges = planned.Effect.hasAny
+	}
+	return planned, err
 }
 
-func (p Planner) read(ctx context.Context, f backend.Folder, planned Planned) (Planned, error) {
-	shown, err := f.Session.ShowPlan(ctx, planned.File)
-	if err != nil {
-		return planned, err
+// Read returns a plan with its JSON and its effect, if the backend hands those out. That starts the engine and its providers again.
+func (p Planner) Read(ctx context.Context, f backend.Folder, planned Planned) (Planned, error) {
+	if planned.File == "" {
+		return planned, nil
 	}
-	if planned.Effect, err = ParseEffect(shown, p.Request.RefreshOnly); err == nil {
+	shown, err := f.Session.ShowPlan(ctx, planned.File)
+	if err == nil {
+		planned.Effect, err = ParseEffect(shown, p.Request.RefreshOnly)
+	}
+	switch {
+	case err == nil:
 		planned.JSON = shown
+	case f.Place.Type == state.Cloud && ctx.Err() == nil:
+		return planned, nil // reading a remote plan takes more rights than making it
 	}
 	return planned, err
 }
 
 // fileFor returns where to save a plan: where the user has the engine put it, or else a private file.
-func (p Planner) fileFor(f backend.Folder, need Need) (string, error) {
-	if p.Request.Action == request.Plan && need != NeedEffect && f.Place.Type == state.Cloud {
+func (p Planner) fileFor(f backend.Folder, wantsEffect bool) (string, error) {
+	// In HCP Terraform a saved plan is a run that waits to be applied, not a speculative one.
+	if p.Request.Action == request.Plan && !wantsEffect && f.Place.Type == state.Cloud {
 		return "", nil
 	}
 	if chosen := p.Request.PlanFile(); chosen != "" {
