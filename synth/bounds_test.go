@@ -27,7 +27,8 @@ func newestOf(s *testenv.Sandbox) synth.UpperBound {
 // logInstalls wraps the engine, so that installs can say which releases init has installed.
 func logInstalls(s *testenv.Sandbox) {
 	wrapper := s.Path(s.Engine)
-	s.Must(os.WriteFile(wrapper, fmt.Appendf(nil, "#!/bin/sh\n%s \"$@\"; code=$?\n[ $1 = init ] && grep 'version *=' .terraform.lock.hcl >>%s\nexit $code\n",
+	s.Must(os.WriteFile(wrapper, fmt.Appendf(nil,
+		"#!/bin/sh\n%s \"$@\"; code=$?\n[ $1 = init ] && grep 'version *=' .terraform.lock.hcl >>%s\nexit $code\n",
 		testenv.Tool("bin", s.Engine), filepath.Join(s.Dir, "installed")), 0o755))
 	s.Vars = append(s.Vars, "TFSYNTH_ENGINE="+wrapper)
 }
@@ -44,7 +45,8 @@ func TestNewestInstallsFewOfManyAndNoneAgain(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine string) {
 		s := testenv.New(t, engine)
 		for i := range 200 {
-			s.Must(s.PublishAs("hashicorp/random", fmt.Sprintf("1.%d.0", i), "", "random", map[bool]string{true: "3.6.0", false: "3.5.1"}[i < 137]))
+			s.Must(s.PublishAs("hashicorp/random", fmt.Sprintf("1.%d.0", i), "", "random",
+				map[bool]string{true: "3.6.0", false: "3.5.1"}[i < 137]))
 		}
 		logInstalls(s)
 		// The same file is a hand-written folder, and then the stack of a project that has no lock.
@@ -66,7 +68,8 @@ func TestOldestInstallsFewOfMany(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine string) {
 		s := testenv.New(t, engine)
 		for i := range 200 {
-			s.Must(s.PublishAs("hashicorp/random", fmt.Sprintf("1.%d.0", i), "", "random", map[bool]string{true: "3.5.1", false: "3.6.0"}[i < 137]))
+			s.Must(s.PublishAs("hashicorp/random", fmt.Sprintf("1.%d.0", i), "", "random",
+				map[bool]string{true: "3.5.1", false: "3.6.0"}[i < 137]))
 		}
 		// The first release that the search will try cannot run.
 		broken, _ := filepath.Glob(s.Path("mirror", "*", "hashicorp/random/1.99.0/*/*"))
@@ -80,12 +83,14 @@ func TestOldestInstallsFewOfMany(t *testing.T) {
 
 		bound := oldestOf(s)
 		installed := installs(s)
-		if bound.Oldest != "1.137.0" || len(installed) > 10 || !strings.Contains(fmt.Sprint(bound.Trials), "{1.99.0 skipped cannot be installed or run here") {
+		if bound.Oldest != "1.137.0" || len(installed) > 10 ||
+			!strings.Contains(fmt.Sprint(bound.Trials), "{1.99.0 skipped cannot be installed or run here") {
 			t.Fatalf("installed %v for %+v", installed, bound)
 		}
 		s.Run("tfsynth", "synth")
 		s.Write("installed", "")
-		if again := oldestOf(s); again.Oldest != bound.Oldest || strings.Count(s.Read("installed"), "\n") > strings.Count(s.Read("installed"), "1.99.0") {
+		again := oldestOf(s)
+		if again.Oldest != bound.Oldest || strings.Count(s.Read("installed"), "\n") > strings.Count(s.Read("installed"), "1.99.0") {
 			t.Errorf("a second run gave %s, and installed %s", again.Oldest, s.Read("installed"))
 		}
 	})
@@ -121,7 +126,8 @@ func checkAgainstEveryVersion(t *testing.T, engine, provider string, versions []
 func TestBoundsEqualTryingEveryVersion(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine string) {
 		checkAgainstEveryVersion(t, engine, "random", strings.Fields("3.1.0 3.4.3 3.5.1 3.6.0 3.6.3 3.7.2 3.9.0"),
-			`{"resource": {"random_password": {"a": {"length": 8}}}, "output": {"o": {"value": "${random_password.a.bcrypt_hash}", "sensitive": true}}}`,
+			`{"resource": {"random_password": {"a": {"length": 8}}},
+				"output": {"o": {"value": "${random_password.a.bcrypt_hash}", "sensitive": true}}}`,
 			`{"resource": {"random_uuid7": {"a": {}}}}`)
 	})
 }

@@ -83,7 +83,8 @@ func (s engineSchema) Block(_, name string) (*schema.Block, error) {
 }
 
 // structural matches the engine's complaints about shape, as opposed to a provider's about values.
-var structural = regexp.MustCompile(`Unsupported (argument|block type)|Extraneous JSON|Incorrect (JSON|attribute) value type|Invalid resource type|` +
+var structural = regexp.MustCompile(`Unsupported (argument|block type)|Extraneous JSON|Incorrect (JSON|attribute) value type|` +
+	`Invalid resource type|` +
 	`Too many .* blocks|Duplicate .* block|unconfigurable attribute|Invalid or unknown key|Read-Only|but no definition was found`)
 
 // checkEveryArgument generates all of a provider, sets every argument of some of its resources,

@@ -12,7 +12,8 @@ import (
 
 // The project's lock already has its provider, so this starts no engine.
 func ExampleVersions() {
-	result, err := synth.Versions(context.Background(), synth.Options{Dir: "testdata/locked", Engine: "terraform", Policy: pinning.PolicyFloor})
+	options := synth.Options{Dir: "testdata/locked", Engine: "terraform", Policy: pinning.PolicyFloor}
+	result, err := synth.Versions(context.Background(), options)
 	if err != nil {
 		fmt.Println(err)
 		return
@@ -46,7 +47,8 @@ func ExampleRun() {
 }
 
 func ExampleDiagnostics() {
-	_, err := synth.Versions(context.Background(), synth.Options{Dir: "testdata/locked", Engine: "terraform", Stacks: []string{"wbe", "db"}})
+	options := synth.Options{Dir: "testdata/locked", Engine: "terraform", Stacks: []string{"wbe", "db"}}
+	_, err := synth.Versions(context.Background(), options)
 	for _, d := range synth.Diagnostics(err) {
 		fmt.Println(d.Severity, "|", d.Message, "|", d.Fix)
 	}

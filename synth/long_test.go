@@ -24,6 +24,7 @@ func TestLongOldestGoogle(t *testing.T) {
 			`{"resource": {"google_storage_bucket": {"a": {"name": "abc", "location": "EU"}}}}`,
 			`{"resource": {"google_storage_bucket": {"a": {"name": "abc", "location": "EU", "public_access_prevention": "enforced"}}}}`,
 			`{"resource": {"google_certificate_manager_dns_authorization": {"a": {"name": "a", "domain": "example.test"}}}}`,
-			`{"resource": {"google_compute_network": {"a": {"name": "a"}}}, "output": {"o": {"value": "${google_compute_network.a.internal_ipv6_range}"}}}`)
+			`{"resource": {"google_compute_network": {"a": {"name": "a"}}},
+		"output": {"o": {"value": "${google_compute_network.a.internal_ipv6_range}"}}}`)
 	})
 }

@@ -55,7 +55,8 @@ func TestBackends(t *testing.T) {
 		run(kind+" migration", func(p *team) { migration(p, s, kind) })
 	}
 	for name, test := range map[string]func(*team, *servers){
-		"every workspace moves": everyWorkspaceMoves, "settings that do not decide": settingsThatDoNotDecide, "partial configuration": partialConfiguration,
+		"every workspace moves": everyWorkspaceMoves, "settings that do not decide": settingsThatDoNotDecide,
+		"partial configuration":   partialConfiguration,
 		"the environment decides": environmentDecides, "someone's own init": someonesOwnInit, "stale local state": staleLocalState,
 		"a bad copy": badCopy, "a renamed stack": renamedStack,
 	} {
@@ -175,7 +176,8 @@ func partialConfiguration(p *team, s *servers) {
 	p.Write("env/prod.hcl", fmt.Sprintf("\ufeffaddress = %q\r\npassword = \"hunter2\"\r\n", prod.Settings["address"]))
 	p.refused("plan", "address")
 	p.refused("plan --backend-config address=x --backend-config pasword=hunter2", "pasword")
-	p.ok("apply --backend-config password=hunter2 --backend-config username=a%{b${c --backend-config address=" + dev.Settings["address"].(string))
+	p.ok("apply --backend-config password=hunter2 --backend-config username=a%{b${c --backend-config address=" +
+		dev.Settings["address"].(string))
 	id := p.created(dev, "default")
 	p.ok("plan --detailed-exitcode", "with the settings that its folder was initialised with")
 
@@ -270,7 +272,8 @@ func badCopy(p *team, _ *servers) {
 func encryption(p *team, s *servers) {
 	const encrypted = `"variable": {"phrase": {"sensitive": true}}, "terraform": {"encryption": {
 		"key_provider": {"pbkdf2": {"k": {"passphrase": "${var.phrase}", "iterations": 200000}}},
-		"method": {"aes_gcm": {"m": {"keys": "${key_provider.pbkdf2.k}"}}}, "state": {"method": "method.aes_gcm.m"}, "plan": {"method": "method.aes_gcm.m"}}}`
+		"method": {"aes_gcm": {"m": {"keys": "${key_provider.pbkdf2.k}"}}},
+		"state": {"method": "method.aes_gcm.m"}, "plan": {"method": "method.aes_gcm.m"}}}`
 	p.Write("secret.auto.tfvars", `phrase = "hunter2-hunter2-hunter2"`)
 	p.stack("web", p.local("taken"), encrypted)
 	p.ok("apply")

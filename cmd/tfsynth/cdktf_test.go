@@ -21,7 +21,8 @@ func TestEveryFlagOfTheOldCLIsIsAnswered(t *testing.T) {
 		for command := range strings.FieldsSeq("init get convert deploy destroy diff list synth output") {
 			cmd, _, err := (&cli{log: console.New(nil)}).root().Find([]string{command})
 			s.Must(err)
-			flags := flagInHelp.FindAllStringSubmatch(s.Run(testenv.Tool(program+"-cli", "node_modules", ".bin", program), command, "--help"), -1)
+			flags := flagInHelp.FindAllStringSubmatch(s.Run(testenv.Tool(program+"-cli", "node_modules", ".bin", program), command,
+				"--help"), -1)
 			if len(flags) < 6 {
 				t.Errorf("%s %s has only the flags %q", program, command, flags)
 			}

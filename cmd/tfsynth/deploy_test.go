@@ -31,7 +31,8 @@ func graph(s *testenv.Sandbox, producers map[string][]string) {
 	for name, reads := range producers {
 		states, inputs := map[string]any{}, map[string]string{}
 		for _, producer := range reads {
-			states[producer] = map[string]any{"backend": "local", "config": map[string]string{"path": "../../../terraform." + producer + ".tfstate"}}
+			states[producer] = map[string]any{"backend": "local",
+				"config": map[string]string{"path": "../../../terraform." + producer + ".tfstate"}}
 			inputs[producer] = "${data.terraform_remote_state." + producer + ".outputs.id}"
 		}
 		run := func(when, command string) any {
@@ -104,7 +105,8 @@ func networkMirror(s *testenv.Sandbox) *atomic.Int32 {
 	}))
 	s.T.Cleanup(server.Close)
 	s.Must(s.Trust(server))
-	s.Must(os.WriteFile(s.Path("cli.tfrc"), fmt.Appendf(nil, "provider_installation {\n network_mirror {\n url = \"%s/\"\n }\n}\n", server.URL), 0o666))
+	s.Must(os.WriteFile(s.Path("cli.tfrc"), fmt.Appendf(nil, "provider_installation {\n network_mirror {\n url = \"%s/\"\n }\n}\n",
+		server.URL), 0o666))
 	s.Vars = append(s.Vars, "SSL_CERT_FILE="+s.Certificate())
 	return &downloads
 }
@@ -122,7 +124,8 @@ func TestDiamondOfTwenty(t *testing.T) {
 		graph(s, producers)
 		// These two can finish only if they run side by side.
 		for own, other := range map[string]string{"m0": "m1", "m1": "m0"} {
-			s.Write("hook-"+own, fmt.Sprintf("touch %s.started; for i in $(seq 1200); do test -e %s.started && exit; sleep 0.1; done; exit 1", own, other))
+			const meet = "touch %s.started; for i in $(seq 1200); do test -e %s.started && exit; sleep 0.1; done; exit 1"
+			s.Write("hook-"+own, fmt.Sprintf(meet, own, other))
 		}
 		for _, action := range []string{"apply", "destroy"} {
 			s.Write("order", "")
@@ -151,7 +154,8 @@ func TestFailureAndInterruptLeaveStateReadable(t *testing.T) {
 		graph(s, map[string][]string{"a": nil, "b": {"a"}, "c": {"b"}, "d": {"a"}})
 		expect := func(got, want string) {
 			t.Helper()
-			if state := s.Run(engine, "-chdir=cdktf.out/stacks/b", "state", "list"); got != want || !strings.Contains(state, "random_pet.first") {
+			state := s.Run(engine, "-chdir=cdktf.out/stacks/b", "state", "list")
+			if got != want || !strings.Contains(state, "random_pet.first") {
 				t.Fatalf("got %q, want %q; the state of b holds %q", got, want, state)
 			}
 		}
@@ -193,7 +197,8 @@ func TestPromptOnATerminal(t *testing.T) {
 		say := func(text string) func() string { return func() string { return text } }
 
 		for _, refusal := range []string{"y\n", "\x03"} {
-			if screen, code := converse(say(refusal)); code != 1 || !strings.Contains(screen, "2 to add") || exists(filepath.Join(s.Dir, "order")) {
+			screen, code := converse(say(refusal))
+			if code != 1 || !strings.Contains(screen, "2 to add") || exists(filepath.Join(s.Dir, "order")) {
 				t.Fatalf("after %q: exit %d\n%s", refusal, code, screen)
 			}
 		}

@@ -116,7 +116,8 @@ func shows(lines []string, output string) bool {
 }
 
 func TestShows(t *testing.T) {
-	for lines, want := range map[string]bool{"a b c": true, "a ... c": true, "... b ...": true, "a c": false, "b c": false, "a b": false, "... c a ...": false} {
+	for lines, want := range map[string]bool{"a b c": true, "a ... c": true, "... b ...": true, "a c": false, "b c": false, "a b": false,
+		"... c a ...": false} {
 		if shows(strings.Fields(lines), "a\nb\nc\n") != want {
 			t.Errorf("%q: want %v", lines, want)
 		}
@@ -162,7 +163,8 @@ func TestHelpAndReferenceCoverEveryCommand(t *testing.T) {
 
 // TestJSONSchemasAgreeWithTheReaders puts values of every type under every key.
 func TestJSONSchemasAgreeWithTheReaders(t *testing.T) {
-	values := []string{`null`, `1`, `true`, `"floor"`, `"file"`, `[]`, `[1]`, `["linux_amd64"]`, `{}`, `{"a": "exact"}`, `{"a": 1}`, `{"a": {}}`, `{"//": 1}`}
+	values := []string{`null`, `1`, `true`, `"floor"`, `"file"`, `[]`, `[1]`, `["linux_amd64"]`, `{}`, `{"a": "exact"}`, `{"a": 1}`,
+		`{"a": {}}`, `{"//": 1}`}
 	var projects []string
 	for _, value := range values {
 		for _, key := range append(slices.Clone(project.Keys), "unknown") {
@@ -171,10 +173,12 @@ func TestJSONSchemasAgreeWithTheReaders(t *testing.T) {
 			}
 		}
 		for _, key := range append(slices.Clone(project.PinningKeys), "unknown") {
-			projects = append(projects, fmt.Sprintf(`{"pinning": {%q: %s}}`, key, value), fmt.Sprintf(`{"pinning": {"stacks": {"a": {%q: %s}}}}`, key, value))
+			projects = append(projects, fmt.Sprintf(`{"pinning": {%q: %s}}`, key, value),
+				fmt.Sprintf(`{"pinning": {"stacks": {"a": {%q: %s}}}}`, key, value))
 		}
 	}
-	projects = append(projects, `{"terraformProviders": ["a/b@1", {"name": "c", "version": "1"}]}`, `{"terraformProviders": [{"name": "c", "v": "1"}]}`,
+	projects = append(projects, `{"terraformProviders": ["a/b@1", {"name": "c", "version": "1"}]}`,
+		`{"terraformProviders": [{"name": "c", "v": "1"}]}`,
 		`{"terraformModules": [{}]}`, readRepo(t, "testdata/cdktf-apps/basic/cdktf.json"))
 	overrides := []string{`{}`, `{"*": {"locals.a": null}}`, `{"*": 1}`, `{"*": null}`, `{"*": {"": 1}}`, `{"$schema": "x", "//": 1}`}
 
@@ -201,7 +205,8 @@ func TestJSONSchemasAgreeWithTheReaders(t *testing.T) {
 			}
 		}
 	}
-	if keys := jsondoc.FromValid([]byte(readRepo(t, "docs/schemas/cdktf.schema.json"))).Get("properties").Keys(); !slices.Equal(keys, project.Keys) {
+	keys := jsondoc.FromValid([]byte(readRepo(t, "docs/schemas/cdktf.schema.json"))).Get("properties").Keys()
+	if !slices.Equal(keys, project.Keys) {
 		t.Errorf("the schema has %v, the reader %v", keys, project.Keys)
 	}
 }

@@ -57,7 +57,8 @@ func alternate(t *testing.T, engine string) (s *testenv.Sandbox, use func(form i
 		for i := range 8 {
 			stacks = append(stacks, fmt.Sprintf(`"s%d": "stack.tf.json"`, i))
 		}
-		s.Write("cdktf.json", fmt.Sprintf(`{"stacks": {%s, "keeps-old": "old.tf.json", "keeps-new": "new.tf.json"}, "pinning": {"versions": %q}}`,
+		s.Write("cdktf.json", fmt.Sprintf(`{"stacks": {%s, "keeps-old": "old.tf.json", "keeps-new": "new.tf.json"},
+			"pinning": {"versions": %q}}`,
 			strings.Join(stacks, ","), []string{"inline", "file"}[form]))
 		pin := `{"terraform": {"required_providers": {"random": {"version": "%s"}}}%s}`
 		s.Write("stack.tf.json", fmt.Sprintf(pin, []string{"3.6.3", "3.9.0"}[form],
@@ -93,7 +94,8 @@ func killRuns(t *testing.T, kills int) {
 				time.Sleep(time.Duration(random.Float64() * float64(span)))
 			} else {
 				// Timing alone would seldom hit the renames, so wait for the run to replace a seeded file.
-				name := fmt.Sprintf("cdktf.out/stacks/s%d/%s", random.IntN(7), []string{"cdk.tf.json", ".terraform.lock.hcl"}[random.IntN(2)])
+				name := fmt.Sprintf("cdktf.out/stacks/s%d/%s", random.IntN(7),
+					[]string{"cdk.tf.json", ".terraform.lock.hcl"}[random.IntN(2)])
 				for deadline := time.Now().Add(time.Minute); s.Read(name) != want[form][name] && time.Now().Before(deadline); {
 					time.Sleep(20 * time.Microsecond)
 				}
@@ -164,7 +166,8 @@ func TestRunsTakeTurns(t *testing.T) {
 		for i := range 6 {
 			dir := "p" + strconv.Itoa(i%3)
 			// The app fails if another run's app is under way in its project.
-			s.Write(dir+"/cdktf.json", `{"app": "mkdir busy && sleep 0.2 && mkdir -p $CDKTF_OUTDIR/stacks/a && cp a.json $CDKTF_OUTDIR/stacks/a/cdk.tf.json && rmdir busy"}`)
+			s.Write(dir+"/cdktf.json", `{"app": "mkdir busy && sleep 0.2 && mkdir -p $CDKTF_OUTDIR/stacks/a && `+
+				`cp a.json $CDKTF_OUTDIR/stacks/a/cdk.tf.json && rmdir busy"}`)
 			s.Write(dir+"/a.json", `{"resource": {"random_pet": {"a": {}}}}`)
 			commands = append(commands, s.Command("tfsynth", "-C", dir, "synth"))
 		}
@@ -198,11 +201,13 @@ func TestInterruptEndsChildrenAndCleansUp(t *testing.T) {
 		s.Write("a.tf.json", `{"module": {"m": {"source": "./mod"}}}`)
 		pidFile := s.Path("pid")
 		wrapper := s.Path(engine)
-		s.Must(os.WriteFile(wrapper, fmt.Appendf(nil, "#!/bin/sh\necho $$ >%s\nexec %s \"$@\"\n", pidFile, testenv.Tool("bin", engine)), 0o755))
+		s.Must(os.WriteFile(wrapper, fmt.Appendf(nil, "#!/bin/sh\necho $$ >%s\nexec %s \"$@\"\n", pidFile, testenv.Tool("bin", engine)),
+			0o755))
 		s.Vars = append(s.Vars, "SSL_CERT_FILE="+s.Certificate(), "TFSYNTH_ENGINE="+wrapper, "TF_REGISTRY_CLIENT_TIMEOUT=600")
 
 		for config, started := range map[string]func() bool{
-			`{"app": "sleep 600 & echo $! >` + pidFile + `.new; mv ` + pidFile + `.new ` + pidFile + `; wait"}`: func() bool { return exists(pidFile) },
+			`{"app": "sleep 600 & echo $! >` + pidFile + `.new; mv ` + pidFile + `.new ` + pidFile +
+				`; wait"}`: func() bool { return exists(pidFile) },
 			`{"stacks": {"a": "a.tf.json"}}`: func() bool { return registry.Listings() > 0 },
 		} {
 			s.Must(os.RemoveAll(pidFile))

@@ -48,7 +48,8 @@ func (m folderMaker) reading(dir string) string {
 func (m folderMaker) rootFolder() string {
 	return m.rarely(
 		m.oneOf(`"../beside"`, `"${path.module}/../beside"`, `path.module`, `jsondecode("\"one\"")`),
-		m.oneOf(`"one"`, `"${path.module}/two"`, `"${path.root}/three"`, `local.dir`, `var.dir`, `var.dirs["b"]`, `lower("TWO")`, `"absent"`),
+		m.oneOf(`"one"`, `"${path.module}/two"`, `"${path.root}/three"`, `local.dir`, `var.dir`, `var.dirs["b"]`, `lower("TWO")`,
+			`"absent"`),
 	)
 }
 
@@ -92,7 +93,8 @@ func makeFolder(seed uint64) stagetest.Files {
 		},
 	})
 	m.files["live/web/main.tf.json"] = string(root)
-	m.files["live/web/override.tf"] = m.oneOf("# none\n", "locals {\n  dir = \"two\"\n}\n", "variable \"dir\" {\n  default = \"three\"\n}\n",
+	m.files["live/web/override.tf"] = m.oneOf("# none\n", "locals {\n  dir = \"two\"\n}\n",
+		"variable \"dir\" {\n  default = \"three\"\n}\n",
 		"module \"inner\" {\n  from = \"three\"\n}\n", "resource \"terraform_data\" \"r0\" {\n  input = "+m.reading(`"two"`)+"\n}\n")
 	if m.IntN(2) == 0 {
 		m.files["live/web/"+m.oneOf("terraform.tfvars", "more.auto.tfvars")] = m.oneOf(`dir = "two"`, `dirs = { b = "two" }`) + "\n"

@@ -21,7 +21,8 @@ func TestExportedAPIOnlyGrows(t *testing.T) {
 	t.Parallel()
 	for _, commit := range releases(t) {
 		var stderr strings.Builder
-		cmd := exec.Command(testenv.Tool("bin", "apidiff"), "-m", "-incompatible", testenv.Tool("released", commit, "api"), "github.com/tfsynth/tfsynth")
+		cmd := exec.Command(testenv.Tool("bin", "apidiff"), "-m", "-incompatible", testenv.Tool("released", commit, "api"),
+			"github.com/tfsynth/tfsynth")
 		cmd.Dir, cmd.Stderr = testenv.Root(), &stderr
 		if out, err := cmd.Output(); err != nil || len(out) > 0 {
 			t.Errorf("since %s: %v\n%s%s", commit, err, out, &stderr)
@@ -33,14 +34,17 @@ func TestExportedAPIOnlyGrows(t *testing.T) {
 var promised = map[string]func(s *testenv.Sandbox, released string){
 	"go": func(s *testenv.Sandbox, released string) {
 		s.Run(released, "init")
-		s.Run("sh", "-c", "mkdir -p plain/a linked/a && echo a | tee plain/a/x plain/a.txt >linked/a/x && chmod +x plain/a.txt && ln -s a linked/b")
+		s.Run("sh", "-c", "mkdir -p plain/a linked/a && echo a | tee plain/a/x plain/a.txt >linked/a/x")
+		s.Run("sh", "-c", "chmod +x plain/a.txt && ln -s a linked/b")
 		s.Write("main.go", strings.Replace(s.Read("main.go"), "app.Main()", `assets := app.Stack("assets")
-			tf.Output(assets, "paths", []string{tf.FileAsset(assets, "a", "plain/a.txt").Path, tf.FolderAsset(assets, "b", "linked").Path, tf.ZipAsset(assets, "c", "plain").Path})
+			tf.Output(assets, "paths", []string{tf.FileAsset(assets, "a", "plain/a.txt").Path,
+		tf.FolderAsset(assets, "b", "linked").Path, tf.ZipAsset(assets, "c", "plain").Path})
 			app.Main()`, 1))
 	},
 	"plain": func(s *testenv.Sandbox, _ string) {
 		stagetest.Files{
-			"cdktf.json": `{"stacks": {"web": "web.tf.json", "old": "old.tf.json", "lib": "lib.tf.json"}, "terraformProviders": ["random@~> 3.1"],
+			"cdktf.json": `{"stacks": {"web": "web.tf.json", "old": "old.tf.json", "lib": "lib.tf.json"},
+			"terraformProviders": ["random@~> 3.1"],
 				"pinning": {"policy": "floor", "stacks": {"old": {"versions": "file"}, "lib": {"moduleMode": true}}}}`,
 			"tfsynth.overrides.json": `{"old": {"terraform.required_providers.random.version": "3.6.3"}}`,
 			"web.tf.json": `{"module": {"m": {"source": "./mod"}}, "terraform": {"required_providers": {"random": {"version": ">= 3.7.2"}}},
@@ -84,7 +88,8 @@ func TestUpdatingTfsynthChangesNothing(t *testing.T) {
 			for name, create := range promised {
 				t.Run(commit+"/"+name, func(t *testing.T) {
 					t.Parallel()
-					s, released := testenv.New(t, engine, "random 3.6.3", "random 3.7.2", "local 2.6.1", "null 3.2.4"), testenv.Tool("released", commit, "tfsynth")
+					s := testenv.New(t, engine, "random 3.6.3", "random 3.7.2", "local 2.6.1", "null 3.2.4")
+					released := testenv.Tool("released", commit, "tfsynth")
 					create(s, released)
 					s.Run(released, "synth")
 					if out := s.Run(released, "apply", "*", "--auto-approve"); !strings.Contains(out, "Creation complete") {
@@ -158,7 +163,8 @@ func TestReleasedRecordsKeepWorking(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine string) {
 		for _, commit := range releasesSince(t, "cce7817") {
 			s, released := testenv.New(t, engine, "random 3.6.3"), testenv.Tool("released", commit, "tfsynth")
-			s.Write("cdktf.json", `{"stacks": {"web": "web.tf.json", "lib": "lib.tf.json"}, "pinning": {"stacks": {"lib": {"moduleMode": true}}}}`)
+			s.Write("cdktf.json", `{"stacks": {"web": "web.tf.json", "lib": "lib.tf.json"},
+				"pinning": {"stacks": {"lib": {"moduleMode": true}}}}`)
 			pet := func(name string) string { return `{"resource": {"random_pet": {"` + name + `": {}}}}` }
 			s.Write("web.tf.json", pet("old"))
 			s.Write("lib.tf.json", pet("old"))
@@ -171,10 +177,12 @@ func TestReleasedRecordsKeepWorking(t *testing.T) {
 
 			s.Run("tfsynth", "synth", "--check")
 			s.Run("tfsynth", "export", "--to", "hcl", "--check")
-			if out := s.Run("tfsynth", "apply", "web", "--frozen", "--auto-approve"); !strings.Contains(out, "0 added, 0 changed, 0 destroyed") {
+			out := s.Run("tfsynth", "apply", "web", "--frozen", "--auto-approve")
+			if !strings.Contains(out, "0 added, 0 changed, 0 destroyed") {
 				t.Errorf("the move that %s recorded is lost:\n%s", commit, out)
 			}
-			if s.Run("tfsynth", "refactor", "--auto-approve"); !strings.Contains(s.Read("tfsynth.moved.json"), "stacks/lib/random_pet.old") {
+			s.Run("tfsynth", "refactor", "--auto-approve")
+			if !strings.Contains(s.Read("tfsynth.moved.json"), "stacks/lib/random_pet.old") {
 				t.Errorf("the move that %s saw is lost", commit)
 			}
 		}
@@ -212,7 +220,8 @@ func TestBindingsStayAsReleased(t *testing.T) {
 			s := testenv.New(t, "terraform", "tls 4.1.0", "time 0.13.1")
 			s.GoModule("example.com/app")
 			s.Write("cdktf.json", `{"app": "go run .", "terraformProviders": ["tls", "time"], "terraformModules": ["./mod"]}`)
-			s.Write("mod/main.tf", "variable \"rules\" { type = list(object({ port = optional(number) })) }\noutput \"id\" { value = \"a\" }")
+			s.Write("mod/main.tf", "variable \"rules\" { type = list(object({ port = optional(number) })) }\n"+
+				"output \"id\" { value = \"a\" }")
 			s.Run(binary, "get", "--all")
 			generated = append(generated, s.Run("sh", "-c", "find generated -name '*.go' | sort | xargs tail -n +1"))
 		}

@@ -21,14 +21,17 @@ var needing = map[string]stagetest.Files{
 		required_providers { other = { source = "hashicorp/random", version = "< 3.7" } }
 	}
 	resource "random_pet" "a" { provider = other }`},
-	"a version before the entry":   {"a.tf": `provider "random" { version = "< 3.7" }`, "z.tf": entryFor(">= 3.5")},
-	"a version after the entry":    {"a.tf": entryFor(">= 3.5"), "z.tf": `provider "random" { version = "< 3.7" }`},
-	"a version that is overridden": {"a.tf": `provider "random" { version = "< 3.5" }`, "override.tf": `provider "random" { version = "< 3.7" }`},
-	"an entry that is overridden":  {"a.tf": entryFor("< 3.5") + `provider "random" { version = "!= 3.9.0" }`, "a_override.tf": entryFor(">= 3")},
-	"a check":                      {"a.tf": "check \"a\" {\n data \"local_file\" \"a\" { filename = \"x\" }\n assert {\n condition = data.local_file.a.id != \"\"\n error_message = \"x\"\n }\n}"},
-	"an ephemeral resource":        {"a.tf": `ephemeral "random_password" "a" { length = 8 }`},
-	"an action":                    {"a.tf": `action "local_command" "a" {}`},
-	"an action in JSON":            {"stack": `{"action": [{"local_command": [{"a": {"config": {"command": "true"}}}]}]}`},
+	"a version before the entry": {"a.tf": `provider "random" { version = "< 3.7" }`, "z.tf": entryFor(">= 3.5")},
+	"a version after the entry":  {"a.tf": entryFor(">= 3.5"), "z.tf": `provider "random" { version = "< 3.7" }`},
+	"a version that is overridden": {"a.tf": `provider "random" { version = "< 3.5" }`,
+		"override.tf": `provider "random" { version = "< 3.7" }`},
+	"an entry that is overridden": {"a.tf": entryFor("< 3.5") + `provider "random" { version = "!= 3.9.0" }`,
+		"a_override.tf": entryFor(">= 3")},
+	"a check": {"a.tf": "check \"a\" {\n data \"local_file\" \"a\" { filename = \"x\" }\n" +
+		" assert {\n condition = data.local_file.a.id != \"\"\n error_message = \"x\"\n }\n}"},
+	"an ephemeral resource": {"a.tf": `ephemeral "random_password" "a" { length = 8 }`},
+	"an action":             {"a.tf": `action "local_command" "a" {}`},
+	"an action in JSON":     {"stack": `{"action": [{"local_command": [{"a": {"config": {"command": "true"}}}]}]}`},
 	"an action of another name": {"stack": `{"terraform": {"required_providers": {"mine": {"source": "hashicorp/local"}}},
 		"action": {"local_command": {"a": {"provider": "mine", "config": {"command": "true"}}}}}`},
 	"an import": {"stack": `{"import": {"to": "random_id.a", "id": "x"}}`},
@@ -63,7 +66,8 @@ func TestWeLockWhatTheEngineNeeds(t *testing.T) {
 					t.Errorf("the engine needs %v, and we lock:\n%s", want, ours)
 				}
 				versions := regexp.MustCompile(`version +=.*`)
-				if got, want := versions.FindAllString(ours, -1), versions.FindAllString(theirs, -1); !slices.Equal(strings.Fields(fmt.Sprint(got)), strings.Fields(fmt.Sprint(want))) {
+				got, want := versions.FindAllString(ours, -1), versions.FindAllString(theirs, -1)
+				if !slices.Equal(strings.Fields(fmt.Sprint(got)), strings.Fields(fmt.Sprint(want))) {
 					t.Errorf("the engine selects %v, and we lock %v", want, got)
 				}
 			})

@@ -49,7 +49,8 @@ func main() {
 			}
 			scope = scopes[key]
 		}
-		ids = append(ids, random_pet.New(scope, p.Path[last], random_pet.Args{Length: tf.Num(p.Length), Keepers: map[string]string{"k": ids[p.Keeps]}}).ID())
+		args := random_pet.Args{Length: tf.Num(p.Length), Keepers: map[string]string{"k": ids[p.Keeps]}}
+		ids = append(ids, random_pet.New(scope, p.Path[last], args).ID())
 	}
 	app.Main()
 }
@@ -100,7 +101,8 @@ func TestRandomRefactoringsDestroyNothing(t *testing.T) {
 			}
 			random, parts := rand.New(rand.NewPCG(19, uint64(i))), make([]part, 14)
 			for j := range parts {
-				parts[j] = part{[]string{fmt.Sprint("group", j%3), fmt.Sprint("pet", j)}, 1 + random.IntN(2), random.IntN(2) * random.IntN(j+1)}
+				parts[j] = part{[]string{fmt.Sprint("group", j%3), fmt.Sprint("pet", j)}, 1 + random.IntN(2),
+					random.IntN(2) * random.IntN(j+1)}
 			}
 			p.Write("parts.json", asJSON(parts))
 			p.ok("apply")
@@ -114,7 +116,8 @@ func TestRandomRefactoringsDestroyNothing(t *testing.T) {
 				if output, code := p.try("refactor --auto-approve"); code == 0 {
 					settled++
 					p.ok("apply", "0 added, 0 changed, 0 destroyed")
-				} else if regexp.MustCompile(`error: stack web: .* may have become`).MatchString(output) && strings.Count(output, "error:") == strings.Count(output, "may have become") {
+				} else if regexp.MustCompile(`error: stack web: .* may have become`).MatchString(output) &&
+					strings.Count(output, "error:") == strings.Count(output, "may have become") {
 					p.ok("apply")
 				} else {
 					t.Fatal(output)

@@ -87,7 +87,8 @@ func setUp(t *testing.T, env *testscript.Env, engine string) error {
 	}
 	own, _, _ := strings.Cut(env.Getenv("PATH"), ":")
 	other := testenv.Engines[1-slices.Index(testenv.Engines, engine)]
-	env.Vars = append(append(env.Vars, vars...), "GOOS="+runtime.GOOS, "GOARCH="+runtime.GOARCH, "ENGINE="+engine, "OTHER_ENGINE="+other, "REPO="+testenv.Root(), "TMPDIR="+t.TempDir(),
+	env.Vars = append(append(env.Vars, vars...), "GOOS="+runtime.GOOS, "GOARCH="+runtime.GOARCH, "ENGINE="+engine, "OTHER_ENGINE="+other,
+		"REPO="+testenv.Root(), "TMPDIR="+t.TempDir(),
 		"PATH_WITHOUT_ENGINE="+own, "PATH="+s.home.Path("bin")+":"+own+":"+testenv.Tool("bin")+":"+os.Getenv("PATH"))
 	env.Values["state"] = s
 	return err
@@ -104,7 +105,8 @@ func expect(ts *testscript.TestScript, neg bool, err error) {
 // engine DIR ARG... runs the real engine in a folder, or in a stack's if DIR starts with "@".
 func engineCommand(ts *testscript.TestScript, neg bool, args []string) {
 	dir := strings.Replace(args[0], "@", "cdktf.out/stacks/", 1)
-	expect(ts, neg, ts.Exec(testenv.Tool("bin", ts.Getenv("ENGINE")), slices.Concat([]string{"-chdir=" + dir, args[1], "-no-color"}, args[2:])...))
+	expect(ts, neg, ts.Exec(testenv.Tool("bin", ts.Getenv("ENGINE")),
+		slices.Concat([]string{"-chdir=" + dir, args[1], "-no-color"}, args[2:])...))
 }
 
 // calls COMMAND N checks how often tfsynth ran an engine command, or "any", since the last check.

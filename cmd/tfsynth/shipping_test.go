@@ -54,7 +54,8 @@ func TestInstalledFromArchive(t *testing.T) {
 	s.Run("sh", "-c", `cd "$DIST" && { sha256sum -c checksums.txt || shasum -c checksums.txt; }`)
 	s.Run("tar", "-xzf", s.Path("dist", name+".tar.gz"))
 	binary := filepath.Join(s.Dir, name, "tfsynth")
-	if notices := s.Read(name + "/NOTICES.txt"); !strings.Contains(notices, "terraform-exec") || !strings.Contains(notices, "Mozilla Public License") {
+	notices := s.Read(name + "/NOTICES.txt")
+	if !strings.Contains(notices, "terraform-exec") || !strings.Contains(notices, "Mozilla Public License") {
 		t.Error("the notices lack a dependency's licence")
 	}
 	checkInstalled(s, binary)

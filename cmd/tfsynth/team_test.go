@@ -52,7 +52,8 @@ func asJSON(value any) string {
 
 // reading is the members of a stack whose resource is replaced when another's id changes.
 func reading(b testenv.Backend) string {
-	return `"data": {"terraform_remote_state": {"up": {"backend": "` + b.Type + `", "workspace": "${terraform.workspace}", "config": ` + asJSON(b.Settings) + `}}},
+	return `"data": {"terraform_remote_state": {"up": {"backend": "` + b.Type + `", "workspace": "${terraform.workspace}", "config": ` +
+		asJSON(b.Settings) + `}}},
 		"resource": {"terraform_data": {"x": {"triggers_replace": "${data.terraform_remote_state.up.outputs.id}"}}}`
 }
 
@@ -69,7 +70,8 @@ func (p *team) local(name string) testenv.Backend {
 	b, file, others := testenv.Backend{}, "terraform.web.tfstate", "terraform.web.tfstate.d"
 	if name != "" {
 		file, others = name+".tfstate", name+".d"
-		b = testenv.Backend{Type: "local", Settings: map[string]any{"path": filepath.Join(p.Dir, file), "workspace_dir": filepath.Join(p.Dir, others)}}
+		b = testenv.Backend{Type: "local", Settings: map[string]any{"path": filepath.Join(p.Dir, file),
+			"workspace_dir": filepath.Join(p.Dir, others)}}
 	}
 	b.Read = func(workspace string) []byte {
 		path := filepath.Join(others, workspace, "terraform.tfstate")

@@ -74,7 +74,8 @@ func askingProject(t *testing.T, engine string) *testenv.Sandbox {
 	s.Write("repository/main.tf", "# empty\n")
 	s.Run("sh", "-c", "cd repository && git init -q && git add . && git commit -qm module")
 	// It asks once for the scratch download, and once for the stack's own.
-	s.Write("ssh", `for last; do :; done; if mkdir $HOME/asked${TF_DATA_DIR:+-scratch} 2>/dev/null; then sh `+s.Dir+`/ask git; fi && exec sh -c "$last"`)
+	s.Write("ssh", `for last; do :; done; if mkdir $HOME/asked${TF_DATA_DIR:+-scratch} 2>/dev/null; then sh `+s.Dir+
+		`/ask git; fi && exec sh -c "$last"`)
 	s.Vars = append(s.Vars, "GIT_SSH_COMMAND=sh "+s.Dir+"/ssh", "GIT_SSH_VARIANT=simple")
 	s.Write("web.json", fmt.Sprintf(`{"module": {"m": {"source": "git::ssh://git@example.test%s/repository"}},
 		"resource": {"terraform_data": {"x": {"provisioner": {"local-exec": {"command": "sh ../../../ask provisioner"}}}}}}`, s.Dir))
@@ -126,7 +127,8 @@ func TestEachWayToStopIsOneInterrupt(t *testing.T) {
 				stop(term)
 				waitFor(t, "the engine's interrupt", func() bool { return strings.Contains(s.Read("log"), "Gracefully shutting down") })
 				s.Run("cat", "fifo")
-				if term.end(1, ""); !strings.Contains(s.Read("terraform.web.tfstate"), `"slow"`) || strings.Contains(s.Read("log"), "Two interrupts") {
+				term.end(1, "")
+				if !strings.Contains(s.Read("terraform.web.tfstate"), `"slow"`) || strings.Contains(s.Read("log"), "Two interrupts") {
 					t.Fatal(s.Read("log"))
 				}
 			})

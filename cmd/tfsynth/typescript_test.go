@@ -72,7 +72,8 @@ func compareBindings(t *testing.T, l library, releases ...string) {
 			providers = append(providers, fmt.Sprintf("%q", providerType+"@~> "+version))
 		}
 	}
-	s.Write("cdktf.json", `{"language": "typescript", "app": "unused", "sendCrashReports": false, "terraformProviders": [`+strings.Join(providers, ",")+`],
+	s.Write("cdktf.json", `{"language": "typescript", "app": "unused", "sendCrashReports": false, "terraformProviders": [`+
+		strings.Join(providers, ",")+`],
 		"terraformModules": [{"name": "my-net", "source": "./modules/net"}, "./modules/net"]}`)
 	s.Write("modules/net/main.tf", moduleOfEveryType)
 	s.Vars = append(s.Vars, "CI=1", "DISABLE_VERSION_CHECK=1", "NODE_OPTIONS=--max-old-space-size=6000",
@@ -85,7 +86,8 @@ func compareBindings(t *testing.T, l library, releases ...string) {
 	var counted struct{ Files, Exports, Members, Programs int }
 	report := s.Run("node", filepath.Join(testenv.Root(), "testdata", "typescript", "compare.js"), l.name, ".theirs", ".gen")
 	s.Must(json.Unmarshal([]byte(report), &counted))
-	if t.Logf("compared %+v", counted); counted.Members < counted.Exports || counted.Programs < counted.Files || counted.Files < 2*len(releases) {
+	t.Logf("compared %+v", counted)
+	if counted.Members < counted.Exports || counted.Programs < counted.Files || counted.Files < 2*len(releases) {
 		t.Error("that is too little")
 	}
 	for _, release := range releases {

@@ -147,7 +147,8 @@ func (w *walk) apply(flag string) {
 		out, code = w.run(place, workspace, "")
 	}
 	after := w.census()
-	w.log = append(w.log, fmt.Sprintf("$ in place %d (%s), workspace %s: apply %s\n%s%v", w.current, place.Type, workspace, flag, ownLines(out), after))
+	w.log = append(w.log, fmt.Sprintf("$ in place %d (%s), workspace %s: apply %s\n%s%v", w.current, place.Type, workspace, flag,
+		ownLines(out), after))
 
 	w.checkNothingLost(before, after)
 	if code != 0 {
@@ -178,7 +179,8 @@ func (w *walk) apply(flag string) {
 func (w *walk) checkNothingLost(before, after census) {
 	for i, ids := range before {
 		for workspace, id := range ids {
-			setAside := after[i][workspace] == "" && slices.Contains([]string{"", "local"}, w.places[i].Type) && after[w.current][workspace] == id
+			setAside := after[i][workspace] == "" && slices.Contains([]string{"", "local"}, w.places[i].Type) &&
+				after[w.current][workspace] == id
 			if after[i][workspace] != id && !setAside {
 				w.fail("workspace %s of place %d held %s", workspace, i, id)
 			}
@@ -194,7 +196,8 @@ func (w *walk) checkRefusal(flag, out string, before census) {
 	case flag == "--migrate-state" && hasNothingToMove && strings.Contains(out, "knows of nothing to move"):
 	case flag == "--reconfigure" || w.home == w.current:
 		w.fail("nothing stood in the way")
-	case flag == "--migrate-state" && w.home >= 0 && len(before[w.current]) == 0 && w.places[w.current].Type != "http" && w.places[w.home].Type != "http":
+	case flag == "--migrate-state" && w.home >= 0 && len(before[w.current]) == 0 && w.places[w.current].Type != "http" &&
+		w.places[w.home].Type != "http":
 		// The http backend has one workspace, and a password that only its folder remembers.
 		w.fail("the new place was empty")
 	}

@@ -28,10 +28,12 @@ func TestSchedule(t *testing.T) {
 		ends    map[string]Status
 		want    string
 	}{
-		"all end well":        {request.Request{}, nil, "a unchanged[], b unchanged[], c unchanged[], d unchanged[]"},
-		"a failure spreads":   {request.Request{}, map[string]Status{"a": Failed}, "a failed[], b skipped, c skipped, d unchanged[]"},
-		"so does a refusal":   {request.Request{}, map[string]Status{"b": Declined}, "a unchanged[], b declined[], c skipped, d unchanged[]"},
-		"a change is pending": {request.Request{}, map[string]Status{"a": Changes}, "a changes[], b unchanged[a], c unchanged[], d unchanged[]"},
+		"all end well":      {request.Request{}, nil, "a unchanged[], b unchanged[], c unchanged[], d unchanged[]"},
+		"a failure spreads": {request.Request{}, map[string]Status{"a": Failed}, "a failed[], b skipped, c skipped, d unchanged[]"},
+		"so does a refusal": {request.Request{}, map[string]Status{"b": Declined},
+			"a unchanged[], b declined[], c skipped, d unchanged[]"},
+		"a change is pending": {request.Request{}, map[string]Status{"a": Changes},
+			"a changes[], b unchanged[a], c unchanged[], d unchanged[]"},
 		"a destroy goes back": {destroy, map[string]Status{"b": Failed}, "d unchanged[], c unchanged[], b failed[], a skipped"},
 		"outputs do not wait": {output, map[string]Status{"a": Failed}, "a failed[], b unchanged[], c unchanged[], d unchanged[]"},
 	} {

@@ -15,7 +15,8 @@ func TestUserArguments(t *testing.T) {
 	values, rest := all.Take("backend-config")
 	reconfigure, rest := rest.TakeSwitch("reconfigure")
 	migrate, rest := rest.TakeSwitch("migrate-state", "force-copy")
-	if got := fmt.Sprintf("%q %t %t %q %v", values, reconfigure, migrate, rest, err); got != `["a=b c" "file.hcl"] false true ["-upgrade" "-var" "x=it's"] <nil>` {
+	got := fmt.Sprintf("%q %t %t %q %v", values, reconfigure, migrate, rest, err)
+	if got != `["a=b c" "file.hcl"] false true ["-upgrade" "-var" "x=it's"] <nil>` {
 		t.Errorf("got %s", got)
 	}
 	t.Setenv("TF_CLI_ARGS", rest.joined())
@@ -26,7 +27,8 @@ func TestUserArguments(t *testing.T) {
 
 func TestJSONInOutput(t *testing.T) {
 	for output, want := range map[string]string{
-		"": "", "No state.\n": "", "{\n}\n": "{\n}", "[command]terraform\n{\"a\": 1}\n::debug::stdout: {}\n": `{"a": 1}`, "{\"cut": "{\"cut",
+		"": "", "No state.\n": "", "{\n}\n": "{\n}", "[command]terraform\n{\"a\": 1}\n::debug::stdout: {}\n": `{"a": 1}`,
+		"{\"cut": "{\"cut",
 	} {
 		if got := string(jsonIn([]byte(output))); got != want {
 			t.Errorf("jsonIn(%q) = %q", output, got)
@@ -35,7 +37,8 @@ func TestJSONInOutput(t *testing.T) {
 }
 
 func TestAMangledStateIsNotAnAbsentOne(t *testing.T) {
-	for output, isAbsent := range map[string]bool{"": true, "[command]terraform state pull\n": true, "out: {\nout: \"lineage\": \"a\"\nout: }\n": false} {
+	for output, isAbsent := range map[string]bool{"": true, "[command]terraform state pull\n": true,
+		"out: {\nout: \"lineage\": \"a\"\nout: }\n": false} {
 		if got := stateIn([]byte(output)); (got == nil) != isAbsent {
 			t.Errorf("%q gives %q", output, got)
 		}

@@ -26,7 +26,8 @@ func standIn(t *testing.T, choice string, scripts map[string]string) *Engine {
 	for _, name := range []string{"TFSYNTH_ENGINE", "TERRAFORM_BINARY_NAME", "TF_CLI_CONFIG_FILE"} {
 		t.Setenv(name, "")
 	}
-	return Find(t.Context(), Settings{Choice: choice, Project: t.TempDir(), Cache: t.TempDir(), Scratch: t.TempDir(), Log: console.New(nil)})
+	return Find(t.Context(), Settings{Choice: choice, Project: t.TempDir(), Cache: t.TempDir(), Scratch: t.TempDir(),
+		Log: console.New(nil)})
 }
 
 func TestFind(t *testing.T) {

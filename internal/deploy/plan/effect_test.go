@@ -15,11 +15,15 @@ func TestEffectOfAPlan(t *testing.T) {
 		{`"change": {"actions": ["read"]}`, `[{"address":"a.b","action":"read"}]`, Counts{}},
 		{`"change": {"actions": ["create", "delete"]}`, `[{"address":"a.b","action":"replace"}]`, Counts{Add: 1, Destroy: 1}},
 		{`"change": {"actions": ["forget"]}`, `[{"address":"a.b","action":"forget"}]`, Counts{Forget: 1}},
-		{`"change": {"actions": ["no-op"]}, "previous_address": "a.c"`, `[{"address":"a.b","action":"move","from":"a.c"}]`, Counts{Move: 1}},
-		{`"change": {"actions": ["no-op"], "importing": {"id": "x"}}`, `[{"address":"a.b","action":"import","imported":true}]`, Counts{Import: 1}},
-		{`"change": {"actions": ["update"], "importing": {}}`, `[{"address":"a.b","action":"update","imported":true}]`, Counts{Change: 1, Import: 1}},
+		{`"change": {"actions": ["no-op"]}, "previous_address": "a.c"`, `[{"address":"a.b","action":"move","from":"a.c"}]`,
+			Counts{Move: 1}},
+		{`"change": {"actions": ["no-op"], "importing": {"id": "x"}}`, `[{"address":"a.b","action":"import","imported":true}]`,
+			Counts{Import: 1}},
+		{`"change": {"actions": ["update"], "importing": {}}`, `[{"address":"a.b","action":"update","imported":true}]`,
+			Counts{Change: 1, Import: 1}},
 	} {
-		e, err := ParseEffect([]byte(`{"format_version": "1.2", "resource_drift": [{"address": "x.y"}], "resource_changes": [{"address": "a.b", `+c.change+`}]}`), false)
+		const start = `{"format_version": "1.2", "resource_drift": [{"address": "x.y"}], "resource_changes": [{"address": "a.b", `
+		e, err := ParseEffect([]byte(start+c.change+`}]}`), false)
 		if err != nil {
 			t.Fatal(err)
 		}
