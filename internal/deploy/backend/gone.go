@@ -18,7 +18,7 @@ import (
 )
 
 // FindGone returns the stacks that the app no longer has, but for those whose state is known to be empty.
-// Order has the chosen stacks, of which the first with such a backend lends its credentials.
+// Order has the chosen stacks, of which the first with such a backend supplies the credentials.
 func (b *Backends) FindGone(ctx context.Context, all Folders, order target.Stacks) (gone []target.Gone) {
 	places := b.formerStacks(all.Stacks())
 	for _, name := range slices.Sorted(maps.Keys(places)) {
@@ -76,8 +76,8 @@ func (b *Backends) lastBackendOf(stack string) state.Backend {
 // LookAt is FindGone for one stack whose place is known.
 func (b *Backends) LookAt(ctx context.Context, name string, place state.Place, all Folders, order target.Stacks) (target.Gone, bool) {
 	alike := slices.IndexFunc(order, func(s *target.Stack) bool { return s.Place.Type == place.Type })
-	lender := all.Named(order[max(0, alike)].Name)
-	workspace := cmp.Or(b.request.Workspace, b.Memory.trails()[name].Selected, lender.Workspace)
+	model := all.Named(order[max(0, alike)].Name)
+	workspace := cmp.Or(b.request.Workspace, b.Memory.trails()[name].Selected, model.Workspace)
 	g := target.Gone{Name: name, Place: place, Location: place.In(workspace)}
 	if i := slices.IndexFunc(all, func(f Folder) bool { return f.Place.In(workspace).SpeltLike(g.Location) }); i >= 0 {
 		g.Heir = all[i].Name
@@ -86,12 +86,12 @@ func (b *Backends) LookAt(ctx context.Context, name string, place state.Place, a
 	if place.Type == state.Local {
 		return lookAtFiles(g, all, b.w.Project.Dir)
 	}
-	backend, ok := place.Reopen(place.GroupOf(workspace), b.w.Out.Site(name), b.lastBackendOf(name), lender.Settings())
+	backend, ok := place.Reopen(place.GroupOf(workspace), b.w.Out.Site(name), b.lastBackendOf(name), model.Settings())
 	if !ok {
 		return g, true
 	}
 	var err error
-	g.Snapshot, err = state.Look(ctx, lender.storeAt(backend, place), workspace)
+	g.Snapshot, err = state.Look(ctx, model.storeAt(backend, place), workspace)
 	return g, err != nil || !g.Snapshot.Empty()
 }
 
