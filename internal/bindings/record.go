@@ -3,7 +3,6 @@ package bindings
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"maps"
@@ -20,19 +19,17 @@ import (
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/lock"
+	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/textfile"
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
 // recordFile lies in the bindings folder of a CDKTF project, and says what we have written there.
-const (
-	recordFile   = "tfsynth.bindings.json"
-	recordFormat = 1
-)
+const recordFile = "tfsynth.bindings.json"
 
 type record struct {
-	Format int `json:"format"`
+	owned.Header
 	// Units holds the files of each provider and module.
 	Units map[string]recordedUnit `json:"units"`
 }
@@ -73,18 +70,13 @@ func (f *Folder) openRecorded() (*recorded, error) {
 	dir := f.project.Path(folderOfCDKTF(f.project))
 	r := &recorded{Folder: f, dir: dir, companions: func(string) []string { return nil }}
 	f.Location, r.forgetBuilds = fsutil.Show(f.project.Dir, dir), sync.OnceValue(r.removeBuildRecords)
-	label := r.label(recordFile)
-	data, err := textfile.Read(r.path(recordFile), label, textfile.MaxSettings)
-	if r.exists = !errors.Is(err, fs.ErrNotExist); r.exists {
-		// One that is damaged, as by a merge, only makes everything stale.
-		if doc, _ := textfile.ParseObject(label, data); json.Unmarshal(doc.Compact(), &r.record) != nil {
-			r.record.Units = nil
-		}
+	file, err := owned.BindingsRecord.Load(r.path(recordFile), r.label(recordFile), &r.record)
+	if err != nil {
+		return nil, err
 	}
-	if r.record.Format > recordFormat {
-		return nil, diag.NewerFormat(label, r.record.Format, recordFormat)
-	}
-	if r.record.Units == nil {
+	r.exists = file.Exists
+	// One that is damaged, as by a merge, only makes everything stale. One that a merge has left with a key twice still serves.
+	if r.record.Units == nil || !file.Fits {
 		r.record.Units = map[string]recordedUnit{}
 	}
 	for _, u := range r.record.Units {
@@ -203,12 +195,13 @@ func (r *recorded) change(stale []unit, unwanted []string) error {
 }
 
 func (r *recorded) save() error {
-	r.record.Format, r.exists = recordFormat, true
-	data, err := json.Marshal(r.record)
+	r.record.Header = owned.BindingsRecord.Header()
+	r.exists = true
+	data, err := owned.Encode(r.record)
 	if err != nil {
 		return err
 	}
-	return r.Journal.Replace(r.path(recordFile), jsondoc.FromValid(data).Canonical())
+	return r.Journal.Replace(r.path(recordFile), data)
 }
 
 func (r *recorded) files() map[string]bool {

@@ -124,8 +124,3 @@ func partsOf(err error) []error {
 	}
 	return nil
 }
-
-// NewerFormat refuses a file that a later release has written.
-func NewerFormat(where string, format, known int) *Diagnostic {
-	return Errorf(where, "has format %d, but this tfsynth reads up to %d", format, known).WithFix("update tfsynth")
-}

@@ -19,6 +19,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/filetree"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/outdir"
+	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/protocol"
 	"github.com/tfsynth/tfsynth/internal/stack"
@@ -67,7 +68,7 @@ func (t Target) Plan(folders []Folder, choices Choices) (*Plan, error) {
 		if !t.all || !entry.IsDir() || slices.ContainsFunc(folders, func(f Folder) bool { return f.stack == entry.Name() }) {
 			continue
 		}
-		last, _ := readRecord(dir, "")
+		last, _, _ := readRecord(dir, "")
 		isOurs := last.Project == fsutil.Relative(dir, t.project.Dir) || last.Project == "" && slices.Contains(choices.LastStacks, last.Stack)
 		if last.Stack == entry.Name() && isOurs {
 			p.folder(t, dir, Folder{}, choices) // of a stack that is gone
@@ -90,14 +91,14 @@ type planner struct {
 
 func (p *Plan) folder(t Target, dir string, f Folder, choices Choices) {
 	pl := &planner{Plan: p, Choices: choices, Folder: f, target: t, dir: dir, gone: map[string]bool{}}
-	pl.next = record{Format: recordFormat, Stack: f.stack, Project: fsutil.Relative(dir, t.project.Dir), Files: map[string][]string{}}
-	var err error
-	switch pl.last, err = readRecord(dir, pl.label(recordFile)); {
-	case pl.last.Format > recordFormat:
-		pl.fail(diag.NewerFormat(pl.label(recordFile), pl.last.Format, recordFormat))
+	pl.next = record{Header: owned.ExportRecord.Header(), Stack: f.stack, Project: fsutil.Relative(dir, t.project.Dir), Files: map[string][]string{}}
+	var damage, err error
+	switch pl.last, damage, err = readRecord(dir, pl.label(recordFile)); {
+	case err != nil:
+		pl.fail(err)
 		return
-	case err != nil && !choices.Force:
-		pl.fail(diag.Flatten(err)[0].WithFix("restore it from version control, or use --force, which renames each file that differs to end in .bak"))
+	case damage != nil && !choices.Force:
+		pl.fail(diag.Flatten(damage)[0].WithFix("restore it from version control, or use --force, which renames each file that differs to end in .bak"))
 		return
 	case pl.isAnothers() && !choices.Force:
 		pl.fail(diag.Errorf(t.label(dir), "holds an export of the project in %s; nothing was changed", t.label(pl.path(pl.last.Project))).

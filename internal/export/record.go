@@ -1,7 +1,6 @@
 package export
 
 import (
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"maps"
@@ -12,22 +11,18 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
-	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/lock"
+	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/internal/protocol"
 	"github.com/tfsynth/tfsynth/internal/stack"
-	"github.com/tfsynth/tfsynth/internal/textfile"
 )
 
 // recordFile is committed with an export, so that any clone knows which files are ours and unedited.
-const (
-	recordFile   = protocol.ExportFile
-	recordFormat = 1
-)
+const recordFile = protocol.ExportFile
 
 type record struct {
-	Format int    `json:"format"`
-	Stack  string `json:"stack"`
+	owned.Header
+	Stack string `json:"stack"`
 	// Project is the folder of the project that wrote it, from its own. An older record has none.
 	Project string `json:"project,omitempty"`
 	// Files has what each path holds. It has the old content too while a run replaces it.
@@ -41,27 +36,27 @@ const (
 	aLink   = "link:" // and its target
 )
 
-func readRecord(dir, label string) (record, error) {
-	var r record
-	doc, err := textfile.ReadObject(filepath.Join(dir, recordFile), label, textfile.MaxSettings)
+// readRecord returns an empty record along with what has damaged one, which --force may pass over.
+func readRecord(dir, label string) (r record, damage, err error) {
+	file, err := owned.ExportRecord.Load(filepath.Join(dir, recordFile), label, &r)
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return r, nil
 	case err != nil:
-		return r, err
-	case json.Unmarshal(doc.Compact(), &r) != nil && r.Format <= recordFormat || r.Format < 1:
-		return record{}, diag.Errorf(label, "is not a list of exported files")
+		return r, nil, err
+	case file.Unreadable != nil:
+		return record{}, file.Unreadable, nil
+	case file.Exists && (!file.Fits || r.Format < 1):
+		return record{}, diag.Errorf(label, "is not a list of exported files"), nil
 	}
 	maps.DeleteFunc(r.Files, func(name string, _ []string) bool {
 		isState := func(part string) bool { return part == ".git" || stack.IsEngines(part) && name != lock.ProviderFile }
 		return !filepath.IsLocal(name) || slices.ContainsFunc(strings.Split(name, "/"), isState)
 	})
-	return r, nil
+	return r, nil, nil
 }
 
 func (r record) text() []byte {
-	data, _ := json.Marshal(r) // strings only
-	return jsondoc.FromValid(data).Canonical()
+	data, _ := owned.Encode(r) // strings only
+	return data
 }
 
 // during is the record that holds from the first change to the last.

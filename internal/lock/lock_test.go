@@ -9,6 +9,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/tfsynth/tfsynth/internal/addr"
+	"github.com/tfsynth/tfsynth/internal/textfile"
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
@@ -120,15 +121,22 @@ func FuzzProviders(f *testing.F) {
 
 // FuzzOwn requires that whatever is read is written in a form that reads the same.
 func FuzzOwn(f *testing.F) {
+	parse := func(data []byte) (State, error) {
+		root, err := textfile.ParseObject(OwnFile, data)
+		if err != nil {
+			return State{}, err
+		}
+		return parseOwn(root)
+	}
 	f.Add(own)
 	f.Add(`{"format": 1, "providers": {"s": {"a/b": {"version": "1.0.0", "hashes": ["h1:a"]}}}, "platforms": {"a/b": {"1.0.0": ["linux_amd64"]}}}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		state, err := parseOwn([]byte(text))
+		state, err := parse([]byte(text))
 		if err != nil {
 			return
 		}
 		first, _ := renderOwn(state)
-		state, err = parseOwn(first)
+		state, err = parse(first)
 		if second, _ := renderOwn(state); err != nil || string(first) != string(second) {
 			t.Errorf("%s\nbecame %s, %v", first, second, err)
 		}

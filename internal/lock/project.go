@@ -14,14 +14,13 @@ import (
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/internal/textfile"
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
 // OwnFile is the name of the lock for what the engine's format cannot hold.
 const OwnFile = "tfsynth.lock.json"
-
-const format = 1
 
 // Project is the two lock files as they are on disk.
 type Project struct {
@@ -42,12 +41,18 @@ func Load(dir string) (*Project, error) {
 	if p.providers, err = ReadProviders(filepath.Join(dir, ProviderFile), ProviderFile); err != nil {
 		return nil, err
 	}
-	p.own, err = textfile.Read(filepath.Join(dir, OwnFile), OwnFile, textfile.MaxSettings)
-	if err == nil {
-		p.State, err = parseOwn(p.own)
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	own, err := owned.ProjectLock.Load(filepath.Join(dir, OwnFile), OwnFile, &owned.Header{})
+	if err != nil {
 		return nil, err
+	}
+	if own.Unreadable != nil {
+		return nil, own.Unreadable
+	}
+	if own.Exists {
+		p.own = own.Data
+		if p.State, err = parseOwn(own.Root); err != nil {
+			return nil, err
+		}
 	}
 	if p.providers.Exists() && len(strings.TrimSpace(string(p.providers.original))) == 0 {
 		return nil, diag.Errorf(ProviderFile, "is empty").WithFix("restore it from version control, or delete it to resolve every provider again")
@@ -68,21 +73,15 @@ func ReadProviders(path, name string) (Providers, error) {
 	return ParseProviders(name, data)
 }
 
-func parseOwn(data []byte) (State, error) {
-	root, err := textfile.ParseObject(OwnFile, data)
-	if err != nil {
-		return State{}, err
-	}
-	var version struct{ Format int }
-	if json.Unmarshal(root.Compact(), &version) == nil && version.Format > format {
-		return State{}, diag.NewerFormat(OwnFile, version.Format, format)
-	}
+// parseOwn refuses a field that it does not know, which the next write would drop.
+func parseOwn(root *jsondoc.Node) (State, error) {
 	root.Delete("//")
 	root.EachString(func(n *jsondoc.Node) { n.Text = strings.TrimSpace(n.Text) })
 	var file ownFormat
 	decoder := json.NewDecoder(strings.NewReader(string(root.Compact())))
 	decoder.DisallowUnknownFields()
-	if err = decoder.Decode(&file); err == nil {
+	err := decoder.Decode(&file)
+	if err == nil {
 		err = file.check()
 	}
 	if err != nil {
@@ -150,11 +149,7 @@ func (p *Project) Updates(next State) ([]Update, error) {
 }
 
 func renderOwn(s State) ([]byte, error) {
-	data, err := json.Marshal(ownFormat{format, s})
-	if err != nil {
-		return nil, err
-	}
-	return jsondoc.FromValid(data).Canonical(), nil
+	return owned.Encode(ownFormat{Format: owned.ProjectLock.Format, State: s})
 }
 
 // Commit writes the updates beside the files in dir, and gives around the step that puts them in place.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path"
@@ -12,22 +11,16 @@ import (
 	"strconv"
 
 	"github.com/tfsynth/tfsynth/internal/filetree"
-	"github.com/tfsynth/tfsynth/internal/jsondoc"
-	"github.com/tfsynth/tfsynth/internal/protocol"
+	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/internal/stack"
 )
 
 const tempDir = privateDir + "/tmp"
 
-func canonical[T protocol.Manifest | ledger | storedStates](value T) ([]byte, error) {
-	data, err := json.Marshal(value)
-	return jsondoc.FromValid(data).Canonical(), err
-}
-
 // Commit carries the plan out. Every file is first written in full elsewhere, so a full disk changes nothing;
 // then comes beforeRenames, the point of no return, and then each file moves into place in one step.
 func (p *Plan) Commit(ctx context.Context, beforeRenames func() error) error {
-	final, err := canonical(p.next)
+	final, err := owned.Encode(p.next)
 	if err != nil {
 		return err
 	}
@@ -51,7 +44,7 @@ func (p *Plan) Commit(ctx context.Context, beforeRenames func() error) error {
 }
 
 func (p *Plan) write(ctx context.Context, final []byte, beforeRenames func() error) error {
-	during, err := canonical(p.dir.ledger.during(p.next))
+	during, err := owned.Encode(p.dir.ledger.during(p.next))
 	if err = cmp.Or(err, os.MkdirAll(p.dir.Path, 0o777)); err != nil {
 		return err
 	}

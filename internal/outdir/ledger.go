@@ -2,9 +2,6 @@ package outdir
 
 import (
 	"bytes"
-	"encoding/json"
-	"errors"
-	"io/fs"
 	"maps"
 	"path"
 	"path/filepath"
@@ -13,21 +10,20 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/lock"
+	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/internal/protocol"
 	"github.com/tfsynth/tfsynth/internal/stack"
 	"github.com/tfsynth/tfsynth/internal/state"
-	"github.com/tfsynth/tfsynth/internal/textfile"
 )
 
 const (
-	privateDir   = protocol.PrivateFolder
-	ledgerFile   = privateDir + "/ledger.json"
-	ledgerFormat = 1
+	privateDir = protocol.PrivateFolder
+	ledgerFile = privateDir + "/ledger.json"
 )
 
 // ledger remembers the last run. Losing it costs only warnings and the pruning of files that carry no stamp.
 type ledger struct {
-	Format int `json:"format"`
+	owned.Header
 	// Files are those outside any stack.
 	Files  digests           `json:"files,omitempty"`
 	Stacks map[string]record `json:"stacks"`
@@ -55,33 +51,36 @@ type record struct {
 	KeepsLock bool `json:"keepsLock,omitempty"`
 }
 
+func newLedger() ledger {
+	return ledger{Header: owned.Ledger.Header(), Files: digests{}, Stacks: map[string]record{}}
+}
+
 func (d *Previous) readLedger() error {
-	d.ledger = ledger{Format: ledgerFormat}
-	data, err := textfile.Read(d.abs(ledgerFile), ledgerFile, textfile.MaxStack)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
+	d.ledger = newLedger()
 	var read ledger
-	damaged := json.Unmarshal(data, &read) != nil
-	if read.Format > ledgerFormat {
-		return diag.NewerFormat(d.label(ledgerFile), read.Format, ledgerFormat).WithFix("update tfsynth, or delete that file")
+	file, err := owned.Ledger.Load(d.abs(ledgerFile), d.label(ledgerFile), &read)
+	if err != nil {
+		return diag.Flatten(err)[0].WithFix("update tfsynth, or delete that file")
 	}
-	if damaged {
+	if file.Exists && !file.Fits {
 		d.log.Report(diag.Warningf(d.label(ledgerFile), "is damaged, so it is started afresh"))
-		return nil //nolint:nilerr // it only remembers, so the run goes on
+		return nil
 	}
 	maps.DeleteFunc(read.Stacks, func(name string, _ record) bool { return protocol.BadStackName(name) != "" })
 	read.Files.dropUnsafe()
 	for _, r := range read.Stacks {
 		r.Files.dropUnsafe()
 	}
-	d.ledger, d.ledgerData = ledger{ledgerFormat, read.Files, read.Stacks}, data
+	read.Header = owned.Ledger.Header()
+	d.ledger = read
+	d.ledgerData = file.Data
 	return nil
 }
 
 // during is the ledger to keep while the files change from l to next: whichever content a crash leaves is ours.
 func (l ledger) during(next ledger) ledger {
-	both := ledger{ledgerFormat, l.Files.union(next.Files), map[string]record{}}
+	both := newLedger()
+	both.Files = l.Files.union(next.Files)
 	maps.Copy(both.Stacks, l.Stacks)
 	for name, r := range next.Stacks {
 		old := l.Stacks[name]
@@ -119,14 +118,15 @@ func union(a, b []string) []string {
 // onlyRespelt reports whether next says what l does, but for places that l describes in the older way.
 // That alone is no reason to write.
 func (l ledger) onlyRespelt(next ledger) bool {
-	respelt := ledger{ledgerFormat, l.Files, map[string]record{}}
+	respelt := newLedger()
+	respelt.Files = l.Files
 	for name, r := range l.Stacks {
 		if r.Described.Place != "" && r.Left == "" {
 			r.Described, r.Place = described{}, next.Stacks[name].Place
 		}
 		respelt.Stacks[name] = r
 	}
-	before, _ := canonical(respelt)
-	after, err := canonical(next)
+	before, _ := owned.Encode(respelt)
+	after, err := owned.Encode(next)
 	return err == nil && bytes.Equal(before, after)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/lock"
+	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/internal/protocol"
 	"github.com/tfsynth/tfsynth/internal/stack"
 	"github.com/tfsynth/tfsynth/internal/state"
@@ -106,7 +107,7 @@ type Plan struct {
 
 // NewPlan compares the folder with the request. It fails if carrying it out would lose anything.
 func NewPlan(d *Previous, r Request) (*Plan, error) {
-	p := &Plan{dir: d, request: r, next: ledger{ledgerFormat, digests{}, map[string]record{}}}
+	p := &Plan{dir: d, request: r, next: newLedger()}
 	p.removed, p.settled, p.folders = map[string]bool{}, map[string]bool{}, map[string]bool{}
 	p.proved = map[string]digests{}
 	manifest := protocol.Manifest{Version: r.Version, Stacks: map[string]protocol.ManifestStack{}}
@@ -227,7 +228,7 @@ func (p *Plan) terraform(stackName, file string, doc *jsondoc.Node) {
 }
 
 func (p *Plan) manifest(manifest protocol.Manifest) {
-	data, err := canonical(manifest)
+	data, err := owned.Encode(manifest)
 	existing, _, ok := p.read(protocol.ManifestFile)
 	p.errs = append(p.errs, err)
 	if !ok || bytes.Equal(existing, data) {
@@ -235,7 +236,7 @@ func (p *Plan) manifest(manifest protocol.Manifest) {
 	}
 	change := Change{name: protocol.ManifestFile, Action: Update, data: data}
 	last, ours := parseManifest(existing)
-	before, _ := canonical(last)
+	before, _ := owned.Encode(last)
 	switch {
 	case existing == nil:
 		change.Action = Create

@@ -2,9 +2,6 @@ package outdir
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -12,17 +9,14 @@ import (
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/lock"
+	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/internal/state"
-	"github.com/tfsynth/tfsynth/internal/textfile"
 )
 
 // Records is what runs of the engine keep in the output folder.
 type Records struct{ *Previous }
 
-const (
-	trailsFile   = privateDir + "/states.json"
-	trailsFormat = 1
-)
+const trailsFile = privateDir + "/states.json"
 
 // Trails is where each stack's state was when the engine last ran. Unlike the ledger it outlasts a stack's absence.
 type Trails map[string]Trail
@@ -45,20 +39,19 @@ type States struct {
 }
 
 type storedStates struct {
-	Format int `json:"format"`
+	owned.Header
 	States
 }
 
 // States reads what earlier runs have recorded.
 func (d Records) States() (States, error) {
 	var stored storedStates
-	data, err := textfile.Read(d.abs(trailsFile), trailsFile, textfile.MaxSettings)
-	damaged := !errors.Is(err, fs.ErrNotExist) && json.Unmarshal(data, &stored) != nil
-	if stored.Format > trailsFormat {
-		return States{}, diag.NewerFormat(d.label(trailsFile), stored.Format, trailsFormat)
+	file, err := owned.States.Load(d.abs(trailsFile), d.label(trailsFile), &stored)
+	if err != nil {
+		return States{}, err
 	}
 	states := States{Trails: Trails{}, Sightings: state.Sightings{}}
-	if damaged {
+	if file.Exists && !file.Fits {
 		d.log.Report(diag.Warningf(d.label(trailsFile), "is damaged, so only the stacks' folders tell whether a backend has changed"))
 	} else {
 		maps.Copy(states.Trails, stored.Trails)
@@ -69,7 +62,7 @@ func (d Records) States() (States, error) {
 
 // SaveStates records them.
 func (d Records) SaveStates(states States) error {
-	data, err := canonical(storedStates{Format: trailsFormat, States: states})
+	data, err := owned.Encode(storedStates{Header: owned.States.Header(), States: states})
 	if err != nil {
 		return err
 	}
@@ -111,7 +104,7 @@ func (d Records) Settle(states States, stacks []string) error {
 	if !changed {
 		return nil
 	}
-	data, err := canonical(settled)
+	data, err := owned.Encode(settled)
 	if err != nil {
 		return err
 	}

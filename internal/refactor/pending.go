@@ -11,6 +11,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/outdir"
+	"github.com/tfsynth/tfsynth/internal/owned"
 )
 
 // Pending is what synth has seen change in each module, until refactor records it. The next output would hide it.
@@ -22,7 +23,7 @@ const pendingFile = "moves.json"
 // LoadPending reads what earlier runs have kept.
 func LoadPending(records outdir.Records) Pending {
 	p := Pending{}
-	if json.Unmarshal(records.Read(pendingFile), &p) != nil || p == nil {
+	if file, _ := owned.PendingMoves.Decode(pendingFile, records.Read(pendingFile), &p); !file.Fits || p == nil {
 		return Pending{}
 	}
 	return p

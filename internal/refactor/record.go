@@ -4,17 +4,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/internal/protocol"
 	"github.com/tfsynth/tfsynth/internal/state"
 	"github.com/tfsynth/tfsynth/internal/textfile"
@@ -24,7 +23,6 @@ import (
 const FileName = "tfsynth.moved.json"
 
 const (
-	format    = 1
 	formatKey = "format"
 	keyPrefix = "stacks/"
 )
@@ -56,30 +54,26 @@ func Load(projectDir string) (*Record, error) {
 		lines:   map[string]int32{},
 		remarks: remarks{},
 	}
-	data, err := textfile.Read(r.path, FileName, textfile.MaxStack)
-	if errors.Is(err, fs.ErrNotExist) {
+	var header owned.Header
+	file, err := owned.MovedRecord.Load(r.path, FileName, &header)
+	switch {
+	case err != nil:
+		return nil, err
+	case !file.Exists:
 		return r, nil
+	case file.Unreadable != nil:
+		return nil, file.Unreadable
+	case header.Format != owned.MovedRecord.Format:
+		return nil, diag.Errorf(FileName, "does not say which format it has").
+			WithFix(`restore it from version control, or add "format": %d`, owned.MovedRecord.Format)
 	}
-	if err != nil {
-		return nil, err
-	}
-	root, err := textfile.ParseObject(FileName, data)
-	if err != nil {
-		return nil, err
-	}
-	_, syntax, err := textfile.Syntax(FileName, data)
+	_, syntax, err := textfile.Syntax(FileName, file.Data)
 	if err != nil {
 		return nil, err
 	}
 	r.remarks = remarksIn(syntax)
-	switch version, _ := strconv.Atoi(string(root.Get(formatKey).Compact())); {
-	case version > format:
-		return nil, diag.NewerFormat(FileName, version, format)
-	case version != format:
-		return nil, diag.Errorf(FileName, "does not say which format it has").WithFix(`restore it from version control, or add "format": %d`, format)
-	}
 	var errs []error
-	for key, value := range root.Members() {
+	for key, value := range file.Root.Members() {
 		if key != grammar.Comment && key != formatKey {
 			r.lines[key] = value.Line
 			errs = append(errs, diag.Locate(diag.At(FileName, int(value.Line)), r.read(key, value)))
@@ -246,6 +240,6 @@ func (r *Record) Save() error {
 			last.above = append(last.above, r.remarks[key].alone()...)
 		}
 	}
-	text.WriteString(last.around("  ", fmt.Sprintf("%q: %d", formatKey, format)) + closingBrace + "\n")
+	text.WriteString(last.around("  ", fmt.Sprintf("%q: %d", formatKey, owned.MovedRecord.Format)) + closingBrace + "\n")
 	return fsutil.Replace(fsutil.Resolved(r.path), []byte(text.String()), 0o644, true)
 }
