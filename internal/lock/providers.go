@@ -44,6 +44,11 @@ func (e Entry) Equal(other Entry) bool {
 	return e.Version == other.Version && slices.Equal(e.Merge(e).Hashes, other.Merge(other).Hashes)
 }
 
+// Release is how records name a locked version, whichever engine's registry it is from.
+func Release(p addr.Provider, entry Entry) string {
+	return p.Short().String() + " " + entry.Version.String()
+}
+
 // Entries holds one version for each provider.
 type Entries map[addr.Provider]Entry
 

@@ -3,8 +3,8 @@ package outdir
 import (
 	"path"
 
-	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
+	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/internal/stack"
 	"github.com/tfsynth/tfsynth/internal/textfile"
 )
@@ -14,20 +14,19 @@ const hclFile = "cdk.tf"
 
 // hasHCLOutput reports whether a stack's folder has that file from CDKTF, by its manifest or the metadata beside it.
 func (d *Previous) hasHCLOutput(name string) bool {
-	if !fsutil.Exists(d.abs(inStack(name, hclFile))) {
+	if !fsutil.Exists(d.files.Abs(inStack(name, hclFile))) {
 		return false
 	}
-	metadata, _ := textfile.ReadObject(d.abs(inStack(name, "metadata.json")), "", textfile.MaxStack)
+	metadata, _ := textfile.ReadObject(d.files.Abs(inStack(name, "metadata.json")), "", textfile.MaxStack)
 	return path.Base(d.Manifest.Stacks[name].SynthesizedStackPath) == hclFile || stack.FromCDKTF(metadata)
 }
 
 // retireHCL moves it out of the engine's sight, where it would declare everything twice. Nothing shows whether it was edited, so it is kept.
-func (p *Plan) retireHCL(stackName string) {
+func (p *planner) retireHCL(stackName string) {
 	if !p.dir.hasHCLOutput(stackName) {
 		return
 	}
-	change := Change{name: inStack(stackName, hclFile), Action: Delete}
-	change.keepAs = p.spareName(change.name)
-	p.notes = append(p.notes, diag.Warningf(p.dir.label(change.name), "is from `cdktf synth --hcl`, which the JSON replaces; it is now %s", p.dir.label(change.keepAs)))
-	p.add(change)
+	name := inStack(stackName, hclFile)
+	keptAs := p.SetAside(owned.Change{Name: name, Action: owned.Delete})
+	p.warn(p.Folder.Label(name), "is from `cdktf synth --hcl`, which the JSON replaces; it is now %s", p.Folder.Label(keptAs))
 }

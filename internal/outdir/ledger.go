@@ -5,7 +5,6 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/diag"
@@ -25,12 +24,9 @@ const (
 type ledger struct {
 	owned.Header
 	// Files are those outside any stack.
-	Files  digests           `json:"files,omitempty"`
+	Files  owned.Claims      `json:"files,omitempty"`
 	Stacks map[string]record `json:"stacks"`
 }
-
-// digests maps a file to the contents that count as ours: one, or two while a run is under way.
-type digests map[string][]string
 
 type record struct {
 	// Place is where the stack declared its state to be.
@@ -41,7 +37,7 @@ type record struct {
 	Described described `json:"backend,omitzero"`
 	Left      string    `json:"left,omitempty"`
 
-	Files digests `json:"files,omitempty"`
+	Files owned.Claims `json:"files,omitempty"`
 	// Locked holds the releases that we put in the folder's lock, to tell them from the engine's upgrades.
 	Locked []string `json:"locked,omitempty"`
 	// Retired holds the entries that left that lock, for as long as state may still need them.
@@ -52,24 +48,24 @@ type record struct {
 }
 
 func newLedger() ledger {
-	return ledger{Header: owned.Ledger.Header(), Files: digests{}, Stacks: map[string]record{}}
+	return ledger{Header: owned.Ledger.Header(), Files: owned.Claims{}, Stacks: map[string]record{}}
 }
 
 func (d *Previous) readLedger() error {
 	d.ledger = newLedger()
 	var read ledger
-	file, err := owned.Ledger.Load(d.abs(ledgerFile), d.label(ledgerFile), &read)
+	file, err := owned.Ledger.Load(d.files.Abs(ledgerFile), d.files.Label(ledgerFile), &read)
 	if err != nil {
 		return diag.Flatten(err)[0].WithFix("update tfsynth, or delete that file")
 	}
 	if file.Exists && !file.Fits {
-		d.log.Report(diag.Warningf(d.label(ledgerFile), "is damaged, so it is started afresh"))
+		d.log.Report(diag.Warningf(d.files.Label(ledgerFile), "is damaged, so it is started afresh"))
 		return nil
 	}
 	maps.DeleteFunc(read.Stacks, func(name string, _ record) bool { return protocol.BadStackName(name) != "" })
-	read.Files.dropUnsafe()
+	dropUnsafe(read.Files)
 	for _, r := range read.Stacks {
-		r.Files.dropUnsafe()
+		dropUnsafe(r.Files)
 	}
 	read.Header = owned.Ledger.Header()
 	d.ledger = read
@@ -80,11 +76,11 @@ func (d *Previous) readLedger() error {
 // during is the ledger to keep while the files change from l to next: whichever content a crash leaves is ours.
 func (l ledger) during(next ledger) ledger {
 	both := newLedger()
-	both.Files = l.Files.union(next.Files)
+	both.Files = l.Files.Union(next.Files)
 	maps.Copy(both.Stacks, l.Stacks)
 	for name, r := range next.Stacks {
 		old := l.Stacks[name]
-		r.Files, r.Locked = old.Files.union(r.Files), union(old.Locked, r.Locked)
+		r.Files, r.Locked = old.Files.Union(r.Files), owned.Union(old.Locked, r.Locked)
 		r.UserOwnsVersions = old.UserOwnsVersions || r.UserOwnsVersions
 		if r.Former.IsZero() {
 			r.Former = old.Former
@@ -95,24 +91,11 @@ func (l ledger) during(next ledger) ledger {
 }
 
 // dropUnsafe forgets names that point at state, or out of the stack's folder: anyone can edit where they came from.
-func (a digests) dropUnsafe() {
-	maps.DeleteFunc(a, func(name string, _ []string) bool {
+func dropUnsafe(claims owned.Claims) {
+	maps.DeleteFunc(claims, func(name string, _ []string) bool {
 		top, _, _ := strings.Cut(name, "/")
 		return !filepath.IsLocal(name) || path.Clean(name) != name || strings.Contains(name, `\`) || stack.IsEngines(top)
 	})
-}
-
-func (a digests) union(b digests) digests {
-	both := digests{}
-	maps.Copy(both, a)
-	for name, sums := range b {
-		both[name] = union(a[name], sums)
-	}
-	return both
-}
-
-func union(a, b []string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
 // onlyRespelt reports whether next says what l does, but for places that l describes in the older way.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
+	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/internal/protocol"
 	"github.com/tfsynth/tfsynth/internal/stack"
 )
@@ -83,22 +84,22 @@ func (l loan) run(staging string, work func() error) error {
 
 // startOver keeps a file that is in doubt aside, and puts back what was in its place.
 func (l loan) startOver(name string) (err error) {
-	if err := move(l.abs(name), l.aside.path(savedFolder, name)); err != nil {
+	if err := move(l.files.Abs(name), l.aside.path(savedFolder, name)); err != nil {
 		return err
 	}
 	if l.existed[name] == nil {
 		return nil
 	}
-	if err := copyEntry(l.aside.path(spareFolder, name), l.abs(name)); err != nil {
+	if err := copyEntry(l.aside.path(spareFolder, name), l.files.Abs(name)); err != nil {
 		return err
 	}
-	l.existed[name], err = os.Lstat(l.abs(name))
+	l.existed[name], err = os.Lstat(l.files.Abs(name))
 	return err
 }
 
 // settle gives a file that was in doubt to the app or to the user. Of one that may still be either's, nothing is dropped.
 func (l loan) settle(name, staging string, cameAgain bool) error {
-	file, saved, spare := l.abs(name), l.aside.path(savedFolder, name), l.aside.path(spareFolder, name)
+	file, saved, spare := l.files.Abs(name), l.aside.path(savedFolder, name), l.aside.path(spareFolder, name)
 	switch {
 	case !cameAgain:
 		if err := move(saved, file); err != nil {
@@ -120,21 +121,21 @@ func (l loan) settle(name, staging string, cameAgain bool) error {
 
 // keepVersions puts what each run has left in a file beside it.
 func (l loan) keepVersions(name string) error {
-	file, saved := l.abs(name), l.aside.path(savedFolder, name)
-	kept := spareName(file)
-	l.log.Report(diag.Warningf(l.label(name), "was written each time that the app ran, so it is taken for the app's").
+	file, saved := l.files.Abs(name), l.aside.path(savedFolder, name)
+	kept := owned.SpareName(file)
+	l.log.Report(diag.Warningf(l.files.Label(name), "was written each time that the app ran, so it is taken for the app's").
 		WithDetail("in case you saved it, it is also in " + filepath.Base(kept)))
 	if err := copyEntry(file, kept); err != nil || isSame(saved, file) {
 		return err
 	}
-	return move(saved, spareName(file))
+	return move(saved, owned.SpareName(file))
 }
 
 // dropSparesReplacedBy drops that of a file which the user has edited, and that of one which they have given its name.
 func (l loan) dropSparesReplacedBy(name string) error {
 	for other := range l.existed {
 		spare := l.aside.path(spareFolder, other)
-		if other == name || l.existed[name] == nil && !fsutil.Exists(l.abs(other)) && isSame(spare, l.abs(name)) {
+		if other == name || l.existed[name] == nil && !fsutil.Exists(l.files.Abs(other)) && isSame(spare, l.files.Abs(name)) {
 			if err := os.Remove(spare); err != nil {
 				return err
 			}
@@ -213,12 +214,12 @@ func (l loan) setAside() error {
 		return err
 	}
 	for _, name := range spared {
-		if err := copyEntry(l.abs(name), l.aside.path(spareFolder, name)); err != nil {
+		if err := copyEntry(l.files.Abs(name), l.aside.path(spareFolder, name)); err != nil {
 			return err
 		}
 	}
 	for name := range l.ours {
-		if err := move(l.abs(name), l.aside.path(hiddenFolder, name)); err != nil {
+		if err := move(l.files.Abs(name), l.aside.path(hiddenFolder, name)); err != nil {
 			return err
 		}
 	}
@@ -234,14 +235,14 @@ func (l loan) harvest(staging string) (doubtful []string, err error) {
 		switch {
 		case name == "." || isState(name) && (existed || !isAsset):
 		case info.IsDir() && !existed && hashedAssetFolder.MatchString(inOwnStack(name)):
-			if err := move(l.abs(name), filepath.Join(staging, name)); err != nil {
+			if err := move(l.files.Abs(name), filepath.Join(staging, name)); err != nil {
 				return err
 			}
 			return fs.SkipDir
 		case info.IsDir():
 		case existed && os.SameFile(before, info) && before.Size() == info.Size() && before.ModTime().Equal(info.ModTime()):
-		case isAppsOwn(name, l.abs(name)) || l.ours[name] && isSame(l.aside.path(hiddenFolder, name), l.abs(name)):
-			return move(l.abs(name), filepath.Join(staging, name))
+		case isAppsOwn(name, l.files.Abs(name)) || l.ours[name] && isSame(l.aside.path(hiddenFolder, name), l.files.Abs(name)):
+			return move(l.files.Abs(name), filepath.Join(staging, name))
 		default:
 			doubtful = append(doubtful, name)
 		}
@@ -268,7 +269,7 @@ func (l loan) removeNewFolders() error {
 		return nil
 	})
 	for _, name := range slices.Backward(folders) {
-		_ = os.Remove(l.abs(name)) // unless it holds what was put back
+		_ = os.Remove(l.files.Abs(name)) // unless it holds what was put back
 	}
 	return err
 }

@@ -11,15 +11,12 @@ import (
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/lock"
+	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
-func release(p addr.Provider, entry lock.Entry) string {
-	return p.Short().String() + " " + entry.Version.String()
-}
-
 // lock gives a stack's folder just the entries that it needs, and returns the releases in it and the entries that have left.
-func (p *Plan) lock(s Stack, last record) (locked []string, retired lock.Entries) {
+func (p *planner) lock(s Stack, last record) (locked []string, retired lock.Entries) {
 	name, ours := inStack(s.Name, lock.ProviderFile), last.Locked
 	data, odd, ok := p.read(name)
 	if !ok {
@@ -28,16 +25,16 @@ func (p *Plan) lock(s Stack, last record) (locked []string, retired lock.Entries
 	var existing lock.Providers
 	if data != nil && !odd {
 		var err error
-		if existing, err = lock.ParseProviders(p.dir.label(name), data); err != nil && !p.request.Force && !p.request.Check {
+		if existing, err = lock.ParseProviders(p.Folder.Label(name), data); err != nil && !p.Overrules() {
 			for _, d := range diag.Flatten(err) {
-				p.errs = append(p.errs, d.WithFix("use --force to write it again from the project's lock"))
+				p.Fail(d.WithFix("use --force to write it again from the project's lock"))
 			}
 			return nil, nil
 		}
 	}
 	if s.Manifest.ModuleMode {
 		for provider, entry := range existing.Entries {
-			if !slices.Contains(ours, release(provider, entry)) {
+			if !slices.Contains(ours, lock.Release(provider, entry)) {
 				return nil, nil // the user's own, from trying the module out
 			}
 		}
@@ -61,37 +58,32 @@ func (p *Plan) lock(s Stack, last record) (locked []string, retired lock.Entries
 	for _, provider := range slices.SortedFunc(maps.Keys(s.Lock), addr.Provider.Compare) {
 		entry, theirs := s.Lock[provider], existing.Entries.Find(provider)
 		entries[provider] = entry.Merge(theirs) // the engine may have added this platform's hash
-		locked = append(locked, release(provider, entry))
+		locked = append(locked, lock.Release(provider, entry))
 		before := s.Providers[provider]
 		movesDown := theirs.Version.Compare(entry.Version) > 0 && theirs.Version != before.Previous
-		movedPast := movesDown && !slices.Contains(ours, release(provider, theirs)) && !hasVersion(before.Apart, theirs.Version)
+		movedPast := movesDown && !slices.Contains(ours, lock.Release(provider, theirs)) && !hasVersion(before.Apart, theirs.Version)
 		switch {
-		case movedPast && !p.request.Force && !p.request.Check:
-			p.errs = append(p.errs, diag.Errorf(p.dir.label(name), "the engine has moved %s to %s, past the project's %s; state that it wrote may not open in the older one",
+		case movedPast && !p.Overrules():
+			p.Fail(diag.Errorf(p.Folder.Label(name), "the engine has moved %s to %s, past the project's %s; state that it wrote may not open in the older one",
 				provider.Short(), theirs.Version, entry.Version).
 				WithFix("run `tfsynth upgrade %s` to move the project too, or use --force to go back", provider.Type))
 		case movesDown:
-			p.notes = append(p.notes, diag.Warningf(p.dir.label(name), "%s moves down from %s to %s; state that the newer one wrote may not open",
+			p.notes = append(p.notes, diag.Warningf(p.Folder.Label(name), "%s moves down from %s to %s; state that the newer one wrote may not open",
 				provider.Short(), theirs.Version, entry.Version))
 		}
 	}
 
-	change := Change{name: name, Action: Update, data: existing.With(entries)}
+	change := p.Rewrite(name, data, existing.With(entries))
 	switch {
 	case len(entries) == 0 && (data == nil || odd), existing.Exists() && maps.EqualFunc(existing.Entries, entries, lock.Entry.Equal):
-		return locked, retired
 	case odd:
+		change.Diff = ""
 		p.foreign(change)
-		return locked, retired
 	case len(entries) == 0:
-		change.Action, change.data = Delete, nil
-	case data == nil:
-		change.Action = Create
+		p.Add(p.Rewrite(name, data, nil))
+	default:
+		p.Add(change)
 	}
-	if p.request.Check && data != nil {
-		change.Diff = Diff(p.dir.label(name), data, change.data)
-	}
-	p.add(change)
 	return locked, retired
 }
 
@@ -101,9 +93,9 @@ func hasVersion(entries []lock.Entry, v pinning.Version) bool {
 
 // handOver deals with the lock of a stack whose versions are the user's. An entry that their files refuse would fail init.
 // It is replaced while the file is exactly as we wrote it. The result is the releases in it that are ours.
-func (p *Plan) handOver(s Stack, last record) (locked []string) {
+func (p *planner) handOver(s Stack, last record) (locked []string) {
 	name := inStack(s.Name, lock.ProviderFile)
-	data, odd, _ := p.dir.read(name)
+	data, odd, _ := p.Folder.Read(name)
 	existing, err := lock.ParseProviders(name, data)
 	if data == nil || odd || err != nil {
 		return nil
@@ -113,26 +105,26 @@ func (p *Plan) handOver(s Stack, last record) (locked []string) {
 	for _, provider := range slices.SortedFunc(maps.Keys(entries), addr.Provider.Compare) {
 		entry, known := entries[provider], s.Providers[provider]
 		if _, used := s.Providers[provider]; used {
-			ours = ours && (slices.Contains(last.Locked, release(provider, entry)) || slices.ContainsFunc(known.Known, entry.Equal))
+			ours = ours && (slices.Contains(last.Locked, lock.Release(provider, entry)) || slices.ContainsFunc(known.Known, entry.Equal))
 		}
 		if !known.Required.IsZero() && !known.Required.Allows(entry.Version) && !s.Lock[provider].Version.IsZero() {
-			refused, entries[provider] = append(refused, release(provider, entry)), s.Lock[provider]
+			refused, entries[provider] = append(refused, lock.Release(provider, entry)), s.Lock[provider]
 		}
-		locked = append(locked, release(provider, entries[provider]))
+		locked = append(locked, lock.Release(provider, entries[provider]))
 	}
 	switch {
 	case len(refused) == 0:
 		return last.Locked
-	case !ours || p.request.Check:
+	case !ours || p.Check:
 		run := fmt.Sprintf("`tfsynth exec %s --skip-synth -- init -upgrade`", s.Name)
 		if ours {
 			run = "this without --check"
 		}
-		p.dir.log.Report(diag.Warningf(p.dir.label(name), "holds %s, which your own files refuse, so init will fail", strings.Join(refused, " and ")).
+		p.dir.log.Report(diag.Warningf(p.Folder.Label(name), "holds %s, which your own files refuse, so init will fail", strings.Join(refused, " and ")).
 			WithFix("run %s", run))
 		return last.Locked
 	}
-	p.add(Change{name: name, Action: Update, data: entries.Render()})
+	p.Add(owned.Change{Name: name, Action: owned.Update, Data: entries.Render()})
 	slices.Sort(locked)
 	return locked
 }

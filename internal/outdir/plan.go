@@ -2,11 +2,8 @@ package outdir
 
 import (
 	"bytes"
-	"errors"
 	"maps"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/addr"
@@ -69,47 +66,34 @@ type Request struct {
 	Force, Check bool
 }
 
-// The things that happen to a file.
-const (
-	Create = "create"
-	Update = "update"
-	Delete = "delete"
-)
-
-// Change is one file that differs from what it should be.
-type Change struct {
-	Path   string // as messages call it
-	Action string
-	Diff   string // only for Request.Check
-
-	name            string
-	data            []byte
-	file            *stack.File // to copy, instead of data
-	onlyPermissions bool
-	keepAs          string // where a file that was never ours is moved to
-}
-
 // Plan is every change, worked out before the first is made.
 type Plan struct {
-	Changes []Change
+	Changes []owned.Change
+	planner *planner
+}
 
+// planner says which files the output folder should have, and whose those are that it has.
+type planner struct {
+	*owned.Plan
 	dir     *Previous
 	request Request
 	next    ledger
-	notes   []*diag.Diagnostic
-	errs    []error
-	// removed holds the paths that are deleted, settled those that are dealt with along with all below them,
-	// and folders those that must stay even if they are empty.
-	removed, settled, folders map[string]bool
+	// notes are for when the plan has been carried out.
+	notes []*diag.Diagnostic
 	// proved has, by stack, the files that are ours since their folder is still named after them.
-	proved map[string]digests
+	proved map[string]owned.Claims
 }
 
 // NewPlan compares the folder with the request. It fails if carrying it out would lose anything.
 func NewPlan(d *Previous, r Request) (*Plan, error) {
-	p := &Plan{dir: d, request: r, next: newLedger()}
-	p.removed, p.settled, p.folders = map[string]bool{}, map[string]bool{}, map[string]bool{}
-	p.proved = map[string]digests{}
+	p := &planner{
+		Plan:    owned.NewPlan(d.files, owned.Choices{Force: r.Force, Check: r.Check, Inputs: r.Inputs}),
+		dir:     d,
+		request: r,
+		next:    newLedger(),
+		proved:  map[string]owned.Claims{},
+	}
+	p.KeepFolder("stacks")
 	manifest := protocol.Manifest{Version: r.Version, Stacks: map[string]protocol.ManifestStack{}}
 	if r.Partial {
 		maps.Copy(p.next.Stacks, d.ledger.Stacks)
@@ -120,7 +104,7 @@ func NewPlan(d *Previous, r Request) (*Plan, error) {
 		manifest.Stacks[s.Name] = s.Manifest
 		p.stack(s)
 		if !r.Check {
-			p.errs = append(p.errs, d.checkShelter(s.Name, s.Shelter))
+			p.Fail(d.sheltering(s.Name).check(s.Shelter))
 		}
 	}
 	for _, file := range r.Files {
@@ -131,12 +115,12 @@ func NewPlan(d *Previous, r Request) (*Plan, error) {
 		p.pruneStacks(manifest)
 	}
 	p.manifest(manifest)
-	return p, errors.Join(p.errs...)
+	return &Plan{Changes: p.Changes, planner: p}, p.Err()
 }
 
-func (p *Plan) stack(s Stack) {
+func (p *planner) stack(s Stack) {
 	last := p.dir.ledger.Stacks[s.Name]
-	next := record{Place: s.Place, Former: s.Former, Files: digests{}, UserOwnsVersions: s.UserOwnsVersions, KeepsLock: s.UserOwnsVersions && !s.UserOwnsLock}
+	next := record{Place: s.Place, Former: s.Former, Files: owned.Claims{}, UserOwnsVersions: s.UserOwnsVersions, KeepsLock: s.UserOwnsVersions && !s.UserOwnsLock}
 	doc := unstamped(s.Document)
 	p.prove(s)
 	// Assets come first, so that a crash never leaves a document without them.
@@ -163,26 +147,26 @@ func (p *Plan) stack(s Stack) {
 }
 
 // terraform makes a stamped file hold doc, or removes it if doc is nil.
-func (p *Plan) terraform(stackName, file string, doc *jsondoc.Node) {
+func (p *planner) terraform(stackName, file string, doc *jsondoc.Node) {
 	name, projectDir := inStack(stackName, file), p.dir.projectDir
 	existing, odd, ok := p.read(name)
-	change := Change{name: name, Action: Delete}
+	change := owned.Change{Name: name, Action: owned.Delete}
 	if doc != nil {
 		doc = doc.CloneAt(grammar.Comment)
-		change.data, change.Action = stamped(doc, projectDir), Update
+		change.Data, change.Action = stamped(doc, projectDir), owned.Update
 	}
-	if !ok || existing == nil && doc == nil || existing != nil && doc != nil && bytes.Equal(existing, change.data) {
+	if !ok || existing == nil && doc == nil || existing != nil && doc != nil && bytes.Equal(existing, change.Data) {
 		return
 	}
 	var f found
 	if existing == nil {
-		change.Action = Create
+		change.Action = owned.Create
 	} else {
-		f = inspect(p.dir.label(name), existing)
+		f = inspect(p.Folder.Label(name), existing)
 	}
 	_, listed := p.dir.Manifest.Stacks[stackName]
 	adopted := file == protocol.StackFile && !f.marked && stack.FromCDKTF(f.doc) && (doc != nil || listed)
-	if doc == nil && !f.marked && !adopted || f.doc != nil && doc != nil && bytes.Equal(f.doc.Canonical(), change.data) {
+	if doc == nil && !f.marked && !adopted || f.doc != nil && doc != nil && bytes.Equal(f.doc.Canonical(), change.Data) {
 		return // someone else's file, or ours with other line ends
 	}
 	sides := func() (before, after *jsondoc.Node) {
@@ -199,129 +183,77 @@ func (p *Plan) terraform(stackName, file string, doc *jsondoc.Node) {
 			return f.problem.Error() + "\n"
 		}
 		before, after := sides()
-		return diffDocuments(p.dir.label(name), before, after)
+		return diffDocuments(p.Folder.Label(name), before, after)
 	}
 	_, known := p.dir.ledger.Stacks[stackName]
 	switch {
-	case p.request.Check:
+	case p.Check:
 		if before, after := sides(); f.intact && bytes.Equal(before.Compact(), after.Compact()) {
 			return
 		}
-		if change.Action != Create {
+		if change.Action != owned.Create {
 			change.Diff = diff()
 		}
 	case existing == nil || f.intact || adopted:
 	case (copier{p, stackName}).claimOn(file).covers(fsutil.Digest(fsutil.UnixLines(existing))):
-		p.settled[name] = true // it was a copy so far
+		p.Settle(name) // it was a copy so far
 	case !f.marked && (odd || !known || file != protocol.StackFile):
 		p.foreign(change)
 		return
-	case !p.request.Force:
+	case !p.Force:
 		fix := "make the change in the app or the override file, or use --force to discard it"
 		if file == protocol.VersionsFile {
 			fix = `use --no-versions (or "versions": "none") to keep the file as your own, or --force to discard the edit`
 		}
-		p.errs = append(p.errs, diag.Errorf(p.dir.label(name), "was edited after tfsynth wrote it; nothing was changed").WithDetail(diff()).WithFix("%s", fix))
+		_, refusal := p.Put(change, owned.Edited)
+		p.Fail(refusal.WithDetail(diff()).WithFix("%s", fix))
 		return
 	}
-	p.add(change)
+	p.Add(change)
 }
 
-func (p *Plan) manifest(manifest protocol.Manifest) {
+func (p *planner) manifest(manifest protocol.Manifest) {
 	data, err := owned.Encode(manifest)
+	p.Fail(err)
 	existing, _, ok := p.read(protocol.ManifestFile)
-	p.errs = append(p.errs, err)
 	if !ok || bytes.Equal(existing, data) {
 		return
 	}
-	change := Change{name: protocol.ManifestFile, Action: Update, data: data}
 	last, ours := parseManifest(existing)
 	before, _ := owned.Encode(last)
 	switch {
 	case existing == nil:
-		change.Action = Create
-	case ours && bytes.Equal(before, data):
-		return
-	case ours && p.request.Check:
-		change.Diff = Diff(p.dir.label(change.name), before, data)
+		p.Add(p.Rewrite(protocol.ManifestFile, nil, data))
 	case !ours:
-		p.foreign(change)
-		return
+		p.foreign(owned.Change{Name: protocol.ManifestFile, Action: owned.Update, Data: data})
+	case !bytes.Equal(before, data):
+		p.Add(p.Rewrite(protocol.ManifestFile, before, data))
 	}
-	p.add(change)
 }
 
-func (p *Plan) read(name string) (data []byte, odd, ok bool) {
-	data, odd, err := p.dir.read(name)
-	p.errs = append(p.errs, err)
+func (p *planner) read(name string) (data []byte, odd, ok bool) {
+	data, odd, err := p.Folder.Read(name)
+	p.Fail(err)
 	return data, odd, err == nil
 }
 
-func (p *Plan) add(change Change) {
-	change.Path = p.dir.label(change.name)
-	if change.Action != Create && p.isInput(change.name) {
-		if change.Action != Delete {
-			p.errs = append(p.errs, diag.Errorf(change.Path, "is an input of this run, and also where its output would go").
-				WithFix("choose another output folder, or move that file"))
-		}
+// foreign handles a file that stands in our way but was never ours.
+func (p *planner) foreign(change owned.Change) {
+	keptAs, refusal := p.Put(change, owned.Foreign)
+	if refusal == nil {
+		p.warn(p.Folder.Label(change.Name), "was not written by tfsynth, and is now %s", p.Folder.Label(keptAs))
 		return
 	}
-	p.Changes = append(p.Changes, change)
-}
-
-func (p *Plan) remove(name string) {
-	if !p.removed[name] {
-		p.removed[name], p.settled[name] = true, true
-		p.add(Change{name: name, Action: Delete})
+	fix := "move it away or choose another output; --force renames it to end in .bak"
+	if path.Base(change.Name) == protocol.VersionsFile {
+		fix = `use --no-versions (or "versions": "none") to keep it, or ` + fix
 	}
+	p.Fail(refusal.WithFix("%s", fix))
 }
 
-func (p *Plan) isSettled(name string) bool {
-	for ; name != "."; name = path.Dir(name) {
-		if p.settled[name] {
-			return true
-		}
-	}
-	return false
-}
-
-func (p *Plan) isInput(name string) bool {
-	target, err := os.Lstat(p.dir.abs(name))
-	return err == nil && slices.ContainsFunc(p.request.Inputs, func(input string) bool {
-		if filepath.Base(input) != target.Name() {
-			return false
-		}
-		info, err := os.Stat(input)
-		return err == nil && os.SameFile(info, target)
-	})
-}
-
-// foreign handles a file that stands in our way but was never ours. Even --force only moves it aside.
-func (p *Plan) foreign(change Change) {
-	label := p.dir.label(change.name)
-	if !p.request.Force && !p.request.Check {
-		fix := "move it away or choose another output; --force renames it to end in .bak"
-		if path.Base(change.name) == protocol.VersionsFile {
-			fix = `use --no-versions (or "versions": "none") to keep it, or ` + fix
-		}
-		p.errs = append(p.errs, diag.Errorf(label, "is in the way, and tfsynth did not write it; nothing was changed").WithFix("%s", fix))
-		return
-	}
-	change.keepAs = p.spareName(change.name)
-	p.settled[change.name] = true
-	p.notes = append(p.notes, diag.Warningf(label, "was not written by tfsynth, and is now %s", p.dir.label(change.keepAs)))
-	p.add(change)
-}
-
-func (p *Plan) spareName(name string) string {
-	return path.Join(path.Dir(name), filepath.Base(spareName(p.dir.abs(name))))
-}
-
-// spareName returns a free path at which to keep a file.
-func spareName(file string) string {
-	for file += ".bak"; ; file += ".bak" {
-		if _, err := os.Lstat(file); err != nil {
-			return file
-		}
-	}
+// warn adds a note, and returns it.
+func (p *planner) warn(where, format string, args ...any) *diag.Diagnostic {
+	note := diag.Warningf(where, format, args...)
+	p.notes = append(p.notes, note)
+	return note
 }

@@ -4,12 +4,10 @@ package outdir
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"io/fs"
 	"maps"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"sync"
 
@@ -20,6 +18,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/lock"
+	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/internal/protocol"
 	"github.com/tfsynth/tfsynth/internal/textfile"
 	"github.com/tfsynth/tfsynth/pinning"
@@ -32,24 +31,25 @@ type Previous struct {
 	Manifest protocol.Manifest
 
 	projectDir string
+	files      *owned.Folder
 	log        *console.Console
 	ledger     ledger
 	ledgerData []byte
-	// Stacks that run side by side share these.
-	documents sync.Map // a found by stack, as the last run left it
-	checked   sync.Map // folders known not to be links
+	// documents has a found by stack, as the last run left it. Stacks that run side by side share it.
+	documents sync.Map
 }
 
 // Open reads what an output folder says about the last run.
 func Open(projectDir, path string, log *console.Console) (*Previous, error) {
-	d := &Previous{Path: path, projectDir: projectDir, log: log}
+	files := &owned.Folder{Path: path, Project: projectDir, Staging: tempDir}
+	d := &Previous{Path: path, projectDir: projectDir, files: files, log: log}
 	if fsutil.Exists(path) && !fsutil.IsDir(path) {
-		return nil, diag.Errorf(d.label(""), "is a file, so it cannot be the output folder").WithFix("choose another output")
+		return nil, diag.Errorf(d.files.Label(""), "is a file, so it cannot be the output folder").WithFix("choose another output")
 	}
-	if err := d.checkParents(ledgerFile); err != nil {
+	if err := d.files.CheckParents(ledgerFile); err != nil {
 		return nil, err
 	}
-	if data, err := textfile.Read(d.abs(protocol.ManifestFile), protocol.ManifestFile, textfile.MaxStack); err == nil {
+	if data, err := textfile.Read(d.files.Abs(protocol.ManifestFile), protocol.ManifestFile, textfile.MaxStack); err == nil {
 		d.Manifest, _ = parseManifest(data)
 	}
 	return d, d.readLedger()
@@ -69,52 +69,13 @@ func parseManifest(data []byte) (manifest protocol.Manifest, ok bool) {
 	return manifest, manifest.Version != ""
 }
 
-func (d *Previous) abs(name string) string { return filepath.Join(d.Path, filepath.FromSlash(name)) }
-
-func (d *Previous) label(name string) string { return fsutil.Show(d.projectDir, d.abs(name)) }
-
 func inStack(stack, name string) string { return path.Join("stacks", stack, name) }
 
 // Folder is a stack's folder.
-func (d *Previous) Folder(stack string) string { return d.abs(inStack(stack, "")) }
+func (d *Previous) Folder(stack string) string { return d.files.Abs(inStack(stack, "")) }
 
 // Label is how messages call a stack's folder.
-func (d *Previous) Label(stack string) string { return d.label(inStack(stack, "")) }
-
-// checkParents refuses a path that leads through a link, which could point anywhere.
-func (d *Previous) checkParents(name string) error {
-	parent := path.Dir(name)
-	if _, known := d.checked.Load(parent); known || parent == "." {
-		return nil
-	}
-	if err := d.checkParents(parent); err != nil {
-		return err
-	}
-	if info, err := os.Lstat(d.abs(parent)); err == nil && !info.IsDir() {
-		return diag.Errorf(d.label(parent), "is a symbolic link or a file where tfsynth needs a folder of its own").
-			WithFix("move it away, or choose another output")
-	}
-	d.checked.Store(parent, true)
-	return nil
-}
-
-// read returns a file's content, and nil if there is none. Odd is set for a link or a folder, which is never followed.
-func (d *Previous) read(name string) (data []byte, odd bool, err error) {
-	if err := d.checkParents(name); err != nil {
-		return nil, false, err
-	}
-	info, err := os.Lstat(d.abs(name))
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, false, nil
-	case err != nil:
-		return nil, false, err
-	case !info.Mode().IsRegular():
-		return []byte{}, true, nil
-	}
-	data, err = os.ReadFile(d.abs(name))
-	return data, false, err
-}
+func (d *Previous) Label(stack string) string { return d.files.Label(inStack(stack, "")) }
 
 // Wrote reports whether a file in a stack's folder came from us, whether or not it was edited since.
 func (d *Previous) Wrote(stack, name string) bool {
@@ -135,14 +96,14 @@ func (d *Previous) Copied(stack, name string) bool {
 // Copies returns the names of all those.
 func (d *Previous) Copies(stack string) map[string]bool {
 	names := map[string]bool{}
-	for name := range d.ledger.Stacks[stack].Files.union(d.stampedFiles(stack)) {
+	for name := range d.ledger.Stacks[stack].Files.Union(d.stampedFiles(stack)) {
 		names[name] = true
 	}
 	return names
 }
 
 func (d *Previous) isStamped(stack, name string) bool {
-	data, _, _ := d.read(inStack(stack, name))
+	data, _, _ := d.files.Read(inStack(stack, name))
 	return data != nil && inspect(name, data).marked
 }
 
@@ -155,9 +116,9 @@ func (d *Previous) Document(name string) *jsondoc.Node {
 }
 
 // stampedFiles returns the copies that a stack's document lists. Most list none, and are not parsed to learn that.
-func (d *Previous) stampedFiles(name string) digests {
+func (d *Previous) stampedFiles(name string) owned.Claims {
 	if _, read := d.documents.Load(name); !read {
-		if data, _, _ := d.read(inStack(name, protocol.StackFile)); !bytes.Contains(data, []byte(`"files":`)) {
+		if data, _, _ := d.files.Read(inStack(name, protocol.StackFile)); !bytes.Contains(data, []byte(`"files":`)) {
 			return nil
 		}
 	}
@@ -167,7 +128,7 @@ func (d *Previous) stampedFiles(name string) digests {
 func (d *Previous) found(name string) found {
 	f, read := d.documents.Load(name)
 	if !read {
-		data, _, _ := d.read(inStack(name, protocol.StackFile))
+		data, _, _ := d.files.Read(inStack(name, protocol.StackFile))
 		f, _ = d.documents.LoadOrStore(name, inspect(protocol.StackFile, data))
 	}
 	return f.(found)
@@ -187,7 +148,7 @@ func (d *Previous) Stacks() []string { return slices.Sorted(maps.Keys(d.Manifest
 // Lock reads the lock file in a stack's folder.
 func (d *Previous) Lock(stack string) (lock.Providers, error) {
 	name := inStack(stack, lock.ProviderFile)
-	return lock.ReadProviders(d.abs(name), d.label(name))
+	return lock.ReadProviders(d.files.Abs(name), d.files.Label(name))
 }
 
 // InstalledModule returns the version of a call's module that init left in a stack's folder, or no version. No call means any.
@@ -197,8 +158,8 @@ func (d *Previous) InstalledModule(stack, call string, m addr.Module) pinning.Ve
 
 // HasOutput reports whether any run has written stacks here.
 func (d *Previous) HasOutput() bool {
-	entries, _ := os.ReadDir(d.abs("stacks"))
-	return fsutil.Exists(d.abs(protocol.ManifestFile)) || slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
-		return fsutil.Exists(d.abs(inStack(entry.Name(), protocol.StackFile)))
+	entries, _ := os.ReadDir(d.files.Abs("stacks"))
+	return fsutil.Exists(d.files.Abs(protocol.ManifestFile)) || slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		return fsutil.Exists(d.files.Abs(inStack(entry.Name(), protocol.StackFile)))
 	})
 }

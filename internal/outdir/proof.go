@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/filetree"
+	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/internal/stack"
 )
 
@@ -46,16 +47,16 @@ func provedOurs(dir string) (names []string, proved bool) {
 }
 
 // prove claims what a folder holds that is about to outgrow its name, since no stamp lists that, and the ledger may be lost.
-func (p *Plan) prove(s Stack) {
-	p.proved[s.Name] = digests{}
+func (p *planner) prove(s Stack) {
+	p.proved[s.Name] = owned.Claims{}
 	for _, folder := range s.Outgrown {
-		if !hashedAssetFolder.MatchString(folder) || p.dir.checkParents(inStack(s.Name, folder)+"/x") != nil {
+		if !hashedAssetFolder.MatchString(folder) || p.Folder.CheckParents(inStack(s.Name, folder)+"/x") != nil {
 			continue
 		}
-		names, _ := provedOurs(p.dir.abs(inStack(s.Name, folder)))
+		names, _ := provedOurs(p.Folder.Abs(inStack(s.Name, folder)))
 		for _, name := range names {
 			name = path.Join(folder, name)
-			if held, err := p.dir.holding(inStack(s.Name, name)); err == nil {
+			if held, err := p.Folder.Holding(inStack(s.Name, name)); err == nil {
 				p.proved[s.Name][name] = []string{held}
 			}
 		}

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/internal/protocol"
 	"github.com/tfsynth/tfsynth/internal/stack"
 	"github.com/tfsynth/tfsynth/internal/state"
@@ -21,10 +22,10 @@ var hashedAssetFolder = regexp.MustCompile(`^assets/[^/]+/[0-9A-F]{32}$`)
 
 // pruneFiles removes the unstamped files of a stack that are no longer wanted: those that the ledger or the stamp lists,
 // and asset folders that neither does, which CDKTF or a run in another clone wrote.
-func (p *Plan) pruneFiles(stackName string, wanted digests) {
-	last := p.dir.ledger.Stacks[stackName].Files.union(p.dir.stampedFiles(stackName)).union(p.proved[stackName])
+func (p *planner) pruneFiles(stackName string, wanted owned.Claims) {
+	last := p.dir.ledger.Stacks[stackName].Files.Union(p.dir.stampedFiles(stackName)).Union(p.proved[stackName])
 	known := map[string]bool{}
-	for name := range last.union(wanted) {
+	for name := range last.Union(wanted) {
 		known[stack.AssetFolder(name+"/")] = true
 	}
 	maps.DeleteFunc(last, func(name string, _ []string) bool {
@@ -35,55 +36,56 @@ func (p *Plan) pruneFiles(stackName string, wanted digests) {
 }
 
 // prune removes the last run's copies that are no longer wanted, unless they were edited.
-func (c copier) prune(last, wanted digests) {
-	for _, name := range slices.Backward(slices.Sorted(maps.Keys(last))) {
-		full := c.path(name)
-		if wanted[name] != nil || c.isSettled(full) {
-			continue
+func (c copier) prune(last, wanted owned.Claims) {
+	unwanted := owned.Claims{}
+	for name, contents := range last {
+		if wanted[name] == nil {
+			unwanted[c.path(name)] = contents
 		}
-		switch held, err := c.dir.holding(full); {
-		case held == nothing || err != nil:
-		case held == aFolder:
-			if entries, err := os.ReadDir(c.dir.abs(full)); err == nil && len(entries) == 0 && slices.Contains(last[name], held) && !c.request.Check {
-				c.remove(full)
+	}
+	for name, held := range c.Leftovers(unwanted) {
+		switch isOurs := unwanted.Cover(name, held); {
+		case held == owned.AFolder:
+			if entries, err := os.ReadDir(c.Folder.Abs(name)); err == nil && len(entries) == 0 && isOurs && !c.Check {
+				c.Remove(name)
 			}
-		case slices.Contains(last[name], held):
-			c.remove(full)
-		case !strings.HasPrefix(held, aLink):
-			c.notes = append(c.notes, diag.Warningf(c.dir.label(full), "is no longer part of the output, but stays because it was edited"))
+		case isOurs:
+			c.Remove(name)
+		case !owned.IsLink(held):
+			c.warn(c.Folder.Label(name), "is no longer part of the output, but stays because it was edited")
 		}
 	}
 }
 
-func (p *Plan) pruneUnlistedAssets(stackName string, known map[string]bool) {
+func (p *planner) pruneUnlistedAssets(stackName string, known map[string]bool) {
 	_, inLedger := p.dir.ledger.Stacks[stackName]
 	folders, _ := fs.Glob(os.DirFS(p.dir.Folder(stackName)), "assets/*/*")
 	document := sync.OnceValue(func() []byte { return p.dir.found(stackName).doc.Compact() })
 	for _, folder := range folders {
 		full := inStack(stackName, folder)
-		if known[folder] || !hashedAssetFolder.MatchString(folder) || p.dir.checkParents(full+"/x") != nil {
+		if known[folder] || !hashedAssetFolder.MatchString(folder) || p.Folder.CheckParents(full+"/x") != nil {
 			continue
 		}
 		if inLedger && !bytes.Contains(document(), []byte(folder)) {
 			continue // it appeared since our last run, and no stack brought it
 		}
-		names, proved := provedOurs(p.dir.abs(full))
+		names, proved := provedOurs(p.Folder.Abs(full))
 		if !proved {
-			p.notes = append(p.notes, diag.Warningf(p.dir.label(full), "is no longer part of the stack, but stays because its name does not match what it holds").
-				WithFix("delete it, once you have taken out anything of yours"))
+			p.warn(p.Folder.Label(full), "is no longer part of the stack, but stays because its name does not match what it holds").
+				WithFix("delete it, once you have taken out anything of yours")
 		}
 		for _, name := range names {
-			p.remove(path.Join(full, name))
+			p.Remove(path.Join(full, name))
 		}
 	}
 }
 
 // pruneStacks removes our files from the folders of stacks that are gone, and says what stays.
-func (p *Plan) pruneStacks(live protocol.Manifest) {
-	if p.dir.checkParents("stacks/x") != nil {
+func (p *planner) pruneStacks(live protocol.Manifest) {
+	if p.Folder.CheckParents("stacks/x") != nil {
 		return
 	}
-	entries, _ := os.ReadDir(p.dir.abs("stacks"))
+	entries, _ := os.ReadDir(p.Folder.Abs("stacks"))
 	for _, entry := range entries {
 		name := entry.Name()
 		if _, alive := live.Stacks[name]; alive || !entry.IsDir() || p.isLiveFolder(name, live) {
@@ -106,7 +108,7 @@ func (p *Plan) pruneStacks(live protocol.Manifest) {
 }
 
 // isLiveFolder catches a stack renamed only in case, where the file system ignores case.
-func (p *Plan) isLiveFolder(name string, live protocol.Manifest) bool {
+func (p *planner) isLiveFolder(name string, live protocol.Manifest) bool {
 	for other := range live.Stacks {
 		if strings.EqualFold(name, other) {
 			a, errA := os.Stat(p.dir.Folder(name))
@@ -117,12 +119,13 @@ func (p *Plan) isLiveFolder(name string, live protocol.Manifest) bool {
 	return false
 }
 
-func (p *Plan) goneNote(name string, place state.Place, removed []Change) *diag.Diagnostic {
+func (p *planner) goneNote(name string, place state.Place, removed []owned.Change) *diag.Diagnostic {
 	var kept []string
 	entries, _ := os.ReadDir(p.dir.Folder(name))
 	for _, entry := range entries {
 		file := inStack(name, entry.Name())
-		if !slices.ContainsFunc(removed, func(c Change) bool { return c.name == file || strings.HasPrefix(c.name, file+"/") }) {
+		isIn := func(c owned.Change) bool { return c.Name == file || strings.HasPrefix(c.Name, file+"/") }
+		if !slices.ContainsFunc(removed, isIn) {
 			kept = append(kept, path.Base(file))
 		}
 	}

@@ -46,13 +46,13 @@ type storedStates struct {
 // States reads what earlier runs have recorded.
 func (d Records) States() (States, error) {
 	var stored storedStates
-	file, err := owned.States.Load(d.abs(trailsFile), d.label(trailsFile), &stored)
+	file, err := owned.States.Load(d.files.Abs(trailsFile), d.files.Label(trailsFile), &stored)
 	if err != nil {
 		return States{}, err
 	}
 	states := States{Trails: Trails{}, Sightings: state.Sightings{}}
 	if file.Exists && !file.Fits {
-		d.log.Report(diag.Warningf(d.label(trailsFile), "is damaged, so only the stacks' folders tell whether a backend has changed"))
+		d.log.Report(diag.Warningf(d.files.Label(trailsFile), "is damaged, so only the stacks' folders tell whether a backend has changed"))
 	} else {
 		maps.Copy(states.Trails, stored.Trails)
 		maps.Copy(states.Sightings, stored.Sightings)
@@ -113,7 +113,7 @@ func (d Records) Settle(states States, stacks []string) error {
 
 // Read returns a private file's content, or nil.
 func (d Records) Read(name string) []byte {
-	data, _, _ := d.read(privateDir + "/" + name)
+	data, _, _ := d.files.Read(privateDir + "/" + name)
 	return data
 }
 
@@ -132,22 +132,22 @@ func (d Records) Vacant(name string) (string, error) {
 }
 
 func (d Records) writePrivate(name string, data []byte) error {
-	existing, odd, err := d.read(name)
+	existing, odd, err := d.files.Read(name)
 	if err != nil || string(existing) == string(data) {
 		return err
 	}
 	if odd {
-		return diag.Errorf(d.label(name), "is a symbolic link or a folder where tfsynth needs a file of its own").WithFix("move it away")
+		return diag.Errorf(d.files.Label(name), "is a symbolic link or a folder where tfsynth needs a file of its own").WithFix("move it away")
 	}
 	if _, err := d.private(); err != nil {
 		return err
 	}
-	return fsutil.Replace(d.abs(name), data, 0o644, false)
+	return fsutil.Replace(d.files.Abs(name), data, 0o644, false)
 }
 
 // private returns the folder that git ignores, creating it.
 func (d Records) private() (string, error) {
-	dir := d.abs(privateDir)
+	dir := d.files.Abs(privateDir)
 	if ignore := filepath.Join(dir, ".gitignore"); !fsutil.Exists(ignore) {
 		return dir, cmp.Or(os.MkdirAll(dir, 0o777), os.WriteFile(ignore, []byte("*\n"), 0o666))
 	}
@@ -168,7 +168,7 @@ func (d Records) Seeds(name string, shared lock.Entries) lock.Entries {
 // Init removes the entries that it does not need; restore then puts the file's own bytes back.
 func (d Records) SeedLock(name string, seeds lock.Entries) (restore func(), err error) {
 	file, recorded := inStack(name, lock.ProviderFile), d.ledger.Stacks[name]
-	original, odd, err := d.read(file)
+	original, odd, err := d.files.Read(file)
 	existing, invalid := d.Lock(name)
 	own := lock.Entries{}
 	for p := range existing.Entries {
@@ -184,9 +184,9 @@ func (d Records) SeedLock(name string, seeds lock.Entries) (restore func(), err 
 		after, _ := d.Lock(name)
 		switch unused := maps.EqualFunc(after.Entries, own, lock.Entry.Equal); {
 		case unused && original == nil:
-			_ = os.Remove(d.abs(file))
+			_ = os.Remove(d.files.Abs(file))
 		case unused:
-			_ = fsutil.Replace(d.abs(file), existing.With(own), 0o644, false)
+			_ = fsutil.Replace(d.files.Abs(file), existing.With(own), 0o644, false)
 		}
-	}, fsutil.Replace(d.abs(file), existing.With(seeds), 0o644, false)
+	}, fsutil.Replace(d.files.Abs(file), existing.With(seeds), 0o644, false)
 }

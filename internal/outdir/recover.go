@@ -10,6 +10,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/filetree"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
+	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/internal/protocol"
 	"github.com/tfsynth/tfsynth/internal/state"
 )
@@ -64,7 +65,7 @@ func (a aside) putBack(folder, name string, entry fs.DirEntry, output string, re
 	case isSame(held, target) || isLaterState(target, held):
 		return nil
 	}
-	kept := spareName(target)
+	kept := owned.SpareName(target)
 	if folder == hiddenFolder {
 		report(diag.Warningf(target, "is as tfsynth last wrote it; what was written there while the app ran, or since, is in %s",
 			filepath.Base(kept)))

@@ -36,26 +36,34 @@ func holdsFiles(dir string) bool {
 	return len(entries) > 0
 }
 
+// sheltering moves one stack's workspaces.
+type sheltering struct {
+	dir   *Previous
+	stack string
+}
+
+func (d *Previous) sheltering(stack string) sheltering { return sheltering{d, stack} }
+
 // asUsed has the workspaces go beside the default one that they were last used with, which a flag may have chosen.
-func (d *Previous) asUsed(stack string, s Shelter) Shelter {
+func (m sheltering) asUsed(s Shelter) Shelter {
 	if len(s.Workspaces()) == 0 {
 		return s
 	}
-	record, _ := os.ReadFile(engine.DataOf(d.Folder(stack)).BackendFile())
-	used := state.ParseInitialised(record).Place(d.Site(stack))
-	if states, _ := (Records{Previous: d}).States(); record == nil || states.Trails[stack].Places[state.Named].Type == state.Local {
-		used = states.Trails[stack].Places[state.Named]
+	record, _ := os.ReadFile(engine.DataOf(m.dir.Folder(m.stack)).BackendFile())
+	used := state.ParseInitialised(record).Place(m.dir.Site(m.stack))
+	if states, _ := (Records{Previous: m.dir}).States(); record == nil || states.Trails[m.stack].Places[state.Named].Type == state.Local {
+		used = states.Trails[m.stack].Places[state.Named]
 	}
-	hasOwnPath := used.Type == state.Local && !fsutil.Contains(d.Path, fsutil.Abs(d.projectDir, used.Settings["path"]))
-	if hasOwnPath && fsutil.Abs(d.projectDir, used.Settings[state.WorkspaceDir]) == s.From {
-		s.To = fsutil.Abs(d.projectDir, used.Sheltered(d.projectDir, d.Path).Settings[state.WorkspaceDir])
+	hasOwnPath := used.Type == state.Local && !fsutil.Contains(m.dir.Path, fsutil.Abs(m.dir.projectDir, used.Settings["path"]))
+	if hasOwnPath && fsutil.Abs(m.dir.projectDir, used.Settings[state.WorkspaceDir]) == s.From {
+		s.To = fsutil.Abs(m.dir.projectDir, used.Sheltered(m.dir.projectDir, m.dir.Path).Settings[state.WorkspaceDir])
 	}
 	return s
 }
 
-// checkShelter refuses a move that would replace a state, or take one from under a running engine.
-func (d *Previous) checkShelter(stack string, s Shelter) error {
-	s = d.asUsed(stack, s)
+// check refuses a move that would replace a state, or take one from under a running engine.
+func (m sheltering) check(s Shelter) error {
+	s = m.asUsed(s)
 	var errs []error
 	for _, name := range s.Workspaces() {
 		from, to := filepath.Join(s.From, name), filepath.Join(s.To, name)
@@ -63,31 +71,31 @@ func (d *Previous) checkShelter(stack string, s Shelter) error {
 		switch {
 		case fsutil.Exists(lock):
 			errs = append(errs, diag.Errorf("", "workspace %s is to move out of the output folder, but its state is locked", name).
-				WithFix("wait for the engine to end, or if none is running, delete %s", fsutil.Show(d.projectDir, lock)))
+				WithFix("wait for the engine to end, or if none is running, delete %s", fsutil.Show(m.dir.projectDir, lock)))
 		case holdsFiles(from) && holdsFiles(to):
-			both := fsutil.Show(d.projectDir, from) + " and " + fsutil.Show(d.projectDir, to)
+			both := fsutil.Show(m.dir.projectDir, from) + " and " + fsutil.Show(m.dir.projectDir, to)
 			errs = append(errs, diag.Errorf("", "workspace %s has a state in both %s", name, both).
 				WithFix("if one is an old copy, move it away; if they are two stages', give this one's backend a workspace_dir of its own"))
 		}
 	}
-	return diag.Locate("stack "+stack, errors.Join(errs...))
+	return diag.Locate("stack "+m.stack, errors.Join(errs...))
 }
 
-// shelter follows the output that names the new folder. If a kill comes between, the next run finds what is left.
-func (d *Previous) shelter(stack string, s Shelter) error {
+// carryOut follows the output that names the new folder. If a kill comes between, the next run finds what is left.
+func (m sheltering) carryOut(s Shelter) error {
 	if s.To == "" {
 		return nil
 	}
-	used := d.asUsed(stack, s)
-	if err := used.create(d.projectDir); err != nil {
+	used := m.asUsed(s)
+	if err := used.create(m.dir.projectDir); err != nil {
 		return err
 	}
 	for _, name := range used.Workspaces() {
 		if err := used.take(name); err != nil {
 			return err
 		}
-		d.log.Report(diag.Notef("stack "+stack, "workspace %s has moved to %s, where it outlasts the output folder",
-			name, fsutil.Show(d.projectDir, filepath.Join(used.To, name))).
+		m.dir.log.Report(diag.Notef("stack "+m.stack, "workspace %s has moved to %s, where it outlasts the output folder",
+			name, fsutil.Show(m.dir.projectDir, filepath.Join(used.To, name))).
 			WithFix("if you have an export of this stack, run `tfsynth export` again"))
 	}
 	// No link may stay here: the engine's first init would migrate the workspaces onto themselves, and then empty the originals.
@@ -95,7 +103,7 @@ func (d *Previous) shelter(stack string, s Shelter) error {
 	if used != s {
 		return nil // its next init needs that flag anyway
 	}
-	return d.tellEngine(stack, s)
+	return m.tellEngine(s)
 }
 
 // create makes the new folder as private as the old one, also from git.
@@ -128,15 +136,15 @@ func (s Shelter) take(workspace string) error {
 }
 
 // tellEngine corrects the engine's record of the backend, or it would refuse to run by hand and offer to migrate.
-func (d *Previous) tellEngine(stack string, s Shelter) error {
+func (m sheltering) tellEngine(s Shelter) error {
 	const setting = "backend.config." + state.WorkspaceDir
-	file := engine.DataOf(d.Folder(stack)).BackendFile()
+	file := engine.DataOf(m.dir.Folder(m.stack)).BackendFile()
 	record, _ := os.ReadFile(file)
 	recorded := state.ParseInitialised(record)
 	if recorded.Type != state.Local || gjson.GetBytes(record, setting).Str == s.To {
 		return nil
 	}
-	if fsutil.Abs(d.projectDir, recorded.Place(d.Site(stack)).Settings[state.WorkspaceDir]) != s.From {
+	if fsutil.Abs(m.dir.projectDir, recorded.Place(m.dir.Site(m.stack)).Settings[state.WorkspaceDir]) != s.From {
 		return nil
 	}
 	record, err := sjson.SetBytes(record, setting, s.To)

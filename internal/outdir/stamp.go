@@ -7,6 +7,8 @@ import (
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/owned"
+	"github.com/tfsynth/tfsynth/internal/secret"
 	"github.com/tfsynth/tfsynth/internal/textfile"
 )
 
@@ -48,10 +50,10 @@ func stamped(doc *jsondoc.Node, projectDir string) []byte {
 type found struct {
 	doc     *jsondoc.Node // nil if it does not parse
 	problem error
-	marked  bool    // it carries our stamp, or the remains of one
-	intact  bool    // the stamp's hash matches
-	files   digests // that were copied beside it
-	home    string  // the project folder that it was written in, if it mentions that
+	marked  bool         // it carries our stamp, or the remains of one
+	intact  bool         // the stamp's hash matches
+	files   owned.Claims // that were copied beside it
+	home    string       // the project folder that it was written in, if it mentions that
 }
 
 func inspect(name string, data []byte) found {
@@ -61,11 +63,11 @@ func inspect(name string, data []byte) found {
 	}
 	stamp := doc.Get("//", stampKey)
 	f := found{doc: doc, marked: stamp != nil, home: stamp.Get("projectDir").Str()}
-	f.files = digests{}
+	f.files = owned.Claims{}
 	for name, sums := range stamp.Get("files").Members() {
 		f.files[name] = sums.Strings()
 	}
-	f.files.dropUnsafe()
+	dropUnsafe(f.files)
 	if hash := stamp.Get("hash"); hash.Is(jsondoc.String) {
 		claimed := hash.Text
 		hash.Text = placeholder
@@ -90,4 +92,16 @@ func (f found) relocated(projectDir string, updated *jsondoc.Node) *jsondoc.Node
 		})
 	}
 	return doc
+}
+
+// diffDocuments compares two documents, which it may change. Either may be nil.
+func diffDocuments(name string, before, after *jsondoc.Node) string {
+	secret.InDocuments(before, after)
+	text := func(doc *jsondoc.Node) []byte {
+		if doc == nil {
+			return nil
+		}
+		return doc.Canonical()
+	}
+	return owned.Diff(name, text(before), text(after))
 }

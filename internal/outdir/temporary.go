@@ -21,7 +21,7 @@ const (
 
 // WriteTemporary puts a private file in a stack's folder until the next Sweep. Its name must start with protocol.TemporaryPrefix.
 func (d Records) WriteTemporary(stack, name string, data []byte) error {
-	rules, _, err := d.read(stacksRules)
+	rules, _, err := d.files.Read(stacksRules)
 	if err != nil {
 		return err
 	}
@@ -29,11 +29,11 @@ func (d Records) WriteTemporary(stack, name string, data []byte) error {
 		rules = []byte("/.gitignore")
 	}
 	if rule := protocol.TemporaryPrefix + "*"; !slices.Contains(strings.Fields(string(rules)), rule) {
-		if err := fsutil.Replace(d.abs(stacksRules), append(rules, "\n"+rule+"\n"...), 0o644, false); err != nil {
+		if err := fsutil.Replace(d.files.Abs(stacksRules), append(rules, "\n"+rule+"\n"...), 0o644, false); err != nil {
 			return err
 		}
 	}
-	return os.WriteFile(d.abs(inStack(stack, name)), data, 0o600)
+	return os.WriteFile(d.files.Abs(inStack(stack, name)), data, 0o600)
 }
 
 // TemporaryFolder makes one that lasts until the next Sweep. It is as deep as a stack's.

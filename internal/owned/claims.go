@@ -1,0 +1,63 @@
+// Package owned answers "is this file ours?", and changes only the files that are.
+//
+// What tfsynth writes into a folder that people use too, it claims: by a stamp or a header in the file, or in a Stored record.
+// A Plan compares the wanted files and those claims with a Folder, and Commit carries it out in one go. Generated is for source
+// code, which is written as it is made, and taken back if the run fails.
+package owned
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// What a path holds is recorded as one of these, as a link with its target, or as a file's digest, which leaves out line ends.
+const (
+	Nothing = ""
+	AFolder = "folder"
+
+	linkPrefix = "link:"
+	other      = "other"
+)
+
+// LinkTo is what a path holds that is a link.
+func LinkTo(target string) string { return linkPrefix + target }
+
+// IsLink reports whether a path holds a link.
+func IsLink(held string) bool { return strings.HasPrefix(held, linkPrefix) }
+
+// IsFile reports whether it holds a regular file.
+func IsFile(held string) bool {
+	return held != Nothing && held != AFolder && held != other && !IsLink(held)
+}
+
+// Claims maps a path to the contents that count as ours: one, or two while a run replaces it.
+type Claims map[string][]string
+
+// Cover reports whether a path holds what we put there.
+func (c Claims) Cover(name, held string) bool { return slices.Contains(c[name], held) }
+
+// Union returns what either claims. Kept while files change from one to the other, it makes ours whatever a crash leaves.
+func (c Claims) Union(more Claims) Claims {
+	both := Claims{}
+	maps.Copy(both, c)
+	for name, contents := range more {
+		both[name] = Union(c[name], contents)
+	}
+	return both
+}
+
+// Union returns what is in either list, sorted.
+func Union(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+}
+
+// Standing says whose something is.
+type Standing int
+
+// The standings.
+const (
+	Ours    Standing = iota // as we wrote it, or absent
+	Edited                  // written by us, and changed since
+	Foreign                 // never ours
+)
