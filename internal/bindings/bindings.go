@@ -15,6 +15,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/lock"
 	"github.com/tfsynth/tfsynth/internal/modtree"
+	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/require"
 	"github.com/tfsynth/tfsynth/internal/resolve"
@@ -173,12 +174,9 @@ func (f *Folder) Follow(ctx context.Context, versions resolve.Answers, thorough 
 		modules[i].version = versions.Module(require.Call{Name: m.key})
 	}
 	changes, err := f.writer.follow(ctx, providers, modules, thorough)
-	f.Changed = Changes{Written: union(f.Changed.Written, changes.Written), Removed: union(f.Changed.Removed, changes.Removed)}
+	f.Changed.Written = owned.Union(f.Changed.Written, changes.Written)
+	f.Changed.Removed = owned.Union(f.Changed.Removed, changes.Removed)
 	return changes, err
-}
-
-func union(a, b []string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
 func (f *Folder) load(ctx context.Context, m module) (modtree.Module, error) {

@@ -33,7 +33,7 @@ func (f *Folder) openForeign(language string) error {
 		if f.scope == Current && (isCDKTFs || !f.wantsAll()) {
 			return nil
 		}
-		f.inherited = versionsIn(r.dir)
+		f.inherited = versionsIn(r.files.Dir)
 		for name, u := range r.record.Units {
 			r.record.Units[name] = recordedUnit{Files: u.Files}
 		}

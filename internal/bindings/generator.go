@@ -85,7 +85,7 @@ func (w foreignWriter) generate(ctx context.Context, job generation, write func(
 		if err != nil || !entry.Type().IsRegular() || given[path] {
 			return err
 		}
-		name, err := filepath.Rel(standIn(w.dir), path)
+		name, err := filepath.Rel(standIn(w.files.Dir), path)
 		if name = filepath.ToSlash(name); name == versionsFile || name == constraintsFile || !w.mayHold(name) {
 			return err
 		}
@@ -110,10 +110,10 @@ func (w foreignWriter) prepare(job generation, standIn func(string) string, prog
 		settings.Add(key, jsondoc.NewString(value))
 	}
 	if filepath.IsAbs(w.project.BindingsDir) {
-		settings.Set("codeMakerOutput", jsondoc.NewString(standIn(w.dir)))
+		settings.Set("codeMakerOutput", jsondoc.NewString(standIn(w.files.Dir)))
 	}
 	files := map[string][]byte{standIn(w.project.Path(project.FileName)): settings.Canonical()}
-	if goMod := findAbove(w.dir, "go.mod"); goMod != "" {
+	if goMod := findAbove(w.files.Dir, "go.mod"); goMod != "" {
 		files[standIn(goMod)], _ = os.ReadFile(goMod) // the generator says if it needs it
 	}
 	given := map[string]bool{}

@@ -1,10 +1,8 @@
 package bindings
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
-	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -53,14 +51,11 @@ type unit struct {
 // recorded is a bindings folder that has, or will have, a record.
 type recorded struct {
 	*Folder
-	dir    string
+	files  owned.Generated
 	record record
 	exists bool
 	// mayReplace is asked about a file that stands in the way, and is not in the record.
 	mayReplace func(name string, content []byte) bool
-	// companions lists the files that go when one of ours changes.
-	companions   func(name string) []string
-	forgetBuilds func() error
 }
 
 // folderOfCDKTF is the bindings folder of a CDKTF project, as its project file would spell it.
@@ -68,8 +63,8 @@ func folderOfCDKTF(p *project.Project) string { return cmp.Or(p.BindingsDir, ".g
 
 func (f *Folder) openRecorded() (*recorded, error) {
 	dir := f.project.Path(folderOfCDKTF(f.project))
-	r := &recorded{Folder: f, dir: dir, companions: func(string) []string { return nil }}
-	f.Location, r.forgetBuilds = fsutil.Show(f.project.Dir, dir), sync.OnceValue(r.removeBuildRecords)
+	r := &recorded{Folder: f, files: owned.Generated{Dir: dir, Journal: f.Journal}}
+	f.Location = fsutil.Show(f.project.Dir, dir)
 	file, err := owned.BindingsRecord.Load(r.path(recordFile), r.label(recordFile), &r.record)
 	if err != nil {
 		return nil, err
@@ -91,7 +86,7 @@ func (r *recorded) mayHold(name string) bool {
 	return filepath.IsLocal(name) || r.project.Language == "java" && strings.Contains(path.Clean(name), "/src/")
 }
 
-func (r *recorded) path(name string) string { return fsutil.Abs(r.dir, name) }
+func (r *recorded) path(name string) string { return r.files.Path(name) }
 
 func (r *recorded) label(name string) string { return fsutil.Show(r.project.Dir, r.path(name)) }
 
@@ -120,10 +115,7 @@ func (r *recorded) renew(u unit, name string, content []byte) error {
 	if files[name] == "" || files[name] == shortDigest(content) || !r.isCurrent(u) {
 		return nil
 	}
-	if err := r.removeCompanions(name); err != nil {
-		return err
-	}
-	if err := r.Journal.Replace(r.path(name), content); err != nil {
+	if err := r.files.Write(name, content, func([]byte) bool { return true }); err != nil {
 		return err
 	}
 	files[name] = shortDigest(content)
@@ -154,7 +146,7 @@ func (r *recorded) bring(units []unit, finish func() error) (Changes, error) {
 	for _, name := range slices.Concat(changes.Written, changes.Removed) {
 		r.record.Units[name] = recordedUnit{Files: r.record.Units[name].Files}
 	}
-	fsutil.Sweep(r.dir)
+	fsutil.Sweep(r.files.Dir)
 	if err := r.save(); err != nil {
 		return changes, err
 	}
@@ -180,14 +172,14 @@ func (r *recorded) change(stale []unit, unwanted []string) error {
 		delete(r.record.Units, name)
 	}
 	var errs []error
-	kept := r.files()
+	kept := r.names()
 	for _, u := range last {
 		for name, digest := range u.Files {
 			if kept[name] {
 				continue
 			}
 			if content, err := os.ReadFile(r.path(name)); err == nil && shortDigest(content) == digest {
-				errs = append(errs, r.remove(name))
+				errs = append(errs, r.files.Remove(name))
 			}
 		}
 	}
@@ -204,7 +196,7 @@ func (r *recorded) save() error {
 	return r.Journal.Replace(r.path(recordFile), data)
 }
 
-func (r *recorded) files() map[string]bool {
+func (r *recorded) names() map[string]bool {
 	files := map[string]bool{}
 	for _, u := range r.record.Units {
 		for name := range u.Files {
@@ -216,52 +208,19 @@ func (r *recorded) files() map[string]bool {
 
 func (r *recorded) write(u unit) (map[string]string, error) {
 	var mu sync.Mutex
-	files, ours := map[string]string{}, r.files()
+	files, ours := map[string]string{}, r.names()
 	err := u.generate(func(name string, content []byte) error {
 		digest := shortDigest(content)
 		mu.Lock()
 		files[name] = digest
 		mu.Unlock()
-		switch existing, missing := os.ReadFile(r.path(name)); {
-		case missing != nil:
-		case bytes.Equal(existing, content):
-			return nil
-		case !ours[name] && !r.mayReplace(name, existing):
+		err := r.files.Write(name, content, func(existing []byte) bool { return ours[name] || r.mayReplace(name, existing) })
+		if errors.Is(err, owned.ErrInTheWay) {
 			return diag.Errorf(r.label(name), "is in the way, and no generator wrote it").WithFix(`move it, or choose another "codeMakerOutput"`)
 		}
-		return cmp.Or(r.removeCompanions(name), r.Journal.Replace(r.path(name), content))
+		return err
 	})
 	return files, err
-}
-
-func (r *recorded) removeCompanions(name string) error {
-	for _, companion := range r.companions(name) {
-		if !fsutil.Exists(r.path(companion)) {
-			continue
-		}
-		if err := cmp.Or(r.Journal.Remove(r.path(companion)), r.forgetBuilds()); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// removeBuildRecords has an incremental tsc write every file again. It would not notice that one is gone.
-func (r *recorded) removeBuildRecords() error {
-	names, err := fs.Glob(os.DirFS(r.project.Dir), "*.tsbuildinfo")
-	for _, name := range names {
-		err = cmp.Or(err, r.Journal.Remove(r.project.Path(name)))
-	}
-	return err
-}
-
-// remove deletes a file, and the folders that this leaves empty.
-func (r *recorded) remove(name string) error {
-	err := cmp.Or(r.removeCompanions(name), r.Journal.Remove(r.path(name)))
-	for dir := path.Dir(name); dir != "." && os.Remove(r.path(dir)) == nil; dir = path.Dir(dir) {
-		continue
-	}
-	return err
 }
 
 // versionsIn reads those that CDKTF's generator has noted in a bindings folder.
@@ -289,11 +248,12 @@ func (r *recorded) replaceRecordsOfCDKTF(providers []provider) error {
 	for _, p := range providers {
 		versions.Set(p.answer.Provider.String(), jsondoc.NewString(p.answer.Chosen.Version.String()))
 	}
-	var err error
 	if doc, _ := textfile.ReadObject(r.path(constraintsFile), constraintsFile, textfile.MaxSettings); doc.Get("cdktf") != nil {
-		err = r.remove(constraintsFile)
+		if err := r.files.Remove(constraintsFile); err != nil {
+			return err
+		}
 	}
-	return cmp.Or(err, r.Journal.Replace(r.path(versionsFile), versions.Canonical()))
+	return r.Journal.Replace(r.path(versionsFile), versions.Canonical())
 }
 
 // moduleKey is unlike a call's key, which has a slash.

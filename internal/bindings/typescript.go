@@ -3,7 +3,6 @@ package bindings
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -26,6 +25,8 @@ import (
 type typeScriptWriter struct {
 	*recorded
 	library typescript.Library
+	// forgetBuilds is removeBuildRecords, once.
+	forgetBuilds func() error
 }
 
 func (f *Folder) openTypeScript() error {
@@ -35,18 +36,19 @@ func (f *Folder) openTypeScript() error {
 	}
 	w := &typeScriptWriter{recorded: r}
 	r.mayReplace = isGenerated
-	f.embedded.Name = nameOf(r.dir)
+	f.embedded.Name = nameOf(r.files.Dir)
 	if !runsCompiled.MatchString(f.project.App) {
-		r.companions = compiledFrom
+		w.forgetBuilds = sync.OnceValue(w.removeBuildRecords)
+		r.files.BeforeChange = w.removeCompiled
 	}
 	switch {
 	case r.isUnfinished():
-		f.inherited = versionsIn(r.dir) // it may have been a takeover
+		f.inherited = versionsIn(r.files.Dir) // it may have been a takeover
 	case !w.isCDKTFs():
 	case f.scope == Current:
 		return nil
 	default:
-		f.inherited, r.exists = versionsIn(r.dir), false
+		f.inherited, r.exists = versionsIn(r.files.Dir), false
 		clear(r.record.Units)
 	}
 	imported := sync.OnceValue(w.imports)
@@ -70,8 +72,8 @@ func (f *Folder) openTypeScript() error {
 
 // isCDKTFs reports whether CDKTF's generator was the last to write here.
 func (w *typeScriptWriter) isCDKTFs() bool {
-	indexes, _ := fs.Glob(os.DirFS(w.dir), "providers/*/index.ts")
-	_ = fs.WalkDir(os.DirFS(w.dir), "modules", func(name string, _ fs.DirEntry, err error) error {
+	indexes, _ := fs.Glob(os.DirFS(w.files.Dir), "providers/*/index.ts")
+	_ = fs.WalkDir(os.DirFS(w.files.Dir), "modules", func(name string, _ fs.DirEntry, err error) error {
 		if strings.HasSuffix(name, ".ts") && !strings.HasSuffix(name, ".d.ts") {
 			indexes = append(indexes, name)
 		}
@@ -107,18 +109,38 @@ func isGenerated(name string, content []byte) bool {
 // runsCompiled matches a command that runs what tsc has written, which is then tsc's to keep up to date.
 var runsCompiled = regexp.MustCompile(`(^|[\s;&])node\s+[^\s-]\S*\.[cm]?js\s*($|[;&])`)
 
-// compiledFrom lists what tsc writes beside a file. Under ts-node, Node would prefer those to a newer source.
-func compiledFrom(name string) []string {
-	stem, isSource := strings.CutSuffix(name, ".ts")
-	if !isSource {
-		return nil
+// removeCompiled removes what tsc has written beside a file. Under ts-node, Node would prefer that to a newer source.
+func (w *typeScriptWriter) removeCompiled(name string) error {
+	stem, isSource := strings.CutSuffix(w.path(name), ".ts")
+	for _, extension := range []string{".js", ".js.map", ".d.ts", ".d.ts.map"} {
+		if !isSource || !fsutil.Exists(stem+extension) {
+			continue
+		}
+		// First, so that no kill leaves tsc believing in a file that is gone.
+		if err := w.forgetBuilds(); err != nil {
+			return err
+		}
+		if err := w.Journal.Remove(stem + extension); err != nil {
+			return err
+		}
 	}
-	return []string{stem + ".js", stem + ".js.map", stem + ".d.ts", stem + ".d.ts.map"}
+	return nil
+}
+
+// removeBuildRecords has an incremental tsc write every file again. It would not notice that one is gone.
+func (w *typeScriptWriter) removeBuildRecords() error {
+	names, _ := fs.Glob(os.DirFS(w.project.Dir), "*.tsbuildinfo") // the pattern is valid
+	for _, name := range names {
+		if err := w.Journal.Remove(w.project.Path(name)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // imports returns the paths in the bindings folder that the app imports, or gives an alias. An empty one is all of it.
 func (w *typeScriptWriter) imports() (paths []string) {
-	folder := filepath.Base(w.dir)
+	folder := filepath.Base(w.files.Dir)
 	mention := regexp.MustCompile(`["'` + "`" + `/]` + regexp.QuoteMeta(folder) + `/(\*"|(?:providers|modules|\.\.)\b[\w./-]*)`)
 	for _, file := range w.App.Files() {
 		if !bytes.Contains(file.Text, []byte(folder+"/")) {
@@ -236,22 +258,10 @@ func (w *typeScriptWriter) moduleUnit(ctx context.Context, declared module) (uni
 
 // sweep removes the generated files that the record does not have: CDKTF's, or ours from a run that was killed.
 func (w *typeScriptWriter) sweep() error {
-	kept := w.files()
-	var stale []string
-	for _, folder := range []string{"providers", "modules"} {
-		_ = fs.WalkDir(os.DirFS(w.dir), folder, func(name string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.IsDir() {
-				fsutil.Sweep(w.path(name))
-			}
-			if err == nil && entry.Type().IsRegular() && !kept[name] && isGenerated(name, w.start(name)) {
-				stale = append(stale, name)
-			}
-			return err
-		})
+	kept := w.names()
+	isStale := func(name string) bool { return !kept[name] && isGenerated(name, w.start(name)) }
+	if err := w.files.Prune("providers", isStale); err != nil {
+		return err
 	}
-	var errs []error
-	for _, name := range stale {
-		errs = append(errs, w.remove(name))
-	}
-	return errors.Join(errs...)
+	return w.files.Prune("modules", isStale)
 }

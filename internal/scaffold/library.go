@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/bindings/golang"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
+	"github.com/tfsynth/tfsynth/internal/owned"
 )
 
 // Library is the library's source. The repository's root package sets it.
@@ -85,25 +85,20 @@ func readUnix(path string) []byte {
 // RefreshLibrary brings a project's copy of the library up to this binary's, which its bindings are written for.
 // A folder that Init did not write is left alone.
 func RefreshLibrary(dir string, journal *fsutil.Journal) error {
-	ours := func(path string) bool { return bytes.HasPrefix(readUnix(path), []byte(libraryHeader)) }
-	if dir == "" || !ours(filepath.Join(dir, "go.mod")) {
+	copied := owned.Generated{Dir: dir, Journal: journal}
+	isOurs := func(name string) bool { return bytes.HasPrefix(readUnix(copied.Path(name)), []byte(libraryHeader)) }
+	if dir == "" || !isOurs(goMod) {
 		return nil
 	}
 	files, err := libraryFiles()
 	if err != nil {
 		return err
 	}
-	var errs []error
 	for name, content := range files {
-		if path := fsutil.Abs(dir, name); !bytes.Equal(readUnix(path), content) && (ours(path) || !fsutil.Exists(path)) {
-			errs = append(errs, journal.Replace(path, content))
+		isStale := func(existing []byte) bool { return !bytes.Equal(fsutil.UnixLines(existing), content) && isOurs(name) }
+		if err := copied.Write(name, content, isStale); err != nil && !errors.Is(err, owned.ErrInTheWay) {
+			return err
 		}
 	}
-	errs = append(errs, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if path := fsutil.Abs(dir, name); err == nil && !entry.IsDir() && files[name] == nil && ours(path) {
-			return journal.Remove(path)
-		}
-		return err
-	}))
-	return errors.Join(errs...)
+	return copied.Prune(".", func(name string) bool { return files[name] == nil && isOurs(name) })
 }

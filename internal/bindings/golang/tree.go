@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
+	"github.com/tfsynth/tfsynth/internal/owned"
 )
 
 // LibraryModule is the module that holds package tf.
@@ -46,13 +46,14 @@ type Tree struct {
 	Imports map[string]string
 
 	projectDir, modulePath string
-	journal                *fsutil.Journal
+	files                  owned.Generated
 }
 
 // Open reads the state of the bindings. It returns nil if the project does not use the Go library.
 // Skip is a folder that holds none of the app's source.
 func Open(projectDir, dir, skip string, journal *fsutil.Journal) (*Tree, error) {
-	t := &Tree{Dir: dir, projectDir: projectDir, journal: journal, Headers: map[string]string{}, Imports: map[string]string{}}
+	t := &Tree{Dir: dir, projectDir: projectDir, Headers: map[string]string{}, Imports: map[string]string{}}
+	t.files = owned.Generated{Dir: dir, Journal: journal}
 	if !t.findModule() {
 		return nil, nil
 	}
@@ -99,12 +100,8 @@ func subfolders(dir string) (names []string) {
 	return names
 }
 
-func (t *Tree) path(folder string) string {
-	return filepath.Join(t.Dir, filepath.FromSlash(folder), FileName)
-}
-
 func (t *Tree) readHeader(folder string) {
-	f, err := os.Open(t.path(folder))
+	f, err := os.Open(t.files.Path(folder + "/" + FileName))
 	if err != nil {
 		return
 	}
@@ -119,23 +116,21 @@ func (t *Tree) readHeader(folder string) {
 // Write replaces a package's file, unless someone else wrote it. It is safe for concurrent use,
 // and leaves updating Headers to the caller.
 func (t *Tree) Write(folder string, source []byte) error {
-	if _, ours := t.Headers[folder]; !ours {
-		if _, err := os.Lstat(t.path(folder)); !errors.Is(err, fs.ErrNotExist) {
-			return diag.Errorf(fsutil.Show(t.projectDir, t.path(folder)), "is in the way, and tfsynth did not write it").
-				WithFix(`move it, or choose another "codeMakerOutput"`)
-		}
-	} else {
-		fsutil.Sweep(filepath.Dir(t.path(folder)))
+	name := folder + "/" + FileName
+	_, ours := t.Headers[folder]
+	if ours {
+		fsutil.Sweep(t.files.Path(folder))
 	}
-	return t.journal.Replace(t.path(folder), source)
+	err := t.files.Write(name, source, func([]byte) bool { return ours })
+	if errors.Is(err, owned.ErrInTheWay) {
+		return diag.Errorf(fsutil.Show(t.projectDir, t.files.Path(name)), "is in the way, and tfsynth did not write it").
+			WithFix(`move it, or choose another "codeMakerOutput"`)
+	}
+	return err
 }
 
 // Remove deletes a package that we wrote, and the folders that this leaves empty.
 func (t *Tree) Remove(folder string) error {
 	delete(t.Headers, folder)
-	err := t.journal.Remove(t.path(folder))
-	for ; folder != "." && os.Remove(filepath.Dir(t.path(folder))) == nil; folder = path.Dir(folder) {
-		continue
-	}
-	return err
+	return t.files.Remove(folder + "/" + FileName)
 }
