@@ -26,14 +26,14 @@ func (p *Plan) Commit(ctx context.Context, beforeRenames func() error) error {
 }
 
 func (p *planner) write(ctx context.Context, beforeRenames func() error) error {
-	final, err := owned.Encode(p.next)
+	final, err := p.next.encode()
 	if err != nil {
 		return err
 	}
 	if len(p.Changes) == 0 && (bytes.Equal(final, p.dir.ledgerData) || p.dir.ledger.onlyRespelt(p.next)) {
 		return beforeRenames()
 	}
-	during, err := owned.Encode(p.dir.ledger.during(p.next))
+	during, err := p.dir.ledger.during(p.next).encode()
 	if err != nil {
 		return err
 	}

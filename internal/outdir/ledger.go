@@ -1,7 +1,6 @@
 package outdir
 
 import (
-	"bytes"
 	"maps"
 	"path"
 	"path/filepath"
@@ -33,9 +32,7 @@ type record struct {
 	Place state.Place `json:"place,omitzero"`
 	// Former is where that was before the backend changed, until a run of the engine has dealt with the change.
 	Former state.Place `json:"former,omitzero"`
-	// Described and Left are those two in older ledgers. They are read, but never written anew.
-	Described described `json:"backend,omitzero"`
-	Left      string    `json:"left,omitempty"`
+	olderPlaces
 
 	Files owned.Claims `json:"files,omitempty"`
 	// Locked holds the releases that we put in the folder's lock, to tell them from the engine's upgrades.
@@ -70,6 +67,7 @@ func (d *Previous) readLedger() error {
 	read.Header = owned.Ledger.Header()
 	d.ledger = read
 	d.ledgerData = file.Data
+	d.convertOlderPlaces()
 	return nil
 }
 
@@ -96,20 +94,4 @@ func dropUnsafe(claims owned.Claims) {
 		top, _, _ := strings.Cut(name, "/")
 		return !filepath.IsLocal(name) || path.Clean(name) != name || strings.Contains(name, `\`) || stack.IsEngines(top)
 	})
-}
-
-// onlyRespelt reports whether next says what l does, but for places that l describes in the older way.
-// That alone is no reason to write.
-func (l ledger) onlyRespelt(next ledger) bool {
-	respelt := newLedger()
-	respelt.Files = l.Files
-	for name, r := range l.Stacks {
-		if r.Described.Place != "" && r.Left == "" {
-			r.Described, r.Place = described{}, next.Stacks[name].Place
-		}
-		respelt.Stacks[name] = r
-	}
-	before, _ := owned.Encode(respelt)
-	after, err := owned.Encode(next)
-	return err == nil && bytes.Equal(before, after)
 }

@@ -96,15 +96,16 @@ func (d Records) Settle(states States, stacks []string) error {
 	settled, changed := d.ledger, false
 	settled.Stacks = maps.Clone(settled.Stacks)
 	for _, name := range stacks {
-		if r := d.ledger.Stacks[name]; r.Left != "" || !r.Former.IsZero() {
-			r.Left, r.Former = "", state.Place{}
-			settled.Stacks[name], changed = r, true
+		if r := d.ledger.Stacks[name]; !r.Former.IsZero() {
+			r.Former = state.Place{}
+			settled.Stacks[name] = r
+			changed = true
 		}
 	}
 	if !changed {
 		return nil
 	}
-	data, err := owned.Encode(settled)
+	data, err := settled.encode()
 	if err != nil {
 		return err
 	}
