@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/app"
+	"github.com/tfsynth/tfsynth/internal/bindings/cdktf"
 	"github.com/tfsynth/tfsynth/internal/bindings/typescript"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
@@ -42,7 +43,7 @@ func (f *Folder) openForeign(language string) error {
 	f.writer, f.embedded = foreignWriter{r, language}, app.Embedded{Providers: map[string]string{}, Modules: map[string][]string{}}
 	for _, declared := range f.project.Providers {
 		f.providers = append(f.providers, provider{Provider: declared})
-		if version := r.record.Units["providers/"+declared.Name].Version; version != "" {
+		if version := r.record.Units[cdktf.ProviderFolder(declared.Name)].Version; version != "" {
 			f.embedded.Providers[declared.Name] = version
 		}
 	}
@@ -64,7 +65,7 @@ func (w foreignWriter) follow(ctx context.Context, providers []provider, modules
 	}
 	for _, p := range providers {
 		version := p.answer.Chosen.Version.String()
-		add("providers/"+p.Name, version, w.revision(p), generation{list: project.ProvidersKey, entry: w.providerEntry(p, version)})
+		add(cdktf.ProviderFolder(p.Name), version, w.revision(p), generation{list: project.ProvidersKey, entry: w.providerEntry(p, version)})
 	}
 	for _, m := range modules {
 		loaded, err := w.load(ctx, m)
@@ -72,7 +73,8 @@ func (w foreignWriter) follow(ctx context.Context, providers []provider, modules
 			return Changes{}, err
 		}
 		job := generation{list: project.ModulesKey, entry: moduleEntry(m), module: &loaded}
-		add("modules/"+m.key, m.version.String(), string(typescript.Module{Name: m.key}.Generate(loaded.Module)), job)
+		revision := typescript.Library{}.Module(cdktf.Module{Name: m.key}, loaded.Module) // which changes with its inputs and outputs
+		add("modules/"+m.key, m.version.String(), string(revision), job)
 	}
 	if !thorough && !w.project.HasOnlyBindings() {
 		for _, u := range units {

@@ -12,7 +12,7 @@ import (
 	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/addr"
-	"github.com/tfsynth/tfsynth/internal/bindings/typescript"
+	"github.com/tfsynth/tfsynth/internal/bindings/cdktf"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
@@ -257,15 +257,15 @@ func (r *recorded) replaceRecordsOfCDKTF(providers []provider) error {
 }
 
 // moduleKey is unlike a call's key, which has a slash.
-func moduleKey(m typescript.Module) string {
+func moduleKey(m cdktf.Module) string {
 	return strings.ReplaceAll(strings.TrimPrefix(m.Path, "modules/"), "/", ".")
 }
 
-// declareModules takes the modules that are wanted, by where TypeScript has them.
+// declareModules takes the modules that are wanted, by where CDKTF has them.
 func (r *recorded) declareModules(wanted func(path string) bool) error {
 	var errs []error
 	for _, declared := range r.project.Modules {
-		m := typescript.ModuleOf(declared, typescript.Library{})
+		m := cdktf.ModuleOf(declared)
 		switch {
 		case !wanted(m.Path):
 		case !filepath.IsLocal(m.Path):

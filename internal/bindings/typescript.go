@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/appsource"
+	"github.com/tfsynth/tfsynth/internal/bindings/cdktf"
 	"github.com/tfsynth/tfsynth/internal/bindings/typescript"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
@@ -59,7 +60,7 @@ func (f *Folder) openTypeScript() error {
 		})
 	}
 	for _, declared := range f.project.Providers {
-		if wanted(typescript.Provider{Name: declared.Name}.Folder()) {
+		if wanted(cdktf.ProviderFolder(declared.Name)) {
 			f.providers = append(f.providers, provider{Provider: declared})
 		}
 	}
@@ -206,7 +207,7 @@ func (w *typeScriptWriter) follow(ctx context.Context, providers []provider, mod
 		p := w.describe(declared)
 		u := w.providerUnit(ctx, declared, p)
 		name, runtime := p.Runtime()
-		if err := w.renew(u, p.Folder()+"/"+name, runtime); err != nil {
+		if err := w.renew(u, cdktf.ProviderFolder(p.Name)+"/"+name, runtime); err != nil {
 			return Changes{}, err
 		}
 		units = append(units, u)
@@ -234,13 +235,13 @@ func (w *typeScriptWriter) describe(declared provider) typescript.Provider {
 }
 
 func (w *typeScriptWriter) providerUnit(ctx context.Context, declared provider, p typescript.Provider) unit {
-	return unit{p.Folder(), p.Version, fsutil.Key(typescript.Format, p.Inputs(), w.revision(declared)), func(write func(string, []byte) error) error {
+	return unit{cdktf.ProviderFolder(p.Name), p.Version, fsutil.Key(typescript.Format, p.Inputs(), w.revision(declared)), func(write func(string, []byte) error) error {
 		schema, err := schemacache.Load(ctx, w.Engine, declared.answer.Provider, declared.answer.Chosen)
 		if err != nil {
 			return err
 		}
 		defer w.Engine.Log.Step("Generating TypeScript bindings for %s %s", declared.Source, w.revision(declared))()
-		return p.Generate(ctx, schema, func(name string, source []byte) error { return write(p.Folder()+"/"+name, source) })
+		return p.Generate(ctx, schema, func(name string, source []byte) error { return write(cdktf.ProviderFolder(p.Name)+"/"+name, source) })
 	}}
 }
 
@@ -249,8 +250,8 @@ func (w *typeScriptWriter) moduleUnit(ctx context.Context, declared module) (uni
 	if err != nil {
 		return unit{}, err
 	}
-	m := typescript.ModuleOf(declared.Module, w.library)
-	source := m.Generate(loaded.Module)
+	m := cdktf.ModuleOf(declared.Module)
+	source := w.library.Module(m, loaded.Module)
 	return unit{m.Path, declared.version.String(), fsutil.Key(string(source), declared.version.String()), func(write func(string, []byte) error) error {
 		return write(m.Path+".ts", source)
 	}}, nil

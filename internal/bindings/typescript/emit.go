@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/bindings/cdktf"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 )
@@ -25,49 +26,49 @@ const (
 type file struct {
 	bytes.Buffer
 	Provider
-	class *class
-	index map[*object]int
+	class *cdktf.Class
+	index map[*cdktf.Object]int
 }
 
 func (f *file) printf(format string, args ...any) { fmt.Fprintf(&f.Buffer, format, args...) }
 
-func (f *file) isProvider() bool { return f.class.kind == grammar.Provider }
+func (f *file) isProvider() bool { return f.class.Kind == grammar.Provider }
 
-func (p Provider) source(c *class, hasFunctions bool) []byte {
-	f := &file{Provider: p, class: c, index: make(map[*object]int, len(c.objects))}
-	for i, o := range c.objects {
+func (p Provider) source(c *cdktf.Class, hasFunctions bool) []byte {
+	f := &file{Provider: p, class: c, index: make(map[*cdktf.Object]int, len(c.Objects))}
+	for i, o := range c.Objects {
 		f.index[o] = i
 	}
 	f.printf("%simport * as $ from %s;\n", Header, p.importPath("../"+runtimeFile))
-	hasFunctions = hasFunctions && f.isProvider() && !slices.ContainsFunc(c.members, func(m *member) bool { return m.name == "functions" })
+	hasFunctions = hasFunctions && f.isProvider() && !slices.ContainsFunc(c.Members, func(m *cdktf.Member) bool { return m.Name == "functions" })
 	if hasFunctions {
-		f.printf("import { %s } from %s;\n", p.functionsClass(), p.importPath("../"+functionsFolder+"/index"))
+		f.printf("import { %s } from %s;\n", p.model().FunctionsClass(), p.importPath("../"+cdktf.FunctionsFolder+"/index"))
 	}
 	f.mainClass(hasFunctions)
-	for _, o := range c.objects {
-		f.arguments(o.name, "", o.members)
+	for _, o := range c.Objects {
+		f.arguments(o.Name, "", o.Members)
 		if f.hasClasses(o) {
 			f.referenceClasses(o)
 		}
 	}
 	f.table()
-	for i, o := range c.objects {
-		takes := heldType(&value{object: o})
-		if o.sole && f.hasClasses(o) {
-			takes += " | " + o.name + "OutputReference"
+	for i, o := range c.Objects {
+		takes := heldType(&cdktf.Value{Object: o})
+		if o.Sole && f.hasClasses(o) {
+			takes += " | " + o.Name + "OutputReference"
 		}
-		f.printf("export const %sToTerraform = $.mapper<%s>(shapes, %d);\n", uncapitalised(o.name), takes, i)
+		f.printf("export const %s = $.mapper<%s>(shapes, %d);\n", o.Mapper(), takes, i)
 	}
 	return f.Bytes()
 }
 
 // hasClasses is false in a provider block, to which nothing can refer.
-func (f *file) hasClasses(o *object) bool { return !f.isProvider() || len(o.members) == 0 }
+func (f *file) hasClasses(o *cdktf.Object) bool { return !f.isProvider() || len(o.Members) == 0 }
 
 func (f *file) mainClass(hasFunctions bool) {
 	c := f.class
-	base, extends, typeName := "Resource", " extends $.cdktf.TerraformMetaArguments", c.typeName
-	switch c.kind {
+	base, extends, typeName := "Resource", " extends $.cdktf.TerraformMetaArguments", c.TypeName
+	switch c.Kind {
 	case grammar.Data:
 		base = "DataSource"
 	case grammar.Ephemeral:
@@ -75,93 +76,79 @@ func (f *file) mainClass(hasFunctions bool) {
 	case grammar.Provider:
 		base, extends, typeName = "Provider", "", f.Name
 	}
-	f.arguments(c.config, extends, c.members)
-	f.members(c.name, c.members)
+	f.arguments(c.Config, extends, c.Members)
+	f.members(c.Name, c.Members)
 	mayBeLeftOut := " = {}"
-	if slices.ContainsFunc(c.members, func(m *member) bool { return m.required && !m.optional }) {
+	if slices.ContainsFunc(c.Members, func(m *cdktf.Member) bool { return m.Required && !m.Optional }) {
 		mayBeLeftOut = ""
 	}
-	f.printf("%sexport class %s extends $.%s {\n  static readonly tfResourceType = %s;\n", comment("", c.description, c.deprecated), c.name, base, quoted(typeName))
-	f.printf("  constructor(scope: $.Construct, id: string, config: %s%s) { super(scope, id, %s, config); }\n", c.config, mayBeLeftOut, quoted(typeName))
+	f.printf("%sexport class %s extends $.%s {\n  static readonly tfResourceType = %s;\n", comment("", c.Description, c.Deprecated), c.Name, base, quoted(typeName))
+	f.printf("  constructor(scope: $.Construct, id: string, config: %s%s) { super(scope, id, %s, config); }\n", c.Config, mayBeLeftOut, quoted(typeName))
 	if hasFunctions {
-		f.printf("  get functions(): %s { return new %[1]s(this.terraformResourceType); }\n", f.functionsClass())
+		f.printf("  get functions(): %s { return new %[1]s(this.terraformResourceType); }\n", f.model().FunctionsClass())
 	}
 	f.printf("}\n")
 }
 
-func (f *file) arguments(name, extends string, members []*member) {
+func (f *file) arguments(name, extends string, members []*cdktf.Member) {
 	f.printf("export interface %s%s {\n", name, extends)
 	for _, m := range members {
-		if !m.settable() {
+		if !m.Settable() {
 			continue
 		}
 		mark := ""
-		if m.optional {
+		if m.Optional {
 			mark = "?"
 		}
-		f.printf("%s  readonly %s%s: %s;\n", comment("  ", m.description, m.deprecated), property(m.name), mark, inputType(m.value))
+		f.printf("%s  readonly %s%s: %s;\n", comment("  ", m.Description, m.Deprecated), property(m.Name), mark, inputType(m.Value))
 	}
 	f.printf("}\n")
 }
 
 // members declares what the runtime puts on a class.
-func (f *file) members(class string, members []*member) {
+func (f *file) members(class string, members []*cdktf.Member) {
 	f.printf("export interface %s {\n", class)
-	names := namesOf(members)
+	accessors := cdktf.AccessorsAmong(members)
 	for _, m := range members {
-		name, held := property(m.name), inputType(m.value)
-		switch referenced := m.value.innermost() != nil && !f.isProvider(); {
-		case !m.settable():
-			f.printf("%s  readonly %s: %s;\n", comment("  ", m.description, m.deprecated), name, f.result(m))
+		name, held := property(m.Name), inputType(m.Value)
+		a := accessors(m)
+		switch referenced := m.Value.Innermost() != nil && !f.isProvider(); {
+		case !m.Settable():
+			f.printf("%s  readonly %s: %s;\n", comment("  ", m.Description, m.Deprecated), name, f.result(m))
 			continue
 		case referenced:
-			f.printf("  readonly %s: %s;", name, referenceClass(m.value))
-			if put := "put" + capitalised(m.name); !names[put] {
-				f.printf(" %s(value: %s): void;", property(put), held)
+			f.printf("  readonly %s: %s;", name, m.Value.ReferenceClass())
+			if a.Put != "" {
+				f.printf(" %s(value: %s): void;", property(a.Put), held)
 			}
-			held = heldType(m.value)
+			held = heldType(m.Value)
 		case f.isProvider():
 			f.printf("  get %s(): %s | undefined; set %[1]s(value: %[2]s | undefined);", name, held)
 		default:
 			f.printf("  %s: %s;", name, held)
 		}
-		flags, input, reset := flagsOf(m, names), m.name+"Input", "reset"+capitalised(m.name)
-		if flags&flagInputClashes != 0 {
-			input = m.name + "TfInput"
+		if !m.Required {
+			f.printf(" %s(): void;", property(a.Reset))
 		}
-		if flags&flagResetClashes != 0 {
-			reset = "resetTf" + capitalised(m.name)
-		}
-		if flags&flagResettable != 0 {
-			f.printf(" %s(): void;", property(reset))
-		}
-		f.printf(" readonly %s: %s | undefined;\n", property(input), held)
+		f.printf(" readonly %s: %s | undefined;\n", property(a.Input), held)
 	}
 	f.printf("}\n")
 }
 
-func (f *file) result(m *member) string {
-	switch class := f.libraryClass(m); {
+func (f *file) result(m *cdktf.Member) string {
+	switch class := f.model().LibraryClass(m); {
 	case f.isProvider():
 		return "undefined"
-	case m.value.innermost() != nil:
-		return referenceClass(m.value)
+	case m.Value.Innermost() != nil:
+		return m.Value.ReferenceClass()
 	case class != "":
 		return "$.cdktf." + class
 	}
-	return resultType(m.value)
+	return resultType(m.Value)
 }
 
-func namesOf(members []*member) map[string]bool {
-	names := make(map[string]bool, len(members))
-	for _, m := range members {
-		names[m.name] = true
-	}
-	return names
-}
-
-func flagsOf(m *member, names map[string]bool) int {
-	if !m.settable() {
+func flagsOf(m *cdktf.Member, a cdktf.Accessors) int {
+	if !m.Settable() {
 		return 0
 	}
 	when := func(on bool, flag int) int {
@@ -170,64 +157,60 @@ func flagsOf(m *member, names map[string]bool) int {
 		}
 		return 0
 	}
-	return flagSettable | when(!m.required, flagResettable) | when(m.alwaysWritten, flagAlwaysWritten) | when(m.writeOnly, flagWriteOnly) |
-		when(names[m.name+"Input"], flagInputClashes) | when(names["reset"+capitalised(m.name)], flagResetClashes)
+	return flagSettable |
+		when(!m.Required, flagResettable) |
+		when(m.AlwaysWritten, flagAlwaysWritten) |
+		when(m.WriteOnly, flagWriteOnly) |
+		when(a.InputClashes, flagInputClashes) |
+		when(a.ResetClashes, flagResetClashes)
 }
 
-// classesOf lists the classes that refer to an object and to the collections around it, from the inside out.
-func classesOf(o *object) (values []*value) {
-	values = []*value{{kind: structure, object: o}}
-	for _, collection := range o.within {
-		values = append(values, &value{kind: collection, element: values[len(values)-1]})
-	}
-	return values
-}
-
-func (f *file) referenceClasses(o *object) {
-	values, base := classesOf(o), "Nested"
+func (f *file) referenceClasses(o *cdktf.Object) {
+	values, base := o.Classes(), "Nested"
 	switch {
-	case o.sole:
+	case o.Sole:
 		base = "Sole"
-	case len(o.within) > 0:
-		base = "In" + suffixOf(o.within[0])
+	case len(o.Within) > 0:
+		base = "In" + cdktf.Suffix(o.Within[0])
 	}
-	f.members(referenceClass(values[0]), o.members)
-	f.printf("export class %s extends $.%s<%s> {}\n", referenceClass(values[0]), base, heldType(values[0]))
+	f.members(values[0].ReferenceClass(), o.Members)
+	f.printf("export class %s extends $.%s<%s> {}\n", values[0].ReferenceClass(), base, heldType(values[0]))
 	for _, v := range values[1:] {
-		if base = suffixOf(v.kind) + "Of"; v.element.object == nil {
+		if base = cdktf.Suffix(v.Kind) + "Of"; v.Element.Object == nil {
 			base += "Collections"
 		}
-		f.printf("export class %s extends $.%s<%s, %s> {}\n", referenceClass(v), base, referenceClass(v.element), heldType(v))
+		f.printf("export class %s extends $.%s<%s, %s> {}\n", v.ReferenceClass(), base, v.Element.ReferenceClass(), heldType(v))
 	}
 }
 
 // table writes what the runtime needs to know as one string, which the compiler passes over quickly.
 func (f *file) table() {
-	shapes := jsondoc.NewArray(f.rows(f.class.members))
+	shapes := jsondoc.NewArray(f.rows(f.class.Members))
 	var classes strings.Builder
-	for _, o := range f.class.objects {
-		shapes.Items = append(shapes.Items, jsondoc.NewArray(jsondoc.NewString(spelled(o.within)), jsondoc.NewBool(o.takesNoToken), f.rows(o.members)))
+	for _, o := range f.class.Objects {
+		shapes.Items = append(shapes.Items, jsondoc.NewArray(jsondoc.NewString(spelled(o.Within)), jsondoc.NewBool(o.TakesNoToken), f.rows(o.Members)))
 		var names []string
-		for _, v := range classesOf(o) {
+		for _, v := range o.Classes() {
 			if f.hasClasses(o) {
-				names = append(names, referenceClass(v))
+				names = append(names, v.ReferenceClass())
 			}
 		}
 		classes.WriteString(",\n  [" + strings.Join(names, ", ") + "]")
 	}
-	if len(f.class.objects) > 0 {
+	if len(f.class.Objects) > 0 {
 		f.printf("const shapes = ")
 	}
 	literal := lineSeparators.Replace(strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace(string(shapes.Compact())))
-	f.printf("$.define(%s, '%s'%s);\n", f.class.name, literal, classes.String())
+	f.printf("$.define(%s, '%s'%s);\n", f.class.Name, literal, classes.String())
 }
 
-func (f *file) rows(members []*member) *jsondoc.Node {
-	rows, names := jsondoc.NewArray(), namesOf(members)
+func (f *file) rows(members []*cdktf.Member) *jsondoc.Node {
+	rows := jsondoc.NewArray()
+	accessors := cdktf.AccessorsAmong(members)
 	for _, m := range members {
-		flags := &jsondoc.Node{Kind: jsondoc.Number, Text: strconv.Itoa(flagsOf(m, names))}
-		row := jsondoc.NewArray(jsondoc.NewString(m.key), jsondoc.NewString(m.name), jsondoc.NewString(f.code(m.value)), flags)
-		if class := f.libraryClass(m); class != "" {
+		flags := &jsondoc.Node{Kind: jsondoc.Number, Text: strconv.Itoa(flagsOf(m, accessors(m)))}
+		row := jsondoc.NewArray(jsondoc.NewString(m.Key), jsondoc.NewString(m.Name), jsondoc.NewString(f.code(m.Value)), flags)
+		if class := f.model().LibraryClass(m); class != "" {
 			row.Items = append(row.Items, jsondoc.NewString(class))
 		}
 		rows.Items = append(rows.Items, row)
@@ -236,19 +219,19 @@ func (f *file) rows(members []*member) *jsondoc.Node {
 }
 
 // code spells a type from the outside in, with a capital for a collection of blocks: "ms" is a map of strings, "L#3" a list of blocks.
-func (f *file) code(v *value) string {
+func (f *file) code(v *cdktf.Value) string {
 	switch {
-	case v.object != nil:
-		return fmt.Sprint("#", f.index[v.object])
-	case v.element == nil:
-		return string(v.kind)
-	case v.blocks:
-		return strings.ToUpper(string(v.kind)) + f.code(v.element)
+	case v.Object != nil:
+		return fmt.Sprint("#", f.index[v.Object])
+	case v.Element == nil:
+		return string(v.Kind)
+	case v.Blocks:
+		return strings.ToUpper(string(v.Kind)) + f.code(v.Element)
 	}
-	return string(v.kind) + f.code(v.element)
+	return string(v.Kind) + f.code(v.Element)
 }
 
-func spelled(kinds []kind) (letters string) {
+func spelled(kinds []cdktf.Kind) (letters string) {
 	for _, k := range kinds {
 		letters += string(k)
 	}

@@ -8,15 +8,9 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
-	"runtime"
-	"slices"
 	"strings"
-	"unicode"
 
-	"github.com/tidwall/gjson"
-	"golang.org/x/sync/errgroup"
-
-	"github.com/tfsynth/tfsynth/internal/grammar"
+	"github.com/tfsynth/tfsynth/internal/bindings/cdktf"
 )
 
 // Header starts every file.
@@ -37,13 +31,6 @@ type Library struct {
 
 func (l Library) importPath(name string) string { return quoted(name + l.Extension) }
 
-// Schema is a release's, as the engine printed it.
-type Schema interface {
-	// Names lists what there is of a kind, in sorted order.
-	Names(kind string) []string
-	Raw(kind, name string) ([]byte, error)
-}
-
 // Provider is what to write bindings for.
 type Provider struct {
 	Library
@@ -55,8 +42,9 @@ type Provider struct {
 	Source, Constraint, Version string
 }
 
-// Folder is where its files go, in the bindings folder.
-func (p Provider) Folder() string { return "providers/" + p.Name }
+func (p Provider) model() cdktf.Provider {
+	return cdktf.Provider{Name: p.Name, Type: p.Type, HasNewerBlocks: p.HasNewerBlocks}
+}
 
 // Inputs spells what its files depend on, apart from the schema and the runtime. Records hold a digest of this text.
 func (p Provider) Inputs() string {
@@ -64,161 +52,60 @@ func (p Provider) Inputs() string {
 	return fmt.Sprintf("{{%s %t %s} %s %s %s %s %s}", p.Package, p.HasNewerBlocks, extension, p.Name, p.Type, p.Source, p.Constraint, p.Version)
 }
 
-// class is a resource, a data source, an ephemeral resource or the provider itself.
-type class struct {
-	kind, typeName string
-	// words are those of its name.
-	words, folder, name, config string
-	description                 string
-	deprecated                  bool
-	members                     []*member
-	objects                     []*object
-	dropped                     map[*object]bool
-}
-
-// Generate hands each file to write, by its name in Folder. It calls write from several goroutines.
-func (p Provider) Generate(ctx context.Context, schema Schema, write func(name string, source []byte) error) error {
-	classes := p.classes(schema)
-	if err := each(ctx, classes, func(c *class) error { return p.read(c, schema) }); err != nil {
-		return err
-	}
-	name(classes)
-	functions, err := p.functions(schema)
+// Generate hands each file to write, by its name in the provider's folder. It calls write from several goroutines.
+func (p Provider) Generate(ctx context.Context, schema cdktf.Schema, write func(name string, source []byte) error) error {
+	classes, err := p.model().Classes(ctx, schema)
 	if err != nil {
 		return err
 	}
-	err = each(ctx, classes, func(c *class) error {
+	functions, err := p.model().Functions(schema)
+	if err != nil {
+		return err
+	}
+	err = cdktf.Each(ctx, classes, func(c *cdktf.Class) error {
 		for _, part := range structFiles(c) {
-			if err := write(c.folder+"/index-structs/"+part+".ts", []byte(Header+"export * from "+p.importPath("../index")+";\n")); err != nil {
+			if err := write(c.Folder+"/index-structs/"+part+".ts", p.forwarder("../index")); err != nil {
 				return err
 			}
 		}
-		return write(c.folder+"/index.ts", p.source(c, functions != nil))
+		return write(c.Folder+"/index.ts", p.source(c, len(functions) > 0))
 	})
+	if err != nil {
+		return err
+	}
 	var folders []string
 	for _, c := range classes {
-		folders = append(folders, c.folder)
+		folders = append(folders, c.Folder)
 	}
-	if functions != nil {
-		folders, err = append(folders, functionsFolder), cmp.Or(err, write(functionsFolder+"/index.ts", functions))
-	}
-	return cmp.Or(err, write(p.Runtime()), write("index.ts", p.index(folders)),
-		write("lazy-index.ts", []byte(Header+"export * from "+p.importPath("./index")+";\n")))
-}
-
-func each(ctx context.Context, classes []*class, work func(*class) error) error {
-	workers, ctx := errgroup.WithContext(ctx)
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for _, c := range classes {
-		workers.Go(func() error {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			return work(c)
-		})
-	}
-	return workers.Wait()
-}
-
-// classes lists them in the order in which they get their names.
-func (p Provider) classes(schema Schema) (classes []*class) {
-	kinds := []string{grammar.Resource, grammar.Data}
-	if p.HasNewerBlocks {
-		kinds = append(kinds, grammar.Ephemeral)
-	}
-	folders, spellings := map[string]bool{"provider": true, functionsFolder: p.HasNewerBlocks}, map[string]string{}
-	for _, kind := range kinds {
-		for _, typeName := range schema.Names(kind) {
-			words := kind + "_" + typeName
-			if kind == grammar.Resource {
-				words = strings.TrimPrefix(typeName, p.Type+"_")
-			}
-			if slices.Contains(reservedTypes, strings.ToLower(words)) {
-				words += "_resource"
-			}
-			// cdktn also keeps apart names that differ only in case.
-			if other := spellings[strings.ToLower(pascal(words))]; p.HasNewerBlocks && other != "" && other != pascal(words) {
-				words += "A"
-			}
-			spellings[strings.ToLower(pascal(words))] = pascal(words)
-			folder := folderName(words)
-			for folder == "index" || folder == "lazy-index" || folders[folder] {
-				folder += "-resource"
-			}
-			folders[folder], classes = true, append(classes, &class{kind: kind, typeName: typeName, words: words, folder: folder})
+	if len(functions) > 0 {
+		folders = append(folders, cdktf.FunctionsFolder)
+		if err := write(cdktf.FunctionsFolder+"/index.ts", p.functionsFile(functions)); err != nil {
+			return err
 		}
 	}
-	return append(classes, &class{kind: grammar.Provider, words: p.Name + "_provider", folder: "provider"})
+	if err := write(p.Runtime()); err != nil {
+		return err
+	}
+	if err := write("index.ts", p.index(folders)); err != nil {
+		return err
+	}
+	return write("lazy-index.ts", p.forwarder("./index"))
 }
 
-func folderName(words string) string {
-	return strings.Map(func(c rune) rune {
-		if unicode.IsLetter(c) || unicode.IsDigit(c) {
-			return c
-		}
-		return '-'
-	}, snake(words))
-}
-
-func (p Provider) read(c *class, schema Schema) error {
-	raw, err := schema.Raw(c.kind, c.typeName)
-	block, r := gjson.GetBytes(raw, "block"), &reader{}
-	at, inherited := place{snake(c.words), p.Name + "." + c.words}, ofResources
-	if c.kind == grammar.Provider {
-		at.path, inherited = c.words, ofElements
-	}
-	c.members = r.block(block, at, inherited)
-	if c.kind == grammar.Provider {
-		c.members = append(c.members, &member{key: "alias", name: "alias", description: "Alias name", optional: true, value: &value{kind: text}})
-	}
-	c.description, c.deprecated = block.Get("description").Str, block.Get("deprecated").Bool()
-	c.objects, c.dropped = r.objects, fold(c.members)
-	c.members = distinct(c.members)
-	return err
-}
-
-// name gives every class and object its name. One that is taken anywhere in the provider gains an A.
-func name(classes []*class) {
-	taken := map[string]bool{}
-	for _, c := range classes {
-		inFile := map[string]bool{"Array": true, "Object": true}
-		claim := func(name string, helpers ...string) string {
-			if taken[name] {
-				name += "A"
-			}
-			taken[name] = true
-			for inFile[name] || slices.ContainsFunc(helpers, func(suffix string) bool { return inFile[name+suffix] }) {
-				name += "A"
-			}
-			inFile[name] = true
-			for _, suffix := range helpers {
-				inFile[name+suffix] = true
-			}
-			return name
-		}
-		c.name = claim(pascal(c.words))
-		c.config = claim(c.name + "Config")
-		for _, o := range c.objects {
-			helpers, suffix := []string{"OutputReference"}, ""
-			for _, collection := range o.within {
-				suffix += suffixOf(collection)
-				helpers = append(helpers, suffix)
-			}
-			o.name = claim(o.name, helpers...)
-		}
-		c.objects = slices.DeleteFunc(c.objects, func(o *object) bool { return c.dropped[o] })
-	}
+// forwarder is a file that exports what another does.
+func (p Provider) forwarder(to string) []byte {
+	return []byte(Header + "export * from " + p.importPath(to) + ";\n")
 }
 
 // structFiles names the files over which CDKTF spreads a large resource's types, since an app may import from them.
-func structFiles(c *class) []string {
+func structFiles(c *cdktf.Class) []string {
 	const perFile = 400
 	files, inFile := []string{"index", "structs0"}, 0
-	for _, o := range c.objects {
+	for _, o := range c.Objects {
 		exports := 2
-		if o.sole {
+		if o.Sole {
 			exports = 3
-		} else if len(o.within) == 1 {
+		} else if len(o.Within) == 1 {
 			exports = 4
 		}
 		if inFile += exports; inFile > perFile {
@@ -235,7 +122,7 @@ func (p Provider) index(folders []string) []byte {
 	b := bytes.NewBufferString(Header + lazily)
 	named := map[string]bool{}
 	for _, folder := range folders {
-		if namespace := asIdentifier(camel(folder)); !named[namespace] {
+		if namespace := cdktf.AsIdentifier(cdktf.Camel(folder)); !named[namespace] {
 			named[namespace] = true
 			fmt.Fprintf(b, "export * as %s from %s;\n", namespace, p.importPath("./"+folder+"/index"))
 		}

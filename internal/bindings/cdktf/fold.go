@@ -1,4 +1,4 @@
-package typescript
+package cdktf
 
 import (
 	"fmt"
@@ -8,36 +8,36 @@ import (
 
 // fold makes a block that repeats one above it refer to that, since providers spell recursion out to some depth.
 // It returns the objects that are no longer reached.
-func fold(members []*member) map[*object]bool {
+func fold(members []*Member) map[*Object]bool {
 	// What counts as a repeat is decided on the whole tree, before any of it changes.
 	type repeat struct {
-		slot     **member
-		ancestor *member
+		slot     **Member
+		ancestor *Member
 	}
 	var repeats []repeat
-	var visit func(members, ancestors []*member)
-	visit = func(members, ancestors []*member) {
+	var visit func(members, ancestors []*Member)
+	visit = func(members, ancestors []*Member) {
 		for i, m := range members {
-			o := m.value.innermost()
+			o := m.Value.Innermost()
 			if o == nil {
 				continue
 			}
-			alike := func(above *member) bool { return above.key == m.key && outline(above.value.innermost()) == outline(o) }
+			alike := func(above *Member) bool { return above.Key == m.Key && outline(above.Value.Innermost()) == outline(o) }
 			if j := slices.IndexFunc(ancestors, alike); j >= 0 {
 				repeats = append(repeats, repeat{&members[i], ancestors[j]})
 			} else {
-				visit(o.members, append(ancestors, m))
+				visit(o.Members, append(ancestors, m))
 			}
 		}
 	}
 	visit(members, nil)
 
-	dropped := map[*object]bool{}
-	var drop func(m *member)
-	drop = func(m *member) {
-		if o := m.value.innermost(); o != nil {
+	dropped := map[*Object]bool{}
+	var drop func(m *Member)
+	drop = func(m *Member) {
+		if o := m.Value.Innermost(); o != nil {
 			dropped[o] = true
-			for _, inner := range o.members {
+			for _, inner := range o.Members {
 				drop(inner)
 			}
 		}
@@ -50,17 +50,17 @@ func fold(members []*member) map[*object]bool {
 }
 
 // outline describes an object's members, and of those that are objects their members' names.
-func outline(o *object) string {
+func outline(o *Object) string {
 	var parts []string
-	for _, m := range o.members {
-		part := m.name + ":" + helperName(m.value)
-		if inner := m.value.innermost(); inner != nil {
+	for _, m := range o.Members {
+		part := m.Name + ":" + m.Value.Name()
+		if inner := m.Value.Innermost(); inner != nil {
 			var names []string
-			for _, below := range inner.members {
-				names = append(names, below.name)
+			for _, below := range inner.Members {
+				names = append(names, below.Name)
 			}
 			slices.Sort(names)
-			part = fmt.Sprint(m.name, names, m.value.kind, inner.sole)
+			part = fmt.Sprint(m.Name, names, m.Value.Kind, inner.Sole)
 		}
 		parts = append(parts, part)
 	}

@@ -1,4 +1,4 @@
-package typescript
+package cdktf
 
 import (
 	"cmp"
@@ -7,8 +7,6 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/tfsynth/tfsynth/internal/jsondoc"
 )
 
 // The names here are an interface: they are the ones that CDKTF's bindings have, and that apps import.
@@ -35,8 +33,8 @@ func snake(name string) string {
 	return strings.ToLower(digitThenUpper.ReplaceAllString(splitAtCapitals(name), "${1}_$2"))
 }
 
-// camel starts a word after each separator, and after each digit: k8s_version is k8SVersion.
-func camel(name string) string {
+// Camel starts a word after each separator, and after each digit: k8s_version is k8SVersion.
+func Camel(name string) string {
 	var b strings.Builder
 	startsWord := false
 	for _, c := range strings.ToLower(splitAtCapitals(strings.TrimSpace(name))) {
@@ -53,21 +51,25 @@ func camel(name string) string {
 	return cmp.Or(b.String(), "_")
 }
 
-func capitalised(name string) string {
+// Capitalised returns a name with its first letter in upper case.
+func Capitalised(name string) string {
 	first, size := utf8.DecodeRuneInString(name)
 	return string(unicode.ToUpper(first)) + name[size:]
 }
+
+// IsIdentifier reports whether a name is made of letters, digits, _ and $, and starts with no digit.
+func IsIdentifier(name string) bool { return identifier.MatchString(name) }
 
 func uncapitalised(name string) string {
 	first, size := utf8.DecodeRuneInString(name)
 	return string(unicode.ToLower(first)) + name[size:]
 }
 
-func pascal(name string) string { return asIdentifier(capitalised(camel(name))) }
+func pascal(name string) string { return AsIdentifier(Capitalised(Camel(name))) }
 
-// asIdentifier changes only a name that CDKTF's bindings would not compile with.
-func asIdentifier(name string) string {
-	if identifier.MatchString(name) {
+// AsIdentifier changes only a name that CDKTF's bindings would not compile with.
+func AsIdentifier(name string) string {
+	if IsIdentifier(name) {
 		return name
 	}
 	return "_" + strings.Map(func(c rune) rune {
@@ -77,20 +79,6 @@ func asIdentifier(name string) string {
 		return '_'
 	}, name)
 }
-
-func property(name string) string {
-	if identifier.MatchString(name) {
-		return name
-	}
-	return quoted(name)
-}
-
-// quoted is a string literal. JSON's are JavaScript's too, but for two line separators.
-func quoted(text string) string {
-	return lineSeparators.Replace(string(jsondoc.AppendString(nil, text)))
-}
-
-var lineSeparators = strings.NewReplacer("\u2028", `\u2028`, "\u2029", `\u2029`)
 
 var (
 	reservedTypes   = strings.Fields("string object function implements interface let package private protected public static yield await license version provider")
@@ -112,12 +100,9 @@ var (
 		interpolationForOutput validateIfProvidersHaveUniqueKeys resetOverrideLogicalId constructNodeMetadata registerProviderFeatureUsage`))
 )
 
-// globals are those that a module's file uses, or the helpers that a compiler adds to it.
-var globals = strings.Fields("Object Function Error TypeError Array String Symbol Reflect")
-
 // memberName is an attribute's name in a class that inherits some.
 func memberName(key string, inherited []string) string {
-	name := camel(key)
+	name := Camel(key)
 	rest, isGetter := strings.CutPrefix(name, "get")
 	switch {
 	case isGetter && rest != "" && unicode.IsLetter(rune(rest[0])):
@@ -128,26 +113,4 @@ func memberName(key string, inherited []string) string {
 		return name + "Attribute"
 	}
 	return name
-}
-
-// A tag in a description could make the compiler drop or skip something.
-var docTag = regexp.MustCompile(`(^|[\s{])@|@(internal|ts-|jsx)`)
-
-// comment makes a doc comment of any text, or nothing of none.
-func comment(indent, text string, deprecated bool) string {
-	text = strings.TrimSpace(text)
-	if strings.Contains(text, "@") {
-		text = docTag.ReplaceAllString(text, "$1&#64;$2")
-	}
-	if deprecated {
-		text = strings.TrimSpace(text + "\n@deprecated")
-	}
-	lines := strings.FieldsFunc(strings.ReplaceAll(text, "*/", "*&#47;"), func(c rune) bool { return strings.ContainsRune("\r\n\u2028\u2029", c) })
-	switch len(lines) {
-	case 0:
-		return ""
-	case 1:
-		return indent + "/** " + lines[0] + " */\n"
-	}
-	return indent + "/**\n" + indent + " * " + strings.Join(lines, "\n"+indent+" * ") + "\n" + indent + " */\n"
 }

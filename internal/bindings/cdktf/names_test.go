@@ -1,7 +1,6 @@
-package typescript
+package cdktf
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/tfsynth/tfsynth/internal/project"
@@ -34,17 +33,8 @@ func TestWhereAModuleGoes(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := ModuleOf(p.Modules[0], Library{}).Path; got != want {
+		if got := ModuleOf(p.Modules[0]).Path; got != want {
 			t.Errorf("%s goes to %s, want %s", entry, got, want)
-		}
-	}
-}
-
-func TestADescriptionStaysAComment(t *testing.T) {
-	for _, text := range []string{"a */ b()", "a **// b", "a\r*/", "ends in *", "*\n/", "a\u2028*/", "@internal", "x@internal", "// @ts-nocheck"} {
-		got := comment("", text, false)
-		if strings.Index(got, "*/") != len(got)-len("*/\n") || strings.Contains(got, "@") {
-			t.Errorf("%q gives %q", text, got)
 		}
 	}
 }

@@ -1,0 +1,95 @@
+package cdktf
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/tfsynth/tfsynth/internal/schemacache"
+)
+
+// FunctionsFolder holds the class with a provider's functions.
+const FunctionsFolder = "provider-functions"
+
+// Function is one of a provider's. Key is its name in Terraform, and Name that of its method.
+type Function struct {
+	Key, Name, Description string
+	Deprecated             bool
+	Parameters             []Parameter
+	// Variadic is nil unless it takes any number of further arguments.
+	Variadic *Parameter
+	Returns  *Value
+}
+
+// Parameter is a function's. Its name may be a keyword, or another's.
+type Parameter struct {
+	Name     string
+	Value    *Value
+	Nullable bool
+	// Optional says that a call may end before it.
+	Optional bool
+}
+
+// FunctionsClass is the name of the class that has them as methods.
+func (p Provider) FunctionsClass() string { return pascal(p.Name) + "ProviderFunctions" }
+
+// Functions returns those that the app's library can call.
+func (p Provider) Functions(schema Schema) (functions []Function, err error) {
+	if !p.HasNewerBlocks {
+		return nil, nil
+	}
+	taken := map[string]bool{"constructor": true, "providerLocalName": true}
+	for _, key := range schema.Names(schemacache.Function) {
+		raw, err := schema.Raw(schemacache.Function, key)
+		if err != nil {
+			return nil, err
+		}
+		name := Camel(key)
+		if key == "length" {
+			name = "lengthOf"
+		}
+		for taken[name] {
+			name += "Function"
+		}
+		taken[name] = true
+		functions = append(functions, readFunction(key, name, gjson.ParseBytes(raw)))
+	}
+	return functions, nil
+}
+
+func readFunction(key, name string, signature gjson.Result) Function {
+	f := Function{
+		Key:         key,
+		Name:        name,
+		Description: cmp.Or(signature.Get("description").Str, signature.Get("summary").Str),
+		Deprecated:  signature.Get("deprecation_message").Str != "",
+		Returns:     readType(signature.Get("return_type")),
+	}
+	for _, parameter := range signature.Get("parameters").Array() {
+		f.Parameters = append(f.Parameters, readParameter(parameter))
+	}
+	if variadic := signature.Get("variadic_parameter"); variadic.Exists() {
+		f.Variadic = new(readParameter(variadic))
+		return f
+	}
+	for i, parameter := range slices.Backward(f.Parameters) {
+		if !parameter.Nullable {
+			break
+		}
+		f.Parameters[i].Optional = true
+	}
+	return f
+}
+
+func readParameter(parameter gjson.Result) Parameter {
+	return Parameter{
+		Name:     AsIdentifier(Camel(parameter.Get("name").Str)),
+		Value:    readType(parameter.Get("type")),
+		Nullable: parameter.Get("is_nullable").Bool(),
+	}
+}
+
+func readType(t gjson.Result) *Value {
+	return (&reader{}).plainType(t, place{words: "parameter"}, &Member{}, nil)
+}

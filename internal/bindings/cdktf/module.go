@@ -1,0 +1,150 @@
+package cdktf
+
+import (
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfsynth/tfsynth/internal/addr"
+	"github.com/tfsynth/tfsynth/internal/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/project"
+	"github.com/tfsynth/tfsynth/internal/tfconfig"
+)
+
+// Module is where the bindings of a declared module go, and what they call it.
+type Module struct {
+	// Path is its file in the bindings folder, without the extension, and Name gives the class's.
+	Path, Name string
+	// Source and Constraint are as the user typed them.
+	Source, Constraint string
+}
+
+// ModuleOf places a declaration.
+func ModuleOf(declared project.Module) Module {
+	m := Module{Name: declared.Name, Source: declared.Typed, Constraint: declared.Version}
+	if declared.Pin != "" {
+		m.Constraint = "" // it stands in the source
+	}
+	folder := declared.Namespace
+	if declared.Short {
+		folder, m.Name = placeOf(declared)
+	}
+	m.Path = path.Join("modules", folder, m.Name)
+	return m
+}
+
+// Class is the name of the module's.
+func (m Module) Class() string { return pascal(strings.ReplaceAll(m.Name, "/", "_")) }
+
+var beforeRepository = regexp.MustCompile(`^(?:.*:)?(?://)?\d*(?:[^/]*\.[^/]*/)?`)
+
+// placeOf works out the folder and the name of a module that is declared by its source alone.
+func placeOf(declared project.Module) (folder, name string) {
+	parent := func(name string) string {
+		if dir, _ := path.Split(name); dir != "" {
+			return path.Base(dir)
+		}
+		return ""
+	}
+	source, subdir := strings.ReplaceAll(declared.Source, `\`, "/"), declared.Subdir
+	switch {
+	case addr.IsLocal(source):
+		_, rest, _ := strings.Cut(strings.TrimSuffix(source, "/"), "/")
+		return parent(rest), path.Base(rest)
+	case declared.IsRegistry():
+		parts := strings.Split(declared.Package, "/")
+		folder, name = parts[0]+"/"+parts[2], parts[1]
+	default:
+		source, _, _ = strings.Cut(source, "?")
+		source = beforeRepository.ReplaceAllString(source, "")
+		source, subdir, _ = strings.Cut(strings.NewReplacer(".git", "", ".hg", "", ".zip", "").Replace(source), "//")
+		folder, name = parent(source), path.Base(source)
+	}
+	if subdir != "" {
+		return path.Join(folder, name, path.Dir(subdir)), path.Base(subdir)
+	}
+	return folder, name
+}
+
+// ModuleMember is an input or an output. Its Name is that in the constructor's arguments, and an output has no Value.
+type ModuleMember struct {
+	Member
+	// Accessor is its name in the class.
+	Accessor string
+	// Inherited says that any object has a method of its Name.
+	Inherited bool
+}
+
+// ModuleMembers returns those of a module's class.
+func ModuleMembers(config *tfconfig.Module) (inputs, outputs []ModuleMember) {
+	taken := map[string]bool{}
+	for _, key := range slices.Sorted(maps.Keys(config.Variables)) {
+		v := config.Variables[key]
+		m := claimMember(taken, key, memberName(key, ofModules))
+		m.Description = v.Description + "\n" + v.Deprecated
+		m.Deprecated = v.Deprecated != ""
+		m.Required = v.Required
+		m.Optional = !v.Required
+		m.Value = variableType(v)
+		inputs = append(inputs, m)
+	}
+	for _, key := range slices.Sorted(maps.Keys(config.Outputs)) {
+		m := claimMember(taken, key, Camel(key)+"Output")
+		m.Description = config.Outputs[key].Description
+		outputs = append(outputs, m)
+	}
+	return inputs, outputs
+}
+
+func claimMember(taken map[string]bool, key, name string) ModuleMember {
+	for taken[name] {
+		name += "A"
+	}
+	taken[name] = true
+	m := ModuleMember{Member: Member{Key: key, Name: name}, Accessor: name, Inherited: slices.Contains(ofAnyObject, name)}
+	if slices.Contains(hiddenByModules, name) {
+		m.Accessor = claimMember(taken, key, name+"Attribute").Accessor
+	}
+	return m
+}
+
+func variableType(v *tfconfig.Variable) *Value {
+	if v.Type == nil {
+		var byDefault *jsondoc.Node
+		if v.Default != nil {
+			byDefault, _ = tfconfig.Evaluate(v.Default, nil)
+		}
+		switch {
+		case byDefault.Is(jsondoc.Bool):
+			return &Value{Kind: Bool}
+		case byDefault.Is(jsondoc.Number):
+			return &Value{Kind: Number}
+		}
+		return &Value{Kind: Any}
+	}
+	// CDKTF gives up on a type that takes several lines, so apps pass anything there.
+	t, _, problems := typeexpr.TypeConstraintWithDefaults(v.Type)
+	if span := v.Type.Range(); problems.HasErrors() || span.Start.Line != span.End.Line {
+		return &Value{Kind: Any}
+	}
+	return valueOf(t)
+}
+
+func valueOf(t cty.Type) *Value {
+	switch {
+	case t.IsPrimitiveType():
+		return &Value{Kind: primitives[t.FriendlyName()]}
+	case t.IsListType() || t.IsSetType():
+		return &Value{Kind: List, Element: valueOf(t.ElementType())}
+	case t.IsMapType():
+		return &Value{Kind: Map, Element: valueOf(t.ElementType())}
+	case t.IsTupleType():
+		return &Value{Kind: List, Element: &Value{Kind: Any}}
+	}
+	return &Value{Kind: Any}
+}

@@ -1,0 +1,250 @@
+package cdktf
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// Kind is that of a value. It is one letter, which a runtime reads too.
+type Kind byte
+
+// The kinds.
+const (
+	String  Kind = 's'
+	Number  Kind = 'n'
+	Bool    Kind = 'b'
+	Any     Kind = 'a'
+	Untyped Kind = 'x' // left as the user writes it
+	List    Kind = 'l'
+	Set     Kind = 't'
+	Map     Kind = 'm'
+	Struct  Kind = '#'
+)
+
+// Value is a type. One that the provider leaves open is a map of Any.
+type Value struct {
+	Kind    Kind
+	Element *Value
+	Object  *Object
+	// Blocks says that a list or a set is one of nested blocks, which can be dynamic.
+	Blocks bool
+}
+
+// Innermost returns the object that a value holds in the end, or nil.
+func (v *Value) Innermost() *Object {
+	for v.Element != nil {
+		v = v.Element
+	}
+	return v.Object
+}
+
+// IsPrimitive reports whether a value is a string, a number or a boolean.
+func (v *Value) IsPrimitive() bool { return v.Kind == String || v.Kind == Number || v.Kind == Bool }
+
+// IsList also holds for a set, which apps give as a list.
+func (v *Value) IsList() bool { return v.Kind == List || v.Kind == Set }
+
+// Object is a nested block, or an attribute's object type.
+type Object struct {
+	Name    string
+	Members []*Member
+	// Within lists the collections that hold it, from the inside out.
+	Within []Kind
+	// Sole says that it is the one item of a list of blocks, and is written as itself.
+	Sole bool
+	// TakesNoToken says that its type admits no reference in its place.
+	TakesNoToken bool
+}
+
+// Member is an attribute or a nested block. Key is its name in Terraform.
+type Member struct {
+	Key, Name, Description       string
+	Value                        *Value
+	Optional, Required, Computed bool
+	Deprecated, WriteOnly        bool
+	// AlwaysWritten says that it is null when it is not set, since the engines want every member of an object type.
+	AlwaysWritten bool
+}
+
+// Settable reports whether an app can give the member a value.
+func (m *Member) Settable() bool { return m.Optional || m.Required }
+
+// untypedPaths are too large to have types, so CDKTF's users write them with Terraform's own keys.
+var untypedPaths = []string{
+	"aws.quicksight_template.definition", "aws.quicksight_dashboard.definition", "aws.quicksight_analysis.definition",
+	"aws.data_aws_quicksight_analysis.definition",
+	"aws.wafv2_web_acl.wafv2_web_acl_rule.statement", "aws.wafv2_rule_group.wafv2_rule_group_rule.statement",
+	"oci.data_oci_objectstorage_private_endpoint.fqdns", "oci.data_oci_objectstorage_private_endpoint_summaries.private_endpoint_summaries.fqdns",
+}
+
+// place is where something stands in a resource: the words of its type's name, and its entry in untypedPaths.
+type place struct{ words, path string }
+
+// reader reads one piece of the engine's JSON. It does not use package schema, which does not tell nested attributes from object types.
+type reader struct {
+	// objects are in the order in which they get their names.
+	objects []*Object
+}
+
+func (r *reader) block(block gjson.Result, at place, inherited []string) (members []*Member) {
+	var attributes, blocks gjson.Result
+	for key, part := range block.ForEach {
+		switch key.Str {
+		case "attributes":
+			attributes = part
+		case "block_types":
+			blocks = part
+		}
+	}
+	for key, attribute := range attributes.ForEach {
+		members = append(members, r.attribute(key.Str, attribute, at, inherited))
+	}
+	for key, nested := range blocks.ForEach {
+		members = append(members, r.nestedBlock(key.Str, nested, at, inherited))
+	}
+	return members
+}
+
+func (r *reader) attribute(key string, attribute gjson.Result, at place, inherited []string) *Member {
+	m := &Member{Key: key, Name: memberName(key, inherited)}
+	var plain, nested gjson.Result
+	for field, content := range attribute.ForEach {
+		switch field.Str {
+		case "type":
+			plain = content
+		case "nested_type":
+			nested = content
+		case "description":
+			m.Description = content.Str
+		case "optional":
+			m.Optional = content.Bool()
+		case "required":
+			m.Required = content.Bool()
+		case "computed":
+			m.Computed = content.Bool()
+		case "deprecated":
+			m.Deprecated = content.Bool()
+		case "write_only":
+			m.WriteOnly = content.Bool()
+		}
+	}
+	switch at = (place{at.words + "_" + snake(key), at.path + "." + key}); {
+	case slices.Contains(untypedPaths, at.path):
+		m.Value = &Value{Kind: Untyped}
+	case nested.Exists():
+		m.Value = r.nestedType(nested, at, m)
+	default:
+		m.Value = r.plainType(plain, at, m, nil)
+	}
+	return m
+}
+
+var (
+	primitives  = map[string]Kind{"string": String, "number": Number, "bool": Bool}
+	collections = map[string]Kind{"list": List, "set": Set, "map": Map}
+)
+
+// plainType reads "string" or ["list", ...]. The members of an object type are as optional as the attribute that has it.
+func (r *reader) plainType(t gjson.Result, at place, owner *Member, within []Kind) *Value {
+	if simple, ok := primitives[t.Str]; ok {
+		return &Value{Kind: simple}
+	}
+	outer, inner := t.Get("0").Str, t.Get("1")
+	if collection, ok := collections[outer]; ok {
+		return &Value{Kind: collection, Element: r.plainType(inner, at, owner, append([]Kind{collection}, within...))}
+	}
+	if outer != "object" {
+		return &Value{Kind: Map, Element: &Value{Kind: Any}}
+	}
+	var members []*Member
+	for key, memberType := range inner.ForEach {
+		m := &Member{
+			Key: key.Str, Name: memberName(key.Str, ofObjects), AlwaysWritten: true,
+			Optional: owner.Optional, Required: owner.Required, Computed: owner.Computed,
+		}
+		m.Value = r.plainType(memberType, place{at.words + "_" + snake(m.Key), at.path + "." + m.Key}, m, nil)
+		members = append(members, m)
+	}
+	return r.object(at, members, within, owner.Computed && !owner.Optional)
+}
+
+func (r *reader) nestedType(t gjson.Result, at place, owner *Member) *Value {
+	var members []*Member
+	for key, attribute := range t.Get("attributes").ForEach {
+		m := r.attribute(key.Str, attribute, at, ofObjects)
+		m.Computed, members = m.Computed || owner.Computed, append(members, m)
+	}
+	collection, isCollection := collections[t.Get("nesting_mode").Str]
+	if !isCollection {
+		return r.object(at, members, nil, owner.Computed && !owner.Optional)
+	}
+	return &Value{Kind: collection, Element: r.object(at, members, []Kind{collection}, owner.Computed && !owner.Optional)}
+}
+
+func (r *reader) object(at place, members []*Member, within []Kind, takesNoToken bool) *Value {
+	o := &Object{Name: pascal(at.words), Members: distinct(members), Within: within, TakesNoToken: takesNoToken}
+	if strings.HasSuffix(strings.ToLower(o.Name), "list") {
+		o.Name += "Struct"
+	}
+	r.objects = append(r.objects, o)
+	return &Value{Kind: Struct, Object: o}
+}
+
+func (r *reader) nestedBlock(key string, nested gjson.Result, at place, inherited []string) *Member {
+	m := &Member{Key: key, Name: memberName(key, inherited), Optional: true, Value: &Value{Kind: Untyped}}
+	if slices.Contains(untypedPaths, at.path+"."+key) {
+		return m
+	}
+	var body gjson.Result
+	var nesting string
+	var least, most int64
+	for field, content := range nested.ForEach {
+		switch field.Str {
+		case "block":
+			body = content
+		case "nesting_mode":
+			nesting = content.Str
+		case "min_items":
+			least = content.Int()
+		case "max_items":
+			most = content.Int()
+		}
+	}
+	m.Description, m.Deprecated = body.Get("description").Str, body.Get("deprecated").Bool()
+	words := at.words + "_" + snake(key)
+	members := r.block(body, place{words, at.path + "." + words}, ofObjects)
+
+	collection, isCollection := collections[nesting]
+	switch {
+	case !isCollection:
+		m.Value = r.object(place{words: words}, members, nil, false)
+		m.Optional, m.Required = followMembers(m.Value.Object.Members)
+	case most == 1 && collection != Map:
+		m.Value = r.object(place{words: words}, members, nil, true)
+		m.Value.Object.Sole, m.Optional, m.Required = true, least < 1, least > 0
+	default:
+		m.Value = &Value{Kind: collection, Element: r.object(place{words: words}, members, []Kind{collection}, false), Blocks: collection != Map}
+		m.Optional, m.Required = least < 1 && collection != Map, least > 0
+	}
+	return m
+}
+
+// followMembers says whether a single block is optional or required, which the schema does not.
+func followMembers(members []*Member) (optional, required bool) {
+	optional, required = true, true
+	for _, m := range members {
+		optional, required = optional && m.Optional, required && m.Required
+	}
+	return optional || !required && slices.ContainsFunc(members, (*Member).Settable), required
+}
+
+// distinct keeps the last of the members that have one name.
+func distinct(members []*Member) []*Member {
+	last := make(map[string]*Member, len(members))
+	for _, m := range members {
+		last[m.Name] = m
+	}
+	return slices.DeleteFunc(members, func(m *Member) bool { return last[m.Name] != m })
+}
