@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tfsynth/tfsynth/internal/bindings/model"
+	"github.com/tfsynth/tfsynth/internal/bindings/golang/model"
 )
 
 const commentWidth = 110

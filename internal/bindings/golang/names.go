@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/bindings/golang/goname"
-	"github.com/tfsynth/tfsynth/internal/bindings/model"
+	"github.com/tfsynth/tfsynth/internal/bindings/golang/model"
 	"github.com/tfsynth/tfsynth/schema"
 )
 

@@ -1,4 +1,4 @@
-// Package model is a schema in the shape that bindings need, in no language's terms. A generator names what is here.
+// Package model is a schema in the shape of the Go bindings, which share the objects that are alike. Package golang names what is here.
 package model
 
 import (
