@@ -2,7 +2,6 @@ package app
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -81,7 +80,9 @@ var changesFolder = regexp.MustCompile(`(^|[\s;&(])(cd|pushd)\s|--prefix|--cwd|\
 func (st *staging) create() (err error) {
 	if dir := st.dir; dir != "" {
 		st.Engine.OnClose(func() { _ = os.RemoveAll(dir) })
-		err = cmp.Or(os.RemoveAll(st.dir), os.Mkdir(st.dir, 0o700))
+		if err = os.RemoveAll(dir); err == nil {
+			err = os.Mkdir(dir, 0o700)
+		}
 	}
 	if st.inPlace && errors.Is(err, fs.ErrNotExist) {
 		err = os.MkdirAll(st.dir, 0o700)

@@ -60,8 +60,11 @@ func (st staging) read(assembly *Assembly) error {
 func (st staging) gather(dir string, skip filetree.Skip) ([]stack.File, error) {
 	label := func(path string) string { return "the app's " + fsutil.Show(st.dir, path) }
 	listing, err := stack.Gather(dir, []string{"."}, skip, label, st.Engine.Log.Report)
+	if err != nil {
+		return nil, err
+	}
 	files := slices.DeleteFunc(listing.Copyable(), func(f stack.File) bool { return f.Name == "." })
-	return files, cmp.Or(err, st.relocateFiles(files))
+	return files, st.relocateFiles(files)
 }
 
 // manifest reads the app's manifest, or makes one up from the stack folders.
@@ -131,10 +134,15 @@ func (st staging) stack(name string, listed protocol.ManifestStack) (*stack.Stac
 		isOwn := source == s.Source || name == protocol.SidecarFile || !strings.Contains(name, "/") && stack.IsEngines(name)
 		return isOwn || stack.AssetFolder(name) != "" && protocol.NeverInAsset(name, source)
 	})
-	if err == nil && s.Kind != stack.FromLibrary {
-		err = repackArchives(files)
+	if err != nil {
+		return nil, err
 	}
-	if err = cmp.Or(err, s.Normalize()); err != nil {
+	if s.Kind != stack.FromLibrary {
+		if err := repackArchives(files); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.Normalize(); err != nil {
 		return nil, err
 	}
 	s.AddFiles(files)

@@ -50,7 +50,10 @@ func (w foreignWriter) findGenerator() (string, error) {
 // generate runs the generator in a stand-in for the project, so that the project's own file and folders are never at its mercy.
 func (w foreignWriter) generate(ctx context.Context, job generation, write func(string, []byte) error) error {
 	program, err := w.findGenerator()
-	if err = cmp.Or(err, w.Engine.Missing()); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := w.Engine.Missing(); err != nil {
 		return err
 	}
 	root, err := w.Engine.TempDir()
@@ -78,25 +81,38 @@ func (w foreignWriter) generate(ctx context.Context, job generation, write func(
 	})
 	cmd.Env = append(cmd.Env, "TERRAFORM_BINARY_NAME="+engine, "DISABLE_VERSION_CHECK=true", "CI=1", "PWD="+cmd.Dir)
 	if err := proc.Run(ctx, cmd, proc.Brief); err != nil {
-		return cmp.Or[error](ctx.Err(), diag.Errorf("", "%s get failed (%v)", filepath.Base(program), err).WithDetail(said.String()))
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		return diag.Errorf("", "%s get failed (%v)", filepath.Base(program), err).WithDetail(said.String())
 	}
-	written := 0
-	err = filepath.WalkDir(standIn(string(filepath.Separator)), func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() || given[path] {
-			return err
-		}
-		name, err := filepath.Rel(standIn(w.files.Dir), path)
-		if name = filepath.ToSlash(name); name == versionsFile || name == constraintsFile || !w.mayHold(name) {
-			return err
-		}
-		content, unread := os.ReadFile(path)
-		written++
-		return cmp.Or(err, unread, write(name, content))
+	tree := standIn(string(filepath.Separator))
+	written, err := takeOver(os.DirFS(tree), write, func(inTree string) (string, bool) {
+		path := fsutil.Abs(tree, inTree)
+		name := fsutil.Relative(standIn(w.files.Dir), path)
+		return name, !given[path] && name != versionsFile && name != constraintsFile && w.mayHold(name)
 	})
 	if err == nil && written == 0 {
 		err = diag.Errorf("", "%s get wrote nothing", filepath.Base(program)).WithDetail(said.String())
 	}
 	return err
+}
+
+// takeOver hands each file of a tree to write that has a name among the bindings, and counts them.
+func takeOver(tree fs.FS, write func(string, []byte) error, nameOf func(inTree string) (string, bool)) (written int, err error) {
+	err = fs.WalkDir(tree, ".", func(inTree string, entry fs.DirEntry, err error) error {
+		name, isBinding := nameOf(inTree)
+		if err != nil || !entry.Type().IsRegular() || !isBinding {
+			return err
+		}
+		content, err := fs.ReadFile(tree, inTree)
+		if err != nil {
+			return err
+		}
+		written++
+		return write(name, content)
+	})
+	return written, err
 }
 
 // prepare gives the stand-in what the generator reads, and returns the files among that.
@@ -125,7 +141,10 @@ func (w foreignWriter) prepare(job generation, standIn func(string) string, prog
 	}
 	if source := cmp.Or(entry.Get("source").Str(), entry.Str()); addr.IsLocal(source) {
 		link := standIn(w.project.Path(source))
-		if err := cmp.Or(os.MkdirAll(filepath.Dir(link), 0o700), os.Symlink(w.project.Path(source), link)); err != nil && !errors.Is(err, fs.ErrExist) {
+		if err := os.MkdirAll(filepath.Dir(link), 0o700); err != nil {
+			return nil, err
+		}
+		if err := os.Symlink(w.project.Path(source), link); err != nil && !errors.Is(err, fs.ErrExist) {
 			return nil, err
 		}
 	}

@@ -118,10 +118,13 @@ func (c *Config) read(path string) error {
 		return nil
 	}
 	data, err := textfile.Read(path, path, textfile.MaxSettings)
-	if err == nil {
-		data, err = textfile.Decode(path, data)
+	if err != nil {
+		return err
 	}
-	if err = cmp.Or(err, textfile.CheckLineEnds(path, data)); err != nil {
+	if data, err = textfile.Decode(path, data); err != nil {
+		return err
+	}
+	if err := textfile.CheckLineEnds(path, data); err != nil {
 		return err
 	}
 	f, err := c.parse(data)
@@ -183,7 +186,9 @@ func (c *Config) readBlocks(root *ast.File) error {
 			return
 		}
 		method := Method{Kind: kind}
-		err = cmp.Or(err, hcl.DecodeObject(&method, body))
+		if err == nil {
+			err = hcl.DecodeObject(&method, body)
+		}
 		c.methods = append(c.methods, method)
 	})
 	return err

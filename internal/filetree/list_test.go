@@ -5,7 +5,6 @@ package filetree
 import (
 	"archive/zip"
 	"bytes"
-	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -24,20 +23,17 @@ func build(t *testing.T, words string) string {
 		name, target, isLink := strings.Cut(word, ">")
 		name, mode, _ := strings.Cut(name, ":")
 		path := filepath.Join(dir, name)
-		err := os.MkdirAll(filepath.Dir(path), 0o755)
+		must(t, os.MkdirAll(filepath.Dir(path), 0o755))
 		switch {
 		case isLink:
-			err = cmp.Or(err, os.Symlink(strings.Replace(target, "ABS", dir, 1), path))
+			must(t, os.Symlink(strings.Replace(target, "ABS", dir, 1), path))
 		case strings.HasSuffix(name, "/"):
-			err = cmp.Or(err, os.MkdirAll(path, 0o755))
+			must(t, os.MkdirAll(path, 0o755))
 		default:
-			err = cmp.Or(err, os.WriteFile(path, []byte(name), 0o644))
+			must(t, os.WriteFile(path, []byte(name), 0o644))
 		}
 		if perm, invalid := strconv.ParseUint(mode, 8, 32); invalid == nil {
-			err = cmp.Or(err, os.Chmod(path, fs.FileMode(perm)))
-		}
-		if err != nil {
-			t.Fatal(err)
+			must(t, os.Chmod(path, fs.FileMode(perm)))
 		}
 	}
 	return dir
@@ -102,16 +98,36 @@ func TestLinkedPackagesStayFew(t *testing.T) {
 func TestZip(t *testing.T) {
 	listing, err := List(build(t, "a:664 e/ k:600 l>a run:775"), []string{"."}, nil)
 	var data bytes.Buffer
-	err = cmp.Or(err, Zip(&data, Contents(WithoutFolders(listing.Entries))))
-	archive, invalid := zip.NewReader(bytes.NewReader(data.Bytes()), int64(data.Len()))
-	if err = cmp.Or(err, invalid); err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
+	must(t, Zip(&data, Contents(WithoutFolders(listing.Entries))))
+	archive, err := zip.NewReader(bytes.NewReader(data.Bytes()), int64(data.Len()))
+	must(t, err)
 	var got []string
 	for _, f := range archive.File {
 		got = append(got, f.Name+" "+f.Mode().String())
 	}
 	if want := []string{"a -rw-r--r--", "k -rw-r--r--", "l Lrwxrwxrwx", "run -rwxr-xr-x"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestAFileInAFoldersWayKeepsItsPermissions(t *testing.T) {
+	dir := build(t, "a:600")
+	before, err := os.Stat(filepath.Join(dir, "a"))
+	must(t, err)
+	if Copy(dir, []Entry{{Name: "a", Kind: Folder, Perm: 0o755}}, NeverShare) == nil {
+		t.Error("a folder was made in place of a file")
+	}
+	after, err := os.Stat(filepath.Join(dir, "a"))
+	must(t, err)
+	if after.Mode() != before.Mode() {
+		t.Errorf("the file is now %v", after.Mode())
 	}
 }

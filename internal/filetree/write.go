@@ -2,7 +2,6 @@ package filetree
 
 import (
 	"archive/zip"
-	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -32,7 +31,10 @@ func Copy(dir string, entries []Entry, shareFrom int64) error {
 
 func (e Entry) copyTo(path string, shareFrom int64) error {
 	if e.Kind == Folder {
-		return cmp.Or(os.MkdirAll(path, 0o700), os.Chmod(path, e.Perm|0o700))
+		if err := os.MkdirAll(path, 0o700); err != nil {
+			return err
+		}
+		return os.Chmod(path, e.Perm|0o700)
 	}
 	// What is there may be a link to a source, which writing would go through.
 	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -48,7 +50,14 @@ func (e Entry) copyTo(path string, shareFrom int64) error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(e.Content().CopyTo(f), f.Close(), os.Chmod(path, e.Perm))
+	defer f.Close()
+	if err := e.Content().CopyTo(f); err != nil {
+		return err
+	}
+	if err := f.Close(); err != nil {
+		return err
+	}
+	return os.Chmod(path, e.Perm)
 }
 
 // Zip packs only what git keeps of some files, so that every clone gives the same archive.

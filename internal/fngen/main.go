@@ -87,7 +87,10 @@ func generate(bin, pkg string) ([]byte, error) {
 		cmd := exec.Command(filepath.Join(bin, engine), "metadata", "functions", "-json")
 		cmd.Env = []string{"CHECKPOINT_DISABLE=1"}
 		out, err := cmd.Output()
-		if err = cmp.Or(err, json.Unmarshal(out, &functions[i])); err != nil {
+		if err == nil {
+			err = json.Unmarshal(out, &functions[i])
+		}
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", engine, err)
 		}
 		maps.Copy(all, functions[i].Signatures)

@@ -1,7 +1,7 @@
 package fsutil
 
 import (
-	"cmp"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,7 +14,7 @@ func TestStreamingAgreesWithReadingWhole(t *testing.T) {
 	for before := bufferSize - 3; before <= bufferSize+1; before++ {
 		for _, rest := range []string{"", "\r", "\r\n", "\r\r\n", "\rx\r\n"} {
 			data := []byte(strings.Repeat("x", before) + rest)
-			if err := cmp.Or(os.WriteFile(a, data, 0o600), os.WriteFile(b, UnixLines(data), 0o600)); err != nil {
+			if err := errors.Join(os.WriteFile(a, data, 0o600), os.WriteFile(b, UnixLines(data), 0o600)); err != nil {
 				t.Fatal(err)
 			}
 			if got, err := DigestFile(a); err != nil || got != Digest(UnixLines(data)) || SameContent(a, b) == strings.Contains(rest, "\n") {

@@ -2,7 +2,6 @@
 package fsutil
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -38,15 +37,28 @@ func Prepare(path string, data []byte, perm fs.FileMode, durable bool) (Pending,
 	}
 	p := Pending{temp: f.Name(), path: path}
 	p.sameOwner = existing != nil && giveOwner(p.temp, existing)
-	_, err = f.Write(data)
-	if err == nil && durable {
-		err = f.Sync()
-	}
-	if err := cmp.Or(err, f.Close(), os.Chmod(p.temp, perm)); err != nil {
+	if err := fill(f, data, perm, durable); err != nil {
 		p.Discard()
 		return Pending{}, fmt.Errorf("writing %s: %w", path, err)
 	}
 	return p, nil
+}
+
+// fill writes and closes a new file.
+func fill(f *os.File, data []byte, perm fs.FileMode, durable bool) error {
+	defer f.Close()
+	if _, err := f.Write(data); err != nil {
+		return err
+	}
+	if durable {
+		if err := f.Sync(); err != nil {
+			return err
+		}
+	}
+	if err := f.Close(); err != nil {
+		return err
+	}
+	return os.Chmod(f.Name(), perm)
 }
 
 // Commit puts the file in its place in one step.

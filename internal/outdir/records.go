@@ -1,7 +1,6 @@
 package outdir
 
 import (
-	"cmp"
 	"maps"
 	"os"
 	"path/filepath"
@@ -149,10 +148,14 @@ func (d Records) writePrivate(name string, data []byte) error {
 // private returns the folder that git ignores, creating it.
 func (d Records) private() (string, error) {
 	dir := d.files.Abs(privateDir)
-	if ignore := filepath.Join(dir, ".gitignore"); !fsutil.Exists(ignore) {
-		return dir, cmp.Or(os.MkdirAll(dir, 0o777), os.WriteFile(ignore, []byte("*\n"), 0o666))
+	ignore := filepath.Join(dir, ".gitignore")
+	if fsutil.Exists(ignore) {
+		return dir, nil
 	}
-	return dir, nil
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return "", err
+	}
+	return dir, os.WriteFile(ignore, []byte("*\n"), 0o666)
 }
 
 // Seeds returns a stack's lock with the providers that only its state may need, since we cannot see into a remote one.

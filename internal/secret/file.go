@@ -44,8 +44,11 @@ func WriteFile(dir, label string, settings *jsondoc.Node, hidden func(name strin
 		return f, err
 	}
 	f.Path = out.Name()
-	_, err = out.Write(append(text, "\n}\n"...))
-	return f, cmp.Or(err, out.Close())
+	defer out.Close()
+	if _, err := out.Write(append(text, "\n}\n"...)); err != nil {
+		return f, err
+	}
+	return f, out.Close()
 }
 
 // Explain makes a message of the engine's, without colour, speak of the user's file, and hide what it quotes of it.

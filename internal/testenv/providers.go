@@ -3,7 +3,6 @@ package testenv
 import (
 	"archive/zip"
 	"bytes"
-	"cmp"
 	"compress/flate"
 	"crypto/sha256"
 	"fmt"
@@ -63,7 +62,10 @@ func (r *providerRegistry) PublishProvider(providerType, version string, here bo
 		var archive bytes.Buffer
 		w := zip.NewWriter(&archive)
 		w.RegisterCompressor(zip.Deflate, func(out io.Writer) (io.WriteCloser, error) { return flate.NewWriter(out, flate.NoCompression) })
-		if err := cmp.Or(w.AddFS(content), w.Close()); err != nil {
+		if err := w.AddFS(content); err != nil {
+			return err
+		}
+		if err := w.Close(); err != nil {
 			return err
 		}
 		file := packageName(providerType, version, name+".zip")

@@ -49,14 +49,20 @@ func (h Home) Env(engine string) ([]string, error) {
 	if _, err := os.Stat(Tool("bin", engine)); err != nil {
 		return nil, fmt.Errorf("run `make test`, which installs the engines and providers: %w", err)
 	}
-	config := fmt.Sprintf("disable_checkpoint = true\nprovider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", h.Path("mirror"))
+	if err := os.MkdirAll(h.Path("mirror"), 0o777); err != nil {
+		return nil, err
+	}
+	const config = "disable_checkpoint = true\nprovider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n"
+	if err := os.WriteFile(h.Path("cli.tfrc"), fmt.Appendf(nil, config, h.Path("mirror")), 0o666); err != nil {
+		return nil, err
+	}
 	return []string{
 		"HOME=" + string(h), "TF_CLI_CONFIG_FILE=" + h.Path("cli.tfrc"), "TFSYNTH_CACHE_DIR=" + h.Path("cache"), "TFSYNTH_ENGINE=" + engine,
 		"CHECKPOINT_DISABLE=1", "AWS_EC2_METADATA_DISABLED=true", "NO_COLOR=1", "NODE_PATH=" + Tool("node", "node_modules"),
 		"GOCACHE=" + goEnv()[0], "GOMODCACHE=" + goEnv()[1], "GOPROXY=off", "GOFLAGS=-buildvcs=false -trimpath", "GOTOOLCHAIN=local",
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.test",
 		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.test",
-	}, cmp.Or(os.MkdirAll(h.Path("mirror"), 0o777), os.WriteFile(h.Path("cli.tfrc"), []byte(config), 0o666))
+	}, nil
 }
 
 // Path is a path inside the home.
@@ -112,7 +118,8 @@ func New(t testing.TB, engine string, releases ...string) *Sandbox {
 	s := &Sandbox{Home: Home(filepath.Join(base, "home")), T: t, Dir: filepath.Join(base, "project"), Engine: engine}
 	s.Must(err)
 	s.Vars, err = s.Env(engine)
-	s.Must(cmp.Or(err, os.Mkdir(s.Dir, 0o777)))
+	s.Must(err)
+	s.Must(os.Mkdir(s.Dir, 0o777))
 	s.Vars = append(s.Vars, "PATH="+Tool("bin")+string(filepath.ListSeparator)+os.Getenv("PATH"))
 	for _, release := range releases {
 		providerType, version, _ := strings.Cut(release, " ")
@@ -145,7 +152,8 @@ func (s *Sandbox) Must(err error) {
 func (s *Sandbox) Write(name, content string) {
 	s.T.Helper()
 	path := filepath.Join(s.Dir, name)
-	s.Must(cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(content), 0o666)))
+	s.Must(os.MkdirAll(filepath.Dir(path), 0o777))
+	s.Must(os.WriteFile(path, []byte(content), 0o666))
 }
 
 // Read returns a file of the project.
