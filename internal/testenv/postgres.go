@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 )
 
@@ -18,6 +17,7 @@ type Postgres struct {
 
 // StartPostgres starts one.
 func StartPostgres(t testing.TB) *Postgres {
+	NeedsTools(t)
 	// Not t.TempDir, which the server's own user could not enter.
 	dir, err := os.MkdirTemp("", "tfsynth-postgres")
 	must(t, err)
@@ -59,13 +59,18 @@ func (p *Postgres) Backend(database string) Backend {
 	}
 	settings := map[string]any{"conn_str": fmt.Sprintf("postgres://postgres:hunter2@127.0.0.1:%s/%s?sslmode=disable", p.port, database)}
 	return Backend{"pg", settings, func(workspace string) []byte {
-		out, err := p.query(database, "select data from terraform_remote_state.states where name = '"+workspace+"'")
-		if err != nil && !strings.Contains(string(out), "does not exist") {
-			p.t.Errorf("%v: %s", err, out)
+		ask := func(sql string) []byte {
+			out, err := p.query(database, sql)
+			if err != nil {
+				p.t.Errorf("%v: %s", err, out)
+				return nil
+			}
+			return out
 		}
-		if err != nil {
-			return nil
+		const table = "terraform_remote_state.states"
+		if string(ask("select to_regclass('"+table+"') is not null")) != "t\n" {
+			return nil // no engine has used the database yet
 		}
-		return out
+		return ask("select data from " + table + " where name = '" + workspace + "'")
 	}}
 }

@@ -30,6 +30,7 @@ var S3Credentials = []string{"AWS_ACCESS_KEY_ID=" + s3User, "AWS_SECRET_ACCESS_K
 
 // StartS3 starts one.
 func StartS3(t testing.TB) *S3 {
+	NeedsTools(t)
 	s, dir := &S3{t, freeAddress(t)}, t.TempDir()
 	cmd := exec.Command(Tool("bin", "minio"), "server", "--quiet", "--address", s.address, dir+"/data")
 	cmd.Env = []string{"HOME=" + dir, "MINIO_ROOT_USER=" + s3User, "MINIO_ROOT_PASSWORD=" + s3Password, "MINIO_UPDATE=off", "MINIO_BROWSER=off"}
