@@ -68,7 +68,8 @@ func Collect(ctx context.Context, r Request) (*Assembly, error) {
 	var errs []error
 	for _, plain := range p.Stacks {
 		s, err := readPlain(p, plain)
-		assembly.Stacks, errs = append(assembly.Stacks, s), append(errs, err)
+		assembly.Stacks = append(assembly.Stacks, s)
+		errs = append(errs, err)
 	}
 	if err := errors.Join(errs...); err != nil {
 		return nil, err
@@ -88,7 +89,13 @@ func Collect(ctx context.Context, r Request) (*Assembly, error) {
 }
 
 func readPlain(p *project.Project, plain project.PlainStack) (*stack.Stack, error) {
-	s := &stack.Stack{Name: plain.Name, Kind: stack.Plain, Source: p.Path(plain.Path), Label: plain.Path, Manifest: protocol.NewManifestStack(plain.Name)}
+	s := &stack.Stack{
+		Name:     plain.Name,
+		Kind:     stack.Plain,
+		Source:   p.Path(plain.Path),
+		Label:    plain.Path,
+		Manifest: protocol.NewManifestStack(plain.Name),
+	}
 	if err := checkName(plain.Where, plain.Name); err != nil {
 		return nil, err
 	}
@@ -122,7 +129,8 @@ func (a *Assembly) checkNames() error {
 	for _, s := range a.Stacks {
 		switch other, taken := seen[strings.ToLower(s.Name)]; {
 		case taken && other == s.Name:
-			errs = append(errs, diag.Errorf(project.FileName, `stack %s comes from both the app and "stacks"`, s.Name).WithFix("rename one"))
+			errs = append(errs, diag.Errorf(project.FileName, `stack %s comes from both the app and "stacks"`, s.Name).
+				WithFix("rename one"))
 		case taken:
 			errs = append(errs, diag.Errorf("", "stacks %s and %s differ only in case, so they would share a folder on macOS and Windows", other, s.Name).
 				WithFix("rename one"))

@@ -31,7 +31,8 @@ func (r Request) chooseStaging() staging {
 	case fsutil.Contains(r.OwnOutput, p.Dir) || fsutil.Contains(st.standsFor, p.Dir):
 		st.dir = ""
 	case r.namesOutput():
-		st.dir, st.inPlace = outdir.StagingOf(r.OwnOutput), true
+		st.dir = outdir.StagingOf(r.OwnOutput)
+		st.inPlace = true
 	case r.OnLibrary:
 		st.dir = "" // it has no way to ask for its folder, and an asset may be the project's
 	}
@@ -97,7 +98,8 @@ func (st *staging) create() (err error) {
 	if err != nil {
 		return err
 	}
-	st.created, st.given = info.ModTime(), st.dir
+	st.created = info.ModTime()
+	st.given = st.dir
 	if st.inPlace {
 		st.given = st.OwnOutput
 	}

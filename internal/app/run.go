@@ -46,7 +46,8 @@ func (r Request) run(ctx context.Context) (st staging, err error) {
 
 // execute runs the app, which is told to write into outdir.
 func (r Request) execute(ctx context.Context, outdir string) error {
-	p, e := r.Project, r.Engine
+	p := r.Project
+	e := r.Engine
 	env, err := r.environment(outdir)
 	if err != nil {
 		return err
@@ -56,14 +57,18 @@ func (r Request) execute(ctx context.Context, outdir string) error {
 		env = append(env, "TERRAFORM_BINARY_NAME="+path)
 	}
 	cmd := proc.Shell(p.App)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = p.Dir, env, e.Log, e.Log
+	cmd.Dir = p.Dir
+	cmd.Env = env
+	cmd.Stdout = e.Log
+	cmd.Stderr = e.Log
 	e.Log.Announce("Running the app")
 	err = proc.Run(ctx, cmd, proc.Brief)
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case errors.Is(err, syscall.E2BIG):
-		return diag.Errorf(project.FileName, "context is too large for an environment variable").WithFix("have the app read large values from a file")
+		return diag.Errorf(project.FileName, "context is too large for an environment variable").
+			WithFix("have the app read large values from a file")
 	case err != nil:
 		return FailedError{diag.Errorf("", "the app failed (%v); nothing was written", err).WithFix("see its output above")}
 	}
@@ -119,7 +124,8 @@ const moduleHashKey = "cdktfStaticModuleAssetHash"
 // moduleHash names CDKTF's copy of the local modules as the lock does, and at first after their own files. Its own name is a hash
 // of all that their common folder holds, which changes with every run if that is the project's or has the output. Elsewhere that will do.
 func (r Request) moduleHash() string {
-	p, dirs := r.Project, r.Project.LocalModuleDirs()
+	p := r.Project
+	dirs := r.Project.LocalModuleDirs()
 	if len(dirs) == 0 || r.OnLibrary || r.Source.Mentions(moduleHashKey) {
 		return ""
 	}

@@ -111,7 +111,8 @@ func (st staging) stack(name string, listed protocol.ManifestStack) (*stack.Stac
 		return nil, diag.Errorf(s.Where(nil), "the app's manifest puts it at %q, outside $CDKTF_OUTDIR", relative)
 	}
 	s.Source = filepath.Join(st.dir, filepath.FromSlash(relative))
-	dir, label := filepath.Dir(s.Source), "the app's "+relative
+	dir := filepath.Dir(s.Source)
+	label := "the app's " + relative
 
 	data, err := textfile.Read(s.Source, label, textfile.MaxStack)
 	missing := errors.Is(err, fs.ErrNotExist)

@@ -31,11 +31,13 @@ func (st staging) readVersions(s *stack.Stack) {
 		return
 	}
 	marks := s.Doc.Get(grammar.Comment, "metadata").Delete(bindingsMark)
-	s.Side.VersionOverrides, s.Held = map[string]string{}, map[string][]stack.Hold{}
+	s.Side.VersionOverrides = map[string]string{}
+	s.Held = map[string][]stack.Hold{}
 	for name, entry := range s.Required().Members() {
 		provider, _ := addr.ParseProvider(entry.Get("source").Str()) // a bad one is reported later
 		marked, holds := st.readMarks(marks, provider)
-		version, generated := entry.Get("version").Str(), marks.Get(name)
+		version := entry.Get("version").Str()
+		generated := marks.Get(name)
 		isAsGenerated := generated != nil && generated.Str() == version
 		bare, notBare := pinning.ParseVersion(version)
 		switch {
@@ -91,6 +93,7 @@ func (st staging) hasOtherOverride(s *stack.Stack) bool {
 			return true
 		}
 	}
-	backends, constructed := stack.Backends(s.Doc), s.Doc.Get(grammar.Comment, "metadata", "backend").Str()
+	backends := stack.Backends(s.Doc)
+	constructed := s.Doc.Get(grammar.Comment, "metadata", "backend").Str()
 	return len(backends) != 1 || backends[0].Type != constructed || !s.IsImplicit(backends[0], st.Project.Dir)
 }

@@ -166,7 +166,8 @@ func (f *Folder) Follow(ctx context.Context, versions resolve.Answers, thorough 
 	if f == nil {
 		return Changes{}, nil
 	}
-	providers, modules := slices.Clone(f.providers), slices.Clone(f.modules)
+	providers := slices.Clone(f.providers)
+	modules := slices.Clone(f.modules)
 	for i := range providers {
 		providers[i].answer = versions.Providers[i]
 	}
@@ -193,5 +194,6 @@ func (f *Folder) revision(p provider) string {
 }
 
 func nameTaken(m project.Module, name string) error {
-	return diag.Errorf(m.Where, "another module's bindings are already named %s", name).WithFix(`tell them apart with {"name": ..., "source": ...}`)
+	return diag.Errorf(m.Where, "another module's bindings are already named %s", name).
+		WithFix(`tell them apart with {"name": ..., "source": ...}`)
 }

@@ -40,7 +40,8 @@ func (f *Folder) openForeign(language string) error {
 		}
 	}
 	r.mayReplace = func(string, []byte) bool { return true } // as it would itself
-	f.writer, f.embedded = foreignWriter{r, language}, app.Embedded{Providers: map[string]string{}, Modules: map[string][]string{}}
+	f.writer = foreignWriter{r, language}
+	f.embedded = app.Embedded{Providers: map[string]string{}, Modules: map[string][]string{}}
 	for _, declared := range f.project.Providers {
 		f.providers = append(f.providers, provider{Provider: declared})
 		if version := r.record.Units[cdktf.ProviderFolder(declared.Name)].Version; version != "" {
@@ -58,7 +59,7 @@ func (w foreignWriter) follow(ctx context.Context, providers []provider, modules
 	var units []unit
 	add := func(name, version, revision string, job generation) {
 		stamp := fsutil.Key(w.language, string(job.entry.Compact()), revision)
-		units = append(units, unit{name, version, stamp, func(write func(string, []byte) error) error {
+		units = append(units, unit{name: name, version: version, stamp: stamp, generate: func(write func(string, []byte) error) error {
 			w.Engine.Log.Announce("Generating %s bindings for %s", w.language, strings.TrimSpace(path.Base(name)+" "+version))
 			return w.generate(ctx, job, write)
 		}})
@@ -79,7 +80,8 @@ func (w foreignWriter) follow(ctx context.Context, providers []provider, modules
 	if !thorough && !w.project.HasOnlyBindings() {
 		for _, u := range units {
 			if _, made := w.record.Units[u.name]; made && !w.isCurrent(u) {
-				w.Engine.Log.Report(diag.Warningf(w.Location, "the bindings of %s are out of date", path.Base(u.name)).WithFix("run `tfsynth get`"))
+				w.Engine.Log.Report(diag.Warningf(w.Location, "the bindings of %s are out of date", path.Base(u.name)).
+					WithFix("run `tfsynth get`"))
 			}
 		}
 		return Changes{}, nil

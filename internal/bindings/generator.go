@@ -74,7 +74,9 @@ func (w foreignWriter) generate(ctx context.Context, job generation, write func(
 	}
 	var said bytes.Buffer
 	cmd := exec.Command(program, "get")
-	cmd.Dir, cmd.Stdout, cmd.Stderr = standIn(w.project.Dir), &said, &said
+	cmd.Dir = standIn(w.project.Dir)
+	cmd.Stdout = &said
+	cmd.Stderr = &said
 	// These would outrank the stand-in's project file.
 	cmd.Env = slices.DeleteFunc(w.Engine.Environment(), func(variable string) bool {
 		return strings.HasPrefix(variable, "CDKTF_OUTPUT=") || strings.HasPrefix(variable, "CDKTF_LANGUAGE=")

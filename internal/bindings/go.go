@@ -40,7 +40,8 @@ func UsesGoLibrary(p *project.Project) bool {
 
 func (f *Folder) openGo(tree *golang.Tree) error {
 	w := goWriter{f, tree}
-	f.writer, f.Location = w, tree.ImportPath
+	f.writer = w
+	f.Location = tree.ImportPath
 	var errs []error
 	for _, name := range f.Packages {
 		if folder := w.folderOf(name); tree.Imports[folder] == "" {
@@ -84,7 +85,8 @@ func (w goWriter) folderOf(name string) string {
 			return folder
 		}
 	}
-	folder, typeName := name, strings.TrimPrefix(strings.TrimPrefix(name, "data_"), "ephemeral_")
+	folder := name
+	typeName := strings.TrimPrefix(strings.TrimPrefix(name, "data_"), "ephemeral_")
 	for _, p := range w.project.Providers {
 		// The types of google-beta start with google.
 		stem, _, _ := strings.Cut(p.Address.Type, "-")
@@ -126,12 +128,15 @@ func (w goWriter) follow(ctx context.Context, providers []provider, modules []mo
 	var errs []error
 	for _, p := range providers {
 		existing, written, err := w.followProvider(ctx, p)
-		kept, changes.Written, errs = append(kept, existing...), append(changes.Written, written...), append(errs, err)
+		kept = append(kept, existing...)
+		changes.Written = append(changes.Written, written...)
+		errs = append(errs, err)
 	}
 	for _, m := range modules {
 		folder := golang.ModuleFolder(m.Name)
 		written, err := w.followModule(ctx, m)
-		kept, errs = append(kept, folder), append(errs, err)
+		kept = append(kept, folder)
+		errs = append(errs, err)
 		if written {
 			changes.Written = append(changes.Written, folder)
 		}
@@ -142,7 +147,8 @@ func (w goWriter) follow(ctx context.Context, providers []provider, modules []mo
 	slices.Sort(kept)
 	for _, folder := range slices.Sorted(maps.Keys(w.tree.Headers)) {
 		if _, keep := slices.BinarySearch(kept, folder); !keep {
-			changes.Removed, errs = append(changes.Removed, folder), append(errs, w.tree.Remove(folder))
+			changes.Removed = append(changes.Removed, folder)
+			errs = append(errs, w.tree.Remove(folder))
 		}
 	}
 	shared, err := scaffold.ShareLibrary(w.tree.ModuleDir, w.tree.LibraryDir, w.Journal, w.Engine.Log.Report)
@@ -155,7 +161,8 @@ func (w goWriter) follow(ctx context.Context, providers []provider, modules []mo
 // followProvider returns the provider's packages that exist afterwards, and those of them that it wrote.
 func (w goWriter) followProvider(ctx context.Context, declared provider) (existing, written []string, err error) {
 	p := golang.Provider{Name: declared.Name, Source: declared.Source, Version: w.revision(declared)}
-	wanted, header := w.wanted(p.Folder()), p.Header()
+	wanted := w.wanted(p.Folder())
+	header := p.Header()
 	stale := func(folder string) bool { return w.tree.Headers[folder] != header }
 	if w.scope != Everything && !slices.ContainsFunc(wanted, stale) {
 		return wanted, nil, nil
@@ -172,7 +179,8 @@ func (w goWriter) followProvider(ctx context.Context, declared provider) (existi
 	for _, folder := range wanted {
 		switch _, exists := available[folder]; {
 		case exists && stale(folder):
-			existing, written = append(existing, folder), append(written, folder)
+			existing = append(existing, folder)
+			written = append(written, folder)
 		case exists:
 			existing = append(existing, folder)
 		case w.tree.Imports[folder] != "":

@@ -19,7 +19,8 @@ func (w goWriter) followModule(ctx context.Context, declared module) (written bo
 	if err != nil {
 		return false, err
 	}
-	folder, module := golang.ModuleFolder(declared.Name), golang.Module{
+	folder := golang.ModuleFolder(declared.Name)
+	module := golang.Module{
 		Name: declared.Name, Source: declared.Source, Constraint: declared.Version,
 		Revision: declared.version.String() + " " + fsutil.Key(declared.Source, declared.Version, m.Digest)[:12],
 	}
@@ -45,7 +46,8 @@ func (w goWriter) interfaceOf(ctx context.Context, m modtree.Module) (*schema.Mo
 		p, required := m.Set.Named(grammar.ProviderOf(typeName, ""))
 		if _, tried := schemas[p.Name]; required && !tried {
 			loaded, err := w.schemaOf(ctx, p)
-			schemas[p.Name], errs = loaded, append(errs, err)
+			schemas[p.Name] = loaded
+			errs = append(errs, err)
 		}
 		if schemas[p.Name] == nil {
 			return nil

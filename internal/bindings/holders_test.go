@@ -21,11 +21,23 @@ func TestHolders(t *testing.T) {
 		{stagetest.Files{installed: `{"cdktn": {"provider": {"version": "6.0.0"}}}`}, prebuilt + "@cdktn/provider-google-beta"},
 		{stagetest.Files{installed: `{"cdktn": {"provider": {"version": "5.0.0"}}}`}, unknown},
 		{stagetest.Files{"Pipfile": `cdktf-cdktf-provider-google-beta = "*"`}, prebuilt + "cdktf-cdktf-provider-google-beta"},
-		{stagetest.Files{"main.py": "from cdktf_cdktf_provider_google_beta.provider import x"}, prebuilt + "cdktf_cdktf_provider_google_beta"},
-		{stagetest.Files{"go.mod": "require github.com/cdktf/cdktf-provider-googlebeta-go/googlebeta/v14"}, prebuilt + "github.com/cdktf/cdktf-provider-googlebeta-go"},
+		{
+			stagetest.Files{"main.py": "from cdktf_cdktf_provider_google_beta.provider import x"},
+			prebuilt + "cdktf_cdktf_provider_google_beta",
+		},
+		{
+			stagetest.Files{"go.mod": "require github.com/cdktf/cdktf-provider-googlebeta-go/googlebeta/v14"},
+			prebuilt + "github.com/cdktf/cdktf-provider-googlebeta-go",
+		},
 		{stagetest.Files{"a.csproj": `Include="HashiCorp.Cdktf.Providers.GoogleBeta"`}, prebuilt + "HashiCorp.Cdktf.Providers.GoogleBeta"},
 		{stagetest.Files{"main.ts": `import "@cdktf/provider-google"`}, unknown},
-		{stagetest.Files{".gen/constraints.json": "{}", ".gen/versions.json": `{"registry.terraform.io/hashicorp/google-beta": "6.0.0"}`}, "the bindings that `cdktf get` made in .gen"},
+		{
+			stagetest.Files{
+				".gen/constraints.json": "{}",
+				".gen/versions.json":    `{"registry.terraform.io/hashicorp/google-beta": "6.0.0"}`,
+			},
+			"the bindings that `cdktf get` made in .gen",
+		},
 	} {
 		p := &project.Project{Dir: c.files.Write(t, t.TempDir()), Output: "out", BindingsDir: ".gen"}
 		version, _ := pinning.ParseVersion("6.0.0")

@@ -208,7 +208,8 @@ func (r *recorded) names() map[string]bool {
 
 func (r *recorded) write(u unit) (map[string]string, error) {
 	var mu sync.Mutex
-	files, ours := map[string]string{}, r.names()
+	files := map[string]string{}
+	ours := r.names()
 	err := u.generate(func(name string, content []byte) error {
 		digest := shortDigest(content)
 		mu.Lock()
@@ -216,7 +217,8 @@ func (r *recorded) write(u unit) (map[string]string, error) {
 		mu.Unlock()
 		err := r.files.Write(name, content, func(existing []byte) bool { return ours[name] || r.mayReplace(name, existing) })
 		if errors.Is(err, owned.ErrInTheWay) {
-			return diag.Errorf(r.label(name), "is in the way, and no generator wrote it").WithFix(`move it, or choose another "codeMakerOutput"`)
+			return diag.Errorf(r.label(name), "is in the way, and no generator wrote it").
+				WithFix(`move it, or choose another "codeMakerOutput"`)
 		}
 		return err
 	})
@@ -269,7 +271,8 @@ func (r *recorded) declareModules(wanted func(path string) bool) error {
 		switch {
 		case !wanted(m.Path):
 		case !filepath.IsLocal(m.Path):
-			errs = append(errs, diag.Errorf(declared.Where, "the bindings of this module would lie outside %s", r.Location).WithFix(`give it a "name" without dots`))
+			errs = append(errs, diag.Errorf(declared.Where, "the bindings of this module would lie outside %s", r.Location).
+				WithFix(`give it a "name" without dots`))
 		case slices.ContainsFunc(r.modules, func(other module) bool { return other.key == moduleKey(m) }):
 			errs = append(errs, nameTaken(declared, m.Path))
 		default:

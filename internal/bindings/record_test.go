@@ -59,8 +59,17 @@ func TestBringTouchesOnlyWhatItWrote(t *testing.T) {
 		"a new release":      {next: []unit{unitOf("2", "a", "c")}, want: "a=2 c=2"},
 		"no longer declared": {edits: stagetest.Files{".gen/mine": "mine"}, want: "mine=mine"},
 		"edited, then gone":  {edits: stagetest.Files{".gen/b": "mine"}, want: "b=mine"},
-		"a file in the way":  {edits: stagetest.Files{".gen/c": "mine"}, next: []unit{unitOf("2", "c")}, want: "a=1 b=1 c=mine", problem: "is in the way"},
-		"a damaged record":   {edits: stagetest.Files{".gen/" + recordFile: "<<<<<<< HEAD"}, next: []unit{unitOf("1", "a", "b")}, want: "a=1 b=1"},
+		"a file in the way": {
+			edits:   stagetest.Files{".gen/c": "mine"},
+			next:    []unit{unitOf("2", "c")},
+			want:    "a=1 b=1 c=mine",
+			problem: "is in the way",
+		},
+		"a damaged record": {
+			edits: stagetest.Files{".gen/" + recordFile: "<<<<<<< HEAD"},
+			next:  []unit{unitOf("1", "a", "b")},
+			want:  "a=1 b=1",
+		},
 		"a newer record":     {edits: stagetest.Files{".gen/" + recordFile: `{"format": 2}`}, want: "a=1 b=1", problem: "update tfsynth"},
 		"a record that lies": {edits: stagetest.Files{".gen/" + recordFile: claimsOutside, "main.ts": "app"}, want: "a=1 b=1 main.ts=app"},
 	} {
@@ -96,7 +105,14 @@ func TestWhichProjectsInAGoModuleUseTheLibrary(t *testing.T) {
 	for _, c := range []struct {
 		folder, language string
 		want             bool
-	}{{"a", "go", true}, {"a", "", true}, {"a", "typescript", false}, {"a", "python", false}, {"ported", "typescript", true}, {".", "python", true}} {
+	}{
+		{"a", "go", true},
+		{"a", "", true},
+		{"a", "typescript", false},
+		{"a", "python", false},
+		{"ported", "typescript", true},
+		{".", "python", true},
+	} {
 		if got := UsesGoLibrary(&project.Project{Dir: fsutil.Abs(dir, c.folder), App: "app", Language: c.language}); got != c.want {
 			t.Errorf("%+v: got %v", c, got)
 		}
@@ -106,7 +122,8 @@ func TestWhichProjectsInAGoModuleUseTheLibrary(t *testing.T) {
 // A run that is cut short undoes nothing, so one that fails and keeps its journal stands for a kill at that point.
 func TestARecordVouchesOnlyForFinishedFiles(t *testing.T) {
 	for written := range 4 {
-		dir, names := t.TempDir(), []string{"a", "b", "c"}
+		dir := t.TempDir()
+		names := []string{"a", "b", "c"}
 		_, err := bring(dir, unitOf("1", names...))
 		stagetest.Mentions(t, err, "")
 		cut := unitOf("2")

@@ -49,7 +49,8 @@ func (f *Folder) openTypeScript() error {
 	case f.scope == Current:
 		return nil
 	default:
-		f.inherited, r.exists = versionsIn(r.files.Dir), false
+		f.inherited = versionsIn(r.files.Dir)
+		r.exists = false
 		clear(r.record.Units)
 	}
 	imported := sync.OnceValue(w.imports)
@@ -66,7 +67,8 @@ func (f *Folder) openTypeScript() error {
 	}
 	err = r.declareModules(wanted)
 	if f.scope != Current || r.exists || len(f.providers)+len(f.modules) > 0 {
-		f.writer, w.library = w, w.findLibrary()
+		f.writer = w
+		w.library = w.findLibrary()
 	}
 	return err
 }
@@ -178,7 +180,8 @@ func (w *typeScriptWriter) findLibrary() typescript.Library {
 	}
 	if onFork {
 		installed := findAbove(w.project.Dir, "node_modules/cdktn/lib")
-		library.Package, library.HasNewerBlocks = "cdktn", installed == "" || fsutil.Exists(filepath.Join(installed, "terraform-ephemeral-resource.js"))
+		library.Package = "cdktn"
+		library.HasNewerBlocks = installed == "" || fsutil.Exists(filepath.Join(installed, "terraform-ephemeral-resource.js"))
 	}
 	return library
 }
@@ -235,7 +238,7 @@ func (w *typeScriptWriter) describe(declared provider) typescript.Provider {
 }
 
 func (w *typeScriptWriter) providerUnit(ctx context.Context, declared provider, p typescript.Provider) unit {
-	return unit{cdktf.ProviderFolder(p.Name), p.Version, fsutil.Key(typescript.Format, p.Inputs(), w.revision(declared)), func(write func(string, []byte) error) error {
+	return unit{name: cdktf.ProviderFolder(p.Name), version: p.Version, stamp: fsutil.Key(typescript.Format, p.Inputs(), w.revision(declared)), generate: func(write func(string, []byte) error) error {
 		schema, err := schemacache.Load(ctx, w.Engine, declared.answer.Provider, declared.answer.Chosen)
 		if err != nil {
 			return err
@@ -252,7 +255,7 @@ func (w *typeScriptWriter) moduleUnit(ctx context.Context, declared module) (uni
 	}
 	m := cdktf.ModuleOf(declared.Module)
 	source := w.library.Module(m, loaded.Module)
-	return unit{m.Path, declared.version.String(), fsutil.Key(string(source), declared.version.String()), func(write func(string, []byte) error) error {
+	return unit{name: m.Path, version: declared.version.String(), stamp: fsutil.Key(string(source), declared.version.String()), generate: func(write func(string, []byte) error) error {
 		return write(m.Path+".ts", source)
 	}}, nil
 }

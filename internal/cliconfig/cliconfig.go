@@ -61,9 +61,11 @@ func (c *Config) files() []string {
 		return []string{path}
 	}
 	home, _ := os.UserHomeDir()
-	main, tofurc := filepath.Join(home, ".terraformrc"), filepath.Join(home, ".tofurc")
+	main := filepath.Join(home, ".terraformrc")
+	tofurc := filepath.Join(home, ".tofurc")
 	if runtime.GOOS == "windows" {
-		main, tofurc = filepath.Join(os.Getenv("APPDATA"), "terraform.rc"), filepath.Join(os.Getenv("APPDATA"), "tofu.rc")
+		main = filepath.Join(os.Getenv("APPDATA"), "terraform.rc")
+		tofurc = filepath.Join(os.Getenv("APPDATA"), "tofu.rc")
 	}
 	if xdg := c.xdgDir(); c.tofu && fsutil.Exists(tofurc) {
 		main = tofurc

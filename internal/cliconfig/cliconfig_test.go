@@ -36,7 +36,9 @@ func TestMethods(t *testing.T) {
 		t.Fatal(err)
 	}
 	for source, want := range map[string]string{
-		"acme/widget": "filesystem_mirror network_mirror direct", "hashicorp/random": "network_mirror direct", "example.test/acme/widget": "direct",
+		"acme/widget":              "filesystem_mirror network_mirror direct",
+		"hashicorp/random":         "network_mirror direct",
+		"example.test/acme/widget": "direct",
 	} {
 		p, _ := addr.ParseProvider(source)
 		var got []string

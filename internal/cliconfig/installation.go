@@ -34,7 +34,9 @@ func (c *Config) UsePluginDirs(dirs []string) {
 	if len(dirs) == 0 {
 		return
 	}
-	c.PluginDirs, c.explicit, c.methods = dirs, true, nil
+	c.PluginDirs = dirs
+	c.explicit = true
+	c.methods = nil
 	for _, dir := range dirs {
 		c.methods = append(c.methods, Method{Kind: FilesystemMirror, Path: dir})
 	}

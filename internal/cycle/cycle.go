@@ -3,7 +3,8 @@ package cycle
 
 // Find returns a path of dependencies that ends where it starts, or nil. Stacks are tried in the order given.
 func Find(stacks []string, dependencies func(string) []string) []string {
-	finished, onPath := map[string]bool{}, map[string]int{}
+	finished := map[string]bool{}
+	onPath := map[string]int{}
 	var path []string
 	var visit func(string) []string
 	visit = func(name string) []string {
@@ -13,14 +14,16 @@ func Find(stacks []string, dependencies func(string) []string) []string {
 		if finished[name] {
 			return nil
 		}
-		onPath[name], path = len(path), append(path, name)
+		onPath[name] = len(path)
+		path = append(path, name)
 		for _, dependency := range dependencies(name) {
 			if found := visit(dependency); found != nil {
 				return found
 			}
 		}
 		delete(onPath, name)
-		finished[name], path = true, path[:len(path)-1]
+		finished[name] = true
+		path = path[:len(path)-1]
 		return nil
 	}
 	for _, name := range stacks {

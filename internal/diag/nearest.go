@@ -12,11 +12,13 @@ const maxComparedLength = 300
 // Nearest returns the candidate closest to name and their distance in edits, ignoring case.
 // Ties go to the first in sorted order. With no candidates it returns "".
 func Nearest(name string, candidates []string) (string, int) {
-	best, least := "", 0
+	best := ""
+	least := 0
 	for _, candidate := range candidates {
 		d := distance(fold(name), fold(candidate))
 		if best == "" || d < least || d == least && candidate < best {
-			best, least = candidate, d
+			best = candidate
+			least = d
 		}
 	}
 	return best, least
@@ -44,7 +46,9 @@ func fold(s string) string {
 
 // distance counts insertions, deletions, substitutions and swaps of neighbours.
 func distance(a, b string) int {
-	older, previous, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	older := make([]int, len(b)+1)
+	previous := make([]int, len(b)+1)
+	row := make([]int, len(b)+1)
 	for j := range row {
 		row[j] = j
 	}

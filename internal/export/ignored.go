@@ -114,7 +114,8 @@ type content struct {
 }
 
 func contentOf(file string) content {
-	c, sum := content{base: filepath.Base(file)}, crc32.NewIEEE()
+	c := content{base: filepath.Base(file)}
+	sum := crc32.NewIEEE()
 	if f, err := os.Open(file); err == nil { // one that cannot be read was not copied either
 		c.size, _ = io.Copy(sum, f)
 		_ = f.Close()
@@ -126,11 +127,13 @@ func contentOf(file string) content {
 // ignoredTwins is for the files of an app, which does not say where it has them from. One counts as ignored if the repository
 // has a file of the same name and content, and ignores every such file.
 func (t Target) ignoredTwins(ctx context.Context, files []stack.File) (map[string]string, error) {
-	originals, repository := map[string]string{}, gitignore.RepositoryOf(t.project.Dir)
+	originals := map[string]string{}
+	repository := gitignore.RepositoryOf(t.project.Dir)
 	if len(files) == 0 || repository == "" {
 		return originals, nil
 	}
-	holders, bases := map[content][]string{}, map[string]bool{}
+	holders := map[content][]string{}
+	bases := map[string]bool{}
 	for _, file := range files {
 		for _, c := range append(packedIn(file.Source), contentOf(file.Source)) {
 			holders[c] = append(holders[c], file.Source)

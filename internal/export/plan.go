@@ -265,7 +265,8 @@ func (p *planner) readme() {
 	}
 	existing, err := os.ReadFile(p.Folder.Abs(c.Name))
 	if errors.Is(err, fs.ErrNotExist) {
-		c.Action, err = owned.Create, nil
+		c.Action = owned.Create
+		err = nil
 	}
 	if err == nil {
 		c.Data, err = withSection(p.Folder.Label(c.Name), existing, p.wanted.stack, p.wanted.section)

@@ -33,9 +33,9 @@ func PortableMode(mode fs.FileMode) fs.FileMode {
 func (e Entry) Content() Content {
 	if e.Kind == Link {
 		open := func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(e.Target)), nil }
-		return Content{e.Name, PortableMode(fs.ModeSymlink), int64(len(e.Target)), open}
+		return Content{Name: e.Name, Mode: PortableMode(fs.ModeSymlink), Size: int64(len(e.Target)), Open: open}
 	}
-	return Content{e.Name, PortableMode(e.Perm), e.Size, func() (io.ReadCloser, error) { return os.Open(e.Source) }}
+	return Content{Name: e.Name, Mode: PortableMode(e.Perm), Size: e.Size, Open: func() (io.ReadCloser, error) { return os.Open(e.Source) }}
 }
 
 // Contents is Content for each entry.

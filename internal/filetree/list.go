@@ -104,7 +104,8 @@ func (l *lister) root(base, name string) error {
 		if err != nil {
 			return err
 		}
-		l.listed[above], l.Entries = false, append(l.Entries, Entry{Name: above, Kind: Folder, Source: filepath.Join(base, above), Perm: info.Mode().Perm()})
+		l.listed[above] = false
+		l.Entries = append(l.Entries, Entry{Name: above, Kind: Folder, Source: filepath.Join(base, above), Perm: info.Mode().Perm()})
 	}
 	l.listed[name] = true
 	source, err := filepath.Abs(filepath.Join(base, name))

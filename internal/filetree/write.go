@@ -81,7 +81,12 @@ func Zip(w io.Writer, contents []Content) error {
 func Unzip(archive *zip.Reader) (contents []Content) {
 	for _, f := range archive.File {
 		if !f.Mode().IsDir() {
-			contents = append(contents, Content{Name: f.Name, Mode: PortableMode(f.Mode()), Size: int64(f.UncompressedSize64), Open: f.Open})
+			contents = append(contents, Content{
+				Name: f.Name,
+				Mode: PortableMode(f.Mode()),
+				Size: int64(f.UncompressedSize64),
+				Open: f.Open,
+			})
 		}
 	}
 	slices.SortFunc(contents, func(a, b Content) int { return compareNames(a.Name, b.Name) })

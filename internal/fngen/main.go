@@ -33,15 +33,31 @@ func main() {
 
 // refined gives types where the metadata says only "dynamic": the parameters', then the result's.
 var refined = map[string][]string{
-	"coalesce": {"T", "T"}, "try": {"T", "T"}, "sensitive": {"T", "T"}, "nonsensitive": {"T", "T"}, "ephemeralasnull": {"T", "T"},
-	"coalescelist": {"tf.List[T]", "tf.List[T]"}, "concat": {"tf.List[T]", "tf.List[T]"}, "reverse": {"tf.List[T]", "tf.List[T]"},
-	"element": {"tf.List[T]", "tf.Number", "T"}, "one": {"tf.List[T]", "T"}, "slice": {"tf.List[T]", "tf.Number", "tf.Number", "tf.List[T]"},
-	"flatten": {"tf.List[tf.List[T]]", "tf.List[T]"}, "sum": {"tf.List[tf.Number]", "tf.Number"},
-	"contains": {"any", "any", "tf.Bool"}, "index": {"any", "any", "tf.Number"}, "keys": {"any", "tf.List[string]"},
-	"lookup": {"tf.Map[T]", "string", "T", "T"}, "merge": {"tf.Map[T]", "tf.Map[T]"}, "values": {"tf.Map[T]", "tf.List[T]"},
-	"zipmap": {"tf.List[string]", "tf.List[T]", "tf.Map[T]"}, "parseint": {"string", "tf.Number", "tf.Number"},
-	"templatefile": {"string", "any", "string"}, "csvdecode": {"string", "tf.List[tf.Map[string]]"},
-	"regexall": {"string", "string", "tf.List[tf.Expr]"}, "setproduct": {"any", "tf.List[tf.List[tf.Expr]]"},
+	"coalesce":        {"T", "T"},
+	"try":             {"T", "T"},
+	"sensitive":       {"T", "T"},
+	"nonsensitive":    {"T", "T"},
+	"ephemeralasnull": {"T", "T"},
+	"coalescelist":    {"tf.List[T]", "tf.List[T]"},
+	"concat":          {"tf.List[T]", "tf.List[T]"},
+	"reverse":         {"tf.List[T]", "tf.List[T]"},
+	"element":         {"tf.List[T]", "tf.Number", "T"},
+	"one":             {"tf.List[T]", "T"},
+	"slice":           {"tf.List[T]", "tf.Number", "tf.Number", "tf.List[T]"},
+	"flatten":         {"tf.List[tf.List[T]]", "tf.List[T]"},
+	"sum":             {"tf.List[tf.Number]", "tf.Number"},
+	"contains":        {"any", "any", "tf.Bool"},
+	"index":           {"any", "any", "tf.Number"},
+	"keys":            {"any", "tf.List[string]"},
+	"lookup":          {"tf.Map[T]", "string", "T", "T"},
+	"merge":           {"tf.Map[T]", "tf.Map[T]"},
+	"values":          {"tf.Map[T]", "tf.List[T]"},
+	"zipmap":          {"tf.List[string]", "tf.List[T]", "tf.Map[T]"},
+	"parseint":        {"string", "tf.Number", "tf.Number"},
+	"templatefile":    {"string", "any", "string"},
+	"csvdecode":       {"string", "tf.List[tf.Map[string]]"},
+	"regexall":        {"string", "string", "tf.List[tf.Expr]"},
+	"setproduct":      {"any", "tf.List[tf.List[tf.Expr]]"},
 }
 
 // spelled parts the words that Terraform's names run together, where the rule of prefixes below cannot.
@@ -146,7 +162,9 @@ func writeFunction(b *strings.Builder, name string, f schema.Function, note stri
 			arguments = "append([]any{" + strings.Join(names[:last], ", ") + "}, " + names[last] + "...)..."
 		}
 	}
-	generic, goName, result := "", goname.Exported(separate(name)), types[len(types)-1]
+	generic := ""
+	goName := goname.Exported(separate(name))
+	result := types[len(types)-1]
 	if strings.Contains(strings.Join(types, " "), "T") {
 		generic = "[T tf.Type]"
 	}

@@ -37,7 +37,8 @@ func DigestFile(path string) (string, error) {
 	defer f.Close()
 	buffer := buffers.Get().(*[bufferSize]byte)
 	defer buffers.Put(buffer)
-	sum, held := sha256.New(), 0
+	sum := sha256.New()
+	held := 0
 	for {
 		n, err := io.ReadFull(f, buffer[held:])
 		chunk := buffer[:held+n]
@@ -49,7 +50,8 @@ func DigestFile(path string) (string, error) {
 		chunk, cut := bytes.CutSuffix(chunk, []byte("\r"))
 		sum.Write(UnixLines(chunk))
 		if held = 0; cut {
-			buffer[0], held = '\r', 1
+			buffer[0] = '\r'
+			held = 1
 		}
 	}
 }
@@ -64,7 +66,8 @@ func SameContent(a, b string) bool {
 			return false
 		}
 		defer f.Close()
-		files[i], chunks[i] = f, buffers.Get().(*[bufferSize]byte)
+		files[i] = f
+		chunks[i] = buffers.Get().(*[bufferSize]byte)
 		defer buffers.Put(chunks[i])
 	}
 	for {

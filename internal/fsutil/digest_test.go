@@ -10,7 +10,8 @@ import (
 
 func TestStreamingAgreesWithReadingWhole(t *testing.T) {
 	dir := t.TempDir()
-	a, b := filepath.Join(dir, "a"), filepath.Join(dir, "b")
+	a := filepath.Join(dir, "a")
+	b := filepath.Join(dir, "b")
 	for before := bufferSize - 3; before <= bufferSize+1; before++ {
 		for _, rest := range []string{"", "\r", "\r\n", "\r\r\n", "\rx\r\n"} {
 			data := []byte(strings.Repeat("x", before) + rest)

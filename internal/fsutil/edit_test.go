@@ -20,7 +20,8 @@ func editOf(t *testing.T, before, now string) Edit {
 }
 
 func TestApplyWritesNothingIfOneFileHasChanged(t *testing.T) {
-	same, changed := editOf(t, "old", "old"), editOf(t, "old", "theirs")
+	same := editOf(t, "old", "old")
+	changed := editOf(t, "old", "theirs")
 	if err := Apply(same, changed); err == nil || !strings.Contains(err.Error(), "has changed during this run") {
 		t.Errorf("got %v", err)
 	}
@@ -33,7 +34,9 @@ func TestApplyWritesNothingIfOneFileHasChanged(t *testing.T) {
 }
 
 func TestApplyKeepsTheOwnerAndTheMode(t *testing.T) {
-	edit, owner, group := editOf(t, "old", "old"), os.Getuid(), os.Getgid()
+	edit := editOf(t, "old", "old")
+	owner := os.Getuid()
+	group := os.Getgid()
 	if owner == 0 { // nobody else can give a file away
 		owner, group = 4321, 8765
 	}

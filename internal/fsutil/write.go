@@ -25,7 +25,8 @@ func Prepare(path string, data []byte, perm fs.FileMode, durable bool) (Pending,
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 		if info, err := os.Stat(path); err == nil && perm&0o044 != 0 {
-			existing, perm = info, info.Mode().Perm()
+			existing = info
+			perm = info.Mode().Perm()
 		}
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {

@@ -29,7 +29,8 @@ func RepositoryOf(path string) string {
 // Among returns those of some files that are ignored, each by the repository that it lies in. A link counts as its target too.
 func Among(ctx context.Context, files []string) (map[string]bool, error) {
 	type question struct{ repository, name string }
-	asked, names := map[question][]string{}, map[string][]string{}
+	asked := map[question][]string{}
+	names := map[string][]string{}
 	for _, file := range files {
 		for _, path := range []string{filepath.Join(fsutil.Resolved(filepath.Dir(file)), filepath.Base(file)), fsutil.Resolved(file)} {
 			q := question{repository: RepositoryOf(filepath.Dir(path))}
@@ -73,7 +74,8 @@ func List(ctx context.Context, repository string) (taken, ignored []string, err 
 			if err != nil {
 				return nil, nil, err
 			}
-			files, ignoredWithin = append(files, inner...), append(ignoredWithin, innerIgnored...)
+			files = append(files, inner...)
+			ignoredWithin = append(ignoredWithin, innerIgnored...)
 		}
 		ignored = append(ignored, ignoredWithin...)
 		if which == "--ignored" {
@@ -88,7 +90,9 @@ func List(ctx context.Context, repository string) (taken, ignored []string, err 
 func git(ctx context.Context, repository string, input []string, args ...string) ([]string, error) {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Dir, cmd.Stdin, cmd.Stderr = repository, strings.NewReader(strings.Join(input, "\x00")), &stderr
+	cmd.Dir = repository
+	cmd.Stdin = strings.NewReader(strings.Join(input, "\x00"))
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if exit, exited := errors.AsType[*exec.ExitError](err); err != nil && (!exited || exit.ExitCode() != 1) { // 1 says that none is ignored
 		return nil, diag.Errorf(repository, "git cannot tell which files it ignores here: %v", err).

@@ -82,7 +82,8 @@ func TestUntouchedEntriesStayByteForByte(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		entries, local := maps.Clone(file.Entries), addr.Implied("local").On(addr.TerraformHost)
+		entries := maps.Clone(file.Entries)
+		local := addr.Implied("local").On(addr.TerraformHost)
 		entries[addr.Implied("time").On(addr.TerraformHost)] = entries[local]
 		delete(entries, local)
 		want := "# Mine.\n\n" + kept + "\n\nprovider \"registry.terraform.io/hashicorp/time\" {\n  version = \"2.6.1\"\n}\n"

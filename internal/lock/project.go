@@ -55,7 +55,8 @@ func Load(dir string) (*Project, error) {
 		}
 	}
 	if p.providers.Exists() && len(strings.TrimSpace(string(p.providers.original))) == 0 {
-		return nil, diag.Errorf(ProviderFile, "is empty").WithFix("restore it from version control, or delete it to resolve every provider again")
+		return nil, diag.Errorf(ProviderFile, "is empty").
+			WithFix("restore it from version control, or delete it to resolve every provider again")
 	}
 	p.Shared = p.providers.Entries
 	return p, nil
@@ -134,7 +135,7 @@ type Update struct {
 func (p *Project) Updates(next State) ([]Update, error) {
 	var updates []Update
 	if !maps.EqualFunc(p.Shared, next.Shared, Entry.Equal) {
-		updates = append(updates, Update{ProviderFile, p.providers.original, p.providers.With(next.Shared)})
+		updates = append(updates, Update{Name: ProviderFile, Old: p.providers.original, New: p.providers.With(next.Shared)})
 	}
 	before, err := renderOwn(p.State)
 	if err != nil {
@@ -143,7 +144,7 @@ func (p *Project) Updates(next State) ([]Update, error) {
 	after, err := renderOwn(next)
 	if err == nil && !slices.Equal(before, after) {
 		// Ours goes first: a crash between the two then leaves stacks on their own versions, not on a shared one.
-		updates = slices.Insert(updates, 0, Update{OwnFile, p.own, after})
+		updates = slices.Insert(updates, 0, Update{Name: OwnFile, Old: p.own, New: after})
 	}
 	return updates, err
 }

@@ -126,7 +126,8 @@ func ParseProviders(name string, data []byte) (Providers, error) {
 		if rest, _, _ := bytes.Cut(text[next:], []byte("\n")); !bytes.Contains(rest, []byte("/*")) {
 			next += len(bytes.TrimRight(rest, "\r")) // a comment after the closing brace
 		}
-		f.Entries[p], f.blocks[p] = entry, strings.TrimLeft(string(text[end:next]), "\r\n")
+		f.Entries[p] = entry
+		f.blocks[p] = strings.TrimLeft(string(text[end:next]), "\r\n")
 		end = next
 	}
 	if end > 0 {

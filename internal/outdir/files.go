@@ -44,7 +44,8 @@ func (c copier) claimOn(name string) claim {
 	if c.stack == "" {
 		return claim{digests: c.dir.ledger.Files[name]}
 	}
-	document, folder := c.dir.found(c.stack), stack.AssetFolder(name)
+	document := c.dir.found(c.stack)
+	folder := stack.AssetFolder(name)
 	return claim{
 		digests: slices.Concat(c.dir.ledger.Stacks[c.stack].Files[name], document.files[name], c.proved[c.stack][name]),
 		hashed:  hashedAssetFolder.MatchString(folder),
@@ -96,7 +97,8 @@ func addsNoFile(link stack.File) bool {
 
 func (c copier) keepPermissions(change owned.Change, existing fs.FileInfo) {
 	if !c.Check && runtime.GOOS != "windows" && existing.Mode().Perm() != owned.Permissions(*change.File) {
-		change.Action, change.OnlyPermissions = owned.Update, true
+		change.Action = owned.Update
+		change.OnlyPermissions = true
 		c.Add(change)
 	}
 }
@@ -120,7 +122,8 @@ func (c copier) clearWayTo(full string) (cleared bool, err error) {
 
 // replace deals with something else in the place of a copy, and returns what will be there.
 func (c copier) replace(change owned.Change, wanted string) string {
-	file, existing := *change.File, c.Folder.Abs(change.Name)
+	file := *change.File
+	existing := c.Folder.Abs(change.Name)
 	held, err := c.Folder.Holding(change.Name)
 	if err != nil || held == wanted && (c.Check || file.Kind == filetree.Link) {
 		c.Fail(err)

@@ -44,7 +44,8 @@ func TestEachFormGivesWayToEachOther(t *testing.T) {
 				_, err := write(t, dir, outdir.Request{}, "a", "first", "src")
 				stagetest.Mentions(t, err, "")
 			}
-			got, want := shell(t, dir, "cd out/stacks/a/src; "+listing), shell(t, dir, "cd src; "+listing)
+			got := shell(t, dir, "cd out/stacks/a/src; "+listing)
+			want := shell(t, dir, "cd src; "+listing)
 			if changes, err := write(t, dir, outdir.Request{}, "a", "first", "src"); got != want || changes != "" || err != nil {
 				t.Errorf("from %s to %s gives\n%swant\n%sand then %q (%v)", from, to, got, want, changes, err)
 			}

@@ -78,7 +78,8 @@ func (l ledger) during(next ledger) ledger {
 	maps.Copy(both.Stacks, l.Stacks)
 	for name, r := range next.Stacks {
 		old := l.Stacks[name]
-		r.Files, r.Locked = old.Files.Union(r.Files), owned.Union(old.Locked, r.Locked)
+		r.Files = old.Files.Union(r.Files)
+		r.Locked = owned.Union(old.Locked, r.Locked)
 		r.UserOwnsVersions = old.UserOwnsVersions || r.UserOwnsVersions
 		if r.Former.IsZero() {
 			r.Former = old.Former

@@ -99,7 +99,9 @@ func (l loan) startOver(name string) (err error) {
 
 // settle gives a file that was in doubt to the app or to the user. Of one that may still be either's, nothing is dropped.
 func (l loan) settle(name, staging string, cameAgain bool) error {
-	file, saved, spare := l.files.Abs(name), l.aside.path(savedFolder, name), l.aside.path(spareFolder, name)
+	file := l.files.Abs(name)
+	saved := l.aside.path(savedFolder, name)
+	spare := l.aside.path(spareFolder, name)
 	switch {
 	case !cameAgain:
 		if err := move(saved, file); err != nil {
@@ -121,7 +123,8 @@ func (l loan) settle(name, staging string, cameAgain bool) error {
 
 // keepVersions puts what each run has left in a file beside it.
 func (l loan) keepVersions(name string) error {
-	file, saved := l.files.Abs(name), l.aside.path(savedFolder, name)
+	file := l.files.Abs(name)
+	saved := l.aside.path(savedFolder, name)
 	kept := owned.SpareName(file)
 	l.log.Report(diag.Warningf(l.files.Label(name), "was written each time that the app ran, so it is taken for the app's").
 		WithDetail("in case you saved it, it is also in " + filepath.Base(kept)))

@@ -68,7 +68,8 @@ func TestWhatIsSavedDuringALoanIsTheUsers(t *testing.T) {
 			stagetest.Mentions(t, err, "")
 			previous, err := outdir.Open(dir, filepath.Join(dir, "out"), console.New(nil))
 			stagetest.Mentions(t, err, "")
-			folder, runs := previous.Folder("a"), 0
+			folder := previous.Folder("a")
+			runs := 0
 			err = previous.Lend(filepath.Join(dir, "staging"), func() error {
 				stagetest.Files{"cdk.tf.json": "{}"}.Write(t, folder)
 				c.app.Write(t, folder)
@@ -82,7 +83,8 @@ func TestWhatIsSavedDuringALoanIsTheUsers(t *testing.T) {
 				}
 				return nil
 			})
-			kept, staged := contents(folder), contents(filepath.Join(dir, "staging/stacks/a"))
+			kept := contents(folder)
+			staged := contents(filepath.Join(dir, "staging/stacks/a"))
 			if kept != c.kept || staged != c.staged || runs != c.runs || (err != nil) != c.fails {
 				t.Errorf("after %d runs the folder has %q, and the app has written %q (%v)", runs, kept, staged, err)
 			}

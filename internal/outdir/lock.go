@@ -17,7 +17,8 @@ import (
 
 // lock gives a stack's folder just the entries that it needs, and returns the releases in it and the entries that have left.
 func (p *planner) lock(s Stack, last record) (locked []string, retired lock.Entries) {
-	name, ours := inStack(s.Name, lock.ProviderFile), last.Locked
+	name := inStack(s.Name, lock.ProviderFile)
+	ours := last.Locked
 	data, odd, ok := p.read(name)
 	if !ok {
 		return nil, nil
@@ -41,7 +42,8 @@ func (p *planner) lock(s Stack, last record) (locked []string, retired lock.Entr
 		s.Lock = nil
 	}
 
-	entries, retired := lock.Entries{}, lock.Entries{}
+	entries := lock.Entries{}
+	retired = lock.Entries{}
 	for _, before := range []lock.Entries{last.Retired, existing.Entries} {
 		for provider, entry := range before {
 			if s.Lock.Find(provider).Version.IsZero() && !s.Manifest.ModuleMode {
@@ -56,7 +58,8 @@ func (p *planner) lock(s Stack, last record) (locked []string, retired lock.Entr
 		}
 	}
 	for _, provider := range slices.SortedFunc(maps.Keys(s.Lock), addr.Provider.Compare) {
-		entry, theirs := s.Lock[provider], existing.Entries.Find(provider)
+		entry := s.Lock[provider]
+		theirs := existing.Entries.Find(provider)
 		entries[provider] = entry.Merge(theirs) // the engine may have added this platform's hash
 		locked = append(locked, lock.Release(provider, entry))
 		before := s.Providers[provider]
@@ -100,15 +103,18 @@ func (p *planner) handOver(s Stack, last record) (locked []string) {
 	if data == nil || odd || err != nil {
 		return nil
 	}
-	ours, entries := bytes.Equal(fsutil.UnixLines(data), existing.Entries.Render()), maps.Clone(existing.Entries)
+	ours := bytes.Equal(fsutil.UnixLines(data), existing.Entries.Render())
+	entries := maps.Clone(existing.Entries)
 	var refused []string
 	for _, provider := range slices.SortedFunc(maps.Keys(entries), addr.Provider.Compare) {
-		entry, known := entries[provider], s.Providers[provider]
+		entry := entries[provider]
+		known := s.Providers[provider]
 		if _, used := s.Providers[provider]; used {
 			ours = ours && (slices.Contains(last.Locked, lock.Release(provider, entry)) || slices.ContainsFunc(known.Known, entry.Equal))
 		}
 		if !known.Required.IsZero() && !known.Required.Allows(entry.Version) && !s.Lock[provider].Version.IsZero() {
-			refused, entries[provider] = append(refused, lock.Release(provider, entry)), s.Lock[provider]
+			refused = append(refused, lock.Release(provider, entry))
+			entries[provider] = s.Lock[provider]
 		}
 		locked = append(locked, lock.Release(provider, entries[provider]))
 	}

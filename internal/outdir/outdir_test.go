@@ -18,11 +18,17 @@ import (
 
 // write asks for one stack with a local value and copies of some of the project's files, and lists what changed.
 func write(t *testing.T, dir string, r outdir.Request, name, value string, files ...string) (string, error) {
-	s := outdir.Stack{Name: name, Manifest: protocol.NewManifestStack(name), Document: jsondoc.FromValid([]byte(`{"locals": {"a": "` + value + `"}}`))}
+	s := outdir.Stack{
+		Name:     name,
+		Manifest: protocol.NewManifestStack(name),
+		Document: jsondoc.FromValid([]byte(`{"locals": {"a": "` + value + `"}}`)),
+	}
 	for _, file := range files {
 		s.Files = append(s.Files, listed(t, dir, file)...)
 	}
-	r.Stacks, r.Version, r.UserOwnsVersions = []outdir.Stack{s}, "test", func(string) bool { return false }
+	r.Stacks = []outdir.Stack{s}
+	r.Version = "test"
+	r.UserOwnsVersions = func(string) bool { return false }
 	previous, err := outdir.Open(dir, filepath.Join(dir, "out"), console.New(nil))
 	if err != nil {
 		return "", err
@@ -56,15 +62,45 @@ func TestWhichFilesAreOurs(t *testing.T) {
 		files       []string
 		want, error string
 	}{
-		"nothing new":             {files: []string{"f.txt"}},
-		"other line ends":         {edit: [3]string{document, "\n", "\r\n"}, files: []string{"f.txt"}},
-		"the source changed":      {edit: [3]string{"f.txt", "", "new"}, files: []string{"f.txt"}, want: "update a/f.txt, update a/cdk.tf.json"},
-		"and there is no ledger":  {edit: [3]string{"f.txt", "", "new"}, remove: ledger, files: []string{"f.txt"}, want: "update a/f.txt, update a/cdk.tf.json"},
-		"an edited document":      {edit: [3]string{document, "first", "mine"}, files: []string{"f.txt"}, error: "was edited after tfsynth wrote it"},
-		"an edited copy":          {edit: [3]string{copied, "", "mine"}, files: []string{"f.txt"}, error: "was edited after tfsynth wrote it"},
-		"forced":                  {edit: [3]string{copied, "", "mine"}, request: outdir.Request{Force: true}, files: []string{"f.txt"}, want: "update a/f.txt"},
-		"a file in the way":       {edit: [3]string{"out/stacks/a/g.txt", "", "mine"}, files: []string{"f.txt", "g.txt"}, error: "is in the way"},
-		"another manifest":        {edit: [3]string{"out/manifest.json", "", `{"name": "web app"}`}, files: []string{"f.txt"}, error: "is in the way"},
+		"nothing new":     {files: []string{"f.txt"}},
+		"other line ends": {edit: [3]string{document, "\n", "\r\n"}, files: []string{"f.txt"}},
+		"the source changed": {
+			edit:  [3]string{"f.txt", "", "new"},
+			files: []string{"f.txt"},
+			want:  "update a/f.txt, update a/cdk.tf.json",
+		},
+		"and there is no ledger": {
+			edit:   [3]string{"f.txt", "", "new"},
+			remove: ledger,
+			files:  []string{"f.txt"},
+			want:   "update a/f.txt, update a/cdk.tf.json",
+		},
+		"an edited document": {
+			edit:  [3]string{document, "first", "mine"},
+			files: []string{"f.txt"},
+			error: "was edited after tfsynth wrote it",
+		},
+		"an edited copy": {
+			edit:  [3]string{copied, "", "mine"},
+			files: []string{"f.txt"},
+			error: "was edited after tfsynth wrote it",
+		},
+		"forced": {
+			edit:    [3]string{copied, "", "mine"},
+			request: outdir.Request{Force: true},
+			files:   []string{"f.txt"},
+			want:    "update a/f.txt",
+		},
+		"a file in the way": {
+			edit:  [3]string{"out/stacks/a/g.txt", "", "mine"},
+			files: []string{"f.txt", "g.txt"},
+			error: "is in the way",
+		},
+		"another manifest": {
+			edit:  [3]string{"out/manifest.json", "", `{"name": "web app"}`},
+			files: []string{"f.txt"},
+			error: "is in the way",
+		},
 		"a copy that is not due":  {want: "update a/cdk.tf.json, delete a/f.txt"},
 		"but was edited":          {edit: [3]string{copied, "", "mine"}, want: "update a/cdk.tf.json"},
 		"a stack that is gone":    {stack: "b", want: "create b/cdk.tf.json, delete a/cdk.tf.json, delete a/f.txt, update manifest.json"},

@@ -120,7 +120,13 @@ func NewPlan(d *Previous, r Request) (*Plan, error) {
 
 func (p *planner) stack(s Stack) {
 	last := p.dir.ledger.Stacks[s.Name]
-	next := record{Place: s.Place, Former: s.Former, Files: owned.Claims{}, UserOwnsVersions: s.UserOwnsVersions, KeepsLock: s.UserOwnsVersions && !s.UserOwnsLock}
+	next := record{
+		Place:            s.Place,
+		Former:           s.Former,
+		Files:            owned.Claims{},
+		UserOwnsVersions: s.UserOwnsVersions,
+		KeepsLock:        s.UserOwnsVersions && !s.UserOwnsLock,
+	}
 	doc := unstamped(s.Document)
 	p.prove(s)
 	// Assets come first, so that a crash never leaves a document without them.
@@ -148,12 +154,14 @@ func (p *planner) stack(s Stack) {
 
 // terraform makes a stamped file hold doc, or removes it if doc is nil.
 func (p *planner) terraform(stackName, file string, doc *jsondoc.Node) {
-	name, projectDir := inStack(stackName, file), p.dir.projectDir
+	name := inStack(stackName, file)
+	projectDir := p.dir.projectDir
 	existing, odd, ok := p.read(name)
 	change := owned.Change{Name: name, Action: owned.Delete}
 	if doc != nil {
 		doc = doc.CloneAt(grammar.Comment)
-		change.Data, change.Action = stamped(doc, projectDir), owned.Update
+		change.Data = stamped(doc, projectDir)
+		change.Action = owned.Update
 	}
 	if !ok || existing == nil && doc == nil || existing != nil && doc != nil && bytes.Equal(existing, change.Data) {
 		return

@@ -21,7 +21,8 @@ func provedOurs(dir string) (names []string, proved bool) {
 	if err != nil || len(listing.Dangling) > 0 {
 		return nil, false
 	}
-	name, named := filepath.Base(dir), listing.Named()
+	name := filepath.Base(dir)
+	named := listing.Named()
 	contents := filetree.Contents(named)
 	hashOfModule, _ := stack.ModuleHash(named)
 	hashOfFolder, _ := filetree.Hash(contents)
@@ -85,7 +86,8 @@ func compareArchives(a, b string) (sameFiles, sameForm bool) {
 			return false, false
 		}
 		defer archive.Close()
-		files[i], forms[i] = map[string][3]uint64{}, map[string]fs.FileMode{}
+		files[i] = map[string][3]uint64{}
+		forms[i] = map[string]fs.FileMode{}
 		for _, f := range archive.File {
 			if !f.Mode().IsDir() {
 				files[i][f.Name] = [3]uint64{f.UncompressedSize64, uint64(f.CRC32), uint64(f.Mode() & 0o100)}

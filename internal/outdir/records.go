@@ -92,7 +92,8 @@ func (d Records) Settle(states States, stacks []string) error {
 	if err := d.SaveStates(states); err != nil {
 		return err
 	}
-	settled, changed := d.ledger, false
+	settled := d.ledger
+	changed := false
 	settled.Stacks = maps.Clone(settled.Stacks)
 	for _, name := range stacks {
 		if r := d.ledger.Stacks[name]; !r.Former.IsZero() {
@@ -137,7 +138,8 @@ func (d Records) writePrivate(name string, data []byte) error {
 		return err
 	}
 	if odd {
-		return diag.Errorf(d.files.Label(name), "is a symbolic link or a folder where tfsynth needs a file of its own").WithFix("move it away")
+		return diag.Errorf(d.files.Label(name), "is a symbolic link or a folder where tfsynth needs a file of its own").
+			WithFix("move it away")
 	}
 	if _, err := d.private(); err != nil {
 		return err
@@ -171,7 +173,8 @@ func (d Records) Seeds(name string, shared lock.Entries) lock.Entries {
 // SeedLock puts those in the stack's folder. A lock that is the user's gets only further hashes, as init would give it.
 // Init removes the entries that it does not need; restore then puts the file's own bytes back.
 func (d Records) SeedLock(name string, seeds lock.Entries) (restore func(), err error) {
-	file, recorded := inStack(name, lock.ProviderFile), d.ledger.Stacks[name]
+	file := inStack(name, lock.ProviderFile)
+	recorded := d.ledger.Stacks[name]
 	original, odd, err := d.files.Read(file)
 	existing, invalid := d.Lock(name)
 	own := lock.Entries{}

@@ -43,7 +43,8 @@ func Recover(output string, report func(*diag.Diagnostic)) error {
 
 // putBack drops a file only if what is in its place proves it redundant. Otherwise both stay.
 func (a aside) putBack(folder, name string, entry fs.DirEntry, output string, report func(*diag.Diagnostic)) error {
-	held, target := a.path(folder, name), filepath.Join(output, name)
+	held := a.path(folder, name)
+	target := filepath.Join(output, name)
 	_, err := os.Lstat(target)
 	isFree := err != nil
 	switch {

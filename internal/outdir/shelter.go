@@ -66,7 +66,8 @@ func (m sheltering) check(s Shelter) error {
 	s = m.asUsed(s)
 	var errs []error
 	for _, name := range s.Workspaces() {
-		from, to := filepath.Join(s.From, name), filepath.Join(s.To, name)
+		from := filepath.Join(s.From, name)
+		to := filepath.Join(s.To, name)
 		lock := filepath.Join(from, ".terraform.tfstate.lock.info")
 		switch {
 		case fsutil.Exists(lock):
@@ -127,7 +128,8 @@ func (s Shelter) create(project string) error {
 }
 
 func (s Shelter) take(workspace string) error {
-	from, to := filepath.Join(s.From, workspace), filepath.Join(s.To, workspace)
+	from := filepath.Join(s.From, workspace)
+	to := filepath.Join(s.To, workspace)
 	if holdsFiles(to) {
 		return os.Remove(from) // which is empty
 	}

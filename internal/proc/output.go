@@ -35,7 +35,9 @@ func pipeOutput(cmd *exec.Cmd, patience Patience) (*output, error) {
 			if patience == Unlimited {
 				writer = relayed(writer)
 			}
-			pipes[to], out.readers, out.writers = writer, append(out.readers, reader), append(out.writers, writer)
+			pipes[to] = writer
+			out.readers = append(out.readers, reader)
+			out.writers = append(out.writers, writer)
 			out.copying.Go(func() { out.copy(to, reader) })
 		}
 		*stream = pipes[to]

@@ -43,7 +43,8 @@ func (p *Project) declaration(argument, name string) (Declaration, error) {
 		return Declaration{}, err
 	}
 	if addr.IsLocal(m.Source) && !fsutil.IsDir(p.Path(m.Source)) {
-		return Declaration{}, diag.Errorf("", "the module folder %s does not exist", m.Source).WithFix("give a path relative to %s", FileName)
+		return Declaration{}, diag.Errorf("", "the module folder %s does not exist", m.Source).
+			WithFix("give a path relative to %s", FileName)
 	}
 	d := Declaration{List: ModulesKey, Name: name, Source: m.Source, Constraint: m.Version}
 	d.Index = slices.IndexFunc(p.Modules, func(other Module) bool {
@@ -68,7 +69,13 @@ func (p *Project) providerDeclaration(entry, name string) (Declaration, error) {
 	if err != nil {
 		return Declaration{}, err
 	}
-	d := Declaration{List: ProvidersKey, Index: -1, Name: name, Source: strings.TrimPrefix(provider.Source, "hashicorp/"), Constraint: provider.Constraint.String()}
+	d := Declaration{
+		List:       ProvidersKey,
+		Index:      -1,
+		Name:       name,
+		Source:     strings.TrimPrefix(provider.Source, "hashicorp/"),
+		Constraint: provider.Constraint.String(),
+	}
 	other := p.ProviderNamed(cmp.Or(name, provider.Name))
 	if other == nil && name == "" {
 		other = p.ProviderFor("", provider.Address, pinning.Version{})
@@ -79,7 +86,8 @@ func (p *Project) providerDeclaration(entry, name string) (Declaration, error) {
 	if other.Address.Short() != provider.Address.Short() {
 		return d, diag.Errorf(other.Where, "the name %q already means %s", other.Name, other.Source).WithFix("choose another with --name")
 	}
-	d.Index, d.Constraint = other.Index, cmp.Or(d.Constraint, wildcard(entry), other.Constraint.String())
+	d.Index = other.Index
+	d.Constraint = cmp.Or(d.Constraint, wildcard(entry), other.Constraint.String())
 	return d, nil
 }
 

@@ -44,7 +44,8 @@ func ParseProvider(entry string) (Provider, error) {
 	source, version, found := strings.Cut(entry, "@")
 	if i := strings.IndexAny(entry, "~<>=!"); !found && i > 0 {
 		// A missing "@" is common in real files, and can mean only one thing.
-		source, version = entry[:i], entry[i:]
+		source = entry[:i]
+		version = entry[i:]
 	}
 	return newProvider("", source, version)
 }
@@ -82,7 +83,13 @@ func newModule(name, source, version string) (Module, error) {
 	if err != nil {
 		return Module{}, err
 	}
-	m := Module{Module: parsed, Name: cmp.Or(name, defaultModuleName(parsed)), Version: anyAsEmpty(version), Typed: strings.TrimSpace(source), Short: name == ""}
+	m := Module{
+		Module:  parsed,
+		Name:    cmp.Or(name, defaultModuleName(parsed)),
+		Version: anyAsEmpty(version),
+		Typed:   strings.TrimSpace(source),
+		Short:   name == "",
+	}
 	switch {
 	case !m.IsRegistry() && !addr.IsLocal(m.Source) && !strings.ContainsAny(strings.SplitN(m.Source, "/", 2)[0], ".:") && !path.IsAbs(m.Source):
 		return m, fmt.Errorf("%q is not a module source: write NAMESPACE/NAME/SYSTEM@CONSTRAINT, a path that starts with ./, or a git address",
@@ -150,7 +157,8 @@ func (r *reader) providers(list *jsondoc.Node) (providers []Provider) {
 		return p, err
 	}
 	declarations(r, list, ParseProvider, long, func(p Provider, where string, index int) {
-		p.Where, p.Index = where, index
+		p.Where = where
+		p.Index = index
 		i := slices.IndexFunc(providers, func(other Provider) bool { return other.Name == p.Name })
 		if i < 0 {
 			providers = append(providers, p)
@@ -199,7 +207,8 @@ func (p *Project) ProviderFor(name string, address addr.Provider, bindings pinni
 			score++
 		}
 		if declared.Address.Short() == address.Short() && score > bestScore {
-			best, bestScore = &p.Providers[i], score
+			best = &p.Providers[i]
+			bestScore = score
 		}
 	}
 	return best
@@ -215,7 +224,8 @@ func (p *Project) ModuleFor(name string, source addr.Module, own pinning.Constra
 		if m.Address() != source.Address() {
 			continue
 		}
-		declared, score := m.Constraint(dialect), 0
+		declared := m.Constraint(dialect)
+		score := 0
 		for _, fits := range []bool{declared.And(own).Satisfiable(), m.Version == own.String(), m.Name == name, m.Subdir == source.Subdir} {
 			score *= 2
 			if fits {
@@ -223,7 +233,9 @@ func (p *Project) ModuleFor(name string, source addr.Module, own pinning.Constra
 			}
 		}
 		if score > bestScore {
-			best, constraint, bestScore = &p.Modules[i], declared, score
+			best = &p.Modules[i]
+			constraint = declared
+			bestScore = score
 		}
 	}
 	return best, constraint

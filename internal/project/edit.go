@@ -82,7 +82,8 @@ func (d Declaration) apply(text []byte, root *hujson.Value) []byte {
 		if i := strings.IndexAny(spelled, "@~<>=!?"); i > 0 {
 			spelled = spelled[:i]
 		}
-		d.Name, d.Source = "", strings.TrimSpace(spelled)
+		d.Name = ""
+		d.Source = strings.TrimSpace(spelled)
 		return replace(text, existing, d.entry())
 	}
 	if version := existing.Find("/version"); version != nil {
@@ -101,11 +102,13 @@ func appendItem(text []byte, container *hujson.Value, item string) []byte {
 	switch c := container.Value.(type) {
 	case *hujson.Array:
 		if n := len(c.Elements); n > 0 {
-			start, last = &c.Elements[n-1], &c.Elements[n-1]
+			start = &c.Elements[n-1]
+			last = &c.Elements[n-1]
 		}
 	case *hujson.Object:
 		if n := len(c.Members); n > 0 {
-			start, last = &c.Members[n-1].Name, &c.Members[n-1].Value
+			start = &c.Members[n-1].Name
+			last = &c.Members[n-1].Value
 		}
 	}
 	closing := container.EndOffset - 1

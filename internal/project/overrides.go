@@ -47,7 +47,7 @@ func (p *Project) LoadOverrides(path string) ([]OverrideGroup, error) {
 				WithFix(`write {"*": {"PATH": VALUE}} to override every stack`))
 			continue
 		}
-		groups = append(groups, OverrideGroup{strings.TrimSpace(pattern), r.at(paths), r.overrideEntries(paths)})
+		groups = append(groups, OverrideGroup{Pattern: strings.TrimSpace(pattern), Where: r.at(paths), Entries: r.overrideEntries(paths)})
 	}
 	return groups, errors.Join(r.errs...)
 }

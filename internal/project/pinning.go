@@ -139,13 +139,15 @@ func (r *reader) pinning(n *jsondoc.Node) Pinning {
 		object := r.expect(key, entry, jsondoc.Object)
 		r.knownKeys(key, object, layerKeys...)
 		layer := r.layer(key, object)
-		layer.Pattern, layer.Where = strings.TrimSpace(pattern), r.at(entry)
+		layer.Pattern = strings.TrimSpace(pattern)
+		layer.Where = r.at(entry)
 		p.Stacks = append(p.Stacks, layer)
 	}
 	for _, item := range r.expect("pinning.platforms", n.Get("platforms"), jsondoc.Array).List() {
 		platform := strings.ToLower(r.text("a platform", item))
 		if item.Is(jsondoc.String) && !platformName.MatchString(platform) {
-			r.report(diag.Errorf(r.at(item), "%q is not a platform", item.Text).WithFix("write OS_ARCH, such as linux_amd64 or darwin_arm64"))
+			r.report(diag.Errorf(r.at(item), "%q is not a platform", item.Text).
+				WithFix("write OS_ARCH, such as linux_amd64 or darwin_arm64"))
 		}
 		p.Platforms = append(p.Platforms, platform)
 	}
@@ -181,7 +183,7 @@ func (r *reader) rule(key string, n *jsondoc.Node) Rule {
 	if err != nil {
 		r.fail(n, "%s: %v", key, err)
 	}
-	return Rule{policy, key, r.at(n)}
+	return Rule{Policy: policy, Key: key, Where: r.at(n)}
 }
 
 func (r *reader) rules(key string, n *jsondoc.Node) map[string]Rule {

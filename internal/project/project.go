@@ -142,7 +142,7 @@ func (p *Project) read(r *reader, key string, value *jsondoc.Node) {
 	case "stacks":
 		for name, path := range r.expect(key, value, jsondoc.Object).Members() {
 			if !isComment(name) {
-				p.Stacks = append(p.Stacks, PlainStack{name, r.text("stacks."+name, path), r.at(path)})
+				p.Stacks = append(p.Stacks, PlainStack{Name: name, Path: r.text("stacks."+name, path), Where: r.at(path)})
 			}
 		}
 	case ProvidersKey:
@@ -161,7 +161,8 @@ func (p *Project) read(r *reader, key string, value *jsondoc.Node) {
 	default:
 		nearest, edits := diag.Nearest(strings.TrimSpace(key), Keys)
 		if edits <= min(2, len(nearest)/3) && !slices.Contains(foreignKeys, key) {
-			p.Warnings = append(p.Warnings, diag.Warningf(r.at(value), "unknown key %q is ignored", key).WithFix("did you mean %q?", nearest))
+			p.Warnings = append(p.Warnings, diag.Warningf(r.at(value), "unknown key %q is ignored", key).
+				WithFix("did you mean %q?", nearest))
 		}
 	}
 }
@@ -176,7 +177,7 @@ func (r *reader) includes(n *jsondoc.Node) (includes []Include) {
 			if path == "" && (item.Is(jsondoc.String) || item.Is(jsondoc.Null)) {
 				r.fail(item, "a path to include is empty")
 			}
-			includes = append(includes, Include{strings.TrimSpace(stacks), r.at(paths), path, r.at(item)})
+			includes = append(includes, Include{Stacks: strings.TrimSpace(stacks), StacksWhere: r.at(paths), Path: path, Where: r.at(item)})
 		}
 	}
 	return includes

@@ -100,7 +100,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	little := []byte{0xff, 0xfe}
 	big := []byte{0xfe, 0xff}
 	for _, unit := range utf16.Encode([]rune(clean)) {
-		little, big = append(little, byte(unit), byte(unit>>8)), append(big, byte(unit>>8), byte(unit))
+		little = append(little, byte(unit), byte(unit>>8))
+		big = append(big, byte(unit>>8), byte(unit))
 	}
 	want := parse(t, clean)
 	for name, text := range map[string]string{

@@ -12,7 +12,8 @@ func TestAnEntryFollowsARename(t *testing.T) {
 		{"!dev-web", false, false}, {"!site", false, true}, {"dev-*", false, true}, {"dev-api", false, false},
 	} {
 		p := &Project{Includes: []Include{{Stacks: c.pattern}}}
-		matches, dropped := roster.Matches(c.pattern, "site"), len(p.Dropped(roster, "dev-web", "site")) > 0
+		matches := roster.Matches(c.pattern, "site")
+		dropped := len(p.Dropped(roster, "dev-web", "site")) > 0
 		if matches != c.matches || dropped != c.dropped {
 			t.Errorf("%s matches: %t, is dropped: %t", c.pattern, matches, dropped)
 		}

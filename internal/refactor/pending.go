@@ -73,9 +73,13 @@ func union[T Move | Ambiguity](known, found []T) []T {
 
 // Open returns what is still to be recorded for a module as it is now. Those of the given moves that fit it come first.
 func (p Pending) Open(stack string, doc *jsondoc.Node, given []Move) (f Findings) {
-	declared, left, reached := declaredIn(doc), endsOf(doc, "from", grammar.Moved, grammar.Removed), endsOf(doc, "to", grammar.Moved)
+	declared := declaredIn(doc)
+	left := endsOf(doc, "from", grammar.Moved, grammar.Removed)
+	reached := endsOf(doc, "to", grammar.Moved)
 	add := func(m Move) {
-		m.Stack, left[TopOf(m.From)], reached[TopOf(m.To)] = stack, true, true
+		m.Stack = stack
+		left[TopOf(m.From)] = true
+		reached[TopOf(m.To)] = true
 		f.Moves = append(f.Moves, m)
 	}
 	for _, m := range given {

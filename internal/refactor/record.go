@@ -87,7 +87,8 @@ func (r *Record) read(key string, value *jsondoc.Node) error {
 	name, from, isMove := strings.Cut(rest, "/")
 	switch to := value.Get("to").Str(); {
 	case !known || protocol.BadStackName(name) != "":
-		return diag.Errorf("", "the key %q is not known", key).WithFix("a move's is stacks/STACK/ADDRESS, and a renamed stack's is stacks/STACK")
+		return diag.Errorf("", "the key %q is not known", key).
+			WithFix("a move's is stacks/STACK/ADDRESS, and a renamed stack's is stacks/STACK")
 	case isMove:
 		m, err := checked(Move{Stack: name, From: from, To: value.Str()})
 		r.movesOf(name)[m.From] = m.To
@@ -96,15 +97,17 @@ func (r *Record) read(key string, value *jsondoc.Node) error {
 	case protocol.BadStackName(to) != "" || to == name:
 		return diag.Errorf("", `stack %s needs its new name under "to"`, name)
 	case r.before(to).From != "":
-		return diag.Errorf("", "stacks %s and %s cannot both have become %s", r.before(to).From, name, to).WithFix("remove one of the two lines")
+		return diag.Errorf("", "stacks %s and %s cannot both have become %s", r.before(to).From, name, to).
+			WithFix("remove one of the two lines")
 	}
-	rename := Rename{name, value.Get("to").Str(), value.Get("keeps").Strings()}
+	rename := Rename{From: name, To: value.Get("to").Str(), Keeps: value.Get("keeps").Strings()}
 	isUnknown := func(kept *jsondoc.Node) bool {
 		kind, setting, _ := strings.Cut(kept.Str(), ".")
 		return !state.LeadsToState(kind, setting)
 	}
 	if !value.Get("keeps").Is(jsondoc.Array) || slices.ContainsFunc(value.Get("keeps").Items, isUnknown) {
-		return diag.Errorf("", `"keeps" must list the settings that lead stack %s to its state, such as "s3.key"`, rename.To).WithFix("restore it from version control")
+		return diag.Errorf("", `"keeps" must list the settings that lead stack %s to its state, such as "s3.key"`, rename.To).
+			WithFix("restore it from version control")
 	}
 	r.renames[name] = rename
 	return nil

@@ -110,7 +110,7 @@ func (o origin) compare(other origin) int {
 func (all origins) sorted() []origin { return slices.SortedFunc(maps.Keys(all), origin.compare) }
 
 func merged(all []*flows) *flows {
-	f := &flows{map[edge]bool{}, map[string]origins{}, map[string]misuse{}, map[string]bool{}}
+	f := &flows{Edges: map[edge]bool{}, Results: map[string]origins{}, Misuses: map[string]misuse{}, Reported: map[string]bool{}}
 	for _, other := range all {
 		maps.Copy(f.Edges, other.Edges)
 		maps.Copy(f.Results, other.Results)
@@ -134,7 +134,8 @@ func (f *flows) solve(positions map[edge]token.Pos) map[string]reach {
 	}
 	reached := map[string]reach{"": {kinds: marked | spread}}
 	for queue := []string{""}; len(queue) > 0; queue = queue[1:] {
-		from, edges := reached[queue[0]], leaving[queue[0]]
+		from := reached[queue[0]]
+		edges := leaving[queue[0]]
 		slices.SortFunc(edges, func(a, b edge) int {
 			return cmp.Or(cmp.Compare(positions[a], positions[b]), strings.Compare(a.To, b.To))
 		})
@@ -158,9 +159,17 @@ type finding struct {
 // check returns a package's flows, with those that it imports, and the misuses that it is the first to bring about.
 func check(fset *token.FileSet, files []*ast.File, pkg *types.Package, info *types.Info, imported []*flows) (*flows, []finding) {
 	t := &tracer{
-		fset: fset, pkg: pkg, info: info, flows: merged(imported), locals: map[types.Object]origins{}, closures: map[types.Object]*ast.FuncLit{},
-		sources: map[types.Object]ast.Expr{}, firsts: map[types.Object]ast.Expr{}, cleared: map[types.Object]bool{},
-		edgeAt: map[edge]token.Pos{}, misuseAt: map[string]token.Pos{},
+		fset:     fset,
+		pkg:      pkg,
+		info:     info,
+		flows:    merged(imported),
+		locals:   map[types.Object]origins{},
+		closures: map[types.Object]*ast.FuncLit{},
+		sources:  map[types.Object]ast.Expr{},
+		firsts:   map[types.Object]ast.Expr{},
+		cleared:  map[types.Object]bool{},
+		edgeAt:   map[edge]token.Pos{},
+		misuseAt: map[string]token.Pos{},
 	}
 	files = slices.DeleteFunc(slices.Clone(files), ast.IsGenerated)
 	t.allowed = allowedLines(fset, files)

@@ -25,9 +25,15 @@ var (
 	measured = &fault{"len measures the marker of a reference, not its value", "use fn.Length"}
 	counted  = &fault{"len counts the one entry that stands for a whole collection", "use the collection's Len"}
 	spelt    = &fault{"a reference is taken apart in Go, where it is only a marker", "let Terraform do that with package fn"}
-	ranged   = &fault{"a Go loop runs over the one entry that stands for a whole collection", "use tf.For, tf.ForEach or tf.Dynamic on the collection"}
-	picked   = &fault{"an entry is taken from what stands for a whole collection", "use the collection's At, or package fn"}
-	hashed   = &fault{"the marker of a reference is hashed or encoded, not its value", "use a function of package fn, such as fn.SHA256, or tf.Base64"}
+	ranged   = &fault{
+		"a Go loop runs over the one entry that stands for a whole collection",
+		"use tf.For, tf.ForEach or tf.Dynamic on the collection",
+	}
+	picked = &fault{"an entry is taken from what stands for a whole collection", "use the collection's At, or package fn"}
+	hashed = &fault{
+		"the marker of a reference is hashed or encoded, not its value",
+		"use a function of package fn, such as fn.SHA256, or tf.Base64",
+	}
 )
 
 // readers has, for packages of the standard library, the functions that take text apart. Those that answer with a number
@@ -319,5 +325,13 @@ func (f finder) note(at ast.Node, fault *fault, of kind, value ast.Expr, all ori
 	position := f.fset.Position(at.Pos())
 	key := fmt.Sprint(position, of, fault.message)
 	f.misuseAt[key] = at.Pos()
-	f.Misuses[key] = misuse{position.Filename, position.Line, position.Column, fault.message, fault.fix, of, append(f.Misuses[key].Origins, all.sorted()...)}
+	f.Misuses[key] = misuse{
+		File:    position.Filename,
+		Line:    position.Line,
+		Column:  position.Column,
+		Message: fault.message,
+		Fix:     fault.fix,
+		Of:      of,
+		Origins: append(f.Misuses[key].Origins, all.sorted()...),
+	}
 }

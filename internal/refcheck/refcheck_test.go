@@ -17,7 +17,8 @@ import (
 func TestExactlyTheMarkedLinesAreReported(t *testing.T) {
 	t.Setenv("GOPROXY", "off")
 	t.Setenv("GOFLAGS", "-trimpath")
-	dir, want := fsutil.Resolved(t.TempDir()), map[string]string{}
+	dir := fsutil.Resolved(t.TempDir())
+	want := map[string]string{}
 	if _, err := scaffold.Init(dir, "example.com/app", false, nil); err != nil {
 		t.Fatal(err)
 	}

@@ -174,7 +174,8 @@ func (t *tracer) narrow(n *ast.TypeSwitchStmt) {
 
 func (t *tracer) addResult(place string, values origins) {
 	if t.Results[place] == nil {
-		t.Results[place], t.grew = origins{}, true
+		t.Results[place] = origins{}
+		t.grew = true
 	}
 	t.grew = t.Results[place].add(values, marked|spread) || t.grew
 }
@@ -198,7 +199,8 @@ func (t *tracer) assignAll(targets, values []ast.Expr) {
 	for i, all := range t.each(values) {
 		name, isName := targets[i].(*ast.Ident)
 		if literal, isFunction := values[min(i, len(values)-1)].(*ast.FuncLit); isFunction && isName && t.closures[t.info.ObjectOf(name)] == nil {
-			t.closures[t.info.ObjectOf(name)], t.grew = literal, true
+			t.closures[t.info.ObjectOf(name)] = literal
+			t.grew = true
 		}
 		if isName && len(targets) == len(values) {
 			t.noteSource(name, values[i])
@@ -240,7 +242,8 @@ func (t *tracer) store(object types.Object, values origins, pos token.Pos) {
 	case place != "":
 		t.lead(values, place, pos)
 	case t.locals[object] == nil:
-		t.locals[object], t.grew = maps.Clone(values), true
+		t.locals[object] = maps.Clone(values)
+		t.grew = true
 	default:
 		t.grew = t.locals[object].add(values, marked|spread) || t.grew
 	}
@@ -249,7 +252,8 @@ func (t *tracer) store(object types.Object, values origins, pos token.Pos) {
 func (t *tracer) lead(values origins, place string, pos token.Pos) {
 	for o := range values {
 		e := edge{o, place}
-		t.Edges[e], t.edgeAt[e] = true, cmp.Or(t.edgeAt[e], pos)
+		t.Edges[e] = true
+		t.edgeAt[e] = cmp.Or(t.edgeAt[e], pos)
 	}
 }
 

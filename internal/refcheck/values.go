@@ -48,9 +48,11 @@ var buffers = regexp.MustCompile(`^\*?(strings\.Builder|bytes\.Buffer)$`)
 // bufferOf returns the strings.Builder or bytes.Buffer that a call works on, if any, and the call's other arguments.
 func (t *tracer) bufferOf(call *ast.CallExpr) (buffer ast.Expr, others []ast.Expr) {
 	if method, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok && t.info.Selections[method] != nil {
-		buffer, others = method.X, call.Args
+		buffer = method.X
+		others = call.Args
 	} else if strings.HasPrefix(t.functionOf(call.Fun), "fmt.Fprint") {
-		buffer, others = call.Args[0], call.Args[1:]
+		buffer = call.Args[0]
+		others = call.Args[1:]
 	}
 	if pointer, ok := buffer.(*ast.UnaryExpr); ok {
 		buffer = pointer.X
@@ -191,7 +193,8 @@ func (t *tracer) result(call *ast.CallExpr, index int, of types.Type) origins {
 
 // substituted puts a call's arguments in place of the function's parameters.
 func (t *tracer) substituted(summary origins, function string, call *ast.CallExpr) origins {
-	all, last := origins{}, under(t.info.TypeOf(call.Fun)).(*types.Signature).Params().Len()-1
+	all := origins{}
+	last := under(t.info.TypeOf(call.Fun)).(*types.Signature).Params().Len() - 1
 	for o := range summary {
 		if method, isMethod := ast.Unparen(call.Fun).(*ast.SelectorExpr); isMethod && o.Place == receiverOf(function) {
 			all.add(t.origins(method.X), o.Kinds)
@@ -211,7 +214,8 @@ func (t *tracer) substituted(summary origins, function string, call *ast.CallExp
 }
 
 func (t *tracer) fromLibrary(call *ast.CallExpr, of types.Type) origins {
-	f, receiver := t.callee(call), ""
+	f := t.callee(call)
+	receiver := ""
 	if f.Signature().Recv() != nil {
 		receiver = libraryType(f.Signature().Recv().Type())
 	}

@@ -59,7 +59,7 @@ var errNotFound = errors.New("404 Not Found")
 // Owner, if set, is the host whose token is meant for location, by its discovery document or by the user's host block.
 func getJSON[T any](ctx context.Context, c *Client, location *url.URL, owner string, target *T) (*url.URL, error) {
 	client := &retryablehttp.Client{
-		HTTPClient:   &http.Client{Timeout: c.timeout, Transport: authorizer{c.config, location, owner}},
+		HTTPClient:   &http.Client{Timeout: c.timeout, Transport: authorizer{config: c.config, origin: location, owner: owner}},
 		RetryMax:     maxRetries,
 		RetryWaitMin: 200 * time.Millisecond, RetryWaitMax: longestWait,
 		CheckRetry: shouldRetry, Backoff: backoff, ErrorHandler: retryablehttp.PassthroughErrorHandler,

@@ -77,10 +77,13 @@ func versionsOf(t *testing.T, c *Client, host string) string {
 
 func TestCredentialSources(t *testing.T) {
 	for want, files := range map[string]map[string]string{
-		"rc":     {".terraformrc": "\ufeffcredentials \"HOST\" {\r\n  token = \"rc\"\r\n}\r\n"},
-		"login":  {".terraform.d/credentials.tfrc.json": `{"credentials": {"HOST": {"token": "login"}}}`},
-		"env":    {".terraformrc": `credentials "HOST" { token = "rc" }`},
-		"helper": {".terraformrc": `credentials_helper "h" { args = ["helper"] }`, ".terraform.d/plugins/terraform-credentials-h": "#!/bin/sh\necho \"{\\\"token\\\": \\\"$1\\\"}\"\n"},
+		"rc":    {".terraformrc": "\ufeffcredentials \"HOST\" {\r\n  token = \"rc\"\r\n}\r\n"},
+		"login": {".terraform.d/credentials.tfrc.json": `{"credentials": {"HOST": {"token": "login"}}}`},
+		"env":   {".terraformrc": `credentials "HOST" { token = "rc" }`},
+		"helper": {
+			".terraformrc": `credentials_helper "h" { args = ["helper"] }`,
+			".terraform.d/plugins/terraform-credentials-h": "#!/bin/sh\necho \"{\\\"token\\\": \\\"$1\\\"}\"\n",
+		},
 	} {
 		t.Run(want, func(t *testing.T) {
 			host, seen := serve(t, reply(listing))
@@ -188,7 +191,8 @@ func TestTokenFollowsDiscovery(t *testing.T) {
 		t.Setenv(cliconfig.TokenVariable(server.Listener.Addr().String()), "sesame")
 		return server.Listener.Addr().String()
 	}
-	secure, insecure := discovery(reply(`{"modules.v1": "https://`+api+`/m/"}`)), discovery(reply(`{"modules.v1": "`+plain.URL+`/m/"}`))
+	secure := discovery(reply(`{"modules.v1": "https://` + api + `/m/"}`))
+	insecure := discovery(reply(`{"modules.v1": "` + plain.URL + `/m/"}`))
 	redirecting := discovery(func(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, "https://"+api+r.URL.Path, http.StatusFound)
 	})
@@ -218,7 +222,10 @@ func TestBrokenConnectionsAreRetried(t *testing.T) {
 func TestAFailingHelperMattersOnlyWhereATokenDoes(t *testing.T) {
 	open, _ := serve(t, reply(listing))
 	closed, _ := serve(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) })
-	c := client(t, map[string]string{".terraformrc": `credentials_helper "h" {}`, ".terraform.d/plugins/terraform-credentials-h": "#!/bin/sh\nexit 1\n"})
+	c := client(t, map[string]string{
+		".terraformrc": `credentials_helper "h" {}`,
+		".terraform.d/plugins/terraform-credentials-h": "#!/bin/sh\nexit 1\n",
+	})
 	if got := versionsOf(t, c, open) + versionsOf(t, c, closed); !strings.HasPrefix(got, "[1.2.0 1.10.0]") || !strings.Contains(got, "gave no usable answer") {
 		t.Error(got)
 	}

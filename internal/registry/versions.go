@@ -30,12 +30,15 @@ func (c *Client) discover(ctx context.Context, host string) (services, error) {
 		c.discoveries[host] = sync.OnceValues(func() (services, error) {
 			s := services{base: &url.URL{Scheme: "https", Host: host, Path: "/.well-known/terraform.json"}}
 			if configured, ok := c.config.Services(host); ok {
-				s.configured, s.Modules, s.Plugins = true, configured["modules.v1"], configured["providers.v1"]
+				s.configured = true
+				s.Modules = configured["modules.v1"]
+				s.Plugins = configured["providers.v1"]
 				return s, nil
 			}
 			var err error
 			if s.base, err = getJSON(ctx, c, s.base, "", &s); errors.Is(err, errNotFound) {
-				err = diag.Errorf("", "%s is not a registry: it answered 404 for /.well-known/terraform.json", host).WithFix("check the host in the source")
+				err = diag.Errorf("", "%s is not a registry: it answered 404 for /.well-known/terraform.json", host).
+					WithFix("check the host in the source")
 			}
 			return s, err
 		})
@@ -54,7 +57,8 @@ func list[T any](ctx context.Context, c *Client, host, kind, path string, target
 	service := map[string]string{"module": s.Modules, "provider": s.Plugins}[kind]
 	base, err := s.base.Parse(service)
 	if service == "" || err != nil || base.Scheme != "https" && base.Scheme != "http" {
-		return diag.Errorf("", "%s offers no %s registry", host, kind).WithFix("check the host in the source, and its host block if it has one")
+		return diag.Errorf("", "%s offers no %s registry", host, kind).
+			WithFix("check the host in the source, and its host block if it has one")
 	}
 	// The host's token follows its own discovery document over HTTPS, but not one that a redirect has led to.
 	var owner string
@@ -110,7 +114,8 @@ type ProviderVersion struct {
 
 // ProviderVersions lists, in ascending order, what the engine could install from all its installation methods.
 func (c *Client) ProviderVersions(ctx context.Context, p addr.Provider, platform string) ([]ProviderVersion, error) {
-	here, fromRegistry := map[pinning.Version]bool{}, map[pinning.Version]bool{}
+	here := map[pinning.Version]bool{}
+	fromRegistry := map[pinning.Version]bool{}
 	var failures []error
 	for _, method := range c.config.Methods(p) {
 		failures = append(failures, c.listMethod(ctx, method, p, func(text string, platforms []string) {
@@ -172,5 +177,6 @@ func (c *Client) listMethod(ctx context.Context, method cliconfig.Method, p addr
 		}
 		return err
 	}
-	return diag.Errorf("", "cannot list the versions of %s in an %s", p, method.Kind).WithFix("use a filesystem or network mirror for this command")
+	return diag.Errorf("", "cannot list the versions of %s in an %s", p, method.Kind).
+		WithFix("use a filesystem or network mirror for this command")
 }

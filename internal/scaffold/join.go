@@ -69,7 +69,8 @@ func (p *plan) join(modulePath string, report func(*diag.Diagnostic)) error {
 	case mod.Module == nil:
 		return diag.Errorf(p.nameOf(file), "names no module").WithFix("add its module line")
 	case modulePath != "" && modulePath != mod.Module.Mod.Path:
-		return diag.Errorf("--module", "the project would join the module %s", mod.Module.Mod.Path).WithFix("leave it out, or start in another folder without --join")
+		return diag.Errorf("--module", "the project would join the module %s", mod.Module.Mod.Path).
+			WithFix("leave it out, or start in another folder without --join")
 	}
 	importPath := path.Join(mod.Module.Mod.Path, relative(root, p.dir))
 	if err := module.CheckImportPath(importPath); err != nil {

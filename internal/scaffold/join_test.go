@@ -40,7 +40,11 @@ func TestInitJoins(t *testing.T) {
 			given: stagetest.Files{"go.work": "go 1.21\n\nuse ./api\n", "api/go.mod": mod}, dir: "infra",
 			want: stagetest.Files{"go.work": "./infra\n", "api/go.mod": "go 1.21"},
 		},
-		"a project":       {given: stagetest.Files{"go.mod": mod, "cdktf.json": "{}"}, problem: "overwrites nothing", want: stagetest.Files{"go.mod": "go 1.21"}},
+		"a project": {
+			given:   stagetest.Files{"go.mod": mod, "cdktf.json": "{}"},
+			problem: "overwrites nothing",
+			want:    stagetest.Files{"go.mod": "go 1.21"},
+		},
 		"no module":       {join: true, problem: "there is no go.mod"},
 		"a broken module": {given: stagetest.Files{"go.mod": "module a\nrequire (\n"}, problem: "go.mod:"},
 	} {

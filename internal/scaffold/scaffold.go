@@ -99,7 +99,8 @@ func Files(dir, modulePath string) (map[string][]byte, error) {
 		modulePath = "example.com/" + strings.Trim(goname.Package(filepath.Base(dir)), "_") + "-infra"
 	}
 	if err := module.CheckImportPath(modulePath); err != nil || modulePath == golang.LibraryModule {
-		return nil, diag.Errorf("--module", "%q cannot be the project's Go module path", modulePath).WithFix("use a path such as example.com/infra")
+		return nil, diag.Errorf("--module", "%q cannot be the project's Go module path", modulePath).
+			WithFix("use a path such as example.com/infra")
 	}
 	files, err := projectFiles(modulePath)
 	if err != nil {

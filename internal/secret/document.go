@@ -71,5 +71,6 @@ func (h hider) value(n *jsondoc.Node, hidden bool) {
 	if h.numbers[n.Text] == 0 {
 		h.numbers[n.Text] = len(h.numbers) + 1
 	}
-	n.Kind, n.Text = jsondoc.String, fmt.Sprintf("(hidden %d)", h.numbers[n.Text])
+	n.Kind = jsondoc.String
+	n.Text = fmt.Sprintf("(hidden %d)", h.numbers[n.Text])
 }

@@ -25,7 +25,8 @@ func WriteFile(dir, label string, settings *jsondoc.Node, hidden func(name strin
 	fields := slices.SortedStableFunc(slices.Values(settings.Fields), func(a, b jsondoc.Field) int {
 		return cmp.Compare(a.Value.Line, b.Value.Line)
 	})
-	text, line := []byte("{"), int32(1)
+	text := []byte("{")
+	line := int32(1)
 	for i, field := range fields {
 		if i > 0 {
 			text = append(text, ',')

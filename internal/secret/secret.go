@@ -63,7 +63,10 @@ func InText(text string) string {
 
 // InDiagnostic is InURLs for each part of a diagnostic.
 func InDiagnostic(d diag.Diagnostic) diag.Diagnostic {
-	d.Where, d.Message, d.Detail, d.Fix = InURLs(d.Where), InURLs(d.Message), InURLs(d.Detail), InURLs(d.Fix)
+	d.Where = InURLs(d.Where)
+	d.Message = InURLs(d.Message)
+	d.Detail = InURLs(d.Detail)
+	d.Fix = InURLs(d.Fix)
 	return d
 }
 

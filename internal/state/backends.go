@@ -52,7 +52,11 @@ var kinds = map[string]kind{
 			if strings.HasSuffix(server, ".amazonaws.com") {
 				server = awsPartition(s["region"])
 			}
-			return address{server, s["bucket"], inWorkspace(workspace, s["key"], path.Join(s.or("workspace_key_prefix", "env:"), workspace, s["key"]))}
+			return address{
+				server:    server,
+				container: s["bucket"],
+				object:    inWorkspace(workspace, s["key"], path.Join(s.or("workspace_key_prefix", "env:"), workspace, s["key"])),
+			}
 		},
 	},
 	"gcs": {
@@ -64,7 +68,11 @@ var kinds = map[string]kind{
 		structured: "impersonate_service_account_delegates",
 		locate: func(s settings, workspace string) address {
 			server := cmp.Or(serverOf(s["storage_custom_endpoint"]), s.or("universe_domain", "googleapis.com"))
-			return address{server, s["bucket"], path.Join(strings.TrimLeft(s["prefix"], "/"), workspace+".tfstate")}
+			return address{
+				server:    server,
+				container: s["bucket"],
+				object:    path.Join(strings.TrimLeft(s["prefix"], "/"), workspace+".tfstate"),
+			}
 		},
 	},
 	"azurerm": {
@@ -75,7 +83,11 @@ var kinds = map[string]kind{
 		reaching: "resource_group_name subscription_id tenant_id client_id",
 		locate: func(s settings, workspace string) address {
 			cloud := strings.ToLower(cmp.Or(s["metadata_host"], s["environment"], "public"))
-			return address{cloud, s["storage_account_name"] + "/" + s["container_name"], inWorkspace(workspace, s["key"], s["key"]+"env:"+workspace)}
+			return address{
+				server:    cloud,
+				container: s["storage_account_name"] + "/" + s["container_name"],
+				object:    inWorkspace(workspace, s["key"], s["key"]+"env:"+workspace),
+			}
 		},
 	},
 	HTTP: {
@@ -88,28 +100,44 @@ var kinds = map[string]kind{
 		},
 	},
 	postgres: {
-		deciding: []setting{{name: "conn_str", env: "PG_CONN_STR", required: true}, {name: "schema_name", env: "PG_SCHEMA_NAME"}, {name: "table_name", env: "PG_TABLE_NAME"}},
+		deciding: []setting{
+			{name: "conn_str", env: "PG_CONN_STR", required: true},
+			{name: "schema_name", env: "PG_SCHEMA_NAME"},
+			{name: "table_name", env: "PG_TABLE_NAME"},
+		},
 		locate: func(s settings, workspace string) address {
-			return address{databaseOf(s["conn_str"]), s.or("schema_name", "terraform_remote_state") + "." + s.or("table_name", "states"), workspace}
+			return address{
+				server:    databaseOf(s["conn_str"]),
+				container: s.or("schema_name", "terraform_remote_state") + "." + s.or("table_name", "states"),
+				object:    workspace,
+			}
 		},
 	},
 	"consul": {
 		deciding: []setting{{name: "address", env: "CONSUL_HTTP_ADDR"}, {name: "datacenter"}, {name: "path", required: true}},
 		reaching: "scheme ca_file",
 		locate: func(s settings, workspace string) address {
-			return address{serverOf(s.or("address", "127.0.0.1:8500")), s["datacenter"], inWorkspace(workspace, s["path"], s["path"]+"-env:"+workspace)}
+			return address{
+				server:    serverOf(s.or("address", "127.0.0.1:8500")),
+				container: s["datacenter"],
+				object:    inWorkspace(workspace, s["path"], s["path"]+"-env:"+workspace),
+			}
 		},
 	},
 	"kubernetes": {
 		deciding: []setting{
-			{name: "host", env: "KUBE_HOST"}, {name: "config_path", env: "KUBE_CONFIG_PATH"}, {name: "config_paths", env: "KUBE_CONFIG_PATHS"},
-			{name: "config_context", env: "KUBE_CTX"}, {name: "config_context_cluster", env: "KUBE_CTX_CLUSTER"},
-			{name: "namespace", env: "KUBE_NAMESPACE"}, {name: "secret_suffix", required: true},
+			{name: "host", env: "KUBE_HOST"},
+			{name: "config_path", env: "KUBE_CONFIG_PATH"},
+			{name: "config_paths", env: "KUBE_CONFIG_PATHS"},
+			{name: "config_context", env: "KUBE_CTX"},
+			{name: "config_context_cluster", env: "KUBE_CTX_CLUSTER"},
+			{name: "namespace", env: "KUBE_NAMESPACE"},
+			{name: "secret_suffix", required: true},
 		},
 		structured: "labels config_paths",
 		locate: func(s settings, workspace string) address {
 			cluster := cmp.Or(serverOf(s["host"]), cmp.Or(s["config_path"], s["config_paths"])+" "+cmp.Or(s["config_context_cluster"], s["config_context"]))
-			return address{cluster, s.or("namespace", "default"), workspace + "-" + s["secret_suffix"]}
+			return address{server: cluster, container: s.or("namespace", "default"), object: workspace + "-" + s["secret_suffix"]}
 		},
 	},
 	"cos": {
@@ -120,12 +148,15 @@ var kinds = map[string]kind{
 		reaching: "profile",
 		locate: func(s settings, workspace string) address {
 			object := path.Join(s["prefix"], inWorkspace(workspace, "", workspace), s.or("key", defaultFile))
-			return address{cmp.Or(serverOf(s["endpoint"]), s["region"]), s["bucket"], object}
+			return address{server: cmp.Or(serverOf(s["endpoint"]), s["region"]), container: s["bucket"], object: object}
 		},
 	},
 	"oss": {
 		deciding: []setting{
-			{name: "endpoint", env: "ALICLOUD_OSS_ENDPOINT ALIBABA_CLOUD_OSS_ENDPOINT OSS_ENDPOINT"}, {name: "bucket", required: true}, {name: "prefix"}, {name: "key"},
+			{name: "endpoint", env: "ALICLOUD_OSS_ENDPOINT ALIBABA_CLOUD_OSS_ENDPOINT OSS_ENDPOINT"},
+			{name: "bucket", required: true},
+			{name: "prefix"},
+			{name: "key"},
 		},
 		reaching: "region profile tablestore_endpoint tablestore_table",
 		locate: func(s settings, workspace string) address {
@@ -133,7 +164,11 @@ var kinds = map[string]kind{
 			if strings.HasSuffix(server, ".aliyuncs.com") {
 				server = "" // a bucket's name is the same in every region
 			}
-			return address{server, s["bucket"], path.Join(strings.Trim(s.or("prefix", "env:"), "/"), inWorkspace(workspace, "", workspace), s.or("key", defaultFile))}
+			return address{
+				server:    server,
+				container: s["bucket"],
+				object:    path.Join(strings.Trim(s.or("prefix", "env:"), "/"), inWorkspace(workspace, "", workspace), s.or("key", defaultFile)),
+			}
 		},
 	},
 	"oci": {
@@ -144,16 +179,27 @@ var kinds = map[string]kind{
 		reaching: "config_file_profile",
 		locate: func(s settings, workspace string) address {
 			key := s.or("key", defaultFile)
-			return address{s["region"], s["namespace"] + "/" + s["bucket"], inWorkspace(workspace, key, path.Join(s.or("workspace_key_prefix", "tf-state-env"), workspace, key))}
+			return address{
+				server:    s["region"],
+				container: s["namespace"] + "/" + s["bucket"],
+				object:    inWorkspace(workspace, key, path.Join(s.or("workspace_key_prefix", "tf-state-env"), workspace, key)),
+			}
 		},
 	},
 	Remote: {
-		deciding: []setting{{name: "hostname"}, {name: "organization", required: true}, {name: "workspaces.name"}, {name: "workspaces.prefix"}},
-		locate:   locateRemote,
+		deciding: []setting{
+			{name: "hostname"},
+			{name: "organization", required: true},
+			{name: "workspaces.name"},
+			{name: "workspaces.prefix"},
+		},
+		locate: locateRemote,
 	},
 	Cloud: {
 		deciding: []setting{
-			{name: "hostname", env: "TF_CLOUD_HOSTNAME"}, {name: "organization", env: "TF_CLOUD_ORGANIZATION", required: true}, {name: "workspaces.name"},
+			{name: "hostname", env: "TF_CLOUD_HOSTNAME"},
+			{name: "organization", env: "TF_CLOUD_ORGANIZATION", required: true},
+			{name: "workspaces.name"},
 		},
 		reaching: "workspaces.project",
 		locate:   locateRemote,
@@ -161,7 +207,11 @@ var kinds = map[string]kind{
 }
 
 func locateRemote(s settings, workspace string) address {
-	return address{strings.ToLower(s.or("hostname", "app.terraform.io")), s["organization"], s.or("workspaces.name", s["workspaces.prefix"]+workspace)}
+	return address{
+		server:    strings.ToLower(s.or("hostname", "app.terraform.io")),
+		container: s["organization"],
+		object:    s.or("workspaces.name", s["workspaces.prefix"]+workspace),
+	}
 }
 
 func inWorkspace(workspace, ifDefault, ifNamed string) string {

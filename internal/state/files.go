@@ -86,7 +86,8 @@ func createLike(project string, l, original Location) error {
 	if l.File() == "" {
 		return nil
 	}
-	path, mode := fsutil.Abs(project, l.File()), fs.FileMode(0o600)
+	path := fsutil.Abs(project, l.File())
+	mode := fs.FileMode(0o600)
 	if info, err := os.Stat(fsutil.Abs(project, original.File())); err == nil && original.File() != "" {
 		mode |= info.Mode().Perm()
 	}

@@ -84,7 +84,8 @@ func (l Location) MayBe(other Location) bool {
 	if !l.unknown && !other.unknown {
 		return l.Same(other)
 	}
-	a, b := l.id, other.id
+	a := l.id
+	b := other.id
 	return a.backend == b.backend && mayEqual(a.server, b.server) && mayEqual(a.container, b.container) && mayEqual(a.object, b.object)
 }
 

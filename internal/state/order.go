@@ -107,7 +107,8 @@ func Clashes(locations map[string]Location) []Clash {
 			continue // unknown
 		}
 		if _, seen := index[l.id]; !seen {
-			index[l.id], all = len(all), append(all, Clash{Location: l})
+			index[l.id] = len(all)
+			all = append(all, Clash{Location: l})
 		}
 		all[index[l.id]].Stacks = append(all[index[l.id]].Stacks, name)
 	}

@@ -54,7 +54,8 @@ func ReadPartial(dir string, entries []string, templates bool) (Partial, error) 
 
 // For returns the settings that a type of backend gets. Those of a project's remote stacks are not meant for its local ones.
 func (p Partial) For(backendType string) (*jsondoc.Node, error) {
-	k, settings := kinds[backendType], jsondoc.NewObject()
+	k := kinds[backendType]
+	settings := jsondoc.NewObject()
 	for key, value := range p.settings.Members() {
 		isPath := key == "path" || key == "workspace_dir"
 		switch {
@@ -96,7 +97,8 @@ func withoutUnset(n *jsondoc.Node) *jsondoc.Node {
 
 // Completes reports whether b is declared with perhaps more settings, as a folder is after an init with partial configuration.
 func (b Backend) Completes(declared Backend) bool {
-	has, wanted := settings{}, settings{}
+	has := settings{}
+	wanted := settings{}
 	has.add("", b.Config)
 	wanted.add("", declared.Config)
 	for name, value := range wanted {
@@ -109,7 +111,8 @@ func (b Backend) Completes(declared Backend) bool {
 
 // ChangedFrom names the settings that differ from another backend's.
 func (b Backend) ChangedFrom(other Backend) (names []string) {
-	now, before := settings{}, settings{}
+	now := settings{}
+	before := settings{}
 	now.add("", b.Config)
 	before.add("", other.Config)
 	for _, name := range slices.Concat(slices.Collect(maps.Keys(now)), slices.Collect(maps.Keys(before))) {

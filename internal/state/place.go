@@ -106,7 +106,8 @@ func isUnknown(text string) bool { return grammar.HasTemplate(text) }
 // Place works out where b keeps state.
 func (b Backend) Place(site Site) Place {
 	p := Place{Type: cmp.Or(b.Type, Local), Settings: settings{}}
-	given, getenv := settings{}, site.Getenv
+	given := settings{}
+	getenv := site.Getenv
 	given.add("", b.Config)
 	if getenv == nil {
 		getenv = func(string) string { return "" }
@@ -130,9 +131,11 @@ func (b Backend) Place(site Site) Place {
 		}
 		switch {
 		case value == "" && s.required:
-			value, p.Partial = "${"+s.name+"}", true
+			value = "${" + s.name + "}"
+			p.Partial = true
 		case isUnknown(value) && !b.Literal:
-			value, p.Partial = secret.InText(value), true
+			value = secret.InText(value)
+			p.Partial = true
 		case strings.Contains(value, "://"):
 			value = publicURL(value)
 		}

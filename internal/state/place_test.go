@@ -10,7 +10,8 @@ import (
 
 // backendOf reads `TYPE {SETTINGS} NAME=VALUE...`, where the last are the environment.
 func backendOf(text string) (Backend, Site) {
-	start, end := strings.Index(text, "{"), strings.LastIndex(text, "}")+1
+	start := strings.Index(text, "{")
+	end := strings.LastIndex(text, "}") + 1
 	env := map[string]string{}
 	for variable := range strings.FieldsSeq(text[end:]) {
 		name, value, _ := strings.Cut(variable, "=")
@@ -38,12 +39,20 @@ func TestWhatDecidesALocation(t *testing.T) {
 		{`local {"path": "/p/a"}`, `local {"path": "${path.module}/../../../a"}`, same},
 		{`local {"path": "a"}`, `local {"path": "b"}`, ifNamed},
 		{`local {}`, `local {"workspace_dir": "w"}`, byDefault},
-		{`s3 {"bucket": "b", "key": "k", "region": "eu-west-1", "profile": "x"}`, `s3 {"bucket": "b", "key": "k", "secret_key": "s"}`, same},
+		{
+			`s3 {"bucket": "b", "key": "k", "region": "eu-west-1", "profile": "x"}`,
+			`s3 {"bucket": "b", "key": "k", "secret_key": "s"}`,
+			same,
+		},
 		{`s3 {"bucket": "b", "key": "k"}`, `s3 {"bucket": "b", "key": "k", "workspace_key_prefix": "env:"}`, same},
 		{`s3 {"bucket": "b", "key": "k"}`, `s3 {"bucket": "b", "key": "k", "workspace_key_prefix": "w"}`, byDefault},
 		{`s3 {"bucket": "b", "key": "k"}`, `s3 {"bucket": "b", "key": "k", "region": "cn-north-1"}`, different},
 		{`s3 {"bucket": "b", "key": "k"}`, `s3 {"bucket": "b", "key": "k"} AWS_ENDPOINT_URL=http://m:9000`, different},
-		{`s3 {"bucket": "b", "key": "k", "endpoint": "http://M:9000/"} AWS_ENDPOINT_URL=x`, `s3 {"bucket": "b", "key": "k", "endpoints": {"s3": "http://m:9000"}}`, same},
+		{
+			`s3 {"bucket": "b", "key": "k", "endpoint": "http://M:9000/"} AWS_ENDPOINT_URL=x`,
+			`s3 {"bucket": "b", "key": "k", "endpoints": {"s3": "http://m:9000"}}`,
+			same,
+		},
 		{`s3 {"bucket": "b", "key": "k"}`, `s3 {"key": "k"}`, unknown},
 		{`s3 {"key": "k"}`, `s3 {"key": "k"}`, unknown},
 		{`s3 {"key": "a"}`, `s3 {"key": "b"}`, different},
@@ -55,7 +64,11 @@ func TestWhatDecidesALocation(t *testing.T) {
 		{`http {"address": "https://h/s?secret_name=a"}`, `http {"address": "https://h/s?secret_name=b"}`, different},
 		{`s3 {"bucket": "b", "key": "k"}`, `s3 {"bucket": "b", "key": "k", "workspace_key_prefix": ""}`, byDefault},
 		{`http {}`, `http {"address": "https://h/s"}`, unknown},
-		{`pg {"conn_str": "postgres://a:b@db/one?sslmode=disable"}`, `pg {"conn_str": "host=db port=5432 dbname='one' password='a b'"}`, same},
+		{
+			`pg {"conn_str": "postgres://a:b@db/one?sslmode=disable"}`,
+			`pg {"conn_str": "host=db port=5432 dbname='one' password='a b'"}`,
+			same,
+		},
 		{`pg {"conn_str": "postgres://db/one"}`, `pg {} PGHOST=db PGUSER=one`, same},
 		{`pg {"conn_str": "postgres://db/one"}`, `pg {} PG_CONN_STR=postgres://db/two`, different},
 		{`pg {"conn_str": "postgres://db/one"}`, `pg {"conn_str": "postgres://db/one?port=5433"}`, different},
@@ -74,8 +87,16 @@ func TestWhatDecidesALocation(t *testing.T) {
 		{`cos {"bucket": "b", "region": "r"}`, `cos {"bucket": "b", "key": "terraform.tfstate"} TENCENTCLOUD_REGION=r`, same},
 		{`oss {"bucket": "b"}`, `oss {"bucket": "b", "prefix": "p"}`, different},
 		{`oci {"bucket": "b", "namespace": "n"}`, `oci {"bucket": "b", "namespace": "n", "workspace_key_prefix": "w"}`, byDefault},
-		{`cloud {"workspaces": {"name": "w"}} TF_CLOUD_ORGANIZATION=o`, `remote {"hostname": "app.terraform.io", "organization": "o", "workspaces": [{"name": "w"}]}`, same},
-		{`cloud {"organization": "o", "workspaces": {"name": "w"}}`, `cloud {"organization": "o", "workspaces": {"name": "w"}} TF_CLOUD_HOSTNAME=h`, different},
+		{
+			`cloud {"workspaces": {"name": "w"}} TF_CLOUD_ORGANIZATION=o`,
+			`remote {"hostname": "app.terraform.io", "organization": "o", "workspaces": [{"name": "w"}]}`,
+			same,
+		},
+		{
+			`cloud {"organization": "o", "workspaces": {"name": "w"}}`,
+			`cloud {"organization": "o", "workspaces": {"name": "w"}} TF_CLOUD_HOSTNAME=h`,
+			different,
+		},
 		{`future {"where": "a", "password": "x"}`, `future {"where": "a", "password": "y"}`, same},
 		{`future {"where": "a"}`, `future {"where": "b"}`, different},
 	} {
@@ -102,8 +123,16 @@ func TestWorkspacesAcrossSettings(t *testing.T) {
 	for _, c := range [][3]string{
 		{`s3 {"bucket": "b", "key": "k"}`, "blue", `s3 {"bucket": "b", "key": "env:/blue/k"}`},
 		{`local {}`, "blue", `local {"path": "terraform.tfstate.d/blue/terraform.tfstate"}`},
-		{`remote {"organization": "o", "workspaces": {"prefix": "web-"}}`, "blue", `cloud {"organization": "o", "workspaces": {"name": "web-blue"}}`},
-		{`cloud {"organization": "o", "workspaces": {"tags": ["a"]}}`, "blue", `remote {"organization": "o", "workspaces": {"name": "blue"}}`},
+		{
+			`remote {"organization": "o", "workspaces": {"prefix": "web-"}}`,
+			"blue",
+			`cloud {"organization": "o", "workspaces": {"name": "web-blue"}}`,
+		},
+		{
+			`cloud {"organization": "o", "workspaces": {"tags": ["a"]}}`,
+			"blue",
+			`remote {"organization": "o", "workspaces": {"name": "blue"}}`,
+		},
 	} {
 		if !placeOf(c[0]).In(c[1]).Same(placeOf(c[2]).In(DefaultWorkspace)) {
 			t.Errorf("workspace %s of %s is not %s", c[1], c[0], c[2])
@@ -137,12 +166,24 @@ func TestReopen(t *testing.T) {
 			`{"address":"https://a/1","password":"old"}`},
 		{"credentials for the same server", `http {"address": "https://a/1"}`, `{}`, `http {"address": "https://a/2", "lock_address": "https://a/2", "password": "new"}`,
 			`{"address":"https://a/1","password":"new"}`},
-		{"none for another server", `http {"address": "https://a/1"}`, `{}`, `http {"address": "https://b/1", "password": "new"}`, `{"address":"https://a/1"}`},
+		{
+			"none for another server",
+			`http {"address": "https://a/1"}`,
+			`{}`,
+			`http {"address": "https://b/1", "password": "new"}`,
+			`{"address":"https://a/1"}`,
+		},
 		{"what the environment gave", `http {} TF_HTTP_ADDRESS=https://a/1`, `http {"password": "old"}`, `http {} TF_HTTP_ADDRESS=https://b/1`,
 			`{"address":"https://a/1","password":"old"}`},
 		{"a value that is not kept", `http {"address": "https://a/1?key=k"}`, `{}`, `http {"address": "https://a/2"}`, ``},
 		{"a setting that was never known", `s3 {"key": "k"}`, `{}`, `s3 {"bucket": "b", "key": "l"}`, ``},
-		{"an environment that leads elsewhere", `s3 {"bucket": "b", "key": "k"}`, `{}`, `s3 {"bucket": "b", "key": "k"} AWS_ENDPOINT_URL=http://m`, ``},
+		{
+			"an environment that leads elsewhere",
+			`s3 {"bucket": "b", "key": "k"}`,
+			`{}`,
+			`s3 {"bucket": "b", "key": "k"} AWS_ENDPOINT_URL=http://m`,
+			``,
+		},
 	} {
 		initialised, _ := backendOf(c.initialised)
 		present, site := backendOf(c.present)

@@ -39,7 +39,8 @@ func normalURL(text string) string {
 		return text
 	}
 	defaultPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
-	u.Host, u.Fragment = normalHost(strings.TrimSuffix(u.Host, defaultPort)), ""
+	u.Host = normalHost(strings.TrimSuffix(u.Host, defaultPort))
+	u.Fragment = ""
 	u.RawQuery = strings.Join(slices.Sorted(strings.SplitSeq(u.RawQuery, "&")), "&")
 	return u.String()
 }
@@ -62,7 +63,14 @@ func serverOf(endpoint string) string {
 }
 
 // connectionKeys are the parts of a PostgreSQL connection that are no secrets, with the variables that stand in for them.
-var connectionKeys = map[string]string{"host": "PGHOST", "port": "PGPORT", "dbname": "PGDATABASE", "user": "PGUSER", "sslmode": "", "sslrootcert": ""}
+var connectionKeys = map[string]string{
+	"host":        "PGHOST",
+	"port":        "PGPORT",
+	"dbname":      "PGDATABASE",
+	"user":        "PGUSER",
+	"sslmode":     "",
+	"sslrootcert": "",
+}
 
 var connectionPair = regexp.MustCompile(`(\w+)\s*=\s*(?:'((?:[^'\\]|\\.)*)'|((?:[^\s\\]|\\.)*))`)
 
@@ -80,7 +88,10 @@ func parseConnection(text string) map[string]string {
 		parts["host"] = digestOf(text) // the engine will refuse it too
 		return parts
 	}
-	parts["host"], parts["port"], parts["dbname"], parts["user"] = u.Hostname(), u.Port(), strings.TrimPrefix(u.Path, "/"), u.User.Username()
+	parts["host"] = u.Hostname()
+	parts["port"] = u.Port()
+	parts["dbname"] = strings.TrimPrefix(u.Path, "/")
+	parts["user"] = u.User.Username()
 	for key, values := range u.Query() {
 		parts[key] = values[0]
 	}

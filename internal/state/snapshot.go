@@ -45,11 +45,13 @@ func ParseSnapshot(data []byte) (Snapshot, error) {
 		s.marks = append(s.marks, s.lineage)
 	}
 	for name, output := range doc.Get("outputs").Members() {
-		s.outputs[name], parts = true, append(parts, name+"="+string(output.Get("value").Compact()))
+		s.outputs[name] = true
+		parts = append(parts, name+"="+string(output.Get("value").Compact()))
 	}
 	for _, r := range doc.Get("resources").List() {
 		for _, instance := range r.Get("instances").List() {
-			managed, id := r.Get("mode").Str() == "managed", instance.Get("attributes", "id").Str()
+			managed := r.Get("mode").Str() == "managed"
+			id := instance.Get("attributes", "id").Str()
 			s.managed = s.managed || managed
 			if managed && id != "" {
 				s.marks = append(s.marks, r.Get("module").Str()+" "+r.Get("type").Str()+" "+r.Get("name").Str()+" "+id)

@@ -36,12 +36,13 @@ func (c Clues) Origins(now Place, mayHold func(Place, Group) bool) []Origin {
 		add := func(p Place, doubtful bool) {
 			known := slices.ContainsFunc(origins, func(o Origin) bool { return o.Group == group && o.Place.Keeps(p, group) })
 			if !p.IsZero() && !p.Keeps(now, group) && !known && mayHold(p, group) {
-				origins = append(origins, Origin{p, group, doubtful})
+				origins = append(origins, Origin{Place: p, Group: group, Doubtful: doubtful})
 			}
 		}
 		add(c.Initialised, false)
 		// Whoever initialised the folder since may have moved the state then.
-		overtaken, earlier := !c.Initialised.IsZero(), c.Used[group]
+		overtaken := !c.Initialised.IsZero()
+		earlier := c.Used[group]
 		if c.Used == nil {
 			earlier = c.Declared
 		}

@@ -9,7 +9,9 @@ func TestOrigins(t *testing.T) {
 	s3 := func(key, prefix string) Place {
 		return placeOf(fmt.Sprintf(`s3 {"bucket": "b", "key": %q, "workspace_key_prefix": %q}`, key, prefix))
 	}
-	now, old, file := s3("now", ""), s3("old", ""), placeOf(`local {"path": "full"}`)
+	now := s3("now", "")
+	old := s3("old", "")
+	file := placeOf(`local {"path": "full"}`)
 	for _, c := range []struct {
 		name  string
 		clues Clues
@@ -40,10 +42,17 @@ func TestSnapshots(t *testing.T) {
 		return fmt.Sprintf(`{"version": 4, "serial": %d, "outputs": {}, "resources": [%s]}`, serial, resources)
 	}
 	for text, want := range map[string]string{
-		"": "empty", state(1, ""): "empty", state(1, `{"mode": "data", "instances": [{}]}`): "empty",
-		state(1, fmt.Sprintf(pet, "p", "a")): "equal", state(9, fmt.Sprintf(pet, "other", "a")): "equal",
-		state(1, fmt.Sprintf(pet, "p", "b")): "other", `{"version": 4, "outputs": {"a": {"value": 1}}}`: "other",
-		`{"serial": 1, "encrypted_data": "x"}`: "unreadable", `{"version": 3, "modules": []}`: "unreadable", `{"version": 4, `: "unreadable", "<html>": "unreadable",
+		"":           "empty",
+		state(1, ""): "empty",
+		state(1, `{"mode": "data", "instances": [{}]}`):  "empty",
+		state(1, fmt.Sprintf(pet, "p", "a")):             "equal",
+		state(9, fmt.Sprintf(pet, "other", "a")):         "equal",
+		state(1, fmt.Sprintf(pet, "p", "b")):             "other",
+		`{"version": 4, "outputs": {"a": {"value": 1}}}`: "other",
+		`{"serial": 1, "encrypted_data": "x"}`:           "unreadable",
+		`{"version": 3, "modules": []}`:                  "unreadable",
+		`{"version": 4, `:                                "unreadable",
+		"<html>":                                         "unreadable",
 	} {
 		reference, _ := ParseSnapshot([]byte(state(1, fmt.Sprintf(pet, "p", "a"))))
 		got := "other"

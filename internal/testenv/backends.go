@@ -34,7 +34,8 @@ func freeAddress(t testing.TB) string {
 // serve runs a server until the test ends, and waits for it to be ready.
 func serve(t testing.TB, cmd *exec.Cmd, ready func() bool) {
 	var log strings.Builder
-	cmd.Stdout, cmd.Stderr = &log, &log
+	cmd.Stdout = &log
+	cmd.Stderr = &log
 	must(t, cmd.Start())
 	ended := make(chan struct{})
 	go func() {

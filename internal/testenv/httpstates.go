@@ -96,7 +96,7 @@ func (h *HTTPStates) Refusals() int {
 
 // Backend returns the place of a name, without its lock.
 func (h *HTTPStates) Backend(name string) Backend {
-	return Backend{"http", map[string]any{"address": h.URL + "/" + name}, func(workspace string) []byte {
+	return Backend{Type: "http", Settings: map[string]any{"address": h.URL + "/" + name}, Read: func(workspace string) []byte {
 		if workspace != "default" {
 			return nil
 		}

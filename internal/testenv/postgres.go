@@ -58,7 +58,7 @@ func (p *Postgres) Backend(database string) Backend {
 		p.t.Errorf("%v: %s", err, out)
 	}
 	settings := map[string]any{"conn_str": fmt.Sprintf("postgres://postgres:hunter2@127.0.0.1:%s/%s?sslmode=disable", p.port, database)}
-	return Backend{"pg", settings, func(workspace string) []byte {
+	return Backend{Type: "pg", Settings: settings, Read: func(workspace string) []byte {
 		ask := func(sql string) []byte {
 			out, err := p.query(database, sql)
 			if err != nil {

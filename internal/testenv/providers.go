@@ -39,7 +39,8 @@ type providerRegistry struct {
 }
 
 func (r *providerRegistry) route(mux *http.ServeMux) {
-	r.platforms, r.files = map[string]map[string][]string{}, map[string][]byte{}
+	r.platforms = map[string]map[string][]string{}
+	r.files = map[string][]byte{}
 	mux.HandleFunc("/providers/hashicorp/{type}/versions", r.versions)
 	mux.HandleFunc("/providers/hashicorp/{type}/{version}/download/{os}/{arch}", r.describe)
 	mux.HandleFunc("/files/{name}", r.file)
@@ -69,7 +70,8 @@ func (r *providerRegistry) PublishProvider(providerType, version string, here bo
 			return err
 		}
 		file := packageName(providerType, version, name+".zip")
-		r.files[file], sums = archive.Bytes(), fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(archive.Bytes()), file)
+		r.files[file] = archive.Bytes()
+		sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(archive.Bytes()), file)
 	}
 	key, err := signer()
 	if err != nil {
@@ -77,7 +79,8 @@ func (r *providerRegistry) PublishProvider(providerType, version string, here bo
 	}
 	var signature bytes.Buffer
 	err = openpgp.DetachSign(&signature, key, bytes.NewReader(sums), nil)
-	r.files[packageName(providerType, version, "SHA256SUMS")], r.files[packageName(providerType, version, "SHA256SUMS.sig")] = sums, signature.Bytes()
+	r.files[packageName(providerType, version, "SHA256SUMS")] = sums
+	r.files[packageName(providerType, version, "SHA256SUMS.sig")] = signature.Bytes()
 	if r.platforms[providerType] == nil {
 		r.platforms[providerType] = map[string][]string{}
 	}
@@ -96,7 +99,8 @@ func (r *providerRegistry) FailDownloads(pattern string) {
 func (r *providerRegistry) Downloads() (n int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	n, r.downloads = r.downloads, 0
+	n = r.downloads
+	r.downloads = 0
 	return n
 }
 
@@ -123,8 +127,12 @@ func (r *providerRegistry) versions(w http.ResponseWriter, request *http.Request
 func (r *providerRegistry) describe(w http.ResponseWriter, request *http.Request) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	providerType, version, system, arch := request.PathValue("type"), request.PathValue("version"), request.PathValue("os"), request.PathValue("arch")
-	file, sums := packageName(providerType, version, system+"_"+arch+".zip"), packageName(providerType, version, "SHA256SUMS")
+	providerType := request.PathValue("type")
+	version := request.PathValue("version")
+	system := request.PathValue("os")
+	arch := request.PathValue("arch")
+	file := packageName(providerType, version, system+"_"+arch+".zip")
+	sums := packageName(providerType, version, "SHA256SUMS")
 	key, err := signer()
 	if r.files[file] == nil || err != nil {
 		http.NotFound(w, request)

@@ -103,7 +103,8 @@ func (r *Registry) Configure(token, fault string) {
 func (r *Registry) Listings() (n int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	n, r.listings = r.listings, 0
+	n = r.listings
+	r.listings = 0
 	return n
 }
 
@@ -113,7 +114,9 @@ func (r *Registry) list(w http.ResponseWriter, request *http.Request) {
 	}
 	r.mu.Lock()
 	r.listings++
-	token, fault, releases := r.token, r.fault, []release{}
+	token := r.token
+	fault := r.fault
+	releases := []release{}
 	for version := range r.modules[address(request)] {
 		releases = append(releases, release{version})
 	}

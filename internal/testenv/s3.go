@@ -31,9 +31,16 @@ var S3Credentials = []string{"AWS_ACCESS_KEY_ID=" + s3User, "AWS_SECRET_ACCESS_K
 // StartS3 starts one.
 func StartS3(t testing.TB) *S3 {
 	NeedsTools(t)
-	s, dir := &S3{t, freeAddress(t)}, t.TempDir()
+	s := &S3{t, freeAddress(t)}
+	dir := t.TempDir()
 	cmd := exec.Command(Tool("bin", "minio"), "server", "--quiet", "--address", s.address, dir+"/data")
-	cmd.Env = []string{"HOME=" + dir, "MINIO_ROOT_USER=" + s3User, "MINIO_ROOT_PASSWORD=" + s3Password, "MINIO_UPDATE=off", "MINIO_BROWSER=off"}
+	cmd.Env = []string{
+		"HOME=" + dir,
+		"MINIO_ROOT_USER=" + s3User,
+		"MINIO_ROOT_PASSWORD=" + s3Password,
+		"MINIO_UPDATE=off",
+		"MINIO_BROWSER=off",
+	}
 	serve(t, cmd, func() bool {
 		status, _ := s.request(http.MethodPut, "/"+s3Bucket)
 		return status == http.StatusOK
@@ -44,11 +51,17 @@ func StartS3(t testing.TB) *S3 {
 // Backend returns the place of a key.
 func (s *S3) Backend(key string) Backend {
 	settings := map[string]any{
-		"bucket": s3Bucket, "key": key, "region": s3Region, "endpoints": map[string]string{"s3": "http://" + s.address}, "use_path_style": true,
+		"bucket":                      s3Bucket,
+		"key":                         key,
+		"region":                      s3Region,
+		"endpoints":                   map[string]string{"s3": "http://" + s.address},
+		"use_path_style":              true,
 		"workspace_key_prefix":        "of-" + key,
-		"skip_credentials_validation": true, "skip_metadata_api_check": true, "skip_requesting_account_id": true,
+		"skip_credentials_validation": true,
+		"skip_metadata_api_check":     true,
+		"skip_requesting_account_id":  true,
 	}
-	return Backend{"s3", settings, func(workspace string) []byte {
+	return Backend{Type: "s3", Settings: settings, Read: func(workspace string) []byte {
 		object := key
 		if workspace != "default" {
 			object = settings["workspace_key_prefix"].(string) + "/" + workspace + "/" + key

@@ -170,7 +170,8 @@ func (s *Sandbox) Command(name string, args ...string) *exec.Cmd {
 		name = path
 	}
 	cmd := exec.Command(name, args...)
-	cmd.Dir, cmd.Env = s.Dir, s.Vars
+	cmd.Dir = s.Dir
+	cmd.Env = s.Vars
 	detach(cmd)
 	return cmd
 }

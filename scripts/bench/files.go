@@ -42,9 +42,11 @@ func (b *bench) largeFile() {
 }
 
 func (b *bench) references(name string, n int) string {
-	files, locals := map[string]string{"cdktf.json": plainProject}, make([]string, n)
+	files := map[string]string{"cdktf.json": plainProject}
+	locals := make([]string, n)
 	for i := range n {
-		files[fmt.Sprint("f", i)], locals[i] = "text", fmt.Sprintf(`"l%d": "${file(\"${path.module}/f%[1]d\")}"`, i)
+		files[fmt.Sprint("f", i)] = "text"
+		locals[i] = fmt.Sprintf(`"l%d": "${file(\"${path.module}/f%[1]d\")}"`, i)
 	}
 	files["web.tf.json"] = `{"locals": {` + strings.Join(locals, ",") + `}}`
 	return b.folder(name, files)

@@ -56,10 +56,14 @@ func (b *bench) once(j job) sample {
 	}
 	var output strings.Builder
 	cmd := exec.Command(program, j.args[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = j.dir, slices.Concat(b.env, j.env), &output, &output
+	cmd.Dir = j.dir
+	cmd.Env = slices.Concat(b.env, j.env)
+	cmd.Stdout = &output
+	cmd.Stderr = &output
 	start := time.Now()
 	check(cmd.Start())
-	own, stop := make(chan int64), make(chan struct{})
+	own := make(chan int64)
+	stop := make(chan struct{})
 	go func() {
 		var kib int64
 		for {
@@ -81,7 +85,8 @@ func (b *bench) once(j job) sample {
 	if err != nil {
 		log.Fatalf("%s in %s: %v\n%s", j.args, j.dir, err, &output)
 	}
-	s.own, s.peak = <-own, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss>>10
+	s.own = <-own
+	s.peak = cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10
 	if runtime.GOOS == "darwin" {
 		s.peak >>= 10 // it counts bytes there
 	}
@@ -110,7 +115,8 @@ func verdict(met bool) string { return map[bool]string{true: "met", false: "**mi
 
 // row compares a sample with a base. A limit of 0 is no target.
 func row(work string, measured sample, against string, base sample, limit float64) {
-	ratio, target := measured.wall.Seconds()/base.wall.Seconds(), ""
+	ratio := measured.wall.Seconds() / base.wall.Seconds()
+	target := ""
 	if limit > 0 {
 		target = fmt.Sprintf("at most %g: %s", limit, verdict(ratio <= limit))
 	}

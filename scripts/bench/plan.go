@@ -13,16 +13,23 @@ func (b *bench) plan() {
 	const stacks, resources = 20, `{"resource": {"random_pet": {"pet": {"count": 10}}}}`
 	var names, entries []string
 	for i := range stacks {
-		names, entries = append(names, fmt.Sprint("s", i)), append(entries, fmt.Sprintf(`"s%d": "stack.tf.json"`, i))
+		names = append(names, fmt.Sprint("s", i))
+		entries = append(entries, fmt.Sprintf(`"s%d": "stack.tf.json"`, i))
 		b.folder(filepath.Join("plan-engine", names[i]), map[string]string{"main.tf.json": resources})
 		b.folder(filepath.Join("plan-terragrunt", names[i]), map[string]string{"main.tf.json": resources, "terragrunt.hcl": ""})
 	}
-	ours := b.folder("plan-ours", map[string]string{"cdktf.json": `{"stacks": {` + strings.Join(entries, ",") + `}}`, "stack.tf.json": resources})
+	ours := b.folder("plan-ours", map[string]string{
+		"cdktf.json":    `{"stacks": {` + strings.Join(entries, ",") + `}}`,
+		"stack.tf.json": resources,
+	})
 	tfsynth := func(args ...string) job {
 		return job{dir: ours, args: append([]string{b.tfsynth, "--parallelism", "2"}, args...)}
 	}
 	engine := func(command string) job {
-		return job{dir: b.folder("plan-engine", nil), args: []string{"sh", "-c", "ls | xargs -P 2 -I @ terraform -chdir=@ " + command + " -input=false"}}
+		return job{
+			dir:  b.folder("plan-engine", nil),
+			args: []string{"sh", "-c", "ls | xargs -P 2 -I @ terraform -chdir=@ " + command + " -input=false"},
+		}
 	}
 	terragrunt := func(command string) job {
 		args := []string{"terragrunt", "run", "--all", "--non-interactive", "--parallelism", "2", "--tf-path", "terraform", command}

@@ -18,8 +18,12 @@ func size(n, stacks int) []string {
 
 // node is a warm synth of an unchanged CDKTF app.
 func (b *bench) node() {
-	files := map[string]string{"cdktf.json": read("testdata/cdktf-apps/scale/cdktf.json"), "main.js": read("testdata/cdktf-apps/scale/main.js")}
-	ours, theirs := b.folder("node-ours", files), b.folder("node-theirs", files)
+	files := map[string]string{
+		"cdktf.json": read("testdata/cdktf-apps/scale/cdktf.json"),
+		"main.js":    read("testdata/cdktf-apps/scale/main.js"),
+	}
+	ours := b.folder("node-ours", files)
+	theirs := b.folder("node-theirs", files)
 	for _, n := range []int{10, 1000, 10000} {
 		synth := job{dir: ours, args: []string{b.tfsynth, "synth"}, env: size(n, 1)}
 		b.once(synth)
@@ -37,7 +41,10 @@ func (b *bench) goProject(name, provider, source string) string {
 	dir := b.folder(name, nil)
 	b.once(job{dir: dir, args: []string{b.tfsynth, "init", "--module", "example.com/bench"}})
 	remover(dir, "main_test.go")()
-	return b.folder(name, map[string]string{"main.go": source, "cdktf.json": fmt.Sprintf(`{"app": "./app", "terraformProviders": [%q]}`, provider)})
+	return b.folder(name, map[string]string{
+		"main.go":    source,
+		"cdktf.json": fmt.Sprintf(`{"app": "./app", "terraformProviders": [%q]}`, provider),
+	})
 }
 
 func (b *bench) chain(name string) string {
@@ -49,7 +56,8 @@ func (b *bench) chain(name string) string {
 
 // library compares one program on our library and on CDKTF's.
 func (b *bench) library() {
-	ours, theirs := b.chain("library"), b.folder("cdktf-go", nil)
+	ours := b.chain("library")
+	theirs := b.folder("cdktf-go", nil)
 	check(os.CopyFS(theirs, os.DirFS(filepath.Join(testenv.Root(), "scripts/bench/testdata/cdktfgo"))))
 	b.once(job{dir: theirs, args: []string{"go", "build", "-o", "app", "."}, env: []string{"GOPROXY=" + b.proxy}})
 	alone := func(dir string, n int) job {
@@ -89,10 +97,16 @@ func (b *bench) scale() {
 	for i, work := range []struct {
 		title                string
 		n, stacks, overrides int
-	}{{"100,000 resources", 100_000, 1, 0}, {"500 stacks of 20 resources", 20, 500, 0}, {"5,000 overrides on 10,000 resources", 10_000, 1, 5000}} {
-		n, stacks := work.n/10, 1
+	}{
+		{"100,000 resources", 100_000, 1, 0},
+		{"500 stacks of 20 resources", 20, 500, 0},
+		{"5,000 overrides on 10,000 resources", 10_000, 1, 5000},
+	} {
+		n := work.n / 10
+		stacks := 1
 		if work.stacks > 1 {
-			n, stacks = work.n, work.stacks/10
+			n = work.n
+			stacks = work.stacks / 10
 		}
 		got := b.medians(b.runs, project(fmt.Sprint("full", i), work.n, work.stacks, work.overrides), project(fmt.Sprint("tenth", i), n, stacks, work.overrides/10))
 		row("Warm `synth`, "+work.title, got[0], "a tenth", got[1], 12)
@@ -108,7 +122,10 @@ func (b *bench) engineAlone(provider, command string) job {
 
 // cold is a first synth of 50 stacks, with no lock, no output and no cache.
 func (b *bench) cold() {
-	node := b.folder("cold-node", map[string]string{"cdktf.json": `{"app": "node main.js"}`, "main.js": read("scripts/bench/testdata/stacks.js")})
+	node := b.folder("cold-node", map[string]string{
+		"cdktf.json": `{"app": "node main.js"}`,
+		"main.js":    read("scripts/bench/testdata/stacks.js"),
+	})
 	b.coldSynth("CDKTF app", node, "node", "main.js")
 	built := b.chain("cold-go")
 	b.coldSynth("built Go app", built, filepath.Join(built, "app"))
@@ -158,9 +175,17 @@ func (b *bench) get() {
 func (b *bench) build() {
 	ours := b.goProject("build", "aws", fmt.Sprintf(oneResource, "aws/aws_vpc"))
 	b.once(job{dir: ours, args: []string{b.tfsynth, "get"}})
-	empty := b.folder("empty", map[string]string{"go.mod": "module empty\n", "main.go": "package main\n\nimport _ \"encoding/json\"\n\nfunc main() {}\n"})
+	empty := b.folder("empty", map[string]string{
+		"go.mod":  "module empty\n",
+		"main.go": "package main\n\nimport _ \"encoding/json\"\n\nfunc main() {}\n",
+	})
 	build := func(dir string) job {
-		return job{dir: dir, args: []string{"go", "build", "-o", "app", "."}, env: []string{"GOCACHE=" + filepath.Join(dir, ".cache")}, before: remover(dir, ".cache", "app")}
+		return job{
+			dir:    dir,
+			args:   []string{"go", "build", "-o", "app", "."},
+			env:    []string{"GOCACHE=" + filepath.Join(dir, ".cache")},
+			before: remover(dir, ".cache", "app"),
+		}
 	}
 	got := b.medians(b.slowRuns(), build(ours), build(empty))
 	row("Cold build with one aws resource", got[0], "a program that imports `encoding/json`", got[1], 1.5)

@@ -21,7 +21,8 @@ func (b *bench) typeScript() {
 		check(os.Symlink(testenv.Tool("typescript", "node_modules"), filepath.Join(dir, "node_modules")))
 		return dir
 	}
-	ours, theirs := project("typescript-ours"), project("typescript-theirs")
+	ours := project("typescript-ours")
+	theirs := project("typescript-theirs")
 	cli := testenv.Tool("cdktf-cli", "node_modules", ".bin", "cdktf")
 	cold := func(command string, gone ...string) job {
 		return job{dir: ours, args: []string{b.tfsynth, command}, env: []string{"TFSYNTH_CACHE_DIR=" + filepath.Join(ours, ".cache")},
@@ -32,7 +33,12 @@ func (b *bench) typeScript() {
 	memoryRow("Our own process in that", got[0].own, 400)
 
 	got = b.medians(b.slowRuns(), cold("synth"),
-		job{dir: theirs, args: []string{"sh", "-c", `"$0" get && "$0" synth`, cli}, env: []string{"CI=1"}, before: remover(theirs, ".gen", "cdktf.out")})
+		job{
+			dir:    theirs,
+			args:   []string{"sh", "-c", `"$0" get && "$0" synth`, cli},
+			env:    []string{"CI=1"},
+			before: remover(theirs, ".gen", "cdktf.out"),
+		})
 	row("Fresh clone to output, 15 aws resources under ts-node", got[0], "`cdktf get` plus `cdktf synth`", got[1], 1/2.5)
 
 	warm := job{dir: ours, args: []string{b.tfsynth, "synth"}}

@@ -51,19 +51,22 @@ func placeOf(declared project.Module) (folder, name string) {
 		}
 		return ""
 	}
-	source, subdir := strings.ReplaceAll(declared.Source, `\`, "/"), declared.Subdir
+	source := strings.ReplaceAll(declared.Source, `\`, "/")
+	subdir := declared.Subdir
 	switch {
 	case addr.IsLocal(source):
 		_, rest, _ := strings.Cut(strings.TrimSuffix(source, "/"), "/")
 		return parent(rest), path.Base(rest)
 	case declared.IsRegistry():
 		parts := strings.Split(declared.Package, "/")
-		folder, name = parts[0]+"/"+parts[2], parts[1]
+		folder = parts[0] + "/" + parts[2]
+		name = parts[1]
 	default:
 		source, _, _ = strings.Cut(source, "?")
 		source = beforeRepository.ReplaceAllString(source, "")
 		source, subdir, _ = strings.Cut(strings.NewReplacer(".git", "", ".hg", "", ".zip", "").Replace(source), "//")
-		folder, name = parent(source), path.Base(source)
+		folder = parent(source)
+		name = path.Base(source)
 	}
 	if subdir != "" {
 		return path.Join(folder, name, path.Dir(subdir)), path.Base(subdir)

@@ -79,7 +79,8 @@ func (p Provider) list(schema Schema) (classes []*Class) {
 	if p.HasNewerBlocks {
 		kinds = append(kinds, grammar.Ephemeral)
 	}
-	folders, spellings := map[string]bool{"provider": true, FunctionsFolder: p.HasNewerBlocks}, map[string]string{}
+	folders := map[string]bool{"provider": true, FunctionsFolder: p.HasNewerBlocks}
+	spellings := map[string]string{}
 	for _, kind := range kinds {
 		for _, typeName := range schema.Names(kind) {
 			words := kind + "_" + typeName
@@ -98,7 +99,8 @@ func (p Provider) list(schema Schema) (classes []*Class) {
 			for folder == "index" || folder == "lazy-index" || folders[folder] {
 				folder += "-resource"
 			}
-			folders[folder], classes = true, append(classes, &Class{Kind: kind, TypeName: typeName, words: words, Folder: folder})
+			folders[folder] = true
+			classes = append(classes, &Class{Kind: kind, TypeName: typeName, words: words, Folder: folder})
 		}
 	}
 	return append(classes, &Class{Kind: grammar.Provider, words: p.Name + "_provider", Folder: "provider"})
@@ -115,17 +117,28 @@ func folderName(words string) string {
 
 func (p Provider) read(c *Class, schema Schema) error {
 	raw, err := schema.Raw(c.Kind, c.TypeName)
-	block, r := gjson.GetBytes(raw, "block"), &reader{}
-	at, inherited := place{snake(c.words), p.Name + "." + c.words}, ofResources
+	block := gjson.GetBytes(raw, "block")
+	r := &reader{}
+	at := place{snake(c.words), p.Name + "." + c.words}
+	inherited := ofResources
 	if c.Kind == grammar.Provider {
-		at.path, inherited = c.words, ofElements
+		at.path = c.words
+		inherited = ofElements
 	}
 	c.Members = r.block(block, at, inherited)
 	if c.Kind == grammar.Provider {
-		c.Members = append(c.Members, &Member{Key: "alias", Name: "alias", Description: "Alias name", Optional: true, Value: &Value{Kind: String}})
+		c.Members = append(c.Members, &Member{
+			Key:         "alias",
+			Name:        "alias",
+			Description: "Alias name",
+			Optional:    true,
+			Value:       &Value{Kind: String},
+		})
 	}
-	c.Description, c.Deprecated = block.Get("description").Str, block.Get("deprecated").Bool()
-	c.Objects, c.dropped = r.objects, fold(c.Members)
+	c.Description = block.Get("description").Str
+	c.Deprecated = block.Get("deprecated").Bool()
+	c.Objects = r.objects
+	c.dropped = fold(c.Members)
 	c.Members = distinct(c.Members)
 	return err
 }
@@ -152,7 +165,8 @@ func name(classes []*Class) {
 		c.Name = claim(pascal(c.words))
 		c.Config = claim(c.Name + "Config")
 		for _, o := range c.Objects {
-			helpers, suffix := []string{"OutputReference"}, ""
+			helpers := []string{"OutputReference"}
+			suffix := ""
 			for _, collection := range o.Within {
 				suffix += Suffix(collection)
 				helpers = append(helpers, suffix)

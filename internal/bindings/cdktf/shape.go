@@ -73,10 +73,14 @@ func (m *Member) Settable() bool { return m.Optional || m.Required }
 
 // untypedPaths are too large to have types, so CDKTF's users write them with Terraform's own keys.
 var untypedPaths = []string{
-	"aws.quicksight_template.definition", "aws.quicksight_dashboard.definition", "aws.quicksight_analysis.definition",
+	"aws.quicksight_template.definition",
+	"aws.quicksight_dashboard.definition",
+	"aws.quicksight_analysis.definition",
 	"aws.data_aws_quicksight_analysis.definition",
-	"aws.wafv2_web_acl.wafv2_web_acl_rule.statement", "aws.wafv2_rule_group.wafv2_rule_group_rule.statement",
-	"oci.data_oci_objectstorage_private_endpoint.fqdns", "oci.data_oci_objectstorage_private_endpoint_summaries.private_endpoint_summaries.fqdns",
+	"aws.wafv2_web_acl.wafv2_web_acl_rule.statement",
+	"aws.wafv2_rule_group.wafv2_rule_group_rule.statement",
+	"oci.data_oci_objectstorage_private_endpoint.fqdns",
+	"oci.data_oci_objectstorage_private_endpoint_summaries.private_endpoint_summaries.fqdns",
 }
 
 // place is where something stands in a resource: the words of its type's name, and its entry in untypedPaths.
@@ -151,7 +155,8 @@ func (r *reader) plainType(t gjson.Result, at place, owner *Member, within []Kin
 	if simple, ok := primitives[t.Str]; ok {
 		return &Value{Kind: simple}
 	}
-	outer, inner := t.Get("0").Str, t.Get("1")
+	outer := t.Get("0").Str
+	inner := t.Get("1")
 	if collection, ok := collections[outer]; ok {
 		return &Value{Kind: collection, Element: r.plainType(inner, at, owner, append([]Kind{collection}, within...))}
 	}
@@ -212,7 +217,8 @@ func (r *reader) nestedBlock(key string, nested gjson.Result, at place, inherite
 			most = content.Int()
 		}
 	}
-	m.Description, m.Deprecated = body.Get("description").Str, body.Get("deprecated").Bool()
+	m.Description = body.Get("description").Str
+	m.Deprecated = body.Get("deprecated").Bool()
 	words := at.words + "_" + snake(key)
 	members := r.block(body, place{words, at.path + "." + words}, ofObjects)
 
@@ -223,10 +229,17 @@ func (r *reader) nestedBlock(key string, nested gjson.Result, at place, inherite
 		m.Optional, m.Required = followMembers(m.Value.Object.Members)
 	case most == 1 && collection != Map:
 		m.Value = r.object(place{words: words}, members, nil, true)
-		m.Value.Object.Sole, m.Optional, m.Required = true, least < 1, least > 0
+		m.Value.Object.Sole = true
+		m.Optional = least < 1
+		m.Required = least > 0
 	default:
-		m.Value = &Value{Kind: collection, Element: r.object(place{words: words}, members, []Kind{collection}, false), Blocks: collection != Map}
-		m.Optional, m.Required = least < 1 && collection != Map, least > 0
+		m.Value = &Value{
+			Kind:    collection,
+			Element: r.object(place{words: words}, members, []Kind{collection}, false),
+			Blocks:  collection != Map,
+		}
+		m.Optional = least < 1 && collection != Map
+		m.Required = least > 0
 	}
 	return m
 }
@@ -235,7 +248,8 @@ func (r *reader) nestedBlock(key string, nested gjson.Result, at place, inherite
 func followMembers(members []*Member) (optional, required bool) {
 	optional, required = true, true
 	for _, m := range members {
-		optional, required = optional && m.Optional, required && m.Required
+		optional = optional && m.Optional
+		required = required && m.Required
 	}
 	return optional || !required && slices.ContainsFunc(members, (*Member).Settable), required
 }

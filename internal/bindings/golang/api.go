@@ -51,8 +51,9 @@ func describeElement(s Schema, pkg Package) (*API, *schema.Block, error) {
 	if id := block.Attributes["id"]; id != nil && id.Optional && id.Computed && pkg.kind == grammar.Resource {
 		id.Optional = false // the older provider SDK lists it as optional, but refuses it
 	}
-	root, handle := model.Shapes{}.Block("", block), kinds[pkg.kind].handle
-	return &API{pkg.Folder, handle, root, root, nameAll(handle, root)}, block, nil
+	root := model.Shapes{}.Block("", block)
+	handle := kinds[pkg.kind].handle
+	return &API{Folder: pkg.Folder, Handle: handle, Args: root, Result: root, names: nameAll(handle, root)}, block, nil
 }
 
 func (p Provider) describeRoot(s Schema) (*API, map[string]*schema.Function, error) {
@@ -62,7 +63,8 @@ func (p Provider) describeRoot(s Schema) (*API, map[string]*schema.Function, err
 	}
 	shapes := model.Shapes{}
 	root := shapes.Block("", cmp.Or(block, &schema.Block{}))
-	functions, results := map[string]*schema.Function{}, map[string]*schema.Attribute{}
+	functions := map[string]*schema.Function{}
+	results := map[string]*schema.Attribute{}
 	for _, name := range s.Names(schemacache.Function) {
 		if functions[name], err = s.Function(name); err != nil {
 			return nil, nil, err
@@ -70,12 +72,19 @@ func (p Provider) describeRoot(s Schema) (*API, map[string]*schema.Function, err
 		results[name+"_result"] = &schema.Attribute{Type: functions[name].Returns}
 	}
 	returned := shapes.Block("functions", &schema.Block{Attributes: results})
-	return &API{p.Folder(), "Provider", root, returned, nameAll("Provider", root, returned)}, functions, nil
+	return &API{
+		Folder: p.Folder(),
+		Handle: "Provider",
+		Args:   root,
+		Result: returned,
+		names:  nameAll("Provider", root, returned),
+	}, functions, nil
 }
 
 // DescribeModule returns the package of a module that is declared under a name.
 func DescribeModule(name string, s *schema.Module) *API {
 	shapes := model.Shapes{}
-	inputs, outputs := shapes.Block("inputs", &s.Inputs), shapes.Block("outputs", &s.Outputs)
-	return &API{ModuleFolder(name), "Module", inputs, outputs, nameAll("Module", inputs, outputs)}
+	inputs := shapes.Block("inputs", &s.Inputs)
+	outputs := shapes.Block("outputs", &s.Outputs)
+	return &API{Folder: ModuleFolder(name), Handle: "Module", Args: inputs, Result: outputs, names: nameAll("Module", inputs, outputs)}
 }

@@ -91,7 +91,9 @@ func (f *file) fields(o *model.Object, enforceRequired bool) {
 		if !m.Settable() {
 			continue
 		}
-		options, goType, notes := m.Name, f.argType(m.Value), ""
+		options := m.Name
+		goType := f.argType(m.Value)
+		notes := ""
 		if m.Required {
 			notes += " Required."
 		}

@@ -56,7 +56,7 @@ func (p Provider) Packages(s Schema) map[string]Package {
 	for _, k := range grammar.Typed {
 		for _, name := range s.Names(k.Name) {
 			folder := path.Join(p.Folder(), claim(taken, goname.Package(kinds[k.Name].prefix+name)))
-			packages[folder] = Package{folder, k.Name, name}
+			packages[folder] = Package{Folder: folder, kind: k.Name, name: name}
 		}
 	}
 	return packages
@@ -71,7 +71,9 @@ func (p Provider) Generate(s Schema, pkg Package) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	handle, noun, root := api.Handle, grammar.Of(pkg.kind).Noun, api.Args
+	handle := api.Handle
+	noun := grammar.Of(pkg.kind).Noun
+	root := api.Args
 
 	var secrets []string
 	for _, attribute := range root.Members {
@@ -95,7 +97,8 @@ func (p Provider) generateRoot(s Schema) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	root, returned := api.Args, api.Result
+	root := api.Args
+	returned := api.Result
 	f := file{names: api.names}
 	f.start(p.Header(), p.Folder(), "configures the provider "+p.Source+". Each of its resources and data sources has a package below this one.", "", false)
 	f.element("Provider", "a configuration of the provider", tag("tf", "provider", "type", p.Name, "provider", p.Name, "source", p.Source))
@@ -122,7 +125,8 @@ func (f *file) function(goName, terraformName string, function *schema.Function,
 	for _, parameter := range function.Parameters {
 		names = append(names, declare(parameter, ""))
 	}
-	body, arguments := "", strings.Join(append([]string{strconv.Quote(terraformName)}, names...), ", ")
+	body := ""
+	arguments := strings.Join(append([]string{strconv.Quote(terraformName)}, names...), ", ")
 	if function.Variadic != nil {
 		rest := declare(*function.Variadic, "...")
 		body = "\tall := []any{" + strings.Join(names, ", ") + "}\n\tfor _, argument := range " + rest + " {\n\t\tall = append(all, argument)\n\t}\n"
@@ -152,7 +156,8 @@ func (mod Module) Header() string {
 // Generate returns the source of the module's package.
 func (mod Module) Generate(s *schema.Module) []byte {
 	api := DescribeModule(mod.Name, s)
-	inputs, outputs := api.Args, api.Result
+	inputs := api.Args
+	outputs := api.Result
 
 	f := file{names: api.names}
 	f.start(mod.Header(), goname.Package(mod.Name), "calls the module "+mod.Name+".", "", false)

@@ -41,7 +41,8 @@ func (t *Tree) readPackage(dir string, seen map[string]bool) {
 		if filepath.Ext(entry.Name()) != ".go" || strings.ContainsAny(entry.Name()[:1], "._") {
 			continue
 		}
-		name, positions := filepath.Join(dir, entry.Name()), token.NewFileSet()
+		name := filepath.Join(dir, entry.Name())
+		positions := token.NewFileSet()
 		parsed, _ := parser.ParseFile(positions, name, nil, parser.ImportsOnly|parser.SkipObjectResolution)
 		if parsed == nil {
 			continue

@@ -51,8 +51,10 @@ func nameAll(handle string, roots ...*model.Object) *names {
 				child.aliases = append(child.aliases, claim(n.taken, name))
 				continue
 			}
-			child.args, child.path = claim(n.taken, name), strings.TrimPrefix(parent.path+"."+m.Name, ".")
-			n.nested, queue = append(n.nested, object), append(queue, object)
+			child.args = claim(n.taken, name)
+			child.path = strings.TrimPrefix(parent.path+"."+m.Name, ".")
+			n.nested = append(n.nested, object)
+			queue = append(queue, object)
 		}
 	}
 	for _, o := range n.nested {
@@ -65,7 +67,8 @@ func (n *names) of(o *model.Object) *objectNames {
 	if n.objects[o] != nil {
 		return n.objects[o]
 	}
-	named, taken := &objectNames{}, map[string]bool{}
+	named := &objectNames{}
+	taken := map[string]bool{}
 	for _, m := range o.Members {
 		name := goname.Exported(m.Name)
 		if slices.Contains(reservedMembers, name) {

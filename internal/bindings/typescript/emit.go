@@ -67,14 +67,18 @@ func (f *file) hasClasses(o *cdktf.Object) bool { return !f.isProvider() || len(
 
 func (f *file) mainClass(hasFunctions bool) {
 	c := f.class
-	base, extends, typeName := "Resource", " extends $.cdktf.TerraformMetaArguments", c.TypeName
+	base := "Resource"
+	extends := " extends $.cdktf.TerraformMetaArguments"
+	typeName := c.TypeName
 	switch c.Kind {
 	case grammar.Data:
 		base = "DataSource"
 	case grammar.Ephemeral:
 		base, extends = "Ephemeral", " extends $.cdktf.TerraformEphemeralMetaArguments"
 	case grammar.Provider:
-		base, extends, typeName = "Provider", "", f.Name
+		base = "Provider"
+		extends = ""
+		typeName = f.Name
 	}
 	f.arguments(c.Config, extends, c.Members)
 	f.members(c.Name, c.Members)
@@ -110,7 +114,8 @@ func (f *file) members(class string, members []*cdktf.Member) {
 	f.printf("export interface %s {\n", class)
 	accessors := cdktf.AccessorsAmong(members)
 	for _, m := range members {
-		name, held := property(m.Name), inputType(m.Value)
+		name := property(m.Name)
+		held := inputType(m.Value)
 		a := accessors(m)
 		switch referenced := m.Value.Innermost() != nil && !f.isProvider(); {
 		case !m.Settable():
@@ -166,7 +171,8 @@ func flagsOf(m *cdktf.Member, a cdktf.Accessors) int {
 }
 
 func (f *file) referenceClasses(o *cdktf.Object) {
-	values, base := o.Classes(), "Nested"
+	values := o.Classes()
+	base := "Nested"
 	switch {
 	case o.Sole:
 		base = "Sole"

@@ -29,7 +29,8 @@ func (l Library) Module(m cdktf.Module, config *tfconfig.Module) []byte {
 		location += ", version: " + quoted(m.Constraint)
 	}
 	name := m.Class()
-	declaration, export := "export class "+name, ""
+	declaration := "export class " + name
+	export := ""
 	if slices.Contains(globals, name) {
 		declaration = "class $" + name
 		export = fmt.Sprintf("export { $%s as %[1]s };\n", name)

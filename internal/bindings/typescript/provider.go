@@ -100,7 +100,8 @@ func (p Provider) forwarder(to string) []byte {
 // structFiles names the files over which CDKTF spreads a large resource's types, since an app may import from them.
 func structFiles(c *cdktf.Class) []string {
 	const perFile = 400
-	files, inFile := []string{"index", "structs0"}, 0
+	files := []string{"index", "structs0"}
+	inFile := 0
 	for _, o := range c.Objects {
 		exports := 2
 		if o.Sole {
@@ -109,7 +110,8 @@ func structFiles(c *cdktf.Class) []string {
 			exports = 4
 		}
 		if inFile += exports; inFile > perFile {
-			files, inFile = append(files, fmt.Sprint("structs", (len(files)-1)*perFile)), exports
+			files = append(files, fmt.Sprint("structs", (len(files)-1)*perFile))
+			inFile = exports
 		}
 	}
 	if len(files) == 2 {

@@ -12,7 +12,8 @@ func inputType(v *cdktf.Value) string {
 	case v.Element == nil:
 		return v.Name()
 	}
-	element, orToken := inputType(v.Element), " | "+token
+	element := inputType(v.Element)
+	orToken := " | " + token
 	if v.Innermost() != nil {
 		element = v.Element.Name()
 	} else if v.Element.Element == nil {

@@ -9,7 +9,16 @@ import (
 )
 
 var initialisms = func() map[string]string {
-	words := map[string]string{"ids": "IDs", "ips": "IPs", "arns": "ARNs", "urls": "URLs", "uris": "URIs", "cidrs": "CIDRs", "ipv4": "IPv4", "ipv6": "IPv6"}
+	words := map[string]string{
+		"ids":   "IDs",
+		"ips":   "IPs",
+		"arns":  "ARNs",
+		"urls":  "URLs",
+		"uris":  "URIs",
+		"cidrs": "CIDRs",
+		"ipv4":  "IPv4",
+		"ipv6":  "IPv6",
+	}
 	for word := range strings.FieldsSeq(`acl ami api arn cidr cpu csv db dns gpu html http https iam id ip json kms md5 pem rsa sha1 sha256 sha512
 		sql ssh ssl tcp tls ttl udp uid uri url uuid vm vpc vpn xml yaml`) {
 		words[word] = strings.ToUpper(word)
