@@ -132,8 +132,8 @@ func (a *Assembly) checkNames() error {
 			errs = append(errs, diag.Errorf(project.FileName, `stack %s comes from both the app and "stacks"`, s.Name).
 				WithFix("rename one"))
 		case taken:
-			errs = append(errs, diag.Errorf("", "stacks %s and %s differ only in case, so they would share a folder on macOS and Windows", other, s.Name).
-				WithFix("rename one"))
+			const problem = "stacks %s and %s differ only in case, so they would share a folder on macOS and Windows"
+			errs = append(errs, diag.Errorf("", problem, other, s.Name).WithFix("rename one"))
 		}
 		seen[strings.ToLower(s.Name)] = s.Name
 	}

@@ -71,8 +71,9 @@ func terraformFilesIn(output string) (files []string) {
 
 func (r Request) touchedOutputError() error {
 	output := fsutil.Show(r.Project.Dir, r.OwnOutput)
-	return diag.Errorf("", "%s changed while the app was writing to $CDKTF_OUTDIR, so a step of its command may have missed the new output", output).
-		WithFix(`have that step use $CDKTF_OUTDIR, or name the folder in "app", as in a last " # %s"; then run this once with --force`, output)
+	const problem = "%s changed while the app was writing to $CDKTF_OUTDIR, so a step of its command may have missed the new output"
+	const fix = `have that step use $CDKTF_OUTDIR, or name the folder in "app", as in a last " # %s"; then run this once with --force`
+	return diag.Errorf("", problem, output).WithFix(fix, output)
 }
 
 var changesFolder = regexp.MustCompile(`(^|[\s;&(])(cd|pushd)\s|--prefix|--cwd|\s-C\s`)
@@ -138,7 +139,8 @@ func (st staging) relocateDocument(data []byte) []byte {
 func (st staging) relocateFiles(files []stack.File) error {
 	const largest = 1 << 20
 	for i, file := range files {
-		if file.Kind != filetree.File || file.Size > largest || stack.AssetFolder(file.Name) != "" || !fsutil.Contains(fsutil.Resolved(st.dir), fsutil.Resolved(file.Source)) {
+		mayBeText := file.Kind == filetree.File && file.Size <= largest && stack.AssetFolder(file.Name) == ""
+		if !mayBeText || !fsutil.Contains(fsutil.Resolved(st.dir), fsutil.Resolved(file.Source)) {
 			continue
 		}
 		data, err := os.ReadFile(file.Source)

@@ -156,7 +156,8 @@ func (st staging) readSidecar(s *stack.Stack, path string) error {
 	err := readJSON(path, "the app's "+protocol.SidecarFile, &side)
 	switch {
 	case side.Format > protocol.SidecarFormat:
-		return diag.Errorf(s.Where(nil), "the app's library writes format %d, but this tfsynth reads up to %d", side.Format, protocol.SidecarFormat).
+		const problem = "the app's library writes format %d, but this tfsynth reads up to %d"
+		return diag.Errorf(s.Where(nil), problem, side.Format, protocol.SidecarFormat).
 			WithFix("update tfsynth")
 	case errors.Is(err, fs.ErrNotExist):
 		return nil
@@ -186,11 +187,12 @@ func (st staging) explainNothing(listed bool) error {
 		return NoStacksError{diag.Errorf("", "the app defines no stack").WithFix("add one before the app synthesizes")}
 	}
 	if dir := st.writtenElsewhere(); dir != "" {
-		return diag.Errorf("", "the app hard-codes its output folder: it wrote to %s instead of $CDKTF_OUTDIR, and nothing there is pinned", dir).
+		const problem = "the app hard-codes its output folder: it wrote to %s instead of $CDKTF_OUTDIR, and nothing there is pinned"
+		return diag.Errorf("", problem, dir).
 			WithFix(`remove the app's outdir option, or spell out the same folder there and as "output" in %s`, project.FileName)
 	}
-	return NoStacksError{diag.Errorf("", "the app wrote nothing to $CDKTF_OUTDIR").
-		WithFix("make it call app.synth() (app.Main() in Go) and not hard-code its output folder, or write stacks/NAME/%s there", protocol.StackFile)}
+	const fix = "make it call app.synth() (app.Main() in Go) and not hard-code its output folder, or write stacks/NAME/%s there"
+	return NoStacksError{diag.Errorf("", "the app wrote nothing to $CDKTF_OUTDIR").WithFix(fix, protocol.StackFile)}
 }
 
 // writtenElsewhere looks near the project for a stack written since the app started.

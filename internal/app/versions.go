@@ -73,7 +73,8 @@ func (st staging) readMarks(marks *jsondoc.Node, provider addr.Provider) (versio
 	return versions, holds
 }
 
-// mayBeOverridden reports whether the app has set a version that our bindings did not write. Known says that the provider block is from those.
+// mayBeOverridden reports whether the app has set a version that our bindings did not write.
+// Known says that the provider block is from those.
 func (st staging) mayBeOverridden(s *stack.Stack, known, bare bool) bool {
 	if !st.overridesTerraform(s) {
 		return false

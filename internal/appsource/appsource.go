@@ -41,10 +41,9 @@ func Of(p *project.Project, command string) Source {
 			case err != nil:
 				return fs.SkipDir
 			case path == p.Dir:
-			case entry.IsDir() && (entry.Name()[0] == '.' || slices.Contains(foreignFolders, entry.Name()) || slices.Contains(generated, path) ||
-				fsutil.Exists(filepath.Join(path, "pyvenv.cfg"))):
+			case entry.IsDir() && (slices.Contains(generated, path) || isForeignFolder(path)):
 				return fs.SkipDir
-			case slices.Contains(extensions, filepath.Ext(path)) || slices.Contains(manifests, entry.Name()) || IsCompilerSettings(entry.Name()):
+			case isSourceOrSettings(entry.Name()):
 				text, _ := textfile.Read(path, path, largestFile)
 				files = append(files, File{entry.Name(), text})
 			case entry.Type().IsRegular() && filepath.Ext(path) == "":
@@ -80,4 +79,14 @@ func (s Source) Files() []File { return s.files() }
 // Mentions reports whether any of them holds a word.
 func (s Source) Mentions(word string) bool {
 	return slices.ContainsFunc(s.files(), func(f File) bool { return bytes.Contains(f.Text, []byte(word)) })
+}
+
+// isForeignFolder reports whether a folder holds what is hidden or installed, and so none of the app's own source.
+func isForeignFolder(path string) bool {
+	name := filepath.Base(path)
+	return strings.HasPrefix(name, ".") || slices.Contains(foreignFolders, name) || fsutil.Exists(filepath.Join(path, "pyvenv.cfg"))
+}
+
+func isSourceOrSettings(name string) bool {
+	return slices.Contains(extensions, filepath.Ext(name)) || slices.Contains(manifests, name) || IsCompilerSettings(name)
 }

@@ -21,7 +21,12 @@ func Advice(p *project.Project, journal *fsutil.Journal) string {
 		return "this run's changes to " + label + " were undone; `tfsynth get` writes them for good, for a build step or your editor"
 	}
 	r, err := (&Folder{project: p}).openRecorded()
-	if err == nil && (!fsutil.Exists(dir) || r.exists && len(r.record.Units) < len(p.Providers)+len(p.Modules) || !r.exists && !fsutil.Exists(r.path(versionsFile))) {
+	if err != nil {
+		return ""
+	}
+	lacksSome := r.exists && len(r.record.Units) < len(p.Providers)+len(p.Modules)
+	neverGenerated := !r.exists && !fsutil.Exists(r.path(versionsFile))
+	if lacksSome || neverGenerated {
 		return "if it imports bindings that " + label + " does not have, run `tfsynth get`"
 	}
 	return ""

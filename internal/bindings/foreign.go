@@ -66,7 +66,8 @@ func (w foreignWriter) follow(ctx context.Context, providers []provider, modules
 	}
 	for _, p := range providers {
 		version := p.answer.Chosen.Version.String()
-		add(cdktf.ProviderFolder(p.Name), version, w.revision(p), generation{list: project.ProvidersKey, entry: w.providerEntry(p, version)})
+		job := generation{list: project.ProvidersKey, entry: w.providerEntry(p, version)}
+		add(cdktf.ProviderFolder(p.Name), version, w.revision(p), job)
 	}
 	for _, m := range modules {
 		loaded, err := w.load(ctx, m)

@@ -124,7 +124,8 @@ func (w foreignWriter) prepare(job generation, standIn func(string) string, prog
 		entry = withHost(entry, w.Engine.Host())
 	}
 	settings := jsondoc.NewObject().Add(job.list, jsondoc.NewArray(entry)).Add("sendCrashReports", jsondoc.NewBool(false))
-	for key, value := range map[string]string{"language": w.language, "app": "unused", "projectId": "tfsynth", "codeMakerOutput": folderOfCDKTF(w.project)} {
+	texts := map[string]string{"language": w.language, "app": "unused", "projectId": "tfsynth", "codeMakerOutput": folderOfCDKTF(w.project)}
+	for key, value := range texts {
 		settings.Add(key, jsondoc.NewString(value))
 	}
 	if filepath.IsAbs(w.project.BindingsDir) {

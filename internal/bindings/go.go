@@ -64,7 +64,8 @@ func (f *Folder) openGo(tree *golang.Tree) error {
 	}
 	for _, folder := range slices.Sorted(maps.Keys(tree.Imports)) {
 		if !w.declares(folder) {
-			errs = append(errs, diag.Errorf(tree.Imports[folder], "imports the bindings %s, but %s declares no such provider or module", folder, project.FileName).
+			const problem = "imports the bindings %s, but %s declares no such provider or module"
+			errs = append(errs, diag.Errorf(tree.Imports[folder], problem, folder, project.FileName).
 				WithFix("run `tfsynth add` with its source"))
 		}
 	}

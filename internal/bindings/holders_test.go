@@ -13,7 +13,11 @@ import (
 
 func TestHolders(t *testing.T) {
 	t.Setenv("NODE_PATH", "")
-	const installed, prebuilt, unknown = "node_modules/@cdktn/provider-google-beta/package.json", "the prebuilt package ", "a prebuilt package, or another project's bindings"
+	const (
+		installed = "node_modules/@cdktn/provider-google-beta/package.json"
+		prebuilt  = "the prebuilt package "
+		unknown   = "a prebuilt package, or another project's bindings"
+	)
 	for _, c := range []struct {
 		files stagetest.Files
 		want  string

@@ -227,7 +227,8 @@ func (r *recorded) write(u unit) (map[string]string, error) {
 
 // versionsIn reads those that CDKTF's generator has noted in a bindings folder.
 func versionsIn(dir string) lock.Entries {
-	doc, _ := textfile.ReadObject(filepath.Join(dir, versionsFile), versionsFile, textfile.MaxSettings) // without it, the locks and the output tell
+	// Without the file, the locks and the output tell.
+	doc, _ := textfile.ReadObject(filepath.Join(dir, versionsFile), versionsFile, textfile.MaxSettings)
 	versions := lock.Entries{}
 	for source, version := range doc.Members() {
 		p, invalid := addr.ParseProvider(source)

@@ -82,7 +82,8 @@ func (w *typeScriptWriter) isCDKTFs() bool {
 		}
 		return err
 	})
-	return fsutil.Exists(w.path(constraintsFile)) || slices.ContainsFunc(indexes, func(name string) bool { return headerOfCDKTF.Match(w.start(name)) })
+	isTheirs := func(name string) bool { return headerOfCDKTF.Match(w.start(name)) }
+	return fsutil.Exists(w.path(constraintsFile)) || slices.ContainsFunc(indexes, isTheirs)
 }
 
 func (w *typeScriptWriter) start(name string) []byte {
@@ -96,17 +97,20 @@ func (w *typeScriptWriter) start(name string) []byte {
 }
 
 var (
-	headerOfCDKTF  = regexp.MustCompile(`^\x{feff}?(// https://.*\n)?// generated (by cdkt[fn] get|from terraform resource schema|from provider function schema)`)
+	headerOfCDKTF  = regexp.MustCompile(`^\x{feff}?(// https://.*\n)?// generated ` + originsOfCDKTF)
 	readmeOfCDKTF  = regexp.MustCompile("^# `.*`\\s+Refer to the Terraform Registry for docs: .*\\s*$")
 	structsOfCDKTF = regexp.MustCompile(`^providers/[^/]+/[^/]+/index-structs/(index|structs\d+)\.ts$`)
 )
+
+const originsOfCDKTF = `(by cdkt[fn] get|from terraform resource schema|from provider function schema)`
 
 func isGenerated(name string, content []byte) bool {
 	if path.Base(name) == "README.md" {
 		return readmeOfCDKTF.Match(content)
 	}
 	isOurs := bytes.HasPrefix(fsutil.UnixLines(content), []byte(typescript.Header))
-	return path.Ext(name) == ".ts" && !strings.HasSuffix(name, ".d.ts") && (isOurs || headerOfCDKTF.Match(content) || structsOfCDKTF.MatchString(name))
+	isSource := path.Ext(name) == ".ts" && !strings.HasSuffix(name, ".d.ts")
+	return isSource && (isOurs || headerOfCDKTF.Match(content) || structsOfCDKTF.MatchString(name))
 }
 
 // runsCompiled matches a command that runs what tsc has written, which is then tsc's to keep up to date.
@@ -164,7 +168,8 @@ var importOfFork = regexp.MustCompile(`(from|require\()\s*["']cdktn["'/]`)
 func (w *typeScriptWriter) findLibrary() typescript.Library {
 	manifest := packageAbove(w.project.Dir)
 	depends := func(name string) bool {
-		return slices.ContainsFunc([]string{"dependencies", "devDependencies", "peerDependencies"}, func(key string) bool { return manifest.Get(key, name) != nil })
+		lists := []string{"dependencies", "devDependencies", "peerDependencies"}
+		return slices.ContainsFunc(lists, func(key string) bool { return manifest.Get(key, name) != nil })
 	}
 	onFork := depends("cdktn")
 	if onFork == depends("cdktf") {
@@ -238,14 +243,17 @@ func (w *typeScriptWriter) describe(declared provider) typescript.Provider {
 }
 
 func (w *typeScriptWriter) providerUnit(ctx context.Context, declared provider, p typescript.Provider) unit {
-	return unit{name: cdktf.ProviderFolder(p.Name), version: p.Version, stamp: fsutil.Key(typescript.Format, p.Inputs(), w.revision(declared)), generate: func(write func(string, []byte) error) error {
+	folder := cdktf.ProviderFolder(p.Name)
+	generate := func(write func(string, []byte) error) error {
 		schema, err := schemacache.Load(ctx, w.Engine, declared.answer.Provider, declared.answer.Chosen)
 		if err != nil {
 			return err
 		}
 		defer w.Engine.Log.Step("Generating TypeScript bindings for %s %s", declared.Source, w.revision(declared))()
-		return p.Generate(ctx, schema, func(name string, source []byte) error { return write(cdktf.ProviderFolder(p.Name)+"/"+name, source) })
-	}}
+		return p.Generate(ctx, schema, func(name string, source []byte) error { return write(folder+"/"+name, source) })
+	}
+	stamp := fsutil.Key(typescript.Format, p.Inputs(), w.revision(declared))
+	return unit{name: folder, version: p.Version, stamp: stamp, generate: generate}
 }
 
 func (w *typeScriptWriter) moduleUnit(ctx context.Context, declared module) (unit, error) {
@@ -255,9 +263,12 @@ func (w *typeScriptWriter) moduleUnit(ctx context.Context, declared module) (uni
 	}
 	m := cdktf.ModuleOf(declared.Module)
 	source := w.library.Module(m, loaded.Module)
-	return unit{name: m.Path, version: declared.version.String(), stamp: fsutil.Key(string(source), declared.version.String()), generate: func(write func(string, []byte) error) error {
-		return write(m.Path+".ts", source)
-	}}, nil
+	return unit{
+		name:     m.Path,
+		version:  declared.version.String(),
+		stamp:    fsutil.Key(string(source), declared.version.String()),
+		generate: func(write func(string, []byte) error) error { return write(m.Path+".ts", source) },
+	}, nil
 }
 
 // sweep removes the generated files that the record does not have: CDKTF's, or ours from a run that was killed.

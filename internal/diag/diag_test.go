@@ -7,7 +7,11 @@ import (
 )
 
 func TestChoices(t *testing.T) {
-	for name, want := range map[string]string{"wbe": `did you mean "web"?`, "NETWORK": `did you mean "network"?`, "other": "choose from network, web"} {
+	for name, want := range map[string]string{
+		"wbe":     `did you mean "web"?`,
+		"NETWORK": `did you mean "network"?`,
+		"other":   "choose from network, web",
+	} {
 		if got := Choices(name, []string{"web", "network"}); got != want {
 			t.Errorf("%s: got %s", name, got)
 		}

@@ -66,7 +66,8 @@ func (s Stack) needs(file stack.File) bool {
 	isLoaded := dir == "." && strings.Contains(file.Name, ".tfvars")
 	isConfiguration := tfconfig.IsConfiguration(file.Name) && (dir == "." || slices.Contains(s.ModulePlaces, dir))
 	means := func(ref fileref.Ref) bool {
-		return ref.Use >= fileref.Passed && ref.Full() != "." && (ref.IsKnown() || ref.Silent || ref.Folder() != ".") && ref.Means(file.Name)
+		isSpecific := ref.Full() != "." && (ref.IsKnown() || ref.Silent || ref.Folder() != ".")
+		return ref.Use >= fileref.Passed && isSpecific && ref.Means(file.Name)
 	}
 	return isLoaded || isConfiguration || s.isFromApp(file) && !isInModule || slices.ContainsFunc(s.Refs, means)
 }

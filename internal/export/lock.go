@@ -42,7 +42,8 @@ func (p *planner) providerLock() {
 		case wanted.IsZero():
 			entries[provider] = entry
 		case !p.Overrules():
-			p.Fail(diag.Errorf(p.Folder.Label(lockFile), "has %s at %s, which tfsynth did not write, and the project has %s; nothing was changed", provider.Short(), entry.Version, wanted).
+			const problem = "has %s at %s, which tfsynth did not write, and the project has %s; nothing was changed"
+			p.Fail(diag.Errorf(p.Folder.Label(lockFile), problem, provider.Short(), entry.Version, wanted).
 				WithFix("bring the project to that version, or use --force to replace it"))
 		}
 	}

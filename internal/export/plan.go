@@ -53,7 +53,8 @@ func (t Target) Plan(folders []Folder, choices Choices) (*Plan, error) {
 			continue
 		}
 		last, _, _ := readRecord(dir, "")
-		isOurs := last.Project == fsutil.Relative(dir, t.project.Dir) || last.Project == "" && slices.Contains(choices.LastStacks, last.Stack)
+		mayBeOurs := last.Project == "" && slices.Contains(choices.LastStacks, last.Stack)
+		isOurs := mayBeOurs || last.Project == fsutil.Relative(dir, t.project.Dir)
 		if last.Stack == entry.Name() && isOurs {
 			errs = append(errs, p.folder(t, dir, Folder{}, choices)) // of a stack that is gone
 		}
@@ -117,7 +118,8 @@ func lastRecord(folder *owned.Folder, force bool) (record, error) {
 	}
 	writer := fsutil.Abs(folder.Path, last.Project)
 	if last.Project != "" && writer != folder.Project && fsutil.Exists(filepath.Join(writer, project.FileName)) {
-		return last, diag.Errorf(folder.Label(""), "holds an export of the project in %s; nothing was changed", fsutil.Show(folder.Project, writer)).
+		const problem = "holds an export of the project in %s; nothing was changed"
+		return last, diag.Errorf(folder.Label(""), problem, fsutil.Show(folder.Project, writer)).
 			WithFix("choose another folder for --to, or use --force to replace it")
 	}
 	return last, nil
@@ -165,7 +167,8 @@ func (p *planner) prune() {
 			p.gone[name] = true
 			p.SetAside(owned.Change{Name: name, Action: owned.Delete})
 		default:
-			p.Fail(diag.Errorf(p.Folder.Label(name), "is no longer part of the export, but was edited after tfsynth wrote it; nothing was changed").
+			const problem = "is no longer part of the export, but was edited after tfsynth wrote it; nothing was changed"
+			p.Fail(diag.Errorf(p.Folder.Label(name), problem).
 				WithFix("move or delete it; --force renames it to end in .bak"))
 		}
 	}
@@ -228,7 +231,9 @@ func (p *planner) isExactCopy(c owned.Change) bool {
 	if c.File.Kind == filetree.Link || err != nil {
 		return true
 	}
-	sameMode := runtime.GOOS == "windows" || filetree.PortableMode(info.Mode()) == filetree.PortableMode(c.File.Perm) && (!c.File.IsPrivate() || info.Mode().Perm() == c.File.Perm)
+	sameInGit := filetree.PortableMode(info.Mode()) == filetree.PortableMode(c.File.Perm)
+	asPrivate := !c.File.IsPrivate() || info.Mode().Perm() == c.File.Perm
+	sameMode := runtime.GOOS == "windows" || sameInGit && asPrivate
 	return sameMode && fsutil.SameContent(c.File.Source, p.Folder.Abs(c.Name))
 }
 
@@ -246,12 +251,22 @@ func (p *planner) differences(c owned.Change) string {
 	const most = 50
 	var lines []string
 	for _, d := range compare.Configurations(before, after).Differences {
-		lines = append(lines, fmt.Sprintf("  %s %s\n", cmp.Or(map[string]string{compare.Missing: "-", compare.Added: "+"}[d.Message], "~"), d.Place))
+		lines = append(lines, fmt.Sprintf("  %s %s\n", signOf(d), d.Place))
 	}
 	if len(lines) > most {
 		lines = append(lines[:most], fmt.Sprintf("  and %d more\n", len(lines)-most))
 	}
 	return cmp.Or(strings.Join(lines, ""), "  only the spelling or the comments differ\n")
+}
+
+func signOf(d compare.Difference) string {
+	switch d.Message {
+	case compare.Missing:
+		return "-"
+	case compare.Added:
+		return "+"
+	}
+	return "~"
 }
 
 func (p *planner) readme() {

@@ -73,7 +73,9 @@ func TestWriteRefusesTextThatMeansSomethingElse(t *testing.T) {
 var scope = &hcl.EvalContext{
 	Variables: map[string]cty.Value{
 		"s": cty.StringVal("text"), "n": cty.NumberIntVal(7), "b": cty.True,
-		"l": cty.ListVal([]cty.Value{cty.ObjectVal(map[string]cty.Value{"a": cty.ListVal([]cty.Value{cty.NumberIntVal(1), cty.NumberIntVal(2)})})}),
+		"l": cty.ListVal([]cty.Value{
+			cty.ObjectVal(map[string]cty.Value{"a": cty.ListVal([]cty.Value{cty.NumberIntVal(1), cty.NumberIntVal(2)})}),
+		}),
 	},
 	Functions: map[string]function.Function{
 		"jsonencode": stdlib.JSONEncodeFunc,

@@ -40,8 +40,10 @@ func (f *follower) walk(name, source string, parents []fs.FileInfo) {
 	}
 	children, _ := os.ReadDir(source)
 	for _, child := range children {
-		if name, source := path.Join(name, child.Name()), filepath.Join(source, child.Name()); f.skip == nil || !f.skip(name, source) {
-			f.walk(name, source, append(parents, info))
+		childName := path.Join(name, child.Name())
+		childSource := filepath.Join(source, child.Name())
+		if f.skip == nil || !f.skip(childName, childSource) {
+			f.walk(childName, childSource, append(parents, info))
 		}
 	}
 }

@@ -58,22 +58,24 @@ func DigestFile(path string) (string, error) {
 
 // SameContent reports whether two files can be read, and hold the same bytes.
 func SameContent(a, b string) bool {
-	var files [2]*os.File
-	var chunks [2]*[bufferSize]byte
-	for i, path := range []string{a, b} {
-		f, err := os.Open(path)
-		if err != nil {
-			return false
-		}
-		defer f.Close()
-		files[i] = f
-		chunks[i] = buffers.Get().(*[bufferSize]byte)
-		defer buffers.Put(chunks[i])
+	fileA, err := os.Open(a)
+	if err != nil {
+		return false
 	}
+	defer fileA.Close()
+	fileB, err := os.Open(b)
+	if err != nil {
+		return false
+	}
+	defer fileB.Close()
+	chunkA := buffers.Get().(*[bufferSize]byte)
+	defer buffers.Put(chunkA)
+	chunkB := buffers.Get().(*[bufferSize]byte)
+	defer buffers.Put(chunkB)
 	for {
-		n, errA := io.ReadFull(files[0], chunks[0][:])
-		m, errB := io.ReadFull(files[1], chunks[1][:])
-		if !bytes.Equal(chunks[0][:n], chunks[1][:m]) || unlessEnd(errA) != nil || unlessEnd(errB) != nil {
+		n, errA := io.ReadFull(fileA, chunkA[:])
+		m, errB := io.ReadFull(fileB, chunkB[:])
+		if !bytes.Equal(chunkA[:n], chunkB[:m]) || unlessEnd(errA) != nil || unlessEnd(errB) != nil {
 			return false
 		}
 		if errA != nil {

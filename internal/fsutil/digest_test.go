@@ -18,7 +18,8 @@ func TestStreamingAgreesWithReadingWhole(t *testing.T) {
 			if err := errors.Join(os.WriteFile(a, data, 0o600), os.WriteFile(b, UnixLines(data), 0o600)); err != nil {
 				t.Fatal(err)
 			}
-			if got, err := DigestFile(a); err != nil || got != Digest(UnixLines(data)) || SameContent(a, b) == strings.Contains(rest, "\n") {
+			got, err := DigestFile(a)
+			if err != nil || got != Digest(UnixLines(data)) || SameContent(a, b) == strings.Contains(rest, "\n") {
 				t.Errorf("%q after %d bytes (%v)", rest, before, err)
 			}
 		}

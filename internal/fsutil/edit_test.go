@@ -45,7 +45,9 @@ func TestApplyKeepsTheOwnerAndTheMode(t *testing.T) {
 	}
 	var status syscall.Stat_t
 	got, _ := os.ReadFile(edit.Path)
-	if err := syscall.Stat(edit.Path, &status); err != nil || string(got) != "new" || int(status.Uid) != owner || int(status.Gid) != group || status.Mode&0o777 != 0o640 {
+	err := syscall.Stat(edit.Path, &status)
+	sameOwner := int(status.Uid) == owner && int(status.Gid) == group
+	if err != nil || string(got) != "new" || !sameOwner || status.Mode&0o777 != 0o640 {
 		t.Errorf("got %q with %+v, %v", got, status, err)
 	}
 }

@@ -49,7 +49,8 @@ func checkExclusions(patterns, stacks []string, chosen map[string]bool) error {
 func CheckSpared(patterns, stacks []string) error {
 	var errs []error
 	for _, pattern := range patterns {
-		if excluded, negated := strings.CutPrefix(pattern, "!"); negated && len(Filter(pattern, stacks)) == len(stacks) && !slices.Contains(stacks, pattern) {
+		excluded, negated := strings.CutPrefix(pattern, "!")
+		if negated && len(Filter(pattern, stacks)) == len(stacks) && !slices.Contains(stacks, pattern) {
 			errs = append(errs, diag.Errorf("", "%q leaves out no stack", pattern).WithFix("%s", diag.Choices(excluded, stacks)))
 		}
 	}

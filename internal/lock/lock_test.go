@@ -69,7 +69,8 @@ func TestDamagedLocksAreNamed(t *testing.T) {
 		{OwnFile, strings.Replace(own, "modules", "moduels", 1), `unknown field "moduels"`},
 		{OwnFile, "{}", `it has no "format"`},
 	} {
-		if _, err := load(t, map[string]string{c[0]: c[1]}); err == nil || !strings.HasPrefix(err.Error(), c[0]) || !strings.Contains(err.Error(), c[2]) {
+		_, err := load(t, map[string]string{c[0]: c[1]})
+		if err == nil || !strings.HasPrefix(err.Error(), c[0]) || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("got %v, want %q", err, c[2])
 		}
 	}
@@ -102,7 +103,8 @@ func TestLineEndsThatWouldHideEveryEntry(t *testing.T) {
 
 // FuzzProviders requires that whatever is read can be written with one entry more, and loses none.
 func FuzzProviders(f *testing.F) {
-	for _, seed := range []string{providers, kept, "\ufeff" + strings.ReplaceAll(providers, "\n", "\r\n"), `provider "a/b" { version = "1" } /* c */`} {
+	fromWindows := "\ufeff" + strings.ReplaceAll(providers, "\n", "\r\n")
+	for _, seed := range []string{providers, kept, fromWindows, `provider "a/b" { version = "1" } /* c */`} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -130,7 +132,8 @@ func FuzzOwn(f *testing.F) {
 		return parseOwn(root)
 	}
 	f.Add(own)
-	f.Add(`{"format": 1, "providers": {"s": {"a/b": {"version": "1.0.0", "hashes": ["h1:a"]}}}, "platforms": {"a/b": {"1.0.0": ["linux_amd64"]}}}`)
+	f.Add(`{"format": 1, "providers": {"s": {"a/b": {"version": "1.0.0", "hashes": ["h1:a"]}}},
+		"platforms": {"a/b": {"1.0.0": ["linux_amd64"]}}}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		state, err := parse([]byte(text))
 		if err != nil {

@@ -145,7 +145,8 @@ func (c copier) replace(change owned.Change, wanted string) string {
 	case held == owned.AFolder:
 		c.foreign(change)
 		return wanted
-	case held == wanted || claim.covers(held) || isFile && (claim.adopted || sameFiles || standsForLink || c.isIntactVersionsFile(file.Name)):
+	case held == wanted || claim.covers(held):
+	case isFile && (claim.adopted || sameFiles || standsForLink || c.isIntactVersionsFile(file.Name)):
 	case !isFile || claim.digests == nil && !claim.hashed:
 		c.foreign(change)
 		return wanted
@@ -197,7 +198,8 @@ func (c copier) emptied(file stack.File) bool {
 		if err != nil {
 			return err
 		}
-		if held != owned.AFolder && !c.claimOn(name).covers(held) && !fsutil.SameContent(c.Folder.Abs(full), fsutil.Abs(file.Source, inner)) {
+		isOurs := held == owned.AFolder || c.claimOn(name).covers(held)
+		if !isOurs && !fsutil.SameContent(c.Folder.Abs(full), fsutil.Abs(file.Source, inner)) {
 			return fs.ErrExist
 		}
 		names = append(names, full)

@@ -21,7 +21,8 @@ func (d *Previous) hasHCLOutput(name string) bool {
 	return path.Base(d.Manifest.Stacks[name].SynthesizedStackPath) == hclFile || stack.FromCDKTF(metadata)
 }
 
-// retireHCL moves it out of the engine's sight, where it would declare everything twice. Nothing shows whether it was edited, so it is kept.
+// retireHCL moves it out of the engine's sight, where it would declare everything twice.
+// Nothing shows whether it was edited, so it is kept.
 func (p *planner) retireHCL(stackName string) {
 	if !p.dir.hasHCLOutput(stackName) {
 		return

@@ -180,7 +180,8 @@ func (l loan) isOutput(name string) bool {
 	if inner == "" {
 		return name == protocol.ManifestFile || l.ledger.Files[name] != nil
 	}
-	return inner == hclFile || l.Wrote(strings.Split(name, "/")[1], inner)
+	stackName, _, _ := strings.Cut(strings.TrimPrefix(name, "stacks/"), "/")
+	return inner == hclFile || l.Wrote(stackName, inner)
 }
 
 func isState(name string) bool {

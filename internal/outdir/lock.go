@@ -67,12 +67,12 @@ func (p *planner) lock(s Stack, last record) (locked []string, retired lock.Entr
 		movedPast := movesDown && !slices.Contains(ours, lock.Release(provider, theirs)) && !hasVersion(before.Apart, theirs.Version)
 		switch {
 		case movedPast && !p.Overrules():
-			p.Fail(diag.Errorf(p.Folder.Label(name), "the engine has moved %s to %s, past the project's %s; state that it wrote may not open in the older one",
-				provider.Short(), theirs.Version, entry.Version).
+			const problem = "the engine has moved %s to %s, past the project's %s; state that it wrote may not open in the older one"
+			p.Fail(diag.Errorf(p.Folder.Label(name), problem, provider.Short(), theirs.Version, entry.Version).
 				WithFix("run `tfsynth upgrade %s` to move the project too, or use --force to go back", provider.Type))
 		case movesDown:
-			p.notes = append(p.notes, diag.Warningf(p.Folder.Label(name), "%s moves down from %s to %s; state that the newer one wrote may not open",
-				provider.Short(), theirs.Version, entry.Version))
+			p.warn(p.Folder.Label(name), "%s moves down from %s to %s; state that the newer one wrote may not open",
+				provider.Short(), theirs.Version, entry.Version)
 		}
 	}
 
@@ -126,8 +126,8 @@ func (p *planner) handOver(s Stack, last record) (locked []string) {
 		if ours {
 			run = "this without --check"
 		}
-		p.dir.log.Report(diag.Warningf(p.Folder.Label(name), "holds %s, which your own files refuse, so init will fail", strings.Join(refused, " and ")).
-			WithFix("run %s", run))
+		const problem = "holds %s, which your own files refuse, so init will fail"
+		p.dir.log.Report(diag.Warningf(p.Folder.Label(name), problem, strings.Join(refused, " and ")).WithFix("run %s", run))
 		return last.Locked
 	}
 	p.Add(owned.Change{Name: name, Action: owned.Update, Data: entries.Render()})

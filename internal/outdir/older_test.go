@@ -47,7 +47,8 @@ func TestALedgerOfSentencesKeepsWhatItKnows(t *testing.T) {
 	if place := open().FormerPlace("old"); !place.IsZero() {
 		t.Errorf("the change is dealt with, but the ledger still has %+v", place)
 	}
-	if text, _ := os.ReadFile(filepath.Join(dir, ledger)); !strings.Contains(string(text), digest) || strings.Contains(string(text), "vague") {
+	text, _ := os.ReadFile(filepath.Join(dir, ledger))
+	if !strings.Contains(string(text), digest) || strings.Contains(string(text), "vague") {
 		t.Errorf("the ledger is now:\n%s", text)
 	}
 }

@@ -50,12 +50,14 @@ func listed(t *testing.T, dir, name string) []stack.File {
 	return listing.Entries
 }
 
+// edit replaces some old text in a file, or without that the whole file.
+type edit struct{ file, old, text string }
+
 // Each story starts from a stack "a" that has a copy of f.txt.
 func TestWhichFilesAreOurs(t *testing.T) {
 	const document, copied, ledger = "out/stacks/a/cdk.tf.json", "out/stacks/a/f.txt", "out/.tfsynth/ledger.json"
 	for name, c := range map[string]struct {
-		// edit is a file, its old text and its new. Without old text the file is replaced.
-		edit        [3]string
+		edit        edit
 		remove      string
 		request     outdir.Request
 		stack       string
@@ -63,59 +65,60 @@ func TestWhichFilesAreOurs(t *testing.T) {
 		want, error string
 	}{
 		"nothing new":     {files: []string{"f.txt"}},
-		"other line ends": {edit: [3]string{document, "\n", "\r\n"}, files: []string{"f.txt"}},
+		"other line ends": {edit: edit{file: document, old: "\n", text: "\r\n"}, files: []string{"f.txt"}},
 		"the source changed": {
-			edit:  [3]string{"f.txt", "", "new"},
+			edit:  edit{file: "f.txt", text: "new"},
 			files: []string{"f.txt"},
 			want:  "update a/f.txt, update a/cdk.tf.json",
 		},
 		"and there is no ledger": {
-			edit:   [3]string{"f.txt", "", "new"},
+			edit:   edit{file: "f.txt", text: "new"},
 			remove: ledger,
 			files:  []string{"f.txt"},
 			want:   "update a/f.txt, update a/cdk.tf.json",
 		},
 		"an edited document": {
-			edit:  [3]string{document, "first", "mine"},
+			edit:  edit{file: document, old: "first", text: "mine"},
 			files: []string{"f.txt"},
 			error: "was edited after tfsynth wrote it",
 		},
 		"an edited copy": {
-			edit:  [3]string{copied, "", "mine"},
+			edit:  edit{file: copied, text: "mine"},
 			files: []string{"f.txt"},
 			error: "was edited after tfsynth wrote it",
 		},
 		"forced": {
-			edit:    [3]string{copied, "", "mine"},
+			edit:    edit{file: copied, text: "mine"},
 			request: outdir.Request{Force: true},
 			files:   []string{"f.txt"},
 			want:    "update a/f.txt",
 		},
 		"a file in the way": {
-			edit:  [3]string{"out/stacks/a/g.txt", "", "mine"},
+			edit:  edit{file: "out/stacks/a/g.txt", text: "mine"},
 			files: []string{"f.txt", "g.txt"},
 			error: "is in the way",
 		},
 		"another manifest": {
-			edit:  [3]string{"out/manifest.json", "", `{"name": "web app"}`},
+			edit:  edit{file: "out/manifest.json", text: `{"name": "web app"}`},
 			files: []string{"f.txt"},
 			error: "is in the way",
 		},
 		"a copy that is not due":  {want: "update a/cdk.tf.json, delete a/f.txt"},
-		"but was edited":          {edit: [3]string{copied, "", "mine"}, want: "update a/cdk.tf.json"},
+		"but was edited":          {edit: edit{file: copied, text: "mine"}, want: "update a/cdk.tf.json"},
 		"a stack that is gone":    {stack: "b", want: "create b/cdk.tf.json, delete a/cdk.tf.json, delete a/f.txt, update manifest.json"},
 		"a stack not chosen":      {stack: "b", request: outdir.Request{Partial: true}, want: "create b/cdk.tf.json, update manifest.json"},
-		"a ledger of a later age": {edit: [3]string{ledger, `"format": 1`, `"format": 99`}, error: "update tfsynth"},
+		"a ledger of a later age": {edit: edit{file: ledger, old: `"format": 1`, text: `"format": 99`}, error: "update tfsynth"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := stagetest.Files{"f.txt": "f", "g.txt": "g"}.Write(t, t.TempDir())
 			_, err := write(t, dir, outdir.Request{}, "a", "first", "f.txt")
 			stagetest.Mentions(t, err, "")
-			if file, old, text := c.edit[0], c.edit[1], c.edit[2]; file != "" {
-				if data, _ := os.ReadFile(filepath.Join(dir, file)); old != "" {
-					text = strings.ReplaceAll(string(data), old, text)
+			if c.edit.file != "" {
+				text := c.edit.text
+				if data, _ := os.ReadFile(filepath.Join(dir, c.edit.file)); c.edit.old != "" {
+					text = strings.ReplaceAll(string(data), c.edit.old, text)
 				}
-				stagetest.Files{file: text}.Write(t, dir)
+				stagetest.Files{c.edit.file: text}.Write(t, dir)
 			}
 			if c.remove != "" {
 				stagetest.Mentions(t, os.Remove(filepath.Join(dir, c.remove)), "")

@@ -78,22 +78,29 @@ func isArchiveOf(hash, path string) bool {
 
 // compareArchives sees through the time stamps in CDKTF's own archives. SameForm says that the same files are private in both.
 func compareArchives(a, b string) (sameFiles, sameForm bool) {
-	var files [2]map[string][3]uint64
-	var forms [2]map[string]fs.FileMode
-	for i, path := range []string{a, b} {
-		archive, err := zip.OpenReader(path)
-		if err != nil {
-			return false, false
-		}
-		defer archive.Close()
-		files[i] = map[string][3]uint64{}
-		forms[i] = map[string]fs.FileMode{}
-		for _, f := range archive.File {
-			if !f.Mode().IsDir() {
-				files[i][f.Name] = [3]uint64{f.UncompressedSize64, uint64(f.CRC32), uint64(f.Mode() & 0o100)}
-				forms[i][f.Name] = f.Mode() & 0o004
-			}
+	inA, inB := packedIn(a), packedIn(b)
+	if inA == nil || inB == nil {
+		return false, false
+	}
+	sameFiles = maps.EqualFunc(inA, inB, func(x, y *zip.File) bool {
+		return x.UncompressedSize64 == y.UncompressedSize64 && x.CRC32 == y.CRC32 && x.Mode()&0o100 == y.Mode()&0o100
+	})
+	sameForm = maps.EqualFunc(inA, inB, func(x, y *zip.File) bool { return x.Mode()&0o004 == y.Mode()&0o004 })
+	return sameFiles, sameForm
+}
+
+// packedIn returns the headers of an archive's files by name, or nil if it is no archive.
+func packedIn(path string) map[string]*zip.File {
+	archive, err := zip.OpenReader(path)
+	if err != nil {
+		return nil
+	}
+	defer archive.Close()
+	files := map[string]*zip.File{}
+	for _, f := range archive.File {
+		if !f.Mode().IsDir() {
+			files[f.Name] = f
 		}
 	}
-	return maps.Equal(files[0], files[1]), maps.Equal(forms[0], forms[1])
+	return files
 }

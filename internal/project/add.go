@@ -33,8 +33,10 @@ func (p *Project) declaration(argument, name string) (Declaration, error) {
 	source, _, _ := strings.Cut(entry, "@")
 	first, _, _ := strings.Cut(source, "/")
 	slashes := strings.Count(source, "/")
-	looksLikeProvider := !strings.HasPrefix(source, ".") && !strings.HasPrefix(entry, "git@") && !strings.Contains(source, "://") && !strings.Contains(source, "::") &&
-		(slashes < 2 || slashes == 2 && strings.Contains(first, ".") && first != "github.com" && first != "bitbucket.org")
+	isPathOrURL := strings.HasPrefix(source, ".") || strings.HasPrefix(entry, "git@") ||
+		strings.Contains(source, "://") || strings.Contains(source, "::")
+	startsWithRegistry := strings.Contains(first, ".") && first != "github.com" && first != "bitbucket.org"
+	looksLikeProvider := !isPathOrURL && (slashes < 2 || slashes == 2 && startsWithRegistry)
 	if strings.HasPrefix(argument, "provider:") || looksLikeProvider && !strings.HasPrefix(argument, "module:") {
 		return p.providerDeclaration(entry, name)
 	}

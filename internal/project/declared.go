@@ -90,10 +90,11 @@ func newModule(name, source, version string) (Module, error) {
 		Typed:   strings.TrimSpace(source),
 		Short:   name == "",
 	}
+	first, _, _ := strings.Cut(m.Source, "/")
 	switch {
-	case !m.IsRegistry() && !addr.IsLocal(m.Source) && !strings.ContainsAny(strings.SplitN(m.Source, "/", 2)[0], ".:") && !path.IsAbs(m.Source):
-		return m, fmt.Errorf("%q is not a module source: write NAMESPACE/NAME/SYSTEM@CONSTRAINT, a path that starts with ./, or a git address",
-			secret.InURLs(m.Source))
+	case !m.IsRegistry() && !addr.IsLocal(m.Source) && !strings.ContainsAny(first, ".:") && !path.IsAbs(m.Source):
+		const forms = "NAMESPACE/NAME/SYSTEM@CONSTRAINT, a path that starts with ./, or a git address"
+		return m, fmt.Errorf("%q is not a module source: write %s", secret.InURLs(m.Source), forms)
 	case m.Pin != "" && m.Version != "":
 		return m, fmt.Errorf("%s has both ?version= and a version: keep one", m.Name)
 	case m.Pin != "":
@@ -124,7 +125,13 @@ func anyAsEmpty(version string) string {
 }
 
 // declarations reads a list whose entries are a short string or an object.
-func declarations[T any](r *reader, list *jsondoc.Node, short func(string) (T, error), long func(name, source, version string, n *jsondoc.Node) (T, error), add func(T, string, int)) {
+func declarations[T any](
+	r *reader,
+	list *jsondoc.Node,
+	short func(string) (T, error),
+	long func(name, source, version string, n *jsondoc.Node) (T, error),
+	add func(T, string, int),
+) {
 	for i, n := range list.List() {
 		var entry T
 		var err error
@@ -216,7 +223,9 @@ func (p *Project) ProviderFor(name string, address addr.Provider, bindings pinni
 
 // ModuleFor returns the declaration that governs a call, or nil, and its constraint. One module may be declared twice, at
 // two ranges: the one that fits the call's own constraint wins, then the one with that very constraint, its name, its folder.
-func (p *Project) ModuleFor(name string, source addr.Module, own pinning.Constraint, dialect pinning.Dialect) (*Module, pinning.Constraint) {
+func (p *Project) ModuleFor(
+	name string, source addr.Module, own pinning.Constraint, dialect pinning.Dialect,
+) (*Module, pinning.Constraint) {
 	var best *Module
 	var constraint pinning.Constraint
 	bestScore := -1

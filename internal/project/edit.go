@@ -132,5 +132,6 @@ func appendItem(text []byte, container *hujson.Value, item string) []byte {
 	if last.AfterExtra != nil { // which is how hujson shows a trailing comma
 		before, after = "", ","
 	}
-	return slices.Concat(text[:last.EndOffset], []byte(before), text[last.EndOffset:lineStart], indent, []byte(item+after+newline), text[lineStart:])
+	added := slices.Concat(indent, []byte(item+after+newline))
+	return slices.Concat(text[:last.EndOffset], []byte(before), text[last.EndOffset:lineStart], added, text[lineStart:])
 }

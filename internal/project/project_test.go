@@ -69,10 +69,11 @@ func TestEveryShapeInUse(t *testing.T) {
 }
 
 func TestErrorsNameTheLineAndCause(t *testing.T) {
+	const misspelt = "cdktf.json:2: unknown key \"polcy\" in pinning\n  fix: did you mean \"policy\"?"
 	for text, want := range map[string]string{
 		"{\n\"terraformProviders\": [\n\"random@^1.2\"]}":   `cdktf.json:3: "^1.2" is not a valid version constraint: Terraform has no "^"`,
 		"{\"pinning\": {\n\"policy\": \"loose\"}}":          `cdktf.json:2: pinning.policy: unknown policy "loose"`,
-		"{\"pinning\": {\n\"polcy\": \"floor\"}}":           "cdktf.json:2: unknown key \"polcy\" in pinning\n  fix: did you mean \"policy\"?",
+		"{\"pinning\": {\n\"polcy\": \"floor\"}}":           misspelt,
 		`{"pinning": {"stacks": {"a": {"platforms": []}}}}`: `unknown key "platforms" in pinning.stacks.a`,
 		`{"pinning": {"platforms": ["linux/amd64"]}}`:       "is not a platform",
 		`{"app": 3}`: "app must be a string, not a number",

@@ -24,7 +24,8 @@ type Sidecar struct {
 
 // HashedNameWarning is for a variable or an output.
 func HashedNameWarning(kind, name string) string {
-	return "its group gives this " + kind + " the name " + name + ", which callers have to type; make it directly in the stack, or choose its name with tf.Name"
+	const fix = "make it directly in the stack, or choose its name with tf.Name"
+	return "its group gives this " + kind + " the name " + name + ", which callers have to type; " + fix
 }
 
 // Requirement is a provider range that a construct needs.

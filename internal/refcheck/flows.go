@@ -72,7 +72,8 @@ func (*flows) String() string { return "flows" }
 // GobEncode gives the same bytes for the same flows, which gob does not for maps.
 func (f *flows) GobEncode() ([]byte, error) {
 	stored := storedFlows{Results: map[string][]origin{}, Misuses: f.Misuses, Reported: f.Reported}
-	stored.Edges = slices.SortedFunc(maps.Keys(f.Edges), func(a, b edge) int { return cmp.Or(a.From.compare(b.From), strings.Compare(a.To, b.To)) })
+	byEnds := func(a, b edge) int { return cmp.Or(a.From.compare(b.From), strings.Compare(a.To, b.To)) }
+	stored.Edges = slices.SortedFunc(maps.Keys(f.Edges), byEnds)
 	for place, all := range f.Results {
 		stored.Results[place] = all.sorted()
 	}

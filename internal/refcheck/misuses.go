@@ -77,9 +77,11 @@ func (t *tracer) misuseOf(call *ast.CallExpr) *fault {
 	}
 	method, isMethod := ast.Unparen(call.Fun).(*ast.SelectorExpr)
 	switch {
-	case strings.HasPrefix(from, "crypto/") || strings.HasPrefix(from, "hash/") || slices.Contains([]string{"encoding/base64", "encoding/hex"}, from):
+	case strings.HasPrefix(from, "crypto/"), strings.HasPrefix(from, "hash/"), from == "encoding/base64", from == "encoding/hex":
 		return hashed
-	case isMethod && f.Signature().Recv() != nil && isHash(method.X), (from == "io" || from == "fmt") && len(call.Args) > 0 && isHash(call.Args[0]):
+	case isMethod && f.Signature().Recv() != nil && isHash(method.X):
+		return hashed
+	case (from == "io" || from == "fmt") && len(call.Args) > 0 && isHash(call.Args[0]):
 		return hashed
 	case comparers.MatchString(from + "." + f.Name()):
 		return compared
@@ -234,7 +236,8 @@ func (f finder) copiesEntries(n *ast.RangeStmt) bool {
 		return false
 	}
 	entry, ok := assignment.Lhs[0].(*ast.IndexExpr)
-	return ok && types.ExprString(entry.Index) == types.ExprString(n.Key) && types.ExprString(assignment.Rhs[0]) == types.ExprString(n.Value)
+	same := func(a, b ast.Expr) bool { return types.ExprString(a) == types.ExprString(b) }
+	return ok && same(entry.Index, n.Key) && same(assignment.Rhs[0], n.Value)
 }
 
 func (f finder) call(n *ast.CallExpr) {

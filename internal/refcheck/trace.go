@@ -198,7 +198,8 @@ func (t *tracer) each(values []ast.Expr) (all []origins) {
 func (t *tracer) assignAll(targets, values []ast.Expr) {
 	for i, all := range t.each(values) {
 		name, isName := targets[i].(*ast.Ident)
-		if literal, isFunction := values[min(i, len(values)-1)].(*ast.FuncLit); isFunction && isName && t.closures[t.info.ObjectOf(name)] == nil {
+		literal, isFunction := values[min(i, len(values)-1)].(*ast.FuncLit)
+		if isFunction && isName && t.closures[t.info.ObjectOf(name)] == nil {
 			t.closures[t.info.ObjectOf(name)] = literal
 			t.grew = true
 		}

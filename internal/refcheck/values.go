@@ -103,8 +103,10 @@ func (t *tracer) isLibrary(call *ast.CallExpr) bool {
 	if f == nil || f.Pkg() == nil {
 		return false
 	}
-	isGenerated := filepath.Base(t.fset.Position(f.Pos()).Filename) == golang.FileName && t.Results[resultOf(f.Origin().FullName(), 0)] == nil
-	return isGenerated && f.Pkg() != t.pkg || slices.Contains([]string{"", "/fn", "/anyfn"}, strings.TrimPrefix(f.Pkg().Path(), libraryPackage))
+	isInBindings := filepath.Base(t.fset.Position(f.Pos()).Filename) == golang.FileName
+	isGenerated := isInBindings && t.Results[resultOf(f.Origin().FullName(), 0)] == nil
+	isOfLibrary := slices.Contains([]string{"", "/fn", "/anyfn"}, strings.TrimPrefix(f.Pkg().Path(), libraryPackage))
+	return isGenerated && f.Pkg() != t.pkg || isOfLibrary
 }
 
 func (t *tracer) only(kinds kind, values ...ast.Expr) origins {

@@ -167,7 +167,8 @@ func statusError(response *http.Response, owner string) error {
 	case response.StatusCode == http.StatusNotFound:
 		return errNotFound
 	case response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden:
-		return d.WithFix("give it a valid token: set %s, or add a credentials block for %q to the CLI configuration", cliconfig.TokenVariable(owner), owner)
+		const fix = "give it a valid token: set %s, or add a credentials block for %q to the CLI configuration"
+		return d.WithFix(fix, cliconfig.TokenVariable(owner), owner)
 	case wait > longestWait:
 		return d.WithFix("it asks to wait %s; try again then", wait.Round(time.Second))
 	}

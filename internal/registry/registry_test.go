@@ -2,7 +2,6 @@ package registry
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -18,7 +17,9 @@ import (
 	"github.com/tfsynth/tfsynth/internal/cliconfig"
 )
 
-const listing = `{"modules": [{"versions": [{"version": "v1.10.0"}, {"version": "junk"}, {"version": "1.2.0"}]}, {"versions": [{"version": "9.0.0"}]}]}`
+const listing = `{"modules": [
+	{"versions": [{"version": "v1.10.0"}, {"version": "junk"}, {"version": "1.2.0"}]},
+	{"versions": [{"version": "9.0.0"}]}]}`
 
 // serve starts a registry, and returns its host and the Authorization headers that it saw.
 func serve(t *testing.T, versions http.HandlerFunc) (host string, seen func() []string) {
@@ -29,7 +30,7 @@ func serve(t *testing.T, versions http.HandlerFunc) (host string, seen func() []
 		headers = append(headers, r.Header.Get("Authorization"))
 		mu.Unlock()
 		if r.URL.Path == "/.well-known/terraform.json" {
-			io.WriteString(w, `{"modules.v1": "/m", "providers.v1": "p/", "login.v1": {"client": "x"}}`) //nolint:errcheck // the client notices
+			fmt.Fprint(w, `{"modules.v1": "/m", "providers.v1": "p/", "login.v1": {"client": "x"}}`)
 			return
 		}
 		versions(w, r)
@@ -93,7 +94,8 @@ func TestCredentialSources(t *testing.T) {
 			if want == "env" {
 				t.Setenv(cliconfig.TokenVariable(host), "env")
 			}
-			if got := versionsOf(t, client(t, files), host); got != "[1.2.0 1.10.0]" || !slices.Equal(seen(), []string{"Bearer " + want, "Bearer " + want}) {
+			got := versionsOf(t, client(t, files), host)
+			if got != "[1.2.0 1.10.0]" || !slices.Equal(seen(), []string{"Bearer " + want, "Bearer " + want}) {
 				t.Errorf("got %s with %q", got, seen())
 			}
 		})
@@ -156,7 +158,9 @@ func TestProviderVersionsFromEveryMethod(t *testing.T) {
 	host, _ := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case r.URL.Path == "/.well-known/p/acme/x/versions":
-			fmt.Fprint(w, `{"versions": [{"version": "1.0.0", "platforms": [{"os": "a", "arch": "b"}]}, {"version": "1.1.0", "platforms": [{"os": "c", "arch": "d"}]}]}`)
+			fmt.Fprint(w, `{"versions": [
+				{"version": "1.0.0", "platforms": [{"os": "a", "arch": "b"}]},
+				{"version": "1.1.0", "platforms": [{"os": "c", "arch": "d"}]}]}`)
 		case strings.HasSuffix(r.URL.Path, "/acme/x/index.json"):
 			fmt.Fprint(w, `{"versions": {"2.0.0": {}}}`)
 		}
@@ -174,7 +178,8 @@ func TestProviderVersionsFromEveryMethod(t *testing.T) {
 		direct {}
 	}`, mirror, host)})
 	versions, err := c.ProviderVersions(t.Context(), addr.Provider{Host: host, Namespace: "acme", Type: "x"}, "a_b")
-	if got := fmt.Sprint(versions, err); got != "[{1.0.0 true true} {1.1.0 false true} {2.0.0 true false} {3.0.0 true false} {4.0.0 true false}] <nil>" {
+	const want = "[{1.0.0 true true} {1.1.0 false true} {2.0.0 true false} {3.0.0 true false} {4.0.0 true false}] <nil>"
+	if got := fmt.Sprint(versions, err); got != want {
 		t.Error(got)
 	}
 }
@@ -226,7 +231,8 @@ func TestAFailingHelperMattersOnlyWhereATokenDoes(t *testing.T) {
 		".terraformrc": `credentials_helper "h" {}`,
 		".terraform.d/plugins/terraform-credentials-h": "#!/bin/sh\nexit 1\n",
 	})
-	if got := versionsOf(t, c, open) + versionsOf(t, c, closed); !strings.HasPrefix(got, "[1.2.0 1.10.0]") || !strings.Contains(got, "gave no usable answer") {
+	got := versionsOf(t, c, open) + versionsOf(t, c, closed)
+	if !strings.HasPrefix(got, "[1.2.0 1.10.0]") || !strings.Contains(got, "gave no usable answer") {
 		t.Error(got)
 	}
 }

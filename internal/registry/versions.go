@@ -67,8 +67,9 @@ func list[T any](ctx context.Context, c *Client, host, kind, path string, target
 	}
 	if _, err = getJSON(ctx, c, base.JoinPath(path, "versions"), owner, target); errors.Is(err, errNotFound) {
 		_, helperErr := c.config.Token(ctx, host)
-		return notListed{errors.Join(diag.Errorf("", "%s has no %s %s (404 Not Found)", host, kind, path).
-			WithFix("check the spelling; a private registry also answers so without a token in %s", cliconfig.TokenVariable(host)), helperErr)}
+		problem := diag.Errorf("", "%s has no %s %s (404 Not Found)", host, kind, path).
+			WithFix("check the spelling; a private registry also answers so without a token in %s", cliconfig.TokenVariable(host))
+		return notListed{errors.Join(problem, helperErr)}
 	}
 	return err
 }

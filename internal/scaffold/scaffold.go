@@ -116,8 +116,9 @@ func Files(dir, modulePath string) (map[string][]byte, error) {
 	require, sums, err := requirements()
 	goLine, block, _ := strings.Cut(require, "\n\n")
 	files[goSum] = []byte(sums)
-	files[goMod] = []byte("module " + modulePath + "\n\n" + goLine + "\n\nrequire " + golang.LibraryModule + " v0.0.0\n\n" + block +
-		"\n// `tfsynth get` keeps this copy in step with the tfsynth binary.\nreplace " + golang.LibraryModule + " => ./" + LibraryFolder + "\n")
+	head := "module " + modulePath + "\n\n" + goLine + "\n\nrequire " + golang.LibraryModule + " v0.0.0\n\n"
+	const remark = "\n// `tfsynth get` keeps this copy in step with the tfsynth binary.\n"
+	files[goMod] = []byte(head + block + remark + "replace " + golang.LibraryModule + " => ./" + LibraryFolder + "\n")
 	return files, err
 }
 

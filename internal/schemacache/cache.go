@@ -89,7 +89,9 @@ func store(path string, entry lock.Entry, provider gjson.Result) error {
 		if section.Str == "provider" {
 			add("provider/", content.Raw)
 		} else if kind := kindOf[section.Str]; kind != "" {
-			content.ForEach(func(name, piece gjson.Result) bool { add(kind+"/"+name.Str, piece.Raw); return true })
+			for name, piece := range content.ForEach {
+				add(kind+"/"+name.Str, piece.Raw)
+			}
 		}
 		return true
 	})
@@ -142,8 +144,9 @@ func (s *Schema) Raw(kind, name string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	data := make([]byte, max(0, min(piece[1], s.Size)))
-	_, err = f.ReadAt(data, s.start+piece[0])
+	offset, length := piece[0], piece[1]
+	data := make([]byte, max(0, min(length, s.Size)))
+	_, err = f.ReadAt(data, s.start+offset)
 	return data, s.damaged(kind, name, err)
 }
 

@@ -58,5 +58,6 @@ func (f File) Explain(message string) string {
 		message = quoted.ReplaceAllString(message, "${1}"+Mask)
 	}
 	// The engine may give the path from its own folder.
-	return regexp.MustCompile(`(?:\.\.[/\\]\S*)?`+regexp.QuoteMeta(filepath.Base(f.Path))).ReplaceAllLiteralString(strings.ReplaceAll(message, f.Path, f.label), f.label)
+	relativePath := regexp.MustCompile(`(?:\.\.[/\\]\S*)?` + regexp.QuoteMeta(filepath.Base(f.Path)))
+	return relativePath.ReplaceAllLiteralString(strings.ReplaceAll(message, f.Path, f.label), f.label)
 }

@@ -56,7 +56,8 @@ func TestInDocumentsShowsWhatChanged(t *testing.T) {
 	a := jsondoc.FromValid([]byte(`{"a_token": "x", "b_token": "same", "name": "web", "password": "${var.p}"}`))
 	b := jsondoc.FromValid([]byte(`{"a_token": "y", "b_token": "same"}`))
 	InDocuments(a, b)
-	const want = `{"a_token":"(hidden 1)","b_token":"(hidden 2)","name":"web","password":"${var.p}"}{"a_token":"(hidden 3)","b_token":"(hidden 2)"}`
+	const want = `{"a_token":"(hidden 1)","b_token":"(hidden 2)","name":"web","password":"${var.p}"}` +
+		`{"a_token":"(hidden 3)","b_token":"(hidden 2)"}`
 	if got := string(a.Compact()) + string(b.Compact()); got != want {
 		t.Errorf("got %s", got)
 	}

@@ -136,7 +136,8 @@ var kinds = map[string]kind{
 		},
 		structured: "labels config_paths",
 		locate: func(s settings, workspace string) address {
-			cluster := cmp.Or(serverOf(s["host"]), cmp.Or(s["config_path"], s["config_paths"])+" "+cmp.Or(s["config_context_cluster"], s["config_context"]))
+			file := cmp.Or(s["config_path"], s["config_paths"])
+			cluster := cmp.Or(serverOf(s["host"]), file+" "+cmp.Or(s["config_context_cluster"], s["config_context"]))
 			return address{server: cluster, container: s.or("namespace", "default"), object: workspace + "-" + s["secret_suffix"]}
 		},
 	},
@@ -160,6 +161,7 @@ var kinds = map[string]kind{
 		},
 		reaching: "region profile tablestore_endpoint tablestore_table",
 		locate: func(s settings, workspace string) address {
+			prefix := strings.Trim(s.or("prefix", "env:"), "/")
 			server := serverOf(s["endpoint"])
 			if strings.HasSuffix(server, ".aliyuncs.com") {
 				server = "" // a bucket's name is the same in every region
@@ -167,7 +169,7 @@ var kinds = map[string]kind{
 			return address{
 				server:    server,
 				container: s["bucket"],
-				object:    path.Join(strings.Trim(s.or("prefix", "env:"), "/"), inWorkspace(workspace, "", workspace), s.or("key", defaultFile)),
+				object:    path.Join(prefix, inWorkspace(workspace, "", workspace), s.or("key", defaultFile)),
 			}
 		},
 	},

@@ -96,7 +96,9 @@ func mayEqual(a, b string) bool {
 	}
 	startA, endA := knownEnds(a)
 	startB, endB := knownEnds(b)
-	return (strings.HasPrefix(startA, startB) || strings.HasPrefix(startB, startA)) && (strings.HasSuffix(endA, endB) || strings.HasSuffix(endB, endA))
+	startAlike := strings.HasPrefix(startA, startB) || strings.HasPrefix(startB, startA)
+	endAlike := strings.HasSuffix(endA, endB) || strings.HasSuffix(endB, endA)
+	return startAlike && endAlike
 }
 
 func knownEnds(text string) (start, end string) {

@@ -99,20 +99,25 @@ func unreadable(store Store, workspace string, err error) error {
 func Check(copies []Copy) error {
 	var errs []error
 	for i, c := range copies {
-		rival := slices.IndexFunc(copies[:i], func(other Copy) bool { return other.Workspace == c.Workspace && !other.state.Equal(c.state) })
+		rival := slices.IndexFunc(copies[:i], func(other Copy) bool {
+			return other.Workspace == c.Workspace && !other.state.Equal(c.state)
+		})
 		switch {
 		case !c.To.Place().Holds(c.From.Place().GroupOf(c.Workspace)):
-			errs = append(errs, diag.Errorf("", "its new backend has no workspace %s for the state in %s; nothing was copied", c.Workspace, c.Old()).
-				WithFix("choose a backend that has, or move each state yourself with `tfsynth exec STACK --reconfigure -- state push FILE`"))
+			const problem = "its new backend has no workspace %s for the state in %s; nothing was copied"
+			const fix = "choose a backend that has, or move each state yourself with `tfsynth exec STACK --reconfigure -- state push FILE`"
+			errs = append(errs, diag.Errorf("", problem, c.Workspace, c.Old()).WithFix(fix))
 		case rival >= 0:
 			errs = append(errs, diag.Errorf("", "both %s and %s hold state; nothing was copied", copies[rival].Old(), c.Old()).
 				WithFix("rename the one that is out of date, and run again"))
 		case !c.Needed() && !c.Done() && c.Related():
-			errs = append(errs, diag.Errorf("", "its new backend already holds another version of the state, in %s, than %s does; nothing was copied", c.New(), c.Old()).
+			const problem = "its new backend already holds another version of the state, in %s, than %s does; nothing was copied"
+			errs = append(errs, diag.Errorf("", problem, c.New(), c.Old()).
 				WithFix("if it is the newer one, as after a teammate's migration, switch to it with --reconfigure; "+
 					"if that is an old copy, as an earlier migration leaves, remove it there and run again"))
 		case !c.Needed() && !c.Done():
-			errs = append(errs, diag.Errorf("", "its new backend already holds another state, in %s, than %s does; nothing was copied", c.New(), c.Old()).
+			const problem = "its new backend already holds another state, in %s, than %s does; nothing was copied"
+			errs = append(errs, diag.Errorf("", problem, c.New(), c.Old()).
 				WithFix("if a teammate has moved this stack's state there, switch to it with --reconfigure; if not, choose another place"))
 		}
 	}

@@ -188,7 +188,8 @@ func (p Place) IsZero() bool { return p.Type == "" }
 
 // Missing lists the deciding settings that a partial place lacks.
 func (p Place) Missing() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.Settings)), func(name string) bool { return !p.Partial || !isUnknown(p.Settings[name]) })
+	isKnown := func(name string) bool { return !p.Partial || !isUnknown(p.Settings[name]) }
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.Settings)), isKnown)
 }
 
 // Holds reports whether the backend can have workspaces of a group.

@@ -142,7 +142,8 @@ func TestWorkspacesAcrossSettings(t *testing.T) {
 
 func TestAPlaceHoldsNoSecret(t *testing.T) {
 	for _, text := range []string{
-		`http {"address": "https://u:p@SECRET@h/s?token=SECRET&key=SECRET", "lock_address": "https://u:SECRET@h/s", "password": "SECRET", "headers": {"X": "SECRET"}}`,
+		`http {"address": "https://u:p@SECRET@h/s?token=SECRET&key=SECRET", "lock_address": "https://u:SECRET@h/s", ` +
+			`"password": "SECRET", "headers": {"X": "SECRET"}}`,
 		`http {} TF_HTTP_ADDRESS=https://SECRET@h/s`,
 		`pg {"conn_str": "postgres://u:SECRET@db/one?password=SECRET"}`,
 		`pg {"conn_str": "postgres://u:SECRET/%@db/one"}`,
@@ -154,7 +155,8 @@ func TestAPlaceHoldsNoSecret(t *testing.T) {
 		p := placeOf(text)
 		stored, _ := json.Marshal(p)
 		var read Place
-		if err := json.Unmarshal(stored, &read); err != nil || read.Moved(p) || strings.Contains(string(stored)+p.In("blue").String(), "SECRET") {
+		err := json.Unmarshal(stored, &read)
+		if err != nil || read.Moved(p) || strings.Contains(string(stored)+p.In("blue").String(), "SECRET") {
 			t.Errorf("%s is stored as %s", text, stored)
 		}
 	}
@@ -162,10 +164,20 @@ func TestAPlaceHoldsNoSecret(t *testing.T) {
 
 func TestReopen(t *testing.T) {
 	for _, c := range []struct{ name, old, initialised, present, want string }{
-		{"the folder's record", `http {"address": "https://a/1"}`, `http {"address": "https://a/1", "password": "old"}`, `http {"address": "https://b/1"}`,
-			`{"address":"https://a/1","password":"old"}`},
-		{"credentials for the same server", `http {"address": "https://a/1"}`, `{}`, `http {"address": "https://a/2", "lock_address": "https://a/2", "password": "new"}`,
-			`{"address":"https://a/1","password":"new"}`},
+		{
+			"the folder's record",
+			`http {"address": "https://a/1"}`,
+			`http {"address": "https://a/1", "password": "old"}`,
+			`http {"address": "https://b/1"}`,
+			`{"address":"https://a/1","password":"old"}`,
+		},
+		{
+			"credentials for the same server",
+			`http {"address": "https://a/1"}`,
+			`{}`,
+			`http {"address": "https://a/2", "lock_address": "https://a/2", "password": "new"}`,
+			`{"address":"https://a/1","password":"new"}`,
+		},
 		{
 			"none for another server",
 			`http {"address": "https://a/1"}`,
@@ -173,8 +185,13 @@ func TestReopen(t *testing.T) {
 			`http {"address": "https://b/1", "password": "new"}`,
 			`{"address":"https://a/1"}`,
 		},
-		{"what the environment gave", `http {} TF_HTTP_ADDRESS=https://a/1`, `http {"password": "old"}`, `http {} TF_HTTP_ADDRESS=https://b/1`,
-			`{"address":"https://a/1","password":"old"}`},
+		{
+			"what the environment gave",
+			`http {} TF_HTTP_ADDRESS=https://a/1`,
+			`http {"password": "old"}`,
+			`http {} TF_HTTP_ADDRESS=https://b/1`,
+			`{"address":"https://a/1","password":"old"}`,
+		},
 		{"a value that is not kept", `http {"address": "https://a/1?key=k"}`, `{}`, `http {"address": "https://a/2"}`, ``},
 		{"a setting that was never known", `s3 {"key": "k"}`, `{}`, `s3 {"bucket": "b", "key": "l"}`, ``},
 		{

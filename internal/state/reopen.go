@@ -35,7 +35,8 @@ func (p Place) Completed(partial *jsondoc.Node, site Site) Place {
 }
 
 func (p Place) hasDigests() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(p.Settings)), func(value string) bool { return strings.Contains(value, secret.Mask) })
+	isDigest := func(value string) bool { return strings.Contains(value, secret.Mask) }
+	return slices.ContainsFunc(slices.Collect(maps.Values(p.Settings)), isDigest)
 }
 
 // Reopen returns settings that lead to a group of p's workspaces, and false if there are none. A place holds no credentials,
@@ -51,7 +52,8 @@ func (p Place) Reopen(group Group, site Site, initialised, present Backend) (Bac
 	candidates := []Backend{initialised}
 	if !p.hasDigests() {
 		for _, other := range []Backend{initialised, present} {
-			if there := other.Place(site); there.Type == p.Type && there.In(DefaultWorkspace).id.server == p.In(DefaultWorkspace).id.server {
+			there := other.Place(site)
+			if there.Type == p.Type && there.In(DefaultWorkspace).id.server == p.In(DefaultWorkspace).id.server {
 				candidates = append(candidates, other.movedTo(p, there, own))
 			}
 		}

@@ -117,5 +117,6 @@ func databaseOf(text string) string {
 		return text
 	}
 	parts := parseConnection(text)
-	return normalHost(cmp.Or(parts["host"], "localhost")) + ":" + cmp.Or(parts["port"], "5432") + "/" + cmp.Or(parts["dbname"], parts["user"])
+	server := normalHost(cmp.Or(parts["host"], "localhost")) + ":" + cmp.Or(parts["port"], "5432")
+	return server + "/" + cmp.Or(parts["dbname"], parts["user"])
 }

@@ -27,8 +27,13 @@ func TestOrigins(t *testing.T) {
 		{"a default file", Clues{Likely: []Place{placeOf(`local {"path": "empty"}`), file}}, "out/stacks/web/full default?; "},
 	} {
 		got := ""
-		for _, o := range c.clues.Origins(now, func(p Place, group Group) bool { return p.Type != Local || group == Default && !p.Moved(file) }) {
-			got += fmt.Sprintf("%s%s %s%s; ", o.Place.Settings["key"], o.Place.Settings["path"], o.Group, map[bool]string{true: "?"}[o.Doubtful])
+		mayHold := func(p Place, group Group) bool { return p.Type != Local || group == Default && !p.Moved(file) }
+		for _, o := range c.clues.Origins(now, mayHold) {
+			got += fmt.Sprintf("%s%s %s", o.Place.Settings["key"], o.Place.Settings["path"], o.Group)
+			if o.Doubtful {
+				got += "?"
+			}
+			got += "; "
 		}
 		if got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)

@@ -117,7 +117,11 @@ func (s *HCP) startRun(request io.Reader) {
 	body, _ := io.ReadAll(request)
 	s.workspace = strings.TrimPrefix(gjson.GetBytes(body, "data.relationships.workspace.data.id").Str, "ws-")
 	s.confirmed = false
-	s.events += map[bool]string{false: "plan ", true: "speculate "}[s.speculative] + s.workspace + "\n"
+	event := "plan "
+	if s.speculative {
+		event = "speculate "
+	}
+	s.events += event + s.workspace + "\n"
 	if gjson.GetBytes(body, "data.attributes.auto-apply").Bool() {
 		s.confirm()
 	}
@@ -129,7 +133,10 @@ func (s *HCP) confirm() {
 }
 
 func (s *HCP) runObject() string {
-	status := map[bool]string{false: "planned", true: "applied"}[s.confirmed]
+	status := "planned"
+	if s.confirmed {
+		status = "applied"
+	}
 	attributes := fmt.Sprintf(`"status": %q, "has-changes": true, "permissions": {"can-apply": true}, "actions": {"is-confirmable": %t}`,
 		status, !s.speculative && !s.confirmed)
 	return resourceObject("runs", "run-1", attributes, fmt.Sprintf(`"workspace": {"data": {"type": "workspaces", "id": "ws-%s"}},

@@ -114,7 +114,8 @@ func (r *providerRegistry) versions(w http.ResponseWriter, request *http.Request
 			system, arch, _ := strings.Cut(name, "_")
 			listed = append(listed, fmt.Sprintf(`{"os": %q, "arch": %q}`, system, arch))
 		}
-		releases = append(releases, fmt.Sprintf(`{"version": %q, "protocols": ["5.0"], "platforms": [%s]}`, version, strings.Join(listed, ",")))
+		const release = `{"version": %q, "protocols": ["5.0"], "platforms": [%s]}`
+		releases = append(releases, fmt.Sprintf(release, version, strings.Join(listed, ",")))
 	}
 	if releases == nil {
 		http.NotFound(w, request)
@@ -140,10 +141,12 @@ func (r *providerRegistry) describe(w http.ResponseWriter, request *http.Request
 	}
 	var public strings.Builder
 	armored, _ := armor.Encode(&public, openpgp.PublicKeyType, nil) // memory takes every write
-	_, _ = key.Serialize(armored), armored.Close()
+	_ = key.Serialize(armored)
+	_ = armored.Close()
 	w.Header().Set("Content-Type", "application/json")
 	fmt.Fprintf(w, `{"protocols": ["5.0"], "os": %q, "arch": %q, "filename": %q, "shasum": "%x", "download_url": "/files/%[3]s",
-		"shasums_url": "/files/%[5]s", "shasums_signature_url": "/files/%[5]s.sig", "signing_keys": {"gpg_public_keys": [{"key_id": %q, "ascii_armor": %q}]}}`,
+		"shasums_url": "/files/%[5]s", "shasums_signature_url": "/files/%[5]s.sig",
+		"signing_keys": {"gpg_public_keys": [{"key_id": %q, "ascii_armor": %q}]}}`,
 		system, arch, file, sha256.Sum256(r.files[file]), sums, key.PrimaryKey.KeyIdString(), public.String())
 }
 

@@ -63,7 +63,8 @@ func (h Home) StartRegistry() (*Registry, error) {
 	r.StartTLS()
 	config, err := os.ReadFile(h.Path("cli.tfrc"))
 	for _, host := range []string{addr.TerraformHost, addr.TofuHost, "my-registry.example.test"} {
-		config = fmt.Appendf(config, "host %q {\n  services = {\n    \"modules.v1\" = \"%s/v1/\"\n    \"providers.v1\" = \"%[2]s/providers/\"\n  }\n}\n", host, r.URL)
+		const block = "host %q {\n  services = {\n    \"modules.v1\" = \"%s/v1/\"\n    \"providers.v1\" = \"%[2]s/providers/\"\n  }\n}\n"
+		config = fmt.Appendf(config, block, host, r.URL)
 	}
 	return r, errors.Join(err, h.Trust(r.Server), os.WriteFile(h.Path("cli.tfrc"), config, 0o666))
 }

@@ -86,7 +86,8 @@ func (s *S3) request(method, path string) (status int, body []byte) {
 		method, path, "", "host:" + s.address, "x-amz-content-sha256:" + payload, "x-amz-date:" + now, "", signed, payload,
 	}, "\n")))
 	signature := []byte("AWS4" + s3Password)
-	for _, part := range append(scope, strings.Join([]string{"AWS4-HMAC-SHA256", now, strings.Join(scope, "/"), hex.EncodeToString(canonical[:])}, "\n")) {
+	toSign := strings.Join([]string{"AWS4-HMAC-SHA256", now, strings.Join(scope, "/"), hex.EncodeToString(canonical[:])}, "\n")
+	for _, part := range append(scope, toSign) {
 		mac := hmac.New(sha256.New, signature)
 		mac.Write([]byte(part))
 		signature = mac.Sum(nil)

@@ -36,10 +36,15 @@ var Root = sync.OnceValue(func() string {
 // Tool is a path inside the folder that scripts/toolchain.sh prepares.
 func Tool(path ...string) string { return filepath.Join(Root(), ".toolchain", filepath.Join(path...)) }
 
-var goEnv = sync.OnceValue(func() []string {
-	out, _ := exec.Command("go", "env", "GOCACHE", "GOMODCACHE").Output()
-	return append(strings.Split(string(out), "\n"), "", "")
-})
+func goEnv(name string) string {
+	out, _ := exec.Command("go", "env", name).Output()
+	return strings.TrimSpace(string(out))
+}
+
+var (
+	goCache    = sync.OnceValue(func() string { return goEnv("GOCACHE") })
+	goModCache = sync.OnceValue(func() string { return goEnv("GOMODCACHE") })
+)
 
 // Home is a folder that holds a test's mirror, CLI configuration and cache.
 type Home string
@@ -59,7 +64,7 @@ func (h Home) Env(engine string) ([]string, error) {
 	return []string{
 		"HOME=" + string(h), "TF_CLI_CONFIG_FILE=" + h.Path("cli.tfrc"), "TFSYNTH_CACHE_DIR=" + h.Path("cache"), "TFSYNTH_ENGINE=" + engine,
 		"CHECKPOINT_DISABLE=1", "AWS_EC2_METADATA_DISABLED=true", "NO_COLOR=1", "NODE_PATH=" + Tool("node", "node_modules"),
-		"GOCACHE=" + goEnv()[0], "GOMODCACHE=" + goEnv()[1], "GOPROXY=off", "GOFLAGS=-buildvcs=false -trimpath", "GOTOOLCHAIN=local",
+		"GOCACHE=" + goCache(), "GOMODCACHE=" + goModCache(), "GOPROXY=off", "GOFLAGS=-buildvcs=false -trimpath", "GOTOOLCHAIN=local",
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.test",
 		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.test",
 	}, nil

@@ -18,7 +18,8 @@ import (
 )
 
 func main() {
-	only := flag.String("run", "", "run only the suites that match: node, go, scale, files, cold, get, build, typescript, export, convert, plan, refactor")
+	const names = "node, go, scale, files, cold, get, build, typescript, export, convert, plan, refactor"
+	only := flag.String("run", "", "run only the suites that match: "+names)
 	runs := flag.Int("runs", 5, "runs of each fast command; slow ones get at most 3")
 	flag.Parse()
 	work, err := os.MkdirTemp("", "tfsynth-bench")

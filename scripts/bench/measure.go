@@ -111,7 +111,12 @@ func (b *bench) medians(runs int, jobs ...job) []sample {
 
 func (b *bench) slowRuns() int { return min(b.runs, 3) }
 
-func verdict(met bool) string { return map[bool]string{true: "met", false: "**missed**"}[met] }
+func verdict(met bool) string {
+	if met {
+		return "met"
+	}
+	return "**missed**"
+}
 
 // row compares a sample with a base. A limit of 0 is no target.
 func row(work string, measured sample, against string, base sample, limit float64) {

@@ -44,16 +44,19 @@ func (b *bench) refactorRoot(folder string, every int, limit time.Duration) {
 	var declared, held []string
 	for i := range 10_000 {
 		name := fmt.Sprint("r", i)
-		held = append(held, fmt.Sprintf(`{"mode": "managed", "type": "terraform_data", "name": %q, "provider": "provider[\"terraform.io/builtin/terraform\"]",
+		held = append(held, fmt.Sprintf(`{"mode": "managed", "type": "terraform_data", "name": %q,
+			"provider": "provider[\"terraform.io/builtin/terraform\"]",
 			"instances": [{"schema_version": 0, "attributes": {"id": %[1]q}}]}`, name))
 		if i%every == 0 {
 			name = "group_" + name
 		}
 		declared = append(declared, fmt.Sprintf("%q: {}", name))
 	}
+	const state = `{"version": 4, "terraform_version": "1.5.0", "serial": 1, "lineage": "bench", "resources": [%s]}`
 	dir := b.folder(folder, map[string]string{
-		"cdktf.json": plainProject, "web.tf.json": `{"resource": {"terraform_data": {` + strings.Join(declared, ",") + `}}}`,
-		"terraform.web.tfstate": `{"version": 4, "terraform_version": "1.5.0", "serial": 1, "lineage": "bench", "resources": [` + strings.Join(held, ",") + `]}`,
+		"cdktf.json":            plainProject,
+		"web.tf.json":           `{"resource": {"terraform_data": {` + strings.Join(declared, ",") + `}}}`,
+		"terraform.web.tfstate": fmt.Sprintf(state, strings.Join(held, ",")),
 	})
 	b.once(job{dir: dir, args: []string{b.tfsynth, "exec", "web", "--", "version"}})
 	// The engine's time varies by more than ours amounts to, so a wrapper measures it in the same run.

@@ -31,7 +31,8 @@ func (b *bench) node() {
 		row(fmt.Sprint("Warm `synth` of `scale`, N = ", n), got[0], "`node main.js`", got[1], 1.10)
 		for _, peer := range []string{"cdktf", "cdktn"} {
 			cli := testenv.Tool(peer+"-cli", "node_modules", peer+"-cli", "bundle", "bin", peer)
-			row("`"+peer+" synth`, the same", b.medians(b.slowRuns(), job{dir: theirs, args: []string{"node", cli, "synth"}, env: size(n, 1)})[0], "the same", got[1], 0)
+			times := b.medians(b.slowRuns(), job{dir: theirs, args: []string{"node", cli, "synth"}, env: size(n, 1)})
+			row("`"+peer+" synth`, the same", times[0], "the same", got[1], 0)
 		}
 	}
 }
@@ -108,7 +109,9 @@ func (b *bench) scale() {
 			n = work.n
 			stacks = work.stacks / 10
 		}
-		got := b.medians(b.runs, project(fmt.Sprint("full", i), work.n, work.stacks, work.overrides), project(fmt.Sprint("tenth", i), n, stacks, work.overrides/10))
+		full := project(fmt.Sprint("full", i), work.n, work.stacks, work.overrides)
+		tenth := project(fmt.Sprint("tenth", i), n, stacks, work.overrides/10)
+		got := b.medians(b.runs, full, tenth)
 		row("Warm `synth`, "+work.title, got[0], "a tenth", got[1], 12)
 		memoryRow("Its memory", got[0].peak, 12*got[1].peak)
 	}
@@ -137,7 +140,8 @@ func (b *bench) coldSynth(title, dir string, app ...string) {
 			before: remover(dir, "cdktf.out", ".terraform.lock.hcl", ".cache")},
 		b.engineAlone("random", "exec terraform init -backend=false"),
 		job{dir: dir, args: app, env: append(size(10, 50), "CDKTF_OUTDIR=.raw"), before: remover(dir, ".raw")})
-	row("Cold `synth` of 50 stacks, "+title, got[0], "`init` plus the app", sample{wall: got[1].wall + got[2].wall, peak: max(got[1].peak, got[2].peak)}, 1.3)
+	both := sample{wall: got[1].wall + got[2].wall, peak: max(got[1].peak, got[2].peak)}
+	row("Cold `synth` of 50 stacks, "+title, got[0], "`init` plus the app", both, 1.3)
 }
 
 const oneResource = `package main
@@ -161,10 +165,14 @@ func (b *bench) get() {
 		provider := filepath.Dir(use)
 		dir := b.goProject("get-"+provider, provider, fmt.Sprintf(oneResource, use))
 		get := func(args ...string) job {
-			return job{dir: dir, args: append([]string{b.tfsynth, "get"}, args...), env: []string{"TFSYNTH_CACHE_DIR=" + filepath.Join(dir, ".cache")},
-				before: remover(dir, "generated", ".terraform.lock.hcl", ".cache")}
+			return job{
+				dir:    dir,
+				args:   append([]string{b.tfsynth, "get"}, args...),
+				env:    []string{"TFSYNTH_CACHE_DIR=" + filepath.Join(dir, ".cache")},
+				before: remover(dir, "generated", ".terraform.lock.hcl", ".cache"),
+			}
 		}
-		got := b.medians(b.slowRuns(), get(), get("--all"), b.engineAlone(provider, "terraform init && terraform providers schema -json >schema.json"))
+		got := b.medians(b.slowRuns(), get(), get("--all"), b.engineAlone(provider, readSchema))
 		row("Cold `get`, "+provider, got[0], "`init` plus `providers schema`", got[2], 1.25)
 		row("Cold `get --all`, "+provider, got[1], "the same", got[2], 1.6)
 		memoryRow("Our own process in those", max(got[0].own, got[1].own), 400)
@@ -190,3 +198,6 @@ func (b *bench) build() {
 	got := b.medians(b.slowRuns(), build(ours), build(empty))
 	row("Cold build with one aws resource", got[0], "a program that imports `encoding/json`", got[1], 1.5)
 }
+
+// readSchema is the least that the engine must do before bindings can be made.
+const readSchema = "terraform init && terraform providers schema -json >schema.json"

@@ -13,7 +13,8 @@ import (
 func (b *bench) typeScript() {
 	project := func(name string) string {
 		dir := b.folder(name, map[string]string{
-			"cdktf.json":    `{"language": "typescript", "app": "node_modules/.bin/ts-node main.ts", "sendCrashReports": false, "terraformProviders": ["aws"]}`,
+			"cdktf.json": `{"language": "typescript", "app": "node_modules/.bin/ts-node main.ts",
+				"sendCrashReports": false, "terraformProviders": ["aws"]}`,
 			"tsconfig.json": read("testdata/typescript/project/tsconfig.json"),
 			"main.ts":       read("scripts/bench/testdata/aws.ts"),
 			"whole.ts":      read("scripts/bench/testdata/whole.ts"),
@@ -28,7 +29,7 @@ func (b *bench) typeScript() {
 		return job{dir: ours, args: []string{b.tfsynth, command}, env: []string{"TFSYNTH_CACHE_DIR=" + filepath.Join(ours, ".cache")},
 			before: remover(ours, append(gone, ".gen", "cdktf.out", ".cache")...)}
 	}
-	got := b.medians(b.slowRuns(), cold("get", ".terraform.lock.hcl"), b.engineAlone("aws", "terraform init && terraform providers schema -json >schema.json"))
+	got := b.medians(b.slowRuns(), cold("get", ".terraform.lock.hcl"), b.engineAlone("aws", readSchema))
 	row("Cold `get` of TypeScript bindings, aws", got[0], "`init` plus `providers schema`", got[1], 1.3)
 	memoryRow("Our own process in that", got[0].own, 400)
 

@@ -81,23 +81,29 @@ func AsIdentifier(name string) string {
 }
 
 var (
-	reservedTypes   = strings.Fields("string object function implements interface let package private protected public static yield await license version provider")
+	reservedTypes = strings.Fields(`string object function implements interface let package private protected public static yield await
+		license version provider`)
 	suffixedMembers = strings.Fields("self build node system software tfResourceType importFrom moveTo")
 )
 
 // The members of the base classes, with which CDKTF's bindings would not compile, or not work.
 var (
-	ofObjects   = strings.Fields("constructor toString resolve creationStack internalValue computeFqn terraformResource terraformAttribute interpolationForAttribute")
-	ofElements  = strings.Fields("constructor toString cdktfStack friendlyUniqueId rawOverrides addOverride overrideLogicalId toTerraform toMetadata terraformResourceType")
-	ofResources = slices.Concat(ofElements, strings.Fields("connection count dependsOn forEach lifecycle provider provisioners interpolationForAttribute"))
-	ofModules   = slices.Concat(ofElements, strings.Fields("source version providers dependsOn forEach addProvider skipAssetCreationFromLocalModules"))
+	ofObjects = strings.Fields(`constructor toString resolve creationStack internalValue computeFqn
+		terraformResource terraformAttribute interpolationForAttribute`)
+	ofElements = strings.Fields(`constructor toString cdktfStack friendlyUniqueId rawOverrides addOverride overrideLogicalId
+		toTerraform toMetadata terraformResourceType`)
+	ofResources = slices.Concat(ofElements, strings.Fields(`connection count dependsOn forEach lifecycle provider provisioners
+		interpolationForAttribute`))
+	ofModules = slices.Concat(ofElements, strings.Fields(`source version providers dependsOn forEach addProvider
+		skipAssetCreationFromLocalModules`))
 )
 
 // What else a module's class inherits. An input may have such a name in the config, but its accessor must not hide the member.
 var (
 	ofAnyObject     = strings.Fields("valueOf hasOwnProperty isPrototypeOf propertyIsEnumerable toLocaleString")
-	hiddenByModules = slices.Concat(ofAnyObject, strings.Fields(`fqn with onSynth synthesizeAttributes synthesizeHclAttributes toHclTerraform
-		interpolationForOutput validateIfProvidersHaveUniqueKeys resetOverrideLogicalId constructNodeMetadata registerProviderFeatureUsage`))
+	hiddenByModules = slices.Concat(ofAnyObject, strings.Fields(`fqn with onSynth synthesizeAttributes synthesizeHclAttributes
+		toHclTerraform interpolationForOutput validateIfProvidersHaveUniqueKeys resetOverrideLogicalId constructNodeMetadata
+		registerProviderFeatureUsage`))
 )
 
 // memberName is an attribute's name in a class that inherits some.

@@ -179,7 +179,8 @@ func (r *reader) nestedType(t gjson.Result, at place, owner *Member) *Value {
 	var members []*Member
 	for key, attribute := range t.Get("attributes").ForEach {
 		m := r.attribute(key.Str, attribute, at, ofObjects)
-		m.Computed, members = m.Computed || owner.Computed, append(members, m)
+		m.Computed = m.Computed || owner.Computed
+		members = append(members, m)
 	}
 	collection, isCollection := collections[t.Get("nesting_mode").Str]
 	if !isCollection {

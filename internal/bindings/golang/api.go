@@ -29,12 +29,13 @@ func (a *API) Reference(o *model.Object) string { return a.names.of(o).ref }
 
 // Describer returns a function that gives the package for a kind of block and a type, or nil if the provider has none.
 func (p Provider) Describer(s Schema) func(kind, typeName string) (*API, error) {
-	packages := map[[2]string]Package{}
+	type key struct{ kind, typeName string }
+	packages := map[key]Package{}
 	for _, pkg := range p.Packages(s) {
-		packages[[2]string{pkg.kind, pkg.name}] = pkg
+		packages[key{pkg.kind, pkg.name}] = pkg
 	}
 	return func(kind, typeName string) (api *API, err error) {
-		if pkg, exists := packages[[2]string{kind, typeName}]; exists {
+		if pkg, exists := packages[key{kind, typeName}]; exists {
 			api, _, err = describeElement(s, pkg)
 		} else if kind == grammar.Provider {
 			api, _, err = p.describeRoot(s)

@@ -47,7 +47,8 @@ func (f *file) comment(indent string, paragraphs ...string) {
 		for strings.Contains(paragraph, "``") || strings.Contains(paragraph, "''") {
 			paragraph = doubledQuotes.Replace(paragraph)
 		}
-		words := strings.FieldsFunc(strings.ToValidUTF8(paragraph, " "), func(r rune) bool { return r <= ' ' || r > '~' && !unicode.IsPrint(r) })
+		isInvisible := func(r rune) bool { return r <= ' ' || r > '~' && !unicode.IsPrint(r) }
+		words := strings.FieldsFunc(strings.ToValidUTF8(paragraph, " "), isInvisible)
 		if len(words) == 0 {
 			continue
 		}
@@ -129,7 +130,8 @@ func (f *file) getters(receiver string, o *model.Object) {
 		goType := f.refType(m.Value)
 		f.WriteByte('\n')
 		f.comment("", goName+" refers to "+m.Name+". "+m.Description, deprecation(m.Deprecated, m.Description))
-		f.WriteString("func (r " + receiver + ") " + goName + "() " + goType + " {\n\treturn tf.Attr[" + goType + "](r, " + strconv.Quote(m.Name) + ")\n}\n")
+		f.WriteString("func (r " + receiver + ") " + goName + "() " + goType + " {\n")
+		f.WriteString("\treturn tf.Attr[" + goType + "](r, " + strconv.Quote(m.Name) + ")\n}\n")
 	}
 }
 
@@ -137,7 +139,8 @@ func (f *file) getters(receiver string, o *model.Object) {
 func (f *file) element(handle, what, argsTag string) {
 	f.WriteByte('\n')
 	f.comment("", "New adds "+what+".")
-	f.printf("func New(scope tf.Scope, id string, args Args, options ...tf.Option) %s {\n\treturn tf.New(scope, id, args, options...)\n}\n", handle)
+	f.printf("func New(scope tf.Scope, id string, args Args, options ...tf.Option) %s {\n", handle)
+	f.WriteString("\treturn tf.New(scope, id, args, options...)\n}\n")
 	f.printf("\n// %s is the result of [New].\ntype %[1]s struct{ tf.Element }\n", handle)
 	f.printf("\n// Args holds the arguments. A zero field is unset.\ntype Args struct {\n\ttf.ArgsOf[%s] %s\n", handle, argsTag)
 }

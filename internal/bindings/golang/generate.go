@@ -84,7 +84,8 @@ func (p Provider) Generate(s Schema, pkg Package) ([]byte, error) {
 
 	f := file{names: api.names}
 	f.start(p.Header(), path.Base(pkg.Folder), "is the "+noun+" "+pkg.name+".", block.Description, block.Deprecated)
-	f.element(handle, "the "+noun+" "+pkg.name, tag("tf", pkg.kind, "type", pkg.name, "provider", p.Name, "source", p.Source, "sensitive", strings.Join(secrets, " ")))
+	identity := tag("tf", pkg.kind, "type", pkg.name, "provider", p.Name, "source", p.Source, "sensitive", strings.Join(secrets, " "))
+	f.element(handle, "the "+noun+" "+pkg.name, identity)
 	f.fields(root, true)
 	f.getters(handle, root)
 	f.nestedTypes(root.Settable(), root.Readable())
@@ -100,7 +101,8 @@ func (p Provider) generateRoot(s Schema) ([]byte, error) {
 	root := api.Args
 	returned := api.Result
 	f := file{names: api.names}
-	f.start(p.Header(), p.Folder(), "configures the provider "+p.Source+". Each of its resources and data sources has a package below this one.", "", false)
+	summary := "configures the provider " + p.Source + ". Each of its resources and data sources has a package below this one."
+	f.start(p.Header(), p.Folder(), summary, "", false)
 	f.element("Provider", "a configuration of the provider", tag("tf", "provider", "type", p.Name, "provider", p.Name, "source", p.Source))
 	f.fields(root, false) // a provider may take any of its arguments from the environment
 	for _, result := range returned.Members {
@@ -129,7 +131,8 @@ func (f *file) function(goName, terraformName string, function *schema.Function,
 	arguments := strings.Join(append([]string{strconv.Quote(terraformName)}, names...), ", ")
 	if function.Variadic != nil {
 		rest := declare(*function.Variadic, "...")
-		body = "\tall := []any{" + strings.Join(names, ", ") + "}\n\tfor _, argument := range " + rest + " {\n\t\tall = append(all, argument)\n\t}\n"
+		body = "\tall := []any{" + strings.Join(names, ", ") + "}\n"
+		body += "\tfor _, argument := range " + rest + " {\n\t\tall = append(all, argument)\n\t}\n"
 		arguments = strconv.Quote(terraformName) + ", all..."
 	}
 	deprecated := ""

@@ -34,22 +34,27 @@ func (s literalSchema) Function(name string) (f *schema.Function, err error) {
 	return f, json.Unmarshal([]byte(s["function/"+name]), &f)
 }
 
-var hostile, _ = json.Marshal("a */ ``b'' \r\nfunc init() { panic(1) }\n\n# Heading\n\n  - list\n\ufeff\u202e\x00" + strings.Repeat(" +build ignore", 30) + "\n//go:build ignore")
+const hostileText = "a */ ``b'' \r\nfunc init() { panic(1) }\n\n# Heading\n\n  - list\n\ufeff\u202e\x00"
+
+var hostile, _ = json.Marshal(hostileText + strings.Repeat(" +build ignore", 30) + "\n//go:build ignore")
 
 var awkward = literalSchema{
 	"provider/":       `{"attributes": {"token": {"type": "string", "required": true, "sensitive": true}}}`,
 	"data/x_thing":    `{}`,
 	"ephemeral/x_key": `{"deprecated": true}`,
-	"function/new":    `{"description": ` + string(hostile) + `, "deprecation_message": "x", "return_type": ["object", {"a": "number"}], "parameters": [{"name": "type", "type": "dynamic"}], "variadic_parameter": {"name": "type", "type": "string"}}`,
+	"function/new": `{"description": ` + string(hostile) + `, "deprecation_message": "x", "return_type": ["object", {"a": "number"}],
+		"parameters": [{"name": "type", "type": "dynamic"}], "variadic_parameter": {"name": "type", "type": "string"}}`,
 	"resource/x_thing_test": `{"description": ` + string(hostile) + `,
 		"attributes": {
 			"a_b": {"type": "string", "optional": true, "deprecated": true, "description": ` + string(hostile) + `},
-			"a__b": {"type": "string", "optional": true}, "1st": {"type": "bool", "optional": true}, "名": {"type": "bool", "computed": true},
+			"a__b": {"type": "string", "optional": true},
+			"1st": {"type": "bool", "optional": true}, "名": {"type": "bool", "computed": true},
 			"element": {"type": "dynamic", "optional": true}, "override": {"type": ["list", ["set", "number"]], "optional": true},
 			"format": {"type": "string", "computed": true}, "read_byte": {"type": "string", "computed": true},
 			"q\"` + "`" + `": {"type": ["tuple", ["string"]], "optional": true},
 			"secret_wo": {"type": "string", "optional": true, "write_only": true},
-			"args": {"optional": true, "nested_type": {"nesting_mode": "map", "attributes": {"on": {"type": "bool", "required": true}, "out": {"type": "string", "computed": true}}}}},
+			"args": {"optional": true, "nested_type": {"nesting_mode": "map",
+				"attributes": {"on": {"type": "bool", "required": true}, "out": {"type": "string", "computed": true}}}}},
 		"block_types": {
 			"resource": {"nesting_mode": "single", "block": {"block_types": {"same": {"nesting_mode": "set", "block": {}}}}},
 			"secret": {"nesting_mode": "group", "block": {"block_types": {"same": {"nesting_mode": "set", "block": {}}}}},
@@ -73,7 +78,8 @@ func main() {
 	s := app.Stack("s")
 	s.SetBackend(tf.LocalBackend{})
 	r := thing.New(s, "r", thing.Args{
-		AB: "1", AB_: "2", X1st: tf.True, ElementAttr: []any{1}, OverrideAttr: []tf.Set[tf.Number]{tf.SetOf(tf.Num(1))}, Q: 1, SecretWo: "w",
+		AB: "1", AB_: "2", X1st: tf.True, Q: 1, SecretWo: "w",
+		ElementAttr: []any{1}, OverrideAttr: []tf.Set[tf.Number]{tf.SetOf(tf.Num(1))},
 		Args: map[string]thing.ArgsBlock{"k": {On: tf.False}}, Labelled: map[string]thing.Labelled{"l": {}}, SecretRef: &thing.SecretRef{},
 		Resource: &thing.ResourceBlock{Same: []thing.ResourceBlockSame{{}}}, Secret: &thing.Secret{Same: []thing.SecretSame{{}}},
 	})

@@ -40,7 +40,8 @@ func (p Provider) source(c *cdktf.Class, hasFunctions bool) []byte {
 		f.index[o] = i
 	}
 	f.printf("%simport * as $ from %s;\n", Header, p.importPath("../"+runtimeFile))
-	hasFunctions = hasFunctions && f.isProvider() && !slices.ContainsFunc(c.Members, func(m *cdktf.Member) bool { return m.Name == "functions" })
+	takesTheName := func(m *cdktf.Member) bool { return m.Name == "functions" }
+	hasFunctions = hasFunctions && f.isProvider() && !slices.ContainsFunc(c.Members, takesTheName)
 	if hasFunctions {
 		f.printf("import { %s } from %s;\n", p.model().FunctionsClass(), p.importPath("../"+cdktf.FunctionsFolder+"/index"))
 	}
@@ -86,8 +87,10 @@ func (f *file) mainClass(hasFunctions bool) {
 	if slices.ContainsFunc(c.Members, func(m *cdktf.Member) bool { return m.Required && !m.Optional }) {
 		mayBeLeftOut = ""
 	}
-	f.printf("%sexport class %s extends $.%s {\n  static readonly tfResourceType = %s;\n", comment("", c.Description, c.Deprecated), c.Name, base, quoted(typeName))
-	f.printf("  constructor(scope: $.Construct, id: string, config: %s%s) { super(scope, id, %s, config); }\n", c.Config, mayBeLeftOut, quoted(typeName))
+	f.printf("%sexport class %s extends $.%s {\n", comment("", c.Description, c.Deprecated), c.Name, base)
+	f.printf("  static readonly tfResourceType = %s;\n", quoted(typeName))
+	f.printf("  constructor(scope: $.Construct, id: string, config: %s%s)", c.Config, mayBeLeftOut)
+	f.printf(" { super(scope, id, %s, config); }\n", quoted(typeName))
 	if hasFunctions {
 		f.printf("  get functions(): %s { return new %[1]s(this.terraformResourceType); }\n", f.model().FunctionsClass())
 	}
@@ -194,7 +197,8 @@ func (f *file) table() {
 	shapes := jsondoc.NewArray(f.rows(f.class.Members))
 	var classes strings.Builder
 	for _, o := range f.class.Objects {
-		shapes.Items = append(shapes.Items, jsondoc.NewArray(jsondoc.NewString(spelled(o.Within)), jsondoc.NewBool(o.TakesNoToken), f.rows(o.Members)))
+		shape := jsondoc.NewArray(jsondoc.NewString(spelled(o.Within)), jsondoc.NewBool(o.TakesNoToken), f.rows(o.Members))
+		shapes.Items = append(shapes.Items, shape)
 		var names []string
 		for _, v := range o.Classes() {
 			if f.hasClasses(o) {

@@ -49,7 +49,8 @@ func (p Provider) model() cdktf.Provider {
 // Inputs spells what its files depend on, apart from the schema and the runtime. Records hold a digest of this text.
 func (p Provider) Inputs() string {
 	extension := cmp.Or(map[string]string{"": "false", ".js": "true"}[p.Extension], p.Extension)
-	return fmt.Sprintf("{{%s %t %s} %s %s %s %s %s}", p.Package, p.HasNewerBlocks, extension, p.Name, p.Type, p.Source, p.Constraint, p.Version)
+	library := fmt.Sprintf("{%s %t %s}", p.Package, p.HasNewerBlocks, extension)
+	return fmt.Sprintf("{%s %s %s %s %s %s}", library, p.Name, p.Type, p.Source, p.Constraint, p.Version)
 }
 
 // Generate hands each file to write, by its name in the provider's folder. It calls write from several goroutines.
@@ -155,6 +156,7 @@ func (p Provider) Runtime() (name string, content []byte) {
 		}
 		return quoted(text)
 	}
-	return runtimeFile + ".ts", fmt.Appendf(nil, "%s\nconst release: Release = { bindings: %s, name: %s, type: %s, source: %s, version: %s, constraint: %s };\n",
+	const release = "%s\nconst release: Release = { bindings: %s, name: %s, type: %s, source: %s, version: %s, constraint: %s };\n"
+	return runtimeFile + ".ts", fmt.Appendf(nil, release,
 		source, quoted(p.Bindings), quoted(p.Name), quoted(p.Type), quoted(p.Source), optional(p.Version), optional(p.Constraint))
 }

@@ -37,7 +37,8 @@ func comment(indent, text string, deprecated bool) string {
 	if deprecated {
 		text = strings.TrimSpace(text + "\n@deprecated")
 	}
-	lines := strings.FieldsFunc(strings.ReplaceAll(text, "*/", "*&#47;"), func(c rune) bool { return strings.ContainsRune("\r\n\u2028\u2029", c) })
+	endsLine := func(c rune) bool { return strings.ContainsRune("\r\n\u2028\u2029", c) }
+	lines := strings.FieldsFunc(strings.ReplaceAll(text, "*/", "*&#47;"), endsLine)
 	switch len(lines) {
 	case 0:
 		return ""

@@ -19,8 +19,9 @@ var initialisms = func() map[string]string {
 		"ipv4":  "IPv4",
 		"ipv6":  "IPv6",
 	}
-	for word := range strings.FieldsSeq(`acl ami api arn cidr cpu csv db dns gpu html http https iam id ip json kms md5 pem rsa sha1 sha256 sha512
-		sql ssh ssl tcp tls ttl udp uid uri url uuid vm vpc vpn xml yaml`) {
+	const acronyms = `acl ami api arn cidr cpu csv db dns gpu html http https iam id ip json kms md5 pem rsa sha1 sha256 sha512
+		sql ssh ssl tcp tls ttl udp uid uri url uuid vm vpc vpn xml yaml`
+	for word := range strings.FieldsSeq(acronyms) {
 		words[word] = strings.ToUpper(word)
 	}
 	return words

@@ -15,7 +15,8 @@ func TestNames(t *testing.T) {
 		{"main", "Main", "main", "main_"},
 		{"stack", "Stack", "stackArg", "stack"},
 	} {
-		if got := [3]string{Exported(c.name), Parameter(c.name, "stack"), Package(c.name)}; got != [3]string{c.exported, c.parameter, c.pkg} {
+		got := [3]string{Exported(c.name), Parameter(c.name, "stack"), Package(c.name)}
+		if got != [3]string{c.exported, c.parameter, c.pkg} {
 			t.Errorf("%s gives %q", c.name, got)
 		}
 	}
