@@ -8,13 +8,11 @@ import (
 	"maps"
 	"os"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/tfsynth/tfsynth/internal/bindings/golang"
+	"github.com/tfsynth/tfsynth/internal/bindings/parallel"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/project"
@@ -195,21 +193,13 @@ func (w goWriter) followProvider(ctx context.Context, declared provider) (existi
 	}
 
 	defer w.Engine.Log.Step("Generating Go bindings for %s %s", p.Source, p.Version)()
-	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for _, folder := range written {
-		workers.Go(func() error {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			source, err := p.Generate(schema, available[folder])
-			if err != nil {
-				return err
-			}
-			return w.tree.Write(folder, source)
-		})
-	}
-	err = workers.Wait()
+	err = parallel.Each(ctx, written, func(folder string) error {
+		source, err := p.Generate(schema, available[folder])
+		if err != nil {
+			return err
+		}
+		return w.tree.Write(folder, source)
+	})
 	for _, folder := range written {
 		w.tree.Headers[folder] = header
 	}

@@ -4,14 +4,13 @@ package cdktf
 
 import (
 	"context"
-	"runtime"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/tidwall/gjson"
-	"golang.org/x/sync/errgroup"
 
+	"github.com/tfsynth/tfsynth/internal/bindings/parallel"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 )
 
@@ -51,26 +50,11 @@ type Class struct {
 // Classes returns all that a release has.
 func (p Provider) Classes(ctx context.Context, schema Schema) ([]*Class, error) {
 	classes := p.list(schema)
-	if err := Each(ctx, classes, func(c *Class) error { return p.read(c, schema) }); err != nil {
+	if err := parallel.Each(ctx, classes, func(c *Class) error { return p.read(c, schema) }); err != nil {
 		return nil, err
 	}
 	name(classes)
 	return classes, nil
-}
-
-// Each works on the classes side by side, and stops at the first error.
-func Each(ctx context.Context, classes []*Class, work func(*Class) error) error {
-	workers, ctx := errgroup.WithContext(ctx)
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for _, c := range classes {
-		workers.Go(func() error {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			return work(c)
-		})
-	}
-	return workers.Wait()
 }
 
 // list has them in the order in which they get their names.

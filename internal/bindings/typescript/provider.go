@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/bindings/cdktf"
+	"github.com/tfsynth/tfsynth/internal/bindings/parallel"
 )
 
 // Header starts every file.
@@ -63,7 +64,7 @@ func (p Provider) Generate(ctx context.Context, schema cdktf.Schema, write func(
 	if err != nil {
 		return err
 	}
-	err = cdktf.Each(ctx, classes, func(c *cdktf.Class) error {
+	err = parallel.Each(ctx, classes, func(c *cdktf.Class) error {
 		for _, part := range structFiles(c) {
 			if err := write(c.Folder+"/index-structs/"+part+".ts", p.forwarder("../index")); err != nil {
 				return err
