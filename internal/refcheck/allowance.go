@@ -32,5 +32,3 @@ func allowedLines(fset *token.FileSet, files []*ast.File) map[line]bool {
 	}
 	return allowed
 }
-
-func (t *tracer) isAllowed(pos token.Pos) bool { return t.allowed[lineOf(t.fset, pos)] }

@@ -1,12 +1,9 @@
 package refcheck
 
 import (
-	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
-
-	"golang.org/x/tools/go/types/typeutil"
 )
 
 // dynamicCall stands for whichever function a call reaches through an interface's method of some name, or through a value of some type.
@@ -23,18 +20,6 @@ func dynamicCall(method string, signature types.Type) string {
 		}
 	}
 	return name
-}
-
-// target names the function that a call reaches.
-func (t *tracer) target(call *ast.CallExpr) string {
-	f, isFunction := typeutil.Callee(t.info, call).(*types.Func)
-	if isFunction && f.Signature().Recv() != nil && types.IsInterface(f.Signature().Recv().Type()) {
-		return dynamicCall(f.Name(), f.Type())
-	}
-	if _, isBuiltin := typeutil.Callee(t.info, call).(*types.Builtin); isBuiltin {
-		return ""
-	}
-	return cmp.Or(t.functionOf(call.Fun), dynamicCall("", t.info.TypeOf(call.Fun)))
 }
 
 // join has a function be among those that a dynamic call may reach.

@@ -73,8 +73,3 @@ func (t *tracer) noteEmptyResult(function string, statement *ast.ReturnStmt) {
 		t.Results[resultOf(function, 0)][origin{"", emptied}] = true
 	}
 }
-
-func (t *tracer) isEmptyConstant(e ast.Expr) bool {
-	value := t.info.Types[e].Value
-	return value != nil && value.ExactString() == `""`
-}

@@ -159,21 +159,23 @@ type finding struct {
 
 // check returns a package's flows, with those that it imports, and the misuses that it is the first to bring about.
 func check(fset *token.FileSet, files []*ast.File, pkg *types.Package, info *types.Info, imported []*flows) (*flows, []finding) {
+	files = slices.DeleteFunc(slices.Clone(files), ast.IsGenerated)
 	t := &tracer{
-		fset:     fset,
-		pkg:      pkg,
-		info:     info,
+		program: program{
+			fset:     fset,
+			pkg:      pkg,
+			info:     info,
+			closures: map[types.Object]*ast.FuncLit{},
+			sources:  map[types.Object]ast.Expr{},
+			allowed:  allowedLines(fset, files),
+		},
 		flows:    merged(imported),
 		locals:   map[types.Object]origins{},
-		closures: map[types.Object]*ast.FuncLit{},
-		sources:  map[types.Object]ast.Expr{},
 		firsts:   map[types.Object]ast.Expr{},
 		cleared:  map[types.Object]bool{},
 		edgeAt:   map[edge]token.Pos{},
 		misuseAt: map[string]token.Pos{},
 	}
-	files = slices.DeleteFunc(slices.Clone(files), ast.IsGenerated)
-	t.allowed = allowedLines(fset, files)
 	for t.grew = true; t.grew; {
 		t.grew = false
 		for _, file := range files {

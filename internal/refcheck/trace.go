@@ -2,32 +2,24 @@ package refcheck
 
 import (
 	"cmp"
-	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
 	"maps"
-	"path/filepath"
 	"strconv"
 )
 
 // tracer follows the values of one package, pass after pass until nothing grows.
 type tracer struct {
 	*flows
-	fset *token.FileSet
-	pkg  *types.Package
-	info *types.Info
+	program
 
 	locals map[types.Object]origins
-	// closures has the function that a variable is first given, and sources its value if it is only given one.
-	closures map[types.Object]*ast.FuncLit
-	sources  map[types.Object]ast.Expr
 	// firsts has the value that a variable is declared with, and cleared those that are later given "".
 	firsts   map[types.Object]ast.Expr
 	cleared  map[types.Object]bool
 	edgeAt   map[edge]token.Pos
 	misuseAt map[string]token.Pos
-	allowed  map[line]bool
 	grew     bool
 }
 
@@ -38,42 +30,6 @@ func parameterOf(function string, i int) string { return function + " parameter 
 func receiverOf(method string) string { return method + " receiver" }
 
 func resultOf(function string, i int) string { return function + " result " + strconv.Itoa(i) }
-
-// placeOf names a field or a package's variable alike in every package, and is "" for any other variable.
-func (t *tracer) placeOf(object types.Object) string {
-	v, ok := object.(*types.Var)
-	switch {
-	case !ok || v.Pkg() == nil:
-	case v.IsField():
-		at := t.fset.Position(v.Origin().Pos())
-		return fmt.Sprint(v.Pkg().Path(), " ", filepath.Base(at.Filename), ":", at.Line, " ", v.Name())
-	case v.Parent() == v.Pkg().Scope():
-		return v.Pkg().Path() + " " + v.Name()
-	}
-	return ""
-}
-
-// functionOf names the function that an expression is, or is "" if that is not known.
-func (t *tracer) functionOf(e ast.Expr) string {
-	switch e := ast.Unparen(e).(type) {
-	case *ast.FuncLit:
-		return fmt.Sprint(t.fset.Position(e.Pos()))
-	case *ast.Ident:
-		if literal := t.closures[t.info.ObjectOf(e)]; literal != nil {
-			return t.functionOf(literal)
-		}
-		if f, ok := t.info.ObjectOf(e).(*types.Func); ok {
-			return f.Origin().FullName()
-		}
-	case *ast.SelectorExpr:
-		return t.functionOf(e.Sel)
-	case *ast.IndexExpr:
-		return t.functionOf(e.X)
-	case *ast.IndexListExpr:
-		return t.functionOf(e.X)
-	}
-	return ""
-}
 
 // trace follows the statements at or below a node, which belong to a function.
 func (t *tracer) trace(root ast.Node, function string) {

@@ -45,24 +45,6 @@ func holdsText(t types.Type) bool {
 
 var buffers = regexp.MustCompile(`^\*?(strings\.Builder|bytes\.Buffer)$`)
 
-// bufferOf returns the strings.Builder or bytes.Buffer that a call works on, if any, and the call's other arguments.
-func (t *tracer) bufferOf(call *ast.CallExpr) (buffer ast.Expr, others []ast.Expr) {
-	if method, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok && t.info.Selections[method] != nil {
-		buffer = method.X
-		others = call.Args
-	} else if strings.HasPrefix(t.functionOf(call.Fun), "fmt.Fprint") {
-		buffer = call.Args[0]
-		others = call.Args[1:]
-	}
-	if pointer, ok := buffer.(*ast.UnaryExpr); ok {
-		buffer = pointer.X
-	}
-	if buffer == nil || !buffers.MatchString(t.info.TypeOf(buffer).String()) {
-		return nil, nil
-	}
-	return buffer, others
-}
-
 // isSequence holds for a channel and an iterator, over which a loop's first variable is the item.
 func isSequence(t types.Type) bool {
 	switch under(t).(type) {
@@ -86,15 +68,6 @@ func libraryType(t types.Type) string {
 // isValue holds for the library's types that are never a plain value. An element has an identity of its own.
 func isValue(t types.Type) bool {
 	return slices.Contains([]string{"Expr", "Number", "Bool", "List", "Set", "Map", "Object"}, libraryType(t))
-}
-
-// callee also sees through a variable that holds one function or method. It may be nil.
-func (t *tracer) callee(call *ast.CallExpr) *types.Func {
-	if name, ok := call.Fun.(*ast.Ident); ok && t.sources[t.info.ObjectOf(name)] != nil {
-		call = &ast.CallExpr{Fun: t.sources[t.info.ObjectOf(name)]}
-	}
-	f, _ := typeutil.Callee(t.info, call).(*types.Func)
-	return f
 }
 
 // isLibrary reports whether a call goes to the library, or to generated bindings.
