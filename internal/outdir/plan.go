@@ -259,9 +259,6 @@ func (p *planner) foreign(change owned.Change) {
 	p.Fail(refusal.WithFix("%s", fix))
 }
 
-// warn adds a note, and returns it.
-func (p *planner) warn(where, format string, args ...any) *diag.Diagnostic {
-	note := diag.Warningf(where, format, args...)
-	p.notes = append(p.notes, note)
-	return note
+func (p *planner) warn(where, format string, args ...any) {
+	p.notes = append(p.notes, diag.Warningf(where, format, args...))
 }

@@ -71,8 +71,9 @@ func (p *planner) pruneUnlistedAssets(stackName string, known map[string]bool) {
 		}
 		names, proved := provedOurs(p.Folder.Abs(full))
 		if !proved {
-			p.warn(p.Folder.Label(full), "is no longer part of the stack, but stays because its name does not match what it holds").
-				WithFix("delete it, once you have taken out anything of yours")
+			const problem = "is no longer part of the stack, but stays because its name does not match what it holds"
+			note := diag.Warningf(p.Folder.Label(full), problem).WithFix("delete it, once you have taken out anything of yours")
+			p.notes = append(p.notes, note)
 		}
 		for _, name := range names {
 			p.Remove(path.Join(full, name))

@@ -61,7 +61,7 @@ func (s Stored) Load(path, label string, value any) (Loaded, error) {
 		return Loaded{}, nil
 	}
 	if err != nil {
-		return Loaded{Exists: true, Unreadable: err}, nil
+		return Loaded{Exists: true, Unreadable: err}, nil //nolint:nilerr // a run may go on without some of these files
 	}
 	return s.Decode(label, data, value)
 }

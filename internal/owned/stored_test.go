@@ -19,7 +19,7 @@ func TestLoad(t *testing.T) {
 		"sound":                  {kind: owned.Ledger, text: sound, fits: true, value: "a"},
 		"cut short":              {kind: owned.Ledger, text: sound[:20]},
 		"another shape":          {kind: owned.Ledger, text: `{"format": 1, "name": []}`},
-		"newer":                  {kind: owned.Ledger, text: `{"format": 2}`, refuse: "label: has format 2, but this tfsynth reads up to 1"},
+		"newer":                  {kind: owned.Ledger, text: `{"format": 2}`, refuse: "format 2, but this tfsynth reads up to 1"},
 		"newer in another shape": {kind: owned.ExportRecord, text: `{"name": [], "format": 2}`, refuse: "update tfsynth"},
 		"as an editor saves it":  {kind: owned.ExportRecord, text: "\ufeff// mine\r\n" + sound, fits: true, value: "a"},
 		"half merged":            {kind: owned.ExportRecord, text: "<<<<<<< ours\n" + sound, unreadable: "label:1: holds merge-conflict"},

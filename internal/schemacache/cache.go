@@ -82,7 +82,7 @@ func store(path string, entry lock.Entry, provider gjson.Result) error {
 	var pieces []string
 	add := func(key, raw string) {
 		h.Pieces[key] = [2]int64{h.Size, int64(len(raw))}
-		h.Size = h.Size + int64(len(raw))
+		h.Size += int64(len(raw))
 		pieces = append(pieces, raw)
 	}
 	provider.ForEach(func(section, content gjson.Result) bool {

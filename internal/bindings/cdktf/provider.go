@@ -101,6 +101,9 @@ func folderName(words string) string {
 
 func (p Provider) read(c *Class, schema Schema) error {
 	raw, err := schema.Raw(c.Kind, c.TypeName)
+	if err != nil {
+		return err
+	}
 	block := gjson.GetBytes(raw, "block")
 	r := &reader{}
 	at := place{snake(c.words), p.Name + "." + c.words}
@@ -124,7 +127,7 @@ func (p Provider) read(c *Class, schema Schema) error {
 	c.Objects = r.objects
 	c.dropped = fold(c.Members)
 	c.Members = distinct(c.Members)
-	return err
+	return nil
 }
 
 // name gives every class and object its name. One that is taken anywhere in the provider gains an A.
