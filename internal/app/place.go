@@ -2,7 +2,6 @@ package app
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -32,7 +31,8 @@ func (r Request) chooseStaging() staging {
 	case fsutil.Contains(r.OwnOutput, p.Dir) || fsutil.Contains(st.standsFor, p.Dir):
 		st.dir = ""
 	case r.namesOutput():
-		st.dir, st.inPlace = outdir.StagingOf(r.OwnOutput), true
+		st.dir = outdir.StagingOf(r.OwnOutput)
+		st.inPlace = true
 	case r.OnLibrary:
 		st.dir = "" // it has no way to ask for its folder, and an asset may be the project's
 	}
@@ -71,8 +71,9 @@ func terraformFilesIn(output string) (files []string) {
 
 func (r Request) touchedOutputError() error {
 	output := fsutil.Show(r.Project.Dir, r.OwnOutput)
-	return diag.Errorf("", "%s changed while the app was writing to $CDKTF_OUTDIR, so a step of its command may have missed the new output", output).
-		WithFix(`have that step use $CDKTF_OUTDIR, or name the folder in "app", as in a last " # %s"; then run this once with --force`, output)
+	const problem = "%s changed while the app was writing to $CDKTF_OUTDIR, so a step of its command may have missed the new output"
+	const fix = `have that step use $CDKTF_OUTDIR, or name the folder in "app", as in a last " # %s"; then run this once with --force`
+	return diag.Errorf("", problem, output).WithFix(fix, output)
 }
 
 var changesFolder = regexp.MustCompile(`(^|[\s;&(])(cd|pushd)\s|--prefix|--cwd|\s-C\s`)
@@ -81,7 +82,9 @@ var changesFolder = regexp.MustCompile(`(^|[\s;&(])(cd|pushd)\s|--prefix|--cwd|\
 func (st *staging) create() (err error) {
 	if dir := st.dir; dir != "" {
 		st.Engine.OnClose(func() { _ = os.RemoveAll(dir) })
-		err = cmp.Or(os.RemoveAll(st.dir), os.Mkdir(st.dir, 0o700))
+		if err = os.RemoveAll(dir); err == nil {
+			err = os.Mkdir(dir, 0o700)
+		}
 	}
 	if st.inPlace && errors.Is(err, fs.ErrNotExist) {
 		err = os.MkdirAll(st.dir, 0o700)
@@ -96,7 +99,8 @@ func (st *staging) create() (err error) {
 	if err != nil {
 		return err
 	}
-	st.created, st.given = info.ModTime(), st.dir
+	st.created = info.ModTime()
+	st.given = st.dir
 	if st.inPlace {
 		st.given = st.OwnOutput
 	}
@@ -135,7 +139,8 @@ func (st staging) relocateDocument(data []byte) []byte {
 func (st staging) relocateFiles(files []stack.File) error {
 	const largest = 1 << 20
 	for i, file := range files {
-		if file.Kind != filetree.File || file.Size > largest || stack.AssetFolder(file.Name) != "" || !fsutil.Contains(fsutil.Resolved(st.dir), fsutil.Resolved(file.Source)) {
+		mayBeText := file.Kind == filetree.File && file.Size <= largest && stack.AssetFolder(file.Name) == ""
+		if !mayBeText || !fsutil.Contains(fsutil.Resolved(st.dir), fsutil.Resolved(file.Source)) {
 			continue
 		}
 		data, err := os.ReadFile(file.Source)

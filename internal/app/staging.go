@@ -60,8 +60,11 @@ func (st staging) read(assembly *Assembly) error {
 func (st staging) gather(dir string, skip filetree.Skip) ([]stack.File, error) {
 	label := func(path string) string { return "the app's " + fsutil.Show(st.dir, path) }
 	listing, err := stack.Gather(dir, []string{"."}, skip, label, st.Engine.Log.Report)
+	if err != nil {
+		return nil, err
+	}
 	files := slices.DeleteFunc(listing.Copyable(), func(f stack.File) bool { return f.Name == "." })
-	return files, cmp.Or(err, st.relocateFiles(files))
+	return files, st.relocateFiles(files)
 }
 
 // manifest reads the app's manifest, or makes one up from the stack folders.
@@ -108,7 +111,8 @@ func (st staging) stack(name string, listed protocol.ManifestStack) (*stack.Stac
 		return nil, diag.Errorf(s.Where(nil), "the app's manifest puts it at %q, outside $CDKTF_OUTDIR", relative)
 	}
 	s.Source = filepath.Join(st.dir, filepath.FromSlash(relative))
-	dir, label := filepath.Dir(s.Source), "the app's "+relative
+	dir := filepath.Dir(s.Source)
+	label := "the app's " + relative
 
 	data, err := textfile.Read(s.Source, label, textfile.MaxStack)
 	missing := errors.Is(err, fs.ErrNotExist)
@@ -131,10 +135,15 @@ func (st staging) stack(name string, listed protocol.ManifestStack) (*stack.Stac
 		isOwn := source == s.Source || name == protocol.SidecarFile || !strings.Contains(name, "/") && stack.IsEngines(name)
 		return isOwn || stack.AssetFolder(name) != "" && protocol.NeverInAsset(name, source)
 	})
-	if err == nil && s.Kind != stack.FromLibrary {
-		err = repackArchives(files)
+	if err != nil {
+		return nil, err
 	}
-	if err = cmp.Or(err, s.Normalize()); err != nil {
+	if s.Kind != stack.FromLibrary {
+		if err := repackArchives(files); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.Normalize(); err != nil {
 		return nil, err
 	}
 	s.AddFiles(files)
@@ -147,7 +156,8 @@ func (st staging) readSidecar(s *stack.Stack, path string) error {
 	err := readJSON(path, "the app's "+protocol.SidecarFile, &side)
 	switch {
 	case side.Format > protocol.SidecarFormat:
-		return diag.Errorf(s.Where(nil), "the app's library writes format %d, but this tfsynth reads up to %d", side.Format, protocol.SidecarFormat).
+		const problem = "the app's library writes format %d, but this tfsynth reads up to %d"
+		return diag.Errorf(s.Where(nil), problem, side.Format, protocol.SidecarFormat).
 			WithFix("update tfsynth")
 	case errors.Is(err, fs.ErrNotExist):
 		return nil
@@ -177,11 +187,12 @@ func (st staging) explainNothing(listed bool) error {
 		return NoStacksError{diag.Errorf("", "the app defines no stack").WithFix("add one before the app synthesizes")}
 	}
 	if dir := st.writtenElsewhere(); dir != "" {
-		return diag.Errorf("", "the app hard-codes its output folder: it wrote to %s instead of $CDKTF_OUTDIR, and nothing there is pinned", dir).
+		const problem = "the app hard-codes its output folder: it wrote to %s instead of $CDKTF_OUTDIR, and nothing there is pinned"
+		return diag.Errorf("", problem, dir).
 			WithFix(`remove the app's outdir option, or spell out the same folder there and as "output" in %s`, project.FileName)
 	}
-	return NoStacksError{diag.Errorf("", "the app wrote nothing to $CDKTF_OUTDIR").
-		WithFix("make it call app.synth() (app.Main() in Go) and not hard-code its output folder, or write stacks/NAME/%s there", protocol.StackFile)}
+	const fix = "make it call app.synth() (app.Main() in Go) and not hard-code its output folder, or write stacks/NAME/%s there"
+	return NoStacksError{diag.Errorf("", "the app wrote nothing to $CDKTF_OUTDIR").WithFix(fix, protocol.StackFile)}
 }
 
 // writtenElsewhere looks near the project for a stack written since the app started.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/app"
+	"github.com/tfsynth/tfsynth/internal/bindings/cdktf"
 	"github.com/tfsynth/tfsynth/internal/bindings/typescript"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
@@ -33,16 +34,17 @@ func (f *Folder) openForeign(language string) error {
 		if f.scope == Current && (isCDKTFs || !f.wantsAll()) {
 			return nil
 		}
-		f.inherited = versionsIn(r.dir)
+		f.inherited = versionsIn(r.files.Dir)
 		for name, u := range r.record.Units {
 			r.record.Units[name] = recordedUnit{Files: u.Files}
 		}
 	}
 	r.mayReplace = func(string, []byte) bool { return true } // as it would itself
-	f.writer, f.embedded = foreignWriter{r, language}, app.Embedded{Providers: map[string]string{}, Modules: map[string][]string{}}
+	f.writer = foreignWriter{r, language}
+	f.embedded = app.Embedded{Providers: map[string]string{}, Modules: map[string][]string{}}
 	for _, declared := range f.project.Providers {
 		f.providers = append(f.providers, provider{Provider: declared})
-		if version := r.record.Units["providers/"+declared.Name].Version; version != "" {
+		if version := r.record.Units[cdktf.ProviderFolder(declared.Name)].Version; version != "" {
 			f.embedded.Providers[declared.Name] = version
 		}
 	}
@@ -57,14 +59,15 @@ func (w foreignWriter) follow(ctx context.Context, providers []provider, modules
 	var units []unit
 	add := func(name, version, revision string, job generation) {
 		stamp := fsutil.Key(w.language, string(job.entry.Compact()), revision)
-		units = append(units, unit{name, version, stamp, func(write func(string, []byte) error) error {
+		units = append(units, unit{name: name, version: version, stamp: stamp, generate: func(write func(string, []byte) error) error {
 			w.Engine.Log.Announce("Generating %s bindings for %s", w.language, strings.TrimSpace(path.Base(name)+" "+version))
 			return w.generate(ctx, job, write)
 		}})
 	}
 	for _, p := range providers {
 		version := p.answer.Chosen.Version.String()
-		add("providers/"+p.Name, version, w.revision(p), generation{list: project.ProvidersKey, entry: w.providerEntry(p, version)})
+		job := generation{list: project.ProvidersKey, entry: w.providerEntry(p, version)}
+		add(cdktf.ProviderFolder(p.Name), version, w.revision(p), job)
 	}
 	for _, m := range modules {
 		loaded, err := w.load(ctx, m)
@@ -72,12 +75,14 @@ func (w foreignWriter) follow(ctx context.Context, providers []provider, modules
 			return Changes{}, err
 		}
 		job := generation{list: project.ModulesKey, entry: moduleEntry(m), module: &loaded}
-		add("modules/"+m.key, m.version.String(), string(typescript.Module{Name: m.key}.Generate(loaded.Module)), job)
+		revision := typescript.Library{}.Module(cdktf.Module{Name: m.key}, loaded.Module) // which changes with its inputs and outputs
+		add("modules/"+m.key, m.version.String(), string(revision), job)
 	}
 	if !thorough && !w.project.HasOnlyBindings() {
 		for _, u := range units {
 			if _, made := w.record.Units[u.name]; made && !w.isCurrent(u) {
-				w.Engine.Log.Report(diag.Warningf(w.Location, "the bindings of %s are out of date", path.Base(u.name)).WithFix("run `tfsynth get`"))
+				w.Engine.Log.Report(diag.Warningf(w.Location, "the bindings of %s are out of date", path.Base(u.name)).
+					WithFix("run `tfsynth get`"))
 			}
 		}
 		return Changes{}, nil

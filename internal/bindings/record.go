@@ -1,11 +1,8 @@
 package bindings
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
-	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -15,24 +12,22 @@ import (
 	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/addr"
-	"github.com/tfsynth/tfsynth/internal/bindings/typescript"
+	"github.com/tfsynth/tfsynth/internal/bindings/cdktf"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/lock"
+	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/textfile"
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
 // recordFile lies in the bindings folder of a CDKTF project, and says what we have written there.
-const (
-	recordFile   = "tfsynth.bindings.json"
-	recordFormat = 1
-)
+const recordFile = "tfsynth.bindings.json"
 
 type record struct {
-	Format int `json:"format"`
+	owned.Header
 	// Units holds the files of each provider and module.
 	Units map[string]recordedUnit `json:"units"`
 }
@@ -56,14 +51,11 @@ type unit struct {
 // recorded is a bindings folder that has, or will have, a record.
 type recorded struct {
 	*Folder
-	dir    string
+	files  owned.Generated
 	record record
 	exists bool
 	// mayReplace is asked about a file that stands in the way, and is not in the record.
 	mayReplace func(name string, content []byte) bool
-	// companions lists the files that go when one of ours changes.
-	companions   func(name string) []string
-	forgetBuilds func() error
 }
 
 // folderOfCDKTF is the bindings folder of a CDKTF project, as its project file would spell it.
@@ -71,20 +63,15 @@ func folderOfCDKTF(p *project.Project) string { return cmp.Or(p.BindingsDir, ".g
 
 func (f *Folder) openRecorded() (*recorded, error) {
 	dir := f.project.Path(folderOfCDKTF(f.project))
-	r := &recorded{Folder: f, dir: dir, companions: func(string) []string { return nil }}
-	f.Location, r.forgetBuilds = fsutil.Show(f.project.Dir, dir), sync.OnceValue(r.removeBuildRecords)
-	label := r.label(recordFile)
-	data, err := textfile.Read(r.path(recordFile), label, textfile.MaxSettings)
-	if r.exists = !errors.Is(err, fs.ErrNotExist); r.exists {
-		// One that is damaged, as by a merge, only makes everything stale.
-		if doc, _ := textfile.ParseObject(label, data); json.Unmarshal(doc.Compact(), &r.record) != nil {
-			r.record.Units = nil
-		}
+	r := &recorded{Folder: f, files: owned.Generated{Dir: dir, Journal: f.Journal}}
+	f.Location = fsutil.Show(f.project.Dir, dir)
+	file, err := owned.BindingsRecord.Load(r.path(recordFile), r.label(recordFile), &r.record)
+	if err != nil {
+		return nil, err
 	}
-	if r.record.Format > recordFormat {
-		return nil, diag.NewerFormat(label, r.record.Format, recordFormat)
-	}
-	if r.record.Units == nil {
+	r.exists = file.Exists
+	// One that is damaged, as by a merge, only makes everything stale. One that a merge has left with a key twice still serves.
+	if r.record.Units == nil || !file.Fits {
 		r.record.Units = map[string]recordedUnit{}
 	}
 	for _, u := range r.record.Units {
@@ -99,7 +86,7 @@ func (r *recorded) mayHold(name string) bool {
 	return filepath.IsLocal(name) || r.project.Language == "java" && strings.Contains(path.Clean(name), "/src/")
 }
 
-func (r *recorded) path(name string) string { return fsutil.Abs(r.dir, name) }
+func (r *recorded) path(name string) string { return r.files.Path(name) }
 
 func (r *recorded) label(name string) string { return fsutil.Show(r.project.Dir, r.path(name)) }
 
@@ -128,10 +115,7 @@ func (r *recorded) renew(u unit, name string, content []byte) error {
 	if files[name] == "" || files[name] == shortDigest(content) || !r.isCurrent(u) {
 		return nil
 	}
-	if err := r.removeCompanions(name); err != nil {
-		return err
-	}
-	if err := r.Journal.Replace(r.path(name), content); err != nil {
+	if err := r.files.Write(name, content, func([]byte) bool { return true }); err != nil {
 		return err
 	}
 	files[name] = shortDigest(content)
@@ -162,7 +146,7 @@ func (r *recorded) bring(units []unit, finish func() error) (Changes, error) {
 	for _, name := range slices.Concat(changes.Written, changes.Removed) {
 		r.record.Units[name] = recordedUnit{Files: r.record.Units[name].Files}
 	}
-	fsutil.Sweep(r.dir)
+	fsutil.Sweep(r.files.Dir)
 	if err := r.save(); err != nil {
 		return changes, err
 	}
@@ -188,14 +172,14 @@ func (r *recorded) change(stale []unit, unwanted []string) error {
 		delete(r.record.Units, name)
 	}
 	var errs []error
-	kept := r.files()
+	kept := r.names()
 	for _, u := range last {
 		for name, digest := range u.Files {
 			if kept[name] {
 				continue
 			}
 			if content, err := os.ReadFile(r.path(name)); err == nil && shortDigest(content) == digest {
-				errs = append(errs, r.remove(name))
+				errs = append(errs, r.files.Remove(name))
 			}
 		}
 	}
@@ -203,15 +187,16 @@ func (r *recorded) change(stale []unit, unwanted []string) error {
 }
 
 func (r *recorded) save() error {
-	r.record.Format, r.exists = recordFormat, true
-	data, err := json.Marshal(r.record)
+	r.record.Header = owned.BindingsRecord.Header()
+	r.exists = true
+	data, err := owned.Encode(r.record)
 	if err != nil {
 		return err
 	}
-	return r.Journal.Replace(r.path(recordFile), jsondoc.FromValid(data).Canonical())
+	return r.Journal.Replace(r.path(recordFile), data)
 }
 
-func (r *recorded) files() map[string]bool {
+func (r *recorded) names() map[string]bool {
 	files := map[string]bool{}
 	for _, u := range r.record.Units {
 		for name := range u.Files {
@@ -223,57 +208,27 @@ func (r *recorded) files() map[string]bool {
 
 func (r *recorded) write(u unit) (map[string]string, error) {
 	var mu sync.Mutex
-	files, ours := map[string]string{}, r.files()
+	files := map[string]string{}
+	ours := r.names()
 	err := u.generate(func(name string, content []byte) error {
 		digest := shortDigest(content)
 		mu.Lock()
 		files[name] = digest
 		mu.Unlock()
-		switch existing, missing := os.ReadFile(r.path(name)); {
-		case missing != nil:
-		case bytes.Equal(existing, content):
-			return nil
-		case !ours[name] && !r.mayReplace(name, existing):
-			return diag.Errorf(r.label(name), "is in the way, and no generator wrote it").WithFix(`move it, or choose another "codeMakerOutput"`)
+		err := r.files.Write(name, content, func(existing []byte) bool { return ours[name] || r.mayReplace(name, existing) })
+		if errors.Is(err, owned.ErrInTheWay) {
+			return diag.Errorf(r.label(name), "is in the way, and no generator wrote it").
+				WithFix(`move it, or choose another "codeMakerOutput"`)
 		}
-		return cmp.Or(r.removeCompanions(name), r.Journal.Replace(r.path(name), content))
+		return err
 	})
 	return files, err
 }
 
-func (r *recorded) removeCompanions(name string) error {
-	for _, companion := range r.companions(name) {
-		if !fsutil.Exists(r.path(companion)) {
-			continue
-		}
-		if err := cmp.Or(r.Journal.Remove(r.path(companion)), r.forgetBuilds()); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// removeBuildRecords has an incremental tsc write every file again. It would not notice that one is gone.
-func (r *recorded) removeBuildRecords() error {
-	names, err := fs.Glob(os.DirFS(r.project.Dir), "*.tsbuildinfo")
-	for _, name := range names {
-		err = cmp.Or(err, r.Journal.Remove(r.project.Path(name)))
-	}
-	return err
-}
-
-// remove deletes a file, and the folders that this leaves empty.
-func (r *recorded) remove(name string) error {
-	err := cmp.Or(r.removeCompanions(name), r.Journal.Remove(r.path(name)))
-	for dir := path.Dir(name); dir != "." && os.Remove(r.path(dir)) == nil; dir = path.Dir(dir) {
-		continue
-	}
-	return err
-}
-
 // versionsIn reads those that CDKTF's generator has noted in a bindings folder.
 func versionsIn(dir string) lock.Entries {
-	doc, _ := textfile.ReadObject(filepath.Join(dir, versionsFile), versionsFile, textfile.MaxSettings) // without it, the locks and the output tell
+	// Without the file, the locks and the output tell.
+	doc, _ := textfile.ReadObject(filepath.Join(dir, versionsFile), versionsFile, textfile.MaxSettings)
 	versions := lock.Entries{}
 	for source, version := range doc.Members() {
 		p, invalid := addr.ParseProvider(source)
@@ -296,27 +251,29 @@ func (r *recorded) replaceRecordsOfCDKTF(providers []provider) error {
 	for _, p := range providers {
 		versions.Set(p.answer.Provider.String(), jsondoc.NewString(p.answer.Chosen.Version.String()))
 	}
-	var err error
 	if doc, _ := textfile.ReadObject(r.path(constraintsFile), constraintsFile, textfile.MaxSettings); doc.Get("cdktf") != nil {
-		err = r.remove(constraintsFile)
+		if err := r.files.Remove(constraintsFile); err != nil {
+			return err
+		}
 	}
-	return cmp.Or(err, r.Journal.Replace(r.path(versionsFile), versions.Canonical()))
+	return r.Journal.Replace(r.path(versionsFile), versions.Canonical())
 }
 
 // moduleKey is unlike a call's key, which has a slash.
-func moduleKey(m typescript.Module) string {
+func moduleKey(m cdktf.Module) string {
 	return strings.ReplaceAll(strings.TrimPrefix(m.Path, "modules/"), "/", ".")
 }
 
-// declareModules takes the modules that are wanted, by where TypeScript has them.
+// declareModules takes the modules that are wanted, by where CDKTF has them.
 func (r *recorded) declareModules(wanted func(path string) bool) error {
 	var errs []error
 	for _, declared := range r.project.Modules {
-		m := typescript.ModuleOf(declared, typescript.Library{})
+		m := cdktf.ModuleOf(declared)
 		switch {
 		case !wanted(m.Path):
 		case !filepath.IsLocal(m.Path):
-			errs = append(errs, diag.Errorf(declared.Where, "the bindings of this module would lie outside %s", r.Location).WithFix(`give it a "name" without dots`))
+			errs = append(errs, diag.Errorf(declared.Where, "the bindings of this module would lie outside %s", r.Location).
+				WithFix(`give it a "name" without dots`))
 		case slices.ContainsFunc(r.modules, func(other module) bool { return other.key == moduleKey(m) }):
 			errs = append(errs, nameTaken(declared, m.Path))
 		default:

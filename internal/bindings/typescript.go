@@ -3,7 +3,6 @@ package bindings
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -15,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/appsource"
+	"github.com/tfsynth/tfsynth/internal/bindings/cdktf"
 	"github.com/tfsynth/tfsynth/internal/bindings/typescript"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
@@ -26,6 +26,8 @@ import (
 type typeScriptWriter struct {
 	*recorded
 	library typescript.Library
+	// forgetBuilds is removeBuildRecords, once.
+	forgetBuilds func() error
 }
 
 func (f *Folder) openTypeScript() error {
@@ -35,18 +37,20 @@ func (f *Folder) openTypeScript() error {
 	}
 	w := &typeScriptWriter{recorded: r}
 	r.mayReplace = isGenerated
-	f.embedded.Name = nameOf(r.dir)
+	f.embedded.Name = nameOf(r.files.Dir)
 	if !runsCompiled.MatchString(f.project.App) {
-		r.companions = compiledFrom
+		w.forgetBuilds = sync.OnceValue(w.removeBuildRecords)
+		r.files.BeforeChange = w.removeCompiled
 	}
 	switch {
 	case r.isUnfinished():
-		f.inherited = versionsIn(r.dir) // it may have been a takeover
+		f.inherited = versionsIn(r.files.Dir) // it may have been a takeover
 	case !w.isCDKTFs():
 	case f.scope == Current:
 		return nil
 	default:
-		f.inherited, r.exists = versionsIn(r.dir), false
+		f.inherited = versionsIn(r.files.Dir)
+		r.exists = false
 		clear(r.record.Units)
 	}
 	imported := sync.OnceValue(w.imports)
@@ -57,27 +61,29 @@ func (f *Folder) openTypeScript() error {
 		})
 	}
 	for _, declared := range f.project.Providers {
-		if wanted(typescript.Provider{Name: declared.Name}.Folder()) {
+		if wanted(cdktf.ProviderFolder(declared.Name)) {
 			f.providers = append(f.providers, provider{Provider: declared})
 		}
 	}
 	err = r.declareModules(wanted)
 	if f.scope != Current || r.exists || len(f.providers)+len(f.modules) > 0 {
-		f.writer, w.library = w, w.findLibrary()
+		f.writer = w
+		w.library = w.findLibrary()
 	}
 	return err
 }
 
 // isCDKTFs reports whether CDKTF's generator was the last to write here.
 func (w *typeScriptWriter) isCDKTFs() bool {
-	indexes, _ := fs.Glob(os.DirFS(w.dir), "providers/*/index.ts")
-	_ = fs.WalkDir(os.DirFS(w.dir), "modules", func(name string, _ fs.DirEntry, err error) error {
+	indexes, _ := fs.Glob(os.DirFS(w.files.Dir), "providers/*/index.ts")
+	_ = fs.WalkDir(os.DirFS(w.files.Dir), "modules", func(name string, _ fs.DirEntry, err error) error {
 		if strings.HasSuffix(name, ".ts") && !strings.HasSuffix(name, ".d.ts") {
 			indexes = append(indexes, name)
 		}
 		return err
 	})
-	return fsutil.Exists(w.path(constraintsFile)) || slices.ContainsFunc(indexes, func(name string) bool { return headerOfCDKTF.Match(w.start(name)) })
+	isTheirs := func(name string) bool { return headerOfCDKTF.Match(w.start(name)) }
+	return fsutil.Exists(w.path(constraintsFile)) || slices.ContainsFunc(indexes, isTheirs)
 }
 
 func (w *typeScriptWriter) start(name string) []byte {
@@ -91,34 +97,57 @@ func (w *typeScriptWriter) start(name string) []byte {
 }
 
 var (
-	headerOfCDKTF  = regexp.MustCompile(`^\x{feff}?(// https://.*\n)?// generated (by cdkt[fn] get|from terraform resource schema|from provider function schema)`)
+	headerOfCDKTF  = regexp.MustCompile(`^\x{feff}?(// https://.*\n)?// generated ` + originsOfCDKTF)
 	readmeOfCDKTF  = regexp.MustCompile("^# `.*`\\s+Refer to the Terraform Registry for docs: .*\\s*$")
 	structsOfCDKTF = regexp.MustCompile(`^providers/[^/]+/[^/]+/index-structs/(index|structs\d+)\.ts$`)
 )
+
+const originsOfCDKTF = `(by cdkt[fn] get|from terraform resource schema|from provider function schema)`
 
 func isGenerated(name string, content []byte) bool {
 	if path.Base(name) == "README.md" {
 		return readmeOfCDKTF.Match(content)
 	}
 	isOurs := bytes.HasPrefix(fsutil.UnixLines(content), []byte(typescript.Header))
-	return path.Ext(name) == ".ts" && !strings.HasSuffix(name, ".d.ts") && (isOurs || headerOfCDKTF.Match(content) || structsOfCDKTF.MatchString(name))
+	isSource := path.Ext(name) == ".ts" && !strings.HasSuffix(name, ".d.ts")
+	return isSource && (isOurs || headerOfCDKTF.Match(content) || structsOfCDKTF.MatchString(name))
 }
 
 // runsCompiled matches a command that runs what tsc has written, which is then tsc's to keep up to date.
 var runsCompiled = regexp.MustCompile(`(^|[\s;&])node\s+[^\s-]\S*\.[cm]?js\s*($|[;&])`)
 
-// compiledFrom lists what tsc writes beside a file. Under ts-node, Node would prefer those to a newer source.
-func compiledFrom(name string) []string {
-	stem, isSource := strings.CutSuffix(name, ".ts")
-	if !isSource {
-		return nil
+// removeCompiled removes what tsc has written beside a file. Under ts-node, Node would prefer that to a newer source.
+func (w *typeScriptWriter) removeCompiled(name string) error {
+	stem, isSource := strings.CutSuffix(w.path(name), ".ts")
+	for _, extension := range []string{".js", ".js.map", ".d.ts", ".d.ts.map"} {
+		if !isSource || !fsutil.Exists(stem+extension) {
+			continue
+		}
+		// First, so that no kill leaves tsc believing in a file that is gone.
+		if err := w.forgetBuilds(); err != nil {
+			return err
+		}
+		if err := w.Journal.Remove(stem + extension); err != nil {
+			return err
+		}
 	}
-	return []string{stem + ".js", stem + ".js.map", stem + ".d.ts", stem + ".d.ts.map"}
+	return nil
+}
+
+// removeBuildRecords has an incremental tsc write every file again. It would not notice that one is gone.
+func (w *typeScriptWriter) removeBuildRecords() error {
+	names, _ := fs.Glob(os.DirFS(w.project.Dir), "*.tsbuildinfo") // the pattern is valid
+	for _, name := range names {
+		if err := w.Journal.Remove(w.project.Path(name)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // imports returns the paths in the bindings folder that the app imports, or gives an alias. An empty one is all of it.
 func (w *typeScriptWriter) imports() (paths []string) {
-	folder := filepath.Base(w.dir)
+	folder := filepath.Base(w.files.Dir)
 	mention := regexp.MustCompile(`["'` + "`" + `/]` + regexp.QuoteMeta(folder) + `/(\*"|(?:providers|modules|\.\.)\b[\w./-]*)`)
 	for _, file := range w.App.Files() {
 		if !bytes.Contains(file.Text, []byte(folder+"/")) {
@@ -139,7 +168,8 @@ var importOfFork = regexp.MustCompile(`(from|require\()\s*["']cdktn["'/]`)
 func (w *typeScriptWriter) findLibrary() typescript.Library {
 	manifest := packageAbove(w.project.Dir)
 	depends := func(name string) bool {
-		return slices.ContainsFunc([]string{"dependencies", "devDependencies", "peerDependencies"}, func(key string) bool { return manifest.Get(key, name) != nil })
+		lists := []string{"dependencies", "devDependencies", "peerDependencies"}
+		return slices.ContainsFunc(lists, func(key string) bool { return manifest.Get(key, name) != nil })
 	}
 	onFork := depends("cdktn")
 	if onFork == depends("cdktf") {
@@ -155,7 +185,8 @@ func (w *typeScriptWriter) findLibrary() typescript.Library {
 	}
 	if onFork {
 		installed := findAbove(w.project.Dir, "node_modules/cdktn/lib")
-		library.Package, library.HasNewerBlocks = "cdktn", installed == "" || fsutil.Exists(filepath.Join(installed, "terraform-ephemeral-resource.js"))
+		library.Package = "cdktn"
+		library.HasNewerBlocks = installed == "" || fsutil.Exists(filepath.Join(installed, "terraform-ephemeral-resource.js"))
 	}
 	return library
 }
@@ -184,7 +215,7 @@ func (w *typeScriptWriter) follow(ctx context.Context, providers []provider, mod
 		p := w.describe(declared)
 		u := w.providerUnit(ctx, declared, p)
 		name, runtime := p.Runtime()
-		if err := w.renew(u, p.Folder()+"/"+name, runtime); err != nil {
+		if err := w.renew(u, cdktf.ProviderFolder(p.Name)+"/"+name, runtime); err != nil {
 			return Changes{}, err
 		}
 		units = append(units, u)
@@ -212,14 +243,17 @@ func (w *typeScriptWriter) describe(declared provider) typescript.Provider {
 }
 
 func (w *typeScriptWriter) providerUnit(ctx context.Context, declared provider, p typescript.Provider) unit {
-	return unit{p.Folder(), p.Version, fsutil.Key(typescript.Format, p.Inputs(), w.revision(declared)), func(write func(string, []byte) error) error {
+	folder := cdktf.ProviderFolder(p.Name)
+	generate := func(write func(string, []byte) error) error {
 		schema, err := schemacache.Load(ctx, w.Engine, declared.answer.Provider, declared.answer.Chosen)
 		if err != nil {
 			return err
 		}
 		defer w.Engine.Log.Step("Generating TypeScript bindings for %s %s", declared.Source, w.revision(declared))()
-		return p.Generate(ctx, schema, func(name string, source []byte) error { return write(p.Folder()+"/"+name, source) })
-	}}
+		return p.Generate(ctx, schema, func(name string, source []byte) error { return write(folder+"/"+name, source) })
+	}
+	stamp := fsutil.Key(typescript.Format, p.Inputs(), w.revision(declared))
+	return unit{name: folder, version: p.Version, stamp: stamp, generate: generate}
 }
 
 func (w *typeScriptWriter) moduleUnit(ctx context.Context, declared module) (unit, error) {
@@ -227,31 +261,22 @@ func (w *typeScriptWriter) moduleUnit(ctx context.Context, declared module) (uni
 	if err != nil {
 		return unit{}, err
 	}
-	m := typescript.ModuleOf(declared.Module, w.library)
-	source := m.Generate(loaded.Module)
-	return unit{m.Path, declared.version.String(), fsutil.Key(string(source), declared.version.String()), func(write func(string, []byte) error) error {
-		return write(m.Path+".ts", source)
-	}}, nil
+	m := cdktf.ModuleOf(declared.Module)
+	source := w.library.Module(m, loaded.Module)
+	return unit{
+		name:     m.Path,
+		version:  declared.version.String(),
+		stamp:    fsutil.Key(string(source), declared.version.String()),
+		generate: func(write func(string, []byte) error) error { return write(m.Path+".ts", source) },
+	}, nil
 }
 
 // sweep removes the generated files that the record does not have: CDKTF's, or ours from a run that was killed.
 func (w *typeScriptWriter) sweep() error {
-	kept := w.files()
-	var stale []string
-	for _, folder := range []string{"providers", "modules"} {
-		_ = fs.WalkDir(os.DirFS(w.dir), folder, func(name string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.IsDir() {
-				fsutil.Sweep(w.path(name))
-			}
-			if err == nil && entry.Type().IsRegular() && !kept[name] && isGenerated(name, w.start(name)) {
-				stale = append(stale, name)
-			}
-			return err
-		})
+	kept := w.names()
+	isStale := func(name string) bool { return !kept[name] && isGenerated(name, w.start(name)) }
+	if err := w.files.Prune("providers", isStale); err != nil {
+		return err
 	}
-	var errs []error
-	for _, name := range stale {
-		errs = append(errs, w.remove(name))
-	}
-	return errors.Join(errs...)
+	return w.files.Prune("modules", isStale)
 }

@@ -61,9 +61,11 @@ func (c *Config) files() []string {
 		return []string{path}
 	}
 	home, _ := os.UserHomeDir()
-	main, tofurc := filepath.Join(home, ".terraformrc"), filepath.Join(home, ".tofurc")
+	main := filepath.Join(home, ".terraformrc")
+	tofurc := filepath.Join(home, ".tofurc")
 	if runtime.GOOS == "windows" {
-		main, tofurc = filepath.Join(os.Getenv("APPDATA"), "terraform.rc"), filepath.Join(os.Getenv("APPDATA"), "tofu.rc")
+		main = filepath.Join(os.Getenv("APPDATA"), "terraform.rc")
+		tofurc = filepath.Join(os.Getenv("APPDATA"), "tofu.rc")
 	}
 	if xdg := c.xdgDir(); c.tofu && fsutil.Exists(tofurc) {
 		main = tofurc
@@ -118,10 +120,13 @@ func (c *Config) read(path string) error {
 		return nil
 	}
 	data, err := textfile.Read(path, path, textfile.MaxSettings)
-	if err == nil {
-		data, err = textfile.Decode(path, data)
+	if err != nil {
+		return err
 	}
-	if err = cmp.Or(err, textfile.CheckLineEnds(path, data)); err != nil {
+	if data, err = textfile.Decode(path, data); err != nil {
+		return err
+	}
+	if err := textfile.CheckLineEnds(path, data); err != nil {
 		return err
 	}
 	f, err := c.parse(data)
@@ -183,7 +188,9 @@ func (c *Config) readBlocks(root *ast.File) error {
 			return
 		}
 		method := Method{Kind: kind}
-		err = cmp.Or(err, hcl.DecodeObject(&method, body))
+		if err == nil {
+			err = hcl.DecodeObject(&method, body)
+		}
 		c.methods = append(c.methods, method)
 	})
 	return err

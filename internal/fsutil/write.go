@@ -2,7 +2,6 @@
 package fsutil
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -26,7 +25,8 @@ func Prepare(path string, data []byte, perm fs.FileMode, durable bool) (Pending,
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 		if info, err := os.Stat(path); err == nil && perm&0o044 != 0 {
-			existing, perm = info, info.Mode().Perm()
+			existing = info
+			perm = info.Mode().Perm()
 		}
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
@@ -38,15 +38,28 @@ func Prepare(path string, data []byte, perm fs.FileMode, durable bool) (Pending,
 	}
 	p := Pending{temp: f.Name(), path: path}
 	p.sameOwner = existing != nil && giveOwner(p.temp, existing)
-	_, err = f.Write(data)
-	if err == nil && durable {
-		err = f.Sync()
-	}
-	if err := cmp.Or(err, f.Close(), os.Chmod(p.temp, perm)); err != nil {
+	if err := fill(f, data, perm, durable); err != nil {
 		p.Discard()
 		return Pending{}, fmt.Errorf("writing %s: %w", path, err)
 	}
 	return p, nil
+}
+
+// fill writes and closes a new file.
+func fill(f *os.File, data []byte, perm fs.FileMode, durable bool) error {
+	defer f.Close()
+	if _, err := f.Write(data); err != nil {
+		return err
+	}
+	if durable {
+		if err := f.Sync(); err != nil {
+			return err
+		}
+	}
+	if err := f.Close(); err != nil {
+		return err
+	}
+	return os.Chmod(f.Name(), perm)
 }
 
 // Commit puts the file in its place in one step.

@@ -9,6 +9,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/tfsynth/tfsynth/internal/addr"
+	"github.com/tfsynth/tfsynth/internal/textfile"
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
@@ -68,7 +69,8 @@ func TestDamagedLocksAreNamed(t *testing.T) {
 		{OwnFile, strings.Replace(own, "modules", "moduels", 1), `unknown field "moduels"`},
 		{OwnFile, "{}", `it has no "format"`},
 	} {
-		if _, err := load(t, map[string]string{c[0]: c[1]}); err == nil || !strings.HasPrefix(err.Error(), c[0]) || !strings.Contains(err.Error(), c[2]) {
+		_, err := load(t, map[string]string{c[0]: c[1]})
+		if err == nil || !strings.HasPrefix(err.Error(), c[0]) || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("got %v, want %q", err, c[2])
 		}
 	}
@@ -81,7 +83,8 @@ func TestUntouchedEntriesStayByteForByte(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		entries, local := maps.Clone(file.Entries), addr.Implied("local").On(addr.TerraformHost)
+		entries := maps.Clone(file.Entries)
+		local := addr.Implied("local").On(addr.TerraformHost)
 		entries[addr.Implied("time").On(addr.TerraformHost)] = entries[local]
 		delete(entries, local)
 		want := "# Mine.\n\n" + kept + "\n\nprovider \"registry.terraform.io/hashicorp/time\" {\n  version = \"2.6.1\"\n}\n"
@@ -100,7 +103,8 @@ func TestLineEndsThatWouldHideEveryEntry(t *testing.T) {
 
 // FuzzProviders requires that whatever is read can be written with one entry more, and loses none.
 func FuzzProviders(f *testing.F) {
-	for _, seed := range []string{providers, kept, "\ufeff" + strings.ReplaceAll(providers, "\n", "\r\n"), `provider "a/b" { version = "1" } /* c */`} {
+	fromWindows := "\ufeff" + strings.ReplaceAll(providers, "\n", "\r\n")
+	for _, seed := range []string{providers, kept, fromWindows, `provider "a/b" { version = "1" } /* c */`} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -120,15 +124,23 @@ func FuzzProviders(f *testing.F) {
 
 // FuzzOwn requires that whatever is read is written in a form that reads the same.
 func FuzzOwn(f *testing.F) {
+	parse := func(data []byte) (State, error) {
+		root, err := textfile.ParseObject(OwnFile, data)
+		if err != nil {
+			return State{}, err
+		}
+		return parseOwn(root)
+	}
 	f.Add(own)
-	f.Add(`{"format": 1, "providers": {"s": {"a/b": {"version": "1.0.0", "hashes": ["h1:a"]}}}, "platforms": {"a/b": {"1.0.0": ["linux_amd64"]}}}`)
+	f.Add(`{"format": 1, "providers": {"s": {"a/b": {"version": "1.0.0", "hashes": ["h1:a"]}}},
+		"platforms": {"a/b": {"1.0.0": ["linux_amd64"]}}}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		state, err := parseOwn([]byte(text))
+		state, err := parse([]byte(text))
 		if err != nil {
 			return
 		}
 		first, _ := renderOwn(state)
-		state, err = parseOwn(first)
+		state, err = parse(first)
 		if second, _ := renderOwn(state); err != nil || string(first) != string(second) {
 			t.Errorf("%s\nbecame %s, %v", first, second, err)
 		}

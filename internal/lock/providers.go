@@ -44,6 +44,11 @@ func (e Entry) Equal(other Entry) bool {
 	return e.Version == other.Version && slices.Equal(e.Merge(e).Hashes, other.Merge(other).Hashes)
 }
 
+// Release is how records name a locked version, whichever engine's registry it is from.
+func Release(p addr.Provider, entry Entry) string {
+	return p.Short().String() + " " + entry.Version.String()
+}
+
 // Entries holds one version for each provider.
 type Entries map[addr.Provider]Entry
 
@@ -121,7 +126,8 @@ func ParseProviders(name string, data []byte) (Providers, error) {
 		if rest, _, _ := bytes.Cut(text[next:], []byte("\n")); !bytes.Contains(rest, []byte("/*")) {
 			next += len(bytes.TrimRight(rest, "\r")) // a comment after the closing brace
 		}
-		f.Entries[p], f.blocks[p] = entry, strings.TrimLeft(string(text[end:next]), "\r\n")
+		f.Entries[p] = entry
+		f.blocks[p] = strings.TrimLeft(string(text[end:next]), "\r\n")
 		end = next
 	}
 	if end > 0 {

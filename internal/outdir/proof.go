@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/filetree"
+	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/internal/stack"
 )
 
@@ -20,7 +21,8 @@ func provedOurs(dir string) (names []string, proved bool) {
 	if err != nil || len(listing.Dangling) > 0 {
 		return nil, false
 	}
-	name, named := filepath.Base(dir), listing.Named()
+	name := filepath.Base(dir)
+	named := listing.Named()
 	contents := filetree.Contents(named)
 	hashOfModule, _ := stack.ModuleHash(named)
 	hashOfFolder, _ := filetree.Hash(contents)
@@ -46,16 +48,16 @@ func provedOurs(dir string) (names []string, proved bool) {
 }
 
 // prove claims what a folder holds that is about to outgrow its name, since no stamp lists that, and the ledger may be lost.
-func (p *Plan) prove(s Stack) {
-	p.proved[s.Name] = digests{}
+func (p *planner) prove(s Stack) {
+	p.proved[s.Name] = owned.Claims{}
 	for _, folder := range s.Outgrown {
-		if !hashedAssetFolder.MatchString(folder) || p.dir.checkParents(inStack(s.Name, folder)+"/x") != nil {
+		if !hashedAssetFolder.MatchString(folder) || p.Folder.CheckParents(inStack(s.Name, folder)+"/x") != nil {
 			continue
 		}
-		names, _ := provedOurs(p.dir.abs(inStack(s.Name, folder)))
+		names, _ := provedOurs(p.Folder.Abs(inStack(s.Name, folder)))
 		for _, name := range names {
 			name = path.Join(folder, name)
-			if held, err := p.dir.holding(inStack(s.Name, name)); err == nil {
+			if held, err := p.Folder.Holding(inStack(s.Name, name)); err == nil {
 				p.proved[s.Name][name] = []string{held}
 			}
 		}
@@ -76,21 +78,29 @@ func isArchiveOf(hash, path string) bool {
 
 // compareArchives sees through the time stamps in CDKTF's own archives. SameForm says that the same files are private in both.
 func compareArchives(a, b string) (sameFiles, sameForm bool) {
-	var files [2]map[string][3]uint64
-	var forms [2]map[string]fs.FileMode
-	for i, path := range []string{a, b} {
-		archive, err := zip.OpenReader(path)
-		if err != nil {
-			return false, false
-		}
-		defer archive.Close()
-		files[i], forms[i] = map[string][3]uint64{}, map[string]fs.FileMode{}
-		for _, f := range archive.File {
-			if !f.Mode().IsDir() {
-				files[i][f.Name] = [3]uint64{f.UncompressedSize64, uint64(f.CRC32), uint64(f.Mode() & 0o100)}
-				forms[i][f.Name] = f.Mode() & 0o004
-			}
+	inA, inB := packedIn(a), packedIn(b)
+	if inA == nil || inB == nil {
+		return false, false
+	}
+	sameFiles = maps.EqualFunc(inA, inB, func(x, y *zip.File) bool {
+		return x.UncompressedSize64 == y.UncompressedSize64 && x.CRC32 == y.CRC32 && x.Mode()&0o100 == y.Mode()&0o100
+	})
+	sameForm = maps.EqualFunc(inA, inB, func(x, y *zip.File) bool { return x.Mode()&0o004 == y.Mode()&0o004 })
+	return sameFiles, sameForm
+}
+
+// packedIn returns the headers of an archive's files by name, or nil if it is no archive.
+func packedIn(path string) map[string]*zip.File {
+	archive, err := zip.OpenReader(path)
+	if err != nil {
+		return nil
+	}
+	defer archive.Close()
+	files := map[string]*zip.File{}
+	for _, f := range archive.File {
+		if !f.Mode().IsDir() {
+			files[f.Name] = f
 		}
 	}
-	return maps.Equal(files[0], files[1]), maps.Equal(forms[0], forms[1])
+	return files
 }

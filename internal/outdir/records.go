@@ -1,10 +1,6 @@
 package outdir
 
 import (
-	"cmp"
-	"encoding/json"
-	"errors"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -12,17 +8,14 @@ import (
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/lock"
+	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/internal/state"
-	"github.com/tfsynth/tfsynth/internal/textfile"
 )
 
 // Records is what runs of the engine keep in the output folder.
 type Records struct{ *Previous }
 
-const (
-	trailsFile   = privateDir + "/states.json"
-	trailsFormat = 1
-)
+const trailsFile = privateDir + "/states.json"
 
 // Trails is where each stack's state was when the engine last ran. Unlike the ledger it outlasts a stack's absence.
 type Trails map[string]Trail
@@ -45,21 +38,20 @@ type States struct {
 }
 
 type storedStates struct {
-	Format int `json:"format"`
+	owned.Header
 	States
 }
 
 // States reads what earlier runs have recorded.
 func (d Records) States() (States, error) {
 	var stored storedStates
-	data, err := textfile.Read(d.abs(trailsFile), trailsFile, textfile.MaxSettings)
-	damaged := !errors.Is(err, fs.ErrNotExist) && json.Unmarshal(data, &stored) != nil
-	if stored.Format > trailsFormat {
-		return States{}, diag.NewerFormat(d.label(trailsFile), stored.Format, trailsFormat)
+	file, err := owned.States.Load(d.files.Abs(trailsFile), d.files.Label(trailsFile), &stored)
+	if err != nil {
+		return States{}, err
 	}
 	states := States{Trails: Trails{}, Sightings: state.Sightings{}}
-	if damaged {
-		d.log.Report(diag.Warningf(d.label(trailsFile), "is damaged, so only the stacks' folders tell whether a backend has changed"))
+	if file.Exists && !file.Fits {
+		d.log.Report(diag.Warningf(d.files.Label(trailsFile), "is damaged, so only the stacks' folders tell whether a backend has changed"))
 	} else {
 		maps.Copy(states.Trails, stored.Trails)
 		maps.Copy(states.Sightings, stored.Sightings)
@@ -69,7 +61,7 @@ func (d Records) States() (States, error) {
 
 // SaveStates records them.
 func (d Records) SaveStates(states States) error {
-	data, err := canonical(storedStates{Format: trailsFormat, States: states})
+	data, err := owned.Encode(storedStates{Header: owned.States.Header(), States: states})
 	if err != nil {
 		return err
 	}
@@ -100,18 +92,20 @@ func (d Records) Settle(states States, stacks []string) error {
 	if err := d.SaveStates(states); err != nil {
 		return err
 	}
-	settled, changed := d.ledger, false
+	settled := d.ledger
+	changed := false
 	settled.Stacks = maps.Clone(settled.Stacks)
 	for _, name := range stacks {
-		if r := d.ledger.Stacks[name]; r.Left != "" || !r.Former.IsZero() {
-			r.Left, r.Former = "", state.Place{}
-			settled.Stacks[name], changed = r, true
+		if r := d.ledger.Stacks[name]; !r.Former.IsZero() {
+			r.Former = state.Place{}
+			settled.Stacks[name] = r
+			changed = true
 		}
 	}
 	if !changed {
 		return nil
 	}
-	data, err := canonical(settled)
+	data, err := settled.encode()
 	if err != nil {
 		return err
 	}
@@ -120,7 +114,7 @@ func (d Records) Settle(states States, stacks []string) error {
 
 // Read returns a private file's content, or nil.
 func (d Records) Read(name string) []byte {
-	data, _, _ := d.read(privateDir + "/" + name)
+	data, _, _ := d.files.Read(privateDir + "/" + name)
 	return data
 }
 
@@ -139,26 +133,31 @@ func (d Records) Vacant(name string) (string, error) {
 }
 
 func (d Records) writePrivate(name string, data []byte) error {
-	existing, odd, err := d.read(name)
+	existing, odd, err := d.files.Read(name)
 	if err != nil || string(existing) == string(data) {
 		return err
 	}
 	if odd {
-		return diag.Errorf(d.label(name), "is a symbolic link or a folder where tfsynth needs a file of its own").WithFix("move it away")
+		return diag.Errorf(d.files.Label(name), "is a symbolic link or a folder where tfsynth needs a file of its own").
+			WithFix("move it away")
 	}
 	if _, err := d.private(); err != nil {
 		return err
 	}
-	return fsutil.Replace(d.abs(name), data, 0o644, false)
+	return fsutil.Replace(d.files.Abs(name), data, 0o644, false)
 }
 
 // private returns the folder that git ignores, creating it.
 func (d Records) private() (string, error) {
-	dir := d.abs(privateDir)
-	if ignore := filepath.Join(dir, ".gitignore"); !fsutil.Exists(ignore) {
-		return dir, cmp.Or(os.MkdirAll(dir, 0o777), os.WriteFile(ignore, []byte("*\n"), 0o666))
+	dir := d.files.Abs(privateDir)
+	ignore := filepath.Join(dir, ".gitignore")
+	if fsutil.Exists(ignore) {
+		return dir, nil
 	}
-	return dir, nil
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return "", err
+	}
+	return dir, os.WriteFile(ignore, []byte("*\n"), 0o666)
 }
 
 // Seeds returns a stack's lock with the providers that only its state may need, since we cannot see into a remote one.
@@ -174,8 +173,9 @@ func (d Records) Seeds(name string, shared lock.Entries) lock.Entries {
 // SeedLock puts those in the stack's folder. A lock that is the user's gets only further hashes, as init would give it.
 // Init removes the entries that it does not need; restore then puts the file's own bytes back.
 func (d Records) SeedLock(name string, seeds lock.Entries) (restore func(), err error) {
-	file, recorded := inStack(name, lock.ProviderFile), d.ledger.Stacks[name]
-	original, odd, err := d.read(file)
+	file := inStack(name, lock.ProviderFile)
+	recorded := d.ledger.Stacks[name]
+	original, odd, err := d.files.Read(file)
 	existing, invalid := d.Lock(name)
 	own := lock.Entries{}
 	for p := range existing.Entries {
@@ -191,9 +191,9 @@ func (d Records) SeedLock(name string, seeds lock.Entries) (restore func(), err 
 		after, _ := d.Lock(name)
 		switch unused := maps.EqualFunc(after.Entries, own, lock.Entry.Equal); {
 		case unused && original == nil:
-			_ = os.Remove(d.abs(file))
+			_ = os.Remove(d.files.Abs(file))
 		case unused:
-			_ = fsutil.Replace(d.abs(file), existing.With(own), 0o644, false)
+			_ = fsutil.Replace(d.files.Abs(file), existing.With(own), 0o644, false)
 		}
-	}, fsutil.Replace(d.abs(file), existing.With(seeds), 0o644, false)
+	}, fsutil.Replace(d.files.Abs(file), existing.With(seeds), 0o644, false)
 }

@@ -33,8 +33,10 @@ func (p *Project) declaration(argument, name string) (Declaration, error) {
 	source, _, _ := strings.Cut(entry, "@")
 	first, _, _ := strings.Cut(source, "/")
 	slashes := strings.Count(source, "/")
-	looksLikeProvider := !strings.HasPrefix(source, ".") && !strings.HasPrefix(entry, "git@") && !strings.Contains(source, "://") && !strings.Contains(source, "::") &&
-		(slashes < 2 || slashes == 2 && strings.Contains(first, ".") && first != "github.com" && first != "bitbucket.org")
+	isPathOrURL := strings.HasPrefix(source, ".") || strings.HasPrefix(entry, "git@") ||
+		strings.Contains(source, "://") || strings.Contains(source, "::")
+	startsWithRegistry := strings.Contains(first, ".") && first != "github.com" && first != "bitbucket.org"
+	looksLikeProvider := !isPathOrURL && (slashes < 2 || slashes == 2 && startsWithRegistry)
 	if strings.HasPrefix(argument, "provider:") || looksLikeProvider && !strings.HasPrefix(argument, "module:") {
 		return p.providerDeclaration(entry, name)
 	}
@@ -43,7 +45,8 @@ func (p *Project) declaration(argument, name string) (Declaration, error) {
 		return Declaration{}, err
 	}
 	if addr.IsLocal(m.Source) && !fsutil.IsDir(p.Path(m.Source)) {
-		return Declaration{}, diag.Errorf("", "the module folder %s does not exist", m.Source).WithFix("give a path relative to %s", FileName)
+		return Declaration{}, diag.Errorf("", "the module folder %s does not exist", m.Source).
+			WithFix("give a path relative to %s", FileName)
 	}
 	d := Declaration{List: ModulesKey, Name: name, Source: m.Source, Constraint: m.Version}
 	d.Index = slices.IndexFunc(p.Modules, func(other Module) bool {
@@ -68,7 +71,13 @@ func (p *Project) providerDeclaration(entry, name string) (Declaration, error) {
 	if err != nil {
 		return Declaration{}, err
 	}
-	d := Declaration{List: ProvidersKey, Index: -1, Name: name, Source: strings.TrimPrefix(provider.Source, "hashicorp/"), Constraint: provider.Constraint.String()}
+	d := Declaration{
+		List:       ProvidersKey,
+		Index:      -1,
+		Name:       name,
+		Source:     strings.TrimPrefix(provider.Source, "hashicorp/"),
+		Constraint: provider.Constraint.String(),
+	}
 	other := p.ProviderNamed(cmp.Or(name, provider.Name))
 	if other == nil && name == "" {
 		other = p.ProviderFor("", provider.Address, pinning.Version{})
@@ -79,7 +88,8 @@ func (p *Project) providerDeclaration(entry, name string) (Declaration, error) {
 	if other.Address.Short() != provider.Address.Short() {
 		return d, diag.Errorf(other.Where, "the name %q already means %s", other.Name, other.Source).WithFix("choose another with --name")
 	}
-	d.Index, d.Constraint = other.Index, cmp.Or(d.Constraint, wildcard(entry), other.Constraint.String())
+	d.Index = other.Index
+	d.Constraint = cmp.Or(d.Constraint, wildcard(entry), other.Constraint.String())
 	return d, nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/outdir"
+	"github.com/tfsynth/tfsynth/internal/owned"
 )
 
 // Pending is what synth has seen change in each module, until refactor records it. The next output would hide it.
@@ -22,7 +23,7 @@ const pendingFile = "moves.json"
 // LoadPending reads what earlier runs have kept.
 func LoadPending(records outdir.Records) Pending {
 	p := Pending{}
-	if json.Unmarshal(records.Read(pendingFile), &p) != nil || p == nil {
+	if file, _ := owned.PendingMoves.Decode(pendingFile, records.Read(pendingFile), &p); !file.Fits || p == nil {
 		return Pending{}
 	}
 	return p
@@ -72,9 +73,13 @@ func union[T Move | Ambiguity](known, found []T) []T {
 
 // Open returns what is still to be recorded for a module as it is now. Those of the given moves that fit it come first.
 func (p Pending) Open(stack string, doc *jsondoc.Node, given []Move) (f Findings) {
-	declared, left, reached := declaredIn(doc), endsOf(doc, "from", grammar.Moved, grammar.Removed), endsOf(doc, "to", grammar.Moved)
+	declared := declaredIn(doc)
+	left := endsOf(doc, "from", grammar.Moved, grammar.Removed)
+	reached := endsOf(doc, "to", grammar.Moved)
 	add := func(m Move) {
-		m.Stack, left[TopOf(m.From)], reached[TopOf(m.To)] = stack, true, true
+		m.Stack = stack
+		left[TopOf(m.From)] = true
+		reached[TopOf(m.To)] = true
 		f.Moves = append(f.Moves, m)
 	}
 	for _, m := range given {

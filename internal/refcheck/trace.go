@@ -2,32 +2,24 @@ package refcheck
 
 import (
 	"cmp"
-	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
 	"maps"
-	"path/filepath"
 	"strconv"
 )
 
 // tracer follows the values of one package, pass after pass until nothing grows.
 type tracer struct {
 	*flows
-	fset *token.FileSet
-	pkg  *types.Package
-	info *types.Info
+	program
 
 	locals map[types.Object]origins
-	// closures has the function that a variable is first given, and sources its value if it is only given one.
-	closures map[types.Object]*ast.FuncLit
-	sources  map[types.Object]ast.Expr
 	// firsts has the value that a variable is declared with, and cleared those that are later given "".
 	firsts   map[types.Object]ast.Expr
 	cleared  map[types.Object]bool
 	edgeAt   map[edge]token.Pos
 	misuseAt map[string]token.Pos
-	allowed  map[line]bool
 	grew     bool
 }
 
@@ -38,42 +30,6 @@ func parameterOf(function string, i int) string { return function + " parameter 
 func receiverOf(method string) string { return method + " receiver" }
 
 func resultOf(function string, i int) string { return function + " result " + strconv.Itoa(i) }
-
-// placeOf names a field or a package's variable alike in every package, and is "" for any other variable.
-func (t *tracer) placeOf(object types.Object) string {
-	v, ok := object.(*types.Var)
-	switch {
-	case !ok || v.Pkg() == nil:
-	case v.IsField():
-		at := t.fset.Position(v.Origin().Pos())
-		return fmt.Sprint(v.Pkg().Path(), " ", filepath.Base(at.Filename), ":", at.Line, " ", v.Name())
-	case v.Parent() == v.Pkg().Scope():
-		return v.Pkg().Path() + " " + v.Name()
-	}
-	return ""
-}
-
-// functionOf names the function that an expression is, or is "" if that is not known.
-func (t *tracer) functionOf(e ast.Expr) string {
-	switch e := ast.Unparen(e).(type) {
-	case *ast.FuncLit:
-		return fmt.Sprint(t.fset.Position(e.Pos()))
-	case *ast.Ident:
-		if literal := t.closures[t.info.ObjectOf(e)]; literal != nil {
-			return t.functionOf(literal)
-		}
-		if f, ok := t.info.ObjectOf(e).(*types.Func); ok {
-			return f.Origin().FullName()
-		}
-	case *ast.SelectorExpr:
-		return t.functionOf(e.Sel)
-	case *ast.IndexExpr:
-		return t.functionOf(e.X)
-	case *ast.IndexListExpr:
-		return t.functionOf(e.X)
-	}
-	return ""
-}
 
 // trace follows the statements at or below a node, which belong to a function.
 func (t *tracer) trace(root ast.Node, function string) {
@@ -174,7 +130,8 @@ func (t *tracer) narrow(n *ast.TypeSwitchStmt) {
 
 func (t *tracer) addResult(place string, values origins) {
 	if t.Results[place] == nil {
-		t.Results[place], t.grew = origins{}, true
+		t.Results[place] = origins{}
+		t.grew = true
 	}
 	t.grew = t.Results[place].add(values, marked|spread) || t.grew
 }
@@ -197,8 +154,10 @@ func (t *tracer) each(values []ast.Expr) (all []origins) {
 func (t *tracer) assignAll(targets, values []ast.Expr) {
 	for i, all := range t.each(values) {
 		name, isName := targets[i].(*ast.Ident)
-		if literal, isFunction := values[min(i, len(values)-1)].(*ast.FuncLit); isFunction && isName && t.closures[t.info.ObjectOf(name)] == nil {
-			t.closures[t.info.ObjectOf(name)], t.grew = literal, true
+		literal, isFunction := values[min(i, len(values)-1)].(*ast.FuncLit)
+		if isFunction && isName && t.closures[t.info.ObjectOf(name)] == nil {
+			t.closures[t.info.ObjectOf(name)] = literal
+			t.grew = true
 		}
 		if isName && len(targets) == len(values) {
 			t.noteSource(name, values[i])
@@ -240,7 +199,8 @@ func (t *tracer) store(object types.Object, values origins, pos token.Pos) {
 	case place != "":
 		t.lead(values, place, pos)
 	case t.locals[object] == nil:
-		t.locals[object], t.grew = maps.Clone(values), true
+		t.locals[object] = maps.Clone(values)
+		t.grew = true
 	default:
 		t.grew = t.locals[object].add(values, marked|spread) || t.grew
 	}
@@ -249,7 +209,8 @@ func (t *tracer) store(object types.Object, values origins, pos token.Pos) {
 func (t *tracer) lead(values origins, place string, pos token.Pos) {
 	for o := range values {
 		e := edge{o, place}
-		t.Edges[e], t.edgeAt[e] = true, cmp.Or(t.edgeAt[e], pos)
+		t.Edges[e] = true
+		t.edgeAt[e] = cmp.Or(t.edgeAt[e], pos)
 	}
 }
 

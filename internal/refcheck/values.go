@@ -45,22 +45,6 @@ func holdsText(t types.Type) bool {
 
 var buffers = regexp.MustCompile(`^\*?(strings\.Builder|bytes\.Buffer)$`)
 
-// bufferOf returns the strings.Builder or bytes.Buffer that a call works on, if any, and the call's other arguments.
-func (t *tracer) bufferOf(call *ast.CallExpr) (buffer ast.Expr, others []ast.Expr) {
-	if method, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok && t.info.Selections[method] != nil {
-		buffer, others = method.X, call.Args
-	} else if strings.HasPrefix(t.functionOf(call.Fun), "fmt.Fprint") {
-		buffer, others = call.Args[0], call.Args[1:]
-	}
-	if pointer, ok := buffer.(*ast.UnaryExpr); ok {
-		buffer = pointer.X
-	}
-	if buffer == nil || !buffers.MatchString(t.info.TypeOf(buffer).String()) {
-		return nil, nil
-	}
-	return buffer, others
-}
-
 // isSequence holds for a channel and an iterator, over which a loop's first variable is the item.
 func isSequence(t types.Type) bool {
 	switch under(t).(type) {
@@ -86,23 +70,16 @@ func isValue(t types.Type) bool {
 	return slices.Contains([]string{"Expr", "Number", "Bool", "List", "Set", "Map", "Object"}, libraryType(t))
 }
 
-// callee also sees through a variable that holds one function or method. It may be nil.
-func (t *tracer) callee(call *ast.CallExpr) *types.Func {
-	if name, ok := call.Fun.(*ast.Ident); ok && t.sources[t.info.ObjectOf(name)] != nil {
-		call = &ast.CallExpr{Fun: t.sources[t.info.ObjectOf(name)]}
-	}
-	f, _ := typeutil.Callee(t.info, call).(*types.Func)
-	return f
-}
-
 // isLibrary reports whether a call goes to the library, or to generated bindings.
 func (t *tracer) isLibrary(call *ast.CallExpr) bool {
 	f := t.callee(call)
 	if f == nil || f.Pkg() == nil {
 		return false
 	}
-	isGenerated := filepath.Base(t.fset.Position(f.Pos()).Filename) == golang.FileName && t.Results[resultOf(f.Origin().FullName(), 0)] == nil
-	return isGenerated && f.Pkg() != t.pkg || slices.Contains([]string{"", "/fn", "/anyfn"}, strings.TrimPrefix(f.Pkg().Path(), libraryPackage))
+	isInBindings := filepath.Base(t.fset.Position(f.Pos()).Filename) == golang.FileName
+	isGenerated := isInBindings && t.Results[resultOf(f.Origin().FullName(), 0)] == nil
+	isOfLibrary := slices.Contains([]string{"", "/fn", "/anyfn"}, strings.TrimPrefix(f.Pkg().Path(), libraryPackage))
+	return isGenerated && f.Pkg() != t.pkg || isOfLibrary
 }
 
 func (t *tracer) only(kinds kind, values ...ast.Expr) origins {
@@ -191,7 +168,8 @@ func (t *tracer) result(call *ast.CallExpr, index int, of types.Type) origins {
 
 // substituted puts a call's arguments in place of the function's parameters.
 func (t *tracer) substituted(summary origins, function string, call *ast.CallExpr) origins {
-	all, last := origins{}, under(t.info.TypeOf(call.Fun)).(*types.Signature).Params().Len()-1
+	all := origins{}
+	last := under(t.info.TypeOf(call.Fun)).(*types.Signature).Params().Len() - 1
 	for o := range summary {
 		if method, isMethod := ast.Unparen(call.Fun).(*ast.SelectorExpr); isMethod && o.Place == receiverOf(function) {
 			all.add(t.origins(method.X), o.Kinds)
@@ -211,7 +189,8 @@ func (t *tracer) substituted(summary origins, function string, call *ast.CallExp
 }
 
 func (t *tracer) fromLibrary(call *ast.CallExpr, of types.Type) origins {
-	f, receiver := t.callee(call), ""
+	f := t.callee(call)
+	receiver := ""
 	if f.Signature().Recv() != nil {
 		receiver = libraryType(f.Signature().Recv().Type())
 	}

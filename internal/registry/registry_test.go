@@ -1,9 +1,7 @@
 package registry
 
 import (
-	"cmp"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -19,7 +17,9 @@ import (
 	"github.com/tfsynth/tfsynth/internal/cliconfig"
 )
 
-const listing = `{"modules": [{"versions": [{"version": "v1.10.0"}, {"version": "junk"}, {"version": "1.2.0"}]}, {"versions": [{"version": "9.0.0"}]}]}`
+const listing = `{"modules": [
+	{"versions": [{"version": "v1.10.0"}, {"version": "junk"}, {"version": "1.2.0"}]},
+	{"versions": [{"version": "9.0.0"}]}]}`
 
 // serve starts a registry, and returns its host and the Authorization headers that it saw.
 func serve(t *testing.T, versions http.HandlerFunc) (host string, seen func() []string) {
@@ -30,7 +30,7 @@ func serve(t *testing.T, versions http.HandlerFunc) (host string, seen func() []
 		headers = append(headers, r.Header.Get("Authorization"))
 		mu.Unlock()
 		if r.URL.Path == "/.well-known/terraform.json" {
-			io.WriteString(w, `{"modules.v1": "/m", "providers.v1": "p/", "login.v1": {"client": "x"}}`) //nolint:errcheck // the client notices
+			fmt.Fprint(w, `{"modules.v1": "/m", "providers.v1": "p/", "login.v1": {"client": "x"}}`)
 			return
 		}
 		versions(w, r)
@@ -54,7 +54,10 @@ func client(t *testing.T, files map[string]string) *Client {
 	t.Setenv("HOME", home)
 	for name, content := range files {
 		path := filepath.Join(home, name)
-		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(content), 0o755)); err != nil {
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(content), 0o755); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -75,10 +78,13 @@ func versionsOf(t *testing.T, c *Client, host string) string {
 
 func TestCredentialSources(t *testing.T) {
 	for want, files := range map[string]map[string]string{
-		"rc":     {".terraformrc": "\ufeffcredentials \"HOST\" {\r\n  token = \"rc\"\r\n}\r\n"},
-		"login":  {".terraform.d/credentials.tfrc.json": `{"credentials": {"HOST": {"token": "login"}}}`},
-		"env":    {".terraformrc": `credentials "HOST" { token = "rc" }`},
-		"helper": {".terraformrc": `credentials_helper "h" { args = ["helper"] }`, ".terraform.d/plugins/terraform-credentials-h": "#!/bin/sh\necho \"{\\\"token\\\": \\\"$1\\\"}\"\n"},
+		"rc":    {".terraformrc": "\ufeffcredentials \"HOST\" {\r\n  token = \"rc\"\r\n}\r\n"},
+		"login": {".terraform.d/credentials.tfrc.json": `{"credentials": {"HOST": {"token": "login"}}}`},
+		"env":   {".terraformrc": `credentials "HOST" { token = "rc" }`},
+		"helper": {
+			".terraformrc": `credentials_helper "h" { args = ["helper"] }`,
+			".terraform.d/plugins/terraform-credentials-h": "#!/bin/sh\necho \"{\\\"token\\\": \\\"$1\\\"}\"\n",
+		},
 	} {
 		t.Run(want, func(t *testing.T) {
 			host, seen := serve(t, reply(listing))
@@ -88,7 +94,8 @@ func TestCredentialSources(t *testing.T) {
 			if want == "env" {
 				t.Setenv(cliconfig.TokenVariable(host), "env")
 			}
-			if got := versionsOf(t, client(t, files), host); got != "[1.2.0 1.10.0]" || !slices.Equal(seen(), []string{"Bearer " + want, "Bearer " + want}) {
+			got := versionsOf(t, client(t, files), host)
+			if got != "[1.2.0 1.10.0]" || !slices.Equal(seen(), []string{"Bearer " + want, "Bearer " + want}) {
 				t.Errorf("got %s with %q", got, seen())
 			}
 		})
@@ -151,7 +158,9 @@ func TestProviderVersionsFromEveryMethod(t *testing.T) {
 	host, _ := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case r.URL.Path == "/.well-known/p/acme/x/versions":
-			fmt.Fprint(w, `{"versions": [{"version": "1.0.0", "platforms": [{"os": "a", "arch": "b"}]}, {"version": "1.1.0", "platforms": [{"os": "c", "arch": "d"}]}]}`)
+			fmt.Fprint(w, `{"versions": [
+				{"version": "1.0.0", "platforms": [{"os": "a", "arch": "b"}]},
+				{"version": "1.1.0", "platforms": [{"os": "c", "arch": "d"}]}]}`)
 		case strings.HasSuffix(r.URL.Path, "/acme/x/index.json"):
 			fmt.Fprint(w, `{"versions": {"2.0.0": {}}}`)
 		}
@@ -169,7 +178,8 @@ func TestProviderVersionsFromEveryMethod(t *testing.T) {
 		direct {}
 	}`, mirror, host)})
 	versions, err := c.ProviderVersions(t.Context(), addr.Provider{Host: host, Namespace: "acme", Type: "x"}, "a_b")
-	if got := fmt.Sprint(versions, err); got != "[{1.0.0 true true} {1.1.0 false true} {2.0.0 true false} {3.0.0 true false} {4.0.0 true false}] <nil>" {
+	const want = "[{1.0.0 true true} {1.1.0 false true} {2.0.0 true false} {3.0.0 true false} {4.0.0 true false}] <nil>"
+	if got := fmt.Sprint(versions, err); got != want {
 		t.Error(got)
 	}
 }
@@ -186,7 +196,8 @@ func TestTokenFollowsDiscovery(t *testing.T) {
 		t.Setenv(cliconfig.TokenVariable(server.Listener.Addr().String()), "sesame")
 		return server.Listener.Addr().String()
 	}
-	secure, insecure := discovery(reply(`{"modules.v1": "https://`+api+`/m/"}`)), discovery(reply(`{"modules.v1": "`+plain.URL+`/m/"}`))
+	secure := discovery(reply(`{"modules.v1": "https://` + api + `/m/"}`))
+	insecure := discovery(reply(`{"modules.v1": "` + plain.URL + `/m/"}`))
 	redirecting := discovery(func(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, "https://"+api+r.URL.Path, http.StatusFound)
 	})
@@ -216,8 +227,12 @@ func TestBrokenConnectionsAreRetried(t *testing.T) {
 func TestAFailingHelperMattersOnlyWhereATokenDoes(t *testing.T) {
 	open, _ := serve(t, reply(listing))
 	closed, _ := serve(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) })
-	c := client(t, map[string]string{".terraformrc": `credentials_helper "h" {}`, ".terraform.d/plugins/terraform-credentials-h": "#!/bin/sh\nexit 1\n"})
-	if got := versionsOf(t, c, open) + versionsOf(t, c, closed); !strings.HasPrefix(got, "[1.2.0 1.10.0]") || !strings.Contains(got, "gave no usable answer") {
+	c := client(t, map[string]string{
+		".terraformrc": `credentials_helper "h" {}`,
+		".terraform.d/plugins/terraform-credentials-h": "#!/bin/sh\nexit 1\n",
+	})
+	got := versionsOf(t, c, open) + versionsOf(t, c, closed)
+	if !strings.HasPrefix(got, "[1.2.0 1.10.0]") || !strings.Contains(got, "gave no usable answer") {
 		t.Error(got)
 	}
 }

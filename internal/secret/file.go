@@ -25,7 +25,8 @@ func WriteFile(dir, label string, settings *jsondoc.Node, hidden func(name strin
 	fields := slices.SortedStableFunc(slices.Values(settings.Fields), func(a, b jsondoc.Field) int {
 		return cmp.Compare(a.Value.Line, b.Value.Line)
 	})
-	text, line := []byte("{"), int32(1)
+	text := []byte("{")
+	line := int32(1)
 	for i, field := range fields {
 		if i > 0 {
 			text = append(text, ',')
@@ -44,8 +45,11 @@ func WriteFile(dir, label string, settings *jsondoc.Node, hidden func(name strin
 		return f, err
 	}
 	f.Path = out.Name()
-	_, err = out.Write(append(text, "\n}\n"...))
-	return f, cmp.Or(err, out.Close())
+	defer out.Close()
+	if _, err := out.Write(append(text, "\n}\n"...)); err != nil {
+		return f, err
+	}
+	return f, out.Close()
 }
 
 // Explain makes a message of the engine's, without colour, speak of the user's file, and hide what it quotes of it.
@@ -54,5 +58,6 @@ func (f File) Explain(message string) string {
 		message = quoted.ReplaceAllString(message, "${1}"+Mask)
 	}
 	// The engine may give the path from its own folder.
-	return regexp.MustCompile(`(?:\.\.[/\\]\S*)?`+regexp.QuoteMeta(filepath.Base(f.Path))).ReplaceAllLiteralString(strings.ReplaceAll(message, f.Path, f.label), f.label)
+	relativePath := regexp.MustCompile(`(?:\.\.[/\\]\S*)?` + regexp.QuoteMeta(filepath.Base(f.Path)))
+	return relativePath.ReplaceAllLiteralString(strings.ReplaceAll(message, f.Path, f.label), f.label)
 }

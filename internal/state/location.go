@@ -84,7 +84,8 @@ func (l Location) MayBe(other Location) bool {
 	if !l.unknown && !other.unknown {
 		return l.Same(other)
 	}
-	a, b := l.id, other.id
+	a := l.id
+	b := other.id
 	return a.backend == b.backend && mayEqual(a.server, b.server) && mayEqual(a.container, b.container) && mayEqual(a.object, b.object)
 }
 
@@ -95,7 +96,9 @@ func mayEqual(a, b string) bool {
 	}
 	startA, endA := knownEnds(a)
 	startB, endB := knownEnds(b)
-	return (strings.HasPrefix(startA, startB) || strings.HasPrefix(startB, startA)) && (strings.HasSuffix(endA, endB) || strings.HasSuffix(endB, endA))
+	startAlike := strings.HasPrefix(startA, startB) || strings.HasPrefix(startB, startA)
+	endAlike := strings.HasSuffix(endA, endB) || strings.HasSuffix(endB, endA)
+	return startAlike && endAlike
 }
 
 func knownEnds(text string) (start, end string) {

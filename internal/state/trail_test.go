@@ -9,7 +9,9 @@ func TestOrigins(t *testing.T) {
 	s3 := func(key, prefix string) Place {
 		return placeOf(fmt.Sprintf(`s3 {"bucket": "b", "key": %q, "workspace_key_prefix": %q}`, key, prefix))
 	}
-	now, old, file := s3("now", ""), s3("old", ""), placeOf(`local {"path": "full"}`)
+	now := s3("now", "")
+	old := s3("old", "")
+	file := placeOf(`local {"path": "full"}`)
 	for _, c := range []struct {
 		name  string
 		clues Clues
@@ -25,8 +27,13 @@ func TestOrigins(t *testing.T) {
 		{"a default file", Clues{Likely: []Place{placeOf(`local {"path": "empty"}`), file}}, "out/stacks/web/full default?; "},
 	} {
 		got := ""
-		for _, o := range c.clues.Origins(now, func(p Place, group Group) bool { return p.Type != Local || group == Default && !p.Moved(file) }) {
-			got += fmt.Sprintf("%s%s %s%s; ", o.Place.Settings["key"], o.Place.Settings["path"], o.Group, map[bool]string{true: "?"}[o.Doubtful])
+		mayHold := func(p Place, group Group) bool { return p.Type != Local || group == Default && !p.Moved(file) }
+		for _, o := range c.clues.Origins(now, mayHold) {
+			got += fmt.Sprintf("%s%s %s", o.Place.Settings["key"], o.Place.Settings["path"], o.Group)
+			if o.Doubtful {
+				got += "?"
+			}
+			got += "; "
 		}
 		if got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
@@ -40,10 +47,17 @@ func TestSnapshots(t *testing.T) {
 		return fmt.Sprintf(`{"version": 4, "serial": %d, "outputs": {}, "resources": [%s]}`, serial, resources)
 	}
 	for text, want := range map[string]string{
-		"": "empty", state(1, ""): "empty", state(1, `{"mode": "data", "instances": [{}]}`): "empty",
-		state(1, fmt.Sprintf(pet, "p", "a")): "equal", state(9, fmt.Sprintf(pet, "other", "a")): "equal",
-		state(1, fmt.Sprintf(pet, "p", "b")): "other", `{"version": 4, "outputs": {"a": {"value": 1}}}`: "other",
-		`{"serial": 1, "encrypted_data": "x"}`: "unreadable", `{"version": 3, "modules": []}`: "unreadable", `{"version": 4, `: "unreadable", "<html>": "unreadable",
+		"":           "empty",
+		state(1, ""): "empty",
+		state(1, `{"mode": "data", "instances": [{}]}`):  "empty",
+		state(1, fmt.Sprintf(pet, "p", "a")):             "equal",
+		state(9, fmt.Sprintf(pet, "other", "a")):         "equal",
+		state(1, fmt.Sprintf(pet, "p", "b")):             "other",
+		`{"version": 4, "outputs": {"a": {"value": 1}}}`: "other",
+		`{"serial": 1, "encrypted_data": "x"}`:           "unreadable",
+		`{"version": 3, "modules": []}`:                  "unreadable",
+		`{"version": 4, `:                                "unreadable",
+		"<html>":                                         "unreadable",
 	} {
 		reference, _ := ParseSnapshot([]byte(state(1, fmt.Sprintf(pet, "p", "a"))))
 		got := "other"

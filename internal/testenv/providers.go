@@ -3,7 +3,6 @@ package testenv
 import (
 	"archive/zip"
 	"bytes"
-	"cmp"
 	"compress/flate"
 	"crypto/sha256"
 	"fmt"
@@ -40,7 +39,8 @@ type providerRegistry struct {
 }
 
 func (r *providerRegistry) route(mux *http.ServeMux) {
-	r.platforms, r.files = map[string]map[string][]string{}, map[string][]byte{}
+	r.platforms = map[string]map[string][]string{}
+	r.files = map[string][]byte{}
 	mux.HandleFunc("/providers/hashicorp/{type}/versions", r.versions)
 	mux.HandleFunc("/providers/hashicorp/{type}/{version}/download/{os}/{arch}", r.describe)
 	mux.HandleFunc("/files/{name}", r.file)
@@ -63,11 +63,15 @@ func (r *providerRegistry) PublishProvider(providerType, version string, here bo
 		var archive bytes.Buffer
 		w := zip.NewWriter(&archive)
 		w.RegisterCompressor(zip.Deflate, func(out io.Writer) (io.WriteCloser, error) { return flate.NewWriter(out, flate.NoCompression) })
-		if err := cmp.Or(w.AddFS(content), w.Close()); err != nil {
+		if err := w.AddFS(content); err != nil {
+			return err
+		}
+		if err := w.Close(); err != nil {
 			return err
 		}
 		file := packageName(providerType, version, name+".zip")
-		r.files[file], sums = archive.Bytes(), fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(archive.Bytes()), file)
+		r.files[file] = archive.Bytes()
+		sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(archive.Bytes()), file)
 	}
 	key, err := signer()
 	if err != nil {
@@ -75,7 +79,8 @@ func (r *providerRegistry) PublishProvider(providerType, version string, here bo
 	}
 	var signature bytes.Buffer
 	err = openpgp.DetachSign(&signature, key, bytes.NewReader(sums), nil)
-	r.files[packageName(providerType, version, "SHA256SUMS")], r.files[packageName(providerType, version, "SHA256SUMS.sig")] = sums, signature.Bytes()
+	r.files[packageName(providerType, version, "SHA256SUMS")] = sums
+	r.files[packageName(providerType, version, "SHA256SUMS.sig")] = signature.Bytes()
 	if r.platforms[providerType] == nil {
 		r.platforms[providerType] = map[string][]string{}
 	}
@@ -94,7 +99,8 @@ func (r *providerRegistry) FailDownloads(pattern string) {
 func (r *providerRegistry) Downloads() (n int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	n, r.downloads = r.downloads, 0
+	n = r.downloads
+	r.downloads = 0
 	return n
 }
 
@@ -108,7 +114,8 @@ func (r *providerRegistry) versions(w http.ResponseWriter, request *http.Request
 			system, arch, _ := strings.Cut(name, "_")
 			listed = append(listed, fmt.Sprintf(`{"os": %q, "arch": %q}`, system, arch))
 		}
-		releases = append(releases, fmt.Sprintf(`{"version": %q, "protocols": ["5.0"], "platforms": [%s]}`, version, strings.Join(listed, ",")))
+		const release = `{"version": %q, "protocols": ["5.0"], "platforms": [%s]}`
+		releases = append(releases, fmt.Sprintf(release, version, strings.Join(listed, ",")))
 	}
 	if releases == nil {
 		http.NotFound(w, request)
@@ -121,8 +128,12 @@ func (r *providerRegistry) versions(w http.ResponseWriter, request *http.Request
 func (r *providerRegistry) describe(w http.ResponseWriter, request *http.Request) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	providerType, version, system, arch := request.PathValue("type"), request.PathValue("version"), request.PathValue("os"), request.PathValue("arch")
-	file, sums := packageName(providerType, version, system+"_"+arch+".zip"), packageName(providerType, version, "SHA256SUMS")
+	providerType := request.PathValue("type")
+	version := request.PathValue("version")
+	system := request.PathValue("os")
+	arch := request.PathValue("arch")
+	file := packageName(providerType, version, system+"_"+arch+".zip")
+	sums := packageName(providerType, version, "SHA256SUMS")
 	key, err := signer()
 	if r.files[file] == nil || err != nil {
 		http.NotFound(w, request)
@@ -130,10 +141,12 @@ func (r *providerRegistry) describe(w http.ResponseWriter, request *http.Request
 	}
 	var public strings.Builder
 	armored, _ := armor.Encode(&public, openpgp.PublicKeyType, nil) // memory takes every write
-	_, _ = key.Serialize(armored), armored.Close()
+	_ = key.Serialize(armored)
+	_ = armored.Close()
 	w.Header().Set("Content-Type", "application/json")
 	fmt.Fprintf(w, `{"protocols": ["5.0"], "os": %q, "arch": %q, "filename": %q, "shasum": "%x", "download_url": "/files/%[3]s",
-		"shasums_url": "/files/%[5]s", "shasums_signature_url": "/files/%[5]s.sig", "signing_keys": {"gpg_public_keys": [{"key_id": %q, "ascii_armor": %q}]}}`,
+		"shasums_url": "/files/%[5]s", "shasums_signature_url": "/files/%[5]s.sig",
+		"signing_keys": {"gpg_public_keys": [{"key_id": %q, "ascii_armor": %q}]}}`,
 		system, arch, file, sha256.Sum256(r.files[file]), sums, key.PrimaryKey.KeyIdString(), public.String())
 }
 

@@ -18,8 +18,12 @@ func size(n, stacks int) []string {
 
 // node is a warm synth of an unchanged CDKTF app.
 func (b *bench) node() {
-	files := map[string]string{"cdktf.json": read("testdata/cdktf-apps/scale/cdktf.json"), "main.js": read("testdata/cdktf-apps/scale/main.js")}
-	ours, theirs := b.folder("node-ours", files), b.folder("node-theirs", files)
+	files := map[string]string{
+		"cdktf.json": read("testdata/cdktf-apps/scale/cdktf.json"),
+		"main.js":    read("testdata/cdktf-apps/scale/main.js"),
+	}
+	ours := b.folder("node-ours", files)
+	theirs := b.folder("node-theirs", files)
 	for _, n := range []int{10, 1000, 10000} {
 		synth := job{dir: ours, args: []string{b.tfsynth, "synth"}, env: size(n, 1)}
 		b.once(synth)
@@ -27,7 +31,8 @@ func (b *bench) node() {
 		row(fmt.Sprint("Warm `synth` of `scale`, N = ", n), got[0], "`node main.js`", got[1], 1.10)
 		for _, peer := range []string{"cdktf", "cdktn"} {
 			cli := testenv.Tool(peer+"-cli", "node_modules", peer+"-cli", "bundle", "bin", peer)
-			row("`"+peer+" synth`, the same", b.medians(b.slowRuns(), job{dir: theirs, args: []string{"node", cli, "synth"}, env: size(n, 1)})[0], "the same", got[1], 0)
+			times := b.medians(b.slowRuns(), job{dir: theirs, args: []string{"node", cli, "synth"}, env: size(n, 1)})
+			row("`"+peer+" synth`, the same", times[0], "the same", got[1], 0)
 		}
 	}
 }
@@ -37,7 +42,10 @@ func (b *bench) goProject(name, provider, source string) string {
 	dir := b.folder(name, nil)
 	b.once(job{dir: dir, args: []string{b.tfsynth, "init", "--module", "example.com/bench"}})
 	remover(dir, "main_test.go")()
-	return b.folder(name, map[string]string{"main.go": source, "cdktf.json": fmt.Sprintf(`{"app": "./app", "terraformProviders": [%q]}`, provider)})
+	return b.folder(name, map[string]string{
+		"main.go":    source,
+		"cdktf.json": fmt.Sprintf(`{"app": "./app", "terraformProviders": [%q]}`, provider),
+	})
 }
 
 func (b *bench) chain(name string) string {
@@ -49,7 +57,8 @@ func (b *bench) chain(name string) string {
 
 // library compares one program on our library and on CDKTF's.
 func (b *bench) library() {
-	ours, theirs := b.chain("library"), b.folder("cdktf-go", nil)
+	ours := b.chain("library")
+	theirs := b.folder("cdktf-go", nil)
 	check(os.CopyFS(theirs, os.DirFS(filepath.Join(testenv.Root(), "scripts/bench/testdata/cdktfgo"))))
 	b.once(job{dir: theirs, args: []string{"go", "build", "-o", "app", "."}, env: []string{"GOPROXY=" + b.proxy}})
 	alone := func(dir string, n int) job {
@@ -89,12 +98,20 @@ func (b *bench) scale() {
 	for i, work := range []struct {
 		title                string
 		n, stacks, overrides int
-	}{{"100,000 resources", 100_000, 1, 0}, {"500 stacks of 20 resources", 20, 500, 0}, {"5,000 overrides on 10,000 resources", 10_000, 1, 5000}} {
-		n, stacks := work.n/10, 1
+	}{
+		{"100,000 resources", 100_000, 1, 0},
+		{"500 stacks of 20 resources", 20, 500, 0},
+		{"5,000 overrides on 10,000 resources", 10_000, 1, 5000},
+	} {
+		n := work.n / 10
+		stacks := 1
 		if work.stacks > 1 {
-			n, stacks = work.n, work.stacks/10
+			n = work.n
+			stacks = work.stacks / 10
 		}
-		got := b.medians(b.runs, project(fmt.Sprint("full", i), work.n, work.stacks, work.overrides), project(fmt.Sprint("tenth", i), n, stacks, work.overrides/10))
+		full := project(fmt.Sprint("full", i), work.n, work.stacks, work.overrides)
+		tenth := project(fmt.Sprint("tenth", i), n, stacks, work.overrides/10)
+		got := b.medians(b.runs, full, tenth)
 		row("Warm `synth`, "+work.title, got[0], "a tenth", got[1], 12)
 		memoryRow("Its memory", got[0].peak, 12*got[1].peak)
 	}
@@ -108,7 +125,10 @@ func (b *bench) engineAlone(provider, command string) job {
 
 // cold is a first synth of 50 stacks, with no lock, no output and no cache.
 func (b *bench) cold() {
-	node := b.folder("cold-node", map[string]string{"cdktf.json": `{"app": "node main.js"}`, "main.js": read("scripts/bench/testdata/stacks.js")})
+	node := b.folder("cold-node", map[string]string{
+		"cdktf.json": `{"app": "node main.js"}`,
+		"main.js":    read("scripts/bench/testdata/stacks.js"),
+	})
 	b.coldSynth("CDKTF app", node, "node", "main.js")
 	built := b.chain("cold-go")
 	b.coldSynth("built Go app", built, filepath.Join(built, "app"))
@@ -120,7 +140,8 @@ func (b *bench) coldSynth(title, dir string, app ...string) {
 			before: remover(dir, "cdktf.out", ".terraform.lock.hcl", ".cache")},
 		b.engineAlone("random", "exec terraform init -backend=false"),
 		job{dir: dir, args: app, env: append(size(10, 50), "CDKTF_OUTDIR=.raw"), before: remover(dir, ".raw")})
-	row("Cold `synth` of 50 stacks, "+title, got[0], "`init` plus the app", sample{wall: got[1].wall + got[2].wall, peak: max(got[1].peak, got[2].peak)}, 1.3)
+	both := sample{wall: got[1].wall + got[2].wall, peak: max(got[1].peak, got[2].peak)}
+	row("Cold `synth` of 50 stacks, "+title, got[0], "`init` plus the app", both, 1.3)
 }
 
 const oneResource = `package main
@@ -144,10 +165,14 @@ func (b *bench) get() {
 		provider := filepath.Dir(use)
 		dir := b.goProject("get-"+provider, provider, fmt.Sprintf(oneResource, use))
 		get := func(args ...string) job {
-			return job{dir: dir, args: append([]string{b.tfsynth, "get"}, args...), env: []string{"TFSYNTH_CACHE_DIR=" + filepath.Join(dir, ".cache")},
-				before: remover(dir, "generated", ".terraform.lock.hcl", ".cache")}
+			return job{
+				dir:    dir,
+				args:   append([]string{b.tfsynth, "get"}, args...),
+				env:    []string{"TFSYNTH_CACHE_DIR=" + filepath.Join(dir, ".cache")},
+				before: remover(dir, "generated", ".terraform.lock.hcl", ".cache"),
+			}
 		}
-		got := b.medians(b.slowRuns(), get(), get("--all"), b.engineAlone(provider, "terraform init && terraform providers schema -json >schema.json"))
+		got := b.medians(b.slowRuns(), get(), get("--all"), b.engineAlone(provider, readSchema))
 		row("Cold `get`, "+provider, got[0], "`init` plus `providers schema`", got[2], 1.25)
 		row("Cold `get --all`, "+provider, got[1], "the same", got[2], 1.6)
 		memoryRow("Our own process in those", max(got[0].own, got[1].own), 400)
@@ -158,10 +183,21 @@ func (b *bench) get() {
 func (b *bench) build() {
 	ours := b.goProject("build", "aws", fmt.Sprintf(oneResource, "aws/aws_vpc"))
 	b.once(job{dir: ours, args: []string{b.tfsynth, "get"}})
-	empty := b.folder("empty", map[string]string{"go.mod": "module empty\n", "main.go": "package main\n\nimport _ \"encoding/json\"\n\nfunc main() {}\n"})
+	empty := b.folder("empty", map[string]string{
+		"go.mod":  "module empty\n",
+		"main.go": "package main\n\nimport _ \"encoding/json\"\n\nfunc main() {}\n",
+	})
 	build := func(dir string) job {
-		return job{dir: dir, args: []string{"go", "build", "-o", "app", "."}, env: []string{"GOCACHE=" + filepath.Join(dir, ".cache")}, before: remover(dir, ".cache", "app")}
+		return job{
+			dir:    dir,
+			args:   []string{"go", "build", "-o", "app", "."},
+			env:    []string{"GOCACHE=" + filepath.Join(dir, ".cache")},
+			before: remover(dir, ".cache", "app"),
+		}
 	}
 	got := b.medians(b.slowRuns(), build(ours), build(empty))
 	row("Cold build with one aws resource", got[0], "a program that imports `encoding/json`", got[1], 1.5)
 }
+
+// readSchema is the least that the engine must do before bindings can be made.
+const readSchema = "terraform init && terraform providers schema -json >schema.json"

@@ -13,7 +13,8 @@ import (
 func (b *bench) typeScript() {
 	project := func(name string) string {
 		dir := b.folder(name, map[string]string{
-			"cdktf.json":    `{"language": "typescript", "app": "node_modules/.bin/ts-node main.ts", "sendCrashReports": false, "terraformProviders": ["aws"]}`,
+			"cdktf.json": `{"language": "typescript", "app": "node_modules/.bin/ts-node main.ts",
+				"sendCrashReports": false, "terraformProviders": ["aws"]}`,
 			"tsconfig.json": read("testdata/typescript/project/tsconfig.json"),
 			"main.ts":       read("scripts/bench/testdata/aws.ts"),
 			"whole.ts":      read("scripts/bench/testdata/whole.ts"),
@@ -21,18 +22,24 @@ func (b *bench) typeScript() {
 		check(os.Symlink(testenv.Tool("typescript", "node_modules"), filepath.Join(dir, "node_modules")))
 		return dir
 	}
-	ours, theirs := project("typescript-ours"), project("typescript-theirs")
+	ours := project("typescript-ours")
+	theirs := project("typescript-theirs")
 	cli := testenv.Tool("cdktf-cli", "node_modules", ".bin", "cdktf")
 	cold := func(command string, gone ...string) job {
 		return job{dir: ours, args: []string{b.tfsynth, command}, env: []string{"TFSYNTH_CACHE_DIR=" + filepath.Join(ours, ".cache")},
 			before: remover(ours, append(gone, ".gen", "cdktf.out", ".cache")...)}
 	}
-	got := b.medians(b.slowRuns(), cold("get", ".terraform.lock.hcl"), b.engineAlone("aws", "terraform init && terraform providers schema -json >schema.json"))
+	got := b.medians(b.slowRuns(), cold("get", ".terraform.lock.hcl"), b.engineAlone("aws", readSchema))
 	row("Cold `get` of TypeScript bindings, aws", got[0], "`init` plus `providers schema`", got[1], 1.3)
 	memoryRow("Our own process in that", got[0].own, 400)
 
 	got = b.medians(b.slowRuns(), cold("synth"),
-		job{dir: theirs, args: []string{"sh", "-c", `"$0" get && "$0" synth`, cli}, env: []string{"CI=1"}, before: remover(theirs, ".gen", "cdktf.out")})
+		job{
+			dir:    theirs,
+			args:   []string{"sh", "-c", `"$0" get && "$0" synth`, cli},
+			env:    []string{"CI=1"},
+			before: remover(theirs, ".gen", "cdktf.out"),
+		})
 	row("Fresh clone to output, 15 aws resources under ts-node", got[0], "`cdktf get` plus `cdktf synth`", got[1], 1/2.5)
 
 	warm := job{dir: ours, args: []string{b.tfsynth, "synth"}}

@@ -3,7 +3,7 @@ package golang
 import (
 	"cmp"
 
-	"github.com/tfsynth/tfsynth/internal/bindings/model"
+	"github.com/tfsynth/tfsynth/internal/bindings/golang/model"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/schemacache"
 	"github.com/tfsynth/tfsynth/schema"
@@ -29,12 +29,13 @@ func (a *API) Reference(o *model.Object) string { return a.names.of(o).ref }
 
 // Describer returns a function that gives the package for a kind of block and a type, or nil if the provider has none.
 func (p Provider) Describer(s Schema) func(kind, typeName string) (*API, error) {
-	packages := map[[2]string]Package{}
+	type key struct{ kind, typeName string }
+	packages := map[key]Package{}
 	for _, pkg := range p.Packages(s) {
-		packages[[2]string{pkg.kind, pkg.name}] = pkg
+		packages[key{pkg.kind, pkg.name}] = pkg
 	}
 	return func(kind, typeName string) (api *API, err error) {
-		if pkg, exists := packages[[2]string{kind, typeName}]; exists {
+		if pkg, exists := packages[key{kind, typeName}]; exists {
 			api, _, err = describeElement(s, pkg)
 		} else if kind == grammar.Provider {
 			api, _, err = p.describeRoot(s)
@@ -51,8 +52,9 @@ func describeElement(s Schema, pkg Package) (*API, *schema.Block, error) {
 	if id := block.Attributes["id"]; id != nil && id.Optional && id.Computed && pkg.kind == grammar.Resource {
 		id.Optional = false // the older provider SDK lists it as optional, but refuses it
 	}
-	root, handle := model.Shapes{}.Block("", block), kinds[pkg.kind].handle
-	return &API{pkg.Folder, handle, root, root, nameAll(handle, root)}, block, nil
+	root := model.Shapes{}.Block("", block)
+	handle := kinds[pkg.kind].handle
+	return &API{Folder: pkg.Folder, Handle: handle, Args: root, Result: root, names: nameAll(handle, root)}, block, nil
 }
 
 func (p Provider) describeRoot(s Schema) (*API, map[string]*schema.Function, error) {
@@ -62,7 +64,8 @@ func (p Provider) describeRoot(s Schema) (*API, map[string]*schema.Function, err
 	}
 	shapes := model.Shapes{}
 	root := shapes.Block("", cmp.Or(block, &schema.Block{}))
-	functions, results := map[string]*schema.Function{}, map[string]*schema.Attribute{}
+	functions := map[string]*schema.Function{}
+	results := map[string]*schema.Attribute{}
 	for _, name := range s.Names(schemacache.Function) {
 		if functions[name], err = s.Function(name); err != nil {
 			return nil, nil, err
@@ -70,12 +73,19 @@ func (p Provider) describeRoot(s Schema) (*API, map[string]*schema.Function, err
 		results[name+"_result"] = &schema.Attribute{Type: functions[name].Returns}
 	}
 	returned := shapes.Block("functions", &schema.Block{Attributes: results})
-	return &API{p.Folder(), "Provider", root, returned, nameAll("Provider", root, returned)}, functions, nil
+	return &API{
+		Folder: p.Folder(),
+		Handle: "Provider",
+		Args:   root,
+		Result: returned,
+		names:  nameAll("Provider", root, returned),
+	}, functions, nil
 }
 
 // DescribeModule returns the package of a module that is declared under a name.
 func DescribeModule(name string, s *schema.Module) *API {
 	shapes := model.Shapes{}
-	inputs, outputs := shapes.Block("inputs", &s.Inputs), shapes.Block("outputs", &s.Outputs)
-	return &API{ModuleFolder(name), "Module", inputs, outputs, nameAll("Module", inputs, outputs)}
+	inputs := shapes.Block("inputs", &s.Inputs)
+	outputs := shapes.Block("outputs", &s.Outputs)
+	return &API{Folder: ModuleFolder(name), Handle: "Module", Args: inputs, Result: outputs, names: nameAll("Module", inputs, outputs)}
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/bindings/golang/goname"
-	"github.com/tfsynth/tfsynth/internal/bindings/model"
+	"github.com/tfsynth/tfsynth/internal/bindings/golang/model"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/schema"
 )
@@ -56,7 +56,7 @@ func (p Provider) Packages(s Schema) map[string]Package {
 	for _, k := range grammar.Typed {
 		for _, name := range s.Names(k.Name) {
 			folder := path.Join(p.Folder(), claim(taken, goname.Package(kinds[k.Name].prefix+name)))
-			packages[folder] = Package{folder, k.Name, name}
+			packages[folder] = Package{Folder: folder, kind: k.Name, name: name}
 		}
 	}
 	return packages
@@ -71,7 +71,9 @@ func (p Provider) Generate(s Schema, pkg Package) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	handle, noun, root := api.Handle, grammar.Of(pkg.kind).Noun, api.Args
+	handle := api.Handle
+	noun := grammar.Of(pkg.kind).Noun
+	root := api.Args
 
 	var secrets []string
 	for _, attribute := range root.Members {
@@ -82,7 +84,8 @@ func (p Provider) Generate(s Schema, pkg Package) ([]byte, error) {
 
 	f := file{names: api.names}
 	f.start(p.Header(), path.Base(pkg.Folder), "is the "+noun+" "+pkg.name+".", block.Description, block.Deprecated)
-	f.element(handle, "the "+noun+" "+pkg.name, tag("tf", pkg.kind, "type", pkg.name, "provider", p.Name, "source", p.Source, "sensitive", strings.Join(secrets, " ")))
+	identity := tag("tf", pkg.kind, "type", pkg.name, "provider", p.Name, "source", p.Source, "sensitive", strings.Join(secrets, " "))
+	f.element(handle, "the "+noun+" "+pkg.name, identity)
 	f.fields(root, true)
 	f.getters(handle, root)
 	f.nestedTypes(root.Settable(), root.Readable())
@@ -95,9 +98,11 @@ func (p Provider) generateRoot(s Schema) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	root, returned := api.Args, api.Result
+	root := api.Args
+	returned := api.Result
 	f := file{names: api.names}
-	f.start(p.Header(), p.Folder(), "configures the provider "+p.Source+". Each of its resources and data sources has a package below this one.", "", false)
+	summary := "configures the provider " + p.Source + ". Each of its resources and data sources has a package below this one."
+	f.start(p.Header(), p.Folder(), summary, "", false)
 	f.element("Provider", "a configuration of the provider", tag("tf", "provider", "type", p.Name, "provider", p.Name, "source", p.Source))
 	f.fields(root, false) // a provider may take any of its arguments from the environment
 	for _, result := range returned.Members {
@@ -122,10 +127,12 @@ func (f *file) function(goName, terraformName string, function *schema.Function,
 	for _, parameter := range function.Parameters {
 		names = append(names, declare(parameter, ""))
 	}
-	body, arguments := "", strings.Join(append([]string{strconv.Quote(terraformName)}, names...), ", ")
+	body := ""
+	arguments := strings.Join(append([]string{strconv.Quote(terraformName)}, names...), ", ")
 	if function.Variadic != nil {
 		rest := declare(*function.Variadic, "...")
-		body = "\tall := []any{" + strings.Join(names, ", ") + "}\n\tfor _, argument := range " + rest + " {\n\t\tall = append(all, argument)\n\t}\n"
+		body = "\tall := []any{" + strings.Join(names, ", ") + "}\n"
+		body += "\tfor _, argument := range " + rest + " {\n\t\tall = append(all, argument)\n\t}\n"
 		arguments = strconv.Quote(terraformName) + ", all..."
 	}
 	deprecated := ""
@@ -152,7 +159,8 @@ func (mod Module) Header() string {
 // Generate returns the source of the module's package.
 func (mod Module) Generate(s *schema.Module) []byte {
 	api := DescribeModule(mod.Name, s)
-	inputs, outputs := api.Args, api.Result
+	inputs := api.Args
+	outputs := api.Result
 
 	f := file{names: api.names}
 	f.start(mod.Header(), goname.Package(mod.Name), "calls the module "+mod.Name+".", "", false)
