@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
-	"github.com/tfsynth/tfsynth/internal/outdir"
+	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/internal/testenv"
 )
 
@@ -79,7 +79,7 @@ func (e exported) check(s *testenv.Sandbox, canPlan, apply bool) {
 	}
 	want, got := plan(e.Dir), plan(dir)
 	if string(got) != string(want) || !strings.Contains(string(want), `"address"`) && !strings.Contains(string(want), `"outputs"`) {
-		s.T.Errorf("stack %s plans other values, or none:\n%s", e.Name, outdir.Diff("plan", want, got))
+		s.T.Errorf("stack %s plans other values, or none:\n%s", e.Name, owned.Diff("plan", want, got))
 	}
 	if apply && !e.ModuleMode {
 		in(dir, "apply", "-auto-approve")

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
-	"github.com/tfsynth/tfsynth/internal/outdir"
+	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/internal/stagetest"
 	"github.com/tfsynth/tfsynth/internal/testenv"
 )
@@ -131,7 +131,7 @@ func compareFolder(t *testing.T, seed uint64) (compared int) {
 		}
 		compared++
 		if got := plannedValues(s, command...); string(got) != string(want) {
-			t.Errorf("after %s:\n%s", making, outdir.Diff("plan", want, got))
+			t.Errorf("after %s:\n%s", making, owned.Diff("plan", want, got))
 		}
 	}
 	compare("convert live/web --to converted", "tfsynth", "-C", "converted", "exec", "main", "--skip-synth", "--")

@@ -20,7 +20,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/expr"
-	"github.com/tfsynth/tfsynth/internal/outdir"
+	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/schema"
 )
 
@@ -44,7 +44,7 @@ func TestHardCases(t *testing.T) {
 	}
 	for i, want := range archive.Files[2:] {
 		if string(files[want.Name]) != string(want.Data) {
-			t.Error(outdir.Diff(want.Name, want.Data, files[want.Name]))
+			t.Error(owned.Diff(want.Name, want.Data, files[want.Name]))
 		}
 		archive.Files[2+i].Data = files[want.Name]
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/lock"
-	"github.com/tfsynth/tfsynth/internal/outdir"
+	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/internal/resolve"
 )
 
@@ -22,12 +22,12 @@ func writeLocks(in input, updates []lock.Update) error {
 
 func lockChanges(in input, updates []lock.Update) (changes []Change) {
 	for _, update := range updates {
-		change := Change{Path: update.Name, Action: outdir.Update}
+		change := Change{Path: update.Name, Action: owned.Update}
 		if update.Old == nil {
-			change.Action = outdir.Create
+			change.Action = owned.Create
 		}
 		if in.Check {
-			change.Diff = outdir.Diff(update.Name, update.Old, update.New)
+			change.Diff = owned.Diff(update.Name, update.Old, update.New)
 		}
 		changes = append(changes, change)
 	}
@@ -46,7 +46,7 @@ func lockUpdates(in input, next lock.State) ([]lock.Update, error) {
 	var errs []error
 	for _, update := range updates {
 		errs = append(errs, diag.Errorf(update.Name, "would change, which --frozen forbids").
-			WithDetail(outdir.Diff(update.Name, update.Old, update.New)).
+			WithDetail(owned.Diff(update.Name, update.Old, update.New)).
 			WithFix("run `tfsynth synth` without --frozen, and commit the lock"))
 	}
 	return nil, errors.Join(errs...)

@@ -10,6 +10,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/lock"
 	"github.com/tfsynth/tfsynth/internal/outdir"
+	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/protocol"
 	"github.com/tfsynth/tfsynth/internal/refactor"
@@ -64,7 +65,7 @@ func movesInModules(in input, stacks []render.Rendered, plan *outdir.Plan) refac
 	moved := refactor.Pending{}
 	for _, s := range stacks {
 		file := path.Join(s.FolderLabel, protocol.StackFile)
-		if s.Selected && s.IsModule() && slices.ContainsFunc(plan.Changes, func(c outdir.Change) bool { return c.Path == file }) {
+		if s.Selected && s.IsModule() && slices.ContainsFunc(plan.Changes, func(c owned.Change) bool { return c.Path == file }) {
 			moved[s.Name] = refactor.Between(s.Name, in.previous.Document(s.Name), s.Doc)
 		}
 	}
