@@ -48,6 +48,13 @@ type (
 	}
 )
 
+// The engines show the message as it stands, so an escape would be shown too.
+func TestADeprecationIsNoTemplate(t *testing.T) {
+	app, s := newStack()
+	tf.Variable[string](s, "v", tf.Override("deprecated", "use ${w}"))
+	tftest.Synth(t, app, "s").Has("variable.v.deprecated", "use ${w}")
+}
+
 func TestCDKTFDefectsAreAbsent(t *testing.T) {
 	app, s := newStack()
 	v, n := tf.Variable[tf.Bool](s, "v"), tf.Variable[tf.Number](s, "n")

@@ -10,6 +10,8 @@ type Body struct {
 	// Text is how its arguments' strings are read in JSON, apart from those in Literal and Bare.
 	Text          Text
 	Literal, Bare []string
+	// Early lists the arguments that are needed before a plan, so that some engine takes no reference in them.
+	Early []string
 	// NullIsUnset says that an argument which is null might as well be left out.
 	NullIsUnset bool
 	// Provided says that a provider's schema describes the rest.
@@ -48,35 +50,47 @@ var DynamicBody = Body{Labels: 1, Bare: []string{Iterator}}
 
 // File returns the body of a whole file. Only OpenTofu reads templates in a backend's settings.
 func File(tofu bool) Body {
+	file := Body{Blocks: topLevel(tofu)}
+	for _, kind := range Kinds {
+		body := file.Blocks[kind.Name]
+		body.Labels = kind.Labels
+		body.Provided = kind.Noun != "" || kind.Name == Provider
+		if kind.Name != Locals {
+			body.Bare = append(slices.Clip(body.Bare), DependsOn)
+		}
+		file.Blocks[kind.Name] = body
+	}
+	file.Blocks[Check].Blocks[Data] = file.Blocks[Data]
+	return file
+}
+
+// topLevel has what Kinds does not say of each kind. File adds depends_on.
+func topLevel(tofu bool) blocks {
 	connection := Body{NullIsUnset: true}
 	provisioner := Body{Labels: 1, Bare: []string{"when", "on_failure"}, NullIsUnset: true, Blocks: blocks{Connection: connection}}
 	lifecycle := Body{Bare: []string{"ignore_changes", "replace_triggered_by"}, Blocks: blocks{
 		"precondition": {}, "postcondition": {}, "action_trigger": {Bare: []string{"events", "actions"}},
 	}}
 	ofResources := blocks{Lifecycle: lifecycle, Provisioner: provisioner, Connection: connection}
-	nested := map[string]blocks{
-		Resource: ofResources, Removed: ofResources, Data: {Lifecycle: lifecycle}, Ephemeral: {Lifecycle: lifecycle}, Module: {Lifecycle: lifecycle},
-		Action: {"config": {Provided: true}}, Variable: {"validation": {}}, Output: {"precondition": {}},
-		Terraform: settingsBlocks(tofu), Language: {CompatibleWith: {Text: Literal}}, Check: {"assert": {}},
+	provider := []string{Provider}
+	typed := []string{"type"}
+	keywords := []string{"experiments", "edition"}
+	return blocks{
+		Resource:  {Bare: provider, Blocks: ofResources},
+		Data:      {Bare: provider, Blocks: blocks{Lifecycle: lifecycle}},
+		Ephemeral: {Bare: provider, Blocks: blocks{Lifecycle: lifecycle}},
+		Action:    {Bare: provider, Blocks: blocks{"config": {Provided: true}}},
+		Provider:  {Literal: []string{Alias}},
+		Module:    {Early: []string{"source", "version"}, Bare: []string{"providers"}, Blocks: blocks{Lifecycle: lifecycle}},
+		Output:    {Literal: []string{"description", "deprecated"}, Bare: typed, Early: typed, Blocks: blocks{"precondition": {}}},
+		Variable:  {Literal: []string{"default", "description", "deprecated"}, Bare: typed, Early: typed, Blocks: blocks{"validation": {}}},
+		Check:     {Blocks: blocks{"assert": {}}},
+		Import:    {Bare: []string{"to", Provider}},
+		Moved:     {Bare: []string{"from", "to"}},
+		Removed:   {Bare: []string{"from"}, Blocks: ofResources},
+		Terraform: {Text: Literal, Bare: keywords, Blocks: settingsBlocks(tofu)},
+		Language:  {Text: Literal, Bare: keywords, Blocks: blocks{CompatibleWith: {Text: Literal}}},
 	}
-	file := Body{Blocks: blocks{}}
-	for _, kind := range Kinds {
-		body := Body{Labels: kind.Labels, Blocks: nested[kind.Name], Literal: kind.Literal, Bare: append(slices.Clip(kind.Bare), DependsOn)}
-		switch kind.Name {
-		case Locals:
-			body.Bare = nil
-		case Module:
-			body.Literal = nil // both engines can work out a source from variables
-		case Variable, Output:
-			body.Literal, body.Bare = []string{"default", "description", "deprecated"}, []string{"type", DependsOn}
-		case Terraform, Language:
-			body.Text, body.Bare = Literal, []string{"experiments", "edition"}
-		}
-		body.Provided = kind.Noun != "" || kind.Name == Provider
-		file.Blocks[kind.Name] = body
-	}
-	file.Blocks[Check].Blocks[Data] = file.Blocks[Data]
-	return file
 }
 
 func settingsBlocks(tofu bool) blocks {
@@ -84,9 +98,10 @@ func settingsBlocks(tofu bool) blocks {
 	if tofu {
 		settings.Text = Template
 	}
-	cloud, backend := settings, settings
+	cloud := settings
 	cloud.Blocks = blocks{"workspaces": settings}
-	backend.Labels, backend.Blocks = 1, cloud.Blocks
+	backend := cloud
+	backend.Labels = 1
 	target := Body{Bare: []string{"method"}}
 	source := Body{Labels: 1, Bare: target.Bare}
 	target.Blocks = blocks{"fallback": target}

@@ -1,5 +1,5 @@
 // Package grammar is the shape of a Terraform configuration: its kinds of block, their labels, and how the strings in
-// them are read. To add a kind of block, add it to Kinds.
+// them are read. To add a kind of block, add it to Kinds, and to topLevel if the engine reads anything in its body.
 package grammar
 
 import (
@@ -45,8 +45,6 @@ type Kind struct {
 	Nests bool
 	// Meta lists the arguments that are the engine's own, not a provider's or a module's.
 	Meta []string
-	// Literal and Bare list the arguments whose strings are not templates. depends_on is bare in every kind.
-	Literal, Bare []string
 }
 
 var resourceMeta = []string{"count", "for_each", "provider", "depends_on", "lifecycle", "provisioner", "connection"}
@@ -55,19 +53,19 @@ var callMeta = []string{"source", "version", "providers", "count", "for_each", "
 
 // Kinds lists every kind.
 var Kinds = []Kind{
-	{Name: Resource, Labels: 2, Noun: "resource", Nests: true, Meta: resourceMeta, Bare: []string{"provider"}},
-	{Name: Data, Labels: 2, Noun: "data source", InCheck: true, Nests: true, Meta: resourceMeta, Bare: []string{"provider"}},
-	{Name: Ephemeral, Labels: 2, Noun: "ephemeral resource", Nests: true, Meta: resourceMeta, Bare: []string{"provider"}},
-	{Name: Action, Labels: 2, Nests: true, Bare: []string{"provider"}},
-	{Name: Provider, Labels: 1, Repeats: true, Nests: true, Meta: []string{"alias", "version", "for_each"}, Literal: []string{"alias"}},
-	{Name: Module, Labels: 1, Meta: callMeta, Literal: []string{"source", "version"}, Bare: []string{"providers"}},
+	{Name: Resource, Labels: 2, Noun: "resource", Nests: true, Meta: resourceMeta},
+	{Name: Data, Labels: 2, Noun: "data source", InCheck: true, Nests: true, Meta: resourceMeta},
+	{Name: Ephemeral, Labels: 2, Noun: "ephemeral resource", Nests: true, Meta: resourceMeta},
+	{Name: Action, Labels: 2, Nests: true},
+	{Name: Provider, Labels: 1, Repeats: true, Nests: true, Meta: []string{"alias", "version", "for_each"}},
+	{Name: Module, Labels: 1, Meta: callMeta},
 	{Name: Locals, Repeats: true},
-	{Name: Output, Labels: 1, Literal: []string{"description"}},
-	{Name: Variable, Labels: 1, Literal: []string{"default", "description", "type"}},
+	{Name: Output, Labels: 1},
+	{Name: Variable, Labels: 1},
 	{Name: Check, Labels: 1, Nests: true},
-	{Name: Import, Repeats: true, Bare: []string{"to", "provider"}},
-	{Name: Moved, Repeats: true, Bare: []string{"from", "to"}},
-	{Name: Removed, Repeats: true, Bare: []string{"from"}},
+	{Name: Import, Repeats: true},
+	{Name: Moved, Repeats: true},
+	{Name: Removed, Repeats: true},
 	{Name: Terraform, Repeats: true},
 	{Name: Language, Repeats: true},
 }

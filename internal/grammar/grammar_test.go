@@ -6,24 +6,39 @@ import (
 )
 
 func TestTextAt(t *testing.T) {
-	for path, want := range map[string]Text{
-		"resource t n a": Template, "resource t n provider": Bare, "resource t n depends_on": Bare, "resource t n block provider": Template,
-		"resource t n lifecycle ignore_changes": Bare, "resource t n lifecycle precondition": Template, "resource t depends_on": Template,
-		"check c data t n provider": Bare, "check c assert condition": Template,
-		"variable v default": Literal, "variable v validation": Template, "output o description": Literal, "output o value": Template,
-		"module m source": Literal, "module m providers": Bare, "module m provider": Template, "module m description": Template,
-		"locals depends_on": Template, "import to": Bare, "import id": Template, "moved from": Bare, "terraform": Literal,
+	for want, paths := range map[Text][]string{
+		Template: {
+			"resource t n a", "resource t n block provider", "resource t n lifecycle precondition", "resource t depends_on",
+			"resource t n provisioner p command", "resource t n connection type", "resource t n when", "check c assert condition",
+			"variable v validation", "output o value", "module m provider", "module m description", "module m deprecated",
+			"locals depends_on", "import id",
+		},
+		Literal: {
+			"variable v default", "variable v default key", "variable v deprecated", "output o description", "output o deprecated",
+			"variable v type", "output o type", "module m source", "terraform", "terraform encryption method", "// key",
+		},
+		Bare: {
+			"resource t n provider", "resource t n depends_on", "resource t n lifecycle ignore_changes", "check c data t n provider",
+			"resource t n provisioner p when", "removed provisioner p on_failure",
+			"module m providers", "import to", "moved from",
+		},
 	} {
-		if got := TextAt(strings.Fields(path)); got != want {
-			t.Errorf("%s is read as %d, want %d", path, got, want)
+		for _, path := range paths {
+			if got := TextAt(strings.Fields(path)); got != want {
+				t.Errorf("%s is read as %d, want %d", path, got, want)
+			}
 		}
 	}
 }
 
 func TestProviderOf(t *testing.T) {
-	for _, c := range [][3]string{{"google_sql_user", "", "google"}, {"google_sql_user", "google-beta.eu", "google-beta"}, {"external", "", "external"}} {
-		if got := ProviderOf(c[0], c[1]); got != c[2] {
-			t.Errorf("%q uses %s", c, got)
+	for _, c := range []struct{ typeName, argument, want string }{
+		{typeName: "google_sql_user", want: "google"},
+		{typeName: "google_sql_user", argument: "google-beta.eu", want: "google-beta"},
+		{typeName: "external", want: "external"},
+	} {
+		if got := ProviderOf(c.typeName, c.argument); got != c.want {
+			t.Errorf("%+v uses %s", c, got)
 		}
 	}
 }

@@ -15,34 +15,28 @@ const (
 	Bare                 // a reference is written without "${}"
 )
 
-// TextAt says how the strings at and below keys are read, unless a shorter path has already given another answer than Template.
+var anyEngine = File(false)
+
+// TextAt says how the strings at and below keys are read. Where the engines differ, as in the terraform block, they are Literal.
 // The keys start at the document's root, and hold no indexes.
 func TextAt(keys []string) Text {
-	switch keys[0] {
-	case Terraform, Language, Comment:
+	if keys[0] == Comment {
 		return Literal
-	case Locals:
-		return Template
-	case Check:
-		if len(keys) > 2 && Of(keys[2]).InCheck {
-			keys = keys[2:]
+	}
+	body := anyEngine
+	for len(keys) > 0 && body.Text == Template {
+		nested, isBlock := body.Blocks[keys[0]]
+		switch {
+		case isBlock:
+			body = nested
+			keys = keys[min(1+nested.Labels, len(keys)):]
+		case slices.Contains(body.Early, keys[0]):
+			return Literal
+		default:
+			return body.TextOf(keys[0])
 		}
 	}
-	kind := Of(keys[0])
-	inBody := keys[min(1+kind.Labels, len(keys)):]
-	switch {
-	case len(inBody) == 2 && inBody[0] == "lifecycle" && (inBody[1] == "ignore_changes" || inBody[1] == "replace_triggered_by"):
-		return Bare
-	case len(inBody) == 3 && inBody[0] == "lifecycle" && inBody[1] == "action_trigger" && inBody[2] != "condition":
-		return Bare
-	case len(inBody) != 1:
-		return Template
-	case slices.Contains(kind.Literal, inBody[0]):
-		return Literal
-	case slices.Contains(kind.Bare, inBody[0]) || inBody[0] == "depends_on":
-		return Bare
-	}
-	return Template
+	return body.Text
 }
 
 // HasTemplate reports whether a string that is read as a template may be more than text.

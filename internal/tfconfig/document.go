@@ -75,7 +75,7 @@ func convertArgument(kind string, attribute *hclsyntax.Attribute, text []byte) *
 	case [2]string{grammar.Variable, "type"}, [2]string{"dynamic", "iterator"}:
 		return jsondoc.NewString(source)
 	}
-	if attribute.Name == "provider" && slices.Contains(grammar.Of(kind).Bare, attribute.Name) {
+	if attribute.Name == "provider" && grammar.File(false).Blocks[kind].TextOf(attribute.Name) == grammar.Bare {
 		return jsondoc.NewString(source)
 	}
 	return jsondoc.NewString("${" + source + "\n}") // the line break ends a heredoc
