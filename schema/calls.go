@@ -66,9 +66,9 @@ func (c *checker) named(kind, name string) *known {
 	}
 	c.known[key] = nil // which ends a cycle
 	switch kind {
-	case "local":
+	case grammar.Locals:
 		c.known[key] = c.valueIn(c.locals[name], scope{})
-	case "var":
+	case grammar.Variable:
 		c.known[key] = c.input(name, reader{checker: c.caller, quiet: true})
 	case grammar.Output:
 		c.known[key] = c.valueIn(c.doc.Get(grammar.Output, name, "value"), scope{})

@@ -148,8 +148,10 @@ func (m *module) collect(owner *jsondoc.Node, prefix []string) (all []*resource)
 		for typeName, named := range owner.Get(kind).Members() {
 			for name, body := range named.Members() {
 				provider := grammar.ProviderOf(typeName, body.Get("provider").Str())
-				r := &resource{kind, typeName, provider, append(slices.Clip(prefix), kind, typeName, name), body}
-				m.resources[kind+"."+typeName+"."+name], all = r, append(all, r)
+				path := append(slices.Clip(prefix), kind, typeName, name)
+				r := &resource{kind: kind, typeName: typeName, provider: provider, path: path, body: body}
+				m.resources[grammar.AddressOf(kind, typeName, name)] = r
+				all = append(all, r)
 			}
 		}
 	}

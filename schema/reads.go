@@ -3,7 +3,6 @@ package schema
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -264,27 +263,24 @@ func (r reader) call(e *hclsyntax.FunctionCallExpr, names scope) *known {
 // root returns what a reference starts from, and the steps that remain.
 func (r reader) root(traversal hcl.Traversal, names scope) (*known, hcl.Traversal) {
 	words := []string{traversal.RootName()}
-	for _, step := range traversal[1:min(3, len(traversal))] {
+	for _, step := range traversal[1:] {
 		attribute, _ := step.(hcl.TraverseAttr)
 		words = append(words, attribute.Name)
 	}
-	if value, bound := names[words[0]]; bound || len(words) == 1 {
+	if value, bound := names[words[0]]; bound {
 		return value, traversal[1:]
 	}
-	address, used := "resource."+words[0]+"."+words[1], 2
-	switch words[0] {
-	case "each":
-		return names["each."+words[1]], traversal[2:]
-	case "local", "var", grammar.Module:
-		return r.named(words[0], words[1]), traversal[2:]
-	case grammar.Data, grammar.Ephemeral:
-		address, used = strings.Join(words, "."), len(words)
+	reference := grammar.ReferenceOf(words)
+	rest := traversal[len(reference.Head):]
+	switch target := r.resources[reference.Address()]; {
+	case reference.Kind == "":
+		return names[reference.Address()], rest
+	case reference.Type == "":
+		return r.named(reference.Kind, reference.Name), rest
+	case target != nil:
+		return repeated(target.body, r.instance(target)), rest
 	}
-	target := r.resources[address]
-	if target == nil {
-		return nil, nil
-	}
-	return repeated(target.body, r.instance(target)), traversal[used:]
+	return nil, nil
 }
 
 func (r reader) follow(value *known, steps hcl.Traversal) *known {

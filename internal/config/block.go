@@ -4,7 +4,6 @@ package config
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/expr"
@@ -101,29 +100,15 @@ func (b *Block) Iterator() string {
 
 // Address is how expressions and messages name a top-level block, as in var.region or aws_vpc.main.
 func (b *Block) Address() string {
-	switch alias := b.Get(grammar.Alias).Str(); {
-	case b.Type == grammar.Resource:
-		return strings.Join(b.Labels, ".")
-	case b.Type == grammar.Variable:
-		return "var." + b.Labels[0]
-	case b.Type == grammar.Provider && alias != "":
-		return b.Type + "." + b.Labels[0] + "." + alias
+	address := grammar.AddressOf(b.Type, b.Labels...)
+	if alias := b.Get(grammar.Alias).Str(); b.Type == grammar.Provider && alias != "" {
+		return address + "." + alias
 	}
-	return strings.Join(append([]string{b.Type}, b.Labels...), ".")
+	return address
 }
 
 // LocalAddress is that of a local value.
-func LocalAddress(name string) string { return "local." + name }
-
-// AddressOf returns the address that a reference starts with, and how many of its names that takes.
-func AddressOf(names []string) (address string, length int) {
-	length = 2
-	if names[0] == grammar.Data || names[0] == grammar.Ephemeral || names[0] == grammar.Action {
-		length = 3
-	}
-	length = min(length, len(names))
-	return strings.Join(names[:length], "."), length
-}
+func LocalAddress(name string) string { return grammar.AddressOf(grammar.Locals, name) }
 
 // EachArgument visits those of b and of every block in it.
 func (b *Block) EachArgument(visit func(*Argument)) {

@@ -5,10 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	ctyjson "github.com/zclconf/go-cty/cty/json"
-
 	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/internal/grammar"
@@ -125,16 +121,11 @@ func constant(n *expr.Node) *expr.Node {
 		}
 		return n
 	}
-	parsed, _ := hclsyntax.ParseExpression([]byte(n.Source()), "", hcl.InitialPos)
-	value, problems := parsed.Value(nil)
-	if problems.HasErrors() {
+	value := expr.Constant(n.Source())
+	if value == nil {
 		return n // the library says that it is no literal
 	}
-	data, err := ctyjson.SimpleJSONValue{Value: value}.MarshalJSON()
-	if err != nil {
-		return n
-	}
-	literal, err := expr.Parse(grammar.Escape(string(data)))
+	literal, err := expr.FromJSON(value)
 	if err != nil {
 		return n
 	}

@@ -63,7 +63,7 @@ func Instances(root *Module, given *jsondoc.Node) ([]Instance, error) {
 		return value{literal(given.Get(name)), FromGiven}, given.Get(name) != nil
 	})
 	for _, name := range given.Keys() {
-		if !top.named("var", name).IsKnown() {
+		if !top.named(grammar.Variable, name).IsKnown() {
 			return nil, diag.Errorf("", "the value given for the variable %s does not suit its type", name).WithFix("correct the value")
 		}
 	}

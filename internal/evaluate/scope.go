@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 )
@@ -55,7 +56,7 @@ func (s *scope) called(child *Module, call *jsondoc.Node, bound names) *scope {
 func (s *scope) inputsAsText() string {
 	var text strings.Builder
 	for name := range s.module.Doc.Get(grammar.Variable).Members() {
-		v := s.named("var", name)
+		v := s.named(grammar.Variable, name)
 		fmt.Fprintln(&text, v.origin, string(asJSON(v.Value).Compact()))
 	}
 	return text.String()
@@ -93,13 +94,13 @@ func (s *scope) template(text string, bound names) value {
 	if !grammar.HasTemplate(text) {
 		return value{Value: cty.StringVal(text)}
 	}
-	expr, problems := hclsyntax.ParseTemplate([]byte(text), "", hcl.InitialPos)
+	parsed, problems := hclsyntax.ParseTemplate([]byte(text), "", hcl.InitialPos)
 	if problems.HasErrors() {
 		return unknown
 	}
-	roots, origin := s.referredTo(expr, bound)
-	called, hasAll := functionsIn(expr)
-	result, problems := expr.Value(&hcl.EvalContext{Variables: roots, Functions: called})
+	roots, origin := s.referredTo(parsed, bound)
+	called, hasAll := functionsIn(parsed)
+	result, problems := parsed.Value(&hcl.EvalContext{Variables: roots, Functions: called})
 	if problems.HasErrors() {
 		return value{cty.DynamicVal, beyondUs}
 	}
@@ -110,18 +111,18 @@ func (s *scope) template(text string, bound names) value {
 }
 
 // referredTo returns the values that an expression needs, by the first name of each reference.
-func (s *scope) referredTo(expr hcl.Expression, bound names) (roots map[string]cty.Value, origin Origin) {
+func (s *scope) referredTo(e hcl.Expression, bound names) (roots map[string]cty.Value, origin Origin) {
 	roots = map[string]cty.Value{}
 	members := map[string]map[string]cty.Value{}
-	for _, reference := range expr.Variables() {
-		root := reference.RootName()
+	for _, reference := range expr.Needs(e) {
+		root := reference.Head[0]
 		v, isBound := bound[root]
-		if name := secondName(reference); !isBound && name != "" && (root == "var" || root == "local" || root == grammar.Module) {
-			v = s.named(root, name)
+		if !isBound && reference.Kind != "" && reference.Type == "" {
+			v = s.named(reference.Kind, reference.Name)
 			if members[root] == nil {
 				members[root] = map[string]cty.Value{}
 			}
-			members[root][name] = v.Value
+			members[root][reference.Name] = v.Value
 		} else if isBound {
 			roots[root] = v.Value
 		} else {
@@ -137,25 +138,17 @@ func (s *scope) referredTo(expr hcl.Expression, bound names) (roots map[string]c
 	return roots, origin
 }
 
-func secondName(reference hcl.Traversal) string {
-	if len(reference) < 2 {
-		return ""
-	}
-	attribute, _ := reference[1].(hcl.TraverseAttr)
-	return attribute.Name
-}
-
 // named works out a variable, a local value or a module's outputs, once.
-func (s *scope) named(root, name string) value {
-	key := [2]string{root, name}
+func (s *scope) named(kind, name string) value {
+	key := [2]string{kind, name}
 	if _, asked := s.known[key]; asked {
 		return s.known[key]
 	}
 	s.known[key] = unknown // which ends a cycle
-	switch root {
-	case "var":
+	switch kind {
+	case grammar.Variable:
 		s.known[key] = s.variable(name)
-	case "local":
+	case grammar.Locals:
 		s.known[key] = s.node(s.module.Doc.Get(grammar.Locals, name), nil)
 	case grammar.Module:
 		s.known[key] = s.outputs(name)
@@ -194,11 +187,11 @@ func (s *scope) variable(name string) value {
 
 // TypeOf returns the type in a variable's body, or nil.
 func TypeOf(variable *jsondoc.Node) hcl.Expression {
-	expr, problems := hclsyntax.ParseExpression([]byte(variable.Get("type").Str()), "", hcl.InitialPos)
+	parsed, problems := hclsyntax.ParseExpression([]byte(variable.Get("type").Str()), "", hcl.InitialPos)
 	if problems.HasErrors() {
 		return nil
 	}
-	return expr
+	return parsed
 }
 
 // outputs are those of a call that is not repeated.

@@ -47,9 +47,9 @@ type ordering struct {
 
 func (o *ordering) needs(b *config.Block) (needed []*config.Block) {
 	b.EachArgument(func(a *config.Argument) {
-		a.Value.References(func(names []string) {
-			if address, _ := config.AddressOf(names); o.byAddress[address] != nil {
-				needed = append(needed, o.byAddress[address])
+		a.Value.References(func(reference grammar.Reference) {
+			if other := o.byAddress[reference.Address()]; other != nil {
+				needed = append(needed, other)
 			}
 		})
 	})

@@ -65,7 +65,7 @@ func (s Stack) defaults() map[string]*jsondoc.Node {
 	}
 	for name, v := range s.User.Variables {
 		if v.Default != nil {
-			defaults[name], _ = tfconfig.Evaluate(v.Default, nil)
+			defaults[name], _ = expr.Evaluate(v.Default, nil)
 		} else if _, isDeclared := defaults[name]; !isDeclared {
 			defaults[name] = nil
 		}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfsynth/tfsynth/internal/grammar"
 )
 
 // Kind says what a node's Text and Items are.
@@ -186,7 +188,9 @@ func (n *Node) Dotted() []string {
 }
 
 // References visits each longest Dotted reference in n that no for expression in it binds.
-func (n *Node) References(visit func(names []string)) { n.references(nil, visit) }
+func (n *Node) References(visit func(grammar.Reference)) {
+	n.references(nil, func(names []string) { visit(grammar.ReferenceOf(names)) })
+}
 
 func (n *Node) references(bound []string, visit func([]string)) {
 	if names := n.Dotted(); n == nil || names != nil {
@@ -205,7 +209,7 @@ func (n *Node) references(bound []string, visit func([]string)) {
 
 // Uses reports whether a name that is bound outside n stands in it.
 func (n *Node) Uses(name string) (used bool) {
-	n.References(func(names []string) { used = used || names[0] == name })
+	n.references(nil, func(names []string) { used = used || names[0] == name })
 	return used
 }
 

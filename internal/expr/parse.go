@@ -48,6 +48,28 @@ func parse(text string, parser func([]byte, string, hcl.Pos) (hclsyntax.Expressi
 	return (&converter{}).whole(parsed)
 }
 
+// ParseTraversal reads names and literal keys, as in a.b["c"].d, into a Name or a literal for each. It is nil for anything else.
+func ParseTraversal(text string) (steps []*Node) {
+	traversal, problems := hclsyntax.ParseTraversalAbs([]byte(text), "", hcl.InitialPos)
+	if problems.HasErrors() {
+		return nil
+	}
+	var c converter
+	steps = append(steps, Of(Name, traversal.RootName()))
+	for _, step := range traversal[1:] {
+		switch step := step.(type) {
+		case hcl.TraverseAttr:
+			steps = append(steps, Of(Name, step.Name))
+		case hcl.TraverseIndex:
+			steps = append(steps, c.literal(step.Key))
+		}
+	}
+	if c.err != nil {
+		return nil
+	}
+	return steps
+}
+
 // FromNative converts what the parser has read from a file.
 func FromNative(e hclsyntax.Expression) (*Node, error) { return (&converter{hasLines: true}).whole(e) }
 
@@ -191,8 +213,8 @@ func ParseNumber(text string) (*Node, error) {
 	return number(v)
 }
 
-// CheckNumber refuses one that would take hours to spell out.
-func CheckNumber(v cty.Value) error {
+// checkNumber refuses one that would take hours to spell out.
+func checkNumber(v cty.Value) error {
 	const largestExponent = 3400 // in binary digits
 	if f := v.AsBigFloat(); f.IsInf() || f.MantExp(nil) > largestExponent || f.MantExp(nil) < -largestExponent {
 		return ErrLongNumber
@@ -200,7 +222,7 @@ func CheckNumber(v cty.Value) error {
 	return nil
 }
 
-// ErrLongNumber is what CheckNumber returns.
+// ErrLongNumber is the error for such a number.
 var ErrLongNumber = errors.New("a number is past the limit of 1,000 digits")
 
 // number spells equal numbers alike.
@@ -209,7 +231,7 @@ func number(v cty.Value) (*Node, error) {
 	if whole, accuracy := f.Int64(); accuracy == 0 && f.IsInt() && !f.Signbit() {
 		return Of(Number, strconv.FormatInt(whole, 10)), nil
 	}
-	if err := CheckNumber(v); err != nil {
+	if err := checkNumber(v); err != nil {
 		return Of(Number, "0"), err
 	}
 	return Of(Number, f.Text('f', -1)), nil

@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -39,6 +40,29 @@ func TestProviderOf(t *testing.T) {
 	} {
 		if got := ProviderOf(c.typeName, c.argument); got != c.want {
 			t.Errorf("%+v uses %s", c, got)
+		}
+	}
+}
+
+func TestReferenceOf(t *testing.T) {
+	for text, want := range map[string]string{
+		"var.a.b":         "variable  a [b]",
+		"local.a":         "locals  a []",
+		"module.m.o":      "module  m [o]",
+		"x_y.n.id":        "resource x_y n [id]",
+		"data.x_y.n.id":   "data x_y n [id]",
+		"ephemeral.x_y.n": "ephemeral x_y n []",
+		"action.x_y.n":    "action x_y n []",
+		"each.value.a":    "  value [a]",
+		"data.x_y":        "   []",
+		"x_y":             "   []",
+	} {
+		r := ReferenceOf(strings.Split(text, "."))
+		if got := fmt.Sprintf("%s %s %s %v", r.Kind, r.Type, r.Name, r.Rest); got != want {
+			t.Errorf("%s: got %q, want %q", text, got, want)
+		}
+		if r.Kind != "" && AddressOf(r.Kind, strings.Fields(r.Type+" "+r.Name)...) != r.Address() {
+			t.Errorf("%s: the block has another address than %s", text, r.Address())
 		}
 	}
 }

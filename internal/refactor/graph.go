@@ -43,16 +43,16 @@ func noGraphs() graphs { return graphs{before: &graph{}, after: &graph{}} }
 func graphOf(doc *jsondoc.Node, withOutputs bool) *graph {
 	g, nodes := newGraph(false), declaredIn(doc)
 	for name, value := range doc.Get(grammar.Locals).Members() {
-		nodes["local."+name] = value
+		nodes[grammar.AddressOf(grammar.Locals, name)] = value
 	}
 	for kind, named := range doc.Get(grammar.Data).Members() {
 		for name, body := range named.Members() {
-			nodes[grammar.Data+"."+kind+"."+name] = body
+			nodes[grammar.AddressOf(grammar.Data, kind, name)] = body
 		}
 	}
 	for name, body := range doc.Get(grammar.Output).Members() {
 		if withOutputs {
-			nodes[grammar.Output+"."+name] = body
+			nodes[grammar.AddressOf(grammar.Output, name)] = body
 		}
 	}
 	for address, body := range nodes {
@@ -76,13 +76,9 @@ func referencesIn(n *jsondoc.Node) (addresses []string) {
 			return
 		}
 		template, _ := expr.ParseTemplate(s.Text) // the engine says what is wrong with it
-		template.References(func(names []string) {
-			length := 2
-			if names[0] == grammar.Data {
-				length = 3
-			}
-			if len(names) >= length {
-				addresses = append(addresses, strings.Join(names[:length], "."))
+		template.References(func(reference grammar.Reference) {
+			if reference.Name != "" {
+				addresses = append(addresses, reference.Address())
 			}
 		})
 	})

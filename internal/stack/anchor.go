@@ -7,8 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/internal/fileref"
@@ -68,36 +66,33 @@ func (s *Stack) anchorAssets() error {
 }
 
 // readsOfOwnFiles returns the calls in a template that read, by a relative path, a file that came along with the stack.
-func (s *Stack) readsOfOwnFiles(root *trace.Instance, text string) (calls []*hclsyntax.FunctionCallExpr) {
+func (s *Stack) readsOfOwnFiles(root *trace.Instance, text string) (calls []expr.CallSite) {
 	isAnchored := func(ref fileref.Ref) bool { return ref.Anchored || ref.Fixed == "" }
 	cameAlong := func(ref fileref.Ref) bool { return s.Has(ref.Folder()) || ref.Folder() == "." && ref.IsPattern() }
-	eachCall(text, func(call *hclsyntax.FunctionCallExpr) {
-		n, err := expr.FromNative(call)
-		if err != nil || !fileref.IsReader(n) {
-			return
+	for _, call := range expr.CallsIn(text) {
+		if !fileref.IsReader(call.Node) {
+			continue
 		}
-		refs, complete := fileref.Reads(root.In(nil), n)
+		refs, complete := fileref.Reads(root.In(nil), call.Node)
 		if complete && !slices.ContainsFunc(refs, isAnchored) && slices.ContainsFunc(refs, cameAlong) {
 			calls = append(calls, call)
 		}
-	})
+	}
 	return calls
 }
 
 // anchorReads has the paths of some calls in a template start with path.module.
-func anchorReads(text string, calls []*hclsyntax.FunctionCallExpr) string {
+func anchorReads(text string, calls []expr.CallSite) string {
 	type insertion struct {
 		at   int
 		text string
 	}
 	var insertions []insertion
 	for _, call := range calls {
-		_, quoted := call.Args[0].(*hclsyntax.TemplateExpr)
-		switch argument := call.Args[0].Range(); {
-		case quoted && text[argument.Start.Byte] == '"':
-			insertions = append(insertions, insertion{argument.Start.Byte + 1, "${path.module}/"})
-		default:
-			insertions = append(insertions, insertion{argument.Start.Byte, `"${path.module}/${`}, insertion{argument.End.Byte, `}"`})
+		if call.IsQuoted {
+			insertions = append(insertions, insertion{call.Start + 1, "${path.module}/"})
+		} else {
+			insertions = append(insertions, insertion{call.Start, `"${path.module}/${`}, insertion{call.End, `}"`})
 		}
 	}
 	slices.SortFunc(insertions, func(a, b insertion) int { return b.at - a.at })

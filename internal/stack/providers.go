@@ -3,8 +3,10 @@ package stack
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/addr"
+	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 )
@@ -97,4 +99,17 @@ func (s *Stack) TakeRequirements() *jsondoc.Node {
 		return nil
 	}
 	return taken
+}
+
+// functionProviders returns the local names of the providers whose functions a template calls.
+func functionProviders(template string) (names []string) {
+	if !strings.Contains(template, "provider::") {
+		return nil // which spares parsing nearly every string
+	}
+	for _, call := range expr.CallsIn(template) {
+		if name, _, ok := grammar.ProviderOfFunction(call.Text); ok {
+			names = append(names, name)
+		}
+	}
+	return names
 }

@@ -28,11 +28,7 @@ func (s *Stack) Traced() *trace.Module {
 	byAddress := sync.OnceValue(func() map[string]unread {
 		all := map[string]unread{}
 		s.eachBlock(func(keys []string, body *jsondoc.Node) {
-			address := (&config.Block{Type: keys[0], Labels: keys[1:]}).Address()
-			if keys[0] == grammar.Locals {
-				address = config.LocalAddress(keys[1])
-			}
-			all[address] = unread{slices.Clone(keys), body}
+			all[grammar.AddressOf(keys[0], keys[1:]...)] = unread{slices.Clone(keys), body}
 		})
 		return all
 	})

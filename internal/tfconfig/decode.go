@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 )
@@ -45,11 +46,11 @@ func attribute(body hcl.Body, name string) hcl.Expression {
 }
 
 // literal returns a constant string or number as text, and "" for anything else.
-func literal(expr hcl.Expression) string {
-	if expr == nil {
+func literal(e hcl.Expression) string {
+	if e == nil {
 		return ""
 	}
-	value, err := Value(expr, nil)
+	value, err := expr.Value(e, nil)
 	switch {
 	case err != nil || !value.IsKnown() || value.IsNull():
 		return ""

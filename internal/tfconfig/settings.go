@@ -7,8 +7,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
-	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/expr"
@@ -57,7 +55,7 @@ func checkConstant(body *hclsyntax.Body) error {
 		errs = append(errs, diag.Errorf(where(block.DefRange()), "a %s block does not belong here", block.Type).WithFix("write NAME = VALUE"))
 	}
 	for name, setting := range body.Attributes {
-		if _, err := evaluate(setting.Expr, nil); errors.Is(err, expr.ErrLongNumber) {
+		if _, err := expr.Evaluate(setting.Expr, nil); errors.Is(err, expr.ErrLongNumber) {
 			errs = append(errs, longNumberError(where(setting.SrcRange)))
 		} else if err != nil {
 			errs = append(errs, diag.Errorf(where(setting.SrcRange), "the value of %s is not a constant", name).
@@ -68,40 +66,11 @@ func checkConstant(body *hclsyntax.Body) error {
 }
 
 // Evaluate returns an expression's value, and false if the scope, which may be nil, does not suffice.
+//
+// SHIM: expr.Evaluate, or expr.Constant for text.
 func Evaluate(e hcl.Expression, scope *hcl.EvalContext) (*jsondoc.Node, bool) {
-	value, err := evaluate(e, scope)
+	value, err := expr.Evaluate(e, scope)
 	return value, err == nil
-}
-
-// Value is an expression's own method, but for a number that it would take hours to spell out.
-func Value(e hcl.Expression, scope *hcl.EvalContext) (cty.Value, error) {
-	if native, ok := e.(hclsyntax.Expression); ok {
-		if _, err := expr.FromNative(native); errors.Is(err, expr.ErrLongNumber) {
-			return cty.DynamicVal, err
-		}
-	}
-	value, problems := e.Value(scope)
-	if problems.HasErrors() {
-		return cty.DynamicVal, problems
-	}
-	for _, inner := range cty.DeepValues(value) {
-		if inner.Type() == cty.Number && inner.IsKnown() && !inner.IsNull() && expr.CheckNumber(inner) != nil {
-			return cty.DynamicVal, expr.ErrLongNumber
-		}
-	}
-	return value, nil
-}
-
-func evaluate(e hcl.Expression, scope *hcl.EvalContext) (*jsondoc.Node, error) {
-	value, err := Value(e, scope)
-	if err != nil {
-		return nil, err
-	}
-	if value.IsNull() {
-		return &jsondoc.Node{}, nil
-	}
-	data, err := ctyjson.Marshal(value, value.Type())
-	return jsondoc.FromValid(data), err
 }
 
 func longNumberIn(n *jsondoc.Node) *jsondoc.Node {

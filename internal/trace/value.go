@@ -137,14 +137,14 @@ func (v Value) named(name string) ([]Value, bool) {
 			return []Value{{Node: s.value, Scope: s.from, Keys: slices.Concat([]string{name}, v.Keys)}}, true
 		}
 	}
-	address, length := config.AddressOf(slices.Concat([]string{name}, v.Keys))
-	blocks, keys := v.Scope.Declared(address), v.Keys[length-1:]
+	reference := grammar.ReferenceOf(slices.Concat([]string{name}, v.Keys))
+	blocks, keys := v.Scope.Declared(reference.Address()), reference.Rest
 	switch {
 	case len(blocks) == 0:
 		return nil, false
-	case name == "var":
+	case reference.Kind == grammar.Variable:
 		return v.Scope.variable(blocks, keys), true
-	case name == "local":
+	case reference.Kind == grammar.Locals:
 		return v.Scope.arguments(blocks, "value", keys), true
 	}
 	if blocks[0].Get(grammar.ForEach) != nil || blocks[0].Get(grammar.Count) != nil {
@@ -153,7 +153,7 @@ func (v Value) named(name string) ([]Value, bool) {
 		}
 		keys = keys[min(1, len(keys)):]
 	}
-	if name == grammar.Module {
+	if reference.Kind == grammar.Module {
 		return v.Scope.outputs(blocks[0].Labels[0], keys)
 	}
 	return v.Scope.attribute(blocks, keys), true

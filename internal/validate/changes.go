@@ -107,9 +107,9 @@ func (s Subject) checkOutputs(call string, m modtree.Module) (findings []schema.
 			return
 		}
 		if template, err := expr.ParseTemplate(n.Str()); err == nil {
-			template.References(func(names []string) {
-				if len(names) > 2 && names[0] == grammar.Module && names[1] == call && m.Outputs[names[2]] == nil {
-					findings = append(findings, schema.Finding{Message: "has no output " + names[2], Path: path})
+			template.References(func(r grammar.Reference) {
+				if r.Kind == grammar.Module && r.Name == call && len(r.Rest) > 0 && m.Outputs[r.Rest[0]] == nil {
+					findings = append(findings, schema.Finding{Message: "has no output " + r.Rest[0], Path: path})
 				}
 			})
 		}

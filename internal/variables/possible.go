@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/expr"
-	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/protocol"
 	"github.com/tfsynth/tfsynth/internal/tfconfig"
@@ -76,7 +75,7 @@ func AsExpression(value *jsondoc.Node) []*expr.Node {
 	if value == nil {
 		return nil
 	}
-	if n, err := expr.Parse(grammar.Escape(string(value.Compact()))); err == nil {
+	if n, err := expr.FromJSON(value); err == nil {
 		return []*expr.Node{n}
 	}
 	return nil

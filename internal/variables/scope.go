@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/tfconfig"
@@ -33,7 +34,7 @@ func (s Set) Scope(m *tfconfig.Module, folder, workspace string) *Scope {
 	values := map[string]cty.Value{}
 	for name, v := range m.Variables {
 		if v.Default != nil {
-			values[name], _ = tfconfig.Value(v.Default, nil)
+			values[name], _ = expr.Value(v.Default, nil)
 		}
 	}
 	assigned, _ := s.InFolder(folder).WithEnvironment(m.Variables)
@@ -63,11 +64,11 @@ func (s *Scope) Resolve(n *jsondoc.Node) *jsondoc.Node {
 		}
 	})
 	for _, template := range templates {
-		expr, problems := hclsyntax.ParseTemplate([]byte(template.Text), "", hcl.InitialPos)
+		parsed, problems := hclsyntax.ParseTemplate([]byte(template.Text), "", hcl.InitialPos)
 		if problems.HasErrors() {
 			continue
 		}
-		if value, ok := tfconfig.Evaluate(expr, s.contextFor(expr)); ok {
+		if value, err := expr.Evaluate(parsed, s.contextFor(parsed)); err == nil {
 			value.EachString(func(n *jsondoc.Node) { n.Text = grammar.Escape(n.Text) })
 			*template = *value
 		}
@@ -75,22 +76,21 @@ func (s *Scope) Resolve(n *jsondoc.Node) *jsondoc.Node {
 	return resolved
 }
 
-// contextFor holds the locals that expr refers to, and no others. Each is worked out once, which also ends a cycle.
-func (s *Scope) contextFor(expr hcl.Expression) *hcl.EvalContext {
+// contextFor holds the locals that e refers to, and no others. Each is worked out once, which also ends a cycle.
+func (s *Scope) contextFor(e hcl.Expression) *hcl.EvalContext {
 	needed := map[string]cty.Value{}
-	for _, reference := range expr.Variables() {
-		if reference.RootName() != "local" || len(reference) < 2 {
+	for _, reference := range expr.Needs(e) {
+		if reference.Kind != grammar.Locals {
 			continue
 		}
-		step, _ := reference[1].(hcl.TraverseAttr)
-		if local := s.pending[step.Name]; local != nil {
-			delete(s.pending, step.Name)
-			if value, err := tfconfig.Value(local, s.contextFor(local)); err == nil {
-				s.locals[step.Name] = value
+		if local := s.pending[reference.Name]; local != nil {
+			delete(s.pending, reference.Name)
+			if value, err := expr.Value(local, s.contextFor(local)); err == nil {
+				s.locals[reference.Name] = value
 			}
 		}
-		if value, isKnown := s.locals[step.Name]; isKnown {
-			needed[step.Name] = value
+		if value, isKnown := s.locals[reference.Name]; isKnown {
+			needed[reference.Name] = value
 		}
 	}
 	context := s.context.NewChild()

@@ -11,7 +11,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/expr"
@@ -185,15 +184,10 @@ func takesText(v *tfconfig.Variable) bool {
 
 // parse returns nil for text that is no constant.
 func parse(raw *jsondoc.Node) *jsondoc.Node {
-	expr, problems := hclsyntax.ParseExpression([]byte(raw.Text), "", hcl.InitialPos)
-	if problems.HasErrors() {
-		return nil
+	value := expr.Constant(raw.Text)
+	if value != nil {
+		value.Line = raw.Line
 	}
-	value, ok := tfconfig.Evaluate(expr, nil)
-	if !ok {
-		return nil
-	}
-	value.Line = raw.Line
 	return value
 }
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/expr"
+	"github.com/tfsynth/tfsynth/internal/grammar"
 )
 
 // scope is one name that stands for something within a block or a loop, and leads to those around it. Nil has none.
@@ -77,9 +77,10 @@ func (g *generator) named(n *expr.Node, s *scope) (code string, t *goType) {
 			return "", nil
 		}
 	}
-	address, length := config.AddressOf(names)
+	reference := grammar.ReferenceOf(names)
+	address := reference.Address()
 	switch symbol := g.symbols[address]; {
-	case length != len(names):
+	case len(reference.Rest) > 0:
 	case builtIn[address] != "":
 		return builtIn[address], stringType
 	case symbol != nil && symbol.typ != nil:

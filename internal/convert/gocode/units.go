@@ -102,8 +102,8 @@ func (g *generator) name(units []*unit) {
 func (g *generator) link(units []*unit) {
 	for _, u := range units {
 		u.block.EachArgument(func(a *config.Argument) {
-			a.Value.References(func(names []string) {
-				address, _ := config.AddressOf(names)
+			a.Value.References(func(reference grammar.Reference) {
+				address := reference.Address()
 				if (a.Name == grammar.Provider || a.Name == "providers") && g.symbols[address] == nil {
 					address = grammar.Provider + "." + address
 				}
