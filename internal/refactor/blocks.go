@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/addr"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/draft"
 	"github.com/tfsynth/tfsynth/internal/grammar"
@@ -58,7 +59,7 @@ func (r *Record) histories(d draft.Draft, live map[string]bool) (map[string][]st
 	bodies, ownMoves := declaredIn(d.Doc), endsOf(d.Doc, "from", grammar.Moved, grammar.Removed)
 	declared := func(address string) bool { return bodies[address] != nil || d.User.Declares(address) }
 	// An address whose instances only got other keys has not been taken again.
-	isTaken := func(address string) bool { return declared(address) && TopOf(next[address]) != address }
+	isTaken := func(address string) bool { return declared(address) && addr.TopOf(next[address]) != address }
 	histories, steps := map[string][]string{}, map[string]int{}
 	var errs []error
 	for _, from := range slices.Sorted(maps.Keys(next)) {

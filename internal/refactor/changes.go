@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/tfsynth/tfsynth/internal/addr"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/state"
@@ -30,8 +31,7 @@ func (c change) modules() []string {
 	if c.module == "" {
 		return nil
 	}
-	a, _ := parseAddress(c.module)
-	return a.modules
+	return addr.ResourceAt(c.module).Modules()
 }
 
 // changes are a plan's instances by what happens to them.
@@ -57,12 +57,12 @@ func (p Plan) changes(declared map[string]declaration, isCalled func(address str
 		c.planned = fields["change"]
 		reason := strings.TrimPrefix(fields["action_reason"].Str, "delete_because_")
 		isUndeclared := reason == "" || reason == "no_resource_config" || reason == "no_move_target" ||
-			reason == "no_module" && (!isCalled(TopOf(c.address)) || len(declared) > 0 && !declared[configOf(c.address)].exists)
+			reason == "no_module" && (!isCalled(addr.TopOf(c.address)) || len(declared) > 0 && !declared[addr.ConfigOf(c.address)].exists)
 		switch actions := c.planned.Get("actions").Raw; {
 		case actions == `["create"]`:
 			c.values = valueIn(c.planned, "after")
 			c.unknown = valueIn(c.planned, "after_unknown")
-			c.provider = declared[configOf(c.address)].provider
+			c.provider = declared[addr.ConfigOf(c.address)].provider
 			all.created = append(all.created, c)
 		case actions == `["delete"]` && isUndeclared:
 			all.destroyed = append(all.destroyed, c.asItWas())

@@ -2,8 +2,10 @@ package refactor
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
+	"github.com/tfsynth/tfsynth/internal/addr"
 	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
@@ -45,7 +47,7 @@ func InState(name string, snapshot state.Snapshot, declared []string, doc *jsond
 		accounted[address] = true
 	}
 	f.old = unitsOf(name, instancesOf(snapshot), func(c change) string {
-		if top := TopOf(c.address); !accounted[top] {
+		if top := addr.TopOf(c.address); !accounted[top] {
 			return top
 		}
 		return ""
@@ -56,7 +58,7 @@ func InState(name string, snapshot state.Snapshot, declared []string, doc *jsond
 func topsOf(snapshot state.Snapshot) map[string]bool {
 	tops := map[string]bool{}
 	for _, c := range instancesOf(snapshot) {
-		tops[TopOf(c.address)] = true
+		tops[addr.TopOf(c.address)] = true
 	}
 	return tops
 }
@@ -64,7 +66,7 @@ func topsOf(snapshot state.Snapshot) map[string]bool {
 // Holder returns what reports whether a state has anything of the resource or module call that an address belongs to.
 func Holder(snapshot state.Snapshot) func(address string) bool {
 	tops := topsOf(snapshot)
-	return func(address string) bool { return tops[TopOf(address)] }
+	return func(address string) bool { return tops[addr.TopOf(address)] }
 }
 
 // Crossings compares what fits nothing in its own stack with what others declare and do not have yet.
@@ -87,7 +89,7 @@ func (f Findings) Crossings(neighbours []Neighbour) (crossings []Crossing) {
 	crossed := map[string]bool{}
 	for _, pair := range o.pairs {
 		from, to := pair[0], pair[1]
-		if crossed[TopOf(from.address)] {
+		if crossed[addr.TopOf(from.address)] {
 			continue
 		}
 		crossed[from.address] = true
@@ -110,7 +112,7 @@ func (n Neighbour) arrivals(old []*unit) (units []*unit) {
 	bodies := sync.OnceValue(func() map[string]*jsondoc.Node { return declaredIn(n.Document()) })
 	var declared []*unit
 	for _, address := range n.Declared {
-		kind := typeOf(address)
+		kind, _, _ := strings.Cut(address, ".") // a large stack has too many to parse
 		if !isGone[kind] {
 			continue
 		}
@@ -140,8 +142,7 @@ func (n Neighbour) arrivals(old []*unit) (units []*unit) {
 
 // Blocks returns what to add to the stack that it leaves, and to the one that it goes to.
 func (c Crossing) Blocks() (removed, imports string) {
-	from, _ := parseAddress(c.From)
-	removed = "removed {\n  from = " + from.config + "\n  lifecycle {\n    destroy = false\n  }\n}\n"
+	removed = "removed {\n  from = " + addr.ConfigOf(c.From) + "\n  lifecycle {\n    destroy = false\n  }\n}\n"
 	for _, i := range c.Imports {
 		id := expr.String(i.ID).Source()
 		if i.ID == "" {

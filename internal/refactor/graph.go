@@ -5,6 +5,7 @@ import (
 	"hash/maphash"
 	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/addr"
 	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
@@ -58,7 +59,7 @@ func graphOf(doc *jsondoc.Node, withOutputs bool) *graph {
 	for address, body := range nodes {
 		needed := referencesIn(body)
 		for _, text := range body.Get(grammar.DependsOn).Strings() {
-			needed = append(needed, TopOf(strings.Trim(text, "${}")))
+			needed = append(needed, addr.TopOf(strings.Trim(text, "${}")))
 		}
 		for _, other := range needed {
 			if nodes[other] != nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/addr"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/state"
@@ -21,8 +22,7 @@ type innerMove struct{ module, from, to string }
 
 // splitInner is false for a move that does not stay in an instance of a module.
 func splitInner(from, to string) (inner innerMove, ok bool) {
-	a, _ := parseAddress(from)
-	for _, module := range a.modules {
+	for _, module := range addr.ResourceAt(from).Modules() {
 		restFrom, inFrom := strings.CutPrefix(from, module+".")
 		restTo, inTo := strings.CutPrefix(to, module+".")
 		if inFrom && inTo {
@@ -50,19 +50,19 @@ func (r *Record) ForOtherInstances(stack string, doc *jsondoc.Node, modules inst
 		next[block.Get("from").Str()] = block.Get("to").Str()
 		reached[block.Get("to").Str()] = true
 	}
-	moduleAt := func(instance string) *tfconfig.Module { return modules[configOf(afterMoves(instance, next))] }
+	moduleAt := func(instance string) *tfconfig.Module { return modules[addr.ConfigOf(afterMoves(instance, next))] }
 	recorded := r.movesOfEveryName(stack)
 	renames := map[string][]innerMove{} // by the module's digest, since several calls may share one
 	for _, block := range doc.Get(grammar.Moved).List() {
 		from := block.Get("from").Str()
 		inner, isInner := splitInner(from, block.Get("to").Str())
-		if module := moduleAt(inner.module); isInner && recorded[from] != "" && module != nil && !module.Declares(TopOf(inner.from)) {
+		if module := moduleAt(inner.module); isInner && recorded[from] != "" && module != nil && !module.Declares(addr.TopOf(inner.from)) {
 			renames[module.Digest] = append(renames[module.Digest], inner)
 		}
 	}
 	var blocks []*jsondoc.Node
 	for _, instance := range moduleInstances(held, next) {
-		module := modules[configOf(instance)]
+		module := modules[addr.ConfigOf(instance)]
 		if module == nil {
 			continue
 		}
@@ -90,8 +90,7 @@ func moduleInstances(held state.Snapshot, next map[string]string) (all []string)
 	}
 	var moved []string
 	for _, instance := range sortedSet(all) {
-		a, _ := parseAddress(afterMoves(instance, next))
-		moved = append(moved, a.modules...)
+		moved = append(moved, addr.ResourceAt(afterMoves(instance, next)).Modules()...)
 	}
 	return sortedSet(moved)
 }
@@ -99,9 +98,9 @@ func moduleInstances(held state.Snapshot, next map[string]string) (all []string)
 // afterMoves follows the moves of a module's instance, of its call, and of the modules around it.
 func afterMoves(instance string, next map[string]string) string {
 	for range len(next) {
-		a, _ := parseAddress(instance)
-		ends := slices.Concat(a.modules, a.calls)
-		i := slices.IndexFunc(ends, func(from string) bool { return next[from] != "" && !Within(instance, next[from]) })
+		a := addr.ResourceAt(instance)
+		ends := slices.Concat(a.Modules(), a.Calls())
+		i := slices.IndexFunc(ends, func(from string) bool { return next[from] != "" && !addr.Within(instance, next[from]) })
 		if i < 0 {
 			break
 		}

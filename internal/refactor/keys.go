@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tfsynth/tfsynth/internal/addr"
 	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
@@ -22,10 +23,10 @@ func rekeyedIn(stack string, c changes) (found []Ambiguity) {
 	gone, come := map[string][]string{}, map[string][]string{}
 	// file puts an instance under its resource, or the outermost module that comes or goes with it under its call.
 	file := func(into map[string][]string, instance change) {
-		a, _ := parseAddress(instance.address)
+		a := addr.ResourceAt(instance.address)
 		owner, address := instance.resource, instance.address
-		if i := slices.IndexFunc(a.modules, func(module string) bool { return !inUse[module] }); i >= 0 {
-			owner, address = a.calls[i], a.modules[i]
+		if i := slices.IndexFunc(a.Modules(), func(module string) bool { return !inUse[module] }); i >= 0 {
+			owner, address = a.Calls()[i], a.Modules()[i]
 		}
 		into[owner] = append(into[owner], address)
 	}

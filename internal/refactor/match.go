@@ -3,6 +3,8 @@ package refactor
 import (
 	"cmp"
 	"slices"
+
+	"github.com/tfsynth/tfsynth/internal/addr"
 )
 
 // side is a unit while it is being matched.
@@ -97,7 +99,7 @@ const (
 func match(old, fresh []*unit, settled []Move, graphs func() graphs) outcome {
 	m := newMatcher(old, fresh, graphs)
 	for _, move := range settled {
-		m.renamed[TopOf(move.From)] = TopOf(move.To)
+		m.renamed[addr.TopOf(move.From)] = addr.TopOf(move.To)
 		m.rehome(homeOf(move.From), homeOf(move.To))
 	}
 	for budget := laterWorkFactor*m.link() + laterWorkExtra; budget > 0 && m.pairSome(); {

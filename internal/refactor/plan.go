@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/tfsynth/tfsynth/internal/addr"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
@@ -44,11 +45,11 @@ func InPlan(p Plan, given []Move) (f Findings, err error) {
 	staying := map[string]bool{}
 	for _, kept := range slices.Concat(c.kept, c.unkeyed) {
 		staying[kept.resource] = true
-		staying[TopOf(kept.address)] = true
+		staying[addr.TopOf(kept.address)] = true
 	}
 	both := sync.OnceValue(func() graphs { return graphs{before: graphBefore(p), after: graphOf(doc(), false)} })
 	callOf := func(c change) string {
-		if top := TopOf(c.address); c.module != "" && !staying[top] {
+		if top := addr.TopOf(c.address); c.module != "" && !staying[top] {
 			return top
 		}
 		return ""
@@ -59,7 +60,7 @@ func InPlan(p Plan, given []Move) (f Findings, err error) {
 	// What is in any other module call is matched resource by resource.
 	settled := calls.addresses()
 	openResourceOf := func(c change) string {
-		if settled[TopOf(c.address)] || staying[c.resource] {
+		if settled[addr.TopOf(c.address)] || staying[c.resource] {
 			return ""
 		}
 		return c.resource
@@ -67,7 +68,7 @@ func InPlan(p Plan, given []Move) (f Findings, err error) {
 	resources := match(unitsOf(p.Stack, c.destroyed, openResourceOf), unitsOf(p.Stack, c.created, openResourceOf), f.Moves, both)
 	emptied := map[string]bool{}
 	for _, pair := range resources.pairs {
-		emptied[TopOf(pair[0].address)] = true
+		emptied[addr.TopOf(pair[0].address)] = true
 	}
 	f.old = slices.DeleteFunc(f.old, func(call *unit) bool { return emptied[call.address] })
 	f.add(resources)
@@ -78,8 +79,8 @@ func InPlan(p Plan, given []Move) (f Findings, err error) {
 // takeGiven returns the moves that lead from something which is held to something which is created, and takes both out.
 func (c *changes) takeGiven(stack string, given []Move, unplanned []change) (moves []Move, err error) {
 	for _, m := range given {
-		isFrom := func(c change) bool { return Within(c.address, m.From) }
-		isTo := func(c change) bool { return Within(c.address, m.To) }
+		isFrom := func(c change) bool { return addr.Within(c.address, m.From) }
+		isTo := func(c change) bool { return addr.Within(c.address, m.To) }
 		held := slices.Concat(c.destroyed, c.unkeyed, c.kept, unplanned)
 		if !slices.ContainsFunc(held, isFrom) || !slices.ContainsFunc(c.created, isTo) {
 			continue
@@ -112,12 +113,12 @@ func (c *changes) releaseSiblings(from, to string) {
 func checkProviders(m Move, held, created []change) error {
 	before := map[string]string{}
 	for _, old := range held {
-		if Within(old.address, m.From) {
+		if addr.Within(old.address, m.From) {
 			before[old.address[len(m.From):]] = old.provider
 		}
 	}
 	for _, fresh := range created {
-		if Within(fresh.address, m.To) && providersDiffer(before[fresh.address[len(m.To):]], fresh.provider) {
+		if addr.Within(fresh.address, m.To) && providersDiffer(before[fresh.address[len(m.To):]], fresh.provider) {
 			return diag.Errorf("", "%s cannot become %s, which has another provider configuration", m.From, m.To).
 				WithFix("if both reach the same object, first change the provider at the old address and apply that")
 		}
@@ -138,7 +139,7 @@ func (p Plan) leftOut(c changes, declared map[string]declaration) (l leftOut) {
 		planned[c.address] = true
 	}
 	for _, held := range p.prior() {
-		config := configOf(held.address)
+		config := addr.ConfigOf(held.address)
 		inState[config] = true
 		if planned[held.address] {
 			continue
@@ -161,7 +162,7 @@ func keptAsDeclared(stack string, staying []change, declared map[string]declarat
 	first := sync.OnceValue(func() map[string]change {
 		byAddress := map[string]change{}
 		for _, kept := range slices.Backward(staying) {
-			byAddress[configOf(kept.address)] = kept
+			byAddress[addr.ConfigOf(kept.address)] = kept
 		}
 		return byAddress
 	})
@@ -211,7 +212,7 @@ func graphBefore(p Plan) *graph {
 	g := newGraph(true)
 	p.eachPrior(func(_ string, resource gjson.Result) {
 		for _, needed := range resource.Get("depends_on").Array() {
-			g.add(TopOf(resource.Get("address").Str), TopOf(needed.Str))
+			g.add(addr.TopOf(resource.Get("address").Str), addr.TopOf(needed.Str))
 		}
 	})
 	return g

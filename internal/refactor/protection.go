@@ -3,6 +3,7 @@ package refactor
 import (
 	"slices"
 
+	"github.com/tfsynth/tfsynth/internal/addr"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 )
 
@@ -19,8 +20,7 @@ type Protection struct {
 func NewProtection(resources []string) Protection {
 	p := Protection{resources: resources, within: map[string]bool{}}
 	for _, resource := range resources {
-		a, _ := parseAddress(resource)
-		for _, address := range append(a.calls, resource) {
+		for _, address := range append(addr.ResourceAt(resource).Calls(), resource) {
 			p.within[address] = true
 		}
 	}
@@ -29,7 +29,7 @@ func NewProtection(resources []string) Protection {
 
 // Covers reports whether a resource, an instance or a module call has anything protected.
 func (p Protection) Covers(address string) bool {
-	return len(p.within) > 0 && p.within[configOf(address)]
+	return len(p.within) > 0 && p.within[addr.ConfigOf(address)]
 }
 
 // Endangered lists what a plan would destroy, although it seems to have moved and is protected.
@@ -70,13 +70,13 @@ func (f Findings) Suspects(p Protection) []string {
 func (f Findings) successors(p Protection) func(address string) bool {
 	isNew, isProtected := map[string]bool{}, map[string]bool{}
 	for _, address := range slices.Concat(addressesOf(f.fresh), f.leftOut.newcomers) {
-		kind := kindAt(address)
+		kind := addr.ResourceAt(address).Type()
 		isNew[kind] = true
 		// Any two calls are of one kind, so there the resources inside decide.
 		isProtected[kind] = isProtected[kind] || kind != grammar.Module && p.Covers(address)
 	}
 	return func(address string) bool {
-		kind := kindAt(address)
+		kind := addr.ResourceAt(address).Type()
 		return isProtected[kind] || isNew[kind] && p.Covers(address)
 	}
 }

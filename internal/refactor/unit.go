@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/addr"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 )
 
@@ -41,12 +42,13 @@ var (
 )
 
 func newUnit(stack, text string) *unit {
-	a, _ := parseAddress(text) // it comes from the engine, or from a document that the engine will judge
-	u := &unit{stack: stack, address: text, kind: a.kind, home: a.home(), values: map[string]string{}, providers: map[string]string{}}
-	for i, name := range strings.Split(a.config, ".") {
-		if i%2 == 1 {
-			u.words = append(u.words, strings.Split(cmp.Or(pathHash.ReplaceAllString(name, ""), name), "_")...)
-		}
+	a := addr.ResourceAt(text)
+	u := &unit{stack: stack, address: text, kind: a.Type(), home: a.Home().String()}
+	u.values = map[string]string{}
+	u.providers = map[string]string{}
+	for _, step := range a {
+		name := cmp.Or(pathHash.ReplaceAllString(step.Name, ""), step.Name)
+		u.words = append(u.words, strings.Split(name, "_")...)
 	}
 	return u
 }

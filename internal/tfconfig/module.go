@@ -199,3 +199,17 @@ func (m *Module) Declares(address string) bool {
 	call, isCall := strings.CutPrefix(address, grammar.Module+".")
 	return m.Resources[address] || isCall && m.Calls[call] != nil
 }
+
+// Declared lists, in order, the addresses of m's managed resources and module calls.
+func (m *Module) Declared() (addresses []string) {
+	for address := range m.Resources {
+		if grammar.ReferenceOf(strings.Split(address, ".")).Kind == grammar.Resource {
+			addresses = append(addresses, address)
+		}
+	}
+	for name := range m.Calls {
+		addresses = append(addresses, grammar.AddressOf(grammar.Module, name))
+	}
+	slices.Sort(addresses)
+	return addresses
+}
