@@ -3,6 +3,7 @@
 package config
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/diag"
@@ -27,35 +28,65 @@ type Block struct {
 	Blocks    []*Block
 	// Comment is the text under "//" in JSON.
 	Comment string
+	// InOverride says that it stands in an override file.
+	InOverride bool
+	// Written is set for a skimmed block, until another is merged into it.
+	Written *Written
+
+	overriddenAt Position
 }
+
+// LastSetAt is the position of the last block that was merged into b, or else its own.
+func (b *Block) LastSetAt() Position { return cmp.Or(b.overriddenAt, b.Position) }
 
 // Argument is a name with its value.
 type Argument struct {
 	Position
-	Name  string
-	Value *expr.Node
+	Name string
+	// In a skimmed block Value is nil, and Written is set.
+	Value   *expr.Node
+	Written *Written
 }
 
-// Get returns an argument's value, or nil.
-func (b *Block) Get(name string) *expr.Node {
+// index returns that of an argument, or -1.
+func (b *Block) index(name string) int {
 	for i := 0; b != nil && i < len(b.Arguments); i++ {
 		if b.Arguments[i].Name == name {
-			return b.Arguments[i].Value
+			return i
 		}
+	}
+	return -1
+}
+
+// Get returns an argument's value, or nil. In a skimmed block it reads it anew each time.
+func (b *Block) Get(name string) *expr.Node {
+	switch i := b.index(name); {
+	case i < 0:
+		return nil
+	case b.Arguments[i].Written != nil:
+		return b.Arguments[i].Written.Node()
+	default:
+		return b.Arguments[i].Value
+	}
+}
+
+// AsWritten returns an argument of a skimmed block, or nil.
+func (b *Block) AsWritten(name string) *Written {
+	if i := b.index(name); i >= 0 {
+		return b.Arguments[i].Written
 	}
 	return nil
 }
 
 // Set gives an argument a value, or with nil removes it.
 func (b *Block) Set(name string, value *expr.Node) {
-	i := slices.IndexFunc(b.Arguments, func(a Argument) bool { return a.Name == name })
-	switch {
+	switch i := b.index(name); {
 	case i >= 0 && value == nil:
 		b.Arguments = slices.Delete(b.Arguments, i, i+1)
 	case i >= 0:
 		b.Arguments[i].Value = value
 	case value != nil:
-		b.Arguments = append(b.Arguments, Argument{b.Position, name, value})
+		b.Arguments = append(b.Arguments, Argument{Position: b.Position, Name: name, Value: value})
 	}
 }
 
@@ -101,8 +132,8 @@ func (b *Block) Iterator() string {
 // Address is how expressions and messages name a top-level block, as in var.region or aws_vpc.main.
 func (b *Block) Address() string {
 	address := grammar.AddressOf(b.Type, b.Labels...)
-	if alias := b.Get(grammar.Alias).Str(); b.Type == grammar.Provider && alias != "" {
-		return address + "." + alias
+	if b.Type == grammar.Provider && b.Get(grammar.Alias).Str() != "" {
+		return address + "." + b.Get(grammar.Alias).Str()
 	}
 	return address
 }

@@ -30,7 +30,7 @@ func asBlocks(a Argument, shape Shape) (blocks []*Block) {
 			if content == nil {
 				return nil
 			}
-			over := Argument{a.at(piece), grammar.ForEach, piece.Items[0]}
+			over := Argument{Position: a.at(piece), Name: grammar.ForEach, Value: piece.Items[0]}
 			blocks = append(blocks, &Block{Position: over.Position, Type: grammar.Dynamic, Labels: []string{a.Name}, Arguments: []Argument{over}, Blocks: []*Block{content}})
 		default:
 			return nil
@@ -55,7 +55,7 @@ func (a Argument) block(blockType string, object *expr.Node, shape Shape) *Block
 	}
 	b := &Block{Position: a.at(object), Type: blockType}
 	for i, key := range keys {
-		b.Arguments = append(b.Arguments, Argument{a.at(object.Items[2*i]), key, object.Items[2*i+1]})
+		b.Arguments = append(b.Arguments, Argument{Position: a.at(object.Items[2*i]), Name: key, Value: object.Items[2*i+1]})
 	}
 	return b
 }
@@ -84,7 +84,7 @@ func (b *Block) simplifyLoop() {
 }
 
 func isOneConstant(n *expr.Node) bool {
-	return n.Is(expr.Tuple) && len(n.Items) == 1 && slices.Contains([]expr.Kind{expr.Number, expr.Bool, expr.Text}, n.Items[0].Kind)
+	return n.Is(expr.Tuple) && len(n.Items) == 1 && n.Items[0].IsScalar()
 }
 
 // Mentions reports whether a name stands anywhere in b, or is bound there.

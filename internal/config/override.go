@@ -1,6 +1,8 @@
 package config
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/diag"
@@ -8,35 +10,73 @@ import (
 	"github.com/tfsynth/tfsynth/internal/grammar"
 )
 
-// override applies a block of an override file as the engine does, which is not always as its manual says.
-// What the engines refuse, or merge in a way that one block cannot say, is an error.
-func (r *Reader) override(blocks []*Block, with *Block) ([]*Block, error) {
+// merged applies the blocks of override files as the engine does, which is not always as its manual says. What the engines refuse,
+// or merge in a way that one block cannot say, is an error. The blocks are then still merged as well as may be.
+func (r *Reader) merged(all []*Block) ([]*Block, error) {
+	inOverride := func(b *Block) bool { return b.InOverride }
+	if !slices.ContainsFunc(all, inOverride) {
+		return all, nil
+	}
+	m := merger{tofu: r.tofu, named: map[string]*Block{}}
+	for _, b := range all {
+		if !b.InOverride {
+			m.add(b)
+		}
+	}
+	var errs []error
+	for _, b := range all {
+		if b.InOverride {
+			errs = append(errs, m.override(b))
+		}
+	}
+	return m.blocks, errors.Join(errs...)
+}
+
+type merger struct {
+	tofu   bool
+	blocks []*Block
+	// named has the first block at each address. That of a local value is the block that holds it.
+	named map[string]*Block
+}
+
+func (m *merger) add(b *Block) {
+	m.blocks = append(m.blocks, b)
+	name := func(address string) { m.named[address] = cmp.Or(m.named[address], b) }
+	if len(b.Labels) > 0 {
+		name(b.Address())
+	}
+	if b.Type == grammar.Locals {
+		for _, a := range b.Arguments {
+			name(LocalAddress(a.Name))
+		}
+	}
+}
+
+func (m *merger) override(with *Block) error {
 	switch with.Type {
 	case grammar.Terraform:
-		return overrideSettings(blocks, with)
+		return m.overrideSettings(with)
 	case grammar.Locals:
-		return blocks, overrideLocals(blocks, with)
+		return m.overrideLocals(with)
 	case grammar.Ephemeral:
-		if !r.tofu {
-			return blocks, nil
+		if !m.tofu {
+			return nil
 		}
 	case grammar.Check, grammar.Action:
-		return blocks, cannotMerge(with.Position, "the "+with.Type+" block")
+		m.add(with)
+		return cannotMerge(with.Position, "the "+with.Type+" block")
 	}
-	i := slices.IndexFunc(blocks, func(b *Block) bool { return len(b.Labels) > 0 && b.Address() == with.Address() })
-	switch {
-	case i >= 0:
-		if err := checkOverride(blocks[i], with); err != nil {
-			return blocks, err
-		}
-		dropIgnored(blocks[i], with)
-		blocks[i].merge(with)
-	case with.Type == grammar.Provider && with.Get(grammar.Alias) == nil:
-		blocks = append(blocks, with)
-	default:
-		return blocks, nothingToOverride(with.Position, with.Address())
+	if b := m.named[with.Address()]; b != nil {
+		err := checkOverride(b, with)
+		dropIgnored(b, with)
+		b.merge(with)
+		return err
 	}
-	return blocks, nil
+	m.add(with)
+	if with.Type == grammar.Provider && with.Get(grammar.Alias) == nil {
+		return nil
+	}
+	return nothingToOverride(with.Position, with.Address())
 }
 
 func nothingToOverride(at Position, address string) error {
@@ -48,15 +88,16 @@ func cannotMerge(at Position, what string) error {
 		WithFix("make that change in the block that it overrides")
 }
 
-func overrideLocals(blocks []*Block, with *Block) error {
+func (m *merger) overrideLocals(with *Block) error {
+	alone := &Block{Position: with.Position, Type: with.Type, InOverride: true}
 	for _, a := range with.Arguments {
-		i := slices.IndexFunc(blocks, func(b *Block) bool { return b.Type == grammar.Locals && b.Get(a.Name) != nil })
-		if i < 0 {
-			return nothingToOverride(a.Position, LocalAddress(a.Name))
-		}
-		blocks[i].replace(a)
+		cmp.Or(m.named[LocalAddress(a.Name)], alone).replace(a)
 	}
-	return nil
+	if len(alone.Arguments) == 0 {
+		return nil
+	}
+	m.add(alone)
+	return nothingToOverride(alone.Arguments[0].Position, LocalAddress(alone.Arguments[0].Name))
 }
 
 func isEmpty(n *expr.Node) bool { return (n.Is(expr.Tuple) || n.Is(expr.Object)) && len(n.Items) == 0 }
@@ -126,8 +167,11 @@ func dropIgnored(b, with *Block) {
 
 // replace puts an argument in the place of the one of its name, and keeps the position that it came from.
 func (b *Block) replace(a Argument) {
-	b.Set(a.Name, a.Value)
-	b.Arguments[slices.IndexFunc(b.Arguments, func(other Argument) bool { return other.Name == a.Name })] = a
+	if i := b.index(a.Name); i >= 0 {
+		b.Arguments[i] = a
+	} else {
+		b.Arguments = append(b.Arguments, a)
+	}
 	b.drop(a.Name)
 }
 
@@ -137,6 +181,8 @@ func (b *Block) drop(blockType string) {
 
 // merge replaces arguments one by one, and nested blocks by type. Only a lifecycle is merged in turn.
 func (b *Block) merge(with *Block) {
+	b.Written = nil
+	b.overriddenAt = with.Position
 	for _, a := range with.Arguments {
 		b.replace(a)
 	}
@@ -153,20 +199,20 @@ func (b *Block) merge(with *Block) {
 	b.Blocks = append(b.Blocks, added...)
 }
 
-func overrideSettings(blocks []*Block, with *Block) ([]*Block, error) {
+func (m *merger) overrideSettings(with *Block) error {
 	with.drop("provider_meta") // which the engines pass over
-	for _, b := range OfType(blocks, grammar.Terraform) {
+	var errs []error
+	for _, b := range OfType(m.blocks, grammar.Terraform) {
 		if own, overriding := b.Nested(grammar.Encryption), with.Nested(grammar.Encryption); own != nil && overriding != nil {
 			with.drop(grammar.Encryption)
-			if err := own.mergeEncryption(overriding); err != nil {
-				return blocks, err
-			}
+			errs = append(errs, own.mergeEncryption(overriding))
 		}
 		if b.File != with.File {
 			b.yieldSettings(with)
 		}
 	}
-	return append(blocks, with), nil
+	m.add(with)
+	return errors.Join(errs...)
 }
 
 // yieldSettings removes from a terraform block what another sets.

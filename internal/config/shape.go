@@ -15,6 +15,7 @@ type Reader struct {
 	tofu      bool
 	providers func(localName string) (schema.Provider, error)
 	converts  bool
+	skims     bool
 	provided  sync.Map // of func() (Shape, error), by kind, type and provider
 }
 
@@ -37,7 +38,7 @@ type Shape struct {
 // shapeOf returns that of a top-level block, or of a data source in a check. Provider is its provider argument, or "".
 func (r *Reader) shapeOf(kind string, labels []string, provider string) (Shape, error) {
 	own := Shape{Body: r.top.Blocks[kind]}
-	if !own.Provided && kind != grammar.Action {
+	if !own.Provided && kind != grammar.Action || r.skims {
 		return own, nil
 	}
 	typeName, local := labels[0], grammar.ProviderOf(labels[0], strings.Split(provider, "[")[0])

@@ -113,6 +113,17 @@ func unquoted(n *expr.Node) (*expr.Node, error) {
 	return read, nil
 }
 
+// NamesIn returns those that a reference starts with, whether it is in quotes or not, up to its first index. N may be nil.
+func NamesIn(n *expr.Node) []string {
+	if n.Is(expr.Text) {
+		n, _ = unquoted(n) // the engine says what is wrong with it
+	}
+	for n != nil && n.Dotted() == nil && len(n.Items) > 0 {
+		n = n.Items[0]
+	}
+	return n.Dotted()
+}
+
 // requirement reads an entry of required_providers, which before Terraform 0.13 was a version alone.
 func requirement(n *expr.Node) (_ *expr.Node, err error) {
 	if n.Kind == expr.Text {

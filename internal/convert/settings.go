@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/internal/filetree"
@@ -46,7 +47,7 @@ func (c *Conversion) readSettings() (all []setting) {
 			}
 		case tfconfig.IsConfiguration(name) || stack.IsEngines(entry.Name()) || !fsutil.Exists(file):
 		case tfconfig.IsVariableFile(name) || backendFile.MatchString(name):
-			values, _ := tfconfig.ReadSettings(tfconfig.File{Path: file, Name: name}, true)
+			values, _ := tfconfig.ReadSettings(config.File{Path: file, Name: name}, true)
 			all = append(all, setting{name: name, values: values})
 		}
 		return nil //nolint:nilerr // what cannot be listed cannot be copied
@@ -168,7 +169,7 @@ func (c *Conversion) ignoreRules(ignored map[string]bool) (string, error) {
 		if slices.ContainsFunc(c.copies, func(e filetree.Entry) bool { return e.Name == name }) {
 			continue
 		}
-		text, err := tfconfig.File{Path: fsutil.Abs(c.Source.Dir, name), Name: path.Join(c.Source.Label, name)}.Text()
+		text, err := config.File{Path: fsutil.Abs(c.Source.Dir, name), Name: path.Join(c.Source.Label, name)}.Text()
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return "", err
 		}

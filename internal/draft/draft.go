@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/glob"
@@ -53,7 +54,7 @@ type Choices struct {
 	// FormerNames has the earlier names of the stacks that were renamed.
 	FormerNames map[string][]string
 	// OwnVersions, if set, returns a versions file that stands in for the one in a stack's folder, where the versions are the user's.
-	OwnVersions func(stack string) (tfconfig.File, bool)
+	OwnVersions func(stack string) (config.File, bool)
 }
 
 // Output is the output folder as the last run left it.
@@ -119,12 +120,12 @@ func (d *Draft) addUserFiles(p *project.Project, out Output, choices Choices, re
 		}
 	}
 	for _, file := range d.Files {
-		files[file.Name] = tfconfig.File{Path: file.Source, Name: "the app's stacks/" + d.Name + "/" + file.Name}
+		files[file.Name] = config.File{Path: file.Source, Name: "the app's stacks/" + d.Name + "/" + file.Name}
 	}
 	for _, file := range d.Included {
-		files[file.Name] = tfconfig.File{Path: file.Source, Name: fsutil.Show(p.Dir, file.Source)}
+		files[file.Name] = config.File{Path: file.Source, Name: fsutil.Show(p.Dir, file.Source)}
 	}
-	var read []tfconfig.File
+	var read []config.File
 	for _, name := range tfconfig.Read(slices.Sorted(maps.Keys(files)), choices.Tofu) {
 		read = append(read, files[name])
 	}
@@ -138,15 +139,15 @@ func (d *Draft) addUserFiles(p *project.Project, out Output, choices Choices, re
 }
 
 // filesInFolder returns, by name, the Terraform files that the user has put in the stack's folder.
-func (d Draft) filesInFolder(out Output) (map[string]tfconfig.File, error) {
-	files := map[string]tfconfig.File{}
+func (d Draft) filesInFolder(out Output) (map[string]config.File, error) {
+	files := map[string]config.File{}
 	entries, _ := os.ReadDir(d.Folder)
 	for _, entry := range entries {
 		name := entry.Name()
 		if entry.IsDir() || !tfconfig.IsConfiguration(name) {
 			continue
 		}
-		file, ours := tfconfig.File{Path: filepath.Join(d.Folder, name), Name: path.Join(d.FolderLabel, name)}, out.Wrote(d.Name, name)
+		file, ours := config.File{Path: filepath.Join(d.Folder, name), Name: path.Join(d.FolderLabel, name)}, out.Wrote(d.Name, name)
 		if name == protocol.VersionsFile && d.Placement != project.Inline {
 			ours = d.Placement == project.InFile || out.Copied(d.Name, name)
 		}

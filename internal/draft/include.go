@@ -9,6 +9,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/filetree"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
@@ -54,10 +55,10 @@ func Unclaimed(p *project.Project, roster project.Roster, tofu bool) map[project
 			continue
 		}
 		listed, _ := listIncluded(p, include, func(*diag.Diagnostic) {}) // what is wrong with them is for their own stack to say
-		var files []tfconfig.File
+		var files []config.File
 		for _, file := range listed {
 			if len(tfconfig.Read([]string{file.Name}, tofu)) > 0 && !strings.Contains(file.Name, "/") {
-				files = append(files, tfconfig.File{Path: file.Source, Name: file.Name})
+				files = append(files, config.File{Path: file.Source, Name: file.Name})
 			}
 		}
 		all[include], _ = tfconfig.Load(files)

@@ -60,9 +60,9 @@ func (t Target) Folder(stack string) string {
 func (t Target) label(path string) string { return fsutil.Show(t.project.Dir, path) }
 
 // OwnVersions returns the versions file in a stack's export, for a run that leaves it to the user.
-func (t Target) OwnVersions(stack string) (tfconfig.File, bool) {
+func (t Target) OwnVersions(stack string) (config.File, bool) {
 	path := filepath.Join(t.Folder(stack), protocol.NativeVersionsFile)
-	return tfconfig.File{Path: path, Name: t.label(path)}, fsutil.Exists(path)
+	return config.File{Path: path, Name: t.label(path)}, fsutil.Exists(path)
 }
 
 // Stack is one to export.

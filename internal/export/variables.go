@@ -32,7 +32,7 @@ func (t Target) variableLinks(ctx context.Context, s Stack) ([]stack.File, error
 	dir, defaults := t.Folder(s.Name), s.defaults()
 	own, err := namesSetIn(dir)
 	errs := []error{err}
-	inOutput := slices.DeleteFunc(variables.Automatic(s.Folder), func(f tfconfig.File) bool { return !slices.Contains(s.DataFiles, f.Name) })
+	inOutput := slices.DeleteFunc(variables.Automatic(s.Folder), func(f config.File) bool { return !slices.Contains(s.DataFiles, f.Name) })
 	var links []stack.File
 	isNeeded := false
 	for i, file := range slices.Concat(inOutput, variables.Automatic(t.project.Dir)) {

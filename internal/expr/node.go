@@ -96,6 +96,9 @@ func (n *Node) Parts() []*Node {
 // Is reports whether n exists and is of a kind.
 func (n *Node) Is(kind Kind) bool { return n != nil && n.Kind == kind }
 
+// IsScalar reports whether n is a literal number, boolean or text.
+func (n *Node) IsScalar() bool { return n.Is(Number) || n.Is(Bool) || n.Is(Text) }
+
 // Str returns a text, and "" for anything else.
 func (n *Node) Str() string {
 	if n.Is(Text) {

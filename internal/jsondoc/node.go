@@ -29,11 +29,13 @@ func (k Kind) String() string {
 
 // Node is one JSON value.
 type Node struct {
-	Kind   Kind
-	Line   int32  // of the value, or of its key; 0 when it came from no file
-	Text   string // a string's value, or a number or boolean as typed
-	Items  []*Node
-	Fields []Field
+	Kind Kind
+	Line int32 // of the value, or of its key; 0 when it came from no file
+	// Start and End are the value's offsets in the decoded text of that file. A copy has none.
+	Start, End int32
+	Text       string // a string's value, or a number or boolean as typed
+	Items      []*Node
+	Fields     []Field
 }
 
 // Field is a member of an object.

@@ -2,10 +2,10 @@ package stack
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/addr"
+	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
@@ -33,7 +33,12 @@ func (s *Stack) CompleteProviders(sourceOf func(name string) string) {
 	for block := range s.Resources() {
 		require(block.providerName())
 	}
-	for _, block := range slices.Concat(s.actions(), s.importsWithoutResource()) {
+	if actions := s.Doc.Get(grammar.Action); actions != nil { // which are not normalized
+		for _, action := range config.SkimJSON(jsondoc.NewObject().Add(grammar.Action, actions)) {
+			require(action.ProviderName())
+		}
+	}
+	for _, block := range s.importsWithoutResource() {
 		require(block.providerName())
 	}
 	s.Doc.EachString(func(n *jsondoc.Node) {
@@ -49,22 +54,6 @@ func (s *Stack) CompleteProviders(sourceOf func(name string) string) {
 			entry.Set("source", jsondoc.NewString(cmp.Or(sourceOf(name), addr.Implied(name).String())))
 		}
 	}
-}
-
-// actions lists the action blocks, whose levels may each be arrays.
-func (s *Stack) actions() (blocks []Block) {
-	for _, types := range s.Doc.Get(grammar.Action).List() {
-		for actionType, levels := range types.Members() {
-			for _, names := range levels.List() {
-				for name, bodies := range names.Members() {
-					for _, body := range bodies.List() {
-						blocks = append(blocks, Block{grammar.Action, actionType, name, body})
-					}
-				}
-			}
-		}
-	}
-	return blocks
 }
 
 // importsWithoutResource lists the import blocks whose resource the engine is to generate.

@@ -161,7 +161,7 @@ func (b *builder) lineAt(offset int) int32 {
 }
 
 func (b *builder) node(v *hujson.Value) *jsondoc.Node {
-	n := &jsondoc.Node{Line: b.lineAt(v.StartOffset)}
+	n := &jsondoc.Node{Line: b.lineAt(v.StartOffset), Start: int32(v.StartOffset), End: int32(v.EndOffset)}
 	switch value := v.Value.(type) {
 	case *hujson.Object:
 		n.Kind = jsondoc.Object

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/textfile"
 )
@@ -27,7 +28,7 @@ func Apply(edits []Edit) error {
 	}
 	var files []fsutil.Edit
 	for _, path := range slices.Sorted(maps.Keys(byPath)) {
-		file, err := editOf(File{path, byPath[path][0].At.File.Name}, byPath[path])
+		file, err := editOf(config.File{Path: path, Name: byPath[path][0].At.File.Name}, byPath[path])
 		if err != nil {
 			return err
 		}
@@ -36,7 +37,7 @@ func Apply(edits []Edit) error {
 	return fsutil.Apply(files...)
 }
 
-func editOf(file File, edits []Edit) (fsutil.Edit, error) {
+func editOf(file config.File, edits []Edit) (fsutil.Edit, error) {
 	original, err := textfile.Read(file.Path, file.Name, textfile.MaxStack)
 	if err != nil {
 		return fsutil.Edit{}, err

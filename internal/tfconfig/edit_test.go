@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/tfconfig"
 )
 
@@ -23,7 +24,7 @@ func TestAnEditChangesNothingElse(t *testing.T) {
 		if err := os.WriteFile(path, []byte(strings.Replace(c.file, "ENTRY", c.entry, 1)), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		m, err := tfconfig.Load([]tfconfig.File{{Path: path, Name: c.name}})
+		m, err := tfconfig.Load([]config.File{{Path: path, Name: c.name}})
 		if err != nil {
 			t.Fatal(err)
 		}

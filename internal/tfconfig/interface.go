@@ -6,9 +6,12 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfsynth/tfsynth/internal/config"
+	"github.com/tfsynth/tfsynth/internal/expr"
+	"github.com/tfsynth/tfsynth/internal/grammar"
+	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/schema"
 )
 
@@ -16,17 +19,22 @@ import (
 // their expressions where that is certain. Resource returns the schema of a resource type, or nil.
 func (m *Module) Interface(resource func(kind, typeName string) *schema.Block) *schema.Module {
 	s := &schema.Module{
-		Inputs: schema.Block{Attributes: map[string]*schema.Attribute{}}, Outputs: schema.Block{Attributes: map[string]*schema.Attribute{}},
+		Inputs:  schema.Block{Attributes: map[string]*schema.Attribute{}},
+		Outputs: schema.Block{Attributes: map[string]*schema.Attribute{}},
 	}
 	for name, v := range m.Variables {
 		s.Inputs.Attributes[name] = &schema.Attribute{
-			Type: declaredType(v.Type), Description: v.Description + " " + v.Deprecated, Deprecated: v.Deprecated != "", Required: v.Required, Optional: true,
+			Type:        declaredType(v.Type),
+			Description: v.Description + " " + v.Deprecated,
+			Deprecated:  v.Deprecated != "",
+			Required:    v.Required,
+			Optional:    true,
 		}
 	}
 	for name, o := range m.Outputs {
-		t := declaredType(o.Type)
-		if o.Type == nil {
-			t = (&inference{module: m, resource: resource}).typeOf(o.Value)
+		t := declaredType(o.declared.Syntax())
+		if o.declared == nil {
+			t = (&inference{module: m, resource: resource}).typeOf(o.value)
 		}
 		s.Outputs.Attributes[name] = &schema.Attribute{Type: t, Description: o.Description, Computed: true}
 	}
@@ -40,11 +48,11 @@ func (m *Module) Interface(resource func(kind, typeName string) *schema.Block) *
 
 var unknown = schema.Type{Kind: schema.Dynamic}
 
-func declaredType(expr hcl.Expression) schema.Type {
-	if expr == nil {
+func declaredType(constraint hcl.Expression) schema.Type {
+	if constraint == nil {
 		return unknown
 	}
-	t, _, problems := typeexpr.TypeConstraintWithDefaults(expr)
+	t, _, problems := typeexpr.TypeConstraintWithDefaults(constraint)
 	if problems.HasErrors() {
 		return unknown
 	}
@@ -83,8 +91,8 @@ type inference struct {
 // instances is the kind of a resource before it is known whether it has a count: an index leaves it an object.
 const instances schema.Kind = "instances"
 
-func (in *inference) typeOf(expr hcl.Expression) schema.Type {
-	t := in.infer(expr)
+func (in *inference) typeOf(value *config.Written) schema.Type {
+	t := in.written(value)
 	for inner := &t; inner != nil; inner = inner.Element {
 		if inner.Kind == instances {
 			return unknown
@@ -93,111 +101,116 @@ func (in *inference) typeOf(expr hcl.Expression) schema.Type {
 	return t
 }
 
-var resultKinds = map[string]schema.Kind{
-	"format": schema.String, "join": schema.String, "jsonencode": schema.String, "yamlencode": schema.String, "lower": schema.String,
-	"upper": schema.String, "replace": schema.String, "trimspace": schema.String, "base64encode": schema.String, "tostring": schema.String,
-	"length": schema.Number, "tonumber": schema.Number, "contains": schema.Bool, "can": schema.Bool, "tobool": schema.Bool,
+// resultKinds has those of functions, and of operators with two operands.
+var resultKinds = map[schema.Kind][]string{
+	schema.String: {"format", "join", "jsonencode", "yamlencode", "lower", "upper", "replace", "trimspace", "base64encode", "tostring"},
+	schema.Number: {"length", "tonumber", "+", "-", "*", "/", "%"},
+	schema.Bool:   {"contains", "can", "tobool", "&&", "||", "==", "!=", "<", "<=", ">", ">="},
 }
 
-func (in *inference) infer(expr hcl.Expression) schema.Type {
+func (in *inference) written(value *config.Written) schema.Type {
+	if inJSON := value.JSON(); inJSON != nil && !inJSON.Is(jsondoc.String) {
+		literal, _ := value.Syntax().Value(nil)
+		return fromCty(literal.Type())
+	}
+	return in.infer(value.Node(), unknown)
+}
+
+// infer takes the type of the item, within a splat. Generated code has the types that it gives, so it must not learn new ones.
+func (in *inference) infer(n *expr.Node, item schema.Type) schema.Type {
 	in.steps++
-	if expr == nil || in.steps > 1000 {
+	if n == nil || in.steps > 1000 {
 		return unknown
 	}
-	switch e := expr.(type) {
-	case *hclsyntax.LiteralValueExpr:
-		return fromCty(e.Val.Type())
-	case *hclsyntax.TemplateExpr:
+	if names := n.Dotted(); names != nil {
+		return in.reference(grammar.ReferenceOf(names))
+	}
+	switch {
+	case n.Is(expr.Text) || n.Is(expr.Template):
 		return schema.Type{Kind: schema.String}
-	case *hclsyntax.TemplateWrapExpr:
-		return in.infer(e.Wrapped)
-	case *hclsyntax.ParenthesesExpr:
-		return in.infer(e.Expression)
-	case *hclsyntax.BinaryOpExpr:
-		return fromCty(e.Op.Type)
-	case *hclsyntax.ConditionalExpr:
-		if t := in.infer(e.TrueResult); t.Kind != schema.Dynamic {
+	case n.Is(expr.Bool):
+		return schema.Type{Kind: schema.Bool}
+	case n.Is(expr.Number) && n.Text[0] != '-':
+		return schema.Type{Kind: schema.Number}
+	case n.Is(expr.Item):
+		return item
+	case n.Is(expr.Attribute):
+		return member(in.infer(n.Items[0], item), n.Text)
+	case n.Is(expr.Index):
+		return element(in.infer(n.Items[0], item))
+	case n.Is(expr.Splat) && !n.Items[1].Is(expr.Item) && isFixedPath(n.Items[1]):
+		each := in.infer(n.Items[1], element(in.infer(n.Items[0], item)))
+		return schema.Type{Kind: schema.List, Element: &each}
+	case n.Is(expr.Operator) && n.Text == expr.Choice:
+		if t := in.infer(n.Items[1], item); t.Kind != schema.Dynamic {
 			return t
 		}
-		return in.infer(e.FalseResult)
-	case *hclsyntax.ScopeTraversalExpr:
-		return in.reference(e.Traversal)
-	case *hclsyntax.RelativeTraversalExpr:
-		return follow(in.infer(e.Source), e.Traversal)
-	case *hclsyntax.IndexExpr:
-		return follow(in.infer(e.Collection), hcl.Traversal{hcl.TraverseIndex{}})
-	case *hclsyntax.SplatExpr:
-		if each, ok := e.Each.(*hclsyntax.RelativeTraversalExpr); ok && each.Source == hclsyntax.Expression(e.Item) {
-			return schema.Type{Kind: schema.List, Element: new(follow(in.infer(e.Source), append(hcl.Traversal{hcl.TraverseIndex{}}, each.Traversal...)))}
-		}
-	case *hclsyntax.FunctionCallExpr:
-		return in.call(e)
-	case hclsyntax.Expression:
-	default: // JSON syntax, in which a string is a template
-		if parsed, problems := hclsyntax.ParseTemplate([]byte(literal(expr)), "", hcl.InitialPos); !problems.HasErrors() {
-			if value, _ := expr.Value(nil); value.Type() != cty.String {
-				return fromCty(value.Type())
-			}
-			return in.infer(parsed)
-		}
+		return in.infer(n.Items[2], item)
+	case n.Is(expr.Operator) && len(n.Items) == 2, n.Is(expr.Call):
+		return in.result(n)
 	}
 	return unknown
 }
 
-func (in *inference) call(e *hclsyntax.FunctionCallExpr) schema.Type {
+// isFixedPath reports whether only names and literal keys lead from a splat's item to n.
+func isFixedPath(n *expr.Node) bool {
+	return n.Is(expr.Item) || (n.Is(expr.Attribute) || n.Is(expr.Index) && n.Items[1].IsScalar()) && isFixedPath(n.Items[0])
+}
+
+func (in *inference) result(n *expr.Node) schema.Type {
+	for kind, names := range resultKinds {
+		if slices.Contains(names, n.Text) {
+			return schema.Type{Kind: kind}
+		}
+	}
+	if len(n.Items) == 0 || n.Flag {
+		return unknown
+	}
+	switch n.Text {
+	case "try", "coalesce", "concat", "compact", "distinct", "sensitive", "nonsensitive":
+		return in.infer(n.Items[0], unknown)
+	case "one", "element":
+		return element(in.infer(n.Items[0], unknown))
+	}
+	return unknown
+}
+
+func (in *inference) reference(r grammar.Reference) schema.Type {
+	t := unknown
 	switch {
-	case resultKinds[e.Name] != "":
-		return schema.Type{Kind: resultKinds[e.Name]}
-	case len(e.Args) == 0 || e.ExpandFinal:
-	case slices.Contains([]string{"try", "coalesce", "concat", "compact", "distinct", "sensitive", "nonsensitive"}, e.Name):
-		return in.infer(e.Args[0])
-	case e.Name == "one" || e.Name == "element":
-		return follow(in.infer(e.Args[0]), hcl.Traversal{hcl.TraverseIndex{}})
-	}
-	return unknown
-}
-
-func (in *inference) reference(traversal hcl.Traversal) schema.Type {
-	kind, name := "resource", func(i int) string {
-		step, _ := append(traversal, nil, nil)[i].(hcl.TraverseAttr)
-		return step.Name
-	}
-	typeName, rest := traversal.RootName(), traversal[min(2, len(traversal)):]
-	switch typeName {
-	case "var":
-		if v := in.module.Variables[name(1)]; v != nil {
-			return follow(declaredType(v.Type), rest)
-		}
-		return unknown
-	case "local":
-		return follow(in.infer(in.module.Locals[name(1)]), rest)
-	case "path", "terraform":
+	case r.Head[0] == "path" || r.Head[0] == grammar.Terraform:
 		return schema.Type{Kind: schema.String}
-	case "module", "each", "count", "self", "ephemeral":
-		return unknown
-	case "data":
-		kind, typeName, rest = "data", name(1), traversal[min(3, len(traversal)):]
-	}
-	block := in.resource(kind, typeName)
-	if block == nil {
-		return unknown
-	}
-	return follow(schema.Type{Kind: instances, Attributes: block.Value().Attributes}, rest)
-}
-
-func follow(t schema.Type, steps hcl.Traversal) schema.Type {
-	for _, step := range steps {
-		attr, isAttr := step.(hcl.TraverseAttr)
-		switch {
-		case isAttr && t.Attributes[attr.Name] != nil:
-			t = t.Attributes[attr.Name].Type
-		case t.Element != nil && (!isAttr || t.Kind == schema.Map):
-			t = *t.Element
-		case !isAttr && t.Kind == instances:
-			t.Kind = schema.Object
-		default:
-			return unknown
+	case r.Kind == grammar.Variable && in.module.Variables[r.Name] != nil:
+		t = declaredType(in.module.Variables[r.Name].Type)
+	case r.Kind == grammar.Locals:
+		t = in.written(in.module.Locals[r.Name])
+	case r.Kind == grammar.Resource || r.Kind == grammar.Data:
+		if block := in.resource(r.Kind, r.Type); block != nil {
+			t = schema.Type{Kind: instances, Attributes: block.Value().Attributes}
 		}
+	}
+	for _, name := range r.Rest {
+		t = member(t, name)
 	}
 	return t
+}
+
+func member(t schema.Type, name string) schema.Type {
+	switch {
+	case t.Attributes[name] != nil:
+		return t.Attributes[name].Type
+	case t.Kind == schema.Map:
+		return element(t)
+	}
+	return unknown
+}
+
+func element(t schema.Type) schema.Type {
+	switch {
+	case t.Element != nil:
+		return *t.Element
+	case t.Kind == instances:
+		return schema.Type{Kind: schema.Object, Attributes: t.Attributes}
+	}
+	return unknown
 }

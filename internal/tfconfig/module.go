@@ -1,9 +1,9 @@
 // Package tfconfig reads, from Terraform files that people wrote, what bears on versions, backends and
-// bindings. Reading them ourselves is what lets a run with nothing new start no engine.
+// bindings. It is a view of the blocks that config skims.
+// Reading them ourselves is what lets a run with nothing new start no engine.
 package tfconfig
 
 import (
-	"bytes"
 	"errors"
 	"os"
 	"path"
@@ -13,11 +13,10 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
-	"github.com/tfsynth/tfsynth/internal/textfile"
 )
 
 // Module is the files of one folder, with override files applied.
@@ -36,17 +35,14 @@ type Module struct {
 	Protected []string
 	Variables map[string]*Variable
 	Outputs   map[string]*Output
-	Locals    map[string]hcl.Expression
-	Files     []File
+	Locals    map[string]*config.Written
+	Files     []config.File
 	// Digest changes with the files' content, but not with their line ends.
 	Digest string
 	// ConfiguresProviders says that there is a provider block.
 	ConfiguresProviders bool
 	// ImportsUndeclared says that an import block names a resource for which the engine has to generate the configuration.
 	ImportsUndeclared bool
-
-	blockVersions map[[2]string]Literal // of provider blocks, by name and alias
-	imports       hcl.Blocks
 }
 
 // Requirement is a provider that a module needs.
@@ -64,7 +60,7 @@ type Requirement struct {
 // Literal is a string in a file. Start and End are offsets in the decoded text, and take in the quotes.
 type Literal struct {
 	Text, Where string
-	File        File
+	File        config.File
 	Start, End  int
 }
 
@@ -94,15 +90,18 @@ type Variable struct {
 
 // Output is an output.
 type Output struct {
-	Value, Type hcl.Expression
 	Description string
+
+	value, declared *config.Written
 }
 
-// File is a Terraform file, and how messages call it.
-type File struct{ Path, Name string }
+// File is config's.
+//
+// SHIM: config.File
+type File = config.File
 
 // Files lists the files in dir that an engine reads. Label is how messages call dir.
-func Files(dir, label string, tofu bool) []File {
+func Files(dir, label string, tofu bool) []config.File {
 	entries, _ := os.ReadDir(dir)
 	var names []string
 	for _, entry := range entries {
@@ -110,9 +109,9 @@ func Files(dir, label string, tofu bool) []File {
 			names = append(names, entry.Name())
 		}
 	}
-	var files []File
+	var files []config.File
 	for _, name := range Read(names, tofu) {
-		files = append(files, File{filepath.Join(dir, name), path.Join(label, name)})
+		files = append(files, config.File{Path: filepath.Join(dir, name), Name: path.Join(label, name)})
 	}
 	return files
 }
@@ -142,57 +141,45 @@ func IsConfiguration(name string) bool {
 	return slices.Contains([]string{".tf", ".tofu"}, filepath.Ext(strings.TrimSuffix(name, ".json")))
 }
 
-// IsOverride reports whether the file changes blocks of the others.
-func (f File) IsOverride() bool {
-	base := strings.TrimSuffix(filepath.Base(f.Path), ".json")
-	stem := strings.TrimSuffix(base, filepath.Ext(base))
-	return stem == "override" || strings.HasSuffix(stem, "_override")
-}
-
-// Load reads files as one module.
-func Load(files []File) (*Module, error) {
+// Load reads files as one module. With an error, it has what could be read.
+func Load(files []config.File) (*Module, error) {
 	m := &Module{
-		Files: files, Requirements: map[string]*Requirement{}, Calls: map[string]*Call{},
-		Variables: map[string]*Variable{}, Outputs: map[string]*Output{}, Locals: map[string]hcl.Expression{},
-		RemoteStates: map[string]*jsondoc.Node{}, Resources: map[string]bool{}, blockVersions: map[[2]string]Literal{},
+		Files:        files,
+		Requirements: map[string]*Requirement{},
+		Calls:        map[string]*Call{},
+		Variables:    map[string]*Variable{},
+		Outputs:      map[string]*Output{},
+		Locals:       map[string]*config.Written{},
+		RemoteStates: map[string]*jsondoc.Node{},
+		Resources:    map[string]bool{},
 	}
+	blocks, err := skim(files, func(text []byte) { m.Digest = fsutil.Key(m.Digest, string(fsutil.UnixLines(text))) })
+	m.summarize(config.Merged(blocks))
+	return m, err
+}
+
+// Skim reads the module's blocks again, since keeping those of every stack would take much memory. They are not merged.
+func (m *Module) Skim() []*config.Block {
+	blocks, _ := skim(m.Files, func([]byte) {}) // Load has reported what cannot be read
+	return blocks
+}
+
+func skim(files []config.File, see func(text []byte)) ([]*config.Block, error) {
+	var blocks []*config.Block
 	var errs []error
-	for _, overrides := range []bool{false, true} {
-		for _, file := range files {
-			if file.IsOverride() == overrides {
-				errs = append(errs, m.read(file))
-			}
+	for _, file := range config.OverridesLast(files) {
+		text, err := file.Text()
+		if err != nil {
+			errs = append(errs, err)
+			continue
 		}
+		see(text)
+		read, err := config.Skim(file, text)
+		blocks = append(blocks, read...)
+		errs = append(errs, err)
 	}
-	m.finish()
-	return m, errors.Join(errs...)
+	return blocks, errors.Join(errs...)
 }
-
-// Text returns the decoded content.
-func (f File) Text() ([]byte, error) {
-	data, err := textfile.Read(f.Path, f.Name, textfile.MaxStack)
-	if err != nil {
-		return nil, err
-	}
-	return textfile.Decode(f.Name, data)
-}
-
-func (m *Module) read(file File) error {
-	text, err := file.Text()
-	if err != nil {
-		return err
-	}
-	syntax, err := textfile.ParseHCL(file.Name, text)
-	if err != nil {
-		return err
-	}
-	m.Digest = fsutil.Key(m.Digest, string(fsutil.UnixLines(text)))
-	d := decoder{module: m, from: file, text: text, override: file.IsOverride(), mayProtect: bytes.Contains(text, []byte(preventDestroy))}
-	d.file(syntax.Body)
-	return textfile.HCLError(file.Name, d.problems)
-}
-
-func where(r hcl.Range) string { return diag.At(r.Filename, r.Start.Line) }
 
 // Declares reports whether m has the resource or the module call at an address.
 func (m *Module) Declares(address string) bool {

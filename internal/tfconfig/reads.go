@@ -5,13 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
-
+	"github.com/tfsynth/tfsynth/internal/config"
+	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/internal/grammar"
-	"github.com/tfsynth/tfsynth/internal/jsondoc"
-	"github.com/tfsynth/tfsynth/internal/textfile"
 )
 
 // EveryOutput stands for a reference that names no single output.
@@ -20,69 +16,51 @@ const EveryOutput = "*"
 // OutputsRead returns, for each terraform_remote_state, the outputs that the module refers to.
 func (m *Module) OutputsRead() map[string][]string {
 	read := map[string][]string{}
-	visit := func(node hclsyntax.Node) hcl.Diagnostics {
-		if reference, ok := node.(*hclsyntax.ScopeTraversalExpr); ok {
-			if name, output := outputOf(reference.Traversal); name != "" {
-				read[name] = append(read[name], output)
+	visit := func(n *expr.Node) bool {
+		names := namesOf(n)
+		if names == nil {
+			return true
+		}
+		if r := grammar.ReferenceOf(names); r.Kind == grammar.Data && r.Type == grammar.RemoteState {
+			output := EveryOutput
+			if len(r.Rest) > 1 && r.Rest[0] == "outputs" {
+				output = r.Rest[1]
 			}
+			read[r.Name] = append(read[r.Name], output)
 		}
-		return nil
+		return false
 	}
-	for _, file := range m.Files {
-		// Load has reported what cannot be read.
-		text, _ := file.Text()
-		if strings.HasSuffix(file.Path, ".json") {
-			eachText(jsondoc.FromValid(text), func(text string) {
-				if strings.Contains(text, grammar.RemoteState) {
-					template, _ := hclsyntax.ParseTemplate([]byte(text), "", hcl.InitialPos)
-					_ = hclsyntax.VisitAll(template, visit)
-				}
-			})
-		} else if syntax, err := textfile.ParseHCL(file.Name, text); err == nil {
-			_ = hclsyntax.VisitAll(syntax.Body.(*hclsyntax.Body), visit)
-		}
+	for _, b := range m.Skim() {
+		b.EachArgument(func(a *config.Argument) {
+			if strings.Contains(a.Written.Source(), grammar.RemoteState) {
+				a.Written.Node().Walk(visit)
+			}
+		})
 	}
 	return read
 }
 
+// namesOf is Dotted, but passes over a literal key, unless that names an output.
+func namesOf(n *expr.Node) []string {
+	if !n.Is(expr.Attribute) && !n.Is(expr.Index) {
+		return n.Dotted()
+	}
+	switch names := namesOf(n.Items[0]); {
+	case names == nil || n.Is(expr.Index) && !n.Items[1].IsScalar():
+		return nil
+	case n.Is(expr.Attribute):
+		return append(names, n.Text)
+	case n.Items[1].Is(expr.Text) && names[len(names)-1] == "outputs":
+		return append(names, n.Items[1].Text)
+	default:
+		return names
+	}
+}
+
 // Mention reports whether any of the files holds a text, which tells cheaply whether they are worth a closer look.
-func Mention(files []File, word string) bool {
-	return slices.ContainsFunc(files, func(file File) bool {
+func Mention(files []config.File, word string) bool {
+	return slices.ContainsFunc(files, func(file config.File) bool {
 		text, _ := file.Text()
 		return bytes.Contains(text, []byte(word))
 	})
-}
-
-// eachText visits keys too, since they are templates.
-func eachText(n *jsondoc.Node, visit func(string)) {
-	visit(n.Str())
-	for _, item := range n.Items {
-		eachText(item, visit)
-	}
-	for key, value := range n.Members() {
-		visit(key)
-		eachText(value, visit)
-	}
-}
-
-// outputOf reads data.terraform_remote_state.NAME[KEY].outputs.OUTPUT, where the key is optional.
-func outputOf(traversal hcl.Traversal) (name, output string) {
-	steps := []string{traversal.RootName()}
-	for _, step := range traversal[1:] {
-		switch step := step.(type) {
-		case hcl.TraverseAttr:
-			steps = append(steps, step.Name)
-		case hcl.TraverseIndex:
-			if steps[len(steps)-1] == "outputs" && step.Key.Type() == cty.String {
-				steps = append(steps, step.Key.AsString())
-			}
-		}
-	}
-	switch {
-	case len(steps) < 3 || steps[0] != "data" || steps[1] != grammar.RemoteState:
-		return "", ""
-	case len(steps) < 5 || steps[3] != "outputs":
-		return steps[2], EveryOutput
-	}
-	return steps[2], steps[4]
 }

@@ -2,21 +2,23 @@ package tfconfig
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/expr"
+	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/textfile"
 )
 
 // ReadSettings reads a file of NAME = VALUE lines, or a JSON object, as variable files and backend files are.
 // Constant refuses a value that refers to anything, which otherwise becomes a template.
-func ReadSettings(file File, constant bool) (*jsondoc.Node, error) {
+func ReadSettings(file config.File, constant bool) (*jsondoc.Node, error) {
 	data, err := textfile.ReadStream(file.Path, file.Name, textfile.MaxSettings)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, diag.Errorf(file.Name, "does not exist").WithFix("give a path from the current folder")
@@ -39,26 +41,26 @@ func ReadSettings(file File, constant bool) (*jsondoc.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	syntax, err := textfile.ParseHCL(file.Name, text)
+	body, err := config.SkimBody(file, text)
 	if err != nil {
 		return nil, err
 	}
 	if constant {
-		err = checkConstant(syntax.Body.(*hclsyntax.Body))
+		err = checkConstant(body)
 	}
-	return asJSON(syntax.Body, text), err
+	return body.Settings(), err
 }
 
-func checkConstant(body *hclsyntax.Body) error {
+func checkConstant(body *config.Block) error {
 	var errs []error
-	for _, block := range body.Blocks {
-		errs = append(errs, diag.Errorf(where(block.DefRange()), "a %s block does not belong here", block.Type).WithFix("write NAME = VALUE"))
+	for _, b := range body.Blocks {
+		errs = append(errs, diag.Errorf(b.String(), "a %s block does not belong here", b.Type).WithFix("write NAME = VALUE"))
 	}
-	for name, setting := range body.Attributes {
-		if _, err := expr.Evaluate(setting.Expr, nil); errors.Is(err, expr.ErrLongNumber) {
-			errs = append(errs, longNumberError(where(setting.SrcRange)))
+	for _, setting := range body.Arguments {
+		if _, err := expr.Evaluate(setting.Written.Syntax(), nil); errors.Is(err, expr.ErrLongNumber) {
+			errs = append(errs, longNumberError(setting.String()))
 		} else if err != nil {
-			errs = append(errs, diag.Errorf(where(setting.SrcRange), "the value of %s is not a constant", name).
+			errs = append(errs, diag.Errorf(setting.String(), "the value of %s is not a constant", setting.Name).
 				WithFix("put text in double quotes; references and functions cannot be used here"))
 		}
 	}
@@ -95,79 +97,43 @@ func longNumberError(at string) error {
 	return diag.Errorf(at, "%v", expr.ErrLongNumber).WithFix("correct it, or put it in quotes if it is text")
 }
 
-// asJSON returns a body's arguments and blocks as Terraform JSON, with their lines.
-func asJSON(body hcl.Body, text []byte) *jsondoc.Node {
-	settings := jsondoc.NewObject()
-	attributes, _ := body.JustAttributes()
-	for name, setting := range attributes {
-		value := expressionAsJSON(setting.Expr, text)
-		value.Line = int32(setting.Range.Start.Line)
-		settings.Set(name, value)
-	}
-	if native, ok := body.(*hclsyntax.Body); ok {
-		for _, block := range native.Blocks {
-			settings.Set(block.Type, asJSON(block.Body, text))
-		}
-	}
-	return settings
-}
-
-func expressionAsJSON(expr hcl.Expression, text []byte) *jsondoc.Node {
-	if value, ok := Evaluate(expr, nil); ok {
-		return value
-	}
-	template := jsondoc.NewString("${" + string(expr.Range().SliceBytes(text)) + "}")
-	pairs, problems := hcl.ExprMap(expr)
-	if problems.HasErrors() {
-		return template
-	}
-	// One member that refers to something leaves the others known.
-	object := jsondoc.NewObject()
-	for _, pair := range pairs {
-		key := literal(pair.Key)
-		if key == "" {
-			return template
-		}
-		object.Set(key, expressionAsJSON(pair.Value, text))
-	}
-	return object
-}
-
 // StaticPart returns a file with only what a backend may depend on in OpenTofu: variables, locals and encryption.
-func StaticPart(file File) ([]byte, error) {
+func StaticPart(file config.File) ([]byte, error) {
 	text, err := file.Text()
 	if err != nil {
 		return nil, err
 	}
-	if strings.HasSuffix(file.Path, ".json") {
-		doc, err := textfile.ParseConfiguration(file.Name, text)
-		part := jsondoc.NewObject()
-		for _, kind := range []string{"variable", "locals"} {
-			if blocks := doc.Get(kind); blocks != nil {
-				part.Add(kind, blocks)
-			}
-		}
-		for _, settings := range doc.Get("terraform").List() {
-			if encryption := settings.Get("encryption"); encryption != nil {
-				part.Ensure("terraform").Set("encryption", encryption)
-			}
-		}
-		return part.Canonical(), err
+	if file.IsJSON() {
+		return staticJSON(file, text)
 	}
-	syntax, err := textfile.ParseHCL(file.Name, text)
+	blocks, err := config.Skim(file, text)
 	if err != nil {
 		return nil, err
 	}
-	var part strings.Builder
-	for _, block := range syntax.Body.(*hclsyntax.Body).Blocks {
-		if block.Type == "variable" || block.Type == "locals" {
-			part.WriteString(string(block.Range().SliceBytes(text)) + "\n")
-		}
-		for _, inner := range block.Body.Blocks {
-			if block.Type == "terraform" && inner.Type == "encryption" {
-				part.WriteString("terraform {\n" + string(inner.Range().SliceBytes(text)) + "\n}\n")
-			}
+	var part []byte
+	for _, b := range config.OfType(blocks, grammar.Variable, grammar.Locals) {
+		part = fmt.Appendf(part, "%s\n", b.Written.Source())
+	}
+	for _, settings := range config.OfType(blocks, grammar.Terraform) {
+		for _, b := range config.OfType(settings.Blocks, grammar.Encryption) {
+			part = fmt.Appendf(part, "terraform {\n%s\n}\n", b.Written.Source())
 		}
 	}
-	return []byte(part.String()), nil
+	return part, nil
+}
+
+func staticJSON(file config.File, text []byte) ([]byte, error) {
+	doc, err := textfile.ParseConfiguration(file.Name, text)
+	part := jsondoc.NewObject()
+	for _, kind := range []string{grammar.Variable, grammar.Locals} {
+		if blocks := doc.Get(kind); blocks != nil {
+			part.Add(kind, blocks)
+		}
+	}
+	for _, settings := range doc.Get(grammar.Terraform).List() {
+		if encryption := settings.Get(grammar.Encryption); encryption != nil {
+			part.Ensure(grammar.Terraform).Set(grammar.Encryption, encryption)
+		}
+	}
+	return part.Canonical(), err
 }

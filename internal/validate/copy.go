@@ -8,11 +8,11 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/filetree"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/stack"
-	"github.com/tfsynth/tfsynth/internal/tfconfig"
 )
 
 var climb = regexp.MustCompile(`(\.\./)+(\.\.)?|"\.\."`)
@@ -37,7 +37,7 @@ func copyFolder(e *engine.Engine, s Subject, generated map[string][]byte) (strin
 
 // standIn returns a scratch folder with a folder's Terraform files. As far up as their relative paths climb,
 // the folders around it are made of links to what surrounds the real one.
-func standIn(e *engine.Engine, folder string, files []tfconfig.File, generated map[string][]byte) (string, error) {
+func standIn(e *engine.Engine, folder string, files []config.File, generated map[string][]byte) (string, error) {
 	configuration := maps.Clone(generated)
 	for _, file := range files {
 		text, err := os.ReadFile(file.Path)

@@ -12,6 +12,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/schemacache"
 	"github.com/tfsynth/tfsynth/internal/stack"
+	"github.com/tfsynth/tfsynth/internal/tfconfig"
 )
 
 // ForeignTypes lists the types that a stack has from Go bindings other than the project's own, which are under location.
@@ -36,7 +37,7 @@ func (s Subject) CheckTypes(ctx context.Context, e *engine.Engine, types []strin
 				WithDetail(err.Error()))
 			continue
 		}
-		findings, err := treeOf(documents{s.Stack}, nil, s.Set).checkSchema(a.Provider, release)
+		findings, err := tree{newModule(s.Stack, &tfconfig.Module{}, s.Set)}.checkSchema(a.Provider, release)
 		errs = append(errs, err)
 		for _, f := range findings {
 			words := strings.FieldsFunc(f.Message, func(c rune) bool { return strings.ContainsRune(" .,", c) })

@@ -40,7 +40,7 @@ func (t tree) checkSchema(p addr.Provider, release schema.Provider) (findings []
 	found, err := configurations[t[0].Module].Check()
 	for _, m := range t {
 		for _, f := range found[configurations[m.Module]] {
-			findings = append(findings, Finding{f, m.files.positionOf(f.Path)})
+			findings = append(findings, Finding{f, m.positionOf(f.Path)})
 		}
 	}
 	return findings, err

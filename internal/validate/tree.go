@@ -5,9 +5,8 @@ import (
 	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/addr"
+	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/evaluate"
-	"github.com/tfsynth/tfsynth/internal/grammar"
-	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/modtree"
 	"github.com/tfsynth/tfsynth/internal/require"
 	"github.com/tfsynth/tfsynth/internal/stack"
@@ -19,30 +18,46 @@ type tree []*module
 
 type module struct {
 	*evaluate.Module
-	files documents
+	document config.Document
+	// stack is the one whose document the root has, or nil.
+	stack *stack.Stack
 	sets  []*require.Set
 }
 
+func newModule(s *stack.Stack, files *tfconfig.Module, sets ...*require.Set) *module {
+	m := &module{Module: &evaluate.Module{Calls: map[string]*evaluate.Module{}}, stack: s, sets: sets}
+	if s != nil && len(files.Files) == 0 {
+		m.Doc = s.Doc
+		return m
+	}
+	blocks := files.Skim()
+	if s != nil {
+		blocks = append(config.SkimJSON(s.Doc), blocks...)
+	}
+	m.document = config.DocumentOf(config.Merged(blocks))
+	m.Doc = m.document.Node
+	return m
+}
+
 func (s Subject) tree() tree {
-	files := append(documents{s.Stack}, documentsOf(s.User)...)
-	return treeOf(files, s.Children.Called, s.Set, s.Set.Beside)
+	return treeOf(newModule(s.Stack, s.User, s.Set, s.Set.Beside), s.Children.Called)
 }
 
 func (h HandWritten) tree() tree {
-	return treeOf(documentsOf(h.Module.Module), h.Children.Called, h.Set)
+	return treeOf(newModule(nil, h.Module.Module, h.Set), h.Children.Called)
 }
 
 // treeOf leaves out a call that leads back to a caller, which the engine refuses.
-func treeOf(files documents, called map[string]modtree.Module, sets ...*require.Set) (all tree) {
-	made, finished := map[*tfconfig.Module]*module{}, map[*tfconfig.Module]bool{}
+func treeOf(root *module, called map[string]modtree.Module) (all tree) {
+	made := map[*tfconfig.Module]*module{}
+	finished := map[*tfconfig.Module]bool{}
 	var add func(m *module, called map[string]modtree.Module)
 	add = func(m *module, called map[string]modtree.Module) {
-		m.Module = &evaluate.Module{Doc: m.files.merged(), Calls: map[string]*evaluate.Module{}}
 		all = append(all, m)
 		for _, name := range slices.Sorted(maps.Keys(called)) {
 			child := called[name]
 			if made[child.Module] == nil {
-				made[child.Module] = &module{files: documentsOf(child.Module), sets: []*require.Set{child.Set}}
+				made[child.Module] = newModule(nil, child.Module, child.Set)
 				add(made[child.Module], child.Called)
 				finished[child.Module] = true
 			}
@@ -51,7 +66,7 @@ func treeOf(files documents, called map[string]modtree.Module, sets ...*require.
 			}
 		}
 	}
-	add(&module{files: files, sets: sets}, called)
+	add(root, called)
 	return all
 }
 
@@ -65,61 +80,11 @@ func (m *module) namesOf(p addr.Provider) (names []string) {
 	return names
 }
 
-// documents are the files of one module, with its override files last.
-type documents []*stack.Stack
-
-func documentsOf(m *tfconfig.Module) (all documents) {
-	for _, overriding := range []bool{false, true} {
-		for _, file := range m.Files {
-			if file.IsOverride() != overriding {
-				continue
-			}
-			if plain := (&stack.Stack{Kind: stack.Plain, Label: file.Name, Doc: file.Document()}); plain.Doc != nil && plain.Normalize() == nil {
-				all = append(all, plain)
-			}
-		}
+// positionOf says where the user has set what is at some keys.
+func (m *module) positionOf(keys []string) string {
+	at := m.document.PositionOf(keys)
+	if at.File == "" && m.stack != nil {
+		return m.stack.CauseOf(keys, "")
 	}
-	return all
-}
-
-// merged lets the check follow a reference from one file to another. Only an override file repeats a block that may not repeat.
-func (all documents) merged() *jsondoc.Node {
-	if len(all) == 0 {
-		return jsondoc.NewObject()
-	}
-	doc := all[0].Doc.Clone()
-	for _, file := range all[1:] {
-		for name, blocks := range file.Doc.Members() {
-			kind := grammar.Of(name)
-			merge(doc, name, blocks, kind.Labels+1, kind.Repeats && name != grammar.Locals)
-		}
-	}
-	return doc
-}
-
-// merge goes down some levels of objects. Below those, a value replaces an earlier one, or follows it if it repeats.
-func merge(into *jsondoc.Node, key string, value *jsondoc.Node, levels int, repeats bool) {
-	switch earlier := into.Get(key); {
-	case repeats && levels <= 1:
-		into.Set(key, jsondoc.NewArray(slices.Concat(earlier.List(), value.List())...))
-	case levels > 0 && value.Is(jsondoc.Object) && (earlier == nil || earlier.Is(jsondoc.Object)):
-		inner := into.Ensure(key)
-		for name, member := range value.Members() {
-			merge(inner, name, member, levels-1, repeats)
-		}
-	default:
-		into.Set(key, value)
-	}
-}
-
-// positionOf asks the last file that has the most of the keys.
-func (all documents) positionOf(keys []string) string {
-	for n := len(keys); n > 0; n-- {
-		for _, file := range slices.Backward(all) {
-			if file.Doc.Follow(keys[:n]) != nil {
-				return file.CauseOf(keys, "")
-			}
-		}
-	}
-	return ""
+	return at.String()
 }

@@ -211,7 +211,7 @@ func (p probe) isPrivate() bool { return p.origin("")&(evaluate.FromGiven|evalua
 
 func (p probe) refusal(f found) Refusal {
 	r := Refusal{Block: p.block, Argument: argumentAt(f.Path)}
-	r.Problem = Problem{Where: p.in.files.positionOf(slices.Concat(p.Path, f.Path[3:])), Summary: f.Summary, Detail: f.Detail}
+	r.Problem = Problem{Where: p.in.positionOf(slices.Concat(p.Path, f.Path[3:])), Summary: f.Summary, Detail: f.Detail}
 	r.Given = p.origin(r.Argument)&evaluate.FromGiven != 0
 	return r
 }

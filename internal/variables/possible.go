@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/protocol"
@@ -43,13 +44,13 @@ func InAnyFile(dir string) func(name string) []*expr.Node {
 	}
 }
 
-func filesBelow(dir string) (files []tfconfig.File) {
+func filesBelow(dir string) (files []config.File) {
 	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || entry.IsDir() && (entry.Name() == "node_modules" || protocol.NeverShipped(entry.Name(), path)):
 			return fs.SkipDir
 		case entry.Type().IsRegular() && tfconfig.IsVariableFile(path):
-			files = append(files, tfconfig.File{Path: path, Name: entry.Name()})
+			files = append(files, config.File{Path: path, Name: entry.Name()})
 		}
 		return nil
 	})

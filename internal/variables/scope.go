@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
@@ -19,7 +20,7 @@ import (
 // Scope is what is known of a stack before it is planned, which is usually enough to tell which state it means.
 type Scope struct {
 	context *hcl.EvalContext
-	pending map[string]hcl.Expression // the locals that nothing has asked for yet
+	pending map[string]*config.Written // the locals that nothing has asked for yet
 	locals  map[string]cty.Value
 }
 
@@ -85,7 +86,8 @@ func (s *Scope) contextFor(e hcl.Expression) *hcl.EvalContext {
 		}
 		if local := s.pending[reference.Name]; local != nil {
 			delete(s.pending, reference.Name)
-			if value, err := expr.Value(local, s.contextFor(local)); err == nil {
+			syntax := local.Syntax()
+			if value, err := expr.Value(syntax, s.contextFor(syntax)); err == nil {
 				s.locals[reference.Name] = value
 			}
 		}

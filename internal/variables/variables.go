@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 
+	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
@@ -50,7 +51,7 @@ func Load(projectDir, start string, files, assignments []string) (Set, error) {
 	}
 	errs := []error{err}
 	for _, file := range files {
-		named, err := read([]tfconfig.File{{Path: fsutil.Abs(start, file), Name: file}})
+		named, err := read([]config.File{{Path: fsutil.Abs(start, file), Name: file}})
 		s, errs = append(s, named...), append(errs, err)
 	}
 	flags := jsondoc.NewObject()
@@ -65,21 +66,21 @@ func Load(projectDir, start string, files, assignments []string) (Set, error) {
 }
 
 // Automatic lists the files in dir that need no flag, in CDKTF's order.
-func Automatic(dir string) []tfconfig.File {
+func Automatic(dir string) []config.File {
 	entries, _ := os.ReadDir(dir)
-	var files []tfconfig.File
+	var files []config.File
 	for _, pattern := range []string{"terraform.tfvars", "terraform.tfvars.json", "*.auto.tfvars", "*.auto.tfvars.json"} {
 		for _, entry := range entries {
 			editorsLock := strings.HasPrefix(entry.Name(), ".#")
 			if glob.Match(pattern, entry.Name()) && !entry.IsDir() && !editorsLock {
-				files = append(files, tfconfig.File{Path: filepath.Join(dir, entry.Name()), Name: entry.Name()})
+				files = append(files, config.File{Path: filepath.Join(dir, entry.Name()), Name: entry.Name()})
 			}
 		}
 	}
 	return files
 }
 
-func read(files []tfconfig.File) (Set, error) {
+func read(files []config.File) (Set, error) {
 	var s Set
 	var errs []error
 	for _, file := range files {
@@ -96,7 +97,7 @@ func (s Set) WithArguments(folder string, arguments []string) (Set, error) {
 	var errs []error
 	for _, argument := range arguments {
 		if file, ok := strings.CutPrefix(argument, "-var-file="); ok {
-			named, err := read([]tfconfig.File{{Path: fsutil.Abs(folder, file), Name: file}})
+			named, err := read([]config.File{{Path: fsutil.Abs(folder, file), Name: file}})
 			if !fsutil.Exists(fsutil.Abs(folder, file)) {
 				err = diag.Errorf(file, "does not exist").WithFix("in TF_CLI_ARGS a path starts in the stack's folder, so give an absolute one")
 			}
