@@ -53,7 +53,7 @@ type Conversion struct {
 	includes      []string
 	// followed are the copies that synth finds by itself.
 	followed []filetree.Entry
-	settings []setting
+	settings settings
 	// changed has each value that a state holds, and that the project cannot keep.
 	changed []*diag.Diagnostic
 }
@@ -73,12 +73,12 @@ func Plan(r Request) (c *Conversion, err error) {
 	if err := checkUnique(c.blocks); err != nil {
 		return nil, err
 	}
-	c.settings = c.readSettings()
-	if err := errors.Join(c.checkTofuFiles(), c.checkLoadOrder()); err != nil {
+	c.settings = readSettings(r)
+	if err := errors.Join(c.checkTofuFiles(), c.settings.checkLoadOrder(r.Source.Label)); err != nil {
 		return nil, err
 	}
 	c.ModuleMode = r.ModuleMode || c.takesProviders()
-	c.blocks = c.withoutNoise()
+	c.blocks = withoutNoise(c.blocks, r.Source.Set)
 	sources, err := c.declareModules()
 	if err != nil {
 		return nil, err
@@ -92,7 +92,7 @@ func Plan(r Request) (c *Conversion, err error) {
 		Report:          r.Report,
 	}
 	root := c.traced()
-	c.changed, err = move.Root(relocate.Root{Blocks: c.blocks, Calls: root.Calls, Inputs: trace.Inputs{Given: c.given}, Sources: sources})
+	c.changed, err = move.Root(relocate.Root{Blocks: c.blocks, Calls: root.Calls, Inputs: trace.Inputs{Given: c.settings.given}, Sources: sources})
 	if err != nil {
 		return nil, err
 	}

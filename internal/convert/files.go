@@ -29,7 +29,7 @@ import (
 // traced returns the source's blocks as they are now. In a root, any variable may be given a value that no file has.
 func (c *Conversion) traced() *trace.Instance {
 	root := &trace.Module{Blocks: c.blocks, Calls: c.Source.Tree.Traced(c.Source.Children.Called)}
-	return trace.Root(root, trace.Inputs{Given: c.given, IsOpen: !c.ModuleMode})
+	return trace.Root(root, trace.Inputs{Given: c.settings.given, IsOpen: !c.ModuleMode})
 }
 
 // gatherFiles lists the settings, what the configuration reads, and what its resources have written.
@@ -73,7 +73,7 @@ func (c *Conversion) gatherFiles() error {
 		c.copies = append(c.copies, entry)
 	}
 	slices.Sort(c.includes)
-	settings, err := c.copiesOfSettings()
+	settings, err := c.settings.copies(c.Request)
 	if err != nil {
 		return err
 	}

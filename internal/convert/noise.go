@@ -8,11 +8,11 @@ import (
 	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/internal/grammar"
+	"github.com/tfsynth/tfsynth/internal/require"
 )
 
 // withoutNoise respells what the engines read alike, but the library can say in one way only.
-func (c *Conversion) withoutNoise() []*config.Block {
-	blocks := c.blocks
+func withoutNoise(blocks []*config.Block, set *require.Set) []*config.Block {
 	for _, b := range withScoped(blocks) {
 		dropDefaults(b)
 		spellIterators(b)
@@ -35,7 +35,7 @@ func (c *Conversion) withoutNoise() []*config.Block {
 		}
 	}
 	joinRequiredVersions(blocks)
-	return c.withRequirements(blocks)
+	return withRequirements(blocks, set)
 }
 
 // dropDefaults removes what says no more than its absence would.
@@ -150,12 +150,12 @@ func joinRequiredVersions(blocks []*config.Block) {
 }
 
 // withRequirements keeps the entries of required_providers that no block implies, and makes a provider block of each configuration alias.
-func (c *Conversion) withRequirements(blocks []*config.Block) []*config.Block {
+func withRequirements(blocks []*config.Block, set *require.Set) []*config.Block {
 	settings := config.OfType(blocks, grammar.Terraform)
 	for _, b := range settings {
 		for _, required := range config.OfType(b.Blocks, grammar.RequiredProviders) {
 			for _, entry := range required.Arguments {
-				p, _ := c.Source.Set.Named(entry.Name)
+				p, _ := set.Named(entry.Name)
 				for _, alias := range p.Aliases {
 					block := &config.Block{Position: entry.Position, Type: grammar.Provider, Labels: []string{p.Name}}
 					block.Set(grammar.Alias, expr.String(alias))

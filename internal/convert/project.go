@@ -127,11 +127,11 @@ func (c *Conversion) texts(ctx context.Context) (map[string][]byte, error) {
 		return nil, err
 	}
 	maps.DeleteFunc(texts, func(name string, _ []byte) bool { return name == "main.go" || name == "main_test.go" })
-	ignored, err := c.ignoredCopies(ctx)
+	ignored, err := ignoredCopies(ctx, c.Source, c.copies)
 	if err != nil {
 		return nil, err
 	}
-	rules, err := c.ignoreRules(ignored)
+	rules, err := ignoreRules(c.Source, c.copies, ignored)
 	if err != nil {
 		return nil, err
 	}

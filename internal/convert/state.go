@@ -67,20 +67,22 @@ func (c *Conversion) keepState(move relocate.Move) error {
 	if err != nil {
 		return err
 	}
-	c.setBackend(backend)
+	c.blocks = withBackend(c.blocks, backend)
 	c.Report(diag.Notef(where, "the project keeps using the local state %s, where it is", c.label(fsutil.Abs(c.To, place.In(state.DefaultWorkspace).File()))).
 		WithFix("before you delete the source, change the backend and run `tfsynth apply --migrate-state`"))
 	return nil
 }
 
-func (c *Conversion) setBackend(backend *config.Block) {
-	for _, b := range config.OfType(c.blocks, grammar.Terraform) {
-		if i := slices.IndexFunc(b.Blocks, func(nested *config.Block) bool { return nested.Type == grammar.Backend }); i >= 0 {
-			backend.Position, b.Blocks[i] = b.Blocks[i].Position, backend
-			return
+func withBackend(blocks []*config.Block, backend *config.Block) []*config.Block {
+	for _, b := range config.OfType(blocks, grammar.Terraform) {
+		if i := slices.Index(b.Blocks, b.Nested(grammar.Backend)); i >= 0 {
+			backend.Position = b.Blocks[i].Position
+			b.Blocks[i] = backend
+			return blocks
 		}
 	}
-	c.blocks = append(c.blocks, &config.Block{Position: config.Position{File: "backend.tf"}, Type: grammar.Terraform, Blocks: []*config.Block{backend}})
+	at := config.Position{File: "backend.tf"}
+	return append(blocks, &config.Block{Position: at, Type: grammar.Terraform, Blocks: []*config.Block{backend}})
 }
 
 // Trail returns where the source's folder has had the engine keep its state, so that the project's first run goes on from there:

@@ -16,7 +16,7 @@ import (
 // so a block that shows no sign of a path is read only when something refers to it.
 func (s *Stack) Traced() *trace.Module {
 	reader, m := config.NewReader(false, nil), &trace.Module{}
-	s.eachBlock(func(keys []string, body *jsondoc.Node) {
+	eachBlock(s.Doc, func(keys []string, body *jsondoc.Node) {
 		if keys[0] == grammar.Module || mayNameFile(keys[len(keys)-1], body) {
 			m.Blocks = append(m.Blocks, s.readBlock(reader, keys, body)...)
 		}
@@ -27,7 +27,7 @@ func (s *Stack) Traced() *trace.Module {
 	}
 	byAddress := sync.OnceValue(func() map[string]unread {
 		all := map[string]unread{}
-		s.eachBlock(func(keys []string, body *jsondoc.Node) {
+		eachBlock(s.Doc, func(keys []string, body *jsondoc.Node) {
 			all[grammar.AddressOf(keys[0], keys[1:]...)] = unread{slices.Clone(keys), body}
 		})
 		return all
@@ -42,7 +42,7 @@ func (s *Stack) Traced() *trace.Module {
 }
 
 // eachBlock visits the top-level blocks, and each local value as one. The keys are valid only during the visit.
-func (s *Stack) eachBlock(visit func(keys []string, body *jsondoc.Node)) {
+func eachBlock(doc *jsondoc.Node, visit func(keys []string, body *jsondoc.Node)) {
 	var descend func(keys []string, n *jsondoc.Node, levels int)
 	descend = func(keys []string, n *jsondoc.Node, levels int) {
 		if levels == 0 {
@@ -53,7 +53,7 @@ func (s *Stack) eachBlock(visit func(keys []string, body *jsondoc.Node)) {
 			descend(append(keys, label), inner, levels-1)
 		}
 	}
-	for kind, blocks := range s.Doc.Members() {
+	for kind, blocks := range doc.Members() {
 		keys := append(make([]string, 0, 3), kind)
 		switch kind {
 		case grammar.Comment, grammar.Terraform:

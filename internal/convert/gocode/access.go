@@ -23,8 +23,8 @@ func keyOf(n *expr.Node) *expr.Node {
 }
 
 // step returns the type of an attribute or an index, and the accessor that reads it from its subject, if that has one.
-func (g *generator) step(n *expr.Node, s *scope) (t *goType, accessor string) {
-	of, key := g.typeOf(n.Items[0], s), keyOf(n)
+func (in *inference) step(n *expr.Node, s *scope) (t *goType, accessor string) {
+	of, key := in.typeOf(n.Items[0], s), keyOf(n)
 	_, err := strconv.ParseInt(key.Text, 10, 32)
 	switch {
 	case of.member != nil && key.Kind == expr.Text && expr.IsIdentifier(key.Text):
@@ -34,59 +34,59 @@ func (g *generator) step(n *expr.Node, s *scope) (t *goType, accessor string) {
 		return unknownType, ""
 	case of.element == unknownType:
 		return unknownType, "" // tf.Get can give it the type that is wanted
-	case of.name == listName && key.Kind == expr.Number && err == nil, of.name == mapName && g.fits(key, stringType, s):
+	case of.name == listName && key.Kind == expr.Number && err == nil, of.name == mapName && in.fits(key, stringType, s):
 		return of.element, atKey
-	case of.name == listName && g.fits(key, numberType, s):
+	case of.name == listName && in.fits(key, numberType, s):
 		return of.element, atIndex
 	}
 	return of.element, ""
 }
 
 // access writes a name, an attribute or an index.
-func (g *generator) access(n *expr.Node, t *goType, s *scope) string {
-	if g.isUndeclared(n, s) {
+func (e *expressionWriter) access(n *expr.Node, t *goType, s *scope) string {
+	if e.types.isUndeclared(n, s) {
 		return "tf.Raw[" + t.String() + "](" + quote(n.Source()) + ")"
 	}
-	switch _, accessor := g.step(n, s); {
+	switch _, accessor := e.types.step(n, s); {
 	case accessor == atIndex:
-		return g.natural(n.Items[0], s) + call(accessor, g.as(n.Items[1], numberType, s))
-	case accessor == atKey && g.typeOf(n.Items[0], s).name == mapName:
-		return g.natural(n.Items[0], s) + call(accessor, g.as(keyOf(n), stringType, s))
+		return e.natural(n.Items[0], s) + call(accessor, e.as(n.Items[1], numberType, s))
+	case accessor == atKey && e.types.typeOf(n.Items[0], s).name == mapName:
+		return e.natural(n.Items[0], s) + call(accessor, e.as(keyOf(n), stringType, s))
 	case accessor == atKey:
-		return g.natural(n.Items[0], s) + call(accessor, n.Items[1].Text)
+		return e.natural(n.Items[0], s) + call(accessor, n.Items[1].Text)
 	case accessor != "":
-		return g.natural(n.Items[0], s) + accessor
+		return e.natural(n.Items[0], s) + accessor
 	}
 	subject, path := n.Items[0], []*expr.Node{keyOf(n)}
-	for ; g.isUntypedStep(subject, s); subject = subject.Items[0] {
+	for ; e.types.isUntypedStep(subject, s); subject = subject.Items[0] {
 		path = slices.Insert(path, 0, keyOf(subject))
 	}
-	if len(path) == 1 && path[0].Kind == expr.Text && g.isReference(subject, s) {
-		return call("tf.Attr["+t.String()+"]", g.natural(subject, s), quote(path[0].Text))
+	if len(path) == 1 && path[0].Kind == expr.Text && e.types.isReference(subject, s) {
+		return call("tf.Attr["+t.String()+"]", e.natural(subject, s), quote(path[0].Text))
 	}
-	arguments := []string{g.loose(subject, s)}
+	arguments := []string{e.loose(subject, s)}
 	for _, key := range path {
-		arguments = append(arguments, g.loose(key, s))
+		arguments = append(arguments, e.loose(key, s))
 	}
 	return call("tf.Get["+t.String()+"]", arguments...)
 }
 
-func (g *generator) isReference(n *expr.Node, s *scope) bool { return g.typeOf(n, s) != stringType }
+func (in *inference) isReference(n *expr.Node, s *scope) bool { return in.typeOf(n, s) != stringType }
 
-func (g *generator) isUntypedStep(n *expr.Node, s *scope) bool {
-	if _, t := g.named(n, s); t != nil || n.Kind != expr.Attribute && n.Kind != expr.Index || g.isUndeclared(n, s) {
+func (in *inference) isUntypedStep(n *expr.Node, s *scope) bool {
+	if _, t := in.named(n, s); t != nil || n.Kind != expr.Attribute && n.Kind != expr.Index || in.isUndeclared(n, s) {
 		return false
 	}
-	_, accessor := g.step(n, s)
+	_, accessor := in.step(n, s)
 	return accessor == ""
 }
 
 // isUndeclared holds for a fixed path into something that the program has not made yet, as where two modules read each other.
 // It has to stay in one piece, or Terraform would take it for a reference to the whole.
-func (g *generator) isUndeclared(n *expr.Node, s *scope) bool {
-	if _, t := g.named(n, s); t != nil {
+func (in *inference) isUndeclared(n *expr.Node, s *scope) bool {
+	if _, t := in.named(n, s); t != nil {
 		return false
 	}
 	isFixedIndex := n.Kind == expr.Index && (n.Items[1].Kind == expr.Text || n.Items[1].Kind == expr.Number)
-	return n.Kind == expr.Name || (n.Kind == expr.Attribute || isFixedIndex) && g.isUndeclared(n.Items[0], s)
+	return n.Kind == expr.Name || (n.Kind == expr.Attribute || isFixedIndex) && in.isUndeclared(n.Items[0], s)
 }

@@ -61,71 +61,71 @@ func canSet(n *expr.Node, t *model.Type) bool {
 }
 
 // argument writes the value of a field. MayOmit says that null means the same as a member that an object leaves out.
-func (g *generator) argument(b *binding, n *expr.Node, t *model.Type, mayOmit bool, s *scope) string {
+func (w *bodyWriter) argument(b *binding, n *expr.Node, t *model.Type, mayOmit bool, s *scope) string {
 	fieldType := b.fieldType(t)
 	switch {
 	case t.Kind == schema.Object:
-		return g.objectArgument(b, n, t.Object, "*", mayOmit, s)
+		return w.objectArgument(b, n, t.Object, "*", mayOmit, s)
 	case fieldType == anyType.name && n.Kind == expr.Null:
-		return g.as(n, unknownType, s)
+		return w.values.as(n, unknownType, s)
 	case fieldType == anyType.name:
-		return g.loose(n, s)
+		return w.values.loose(n, s)
 	case t.Kind == schema.String && n.Kind == expr.Text && n.Text == "":
 		return "tf.Empty"
 	case t.Element == nil:
-		return g.as(n, b.reference(t), s)
+		return w.values.as(n, b.reference(t), s)
 	}
 	holdsObjects := t.Innermost().Kind == schema.Object
 	item := func(member *expr.Node) string {
 		switch {
 		case t.Element.Kind == schema.Object:
-			return strings.TrimPrefix(g.objectArgument(b, member, t.Element.Object, "", mayOmit, s), b.name+"."+b.Struct(t.Element.Object))
+			return strings.TrimPrefix(w.objectArgument(b, member, t.Element.Object, "", mayOmit, s), b.name+"."+b.Struct(t.Element.Object))
 		case holdsObjects:
-			return g.argument(b, member, t.Element, mayOmit, s)
+			return w.argument(b, member, t.Element, mayOmit, s)
 		}
-		return g.as(member, b.reference(t.Element), s)
+		return w.values.as(member, b.reference(t.Element), s)
 	}
 	switch _, isWrittenOut := membersOf(n, t); {
 	case isWrittenOut && t.Kind == schema.Map:
-		return composite(fieldType, g.entries(n, s, item))
+		return composite(fieldType, w.values.entries(n, s, item))
 	case isWrittenOut:
-		return composite(fieldType, g.items(n, item))
+		return composite(fieldType, w.values.items(n, item))
 	case holdsObjects:
 		from := map[bool]string{false: "tf.FromList[", true: "tf.FromMap["}[t.Kind == schema.Map]
-		return call(from+b.name+"."+b.Struct(t.Element.Object)+"]", g.reference(n, s))
+		return call(from+b.name+"."+b.Struct(t.Element.Object)+"]", w.values.reference(n, s))
 	}
 	whole := b.reference(t)
-	if t.Kind != schema.Map && g.typeOf(n, s).name == setName {
+	if t.Kind != schema.Map && w.types.typeOf(n, s).name == setName {
 		whole = &goType{name: setName, element: whole.element}
 	} else if t.Kind != schema.Map {
 		whole = listOf(whole.element)
 	}
-	return g.as(n, whole, s) + ".Spread()"
+	return w.values.as(n, whole, s) + ".Spread()"
 }
 
 // reference writes an expression as a tf.Reference.
-func (g *generator) reference(n *expr.Node, s *scope) string {
-	if g.isReference(n, s) {
-		return g.natural(n, s)
+func (e *expressionWriter) reference(n *expr.Node, s *scope) string {
+	if e.types.isReference(n, s) {
+		return e.natural(n, s)
 	}
-	return g.as(n, unknownType, s)
+	return e.as(n, unknownType, s)
 }
 
 // objectArgument writes an object as its struct if it can. Pointer is "*" or "".
-func (g *generator) objectArgument(b *binding, n *expr.Node, o *model.Object, pointer string, mayOmit bool, s *scope) string {
+func (w *bodyWriter) objectArgument(b *binding, n *expr.Node, o *model.Object, pointer string, mayOmit bool, s *scope) string {
 	name := b.name + "." + b.Struct(o)
 	if !b.canHoldObject(n, o, mayOmit) {
-		return call("tf.From["+pointer+name+"]", g.reference(n, s))
+		return call("tf.From["+pointer+name+"]", w.values.reference(n, s))
 	}
 	var fields []field
 	for pair := range slices.Chunk(n.Items, 2) {
 		m, goName := b.memberOf(o, pair[0].Text)
 		if pair[1].Kind != expr.Null || m.Required {
-			comment := g.commentAbove(pair[0])
-			fields = append(fields, field{comment, goName, b.fieldType(m.Value), g.argument(b, pair[1], m.Value, b.isModule || m.Nested, s)})
+			comment := w.comments.above(pair[0])
+			fields = append(fields, field{comment, goName, b.fieldType(m.Value), w.argument(b, pair[1], m.Value, b.isModule || m.Nested, s)})
 		}
 	}
-	return g.structLiteral(strings.ReplaceAll(pointer, "*", "&")+name, fields, s)
+	return w.structLiteral(strings.ReplaceAll(pointer, "*", "&")+name, fields, s)
 }
 
 func (b *binding) canHoldObject(n *expr.Node, o *model.Object, mayOmit bool) bool {

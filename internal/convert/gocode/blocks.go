@@ -8,82 +8,94 @@ import (
 	"github.com/tfsynth/tfsynth/internal/grammar"
 )
 
-// write gives the current unit its statements.
-func (g *generator) write() {
-	switch b := g.current.block; b.Type {
+// unitWriter writes the statements of one unit.
+type unitWriter struct {
+	unit     *unit
+	symbols  *symbolTable
+	grammar  grammar.Body
+	bindings map[*config.Block]*binding
+	comments *commentReader
+	types    *inference
+	values   *expressionWriter
+	bodies   *bodyWriter
+}
+
+// write gives the unit its statements.
+func (u *unitWriter) write() {
+	switch b := u.unit.block; b.Type {
 	case grammar.Locals:
 		local := b.Arguments[0]
-		t := g.typeOf(local.Value, nil)
-		code := callWithOptions("tf.Local", []string{receiver, quote(local.Name), g.as(local.Value, t, nil)}, g.options(&config.Block{Labels: []string{local.Name}}, nil, nil))
-		g.declare(config.LocalAddress(local.Name), code, t)
+		t := u.types.typeOf(local.Value, nil)
+		code := callWithOptions("tf.Local", []string{receiver, quote(local.Name), u.values.as(local.Value, t, nil)}, u.options(&config.Block{Labels: []string{local.Name}}, nil, nil))
+		u.declare(config.LocalAddress(local.Name), code, t)
 	case grammar.Variable:
-		code, t := g.variable(b)
-		g.declare(b.Address(), code, t)
+		code, t := u.variable(b)
+		u.declare(b.Address(), code, t)
 	case grammar.Output:
-		value := g.loose(cmp.Or(b.Get("value"), &expr.Node{}), nil)
-		g.state(callWithOptions("tf.Output", []string{receiver, quote(b.Labels[0]), value}, g.options(b, without(partsOf(b), "value"), nil)))
+		value := u.values.loose(cmp.Or(b.Get("value"), &expr.Node{}), nil)
+		u.state(callWithOptions("tf.Output", []string{receiver, quote(b.Labels[0]), value}, u.options(b, without(partsOf(b), "value"), nil)))
 	case grammar.Check:
-		g.check(b)
+		u.check(b)
 	case grammar.Moved:
-		g.state(call("tf.Moved", receiver, g.address(b.Get("from")), g.target(b.Get("to"), nil)))
+		u.state(call("tf.Moved", receiver, u.address(b.Get("from")), u.target(b.Get("to"), nil)))
 	case grammar.Import:
-		g.state(g.importBlock(b))
+		u.state(u.importBlock(b))
 	case grammar.Removed:
 		destroy := cmp.Or(b.Nested(grammar.Lifecycle).Get("destroy"), &expr.Node{}).Source()
-		options := g.options(b, without(partsOf(b), "from", grammar.Lifecycle), new(scope).with("self", "", "tf.Self[tf.Expr]()", unknownType))
-		g.state(callWithOptions("tf.Removed", []string{receiver, g.address(b.Get("from")), destroy}, options))
+		options := u.options(b, without(partsOf(b), "from", grammar.Lifecycle), new(scope).with("self", "", "tf.Self[tf.Expr]()", unknownType))
+		u.state(callWithOptions("tf.Removed", []string{receiver, u.address(b.Get("from")), destroy}, options))
 	case grammar.Terraform:
-		g.settings(b)
+		u.settings(b)
 	case grammar.Language:
-		g.overrideStack(b.Type, partsOf(b), g.grammar.Blocks[b.Type])
+		u.overrideStack(b.Type, partsOf(b), u.grammar.Blocks[b.Type])
 	default:
-		code, t := g.element(b, receiver)
-		g.declare(b.Address(), code, t)
+		code, t := u.element(b, receiver)
+		u.declare(b.Address(), code, t)
 	}
 }
 
-func (g *generator) state(code string) {
-	g.current.statements = append(g.current.statements, statement{code: code})
+func (u *unitWriter) state(code string) {
+	u.unit.statements = append(u.unit.statements, statement{code: code})
 }
 
-func (g *generator) declare(address, code string, t *goType) {
-	g.symbols[address].typ = t
-	g.current.statements = append(g.current.statements, statement{g.symbols[address], code})
+func (u *unitWriter) declare(address, code string, t *goType) {
+	u.symbols.byAddress[address].typ = t
+	u.unit.statements = append(u.unit.statements, statement{u.symbols.byAddress[address], code})
 }
 
-func (g *generator) check(b *config.Block) {
-	g.declare(b.Address(), callWithOptions("tf.Check", []string{receiver, quote(b.Labels[0])}, g.options(b, nil, nil)), &goType{name: "tf.CheckBlock"})
-	check := g.symbols[b.Address()].code()
+func (u *unitWriter) check(b *config.Block) {
+	u.declare(b.Address(), callWithOptions("tf.Check", []string{receiver, quote(b.Labels[0])}, u.options(b, nil, nil)), &goType{name: "tf.CheckBlock"})
+	check := u.symbols.byAddress[b.Address()].code()
 	for _, data := range config.OfType(b.Blocks, grammar.Data) {
-		code, t := g.element(data, check)
-		g.declare(data.Address(), code, t)
+		code, t := u.element(data, check)
+		u.declare(data.Address(), code, t)
 	}
 	for _, assert := range config.OfType(b.Blocks, "assert") {
-		g.state(g.commentAt(assert.Position) + g.assertion(check+".Assert", assert, nil))
+		u.state(u.comments.at(assert.Position) + u.assertion(check+".Assert", assert, nil))
 	}
 }
 
-func (g *generator) address(n *expr.Node) string { return quote(cmp.Or(n, &expr.Node{}).Source()) }
+func (u *unitWriter) address(n *expr.Node) string { return quote(cmp.Or(n, &expr.Node{}).Source()) }
 
 // target writes the address that something moves to or is imported as: by the element if it is one, so that it follows a renaming.
-func (g *generator) target(n *expr.Node, s *scope) string {
+func (u *unitWriter) target(n *expr.Node, s *scope) string {
 	if n == nil {
 		return "nil"
 	}
-	if _, t := g.named(n, s); t != nil || n.Uses("each") || n.Uses("var") || n.Uses("local") {
-		return g.loose(n, s)
+	if _, t := u.types.named(n, s); t != nil || n.Uses("each") || n.Uses("var") || n.Uses("local") {
+		return u.values.loose(n, s)
 	}
-	return g.address(n)
+	return u.address(n)
 }
 
-func (g *generator) importBlock(b *config.Block) string {
+func (u *unitWriter) importBlock(b *config.Block) string {
 	id, rest := cmp.Or(b.Get("id"), expr.String("")), without(partsOf(b), "to", "id")
 	each := b.Get(grammar.ForEach)
 	if each == nil {
-		return callWithOptions("tf.Import", []string{receiver, g.target(b.Get("to"), nil), g.as(id, stringType, nil)}, g.options(b, rest, nil))
+		return callWithOptions("tf.Import", []string{receiver, u.target(b.Get("to"), nil), u.values.as(id, stringType, nil)}, u.options(b, rest, nil))
 	}
-	over := g.collectionType(each, true, nil)
-	s := g.eachScope(over)
-	target := closure(s.parameters(), "(any, string)", g.target(b.Get("to"), s)+", "+g.as(id, stringType, s))
-	return callWithOptions("tf.ImportEach", []string{receiver, g.as(each, over, nil), target}, g.options(b, rest, nil))
+	over := u.types.collectionType(each, true, nil)
+	s := u.types.eachScope(over)
+	target := closure(s.parameters(), "(any, string)", u.target(b.Get("to"), s)+", "+u.values.as(id, stringType, s))
+	return callWithOptions("tf.ImportEach", []string{receiver, u.values.as(each, over, nil), target}, u.options(b, rest, nil))
 }

@@ -13,6 +13,15 @@ import (
 	"github.com/tfsynth/tfsynth/schema"
 )
 
+// bodyWriter writes arguments and nested blocks, and gives its unit the functions and structs that those need.
+type bodyWriter struct {
+	unit     *unit
+	symbols  *symbolTable
+	comments *commentReader
+	types    *inference
+	values   *expressionWriter
+}
+
 // part is an argument, or all the nested blocks of one type.
 type part struct {
 	config.Position
@@ -64,24 +73,24 @@ func (b *binding) canHold(o *model.Object, p part) bool {
 }
 
 // typedBody writes a struct of the bindings, which must be able to hold the parts.
-func (g *generator) typedBody(b *binding, typeName string, o *model.Object, parts []part, s *scope) string {
+func (w *bodyWriter) typedBody(b *binding, typeName string, o *model.Object, parts []part, s *scope) string {
 	fields := make([]field, len(parts))
 	for i, p := range parts {
 		m, goName := b.memberOf(o, p.name)
-		fields[i] = field{comment: g.commentAt(p.Position), name: goName, typeName: b.fieldType(m.Value)}
+		fields[i] = field{comment: w.comments.at(p.Position), name: goName, typeName: b.fieldType(m.Value)}
 		if p.value != nil {
-			fields[i].code = g.argument(b, p.value, m.Value, b.isModule || m.Nested, s)
+			fields[i].code = w.argument(b, p.value, m.Value, b.isModule || m.Nested, s)
 			continue
 		}
 		if m.Single {
 			fields[i].typeName = b.fieldType(m.Value.Element)
 		}
-		fields[i].code = g.typedBlocks(b, m, p.blocks, s)
+		fields[i].code = w.typedBlocks(b, m, p.blocks, s)
 	}
-	return g.structLiteral(typeName, fields, s)
+	return w.structLiteral(typeName, fields, s)
 }
 
-func (g *generator) typedBlocks(b *binding, m *model.Member, blocks []*config.Block, s *scope) string {
+func (w *bodyWriter) typedBlocks(b *binding, m *model.Member, blocks []*config.Block, s *scope) string {
 	o := m.Value.Innermost().Object
 	name, isOne := b.name+"."+b.Struct(o), m.Single || m.Value.Element == nil
 	typeName, literal := name, name
@@ -92,9 +101,9 @@ func (g *generator) typedBlocks(b *binding, m *model.Member, blocks []*config.Bl
 	needsJoining := isOne && len(blocks) > 1 || !m.Block && slices.ContainsFunc(blocks, (*config.Block).IsDynamic)
 	items := make([]string, len(blocks))
 	for i, nested := range blocks {
-		comment := g.commentAt(nested.Position)
-		items[i] = g.nestedBlock(nested, typeName, s, func(content *config.Block, inner *scope) string {
-			return g.typedBody(b, literal, o, partsOf(content), inner)
+		comment := w.comments.at(nested.Position)
+		items[i] = w.nestedBlock(nested, typeName, s, func(content *config.Block, inner *scope) string {
+			return w.typedBody(b, literal, o, partsOf(content), inner)
 		})
 		if !isOne && !needsJoining {
 			items[i] = strings.TrimPrefix(items[i], name)
@@ -114,17 +123,17 @@ func (g *generator) typedBlocks(b *binding, m *model.Member, blocks []*config.Bl
 }
 
 // nestedBlock writes one, with its loop if it is dynamic.
-func (g *generator) nestedBlock(b *config.Block, typeName string, s *scope, write func(*config.Block, *scope) string) string {
+func (w *bodyWriter) nestedBlock(b *config.Block, typeName string, s *scope, write func(*config.Block, *scope) string) string {
 	if !b.IsDynamic() {
 		return write(b, s)
 	}
 	content, name, each := contentOf(b), b.Iterator(), cmp.Or(b.Get(grammar.ForEach), &expr.Node{})
 	if condition := conditionOf(each, "[1]", "[]"); condition != nil && !content.Mentions(name) {
-		return call("tf.BlockIf", g.as(condition, boolType, s), write(content, s))
+		return call("tf.BlockIf", w.values.as(condition, boolType, s), write(content, s))
 	}
-	over := g.collectionType(each, false, s)
-	collection := g.as(each, over, s)
-	inner := g.bind(g.bind(s, name, "key", name+"_key", over.key()), name, "value", name, over.element)
+	over := w.types.collectionType(each, false, s)
+	collection := w.values.as(each, over, s)
+	inner := w.types.bind(w.types.bind(s, name, "key", name+"_key", over.key()), name, "value", name, over.element)
 	return call("tf.Dynamic", collection, closure([]*scope{inner.outer, inner}, typeName, write(content, inner)))
 }
 
@@ -137,25 +146,25 @@ func conditionOf(n *expr.Node, then, otherwise string) *expr.Node {
 }
 
 // untypedBody writes parts by their Terraform names. The shape says which of them are keywords.
-func (g *generator) untypedBody(parts []part, shape grammar.Body, s *scope) string {
+func (w *bodyWriter) untypedBody(parts []part, shape grammar.Body, s *scope) string {
 	entries := make([]string, len(parts))
 	for i, p := range parts {
-		entries[i] = g.commentAt(p.Position) + quote(p.name) + ": " + g.untypedPart(p, shape, s)
+		entries[i] = w.comments.at(p.Position) + quote(p.name) + ": " + w.untypedPart(p, shape, s)
 	}
 	return composite("tf.Body", entries)
 }
 
-func (g *generator) untypedPart(p part, shape grammar.Body, s *scope) string {
+func (w *bodyWriter) untypedPart(p part, shape grammar.Body, s *scope) string {
 	switch {
 	case p.value != nil && shape.TextOf(p.name) == grammar.Bare:
-		return g.loose(quoted(p.value), s)
+		return w.values.loose(quoted(p.value), s)
 	case p.value != nil:
-		return g.loose(p.value, s)
+		return w.values.loose(p.value, s)
 	}
 	items := make([]string, len(p.blocks))
 	for i, nested := range p.blocks {
-		items[i] = g.nestedBlock(nested, "tf.Body", s, func(content *config.Block, inner *scope) string {
-			code := g.untypedBody(partsOf(content), shape.Blocks[p.name], inner)
+		items[i] = w.nestedBlock(nested, "tf.Body", s, func(content *config.Block, inner *scope) string {
+			code := w.untypedBody(partsOf(content), shape.Blocks[p.name], inner)
 			for _, label := range slices.Backward(content.Labels) {
 				code = composite("tf.Body", []string{quote(label) + ": " + code})
 			}
@@ -188,7 +197,7 @@ func quoted(n *expr.Node) *expr.Node {
 type field struct{ comment, name, typeName, code string }
 
 // structLiteral moves the tallest fields into functions of their own, until the rest is short enough to read.
-func (g *generator) structLiteral(typeName string, fields []field, s *scope) string {
+func (w *bodyWriter) structLiteral(typeName string, fields []field, s *scope) string {
 	const worthMoving = 8
 	total := 0
 	for _, f := range fields {
@@ -205,7 +214,7 @@ func (g *generator) structLiteral(typeName string, fields []field, s *scope) str
 			break
 		}
 		total -= height(tall.code) - 1
-		tall.code = g.helper(*tall, s)
+		tall.code = w.helper(*tall, s)
 	}
 	entries := make([]string, len(fields))
 	for i, f := range fields {
@@ -218,18 +227,18 @@ func (g *generator) structLiteral(typeName string, fields []field, s *scope) str
 }
 
 // helper adds a function that returns a field's value, and returns its call.
-func (g *generator) helper(f field, s *scope) string {
-	name, used := g.names.claim(g.current.word+goname.Exported(f.name)), identifiers(f.code)
+func (w *bodyWriter) helper(f field, s *scope) string {
+	name, used := w.symbols.names.claim(w.unit.word+goname.Exported(f.name)), identifiers(f.code)
 	var declared, passed []string
 	for _, p := range s.parameters() {
 		if used[p.code] {
 			declared, passed = append(declared, p.code+" "+p.typ.String()), append(passed, p.code)
 		}
 	}
-	for _, symbol := range g.symbolsIn(f.code) {
+	for _, symbol := range w.symbols.usedIn(f.code) {
 		declared, passed = append(declared, symbol.name+" "+symbol.typ.String()), append(passed, symbol.code())
 	}
 	body := spelt(f.code, func(name string) string { return name })
-	g.current.helpers = append(g.current.helpers, "func "+call(name, declared...)+" "+f.typeName+" {\nreturn "+body+"\n}\n")
+	w.unit.helpers = append(w.unit.helpers, "func "+call(name, declared...)+" "+f.typeName+" {\nreturn "+body+"\n}\n")
 	return call(name, passed...)
 }

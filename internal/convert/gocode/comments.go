@@ -109,12 +109,19 @@ func (c *comments) rest() string {
 	return strings.Join(c.left, "") + c.take(0, math.MaxInt) + c.take(endLine, endLine)
 }
 
-// commentAt takes the comments of a line, which the expressions that are written next are then known to share a file with.
-func (g *generator) commentAt(at config.Position) string {
-	g.reading = at.File
-	return g.comments[at.File].take(at.Line, at.Line)
+// commentReader finds the comments of one unit.
+type commentReader struct {
+	byFile map[string]*comments
+	// reading is the file of the expressions that are being written.
+	reading string
 }
 
-func (g *generator) commentAbove(n *expr.Node) string {
-	return g.commentAt(config.Position{File: g.reading, Line: int(n.Line)})
+// at takes the comments of a line, which the expressions that are written next are then known to share a file with.
+func (r *commentReader) at(at config.Position) string {
+	r.reading = at.File
+	return r.byFile[at.File].take(at.Line, at.Line)
+}
+
+func (r *commentReader) above(n *expr.Node) string {
+	return r.at(config.Position{File: r.reading, Line: int(n.Line)})
 }

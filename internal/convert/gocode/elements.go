@@ -10,8 +10,8 @@ import (
 )
 
 // element writes a resource, a data source, an ephemeral one, an action, a module call or a provider, made in some Go scope.
-func (g *generator) element(b *config.Block, within string) (code string, t *goType) {
-	pkg, handle := g.bindings[b], elementType
+func (u *unitWriter) element(b *config.Block, within string) (code string, t *goType) {
+	pkg, handle := u.bindings[b], elementType
 	var own, meta []part
 	for _, p := range partsOf(b) {
 		if isMeta(b.Type, p) {
@@ -29,9 +29,9 @@ func (g *generator) element(b *config.Block, within string) (code string, t *goT
 		overridden = slices.DeleteFunc(slices.Clone(own), func(p part) bool { return pkg.canHold(pkg.Args, p) })
 		own = slices.DeleteFunc(own, func(p part) bool { return !pkg.canHold(pkg.Args, p) })
 	}
-	r := g.repetitionOf(b, own)
-	argsType, args := g.args(b, pkg, own, r.inArguments)
-	options := g.options(b, append(meta, overridden...), r.inOptions.with("self", "", "tf.Self["+handle.String()+"]()", handle))
+	r := u.repetitionOf(b, own)
+	argsType, args := u.args(b, pkg, own, r.inArguments)
+	options := u.options(b, append(meta, overridden...), r.inOptions.with("self", "", "tf.Self["+handle.String()+"]()", handle))
 	if within != receiver && isOwnID(idOf(b)) { // inside a check, the name would gain a hash
 		options = append(options, "tf.Name("+quote(idOf(b))+")")
 	}
@@ -71,9 +71,9 @@ func isMeta(kind string, p part) bool {
 }
 
 // args writes the arguments of an element, through its bindings if there are any.
-func (g *generator) args(b *config.Block, pkg *binding, parts []part, s *scope) (typeName, code string) {
+func (u *unitWriter) args(b *config.Block, pkg *binding, parts []part, s *scope) (typeName, code string) {
 	if pkg != nil {
-		return pkg.name + ".Args", g.typedBody(pkg, pkg.name+".Args", pkg.Args, parts, s)
+		return pkg.name + ".Args", u.bodies.typedBody(pkg, pkg.name+".Args", pkg.Args, parts, s)
 	}
 	typeName = "tf." + strings.ToUpper(b.Type[:1]) + b.Type[1:]
 	fields := []string{"Type: " + quote(b.Labels[0])}
@@ -84,7 +84,7 @@ func (g *generator) args(b *config.Block, pkg *binding, parts []part, s *scope) 
 		fields = nil
 		for _, name := range []string{"source", "version"} {
 			if value := b.Get(name); value != nil {
-				fields = append(fields, strings.ToUpper(name[:1])+name[1:]+": "+g.as(value, stringType, s))
+				fields = append(fields, strings.ToUpper(name[:1])+name[1:]+": "+u.values.as(value, stringType, s))
 			}
 		}
 	case grammar.Action:
@@ -93,7 +93,7 @@ func (g *generator) args(b *config.Block, pkg *binding, parts []part, s *scope) 
 		}
 	}
 	if len(parts) > 0 {
-		fields = append(fields, "Args: "+g.untypedBody(parts, grammar.Body{}, s))
+		fields = append(fields, "Args: "+u.bodies.untypedBody(parts, grammar.Body{}, s))
 	}
 	return typeName, composite(typeName, fields)
 }
@@ -107,34 +107,34 @@ type repetition struct {
 	inArguments, inOptions *scope
 }
 
-func (g *generator) repetitionOf(b *config.Block, arguments []part) (r repetition) {
+func (u *unitWriter) repetitionOf(b *config.Block, arguments []part) (r repetition) {
 	count, each := b.Get(grammar.Count), b.Get(grammar.ForEach)
 	switch {
 	case b.Type == grammar.Provider:
 	case count != nil:
 		r.collection, r.inOptions = listName, r.inOptions.with(grammar.Count, "index", "tf.CountIndex()", numberType)
 		if condition := conditionOf(count, "1", "0"); condition != nil && !mention(arguments, grammar.Count) {
-			r.function, r.over = "tf.NewIf", g.as(condition, boolType, nil)
+			r.function, r.over = "tf.NewIf", u.values.as(condition, boolType, nil)
 		} else {
-			r.function, r.over, r.inArguments = "tf.Count", g.as(count, numberType, nil), g.bind(nil, grammar.Count, "index", "i", numberType)
+			r.function, r.over, r.inArguments = "tf.Count", u.values.as(count, numberType, nil), u.types.bind(nil, grammar.Count, "index", "i", numberType)
 		}
 	case each != nil:
-		over := g.collectionType(each, true, nil)
+		over := u.types.collectionType(each, true, nil)
 		switch over.name {
 		case listName:
 			over = mapOf(unknownType)
 		case setName:
 			over = &goType{name: setName, element: stringType}
 		}
-		r.function, r.over, r.collection = "tf.ForEach", g.as(each, over, nil), mapName
-		r.inArguments = g.eachScope(over)
+		r.function, r.over, r.collection = "tf.ForEach", u.values.as(each, over, nil), mapName
+		r.inArguments = u.types.eachScope(over)
 		r.inOptions = r.inOptions.with("each", "key", "tf.EachKey()", stringType).with("each", "value", "tf.EachValue["+over.element.String()+"]()", over.element)
 	}
 	return r
 }
 
-func (g *generator) eachScope(over *goType) *scope {
-	return g.bind(g.bind(nil, "each", "key", "key", over.key()), "each", "value", "value", over.element)
+func (in *inference) eachScope(over *goType) *scope {
+	return in.bind(in.bind(nil, "each", "key", "key", over.key()), "each", "value", "value", over.element)
 }
 
 func mention(parts []part, name string) bool {
@@ -144,8 +144,8 @@ func mention(parts []part, name string) bool {
 }
 
 // providerOf returns the code for a reference to a provider block, or "" if there is no such block.
-func (g *generator) providerOf(n *expr.Node) string {
-	if symbol := g.symbols[grammar.Provider+"."+n.Source()]; symbol != nil && symbol.typ != nil {
+func (table *symbolTable) providerOf(n *expr.Node) string {
+	if symbol := table.byAddress[grammar.Provider+"."+n.Source()]; symbol != nil && symbol.typ != nil {
 		return symbol.code()
 	}
 	return ""

@@ -8,29 +8,37 @@ import (
 	"github.com/tfsynth/tfsynth/internal/expr"
 )
 
+// expressionWriter writes values.
+type expressionWriter struct {
+	comments *commentReader
+	types    *inference
+}
+
 // natural writes an expression with its own type.
-func (g *generator) natural(n *expr.Node, s *scope) string { return g.as(n, g.typeOf(n, s), s) }
+func (e *expressionWriter) natural(n *expr.Node, s *scope) string {
+	return e.as(n, e.types.typeOf(n, s), s)
+}
 
 // as writes an expression that has exactly the type t.
-func (g *generator) as(n *expr.Node, t *goType, s *scope) string {
-	own := g.typeOf(n, s)
+func (e *expressionWriter) as(n *expr.Node, t *goType, s *scope) string {
+	own := e.types.typeOf(n, s)
 	isWrittenOut := n.Kind == expr.Tuple || n.Kind == expr.Object
 	switch {
 	case t == anyType:
-		return g.loose(n, s)
-	case g.fits(n, t, s), own.is(t) && !isWrittenOut:
-		return g.typed(n, t, s)
+		return e.loose(n, s)
+	case e.types.fits(n, t, s), own.is(t) && !isWrittenOut:
+		return e.typed(n, t, s)
 	case n.Kind == expr.Operator && n.Text == expr.Choice && t.is(unknownType) && own.is(t):
-		return g.typed(n, t, s)
+		return e.typed(n, t, s)
 	case t.is(unknownType) && own != stringType && !isWrittenOut && n.Kind != expr.Number && n.Kind != expr.Bool:
-		return g.natural(n, s) + ".Expr"
+		return e.natural(n, s) + ".Expr"
 	}
-	return call("tf.As["+t.String()+"]", g.loose(n, s))
+	return call("tf.As["+t.String()+"]", e.loose(n, s))
 }
 
 // typed writes an expression whose outermost part can have the type t.
-func (g *generator) typed(n *expr.Node, t *goType, s *scope) string {
-	if code, own := g.named(n, s); own != nil {
+func (e *expressionWriter) typed(n *expr.Node, t *goType, s *scope) string {
+	if code, own := e.types.named(n, s); own != nil {
 		return code
 	}
 	switch n.Kind {
@@ -42,33 +50,33 @@ func (g *generator) typed(n *expr.Node, t *goType, s *scope) string {
 		if isGoNumber(n.Text) {
 			return "tf.Num(" + n.Text + ")"
 		}
-		return "tf.As[tf.Number](" + g.loose(n, s) + ")"
+		return "tf.As[tf.Number](" + e.loose(n, s) + ")"
 	case expr.Text:
 		return quote(n.Text)
 	case expr.Template, expr.Join:
-		return g.template(n, s)
+		return e.template(n, s)
 	case expr.Tuple:
 		if len(n.Items) == 0 {
 			return "tf.ListOf[" + t.element.String() + "]()"
 		}
-		return call("tf.ListOf", g.items(n, func(item *expr.Node) string { return g.as(item, t.element, s) })...)
+		return call("tf.ListOf", e.items(n, func(item *expr.Node) string { return e.as(item, t.element, s) })...)
 	case expr.Object:
-		return "tf.MapOf(" + g.mapLiteral(n, t.element, s) + ")"
+		return "tf.MapOf(" + e.mapLiteral(n, t.element, s) + ")"
 	case expr.Splat:
-		return g.splat(n, t, s)
+		return e.splat(n, t, s)
 	case expr.For:
-		return g.forExpression(n, t, s)
+		return e.forExpression(n, t, s)
 	case expr.Call:
-		return g.functionCall(n, t, s)
+		return e.functionCall(n, t, s)
 	case expr.Operator:
-		return g.operation(n, t, s)
+		return e.operation(n, t, s)
 	}
-	return g.access(n, t, s)
+	return e.access(n, t, s)
 }
 
 // loose writes an expression for a place that takes any Go value.
-func (g *generator) loose(n *expr.Node, s *scope) string {
-	t := g.typeOf(n, s)
+func (e *expressionWriter) loose(n *expr.Node, s *scope) string {
+	t := e.types.typeOf(n, s)
 	switch {
 	case n.Kind == expr.Null:
 		return "nil"
@@ -77,20 +85,20 @@ func (g *generator) loose(n *expr.Node, s *scope) string {
 	case n.Kind == expr.Number:
 		return "json.Number(" + quote(n.Text) + ")"
 	case n.Kind == expr.Tuple && t.element == stringType:
-		return composite("[]string", g.items(n, func(item *expr.Node) string { return g.as(item, stringType, s) }))
+		return composite("[]string", e.items(n, func(item *expr.Node) string { return e.as(item, stringType, s) }))
 	case n.Kind == expr.Tuple:
-		return composite("[]any", g.items(n, func(item *expr.Node) string { return g.loose(item, s) }))
+		return composite("[]any", e.items(n, func(item *expr.Node) string { return e.loose(item, s) }))
 	case n.Kind != expr.Object:
-		return g.typed(n, t, s)
+		return e.typed(n, t, s)
 	}
 	runs := n.Runs()
 	if len(runs) < 2 {
-		return composite("tf.Body", g.entries(n, s, func(value *expr.Node) string { return g.loose(value, s) }))
+		return composite("tf.Body", e.entries(n, s, func(value *expr.Node) string { return e.loose(value, s) }))
 	}
 	// A Go map has no order, and of two keys that turn out equal the later must win.
 	merged := make([]string, len(runs))
 	for i, run := range runs {
-		merged[i] = g.loose(run, s)
+		merged[i] = e.loose(run, s)
 	}
 	return call("anyfn.Merge", merged...)
 }
@@ -105,22 +113,22 @@ func isGoNumber(text string) bool {
 	return strconv.FormatFloat(f, 'f', -1, 64) == text
 }
 
-func (g *generator) items(tuple *expr.Node, write func(*expr.Node) string) (items []string) {
+func (e *expressionWriter) items(tuple *expr.Node, write func(*expr.Node) string) (items []string) {
 	for _, item := range tuple.Items {
-		items = append(items, g.commentAbove(item)+write(item))
+		items = append(items, e.comments.above(item)+write(item))
 	}
 	return items
 }
 
-func (g *generator) entries(object *expr.Node, s *scope, write func(*expr.Node) string) (entries []string) {
+func (e *expressionWriter) entries(object *expr.Node, s *scope, write func(*expr.Node) string) (entries []string) {
 	for pair := range slices.Chunk(object.Items, 2) {
-		entries = append(entries, g.commentAbove(pair[0])+g.as(pair[0], stringType, s)+": "+write(pair[1]))
+		entries = append(entries, e.comments.above(pair[0])+e.as(pair[0], stringType, s)+": "+write(pair[1]))
 	}
 	return entries
 }
 
-func (g *generator) mapLiteral(object *expr.Node, element *goType, s *scope) string {
-	return composite("map[string]"+element.String(), g.entries(object, s, func(value *expr.Node) string { return g.as(value, element, s) }))
+func (e *expressionWriter) mapLiteral(object *expr.Node, element *goType, s *scope) string {
+	return composite("map[string]"+element.String(), e.entries(object, s, func(value *expr.Node) string { return e.as(value, element, s) }))
 }
 
 var operators = map[string]struct {
@@ -134,22 +142,22 @@ var operators = map[string]struct {
 	"==": {"Eq", anyType, boolType}, "!=": {"Ne", anyType, boolType},
 }
 
-func (g *generator) operation(n *expr.Node, t *goType, s *scope) string {
+func (e *expressionWriter) operation(n *expr.Node, t *goType, s *scope) string {
 	if n.Text == expr.Choice {
-		return call("tf.If", g.as(n.Items[0], boolType, s), g.as(n.Items[1], t, s), g.as(n.Items[2], t, s))
+		return call("tf.If", e.as(n.Items[0], boolType, s), e.as(n.Items[1], t, s), e.as(n.Items[2], t, s))
 	}
 	op := operators[n.Text]
-	first := g.as(n.Items[0], op.operand, s)
+	first := e.as(n.Items[0], op.operand, s)
 	switch {
 	case len(n.Items) == 1 && n.Text == "-":
 		return first + ".Neg()"
 	case len(n.Items) == 1:
 		return first + ".Not()"
 	case op.operand != anyType:
-		return method(first, op.method, g.as(n.Items[1], op.operand, s))
+		return method(first, op.method, e.as(n.Items[1], op.operand, s))
 	}
-	second := g.loose(n.Items[1], s)
-	isCollection := func(side *expr.Node) bool { return side.Kind == expr.Object || g.typeOf(side, s).element != nil }
+	second := e.loose(n.Items[1], s)
+	isCollection := func(side *expr.Node) bool { return side.Kind == expr.Object || e.types.typeOf(side, s).element != nil }
 	switch {
 	case first == "nil" || second == "nil" || !slices.ContainsFunc(n.Items, isCollection):
 		return call("tf."+op.method, first, second)

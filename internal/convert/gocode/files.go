@@ -75,7 +75,7 @@ func (g *generator) imports(body string, p *Program) string {
 		case (u.name == "tf" || u.name == receiver) && u.selected == "Override":
 			p.Overrides++
 		}
-		importPath := g.names.imports[u.name]
+		importPath := g.symbols.names.imports[u.name]
 		if importPath == "" || u.selected == "" {
 			continue
 		}

@@ -74,17 +74,17 @@ func instance(pattern, generic *goType) *goType {
 }
 
 // typedCall returns the T with which package fn takes a call's arguments and gives a result of a type, or nil.
-func (g *generator) typedCall(n *expr.Node, result *goType, s *scope) *goType {
+func (in *inference) typedCall(n *expr.Node, result *goType, s *scope) *goType {
 	f := functions()[n.Text]
 	generic := standsFor(f.result, result)
 	if generic == nil {
-		generic = g.genericOf(n, s)
+		generic = in.genericOf(n, s)
 	}
 	if n.Flag || !f.takes(len(n.Items)) || !instance(f.result, generic).is(result) {
 		return nil
 	}
 	for i, argument := range n.Items {
-		if !g.fits(argument, instance(f.parameter(i), generic), s) {
+		if !in.fits(argument, instance(f.parameter(i), generic), s) {
 			return nil
 		}
 	}
@@ -92,10 +92,10 @@ func (g *generator) typedCall(n *expr.Node, result *goType, s *scope) *goType {
 }
 
 // genericOf returns the T that a call's arguments suggest.
-func (g *generator) genericOf(n *expr.Node, s *scope) *goType {
+func (in *inference) genericOf(n *expr.Node, s *scope) *goType {
 	f, generic := functions()[n.Text], unknownType
 	for i := 0; i < len(n.Items) && f.takes(len(n.Items)); i++ {
-		own := g.typeOf(n.Items[i], s)
+		own := in.typeOf(n.Items[i], s)
 		if f.parameter(i) == anyType && own.element != nil {
 			generic = own.element // as for toset
 		} else if t := standsFor(f.parameter(i), own); t != nil {
@@ -105,29 +105,29 @@ func (g *generator) genericOf(n *expr.Node, s *scope) *goType {
 	return generic
 }
 
-func (g *generator) resultOf(n *expr.Node, s *scope) *goType {
+func (in *inference) resultOf(n *expr.Node, s *scope) *goType {
 	f := functions()[n.Text]
 	if f == nil {
 		return unknownType
 	}
-	if result := instance(f.result, g.genericOf(n, s)); g.typedCall(n, result, s) != nil {
+	if result := instance(f.result, in.genericOf(n, s)); in.typedCall(n, result, s) != nil {
 		return result
 	}
 	return instance(f.result, unknownType)
 }
 
-func (g *generator) functionCall(n *expr.Node, t *goType, s *scope) string {
+func (e *expressionWriter) functionCall(n *expr.Node, t *goType, s *scope) string {
 	f := functions()[n.Text]
 	if f != nil {
-		if generic := g.typedCall(n, t, s); generic != nil {
-			return g.callInFn(n, f, generic, s)
+		if generic := e.types.typedCall(n, t, s); generic != nil {
+			return e.callInFn(n, f, generic, s)
 		}
 	}
-	arguments := g.items(n, func(argument *expr.Node) string {
+	arguments := e.items(n, func(argument *expr.Node) string {
 		if n.Flag && argument == n.Items[len(n.Items)-1] {
-			return call("tf.Expand", g.loose(argument, s))
+			return call("tf.Expand", e.loose(argument, s))
 		}
-		return g.loose(argument, s)
+		return e.loose(argument, s)
 	})
 	if f == nil || !f.takes(len(arguments)) {
 		return call("tf.Call["+t.String()+"]", append([]string{quote(n.Text)}, arguments...)...)
@@ -135,18 +135,18 @@ func (g *generator) functionCall(n *expr.Node, t *goType, s *scope) string {
 	return call("anyfn."+f.goName, arguments...)
 }
 
-func (g *generator) callInFn(n *expr.Node, f *function, generic *goType, s *scope) string {
+func (e *expressionWriter) callInFn(n *expr.Node, f *function, generic *goType, s *scope) string {
 	switch {
-	case n.Text == "length" && g.typeOf(n.Items[0], s).element != nil:
-		return g.natural(n.Items[0], s) + ".Len()"
-	case n.Text == "try" && len(n.Items) == 2 && n.Items[0].Kind == expr.Attribute && g.isUntypedStep(n.Items[0], s) && g.isReference(n.Items[0].Items[0], s):
-		return call("tf.AttrOr", g.natural(n.Items[0].Items[0], s), quote(n.Items[0].Text), g.as(n.Items[1], generic, s))
+	case n.Text == "length" && e.types.typeOf(n.Items[0], s).element != nil:
+		return e.natural(n.Items[0], s) + ".Len()"
+	case n.Text == "try" && len(n.Items) == 2 && n.Items[0].Kind == expr.Attribute && e.types.isUntypedStep(n.Items[0], s) && e.types.isReference(n.Items[0].Items[0], s):
+		return call("tf.AttrOr", e.natural(n.Items[0].Items[0], s), quote(n.Items[0].Text), e.as(n.Items[1], generic, s))
 	}
 	name, isInferred := "fn."+f.goName, standsFor(f.result, f.result) == nil
 	arguments := make([]string, len(n.Items))
 	for i, argument := range n.Items {
 		isInferred = isInferred || standsFor(f.parameter(i), f.parameter(i)) != nil
-		arguments[i] = g.commentAbove(argument) + g.as(argument, instance(f.parameter(i), generic), s)
+		arguments[i] = e.comments.above(argument) + e.as(argument, instance(f.parameter(i), generic), s)
 	}
 	if !isInferred {
 		name += "[" + generic.String() + "]"

@@ -34,23 +34,33 @@ type Program struct {
 type generator struct {
 	Input
 	grammar  grammar.Body
-	names    *names
+	symbols  *symbolTable
 	bindings map[*config.Block]*binding
-	symbols  map[string]*symbol // by address
-	byName   map[string]*symbol
-	comments map[string]*comments
-
-	// current is the unit that is being written, types are those of its expressions, and reading is their file.
-	current *unit
-	types   map[*expr.Node]*goType
-	reading string
+	comments map[string]*comments // by file
 }
 
 // Write returns the formatted program.
 func Write(in Input) (Program, error) {
+	g := newGenerator(in)
+	units := unitsOf(in.Blocks)
+	g.symbols.name(units)
+	g.symbols.link(units)
+	order := runs(units)
+	for _, run := range order {
+		for _, u := range run {
+			g.writeWithComments(u)
+		}
+	}
+	return g.files(g.symbols.sections(order))
+}
+
+func newGenerator(in Input) *generator {
 	g := &generator{
-		Input: in, grammar: grammar.File(in.Tofu), names: newNames(),
-		bindings: map[*config.Block]*binding{}, symbols: map[string]*symbol{}, byName: map[string]*symbol{}, comments: map[string]*comments{},
+		Input:    in,
+		grammar:  grammar.File(in.Tofu),
+		symbols:  &symbolTable{names: newNames(), byAddress: map[string]*symbol{}, byName: map[string]*symbol{}},
+		bindings: map[*config.Block]*binding{},
+		comments: map[string]*comments{},
 	}
 	for name, text := range in.Texts {
 		if !strings.HasSuffix(name, ".json") {
@@ -60,30 +70,31 @@ func Write(in Input) (Program, error) {
 	for _, top := range in.Blocks {
 		for _, b := range append([]*config.Block{top}, top.Blocks...) {
 			if api := in.Packages[b]; api != nil {
-				g.bindings[b] = &binding{api, g.names.claimPackage(path.Join(in.ImportPath, api.Folder)), b.Type == grammar.Module}
+				name := g.symbols.names.claimPackage(path.Join(in.ImportPath, api.Folder))
+				g.bindings[b] = &binding{API: api, name: name, isModule: b.Type == grammar.Module}
 			}
 		}
 	}
-	units := unitsOf(in.Blocks)
-	g.name(units)
-	g.link(units)
-	order := runs(units)
-	for _, run := range order {
-		for _, u := range run {
-			g.writeWithComments(u)
-		}
-	}
-	return g.files(g.sections(order))
+	return g
 }
 
 // writeWithComments puts those above the unit that found no place within it.
 func (g *generator) writeWithComments(u *unit) {
-	g.current, g.types, g.reading = u, map[*expr.Node]*goType{}, u.block.File
 	own := g.comments[u.block.File]
 	u.comment = own.take(u.from, u.block.Line) + goComment(u.block.Comment)
-	g.write()
+	g.writerOf(u).write()
 	u.comment += own.take(u.from, u.to)
 	if len(u.statements) == 0 && own != nil {
 		own.left = append(own.left, u.comment)
 	}
+}
+
+// writerOf builds the layers, each of which uses only those before it.
+func (g *generator) writerOf(u *unit) *unitWriter {
+	w := &unitWriter{unit: u, symbols: g.symbols, grammar: g.grammar, bindings: g.bindings}
+	w.comments = &commentReader{byFile: g.comments, reading: u.block.File}
+	w.types = &inference{unit: u, symbols: g.symbols, known: map[*expr.Node]*goType{}}
+	w.values = &expressionWriter{comments: w.comments, types: w.types}
+	w.bodies = &bodyWriter{unit: u, symbols: g.symbols, comments: w.comments, types: w.types, values: w.values}
+	return w
 }

@@ -8,8 +8,8 @@ import (
 )
 
 // collectionType is the type to loop over an expression with. One that is not known is taken for a map if its keys matter.
-func (g *generator) collectionType(n *expr.Node, usesKey bool, s *scope) *goType {
-	switch t := g.typeOf(n, s); {
+func (in *inference) collectionType(n *expr.Node, usesKey bool, s *scope) *goType {
+	switch t := in.typeOf(n, s); {
 	case t.element != nil:
 		return t
 	case usesKey || t.member != nil:
@@ -19,10 +19,10 @@ func (g *generator) collectionType(n *expr.Node, usesKey bool, s *scope) *goType
 }
 
 // forScope returns the type of a for expression's collection, and the scope of its value. That of its key is the next.
-func (g *generator) forScope(n *expr.Node, s *scope) (over *goType, inner *scope) {
-	over = g.collectionType(n.Items[0], n.Key != "", s)
-	inner = g.bind(s, n.Key, "", cmp.Or(n.Key, "key"), over.key())
-	return over, g.bind(inner, n.Value, "", n.Value, over.element)
+func (in *inference) forScope(n *expr.Node, s *scope) (over *goType, inner *scope) {
+	over = in.collectionType(n.Items[0], n.Key != "", s)
+	inner = in.bind(s, n.Key, "", cmp.Or(n.Key, "key"), over.key())
+	return over, in.bind(inner, n.Value, "", n.Value, over.element)
 }
 
 // forType is the type of a for expression whose items have a type.
@@ -48,43 +48,43 @@ func forItem(n *expr.Node, t *goType) *goType {
 	return item
 }
 
-func (g *generator) forExpression(n *expr.Node, t *goType, s *scope) string {
-	over, inner := g.forScope(n, s)
-	collection, item, both := g.as(n.Items[0], over, s), forItem(n, t), []*scope{inner.outer, inner}
+func (e *expressionWriter) forExpression(n *expr.Node, t *goType, s *scope) string {
+	over, inner := e.types.forScope(n, s)
+	collection, item, both := e.as(n.Items[0], over, s), forItem(n, t), []*scope{inner.outer, inner}
 	value, key, condition := n.Items[1], n.Items[2], n.Items[3]
 	isName := func(part *expr.Node, name string) bool { return part.Is(expr.Name) && part.Text == name }
 	if condition != nil && over.is(t) && isName(value, n.Value) && !n.Flag {
 		if key == nil && !condition.Uses(n.Key) {
-			return collection + ".Where(" + closure(both[1:], "tf.Bool", g.as(condition, boolType, inner)) + ")"
+			return collection + ".Where(" + closure(both[1:], "tf.Bool", e.as(condition, boolType, inner)) + ")"
 		} else if isName(key, n.Key) {
-			return collection + ".Where(" + closure(both, "tf.Bool", g.as(condition, boolType, inner)) + ")"
+			return collection + ".Where(" + closure(both, "tf.Bool", e.as(condition, boolType, inner)) + ")"
 		}
 	}
-	result := g.as(value, item, inner)
+	result := e.as(value, item, inner)
 	if condition != nil {
-		result = call("tf.Only", g.as(condition, boolType, inner), result)
+		result = call("tf.Only", e.as(condition, boolType, inner), result)
 	}
 	switch {
 	case key != nil:
 		function := map[bool]string{false: "tf.ForMap", true: "tf.GroupBy"}[n.Flag]
-		return call(function, collection, closure(both, "(string, "+item.String()+")", g.as(key, stringType, inner)+", "+result))
+		return call(function, collection, closure(both, "(string, "+item.String()+")", e.as(key, stringType, inner)+", "+result))
 	case value.Uses(n.Key) || condition.Uses(n.Key):
 		return call("tf.For", collection, closure(both, item.String(), result))
 	}
 	return call("tf.Collect", collection, unary(inner, item, result))
 }
 
-func (g *generator) splatScope(n *expr.Node, s *scope) (over *goType, inner *scope) {
-	item := g.typeOf(n.Items[0], s) // a splat takes a single value for a list of one
+func (in *inference) splatScope(n *expr.Node, s *scope) (over *goType, inner *scope) {
+	item := in.typeOf(n.Items[0], s) // a splat takes a single value for a list of one
 	if item.name == listName || item.name == setName {
 		item = item.element
 	}
-	return listOf(item), g.bind(s, splatItem, "", "item", item)
+	return listOf(item), in.bind(s, splatItem, "", "item", item)
 }
 
-func (g *generator) splat(n *expr.Node, t *goType, s *scope) string {
-	over, inner := g.splatScope(n, s)
-	return call("tf.Splat", g.as(n.Items[0], over, s), unary(inner, t.element, g.as(n.Items[1], t.element, inner)))
+func (e *expressionWriter) splat(n *expr.Node, t *goType, s *scope) string {
+	over, inner := e.types.splatScope(n, s)
+	return call("tf.Splat", e.as(n.Items[0], over, s), unary(inner, t.element, e.as(n.Items[1], t.element, inner)))
 }
 
 // unary writes a function of one parameter, as a method's name if it only calls that.

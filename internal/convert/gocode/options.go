@@ -22,7 +22,7 @@ var assertions = map[string]string{
 }
 
 // options writes the parts of a block that are not among its arguments. One that has no option of its own is an override.
-func (g *generator) options(b *config.Block, parts []part, s *scope) (options []string) {
+func (u *unitWriter) options(b *config.Block, parts []part, s *scope) (options []string) {
 	if len(b.Labels) > 0 && b.Type != grammar.Provider && !isOwnID(idOf(b)) {
 		options = append(options, "tf.Name("+quote(idOf(b))+")")
 	}
@@ -39,20 +39,20 @@ func (g *generator) options(b *config.Block, parts []part, s *scope) (options []
 			switch {
 			case isOwn:
 			case p.value != nil:
-				written, ok = g.argumentOptions(b, prefix+p.name, p.value, s)
+				written, ok = u.argumentOptions(b, prefix+p.name, p.value, s)
 			default:
-				written, ok = g.blockOptions(prefix+p.name, p.blocks, shape.Blocks[p.name], s)
+				written, ok = u.blockOptions(prefix+p.name, p.blocks, shape.Blocks[p.name], s)
 			}
 			if !ok {
-				written = []string{call("tf.Override", quote(prefix+p.name), g.untypedPart(p, shape, s))}
+				written = []string{call("tf.Override", quote(prefix+p.name), u.bodies.untypedPart(p, shape, s))}
 			}
 			if len(written) > 0 {
-				written[0] = g.commentAt(p.Position) + written[0]
+				written[0] = u.comments.at(p.Position) + written[0]
 			}
 			options = append(options, written...)
 		}
 	}
-	add("", parts, g.grammar.Blocks[b.Type])
+	add("", parts, u.grammar.Blocks[b.Type])
 	return options
 }
 
@@ -61,7 +61,7 @@ func isOwnID(name string) bool {
 	return name != "Default" && len(name) < 256 && !strings.ContainsFunc(name, func(c rune) bool { return c > '~' })
 }
 
-func (g *generator) argumentOptions(b *config.Block, path string, n *expr.Node, s *scope) (options []string, ok bool) {
+func (u *unitWriter) argumentOptions(b *config.Block, path string, n *expr.Node, s *scope) (options []string, ok bool) {
 	one := func(function string, arguments ...string) ([]string, bool) {
 		return []string{call(function, arguments...)}, true
 	}
@@ -74,18 +74,18 @@ func (g *generator) argumentOptions(b *config.Block, path string, n *expr.Node, 
 	case flags[path] != "" && n.Source() == "true":
 		return []string{flags[path]}, true
 	case path == "description":
-		return one("tf.Description", g.as(n, stringType, s))
+		return one("tf.Description", u.values.as(n, stringType, s))
 	case path == "default":
-		return one("tf.Default", g.loose(n, s))
+		return one("tf.Default", u.values.loose(n, s))
 	case path == "nullable" && n.Kind == expr.Bool:
 		return one("tf.Nullable", n.Text)
-	case path == grammar.Provider && g.providerOf(n) != "":
-		return one("tf.UseProvider", g.providerOf(n))
+	case path == grammar.Provider && u.symbols.providerOf(n) != "":
+		return one("tf.UseProvider", u.symbols.providerOf(n))
 	case path == grammar.Provider:
-		return nil, n.Kind == expr.Name && g.bindings[b] != nil && !strings.HasPrefix(b.Labels[0]+"_", n.Text+"_") // its bindings name it
+		return nil, n.Kind == expr.Name && u.bindings[b] != nil && !strings.HasPrefix(b.Labels[0]+"_", n.Text+"_") // its bindings name it
 	case path == "providers" && n.Kind == expr.Object && len(n.Items) > 0:
 		for pair := range slices.Chunk(n.Items, 2) {
-			if options = append(options, call("tf.PassProvider", quote(pair[0].Text), g.providerOf(pair[1]))); g.providerOf(pair[1]) == "" {
+			if options = append(options, call("tf.PassProvider", quote(pair[0].Text), u.symbols.providerOf(pair[1]))); u.symbols.providerOf(pair[1]) == "" {
 				return nil, false
 			}
 		}
@@ -94,34 +94,34 @@ func (g *generator) argumentOptions(b *config.Block, path string, n *expr.Node, 
 		return []string{"tf.IgnoreAllChanges"}, true
 	case n.Kind != expr.Tuple:
 	case path == "lifecycle.ignore_changes":
-		return one("tf.IgnoreChanges", g.items(n, func(item *expr.Node) string { return quote(item.Source()) })...)
+		return one("tf.IgnoreChanges", u.values.items(n, func(item *expr.Node) string { return quote(item.Source()) })...)
 	case path == "lifecycle.replace_triggered_by":
-		return one("tf.ReplaceTriggeredBy", g.items(n, func(item *expr.Node) string { return g.loose(item, s) })...)
+		return one("tf.ReplaceTriggeredBy", u.values.items(n, func(item *expr.Node) string { return u.values.loose(item, s) })...)
 	case path == grammar.DependsOn:
-		return one("tf.DependsOn", g.items(n, g.dependency)...)
+		return one("tf.DependsOn", u.values.items(n, u.dependency)...)
 	}
 	return nil, false
 }
 
-func (g *generator) dependency(n *expr.Node) string {
-	if _, t := g.named(n, nil); t != nil {
-		return g.reference(n, nil)
+func (u *unitWriter) dependency(n *expr.Node) string {
+	if _, t := u.types.named(n, nil); t != nil {
+		return u.values.reference(n, nil)
 	}
 	return "tf.Raw[tf.Expr](" + quote(n.Source()) + ")"
 }
 
-func (g *generator) blockOptions(path string, blocks []*config.Block, shape grammar.Body, s *scope) (options []string, ok bool) {
+func (u *unitWriter) blockOptions(path string, blocks []*config.Block, shape grammar.Body, s *scope) (options []string, ok bool) {
 	for _, b := range blocks {
-		comment := g.commentAt(b.Position)
+		comment := u.comments.at(b.Position)
 		switch {
 		case assertions[path] != "":
-			options = append(options, comment+g.assertion(assertions[path], b, s))
+			options = append(options, comment+u.assertion(assertions[path], b, s))
 		case path == grammar.Provisioner && len(b.Labels) == 1:
-			options = append(options, comment+call("tf.Provisioner", quote(b.Labels[0]), g.untypedBody(partsOf(b), shape, s)))
+			options = append(options, comment+call("tf.Provisioner", quote(b.Labels[0]), u.bodies.untypedBody(partsOf(b), shape, s)))
 		case path == grammar.Connection:
-			options = append(options, comment+call("tf.Connection", g.untypedBody(partsOf(b), shape, s)))
+			options = append(options, comment+call("tf.Connection", u.bodies.untypedBody(partsOf(b), shape, s)))
 		case path == "lifecycle.action_trigger" && b.Get("events").Is(expr.Tuple) && b.Get("actions").Is(expr.Tuple):
-			options = append(options, comment+g.trigger(b, s))
+			options = append(options, comment+u.trigger(b, s))
 		default:
 			return nil, false
 		}
@@ -129,15 +129,15 @@ func (g *generator) blockOptions(path string, blocks []*config.Block, shape gram
 	return options, true
 }
 
-func (g *generator) assertion(function string, b *config.Block, s *scope) string {
-	return call(function, g.as(cmp.Or(b.Get("condition"), &expr.Node{}), boolType, s), g.as(cmp.Or(b.Get("error_message"), &expr.Node{}), stringType, s))
+func (u *unitWriter) assertion(function string, b *config.Block, s *scope) string {
+	return call(function, u.values.as(cmp.Or(b.Get("condition"), &expr.Node{}), boolType, s), u.values.as(cmp.Or(b.Get("error_message"), &expr.Node{}), stringType, s))
 }
 
-func (g *generator) trigger(b *config.Block, s *scope) string {
-	fields := []string{"Events: " + g.loose(quoted(b.Get("events")), s)}
+func (u *unitWriter) trigger(b *config.Block, s *scope) string {
+	fields := []string{"Events: " + u.values.loose(quoted(b.Get("events")), s)}
 	if condition := b.Get("condition"); condition != nil {
-		fields = append(fields, "Condition: "+g.as(condition, boolType, s))
+		fields = append(fields, "Condition: "+u.values.as(condition, boolType, s))
 	}
-	actions := g.items(b.Get("actions"), func(action *expr.Node) string { return g.reference(action, s) })
+	actions := u.values.items(b.Get("actions"), func(action *expr.Node) string { return u.values.reference(action, s) })
 	return call("tf.ActionTrigger", composite("tf.Trigger", append(fields, "Actions: "+composite("[]tf.Reference", actions))))
 }

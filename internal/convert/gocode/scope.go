@@ -38,9 +38,9 @@ func (s *scope) parameters() (all []*scope) {
 }
 
 // bind adds a name that a parameter stands for. That is called like the word, unless this would hide something.
-func (g *generator) bind(s *scope, name, attribute, word string, t *goType) *scope {
+func (in *inference) bind(s *scope, name, attribute, word string, t *goType) *scope {
 	isTaken := func(goName string) bool {
-		return g.names.hidesPackage(goName) || g.current.needsName(goName) ||
+		return in.symbols.names.hidesPackage(goName) || in.unit.needsName(goName) ||
 			slices.ContainsFunc(s.parameters(), func(p *scope) bool { return p.code == goName })
 	}
 	goName := unexported(word)
@@ -60,7 +60,7 @@ var builtIn = map[string]string{
 }
 
 // named returns the code and the type of a node that is exactly a name in scope, or the address of what is declared already.
-func (g *generator) named(n *expr.Node, s *scope) (code string, t *goType) {
+func (in *inference) named(n *expr.Node, s *scope) (code string, t *goType) {
 	names := n.Dotted()
 	if n.Kind == expr.Item {
 		names = []string{splatItem}
@@ -79,7 +79,7 @@ func (g *generator) named(n *expr.Node, s *scope) (code string, t *goType) {
 	}
 	reference := grammar.ReferenceOf(names)
 	address := reference.Address()
-	switch symbol := g.symbols[address]; {
+	switch symbol := in.symbols.byAddress[address]; {
 	case len(reference.Rest) > 0:
 	case builtIn[address] != "":
 		return builtIn[address], stringType

@@ -41,7 +41,7 @@ func (u *unit) height() (total int) {
 }
 
 // sections cuts the runs into functions, by preference where a comment starts something new.
-func (g *generator) sections(runs [][]*unit) (sections []*section) {
+func (table *symbolTable) sections(runs [][]*unit) (sections []*section) {
 	inFile := map[string][]*section{}
 	for _, run := range runs {
 		total := math.MaxInt / 2
@@ -60,7 +60,7 @@ func (g *generator) sections(runs [][]*unit) (sections []*section) {
 			total += u.height()
 		}
 	}
-	g.connect(sections, inFile)
+	table.connect(sections, inFile)
 	return sections
 }
 
@@ -105,11 +105,11 @@ func commonName(made []string) string {
 	return ""
 }
 
-// symbolsIn lists each once.
-func (g *generator) symbolsIn(code string) (symbols []*symbol) {
+// usedIn lists the symbols in some code, each once.
+func (table *symbolTable) usedIn(code string) (symbols []*symbol) {
 	seen := map[string]bool{}
 	for u := range uses(code) {
-		if s := g.byName[u.selected]; u.name == shared && s != nil && !seen[s.name] {
+		if s := table.byName[u.selected]; u.name == shared && s != nil && !seen[s.name] {
 			seen[s.name] = true
 			symbols = append(symbols, s)
 		}
@@ -118,16 +118,16 @@ func (g *generator) symbolsIn(code string) (symbols []*symbol) {
 }
 
 // connect gives the sections their names, their results and their inputs.
-func (g *generator) connect(sections []*section, inFile map[string][]*section) {
+func (table *symbolTable) connect(sections []*section, inFile map[string][]*section) {
 	home, needs := map[*unit]*section{}, map[*section][]*symbol{}
 	for _, s := range sections {
 		for _, u := range s.units {
 			home[u] = s
 			for _, statement := range u.statements {
 				for name := range identifiers(statement.code) {
-					g.names.taken[name] = true // a loop's parameter must not hide a bundle
+					table.names.taken[name] = true // a loop's parameter must not hide a bundle
 				}
-				for _, used := range g.symbolsIn(statement.code) {
+				for _, used := range table.usedIn(statement.code) {
 					used.isUsed = true
 					if home[used.unit] != s {
 						used.isShared = true
@@ -140,12 +140,12 @@ func (g *generator) connect(sections []*section, inFile map[string][]*section) {
 	parts := map[string]int{}
 	for _, s := range sections {
 		parts[s.source]++
-		s.name = g.names.claim("add" + s.subject(parts[s.source], len(inFile[s.source])))
+		s.name = table.names.claim("add" + s.subject(parts[s.source], len(inFile[s.source])))
 		for _, u := range s.units {
 			s.results = append(s.results, slices.DeleteFunc(slices.Clone(u.symbols), func(made *symbol) bool { return !made.isShared })...)
 		}
 		if word := unexported(strings.TrimPrefix(s.name, "add")); len(s.results) > mostResults {
-			s.bundle = value{name: g.names.claim(word, word+"Values"), typeName: g.names.claimType(word + "Result")}
+			s.bundle = value{name: table.names.claim(word, word+"Values"), typeName: table.names.claimType(word + "Result")}
 		}
 		for _, need := range needs[s] {
 			s.take(need, home[need.unit].bundle)

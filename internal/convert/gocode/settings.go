@@ -10,38 +10,38 @@ import (
 )
 
 // settings writes a terraform block. Its required_providers are those that nothing else in the program would require.
-func (g *generator) settings(b *config.Block) {
+func (u *unitWriter) settings(b *config.Block) {
 	var rest []part
 	for _, p := range partsOf(b) {
 		switch p.name {
 		case grammar.RequiredVersion:
-			g.state(g.commentAt(p.Position) + call("tf.RequireVersion", receiver, quote(p.value.Str())))
+			u.state(u.comments.at(p.Position) + call("tf.RequireVersion", receiver, quote(p.value.Str())))
 		case grammar.RequiredProviders, grammar.Backend, grammar.Cloud, "provider_meta":
 			for _, nested := range p.blocks {
-				g.settingsBlock(nested)
+				u.settingsBlock(nested)
 			}
 		default:
 			rest = append(rest, p)
 		}
 	}
 	if len(rest) > 0 {
-		g.overrideStack(b.Type, rest, g.grammar.Blocks[b.Type])
+		u.overrideStack(b.Type, rest, u.grammar.Blocks[b.Type])
 	}
 }
 
-func (g *generator) settingsBlock(b *config.Block) {
+func (u *unitWriter) settingsBlock(b *config.Block) {
 	switch {
 	case b.Type == grammar.RequiredProviders:
 		for _, a := range b.Arguments {
-			g.state(g.commentAt(a.Position) + call("tf.RequireProvider", receiver, quote(a.Name), quote(a.Value.Member("version").Str())))
+			u.state(u.comments.at(a.Position) + call("tf.RequireProvider", receiver, quote(a.Name), quote(a.Value.Member("version").Str())))
 		}
 	case b.Type == grammar.Cloud:
-		g.backend(b, b.Type, "terraform.cloud")
+		u.backend(b, b.Type, "terraform.cloud")
 	case len(b.Labels) != 1:
 	case b.Type == grammar.Backend:
-		g.backend(b, b.Labels[0], "terraform.backend."+b.Labels[0])
+		u.backend(b, b.Labels[0], "terraform.backend."+b.Labels[0])
 	default:
-		g.state(g.commentAt(b.Position) + call("tf.ProviderMeta", receiver, quote(b.Labels[0]), g.untypedBody(partsOf(b), grammar.Body{}, nil)))
+		u.state(u.comments.at(b.Position) + call("tf.ProviderMeta", receiver, quote(b.Labels[0]), u.bodies.untypedBody(partsOf(b), grammar.Body{}, nil)))
 	}
 }
 
@@ -58,8 +58,8 @@ var backendFields = map[string]struct {
 	"http":    {"tf.HTTPBackend", []string{"address", "lock_address", "unlock_address"}, nil},
 }
 
-func (g *generator) backend(b *config.Block, kind, path string) {
-	known, comment := backendFields[kind], g.commentAt(b.Position)
+func (u *unitWriter) backend(b *config.Block, kind, path string) {
+	known, comment := backendFields[kind], u.comments.at(b.Position)
 	var fields []string
 	var extra, computed []part
 	for _, p := range partsOf(b) {
@@ -67,7 +67,7 @@ func (g *generator) backend(b *config.Block, kind, path string) {
 		case !isLiteral(p):
 			computed = append(computed, p)
 		case slices.Contains(known.texts, p.name) && p.value.Str() != "", slices.Contains(known.flags, p.name) && p.value.Is(expr.Bool) && p.value.Text == "true":
-			fields = append(fields, g.commentAt(p.Position)+goname.Exported(p.name)+": "+g.loose(p.value, nil))
+			fields = append(fields, u.comments.at(p.Position)+goname.Exported(p.name)+": "+u.values.loose(p.value, nil))
 		default:
 			extra = append(extra, p)
 		}
@@ -77,11 +77,11 @@ func (g *generator) backend(b *config.Block, kind, path string) {
 		known.typeName, fields, rest = "tf.OtherBackend", []string{"Type: " + quote(kind)}, "Args: "
 	}
 	if len(extra) > 0 {
-		fields = append(fields, rest+g.untypedBody(extra, grammar.Body{}, nil))
+		fields = append(fields, rest+u.bodies.untypedBody(extra, grammar.Body{}, nil))
 	}
-	g.state(comment + call(receiver+".SetBackend", composite(known.typeName, fields)))
+	u.state(comment + call(receiver+".SetBackend", composite(known.typeName, fields)))
 	if len(computed) > 0 {
-		g.overrideStack(path, computed, g.grammar.Blocks[grammar.Terraform].Blocks[b.Type])
+		u.overrideStack(path, computed, u.grammar.Blocks[grammar.Terraform].Blocks[b.Type])
 	}
 }
 
@@ -96,8 +96,8 @@ func isLiteral(p part) bool {
 }
 
 // overrideStack sets parts of the document in which the library takes no references, so expressions go there as JSON has them.
-func (g *generator) overrideStack(path string, parts []part, shape grammar.Body) {
-	g.state(call(receiver+".Override", quote(path), g.untypedBody(asTemplates(parts, shape), shape, nil)))
+func (u *unitWriter) overrideStack(path string, parts []part, shape grammar.Body) {
+	u.state(call(receiver+".Override", quote(path), u.bodies.untypedBody(asTemplates(parts, shape), shape, nil)))
 }
 
 func asTemplates(parts []part, shape grammar.Body) []part {

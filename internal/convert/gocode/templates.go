@@ -23,19 +23,19 @@ func isChoiceOfText(n *expr.Node) bool {
 	return n.Kind == expr.Operator && n.Flag && isString(n.Items[1]) && isString(n.Items[2])
 }
 
-func (g *generator) template(n *expr.Node, s *scope) string {
+func (e *expressionWriter) template(n *expr.Node, s *scope) string {
 	if only := n.Parts()[0]; len(n.Parts()) == 1 && only.Kind != expr.Join && !isChoiceOfText(only) {
 		// By itself, a value would not be made a string.
-		return call("tf.Raw[string]", quote(`"${`)+" + "+g.as(only, stringType, s)+" + "+quote(`}${""}"`))
+		return call("tf.Raw[string]", quote(`"${`)+" + "+e.as(only, stringType, s)+" + "+quote(`}${""}"`))
 	}
-	return g.concatenation(n, s)
+	return e.concatenation(n, s)
 }
 
-func (g *generator) concatenation(n *expr.Node, s *scope) string {
+func (e *expressionWriter) concatenation(n *expr.Node, s *scope) string {
 	var b strings.Builder
 	parts := n.Parts()
 	for i, part := range parts {
-		code := g.part(part, len(parts) == 1, s)
+		code := e.part(part, len(parts) == 1, s)
 		switch {
 		case i == 0:
 		case len(lastLine(b.String()))+len(firstLine(code)) > widest:
@@ -48,17 +48,17 @@ func (g *generator) concatenation(n *expr.Node, s *scope) string {
 	return b.String()
 }
 
-func (g *generator) part(n *expr.Node, isAlone bool, s *scope) string {
-	switch t := g.typeOf(n, s); {
+func (e *expressionWriter) part(n *expr.Node, isAlone bool, s *scope) string {
+	switch t := e.types.typeOf(n, s); {
 	case n.Kind == expr.Join:
 		loop := n.Items[0]
-		over, inner := g.forScope(loop, s)
-		return call("tf.TextFor", g.as(loop.Items[0], over, s), closure([]*scope{inner.outer, inner}, "string", g.concatenation(loop.Items[1], inner)))
+		over, inner := e.types.forScope(loop, s)
+		return call("tf.TextFor", e.as(loop.Items[0], over, s), closure([]*scope{inner.outer, inner}, "string", e.concatenation(loop.Items[1], inner)))
 	case isChoiceOfText(n):
-		return call("tf.TextIf", g.as(n.Items[0], boolType, s), g.concatenation(n.Items[1], s), g.concatenation(n.Items[2], s))
-	case isAlone || n.Kind == expr.Number || n.Kind == expr.Bool || g.fits(n, stringType, s):
+		return call("tf.TextIf", e.as(n.Items[0], boolType, s), e.concatenation(n.Items[1], s), e.concatenation(n.Items[2], s))
+	case isAlone || n.Kind == expr.Number || n.Kind == expr.Bool || e.types.fits(n, stringType, s):
 	case t == numberType || t == boolType || t == unknownType:
-		return g.natural(n, s) + ".String()"
+		return e.natural(n, s) + ".String()"
 	}
-	return g.as(n, stringType, s)
+	return e.as(n, stringType, s)
 }

@@ -71,12 +71,18 @@ func unitsOf(blocks []*config.Block) (units []*unit) {
 	return units
 }
 
+// symbolTable is what the units of a program call each other.
+type symbolTable struct {
+	names             *names
+	byAddress, byName map[string]*symbol
+}
+
 // name gives each unit its symbols. Variables choose first, since they are used most.
-func (g *generator) name(units []*unit) {
+func (table *symbolTable) name(units []*unit) {
 	add := func(u *unit, b *config.Block, address string) {
-		g.symbols[address] = &symbol{name: g.names.claim(choicesFor(b)...), unit: u}
-		g.byName[g.symbols[address].name] = g.symbols[address]
-		u.symbols = append(u.symbols, g.symbols[address])
+		table.byAddress[address] = &symbol{name: table.names.claim(choicesFor(b)...), unit: u}
+		table.byName[table.byAddress[address].name] = table.byAddress[address]
+		u.symbols = append(u.symbols, table.byAddress[address])
 	}
 	for _, isVariable := range []bool{true, false} {
 		for _, u := range units {
@@ -99,15 +105,15 @@ func (g *generator) name(units []*unit) {
 }
 
 // link notes what each unit refers to.
-func (g *generator) link(units []*unit) {
+func (table *symbolTable) link(units []*unit) {
 	for _, u := range units {
 		u.block.EachArgument(func(a *config.Argument) {
 			a.Value.References(func(reference grammar.Reference) {
 				address := reference.Address()
-				if (a.Name == grammar.Provider || a.Name == "providers") && g.symbols[address] == nil {
+				if (a.Name == grammar.Provider || a.Name == "providers") && table.byAddress[address] == nil {
 					address = grammar.Provider + "." + address
 				}
-				if s := g.symbols[address]; s != nil && s.unit != u && !slices.Contains(u.needs, s.unit) {
+				if s := table.byAddress[address]; s != nil && s.unit != u && !slices.Contains(u.needs, s.unit) {
 					u.needs = append(u.needs, s.unit)
 				}
 			})

@@ -11,21 +11,21 @@ import (
 	"github.com/tfsynth/tfsynth/internal/expr"
 )
 
-func (g *generator) variable(b *config.Block) (code string, t *goType) {
+func (u *unitWriter) variable(b *config.Block) (code string, t *goType) {
 	var options []string
 	switch constraint, byDefault := b.Get("type"), b.Get("default"); {
 	case constraint != nil:
 		var isWhole bool
-		if t, isWhole = g.typeFor(constraint, b.Labels[0]); !isWhole {
+		if t, isWhole = u.bodies.typeFor(constraint, b.Labels[0]); !isWhole {
 			options = append(options, call("tf.TypeConstraint", quote(constraint.Source())))
 		}
 	case byDefault != nil && byDefault.Kind != expr.Object:
-		t, options = g.typeOf(byDefault, nil), []string{"tf.NoType"}
+		t, options = u.types.typeOf(byDefault, nil), []string{"tf.NoType"}
 	default:
 		t, options = unknownType, []string{"tf.NoType"}
 	}
 	self := new(scope).with("var", b.Labels[0], "tf.Self["+t.String()+"]()", t)
-	options = append(options, g.options(b, without(partsOf(b), "type"), self)...)
+	options = append(options, u.options(b, without(partsOf(b), "type"), self)...)
 	return callWithOptions("tf.Variable["+t.String()+"]", []string{receiver, quote(b.Labels[0])}, options), t
 }
 
@@ -34,18 +34,18 @@ func without(parts []part, names ...string) []part {
 }
 
 // typeFor returns the Go type for a constraint, and whether that says all of it. Its structs are called like a word.
-func (g *generator) typeFor(n *expr.Node, word string) (t *goType, isWhole bool) {
+func (w *bodyWriter) typeFor(n *expr.Node, word string) (t *goType, isWhole bool) {
 	switch {
 	case n.Kind == expr.Name && primitives[n.Text] != nil:
 		return primitives[n.Text], true
 	case n.Kind != expr.Call || len(n.Items) != 1:
 		return unknownType, n.Source() == "any"
 	case collections[n.Text] != "":
-		t, isWhole = g.typeFor(n.Items[0], singular(word))
+		t, isWhole = w.typeFor(n.Items[0], singular(word))
 		return &goType{name: collections[n.Text], element: t}, isWhole
 	}
 	if _, isFixed := n.Items[0].FixedKeys(); n.Text == "object" && isFixed {
-		return g.structFor(n.Items[0], word)
+		return w.structFor(n.Items[0], word)
 	}
 	return unknownType, false
 }
@@ -61,10 +61,10 @@ func singular(word string) string {
 }
 
 // structFor declares the struct for the attributes of an object type.
-func (g *generator) structFor(attributes *expr.Node, word string) (_ *goType, isWhole bool) {
-	name := g.names.claimType(unexported(word), unexported(word)+"Fields", g.current.word+goname.Exported(word))
-	place := len(g.current.structs)
-	g.current.structs = append(g.current.structs, "") // before those of its attributes
+func (w *bodyWriter) structFor(attributes *expr.Node, word string) (_ *goType, isWhole bool) {
+	name := w.symbols.names.claimType(unexported(word), unexported(word)+"Fields", w.unit.word+goname.Exported(word))
+	place := len(w.unit.structs)
+	w.unit.structs = append(w.unit.structs, "") // before those of its attributes
 	types, goNames, isWhole := map[string]*goType{}, map[string]string{}, true
 	fields, taken := "", map[string]bool{}
 	for pair := range slices.Chunk(attributes.Items, 2) {
@@ -76,8 +76,8 @@ func (g *generator) structFor(attributes *expr.Node, word string) (_ *goType, is
 			}
 			tag, constraint = key+",optional", constraint.Items[0]
 		}
-		comment := g.commentAbove(pair[0])
-		t, isAllSaid := g.typeFor(constraint, key)
+		comment := w.comments.above(pair[0])
+		t, isAllSaid := w.typeFor(constraint, key)
 		tag = "tf:" + strconv.Quote(tag)
 		if text, ok := defaultTag(byDefault, t); ok {
 			tag += " default:" + strconv.Quote(text)
@@ -91,7 +91,7 @@ func (g *generator) structFor(attributes *expr.Node, word string) (_ *goType, is
 		types[key], goNames[key], taken[goName], isWhole = t, goName, true, isWhole && isAllSaid
 		fields += comment + goName + " " + t.String() + " " + quote(tag) + "\n"
 	}
-	g.current.structs[place] = "type " + name + " struct {\n" + fields + "}\n"
+	w.unit.structs[place] = "type " + name + " struct {\n" + fields + "}\n"
 	return &goType{name: "tf.Object[" + name + "]", member: func(key string) (*goType, string) {
 		if types[key] == nil {
 			return nil, ""
