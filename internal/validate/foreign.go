@@ -1,18 +1,19 @@
 package validate
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/addr"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/schemacache"
 	"github.com/tfsynth/tfsynth/internal/stack"
 	"github.com/tfsynth/tfsynth/internal/tfconfig"
+	"github.com/tfsynth/tfsynth/schema"
 )
 
 // ForeignTypes lists the types that a stack has from Go bindings other than the project's own, which are under location.
@@ -29,7 +30,6 @@ func ForeignTypes(s *stack.Stack, location string) (types []string) {
 // CheckTypes refuses what a stack sets or reads of some types, if the locked provider lacks it.
 func (s Subject) CheckTypes(ctx context.Context, e *engine.Engine, types []string) error {
 	var errs []error
-	isAmong := func(word string) bool { return slices.Contains(types, word) }
 	for _, a := range s.Answers.Providers {
 		release, err := schemacache.Load(ctx, e, a.Provider, a.Chosen)
 		if err != nil {
@@ -37,15 +37,50 @@ func (s Subject) CheckTypes(ctx context.Context, e *engine.Engine, types []strin
 				WithDetail(err.Error()))
 			continue
 		}
-		findings, err := tree{newModule(s.Stack, &tfconfig.Module{}, s.Set)}.checkSchema(a.Provider, release)
+		findings, err := s.checkForeign(a.Provider, release, types)
 		errs = append(errs, err)
 		for _, f := range findings {
-			words := strings.FieldsFunc(f.Message, func(c rune) bool { return strings.ContainsRune(" .,", c) })
-			if !f.Deprecated && (slices.ContainsFunc(words, isAmong) || f.Path[0] == grammar.Provider && isAmong(f.Provider)) {
-				errs = append(errs, diag.Errorf(f.Where, "the locked %s %s %s", a.Provider.Short(), a.Chosen.Version, f.Message).
-					WithFix("these bindings are for another release: run `tfsynth upgrade %s`, or use a version of that Go module which suits this one", a.Provider.Type))
-			}
+			const fix = "these bindings are for another release: run `tfsynth upgrade %s`, " +
+				"or use a version of that Go module which suits this one"
+			problem := diag.Errorf(f.Where, "the locked %s %s %s", a.Provider.Short(), a.Chosen.Version, f.Message)
+			errs = append(errs, problem.WithFix(fix, a.Provider.Type))
 		}
 	}
-	return cmp.Or(ctx.Err(), errors.Join(errs...))
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return errors.Join(errs...)
 }
+
+// checkForeign returns what a release refuses of some types. A provider's block counts as the type of its local name.
+func (s Subject) checkForeign(p addr.Provider, release schema.Provider, types []string) ([]Finding, error) {
+	root := newModule(s.Stack, &tfconfig.Module{}, s.Set)
+	isForeign := func(typeName string) bool { return slices.Contains(types, typeName) }
+	shown := someTypes{Provider: release, types: types, hasSettings: slices.ContainsFunc(root.namesOf(p), isForeign)}
+	findings, err := tree{root}.checkSchema(p, shown)
+	// That a hidden type seems to be missing is the only finding at its block itself.
+	return slices.DeleteFunc(findings, func(f Finding) bool {
+		keys := f.Path
+		if keys[0] == grammar.Check {
+			keys = keys[2:]
+		}
+		isAtBlock := len(keys) == 3 && grammar.Of(keys[0]).Noun != ""
+		return f.Deprecated || isAtBlock && !isForeign(keys[1])
+	}), err
+}
+
+// someTypes is a schema in which all other types are hidden, and every function exists.
+type someTypes struct {
+	schema.Provider
+	types       []string
+	hasSettings bool
+}
+
+func (s someTypes) Block(kind, typeName string) (*schema.Block, error) {
+	if slices.Contains(s.types, typeName) || kind == grammar.Provider && s.hasSettings {
+		return s.Provider.Block(kind, typeName)
+	}
+	return nil, nil
+}
+
+func (someTypes) Function(string) (*schema.Function, error) { return &schema.Function{}, nil }
