@@ -54,7 +54,8 @@ type Miss struct {
 // Nearest returns the existing path that is closest to the missing one, and its distance in edits.
 // It returns "" when nothing stands beside the missing path.
 func (m *Miss) Nearest() (string, int) {
-	last, siblings := len(m.Path.segments)-1, m.siblings
+	last := len(m.Path.segments) - 1
+	siblings := m.siblings
 	if m.level != nil {
 		siblings = slices.Collect(maps.Keys(m.level.members))
 	}
@@ -135,7 +136,8 @@ func (l *level) apply(path Path, depth int, value gjson.Result) (*Miss, error) {
 	if depth >= blockDepth(keys) || !atEnd && path.segments[depth].indexed || atEnd && !value.IsObject() || !l.open() {
 		raw, miss, err := patch(string(l.appendTo(nil)), path, depth, value)
 		if err == nil {
-			l.raw, l.members = raw, nil
+			l.raw = raw
+			l.members = nil
 		}
 		if keys[len(keys)-1] == "version" && len(keys) == depth+1 {
 			miss = nil // deleting an absent version keeps the pinning policy from writing one

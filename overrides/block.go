@@ -45,7 +45,8 @@ func patch(raw string, path Path, depth int, value gjson.Result) (string, *Miss,
 				return "", nil, diag.Errorf("", "%s has %d items, so index %s does not exist", parent, len(items), s.key).
 					WithFix("to add an item, set the whole array")
 			}
-			current, sjsonPath = items[s.index()], append(sjsonPath, strconv.Itoa(s.index()))
+			current = items[s.index()]
+			sjsonPath = append(sjsonPath, strconv.Itoa(s.index()))
 		case current.Type != gjson.Null && !current.IsObject():
 			return "", nil, diag.Errorf("", "%s is %s, so nothing can be set below it", parent, describe(current)).
 				WithFix("override %s as a whole", parent)
@@ -57,7 +58,8 @@ func patch(raw string, path Path, depth int, value gjson.Result) (string, *Miss,
 			if !next.Exists() && miss == nil {
 				miss = &Miss{Path: path.prefix(depth + i + 1), siblings: keys}
 			}
-			current, sjsonPath = next, append(sjsonPath, ":"+gjson.Escape(s.key))
+			current = next
+			sjsonPath = append(sjsonPath, ":"+gjson.Escape(s.key))
 		}
 	}
 

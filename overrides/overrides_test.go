@@ -15,7 +15,8 @@ import (
 
 const stack = `{
 	"provider": {"google": [{}, {"alias": "b"}]},
-	"resource": {"pet": {"name": {"n": 123456789012345678901234567890, "keepers": {"a": "1", "ab": "2"}, "list": [1, 2], "text": "x", "unset": null}}},
+	"resource": {"pet": {"name": {"n": 123456789012345678901234567890, "keepers": {"a": "1", "ab": "2"},
+		"list": [1, 2], "text": "x", "unset": null}}},
 	"output": {"only": {"value": 1}},
 	"terraform": {"required_providers": {"google": {"source": "google"}}}
 }`
@@ -32,29 +33,34 @@ func entry(t testing.TB, path, value string) []overrides.Entry {
 func TestApply(t *testing.T) {
 	const pet = "resource.pet.name"
 	for _, c := range []struct{ path, value, at, want string }{
-		{pet + `.keepers["a.b/c"]`, `"v"`, pet + ".keepers", `{"a":"1","a.b/c":"v","ab":"2"}`},
-		{pet + `.keepers.a\.b`, `"v"`, pet + ".keepers", `{"a":"1","a.b":"v","ab":"2"}`},
-		{pet + ".keepers.a*", `"v"`, pet + ".keepers", `{"a":"1","a*":"v","ab":"2"}`},
-		{pet + ".keepers.:a", `"v"`, pet + ".keepers", `{":a":"v","a":"1","ab":"2"}`},
-		{pet + ".keepers", `{"a":null,"c":">= 1"}`, pet + ".keepers", `{"ab":"2","c":">= 1"}`},
-		{pet + ".ports.80", `true`, pet + ".ports", `{"80":true}`},
-		{pet + ".ports.-1", `true`, pet + ".ports", `{"-1":true}`},
-		{pet + ".unset.0", `true`, pet + ".unset", `{"0":true}`},
-		{pet + ".list", `[3,null]`, pet + ".list", `[3,null]`},
-		{pet + ".list.1", `1.50`, pet + ".list", `[1,1.50]`},
-		{pet + ".list[0]", `null`, pet + ".list", `[2]`},
-		{pet + ".text", `{"a":{"b":null}}`, pet + ".text", `{"a":{}}`},
-		{pet + ".text", `null`, pet + ".n", `123456789012345678901234567890`},
-		{"provider.google[1].region", `"eu"`, "provider.google", `[{},{"alias":"b","region":"eu"}]`},
-		{"resource.other.new", `{}`, "resource.other", `{"new":{}}`},
-		{"resource", `{"pet":{"name":{"text":"y"}}}`, pet + ".text", `"y"`},
-		{pet, `null`, "resource", `null`},
-		{"output.only", `null`, "output", `null`},
-		{"locals.a.b", `1`, "locals", `{"a":{"b":1}}`},
-		{"moved", `[{"from":"a.b","to":"a.c"}]`, "moved", `[{"from":"a.b","to":"a.c"}]`},
-		{"terraform.backend.s3.bucket", `"b"`, "terraform.backend", `{"s3":{"bucket":"b"}}`},
-		{"terraform.required_version", `">= 1"`, "terraform.required_version", `">= 1"`},
-		{"terraform.required_providers.google.version", `null`, "terraform.required_providers", `{"google":{"source":"google"}}`},
+		{path: pet + `.keepers["a.b/c"]`, value: `"v"`, at: pet + ".keepers", want: `{"a":"1","a.b/c":"v","ab":"2"}`},
+		{path: pet + `.keepers.a\.b`, value: `"v"`, at: pet + ".keepers", want: `{"a":"1","a.b":"v","ab":"2"}`},
+		{path: pet + ".keepers.a*", value: `"v"`, at: pet + ".keepers", want: `{"a":"1","a*":"v","ab":"2"}`},
+		{path: pet + ".keepers.:a", value: `"v"`, at: pet + ".keepers", want: `{":a":"v","a":"1","ab":"2"}`},
+		{path: pet + ".keepers", value: `{"a":null,"c":">= 1"}`, at: pet + ".keepers", want: `{"ab":"2","c":">= 1"}`},
+		{path: pet + ".ports.80", value: `true`, at: pet + ".ports", want: `{"80":true}`},
+		{path: pet + ".ports.-1", value: `true`, at: pet + ".ports", want: `{"-1":true}`},
+		{path: pet + ".unset.0", value: `true`, at: pet + ".unset", want: `{"0":true}`},
+		{path: pet + ".list", value: `[3,null]`, at: pet + ".list", want: `[3,null]`},
+		{path: pet + ".list.1", value: `1.50`, at: pet + ".list", want: `[1,1.50]`},
+		{path: pet + ".list[0]", value: `null`, at: pet + ".list", want: `[2]`},
+		{path: pet + ".text", value: `{"a":{"b":null}}`, at: pet + ".text", want: `{"a":{}}`},
+		{path: pet + ".text", value: `null`, at: pet + ".n", want: `123456789012345678901234567890`},
+		{path: "provider.google[1].region", value: `"eu"`, at: "provider.google", want: `[{},{"alias":"b","region":"eu"}]`},
+		{path: "resource.other.new", value: `{}`, at: "resource.other", want: `{"new":{}}`},
+		{path: "resource", value: `{"pet":{"name":{"text":"y"}}}`, at: pet + ".text", want: `"y"`},
+		{path: pet, value: `null`, at: "resource", want: `null`},
+		{path: "output.only", value: `null`, at: "output", want: `null`},
+		{path: "locals.a.b", value: `1`, at: "locals", want: `{"a":{"b":1}}`},
+		{path: "moved", value: `[{"from":"a.b","to":"a.c"}]`, at: "moved", want: `[{"from":"a.b","to":"a.c"}]`},
+		{path: "terraform.backend.s3.bucket", value: `"b"`, at: "terraform.backend", want: `{"s3":{"bucket":"b"}}`},
+		{path: "terraform.required_version", value: `">= 1"`, at: "terraform.required_version", want: `">= 1"`},
+		{
+			path:  "terraform.required_providers.google.version",
+			value: `null`,
+			at:    "terraform.required_providers",
+			want:  `{"google":{"source":"google"}}`,
+		},
 	} {
 		result, misses, err := overrides.Apply([]byte(stack), entry(t, c.path, c.value))
 		if err != nil || misses[0] != nil {
@@ -69,12 +75,12 @@ func TestApply(t *testing.T) {
 
 func TestMissesChangeNothing(t *testing.T) {
 	for _, c := range []struct{ path, value, nearest string }{
-		{"resource.pet.nmae.text", `1`, "resource.pet.name"},
-		{"resource.pets.name.text", `1`, "resource.pet"},
-		{"resource.pet.nmae", `null`, "resource.pet.name"},
-		{"resource.pet.name.txet", `null`, "resource.pet.name.text"},
-		{"provider.gogle[0].region", `1`, "provider.google"},
-		{"terraform.required_providers.gogle.version", `"1"`, "terraform.required_providers.google"},
+		{path: "resource.pet.nmae.text", value: `1`, nearest: "resource.pet.name"},
+		{path: "resource.pets.name.text", value: `1`, nearest: "resource.pet"},
+		{path: "resource.pet.nmae", value: `null`, nearest: "resource.pet.name"},
+		{path: "resource.pet.name.txet", value: `null`, nearest: "resource.pet.name.text"},
+		{path: "provider.gogle[0].region", value: `1`, nearest: "provider.google"},
+		{path: "terraform.required_providers.gogle.version", value: `"1"`, nearest: "terraform.required_providers.google"},
 	} {
 		result, misses, err := overrides.Apply([]byte(stack), entry(t, c.path, c.value))
 		if err != nil || misses[0] == nil {
@@ -107,7 +113,9 @@ func TestErrors(t *testing.T) {
 			t.Errorf("%s: got %v, want %q", path, err, want)
 		}
 	}
-	for _, path := range []string{"", "a..b", "a.", ".a", "a[", "a[x]", "a[-1]", `a["b]`, `a["b"`, "a[0]b", "a.[0]", strings.Repeat("a.", 300) + "a"} {
+	for _, path := range []string{
+		"", "a..b", "a.", ".a", "a[", "a[x]", "a[-1]", `a["b]`, `a["b"`, "a[0]b", "a.[0]", strings.Repeat("a.", 300) + "a",
+	} {
 		if _, err := overrides.ParsePath(path); err == nil {
 			t.Errorf("%q was accepted", path)
 		}
@@ -119,7 +127,11 @@ func TestTouches(t *testing.T) {
 		path, value string
 		want        bool
 	}{
-		{"a.b.c", `1`, true}, {"a.b.d", `1`, false}, {"a", `null`, true}, {"a", `{"b":{"c":null}}`, true}, {"a", `{"b":{"d":1}}`, false},
+		{path: "a.b.c", value: `1`, want: true},
+		{path: "a.b.d", value: `1`, want: false},
+		{path: "a", value: `null`, want: true},
+		{path: "a", value: `{"b":{"c":null}}`, want: true},
+		{path: "a", value: `{"b":{"d":1}}`, want: false},
 	} {
 		if got := entry(t, c.path, c.value)[0].Touches("a", "b", "c"); got != c.want {
 			t.Errorf("%s = %s: got %v", c.path, c.value, got)
@@ -162,7 +174,8 @@ func FuzzAnyKeyIsJustAKey(f *testing.F) {
 		} {
 			var got map[string]any
 			var err error
-			if body, err = overrides.ApplyToBlock(body, []overrides.Entry{{Path: overrides.PathOf(key), Value: []byte(step.value)}}); err == nil {
+			entry := overrides.Entry{Path: overrides.PathOf(key), Value: []byte(step.value)}
+			if body, err = overrides.ApplyToBlock(body, []overrides.Entry{entry}); err == nil {
 				err = json.Unmarshal(body, &got)
 			}
 			if err != nil || !reflect.DeepEqual(got, step.want) || len(jsondoc.FromValid(body).Fields) != len(step.want) {

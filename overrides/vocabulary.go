@@ -40,7 +40,10 @@ func guardsBlocks(keys []string) bool {
 func checkVocabulary(path Path) error {
 	check := func(i int, known []string) error {
 		const inRequirement = 3 // which takes no comment
-		if i >= len(path.segments) || slices.Contains(known, path.segments[i].key) || path.segments[i].key == grammar.Comment && i != inRequirement {
+		if i >= len(path.segments) {
+			return nil
+		}
+		if key := path.segments[i].key; slices.Contains(known, key) || key == grammar.Comment && i != inRequirement {
 			return nil
 		}
 		return diag.Errorf("", "%s is not something that Terraform has", path.prefix(i+1)).

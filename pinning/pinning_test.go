@@ -62,10 +62,10 @@ func TestSelectionMatchesTheEngines(t *testing.T) {
 		column, rows int
 		dialect      pinning.Dialect
 	}{
-		{"provider-constraints.tsv", 1, 146, pinning.Provider},
-		{"provider-constraints.tsv", 2, 146, pinning.Provider},
-		{"module-constraints.tsv", 1, 74, pinning.Module},
-		{"module-constraints.tsv", 2, 74, pinning.TofuModule},
+		{file: "provider-constraints.tsv", column: 1, rows: 146, dialect: pinning.Provider},
+		{file: "provider-constraints.tsv", column: 2, rows: 146, dialect: pinning.Provider},
+		{file: "module-constraints.tsv", column: 1, rows: 74, dialect: pinning.Module},
+		{file: "module-constraints.tsv", column: 2, rows: 74, dialect: pinning.TofuModule},
 	} {
 		published, rows := measured(t, table.file)
 		if len(rows) != table.rows {
@@ -93,7 +93,15 @@ func TestWrite(t *testing.T) {
 		{">= 3.84.0", "4.19.0", ">= 3.84.0", ">= 4.19.0", "4.19.0", ">= 3.84.0", ">= 4.19.0"},
 		{"~> 3.1", "3.9.0", "~> 3.1", ">= 3.9.0, < 4.0.0", "3.9.0", ">= 3.1.0", ">= 3.9.0"},
 		{"~> 3.6.0", "3.6.3", "~> 3.6.0", ">= 3.6.3, < 3.7.0", "3.6.3", ">= 3.6.0", ">= 3.6.3"},
-		{">= 3.1, < 3.8, != 3.7.2", "3.6.3", ">= 3.1, < 3.8, != 3.7.2", ">= 3.6.3, != 3.7.2, < 3.8.0", "3.6.3", ">= 3.1.0, != 3.7.2", ">= 3.6.3, != 3.7.2"},
+		{
+			">= 3.1, < 3.8, != 3.7.2",
+			"3.6.3",
+			">= 3.1, < 3.8, != 3.7.2",
+			">= 3.6.3, != 3.7.2, < 3.8.0",
+			"3.6.3",
+			">= 3.1.0, != 3.7.2",
+			">= 3.6.3, != 3.7.2",
+		},
 		{"3.4.3", "3.4.3", "3.4.3", "3.4.3", "3.4.3", ">= 3.4.3", ">= 3.4.3"},
 		{"< 3.5", "3.4.3", "< 3.5", ">= 3.4.3, < 3.5.0", "3.4.3", "", ">= 3.4.3"},
 		{"", "3.9.0", "", ">= 3.9.0", "3.9.0", "", ">= 3.9.0"},
@@ -101,7 +109,8 @@ func TestWrite(t *testing.T) {
 		{"~> 1", "1.10.0", "~> 1", ">= 1.10.0, < 2.0.0", "1.10.0", ">= 1.0.0", ">= 1.10.0"},
 		{"> 1.2, != 1.0.0", "1.3.0", "> 1.2, != 1.0.0", ">= 1.3.0", "1.3.0", "> 1.2.0", ">= 1.3.0"},
 	} {
-		declared, resolved := constraint(t, pinning.Provider, row[0]), version(t, row[1])
+		declared := constraint(t, pinning.Provider, row[0])
+		resolved := version(t, row[1])
 		got := [7]string{
 			row[0], row[1],
 			pinning.Write(pinning.PolicyConstraint, declared, resolved, false),
@@ -248,8 +257,13 @@ func ExampleWrite() {
 func TestWithCeiling(t *testing.T) {
 	limit, _ := pinning.ParseVersion("4.0.0")
 	for text, want := range map[string]string{
-		">= 3.1, < 3.7": ">= 3.1, < 4.0.0", "~> 3.1.0": ">= 3.1.0, < 4.0.0", "3.2.0": ">= 3.2.0, < 4.0.0", "<= 9,!=3.5.0": "!=3.5.0, < 4.0.0",
-		"~> 3.1": "~> 3.1", ">= 3, < 4": ">= 3, < 4", ">= 3.1": ">= 3.1",
+		">= 3.1, < 3.7": ">= 3.1, < 4.0.0",
+		"~> 3.1.0":      ">= 3.1.0, < 4.0.0",
+		"3.2.0":         ">= 3.2.0, < 4.0.0",
+		"<= 9,!=3.5.0":  "!=3.5.0, < 4.0.0",
+		"~> 3.1":        "~> 3.1",
+		">= 3, < 4":     ">= 3, < 4",
+		">= 3.1":        ">= 3.1",
 	} {
 		c, err := pinning.Parse(pinning.Provider, text)
 		if got := c.WithCeiling(limit); err != nil || got != want {

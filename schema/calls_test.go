@@ -37,11 +37,13 @@ func TestReadsThroughModules(t *testing.T) {
 		{given: "module.maker.one", variableType: "object({gone = optional(string)})", read: "var.in.gone"},
 		{given: "module.reader.out", read: "var.in.gone"},
 	} {
-		reader := &schema.Configuration{Document: []byte(`{"variable": {"in": {"type": "` + c.variableType + `"}}, "output": {"out": {"value": "${` + c.read + `}"}}}`)}
+		document := `{"variable": {"in": {"type": "` + c.variableType + `"}}, "output": {"out": {"value": "${` + c.read + `}"}}}`
+		reader := &schema.Configuration{Document: []byte(document)}
 		makes := &schema.Configuration{Document: []byte(maker), Providers: map[string]schema.Provider{"x": oneResource{}}}
 		root := &schema.Configuration{
-			Document: []byte(`{"module": {"idle": {}, "maker": {}, "makers": {"count": 2}, "reader": {"in": "${` + c.given + `}"}, "self": {}}}`),
-			Calls:    map[string]*schema.Configuration{"idle": reader, "maker": makes, "makers": makes, "reader": reader},
+			Document: []byte(`{"module": {"idle": {}, "maker": {}, "makers": {"count": 2},
+				"reader": {"in": "${` + c.given + `}"}, "self": {}}}`),
+			Calls: map[string]*schema.Configuration{"idle": reader, "maker": makes, "makers": makes, "reader": reader},
 		}
 		root.Calls["self"] = root
 		findings, err := root.Check()

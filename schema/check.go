@@ -73,8 +73,13 @@ func load(configuration *Configuration, loaded map[*Configuration]*module) (*mod
 		}
 	}
 	m := &module{
-		doc: jsondoc.FromValid(configuration.Document), providers: configuration.Providers, calls: map[string]*module{},
-		blocks: map[[3]string]*Block{}, values: map[*Block]map[string]*Attribute{}, resources: map[string]*resource{}, told: map[string]bool{},
+		doc:       jsondoc.FromValid(configuration.Document),
+		providers: configuration.Providers,
+		calls:     map[string]*module{},
+		blocks:    map[[3]string]*Block{},
+		values:    map[*Block]map[string]*Attribute{},
+		resources: map[string]*resource{},
+		told:      map[string]bool{},
 	}
 	loaded[configuration] = m
 	m.locals = maps.Collect(m.doc.Get(grammar.Locals).Members())
@@ -116,7 +121,13 @@ func (c *checker) check() {
 	for name, configurations := range doc.Get("provider").Members() {
 		for _, body := range configurations.List() {
 			if block := c.block(name, "provider", ""); block != nil {
-				place{checker: c, provider: name, label: "the provider block", path: []string{"provider", name}, lenient: true}.body(block, body, grammar.Of(grammar.Provider).Meta)
+				place{
+					checker:  c,
+					provider: name,
+					label:    "the provider block",
+					path:     []string{"provider", name},
+					lenient:  true,
+				}.body(block, body, grammar.Of(grammar.Provider).Meta)
 			}
 		}
 	}
@@ -178,7 +189,8 @@ func (c *checker) resource(r *resource) {
 		at.body(block, r.body, grammar.Of(r.kind).Meta)
 		for _, lifecycle := range r.body.Get("lifecycle").List() {
 			for _, ignored := range lifecycle.Get("ignore_changes").Strings() {
-				if name := ignored[:strings.IndexAny(ignored+".", ".[")]; ignored != "all" && block.Attributes[name] == nil && block.Blocks[name] == nil {
+				name := ignored[:strings.IndexAny(ignored+".", ".[")]
+				if ignored != "all" && block.Attributes[name] == nil && block.Blocks[name] == nil {
 					at.refuse("has no argument %s in %s, which ignore_changes names", name, r.typeName)
 				}
 			}
@@ -203,7 +215,7 @@ func (p place) refuse(format string, args ...any) {
 
 func (p place) deprecated(is bool, format string, args ...any) {
 	if is {
-		p.tell(Finding{p.provider, "deprecates " + fmt.Sprintf(format, args...), p.path, true})
+		p.tell(Finding{Provider: p.provider, Message: "deprecates " + fmt.Sprintf(format, args...), Path: p.path, Deprecated: true})
 	}
 }
 
@@ -314,7 +326,8 @@ func (p place) argument(name string, attribute *Attribute, value *jsondoc.Node) 
 
 // value checks the shape of a literal.
 func (p place) value(name string, t Type, value *jsondoc.Node) {
-	text, fits := value.Text, true
+	text := value.Text
+	fits := true
 	switch {
 	case value.Kind == jsondoc.Null || t.Kind == Dynamic || t.Kind == Tuple || grammar.HasTemplate(value.Str()):
 	case t.Kind == String:

@@ -20,8 +20,10 @@ func (oneResource) Block(kind, typeName string) (block *schema.Block, err error)
 				"name": {"type": "string", "required": true},
 				"old": {"type": "number", "optional": true, "deprecated": true},
 				"tags": {"type": ["map", "string"], "optional": true},
-				"peers": {"optional": true, "nested_type": {"nesting_mode": "list", "attributes": {"host": {"type": "string", "required": true}}}}},
-			"block_types": {"rule": {"nesting_mode": "list", "max_items": 1, "block": {"attributes": {"port": {"type": "number", "optional": true}}}}}
+				"peers": {"optional": true, "nested_type": {"nesting_mode": "list",
+			"attributes": {"host": {"type": "string", "required": true}}}}},
+			"block_types": {"rule": {"nesting_mode": "list", "max_items": 1,
+			"block": {"attributes": {"port": {"type": "number", "optional": true}}}}}
 		}`), &block)
 	}
 	return block, err
@@ -33,15 +35,18 @@ func (oneResource) Function(name string) (*schema.Function, error) {
 
 func TestCheck(t *testing.T) {
 	for arguments, want := range map[string]string{
-		`"tags": "${x_thing.many[each.key].rule[0].port} ${try(x_thing.one.gone, 1)} $${x_thing.one.gone} ${provider::x::f(other_y.a.b)}"`: "",
-		`"gone": 1`:                            "has no argument gone in x_thing",
-		`"id": "a"`:                            "computes id in x_thing, so it cannot be set",
-		`"old": "a"`:                           "deprecates the argument old in x_thing; wants a value of type number for old in x_thing, not a string",
-		`"tags": ["a"]`:                        "wants a value of type map for tags in x_thing, not an array",
-		`"peers": [{}]`:                        "requires the argument host in x_thing.peers",
-		`"rule": [{}, {"gone": 1}]`:            "allows at most 1 of the block rule in x_thing; has no argument gone in x_thing.rule",
-		`"rule": "${var.rules}"`:               "takes rule in x_thing as a block, not as a string",
-		`"dynamic": {"gone": {"content": {}}}`: "has no block gone in x_thing",
+		`"tags": "${x_thing.many[each.key].rule[0].port} ${try(x_thing.one.gone, 1)}"`: "",
+		`"tags": "$${x_thing.one.gone} ${provider::x::f(other_y.a.b)}"`:                "",
+		`"gone": 1`: "has no argument gone in x_thing",
+		`"id": "a"`: "computes id in x_thing, so it cannot be set",
+		`"old": "a"`: "deprecates the argument old in x_thing; " +
+			"wants a value of type number for old in x_thing, not a string",
+		`"tags": ["a"]`: "wants a value of type map for tags in x_thing, not an array",
+		`"peers": [{}]`: "requires the argument host in x_thing.peers",
+		`"rule": [{}, {"gone": 1}]`: "allows at most 1 of the block rule in x_thing; " +
+			"has no argument gone in x_thing.rule",
+		`"rule": "${var.rules}"`:                                     "takes rule in x_thing as a block, not as a string",
+		`"dynamic": {"gone": {"content": {}}}`:                       "has no block gone in x_thing",
 		`"lifecycle": {"ignore_changes": ["gone[0]", "tags"]}`:       "has no argument gone in x_thing, which ignore_changes names",
 		`"tags": {"${upper(x_thing.one.gone)}": "a"}`:                "has no attribute gone in x_thing",
 		`"tags": "${values(x_thing.many)[*].rule[0].gone}"`:          "has no attribute gone in x_thing.rule",
@@ -65,7 +70,8 @@ func TestCheck(t *testing.T) {
 }
 
 func ExampleCheck() {
-	findings, _ := schema.Check([]byte(`{"resource": {"x_thing": {"a": {}}, "x_new": {"b": {}}}}`), map[string]schema.Provider{"x": oneResource{}})
+	const document = `{"resource": {"x_thing": {"a": {}}, "x_new": {"b": {}}}}`
+	findings, _ := schema.Check([]byte(document), map[string]schema.Provider{"x": oneResource{}})
 	for _, f := range findings {
 		fmt.Println(f.Path, f.Message)
 	}

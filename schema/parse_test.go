@@ -8,7 +8,8 @@ import (
 )
 
 func withBlock(block string) []byte {
-	return []byte(`{"format_version": "1.0", "provider_schemas": {"example.com/acme/x": {"resource_schemas": {"x_thing": {"block": ` + block + `}}}}}`)
+	return []byte(`{"format_version": "1.0", "provider_schemas": {"example.com/acme/x": {
+		"resource_schemas": {"x_thing": {"block": ` + block + `}}}}}`)
 }
 
 func ExampleParse() {
@@ -26,7 +27,9 @@ func ExampleParse() {
 const usesEverything = `{"resource": {"x_thing": {"a": {"a": [{"b": 1}], "b": {"a": "${x_thing.a.a[0].b} ${x_thing.a.b.a}"}}}}}`
 
 var malformed = []string{
-	`{"attributes": {"a": {"type": "list"}}}`, `{"attributes": {"a": {"type": ["list"]}}}`, `{"attributes": {"a": {"type": ["list", null]}}}`,
+	`{"attributes": {"a": {"type": "list"}}}`,
+	`{"attributes": {"a": {"type": ["list"]}}}`,
+	`{"attributes": {"a": {"type": ["list", null]}}}`,
 	`{"attributes": {"a": {"type": ["object", {"b": "map"}]}}}`, `{"attributes": {"a": {"type": 1}}}`, `{"attributes": {"a": null}}`,
 	`{"attributes": {"a": {"nested_type": {"attributes": {"b": null}}}}}`, `{"block_types": {"b": null}}`, `[]`,
 }
@@ -48,7 +51,8 @@ func TestMalformedSchemasAreErrors(t *testing.T) {
 
 // FuzzSchema looks for a panic, and for a finding that does not say where it is.
 func FuzzSchema(f *testing.F) {
-	for _, block := range append(malformed, `{"attributes": {"a": {"type": ["list", ["map", "number"]], "optional": true}}, "block_types": {"b": {}}}`) {
+	const sound = `{"attributes": {"a": {"type": ["list", ["map", "number"]], "optional": true}}, "block_types": {"b": {}}}`
+	for _, block := range append(malformed, sound) {
 		f.Add(block)
 	}
 	f.Fuzz(func(t *testing.T, block string) {

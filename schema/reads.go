@@ -67,7 +67,8 @@ func (c *checker) valueIn(n *jsondoc.Node, names scope) *known {
 	var keys []string
 	var parts []*known
 	for key, member := range n.Members() {
-		keys, parts = append(keys, key), append(parts, c.valueIn(member, names))
+		keys = append(keys, key)
+		parts = append(parts, c.valueIn(member, names))
 	}
 	switch {
 	case n.Is(jsondoc.Object):
@@ -303,7 +304,8 @@ func (r reader) attribute(value *known, name string) *known {
 	case value == nil || value.Kind != Object || name == "":
 		return value.element()
 	}
-	found, at := value.Attributes[name], place{checker: r.checker, provider: value.provider, path: r.path}
+	found := value.Attributes[name]
+	at := place{checker: r.checker, provider: value.provider, path: r.path}
 	if found == nil {
 		if !r.quiet {
 			at.refuse("has no attribute %s in %s", name, value.label)

@@ -153,7 +153,8 @@ func (a *Attribute) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	object := Type{Kind: Object, Attributes: raw.Nested.Attributes}
-	a.Type, a.Nested = object, true
+	a.Type = object
+	a.Nested = true
 	if raw.Nested.Nesting == List || raw.Nested.Nesting == Set || raw.Nested.Nesting == Map {
 		a.Type = Type{Kind: raw.Nested.Nesting, Element: &object}
 	}
@@ -189,7 +190,12 @@ func (b *Block) Value() Type {
 		if kind := Kind(nested.Nesting); kind == List || kind == Set || kind == Map {
 			value = Type{Kind: kind, Element: new(value)}
 		}
-		t.Attributes[name] = &Attribute{Type: value, Optional: true, Description: nested.Block.Description, Deprecated: nested.Block.Deprecated}
+		t.Attributes[name] = &Attribute{
+			Type:        value,
+			Optional:    true,
+			Description: nested.Block.Description,
+			Deprecated:  nested.Block.Deprecated,
+		}
 	}
 	return t
 }

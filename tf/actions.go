@@ -26,6 +26,7 @@ type Trigger struct {
 
 // ActionTrigger adds a trigger to a resource's lifecycle.
 func ActionTrigger(t Trigger) Option {
-	trigger := object([]string{"events", "condition", "actions"}, list(encodeAll(t.Events)...), t.Condition.e, list(encodeAll(t.Actions)...))
+	keys := []string{"events", "condition", "actions"}
+	trigger := object(keys, list(encodeAll(t.Events)...), t.Condition.e, list(encodeAll(t.Actions)...))
 	return appending("ActionTrigger", "lifecycle.action_trigger", []*expr{trigger}, kindResource)
 }

@@ -125,12 +125,16 @@ func (a *App) synthesize() ([]*document, error) {
 	defer a.mu.Unlock()
 	stacks := a.stacks
 	slices.SortStableFunc(stacks, func(a, b *Stack) int { return cmp.Or(strings.Compare(a.name, b.name), a.at.compare(b.at)) })
-	documents, names, byName := make([]*document, len(stacks)), make([]string, len(stacks)), map[string]*document{}
+	documents := make([]*document, len(stacks))
+	names := make([]string, len(stacks))
+	byName := map[string]*document{}
 	for i, s := range stacks {
 		if other := byName[strings.ToLower(s.name)]; other != nil {
-			run.problems.errorf(s.at, "duplicate stack %q: %q is made at %s, and case does not tell folders apart", s.name, other.stack.name, other.stack.at)
+			const message = "duplicate stack %q: %q is made at %s, and case does not tell folders apart"
+			run.problems.errorf(s.at, message, s.name, other.stack.name, other.stack.at)
 		}
-		documents[i], names[i] = run.document(s), s.name
+		documents[i] = run.document(s)
+		names[i] = s.name
 		byName[strings.ToLower(s.name)] = cmp.Or(byName[strings.ToLower(s.name)], documents[i])
 		for _, dependency := range s.after {
 			documents[i].dependencies[dependency.on] = dependency.at
@@ -173,7 +177,11 @@ func (d *document) dependencyNames() []string {
 func (d *document) annotations() []protocol.Annotation {
 	annotations := []protocol.Annotation{}
 	for _, warning := range sorted(&d.stack.app.warnings, &d.stack.warnings, &d.warnings) {
-		annotations = append(annotations, protocol.Annotation{ConstructPath: warning.at.String(), Level: protocol.LevelWarning, Message: warning.message})
+		annotations = append(annotations, protocol.Annotation{
+			ConstructPath: warning.at.String(),
+			Level:         protocol.LevelWarning,
+			Message:       warning.message,
+		})
 	}
 	return annotations
 }
@@ -187,7 +195,8 @@ func write(dir string, documents []*document) error {
 	manifest := protocol.Manifest{Version: protocol.OwnVersion, Stacks: map[string]protocol.ManifestStack{}}
 	for _, d := range documents {
 		entry := protocol.NewManifestStack(d.stack.name)
-		entry.Dependencies, entry.Annotations = d.dependencyNames(), d.annotations()
+		entry.Dependencies = d.dependencyNames()
+		entry.Annotations = d.annotations()
 		manifest.Stacks[d.stack.name] = entry
 		side, err := json.Marshal(d.side)
 		errs = append(errs, err)

@@ -29,7 +29,7 @@ func (s *Stack) SetBackend(b Backend) {
 		if s.backend != nil {
 			s.app.problems.errorf(at, "stack %s already has a backend, set at %s", s.name, s.backend.at)
 		}
-		s.backend = &settingsBlock{kind, settings, at}
+		s.backend = &settingsBlock{kind: kind, settings: settings, at: at}
 	})
 }
 

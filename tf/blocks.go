@@ -31,7 +31,8 @@ func Import(scope Scope, to any, id string, options ...Option) {
 // ImportEach is [Import] for each entry of a collection.
 func ImportEach[K, V Type](scope Scope, over Collection[K, V], target func(key K, value V) (to any, id string), options ...Option) {
 	l, key, value := iterate[K, V]("ImportEach")
-	add(scope, "", importBlock(given(target)(key, value)).repeat("for_each", encode(over), binding{l, "each.key", "each.value"}), options)
+	each := binding{loop: l, key: "each.key", value: "each.value"}
+	add(scope, "", importBlock(given(target)(key, value)).repeat("for_each", encode(over), each), options)
 }
 
 func importBlock(to any, id string) *element {

@@ -46,7 +46,8 @@ func (r *renderer) imported(e *expr) string {
 		r.out.reads[producer] = r.at
 	}
 	r.out.dependencies[producer.stack] = r.out.reads[producer]
-	source, outputs := inProducer.source(e), "data.terraform_remote_state."+remoteStateName(producer.stack)+".outputs."
+	source := inProducer.source(e)
+	outputs := "data.terraform_remote_state." + remoteStateName(producer.stack) + ".outputs."
 	var remote string
 	if r.guarded {
 		// The value may be null, which state drops, or fail to evaluate. In a list, both reach the guard that expects them.
@@ -84,7 +85,8 @@ func (c *cargo) inspect(e *expr) {
 		c.secret = e.text == "sensitive" || was || c.secret && e.text != "nonsensitive"
 	case exprElement:
 		if el := e.element; !c.seen[el] {
-			c.seen[el], c.secret = true, c.secret || el.kind == kindVariable && el.body.member("sensitive") != nil
+			c.seen[el] = true
+			c.secret = c.secret || el.kind == kindVariable && el.body.member("sensitive") != nil
 			if el.kind == kindLocal {
 				c.inspect(el.body)
 			}
@@ -93,7 +95,8 @@ func (c *cargo) inspect(e *expr) {
 		root, _ := e.root()
 		for el := range c.seen {
 			// With no root, it is the attribute of a loop's value.
-			c.secret = c.secret || (root == nil || root == el) && el.layout != nil && slices.Contains(strings.Fields(el.layout.meta.Get("sensitive")), e.text)
+			isOwn := (root == nil || root == el) && el.layout != nil
+			c.secret = c.secret || isOwn && slices.Contains(strings.Fields(el.layout.meta.Get("sensitive")), e.text)
 		}
 	}
 }
@@ -109,7 +112,8 @@ func (found *elements) closed(e *expr) bool {
 	switch {
 	case e == nil:
 		return true
-	case e.kind == exprRaw || e.kind == exprSelf || e.kind == exprAsset || e.kind == exprCall && !slices.Contains([]string{"toset", "tolist", "length"}, e.text):
+	case e.kind == exprRaw || e.kind == exprSelf || e.kind == exprAsset,
+		e.kind == exprCall && !slices.Contains([]string{"toset", "tolist", "length"}, e.text):
 		return false // a function may read a file, or need a provider, of the stack that calls it
 	case e.kind == exprIterator:
 		return slices.Contains(found.open, e.loop)
@@ -139,20 +143,25 @@ func (d *document) export(source string) string {
 
 // remoteState is the data source through which other stacks read this one.
 func (d *document) remoteState(reader *document) *jsondoc.Node {
-	name, at := d.stack.name, reader.reads[d]
-	kind, config := "local", jsondoc.NewObject()
+	name := d.stack.name
+	at := reader.reads[d]
+	kind := "local"
+	config := jsondoc.NewObject()
 	settings := d.finalSettings()
 	for backend, body := range settings.Get("backend").Members() {
 		if kind == "local" {
-			kind, config = backend, body.Clone()
+			kind = backend
+			config = body.Clone()
 		}
 	}
 	body := jsondoc.NewObject()
 	if cloud := settings.Get("cloud"); cloud != nil {
-		kind, config = "remote", cloud.Clone()
+		kind = "remote"
+		config = cloud.Clone()
 		config.Get("workspaces").Delete("project")
 		if config.Get("workspaces", "name") == nil {
-			d.run.problems.errorf(at, "stack %s reads stack %s, whose cloud block names no single workspace; set Cloud.Workspace", reader.stack.name, name)
+			const message = "stack %s reads stack %s, whose cloud block names no single workspace; set Cloud.Workspace"
+			d.run.problems.errorf(at, message, reader.stack.name, name)
 		}
 	}
 	if config.Get("workspaces", "name") == nil {

@@ -62,7 +62,8 @@ func (d *document) build() {
 			d.assets[el.asset.folder] = el.asset
 			continue
 		}
-		body, last := d.render(el, false), len(keys)-1
+		body := d.render(el, false)
+		last := len(keys) - 1
 		at := el.at.String()
 		d.side.Positions[at] = append(d.side.Positions[at], overrides.PathOf(keys...).String())
 		if el.layout != nil && el.kind != kindModule && !slices.Contains(d.side.Bindings[el.layout.pkg], el.typ) {
@@ -70,7 +71,8 @@ func (d *document) build() {
 		}
 		// Elements of one type are neighbours, so their parent is looked up once.
 		if parent == nil || !slices.Equal(parentKeys, keys[:last]) {
-			parent, parentKeys = d.root.Ensure(keys[:last]...), keys[:last]
+			parent = d.root.Ensure(keys[:last]...)
+			parentKeys = keys[:last]
 		}
 		switch el.kind {
 		case kindProvider, kindMoved, kindImport, kindRemoved:
@@ -148,7 +150,8 @@ func (d *document) render(el *element, peek bool) *jsondoc.Node {
 	if len(body.Get("depends_on").List()) == 0 {
 		body.Delete("depends_on")
 	}
-	if el.kind != kindModule && el.kind != kindProvider && el.provider != "" && body.Get("provider") == nil && !strings.HasPrefix(el.typ+"_", el.provider+"_") {
+	takesProvider := el.kind != kindModule && el.kind != kindProvider
+	if takesProvider && el.provider != "" && body.Get("provider") == nil && !strings.HasPrefix(el.typ+"_", el.provider+"_") {
 		body.Add("provider", jsondoc.NewString(el.provider)) // as google-beta must be named for google_* resources
 	}
 	if chosen, _, _ := strings.Cut(body.Get("provider").Str(), "."); el.kind != kindModule && (chosen == "" || chosen == el.provider) {
@@ -162,12 +165,19 @@ func (d *document) render(el *element, peek bool) *jsondoc.Node {
 
 // settings is the terraform block, apart from required_providers.
 func (d *document) settings() *jsondoc.Node {
-	s, settings := d.stack, jsondoc.NewObject()
+	s := d.stack
+	settings := jsondoc.NewObject()
 	if versions := slices.Compact(slices.Sorted(slices.Values(s.engineVersions))); len(versions) > 0 {
 		settings.Add("required_version", jsondoc.NewString(strings.Join(versions, ", ")))
 	}
 	for _, meta := range s.providerMeta {
-		r := &renderer{out: d, at: meta.at, subject: "the provider_meta of " + meta.kind, keys: []string{"terraform"}, mode: grammar.Literal}
+		r := &renderer{
+			out:     d,
+			at:      meta.at,
+			subject: "the provider_meta of " + meta.kind,
+			keys:    []string{"terraform"},
+			mode:    grammar.Literal,
+		}
 		settings.Ensure("provider_meta").Set(meta.kind, cmp.Or(r.value(meta.settings), jsondoc.NewObject()))
 	}
 	if s.backend == nil {
@@ -206,14 +216,18 @@ func (d *document) link() {
 	}
 	for _, name := range slices.Sorted(maps.Keys(d.exports)) {
 		if own[name] {
-			d.run.problems.errorf(d.stack.at, "stack %s has an output %s, a name that a reference from another stack needs", d.stack.name, name)
+			const message = "stack %s has an output %s, a name that a reference from another stack needs"
+			d.run.problems.errorf(d.stack.at, message, d.stack.name, name)
 		}
-		d.root.Ensure(kindOutput).Add(name, jsondoc.NewObject().Add("sensitive", jsondoc.NewBool(true)).Add("value", jsondoc.NewString("${"+d.exports[name]+"}")))
+		value := jsondoc.NewString("${" + d.exports[name] + "}")
+		d.root.Ensure(kindOutput).Add(name, jsondoc.NewObject().Add("sensitive", jsondoc.NewBool(true)).Add("value", value))
 	}
 	for producer, at := range d.reads {
-		states, name := d.root.Ensure(kindData, "terraform_remote_state"), remoteStateName(producer.stack)
+		states := d.root.Ensure(kindData, "terraform_remote_state")
+		name := remoteStateName(producer.stack)
 		if states.Get(name) != nil {
-			d.run.problems.errorf(at, "stack %s would have two data sources named %s; rename stack %s", d.stack.name, name, producer.stack.name)
+			const message = "stack %s would have two data sources named %s; rename stack %s"
+			d.run.problems.errorf(at, message, d.stack.name, name, producer.stack.name)
 		}
 		states.Set(name, producer.remoteState(d))
 	}
@@ -226,7 +240,11 @@ func (d *document) finish() {
 	})
 	for _, r := range d.stack.requirements {
 		d.providers[r.provider] += ""
-		d.side.Requirements = append(d.side.Requirements, protocol.Requirement{Provider: r.provider, Constraint: r.constraint, At: r.at.String()})
+		d.side.Requirements = append(d.side.Requirements, protocol.Requirement{
+			Provider:   r.provider,
+			Constraint: r.constraint,
+			At:         r.at.String(),
+		})
 	}
 	for name, source := range d.providers {
 		if entry := d.root.Ensure("terraform", "required_providers", name); source != "" {

@@ -92,7 +92,8 @@ func (el *element) expression() *expr { return &expr{kind: exprElement, element:
 
 // add names an element, applies its options, and puts it in its stack.
 func add(scope Scope, id string, el *element, options []Option) *element {
-	el.at, el.id = here(), id
+	el.at = here()
+	el.id = id
 	if el.layout != nil {
 		el.at.bindings = el.layout.pkg
 	}
@@ -121,7 +122,8 @@ func (e Element) Override(path string, value any) {
 	case el == nil:
 		strays.problems.errorf(here(), "Override was called on something that is not an element, such as a zero value or a loop's value")
 	case e.e.kind != exprElement:
-		el.scope.app.problems.errorf(here(), "%s: one instance cannot be overridden; give tf.Override to ForEach or Count, for all of them", el.label())
+		const message = "%s: one instance cannot be overridden; give tf.Override to ForEach or Count, for all of them"
+		el.scope.app.problems.errorf(here(), message, el.label())
 	default:
 		Node{el}.Apply(Override(path, value))
 	}
@@ -166,16 +168,18 @@ func describe[R Type](args Args[R]) *element {
 
 // ForEach adds one instance of an element for each entry of a map, or each string of a set.
 // The function runs once, with references that stand for each key and value in turn.
-func ForEach[V Type, A Args[R], R Type](scope Scope, id string, over Collection[string, V], args func(key string, value V) A, options ...Option) Map[R] {
+func ForEach[V Type, A Args[R], R Type](
+	scope Scope, id string, over Collection[string, V], args func(key string, value V) A, options ...Option,
+) Map[R] {
 	l, key, value := iterate[string, V]("ForEach")
-	el := describe[R](given(args)(key, value)).repeat("for_each", encode(over), binding{l, "each.key", "each.value"})
+	el := describe[R](given(args)(key, value)).repeat("for_each", encode(over), binding{loop: l, key: "each.key", value: "each.value"})
 	return wrap[Map[R]](add(scope, id, el, options).expression())
 }
 
 // Count adds n instances of an element. The function runs once, with a reference that stands for each index in turn.
 func Count[A Args[R], R Type](scope Scope, id string, n Number, args func(index Number) A, options ...Option) List[R] {
 	l, index, _ := iterate[Number, Expr]("Count")
-	el := describe[R](given(args)(index)).repeat("count", n.e, binding{l, "count.index", "count.index"})
+	el := describe[R](given(args)(index)).repeat("count", n.e, binding{loop: l, key: "count.index", value: "count.index"})
 	return wrap[List[R]](add(scope, id, el, options).expression())
 }
 
@@ -184,7 +188,8 @@ func (el *element) repeat(argument string, over *expr, b binding) *element {
 	if el.kind == kindProvider {
 		over = invalid("a provider cannot be repeated; make one for each alias in a Go loop")
 	}
-	el.body, el.loop = el.body.with([]string{argument}, func(*expr) *expr { return over }), b
+	el.body = el.body.with([]string{argument}, func(*expr) *expr { return over })
+	el.loop = b
 	return el
 }
 

@@ -90,7 +90,8 @@ func (en encoder) special(v reflect.Value) (e *expr, handled bool) {
 	case Reference:
 		for t := reflect.Indirect(v).Type(); t != reflect.TypeFor[Expr](); t = t.Field(0).Type {
 			if t.Kind() != reflect.Struct || t.NumField() != 1 {
-				return invalid(fmt.Sprintf("%s embeds a Terraform value beside other fields, or by pointer; give that field a name", v.Type())), true
+				const message = "%s embeds a Terraform value beside other fields, or by pointer; give that field a name"
+				return invalid(fmt.Sprintf(message, v.Type())), true
 			}
 		}
 		return x.expression(), true
@@ -135,7 +136,8 @@ func amend(reference, fields *expr) *expr {
 	merged := object([]string{""}, spread(reference, "map"))
 	for i, item := range fields.items {
 		if item != null && item.kind != exprMissing {
-			merged.keys, merged.items = append(merged.keys, fields.keys[i]), append(merged.items, item)
+			merged.keys = append(merged.keys, fields.keys[i])
+			merged.items = append(merged.items, item)
 		}
 	}
 	if len(merged.items) == 1 {
@@ -207,7 +209,8 @@ func (en encoder) entries(v reflect.Value) *expr {
 	}
 	entries := make([]entry, 0, v.Len())
 	for iter := v.MapRange(); iter.Next(); {
-		k, value := iter.Key(), iter.Value()
+		k := iter.Key()
+		value := iter.Value()
 		key := k.String()
 		if k.CanInt() || k.CanUint() {
 			key = number(k).text
@@ -219,7 +222,7 @@ func (en encoder) entries(v reflect.Value) *expr {
 		}
 		if strings.HasPrefix(key, markerOpen) {
 			if e := fromString(key); e.kind == exprSpread {
-				entries = append(entries, entry{key, e, int(e.marker) - math.MaxInt32})
+				entries = append(entries, entry{key: key, value: e, order: int(e.marker) - math.MaxInt32})
 				continue
 			}
 		}
@@ -230,7 +233,8 @@ func (en encoder) entries(v reflect.Value) *expr {
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(cmp.Compare(a.order, b.order), strings.Compare(a.key, b.key)) })
 	o := &expr{kind: exprObject, keys: make([]string, len(entries)), items: make([]*expr, len(entries))}
 	for i, e := range entries {
-		o.keys[i], o.items[i] = e.key, e.value
+		o.keys[i] = e.key
+		o.items[i] = e.value
 	}
 	return o
 }
@@ -263,7 +267,8 @@ func fromNode(n *jsondoc.Node) *expr {
 		e.items = append(e.items, fromNode(item))
 	}
 	for key, value := range n.Members() {
-		e.keys, e.items = append(e.keys, key), append(e.items, fromNode(value))
+		e.keys = append(e.keys, key)
+		e.items = append(e.items, fromNode(value))
 	}
 	return e
 }

@@ -57,7 +57,15 @@ func TestAwkwardStringsSurviveApply(t *testing.T) {
 		s.SetBackend(tf.LocalBackend{})
 		const referenced = "<ref>"
 		ref := tf.Attr[string](tf.New(s, "ref", tf.Resource{Type: "terraform_data", Args: tf.Body{"input": referenced}}), "output")
-		pieces := []string{"${", "%{", "$${", "%%{", "$", "$", "%", "{", "}", "~", `"`, `\`, `\n`, "\n", "\r", "\t", "\x01", " ", "é", "名", "😀", "<", "//", "a", "if x", ref, ref}
+		pieces := []string{
+			"${", "%{", "$${", "%%{",
+			"$", "$", "%", "{",
+			"}", "~", `"`, `\`,
+			`\n`, "\n", "\r", "\t",
+			"\x01", " ", "é", "名",
+			"😀", "<", "//", "a",
+			"if x", ref, ref,
+		}
 		random := rand.New(rand.NewPCG(4, 4))
 		want := map[string]any{}
 		for i := range 400 {
@@ -68,7 +76,8 @@ func TestAwkwardStringsSurviveApply(t *testing.T) {
 			if i%4 == 0 {
 				text += "\n" + text + "\n" // which an export may make a heredoc
 			}
-			plain, name := strings.ReplaceAll(text, ref, referenced), fmt.Sprint("o", i)
+			plain := strings.ReplaceAll(text, ref, referenced)
+			name := fmt.Sprint("o", i)
 			tf.Output(s, name, []any{
 				text,
 				map[string]string{text: text},
@@ -112,11 +121,16 @@ func TestEverythingTerraformCanSay(t *testing.T) {
 		units := tf.Variable[tf.Set[string]](s, "units", tf.Default(tf.SetOf("x", "y")))
 		big := tf.Local(s, "big", sizes.Where(func(_ string, n tf.Number) tf.Bool { return n.Ge(tf.Num(2)) }))
 
-		key := tf.New(s, "key", tf.Resource{Type: "tls_private_key", Args: tf.Body{"algorithm": "ED25519"}}, tf.PreventDestroy, tf.IgnoreAllChanges)
+		key := tf.New(s, "key", tf.Resource{
+			Type: "tls_private_key",
+			Args: tf.Body{"algorithm": "ED25519"},
+		}, tf.PreventDestroy, tf.IgnoreAllChanges)
 		request := tf.New(s, "request", tf.Resource{Type: "tls_cert_request", Args: tf.Body{
 			"private_key_pem": tf.Attr[string](key, "private_key_pem"),
 			"dns_names":       append(units.Spread(), "z"),
-			"subject":         tf.Dynamic(tf.ListOf("example.test"), func(_ tf.Number, name string) tf.Body { return tf.Body{"common_name": name} }),
+			"subject": tf.Dynamic(tf.ListOf("example.test"), func(_ tf.Number, name string) tf.Body {
+				return tf.Body{"common_name": name}
+			}),
 		}})
 		pets := tf.ForEach(s, "pets", big, func(name string, n tf.Number) tf.Resource {
 			return tf.Resource{Type: "random_pet", Args: tf.Body{"prefix": name, "length": n}}
@@ -137,7 +151,10 @@ func TestEverythingTerraformCanSay(t *testing.T) {
 		tf.New(s, "password", tf.Ephemeral{Type: "random_password", Args: tf.Body{"length": 8}})
 		module := tf.New(s, "mod", tf.Module{Source: "./mod", Args: tf.Body{"in": "x"}}, tf.PassProvider("random.inner", second))
 		check := tf.Check(s, "health")
-		probe := tf.New(check, "probe", tf.Data{Type: "tls_public_key", Args: tf.Body{"private_key_pem": tf.Attr[string](key, "private_key_pem")}})
+		probe := tf.New(check, "probe", tf.Data{
+			Type: "tls_public_key",
+			Args: tf.Body{"private_key_pem": tf.Attr[string](key, "private_key_pem")},
+		})
 		check.Assert(tf.Eq(tf.Attr[string](probe, "algorithm"), "ED25519").And(tf.False.Not()), "wrong key")
 
 		type policy struct {
@@ -162,7 +179,8 @@ func TestEverythingTerraformCanSay(t *testing.T) {
 		}, tf.Sensitive, tf.Precondition(units.Len().Gt(tf.Num(1)), "units"))
 
 		got, _ := json.Marshal(apply(sandbox, app)["all"])
-		want := `{"choice":"","grouped":{"1":["a"],"2":["b","c"]},"imported":98,"json":"{\"count\":2,\"version\":\"s\"}","max":2,"module":"X",` +
+		want := `{"choice":"","grouped":{"1":["a"],"2":["b","c"]},"imported":98,` +
+			`"json":"{\"count\":2,\"version\":\"s\"}","max":2,"module":"X",` +
 			`"names":["x","y","z"],"nested":{"x":["xb","xc"],"y":["yb","yc"]},"prefixes":["b","c"],"subject":"example.test","year":2020}`
 		if string(got) != want || sandbox.Read("ran-c") != "c\n" {
 			t.Errorf("got  %s\nwant %s", got, want)

@@ -64,7 +64,8 @@ func object(keys []string, items ...*expr) *expr {
 	o := &expr{kind: exprObject}
 	for i, item := range items {
 		if item != nil {
-			o.keys, o.items = append(o.keys, keys[i]), append(o.items, item)
+			o.keys = append(o.keys, keys[i])
+			o.items = append(o.items, item)
 		}
 	}
 	return o
@@ -101,13 +102,15 @@ func (e *expr) with(path []string, update func(old *expr) *expr) *expr {
 	}
 	changed := &expr{kind: exprObject}
 	if e != nil && e.kind == exprObject {
-		changed.keys, changed.items = slices.Clone(e.keys), slices.Clone(e.items)
+		changed.keys = slices.Clone(e.keys)
+		changed.items = slices.Clone(e.items)
 	}
 	value := e.member(path[0]).with(path[1:], update)
 	if i := slices.Index(changed.keys, path[0]); i >= 0 {
 		changed.items[i] = value
 	} else {
-		changed.keys, changed.items = append(changed.keys, path[0]), append(changed.items, value)
+		changed.keys = append(changed.keys, path[0])
+		changed.items = append(changed.items, value)
 	}
 	return changed
 }
@@ -137,7 +140,10 @@ func (e *expr) isGuard() bool {
 	if e.kind == exprCall {
 		return e.text == "try" || e.text == "can" || e.text == "coalesce"
 	}
-	return e.kind == exprDirective && e.loop == nil || e.kind == exprOperator && (e.text == "?" || e.text == "&&" || e.text == "||" || slices.Contains(e.items, null))
+	if e.kind == exprDirective {
+		return e.loop == nil
+	}
+	return e.kind == exprOperator && (e.text == "?" || e.text == "&&" || e.text == "||" || slices.Contains(e.items, null))
 }
 
 // asFor turns dynamic blocks into the for expression that means the same in a value.

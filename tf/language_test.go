@@ -77,7 +77,8 @@ func TestConditionalBlocksActionsAndProviderMeta(t *testing.T) {
 		t.Fatal(err)
 	}
 	for path, want := range map[string]string{
-		"resource.google_group.g.dynamic|@ugly":                  `{"ingress":[{"content":{"port":22},"for_each":"${var.open ? [1] : []}","iterator":"it0"}]}`,
+		"resource.google_group.g.dynamic|@ugly": `{"ingress":[{"content":{"port":22},` +
+			`"for_each":"${var.open ? [1] : []}","iterator":"it0"}]}`,
 		"resource.google_group.g.lifecycle.action_trigger|@ugly": `[{"actions":["action.local_command.notify"],"events":["after_create"]}]`,
 		"action.local_command.notify.config.command":             `"true"`,
 		"terraform.provider_meta.google-beta.module_name":        `"a/${b}"`,
@@ -117,7 +118,8 @@ func TestMisusedObjectsAndLoopsAreNamedAtTheirLine(t *testing.T) {
 	} {
 		app, s := newStack()
 		build(s)
-		if _, err := app.Synth(); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "language_test.go:") {
+		_, err := app.Synth()
+		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "language_test.go:") {
 			t.Errorf("want %q at its line, got %v", want, err)
 		}
 	}
@@ -146,7 +148,9 @@ func TestACollectionInAStringIsAnErrorAtItsLine(t *testing.T) {
 	if _, err := app.Synth(); err != nil {
 		t.Fatal(err)
 	}
-	for _, value := range []any{names, names.Set(), tf.MapOf(map[string]string{}), tf.ObjectOf(listener{}), pet(s, "pet", nil), []any{names}} {
+	for _, value := range []any{
+		names, names.Set(), tf.MapOf(map[string]string{}), tf.ObjectOf(listener{}), pet(s, "pet", nil), []any{names},
+	} {
 		app, s := newStack()
 		_, _, line, _ := runtime.Caller(0)
 		text := fmt.Sprintf("ids: %v", value)
@@ -160,7 +164,9 @@ func TestACollectionInAStringIsAnErrorAtItsLine(t *testing.T) {
 
 func TestNilIsAProblemAndNoPanic(t *testing.T) {
 	var none *tf.Stack
-	list, set, entries := tf.ListOf("a"), tf.SetOf("a"), tf.MapOf(map[string]string{})
+	list := tf.ListOf("a")
+	set := tf.SetOf("a")
+	entries := tf.MapOf(map[string]string{})
 	for i, use := range []func(*tf.Stack){
 		func(*tf.Stack) { none.Name() },
 		func(*tf.Stack) { none.AsModule() },

@@ -15,7 +15,8 @@ func iterate[K, V Type](construct string) (*loop, K, V) {
 func (l *loop) forExpr(collection Reference, value any, key, condition *expr) *expr {
 	item := orNull(encode(value))
 	if item.kind == exprOnly && condition == nil {
-		item, condition = item.items[0], item.items[1]
+		condition = item.items[1]
+		item = item.items[0]
 	}
 	return &expr{kind: exprFor, loop: l, items: []*expr{required(encode(collection)), item, key, condition}}
 }
@@ -78,7 +79,8 @@ func withOrigin[B Block](block B, e *expr) B {
 	case *Body:
 		fresh := Body{}
 		maps.Copy(fresh, *p)
-		fresh[originKey], *p = Expr{e: e}, fresh
+		fresh[originKey] = Expr{e: e}
+		*p = fresh
 	case interface{ setOrigin(*expr) }:
 		p.setOrigin(e)
 	}

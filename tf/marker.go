@@ -102,7 +102,9 @@ func split(s string) []*expr {
 		}
 		switch {
 		case found && e == nil || holdsDebris(before):
-			return []*expr{invalid("a reference was damaged by a Go string function; let Terraform do that work with package fn, or use tf.JSON or tf.Base64")}
+			const message = "a reference was damaged by a Go string function; " +
+				"let Terraform do that work with package fn, or use tf.JSON or tf.Base64"
+			return []*expr{invalid(message)}
 		case !utf8.ValidString(before):
 			return []*expr{invalid("a string is not valid UTF-8; it may be binary data, for tf.Base64, or a reference that was cut")}
 		case before != "" || !found && len(parts) == 0:
@@ -111,7 +113,8 @@ func split(s string) []*expr {
 		if !found {
 			return parts
 		}
-		parts, s = append(parts, e), after
+		parts = append(parts, e)
+		s = after
 	}
 }
 

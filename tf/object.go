@@ -20,9 +20,11 @@ func ObjectOf[T any](fields T) Object[T] {
 	for _, a := range attributes {
 		switch value := reflect.ValueOf(fields).Field(a.index); {
 		case !value.IsZero():
-			o.keys, o.items = append(o.keys, a.name), append(o.items, orNull(encode(value.Interface())))
+			o.keys = append(o.keys, a.name)
+			o.items = append(o.items, orNull(encode(value.Interface())))
 		case !a.optional:
-			problem = invalid(fmt.Sprintf("the attribute %s of an object is not optional, and is not set (an empty string is tf.Empty)", a.name))
+			const message = "the attribute %s of an object is not optional, and is not set (an empty string is tf.Empty)"
+			problem = invalid(fmt.Sprintf(message, a.name))
 		}
 	}
 	if problem != nil {

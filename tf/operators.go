@@ -81,7 +81,8 @@ func compare(op string, a, b any) Bool {
 	left, right := orNull(encode(a)), orNull(encode(b))
 	// To Terraform a list never equals a literal, which is a tuple, and a map never equals an object.
 	if left != null && right != null && (isCollection(a, left) || isCollection(b, right)) {
-		left, right = call("jsonencode", left), call("jsonencode", right)
+		left = call("jsonencode", left)
+		right = call("jsonencode", right)
 	}
 	return Bool{operator(op, left, right)}
 }

@@ -25,14 +25,14 @@ func (o Option) applyTo(el *element) {
 
 // setting is an option that puts a value at a dotted path of the element's body.
 func setting(name, path string, value *expr, kinds ...string) Option {
-	return Option{name, kinds, func(el *element) {
+	return Option{name: name, kinds: kinds, apply: func(el *element) {
 		el.body = el.body.with(strings.Split(path, "."), func(*expr) *expr { return value })
 	}}
 }
 
 // appending is an option that adds to a list, so that it can be given more than once.
 func appending(name, path string, values []*expr, kinds ...string) Option {
-	return Option{name, kinds, func(el *element) {
+	return Option{name: name, kinds: kinds, apply: func(el *element) {
 		el.body = el.body.with(strings.Split(path, "."), func(old *expr) *expr {
 			switch {
 			case old == nil || old.kind == exprMissing:
@@ -70,7 +70,7 @@ var (
 	// EphemeralValue keeps a variable or a module's output out of state and plans.
 	EphemeralValue = setting("EphemeralValue", "ephemeral", encode(true), kindVariable, kindOutput)
 	// NoType leaves a variable's type out. That is like "any", but a value from the command line is then a string, not an expression.
-	NoType = Option{"NoType", []string{kindVariable}, func(el *element) {
+	NoType = Option{name: "NoType", kinds: []string{kindVariable}, apply: func(el *element) {
 		without := el.body.with([]string{"type"}, func(*expr) *expr { return nil })
 		el.body = object(without.keys, without.items...)
 	}}
@@ -79,13 +79,16 @@ var (
 // Name sets an element's Terraform name, and so its address in state, instead of deriving it from its id.
 func Name(name string) Option {
 	kinds := []string{kindResource, kindData, kindEphemeral, kindAction, kindModule, kindVariable, kindLocal, kindOutput, kindCheck}
-	return Option{"Name", kinds, func(el *element) { el.name, el.named = name, true }}
+	return Option{name: "Name", kinds: kinds, apply: func(el *element) {
+		el.name = name
+		el.named = true
+	}}
 }
 
 // Alias makes a provider an additional configuration, which elements choose with [UseProvider].
 func Alias(alias string) Option {
 	set := setting("", "alias", text(alias)).apply
-	return Option{"Alias", []string{kindProvider}, func(el *element) { el.name = alias; set(el) }}
+	return Option{name: "Alias", kinds: []string{kindProvider}, apply: func(el *element) { el.name = alias; set(el) }}
 }
 
 func providerOf(provider Reference) (reference *expr, name string) {
@@ -98,19 +101,21 @@ func providerOf(provider Reference) (reference *expr, name string) {
 // UseProvider chooses a provider configuration. A module gets it as its default one of that name.
 func UseProvider(provider Reference) Option {
 	reference, name := providerOf(provider)
-	return Option{"UseProvider", []string{kindResource, kindData, kindEphemeral, kindAction, kindImport, kindModule}, func(el *element) {
-		if el.kind == kindModule {
-			PassProvider(name, provider).apply(el)
-		} else {
-			setting("", "provider", reference).apply(el)
-		}
-	}}
+	return Option{name: "UseProvider",
+		kinds: []string{kindResource, kindData, kindEphemeral, kindAction, kindImport, kindModule},
+		apply: func(el *element) {
+			if el.kind == kindModule {
+				PassProvider(name, provider).apply(el)
+			} else {
+				setting("", "provider", reference).apply(el)
+			}
+		}}
 }
 
 // PassProvider gives a module a provider configuration under the module's own name for it, such as "aws.replica".
 func PassProvider(as string, provider Reference) Option {
 	reference, _ := providerOf(provider)
-	return Option{"PassProvider", []string{kindModule}, func(el *element) {
+	return Option{name: "PassProvider", kinds: []string{kindModule}, apply: func(el *element) {
 		el.body = el.body.with([]string{"providers", as}, func(*expr) *expr { return reference })
 	}}
 }
@@ -144,7 +149,7 @@ func ReplaceTriggeredBy(triggers ...any) Option {
 // Precondition is checked before a resource, data source or output is evaluated.
 func Precondition(condition Bool, message string) Option {
 	values := assertion(condition, message)
-	return Option{"Precondition", []string{kindResource, kindData, kindEphemeral, kindOutput}, func(el *element) {
+	return Option{name: "Precondition", kinds: []string{kindResource, kindData, kindEphemeral, kindOutput}, apply: func(el *element) {
 		if el.kind == kindOutput {
 			appending("", "precondition", values).apply(el)
 		} else {

@@ -19,14 +19,14 @@ type override struct {
 
 func newOverride(path string, value any, at position) override {
 	parsed, err := overrides.ParsePath(path)
-	return override{parsed, err, orNull(encode(value)), at}
+	return override{path: parsed, err: err, value: orNull(encode(value)), at: at}
 }
 
 // Override sets the value at a path within an element, after all else. It follows the rules of the
 // override file: an object merges, nil deletes, anything else replaces. A local's value is at "value".
 func Override(path string, value any) Option {
 	o := newOverride(path, value, here())
-	return Option{"Override", nil, func(el *element) {
+	return Option{name: "Override", kinds: nil, apply: func(el *element) {
 		if !el.joinSpread(o) {
 			el.overrides = append(el.overrides, o)
 		}
@@ -35,7 +35,8 @@ func Override(path string, value any) Option {
 
 // joinSpread merges an override into a map with a spread in it. Such a map becomes one expression, below which no path leads.
 func (el *element) joinSpread(o override) bool {
-	keys, entries := o.path.Keys(), o.value
+	keys := o.path.Keys()
+	entries := o.value
 	if len(keys) == 2 && o.value != null {
 		entries = object(keys[1:], o.value)
 	}
@@ -123,7 +124,8 @@ func (r *renderer) override(o override, block []string) []overrides.Entry {
 func (d *document) warnOfNumberKeys(o override, before, after *jsondoc.Node) {
 	for _, i := range o.path.BareNumbers() {
 		if keys := o.path.Keys()[:i+1]; after.GainedKey(before, keys) {
-			d.warnings.errorf(o.at, "the override of %s creates the key %q; for a list set the whole list, and for a key write [%[2]q]", o.path, keys[i])
+			const message = "the override of %s creates the key %q; for a list set the whole list, and for a key write [%[2]q]"
+			d.warnings.errorf(o.at, message, o.path, keys[i])
 		}
 	}
 }

@@ -14,7 +14,8 @@ import (
 func TestOverridesAndVisitorsSeeThroughSpreadsAndDynamicBlocks(t *testing.T) {
 	app, s := newStack()
 	earlier := app.Stack("earlier")
-	tags, name := tf.Variable[tf.Map[string]](s, "tags"), tf.Variable[string](s, "name")
+	tags := tf.Variable[tf.Map[string]](s, "tags")
+	name := tf.Variable[string](s, "name")
 	ssh := tf.Dynamic(tf.ListOf("a"), func(tf.Number, string) rule { return rule{Port: tf.Num(22)} })
 	args := groupArgs{Name: "${text}-" + name, Tags: tags.Spread(), Ingress: []rule{ssh}}
 	tf.New(s, "merged", args, tf.Override("tags", map[string]string{"a": "1"}), tf.Override("tags.b", "2"), tf.Override("ingress", nil))
@@ -54,7 +55,7 @@ func TestGoValuesKeepTheirMeaning(t *testing.T) {
 			inner
 			Title string `json:"name"`
 			N     int    `json:"n,string"`
-		}{inner{"inner"}, "outer", 1},
+		}{inner: inner{"inner"}, Title: "outer", N: 1},
 	}, tf.DependsOn(tf.Raw[tf.Expr]("x_y.z")))
 	tf.Removed(s, "x_y.old", true, tf.Provisioner("local-exec", tf.Body{"when": "destroy", "command": tf.EachKey()}))
 	tftest.Synth(t, app, "s").Has("output.o", tf.Body{"depends_on": []string{"x_y.z"}, "value": tf.Body{

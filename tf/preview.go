@@ -30,7 +30,8 @@ func (s *Stack) previewed() *preview {
 		return p
 	}
 	if p.entries == nil {
-		p.entries, p.made = map[string][]overrides.Entry{}, map[string]*element{}
+		p.entries = map[string][]overrides.Entry{}
+		p.made = map[string]*element{}
 	}
 	for _, o := range s.overrides[p.seen:] {
 		for _, entry := range (&renderer{out: newSynthesis().document(s), at: o.at, peek: true}).override(o, nil) {
@@ -57,7 +58,8 @@ func (p *preview) noteBlocks(s *Stack, o override, value *jsondoc.Node, keys []s
 		if depth == 3 {
 			el.typ = keys[1]
 		} else if el.kind == kindProvider {
-			el.typ, el.name = keys[1], ""
+			el.typ = keys[1]
+			el.name = ""
 		}
 		p.made[strings.Join(keys, ".")] = el
 	}
@@ -68,7 +70,8 @@ func (s *Stack) finalElements() []*element {
 	if len(s.overrides) == 0 {
 		return s.elements
 	}
-	all, taken := slices.Clone(s.elements), map[string]bool{}
+	all := slices.Clone(s.elements)
+	taken := map[string]bool{}
 	for _, el := range all {
 		taken[strings.Join(el.keys(), ".")] = true
 	}
@@ -96,11 +99,14 @@ func (el *element) stackOverrides() (entries []overrides.Entry) {
 
 // finalBody returns the element's after every override, or nil if one deletes it.
 func (el *element) finalBody() *jsondoc.Node {
-	body, entries := newSynthesis().document(el.stack()).render(el, true), el.stackOverrides()
+	body := newSynthesis().document(el.stack()).render(el, true)
+	entries := el.stackOverrides()
 	if len(entries) == 0 {
 		return body
 	}
-	keys, place, written := el.keys(), 0, body
+	keys := el.keys()
+	place := 0
+	written := body
 	switch {
 	case el.kind == kindLocal:
 		written = body.Get("value")
@@ -128,7 +134,9 @@ func (el *element) finalBody() *jsondoc.Node {
 
 // providersLike returns the list that a provider's block is written in, and its place there.
 func (s *Stack) providersLike(el *element) (*jsondoc.Node, int) {
-	like := slices.DeleteFunc(slices.Clone(s.elements), func(other *element) bool { return other.kind != kindProvider || other.typ != el.typ })
+	like := slices.DeleteFunc(slices.Clone(s.elements), func(other *element) bool {
+		return other.kind != kindProvider || other.typ != el.typ
+	})
 	slices.SortStableFunc(like, byAddress)
 	list := jsondoc.NewArray()
 	for _, provider := range like {

@@ -31,7 +31,8 @@ func here() position {
 func formatter() (p position) {
 	var frames [32]uintptr
 	for _, frame := range frames[:runtime.Callers(2, frames[:])] {
-		if name := runtime.FuncForPC(frame - 1).Name(); !strings.HasPrefix(name, ownPackage) && !strings.HasPrefix(name, "fmt.") && !isWrapper(name) {
+		name := runtime.FuncForPC(frame - 1).Name()
+		if !strings.HasPrefix(name, ownPackage) && !strings.HasPrefix(name, "fmt.") && !isWrapper(name) {
 			p.frames[0] = frame
 			break
 		}
@@ -104,7 +105,8 @@ func relative(file string) string {
 func (p position) String() string { return diag.At(p.location().file, p.location().line) }
 
 func (p position) compare(other position) int {
-	a, b := p.location(), other.location()
+	a := p.location()
+	b := other.location()
 	return cmp.Or(strings.Compare(a.file, b.file), a.line-b.line)
 }
 

@@ -76,19 +76,24 @@ func (r *renderer) reject(e *expr) {
 	case exprExpand:
 		r.fail("tf.Expand must be the last argument of a function")
 	case exprSpread:
-		r.fail("the result of Spread stands for a whole %s, so it must stay in its slice or map; use At or package fn to take it apart", e.text)
+		const message = "the result of Spread stands for a whole %s, " +
+			"so it must stay in its slice or map; use At or package fn to take it apart"
+		r.fail(message, e.text)
 	}
 }
 
 // under renders a value that stands at a key.
 func (r *renderer) under(key string, render func() *jsondoc.Node) *jsondoc.Node {
 	outer := r.mode
-	r.keys, r.trail = append(r.keys, key), append(r.trail, step{key, -1})
+	r.keys = append(r.keys, key)
+	r.trail = append(r.trail, step{key, -1})
 	if r.mode == grammar.Template {
 		r.mode = grammar.TextAt(r.keys)
 	}
 	n := render()
-	r.keys, r.trail, r.mode = r.keys[:len(r.keys)-1], r.trail[:len(r.trail)-1], outer
+	r.keys = r.keys[:len(r.keys)-1]
+	r.trail = r.trail[:len(r.trail)-1]
+	r.mode = outer
 	return n
 }
 
@@ -180,7 +185,8 @@ func (r *renderer) takesBlocks() bool {
 
 // dynamic renders blocks of which some are dynamic. The fixed ones become dynamic too, which keeps their order.
 func (r *renderer) dynamic(e *expr) *jsondoc.Node {
-	blocks, array := []*expr{e}, jsondoc.NewArray()
+	blocks := []*expr{e}
+	array := jsondoc.NewArray()
 	if e.kind == exprList {
 		blocks = e.items
 	}
@@ -189,7 +195,8 @@ func (r *renderer) dynamic(e *expr) *jsondoc.Node {
 			block = once(block)
 		}
 		name := "it" + strconv.Itoa(len(r.loops))
-		n := jsondoc.NewObject().Add("for_each", jsondoc.NewString("${"+r.source(block.items[0])+"}")).Add("iterator", jsondoc.NewString(name))
+		over := jsondoc.NewString("${" + r.source(block.items[0]) + "}")
+		n := jsondoc.NewObject().Add("for_each", over).Add("iterator", jsondoc.NewString(name))
 		leave := r.enter(block.loop, name+".key", name+".value")
 		if block.items[1].kind != exprObject {
 			r.fail("a nested block must be written out; only an object argument can come from tf.From")

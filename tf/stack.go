@@ -97,7 +97,9 @@ func (s *Stack) Override(path string, value any) {
 func RequireProvider(scope Scope, name, constraint string) {
 	at := here()
 	if g := inStack(scope, at); g.stack != nil {
-		g.app.locked(func() { g.stack.requirements = append(g.stack.requirements, requirement{name, constraint, at}) })
+		g.app.locked(func() {
+			g.stack.requirements = append(g.stack.requirements, requirement{provider: name, constraint: constraint, at: at})
+		})
 	}
 }
 
@@ -110,7 +112,7 @@ func RequireVersion(scope Scope, constraint string) {
 
 // ProviderMeta gives a provider, by its local name, the stack's provider_meta block. The values must be literals.
 func ProviderMeta(scope Scope, provider string, args Body) {
-	meta := settingsBlock{provider, encode(args), here()}
+	meta := settingsBlock{kind: provider, settings: encode(args), at: here()}
 	if g := inStack(scope, meta.at); g.stack != nil {
 		g.app.locked(func() { g.stack.providerMeta = append(g.stack.providerMeta, meta) })
 	}

@@ -94,7 +94,8 @@ func (en encoder) fields(v reflect.Value) *expr {
 		case f.provider:
 			o = o.with([]string{"providers", f.name}, func(*expr) *expr { return e })
 		default:
-			o.keys, o.items = append(o.keys, f.name), append(o.items, e)
+			o.keys = append(o.keys, f.name)
+			o.items = append(o.items, e)
 		}
 	}
 	return o

@@ -17,7 +17,8 @@ func escape(s string) string {
 	}
 	// The engines misread what follows a lone carriage return, and a doubled sign after another sign.
 	loneReturn := strings.Count(s, "\r") > strings.Count(s, "\r\n")
-	if loneReturn || slices.ContainsFunc([]string{"$${", "%%{", "$%{", "%${"}, func(signs string) bool { return strings.Contains(s, signs) }) {
+	isIn := func(signs string) bool { return strings.Contains(s, signs) }
+	if loneReturn || slices.ContainsFunc([]string{"$${", "%%{", "$%{", "%${"}, isIn) {
 		return `${"` + quoteInside(s) + `"}`
 	}
 	return grammar.Escape(s)
@@ -241,7 +242,10 @@ func (r *renderer) collection(e *expr) string {
 }
 
 func (r *renderer) forSource(e *expr) string {
-	collection, value, key, condition := r.operand(e.items[0]), e.items[1], e.items[2], e.items[3]
+	collection := r.operand(e.items[0])
+	value := e.items[1]
+	key := e.items[2]
+	condition := e.items[3]
 	// Names come from depth, so they are the same in every run and never hide each other.
 	depth := strconv.Itoa(len(r.loops))
 	defer r.enter(e.loop, "k"+depth, "v"+depth)()
@@ -265,7 +269,9 @@ func (r *renderer) forSource(e *expr) string {
 // formatted spells a value that stands in a string.
 func (r *renderer) formatted(e *expr) string {
 	if e.text != "" {
-		r.fail("a collection or an object is formatted into a string at %s, which Terraform refuses; use tf.JSON, fn.Join or one of its members", e.text)
+		const message = "a collection or an object is formatted into a string at %s, " +
+			"which Terraform refuses; use tf.JSON, fn.Join or one of its members"
+		r.fail(message, e.text)
 	}
 	return r.source(e.items[0])
 }
@@ -294,7 +300,7 @@ type binding struct {
 }
 
 func (r *renderer) enter(l *loop, key, value string) (leave func()) {
-	r.loops = append(r.loops, binding{l, key, value})
+	r.loops = append(r.loops, binding{loop: l, key: key, value: value})
 	return func() { r.loops = r.loops[:len(r.loops)-1] }
 }
 
@@ -324,7 +330,8 @@ func (r *renderer) self() string {
 	if r.element != nil && r.element.kind == kindVariable {
 		return r.element.address()
 	}
-	if !slices.ContainsFunc(r.keys, func(key string) bool { return key == "postcondition" || key == "provisioner" || key == "connection" }) {
+	hasSelf := func(key string) bool { return key == "postcondition" || key == "provisioner" || key == "connection" }
+	if !slices.ContainsFunc(r.keys, hasSelf) {
 		r.fail("tf.Self works only in a postcondition, provisioner, connection or validation")
 	}
 	return "self"

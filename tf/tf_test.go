@@ -57,7 +57,8 @@ func TestADeprecationIsNoTemplate(t *testing.T) {
 
 func TestCDKTFDefectsAreAbsent(t *testing.T) {
 	app, s := newStack()
-	v, n := tf.Variable[tf.Bool](s, "v"), tf.Variable[tf.Number](s, "n")
+	v := tf.Variable[tf.Bool](s, "v")
+	n := tf.Variable[tf.Number](s, "n")
 	tf.Count(s, "node", tf.Num(2), func(i tf.Number) tf.Resource {
 		return tf.Resource{Type: "random_pet", Args: tf.Body{"prefix": fmt.Sprintf("node-%d", i)}}
 	})
@@ -65,7 +66,12 @@ func TestCDKTFDefectsAreAbsent(t *testing.T) {
 	a := pet(s, "a", nil)
 	pet(s, "b", nil, tf.ReplaceTriggeredBy(a, idOf(a))).Override(`keepers.a\.b`, "x")
 	tf.Output(s, "o", []any{
-		tf.If(v, tf.Num(1), tf.Num(2)).Add(tf.Num(10)), n.Gt(tf.Num(0)), tf.Eq(n, ""), tf.Eq(v, false), n.Sub(tf.Num(0)), n.Sub(tf.Num(-1).Neg()),
+		tf.If(v, tf.Num(1), tf.Num(2)).Add(tf.Num(10)),
+		n.Gt(tf.Num(0)),
+		tf.Eq(n, ""),
+		tf.Eq(v, false),
+		n.Sub(tf.Num(0)),
+		n.Sub(tf.Num(-1).Neg()),
 	})
 	got := tftest.Synth(t, app, "s")
 	got.Has("resource.random_pet.node.prefix", "node-${count.index}")
@@ -80,7 +86,8 @@ func TestCDKTFDefectsAreAbsent(t *testing.T) {
 	pet(s, "ab", nil)
 	pet(s, "1st", nil)
 	tf.Output(s, "static", 1, tf.Name("with space"))
-	tftest.Fails(t, app, `the id "ab" gives the address random_pet.ab, and so does "a.b"`, `"1st" is not a valid name`, `"with space" is not a valid name`)
+	tftest.Fails(t, app, `the id "ab" gives the address random_pet.ab, and so does "a.b"`,
+		`"1st" is not a valid name`, `"with space" is not a valid name`)
 }
 
 func TestEveryProblemIsReportedAtItsLine(t *testing.T) {
@@ -145,7 +152,8 @@ func TestEveryProblemIsReportedAtItsLine(t *testing.T) {
 
 func TestTypedArguments(t *testing.T) {
 	app, s := newStack()
-	ports, tags := tf.Variable[tf.List[tf.Number]](s, "ports"), tf.Variable[tf.Map[string]](s, "tags").Spread()
+	ports := tf.Variable[tf.List[tf.Number]](s, "ports")
+	tags := tf.Variable[tf.Map[string]](s, "tags").Spread()
 	tags["Name"] = "x"
 	each := tf.Dynamic(ports, func(_, port tf.Number) rule { return rule{Port: port} })
 	tf.New(s, "a", groupArgs{Name: tf.Empty, Tags: tags, Routes: []rule{{Port: tf.Num(1)}}, Limit: &rule{Port: tf.Num(0), Open: tf.False}})
@@ -154,7 +162,11 @@ func TestTypedArguments(t *testing.T) {
 	got := tftest.Synth(t, app, "s")
 	got.Has("terraform.required_providers", tf.Body{"google-beta": tf.Body{"source": "hashicorp/google-beta"}, "google": nil})
 	got.Has("resource.google_group.a", tf.Body{
-		"provider": "google-beta", "name": "", "note": nil, "tags": `${merge(var.tags, {"Name" = "x"})}`, "limit": tf.Body{"port": 0, "open": false},
+		"provider": "google-beta",
+		"name":     "",
+		"note":     nil,
+		"tags":     `${merge(var.tags, {"Name" = "x"})}`,
+		"limit":    tf.Body{"port": 0, "open": false},
 	})
 	got.Has("resource.google_group.a.routes[0].open", nil)
 	got.Has("resource.google_group.b.routes", `${concat([for k0, v0 in var.ports : {"open" = null, "port" = v0}], [local.r])}`)
@@ -166,19 +178,27 @@ func TestTypedArguments(t *testing.T) {
 
 func TestReadersFollowTheBackend(t *testing.T) {
 	for want, backend := range map[string]tf.Backend{
-		`"s3","config":{"bucket":"b","encrypt":true,"key":"k","profile":"p"}`:           tf.S3Backend{Bucket: "b", Key: "k", Encrypt: true, Extra: tf.Body{"profile": "p"}},
-		`"gcs","config":{"bucket":"b"}`:                                                 tf.GCSBackend{Bucket: "b"},
-		`"azurerm","config":{"key":"k"}`:                                                tf.AzureRMBackend{Key: "k"},
-		`"http","config":{"address":"u"}`:                                               tf.HTTPBackend{Address: "u"},
-		`"pg","config":{}`:                                                              tf.OtherBackend{Type: "pg"},
-		`"remote","config":{"organization":"o","workspaces":{"name":"w"}}}`:             tf.Cloud{Organization: "o", Workspace: "w", Project: "p"},
+		`"s3","config":{"bucket":"b","encrypt":true,"key":"k","profile":"p"}`: tf.S3Backend{
+			Bucket:  "b",
+			Key:     "k",
+			Encrypt: true,
+			Extra:   tf.Body{"profile": "p"},
+		},
+		`"gcs","config":{"bucket":"b"}`:   tf.GCSBackend{Bucket: "b"},
+		`"azurerm","config":{"key":"k"}`:  tf.AzureRMBackend{Key: "k"},
+		`"http","config":{"address":"u"}`: tf.HTTPBackend{Address: "u"},
+		`"pg","config":{}`:                tf.OtherBackend{Type: "pg"},
+
+		`"remote","config":{"organization":"o","workspaces":{"name":"w"}}}`: tf.Cloud{Organization: "o", Workspace: "w", Project: "p"},
+
 		`"local","config":{"path":"../s/x","workspace_dir":"../s/terraform.tfstate.d"}`: tf.LocalBackend{Path: "x"},
 	} {
 		app, s := newStack()
 		s.SetBackend(backend)
 		tf.Output(app.Stack("reader"), "o", idOf(pet(s, "a", nil)))
 		got := tftest.Synth(t, app, "reader")
-		if compact := strings.Join(strings.Fields(string(got.JSON)), ""); !strings.Contains(compact, `{"backend":`+want) || fmt.Sprint(got.Dependencies) != "[s]" {
+		compact := strings.Join(strings.Fields(string(got.JSON)), "")
+		if !strings.Contains(compact, `{"backend":`+want) || fmt.Sprint(got.Dependencies) != "[s]" {
 			t.Errorf("want %s in %s", want, compact)
 		}
 	}
@@ -187,7 +207,11 @@ func TestReadersFollowTheBackend(t *testing.T) {
 	s.SetBackend(tf.S3Backend{Bucket: "old"})
 	s.Override("terraform.backend.s3.bucket", "new")
 	pets := tf.ForEach(s, "p", tf.SetOf("a"), func(string, string) tf.Resource { return tf.Resource{Type: "random_pet"} })
-	tf.Output(app.Stack("reader"), "o", []any{tf.Collect(pets, idOf), tf.Attr[string](pet(s, "a", nil), "bc"), tf.Attr[string](pet(s, "ab", nil), "c")})
+	tf.Output(app.Stack("reader"), "o", []any{
+		tf.Collect(pets, idOf),
+		tf.Attr[string](pet(s, "a", nil), "bc"),
+		tf.Attr[string](pet(s, "ab", nil), "c"),
+	})
 	tftest.Synth(t, app, "reader").Has("data.terraform_remote_state.cross-stack-reference-input-s.config.bucket", "new")
 	producer := tftest.Synth(t, app, "s")
 	producer.Has("output.cross-stack-output-fork0v0inrandom_petpv0id.value", "${[for k0, v0 in random_pet.p : v0.id]}")
@@ -240,7 +264,8 @@ func TestAssetHashes(t *testing.T) {
 		t.Errorf("hashes: %s, again %s, zip %s, renamed %s", folder, again, archive, renamed)
 	}
 	_, s := newStack()
-	if got := tf.FileAsset(s, "motd", "../testdata/cdktf-apps/module-asset/files/motd.txt").Hash; got != "6032F3E326F913D4B23909386B577253" {
+	const path = "../testdata/cdktf-apps/module-asset/files/motd.txt"
+	if got := tf.FileAsset(s, "motd", path).Hash; got != "6032F3E326F913D4B23909386B577253" {
 		t.Errorf("a file's hash is %s, not CDKTF's", got)
 	}
 }
@@ -251,7 +276,8 @@ func TestGoroutinesGiveTheSameBytes(t *testing.T) {
 		var wg sync.WaitGroup
 		for i := range 16 {
 			run(&wg, func() {
-				own, name := app.Stack(fmt.Sprint("own", i)), fmt.Sprint("p", i)
+				own := app.Stack(fmt.Sprint("own", i))
+				name := fmt.Sprint("p", i)
 				for j := range 20 {
 					p := pet(tf.Group(shared, fmt.Sprint(name, "-", j)), "pet", nil)
 					tf.Moved(shared, fmt.Sprint("random_pet.", name, "-", j), p)

@@ -48,13 +48,15 @@ func (a Ephemeral) element(any) *element { return untyped(kindEphemeral, a.Type,
 
 func (a Module) element(any) *element {
 	el := untyped(kindModule, "", a.Args)
-	el.source, el.body = a.Source, moduleBody(el.body, a.Source, a.Version)
+	el.source = a.Source
+	el.body = moduleBody(el.body, a.Source, a.Version)
 	return el
 }
 
 func (a Provider) element(any) *element {
 	el := untyped(kindProvider, a.Name, a.Args)
-	el.provider, el.source = a.Name, a.Source
+	el.provider = a.Name
+	el.source = a.Source
 	return el
 }
 

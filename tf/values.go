@@ -24,8 +24,12 @@ type Type interface {
 	string | Expr | ~struct{ Expr } | ~struct{ Element }
 }
 
-func (x Expr) expression() *expr            { return x.e }
-func (x *Expr) assign(e *expr, whole bool)  { x.e, x.whole = e, whole && e != nil }
+func (x Expr) expression() *expr { return x.e }
+func (x *Expr) assign(e *expr, whole bool) {
+	x.e = e
+	x.whole = whole && e != nil
+}
+
 func (Expr) typeName([]reflect.Type) string { return "any" }
 
 // IsSet reports whether x is anything but the zero value.

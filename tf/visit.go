@@ -178,7 +178,8 @@ func (a *App) visitStacks(ps *problems) {
 			before := a.changes
 			visitor.visit(s, nodes)
 			if a.changes != before {
-				ps.errorf(visitor.at, "a function for VisitStack changes the app, which other rules have judged by then; do that in tf.Visit")
+				const message = "a function for VisitStack changes the app, which other rules have judged by then; do that in tf.Visit"
+				ps.errorf(visitor.at, message)
 			}
 		}
 	}

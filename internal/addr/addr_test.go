@@ -4,8 +4,14 @@ import "testing"
 
 func TestParseProvider(t *testing.T) {
 	for source, want := range map[string]string{
-		"aws": "hashicorp/aws", "HashiCorp/AWS": "hashicorp/aws", "registry.opentofu.org/a/b": "a/b", "Example.com:8443/a/b": "example.com:8443/a/b",
-		"": "", "a/b/c/d": "", "-/aws": "", "a b": "",
+		"aws":                       "hashicorp/aws",
+		"HashiCorp/AWS":             "hashicorp/aws",
+		"registry.opentofu.org/a/b": "a/b",
+		"Example.com:8443/a/b":      "example.com:8443/a/b",
+		"":                          "",
+		"a/b/c/d":                   "",
+		"-/aws":                     "",
+		"a b":                       "",
 	} {
 		p, err := ParseProvider(source)
 		if (err != nil) != (want == "") || err == nil && p.Short().String() != want {

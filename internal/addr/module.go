@@ -32,7 +32,8 @@ func ParseModule(source string) (Module, error) {
 	m := Module{Source: source}
 	rest, tfr := strings.CutPrefix(source, "tfr://")
 	malformed := func() (Module, error) {
-		return Module{}, fmt.Errorf("%q is not a source such as tfr://HOST/NAMESPACE/NAME/SYSTEM?version=1.2.3, or tfr:///NAMESPACE/NAME/SYSTEM",
+		const message = "%q is not a source such as tfr://HOST/NAMESPACE/NAME/SYSTEM?version=1.2.3, or tfr:///NAMESPACE/NAME/SYSTEM"
+		return Module{}, fmt.Errorf(message,
 			secret.InURLs(source))
 	}
 	if tfr {
@@ -52,7 +53,8 @@ func ParseModule(source string) (Module, error) {
 		}
 		return m, nil
 	}
-	m.Package, m.Subdir = parsed.Package.ForRegistryProtocol(), parsed.Subdir
+	m.Package = parsed.Package.ForRegistryProtocol()
+	m.Subdir = parsed.Subdir
 	if address, _, _ := strings.Cut(m.Source, "//"); strings.Count(address, "/") == 3 {
 		m.Host = parsed.Package.Host.String()
 	}

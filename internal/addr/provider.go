@@ -31,7 +31,7 @@ func IsDefaultHost(host string) bool { return host == "" || host == TerraformHos
 type Provider struct{ Host, Namespace, Type string }
 
 // BuiltIn is the provider of terraform_data and terraform_remote_state, which has no versions.
-var BuiltIn = Provider{"terraform.io", "builtin", "terraform"}
+var BuiltIn = Provider{Host: "terraform.io", Namespace: "builtin", Type: "terraform"}
 
 // ParseProvider reads [HOST/][NAMESPACE/]TYPE.
 func ParseProvider(source string) (Provider, error) {

@@ -18,13 +18,18 @@ const maxProbes = 14
 // anchor returns a release that accepts a subject, or else none and the first refusal. Mostly it is the one that the subject starts from.
 // Those below its floor come last.
 func (s *search) anchor(ctx context.Context, subject Subject) (found pinning.Version, first Trial, err error) {
-	floor, start, said := s.floorOf(subject), s.startOf(subject), map[pinning.Version]Trial{}
+	floor := s.floorOf(subject)
+	start := s.startOf(subject)
+	said := map[pinning.Version]Trial{}
 	above := s.where(func(v pinning.Version) bool { return v == start || floor.Allows(v) })
-	next, probes := slices.IndexFunc(above, func(r registry.ProviderVersion) bool { return r.Version == start }), 0
+	next := slices.IndexFunc(above, func(r registry.ProviderVersion) bool { return r.Version == start })
+	probes := 0
 	for _, releases := range [][]registry.ProviderVersion{above, s.releases} {
 		for {
 			if len(said) > 0 {
-				releases = slices.DeleteFunc(slices.Clone(releases), func(r registry.ProviderVersion) bool { return said[r.Version].Verdict == Skipped })
+				releases = slices.DeleteFunc(slices.Clone(releases), func(r registry.ProviderVersion) bool {
+					return said[r.Version].Verdict == Skipped
+				})
 				next = nextProbe(releases, said)
 			}
 			if next < 0 || probes == maxProbes {
@@ -55,20 +60,26 @@ func nextProbe(releases []registry.ProviderVersion, said map[pinning.Version]Tri
 	}
 	ofNewest := said[releases[top].Version].Complaints
 	isNew := func(c Complaint) bool { return c.refuses() && !slices.Contains(ofNewest, c) }
-	below, widest, middle, wasTooOld := -1, 0, -1, true
+	below := -1
+	widest := 0
+	middle := -1
+	wasTooOld := true
 	for i, release := range releases {
 		trial, tried := said[release.Version]
 		if !tried {
 			continue
 		}
-		gap, tooOld := i-below-1, slices.ContainsFunc(trial.Complaints, isNew)
+		gap := i - below - 1
+		tooOld := slices.ContainsFunc(trial.Complaints, isNew)
 		if gap > 0 && wasTooOld && !tooOld {
 			return (below + i) / 2
 		}
 		if gap > widest {
-			widest, middle = gap, (below+i)/2
+			widest = gap
+			middle = (below + i) / 2
 		}
-		below, wasTooOld = i, tooOld
+		below = i
+		wasTooOld = tooOld
 	}
 	if slices.ContainsFunc(ofNewest, func(c Complaint) bool { return c.OfEngine }) {
 		return -1 // its cause is hardly the provider
@@ -99,7 +110,8 @@ func (s *search) noneAccepts(subject Subject, first Trial) *diag.Diagnostic {
 			lines = append(lines, first.Version.String()+" "+c.reason())
 		}
 	}
-	return diag.Errorf("", "no release of %s was found that accepts %s: %d of %d were tried", s.Provider.Short(), subject.Name, len(s.trials), len(s.releases)).
+	const message = "no release of %s was found that accepts %s: %d of %d were tried"
+	return diag.Errorf("", message, s.Provider.Short(), subject.Name, len(s.trials), len(s.releases)).
 		WithDetail(cmp.Or(strings.Join(lines, "\n"), first.Version.String()+" "+first.Reason)).
 		WithFix("mend that, or set the constraint to a release that you know to work")
 }

@@ -60,10 +60,15 @@ func Questions(subjects []Subject, p *project.Project, selector resolve.Selector
 	var candidates []resolve.Candidate
 	for _, s := range subjects {
 		for _, answer := range s.Answers.Providers {
-			q := Question{Provider: answer.Provider, Name: answer.Provider.Type, Declaration: p.ProviderFor("", answer.Provider, pinning.Version{})}
+			q := Question{
+				Provider:    answer.Provider,
+				Name:        answer.Provider.Type,
+				Declaration: p.ProviderFor("", answer.Provider, pinning.Version{}),
+			}
 			var names []string
 			for _, entry := range s.Set.EntriesOf(answer.Provider) {
-				q.Name, names = entry.Name, append(names, entry.Name)
+				q.Name = entry.Name
+				names = append(names, entry.Name)
 			}
 			if q.Declaration != nil {
 				q.Name = q.Declaration.Name

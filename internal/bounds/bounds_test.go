@@ -35,7 +35,9 @@ func (v verdicts) Releases(context.Context, addr.Provider) (all []registry.Provi
 	return all, nil
 }
 
-func (v verdicts) Try(_ context.Context, _ addr.Provider, r registry.ProviderVersion, _ []bounds.Subject, _ bounds.Depth) (bounds.Trial, error) {
+func (v verdicts) Try(
+	_ context.Context, _ addr.Provider, r registry.ProviderVersion, _ []bounds.Subject, _ bounds.Depth,
+) (bounds.Trial, error) {
 	major, _, _ := strings.Cut(r.Version.String(), ".")
 	i, err := strconv.Atoi(major)
 	verdict := map[byte]bounds.Verdict{'A': bounds.Accepted, 'R': bounds.Refused, 'O': bounds.Refused, 'S': bounds.Skipped}[v[i]]
@@ -45,11 +47,16 @@ func (v verdicts) Try(_ context.Context, _ addr.Provider, r registry.ProviderVer
 func (v verdicts) question(declared string) bounds.Question {
 	c, _ := pinning.Parse(pinning.Provider, declared)
 	answer := resolve.Answer{Need: resolve.Need{Terms: require.Declared(c, "")}, Chosen: lock.Entry{Version: release(len(v) - 1)}}
-	return bounds.Question{Subjects: []bounds.Subject{{Set: &require.Set{Stack: "a"}, Answers: resolve.Answers{Providers: []resolve.Answer{answer}}}}}
+	return bounds.Question{Subjects: []bounds.Subject{{
+		Set:     &require.Set{Stack: "a"},
+		Answers: resolve.Answers{Providers: []resolve.Answer{answer}},
+	}}}
 }
 
 func TestOldest(t *testing.T) {
-	for _, v := range []verdicts{"A", "AAAA", "RRRA", "RRAAA", "RSSAA", "SSSA", "RRSRASSA", verdicts(strings.Repeat("R", 41) + strings.Repeat("A", 23))} {
+	for _, v := range []verdicts{
+		"A", "AAAA", "RRRA", "RRAAA", "RSSAA", "SSSA", "RRSRASSA", verdicts(strings.Repeat("R", 41) + strings.Repeat("A", 23)),
+	} {
 		b, err := v.question("").Oldest(t.Context(), v)
 		if err != nil || b.Version != release(strings.Index(string(v), "A")) || len(b.Trials) > 7 || b.Available != len(v) {
 			t.Errorf("%s: got %+v, %v", v, b, err)
@@ -66,7 +73,12 @@ func TestCheckFloor(t *testing.T) {
 		declared string
 		tried    int
 		holds    bool
-	}{{"RAA", ">= 1", 1, true}, {"RAA", "", 0, false}, {"RSRA", ">= 1", 2, false}, {"RSAA", ">= 1", 2, true}} {
+	}{
+		{verdicts: "RAA", declared: ">= 1", tried: 1, holds: true},
+		{verdicts: "RAA", tried: 0, holds: false},
+		{verdicts: "RSRA", declared: ">= 1", tried: 2, holds: false},
+		{verdicts: "RSAA", declared: ">= 1", tried: 2, holds: true},
+	} {
 		b, err := c.verdicts.question(c.declared).CheckFloor(t.Context(), c.verdicts)
 		if err != nil || b.Version != release(c.tried) || b.Holds != c.holds {
 			t.Errorf("%+v: got %+v, %v", c, b, err)
@@ -101,7 +113,11 @@ func TestCheckCeiling(t *testing.T) {
 		declared string
 		tried    int
 		holds    bool
-	}{{"AAR", "< 2", 1, true}, {"AAR", "", 2, false}, {"ARS", ">= 0", 1, false}} {
+	}{
+		{verdicts: "AAR", declared: "< 2", tried: 1, holds: true},
+		{verdicts: "AAR", tried: 2, holds: false},
+		{verdicts: "ARS", declared: ">= 0", tried: 1, holds: false},
+	} {
 		q := c.verdicts.question(c.declared)
 		q.Subjects[0].Set = &require.Set{} // a folder, whose start is not admitted for being locked
 		u, err := q.CheckCeiling(t.Context(), c.verdicts)
@@ -128,15 +144,15 @@ func TestAFloorIsProvedOrNotClaimed(t *testing.T) {
 		verdicts          verdicts
 		declared, problem string
 	}{
-		{"--AA", ">= 2", ""},
-		{"--AA", "", ""},
-		{"--RA", ">= 1", ""}, // it is proved wrong
-		{"--AA", ">= 1", "between 1.0.0 and 2.0.0 is not in the mirror"},
-		{"A-AA", ">= 1", "between 1.0.0 and 2.0.0 is not in the mirror"},
-		{"ASAA", ">= 1", "between 1.0.0 and 2.0.0 is not in the mirror"},
-		{"RRRR", ">= 1", "no bound is to blame"},
-		{"---R", "3.0.0", "no bound is to blame"},
-		{"ARRR", "3.0.0", ""},
+		{verdicts: "--AA", declared: ">= 2"},
+		{verdicts: "--AA"},
+		{verdicts: "--RA", declared: ">= 1"}, // it is proved wrong
+		{verdicts: "--AA", declared: ">= 1", problem: "between 1.0.0 and 2.0.0 is not in the mirror"},
+		{verdicts: "A-AA", declared: ">= 1", problem: "between 1.0.0 and 2.0.0 is not in the mirror"},
+		{verdicts: "ASAA", declared: ">= 1", problem: "between 1.0.0 and 2.0.0 is not in the mirror"},
+		{verdicts: "RRRR", declared: ">= 1", problem: "no bound is to blame"},
+		{verdicts: "---R", declared: "3.0.0", problem: "no bound is to blame"},
+		{verdicts: "ARRR", declared: "3.0.0"},
 	} {
 		_, err := c.verdicts.question(c.declared).CheckFloor(t.Context(), mirror{c.verdicts})
 		stagetest.Mentions(t, err, c.problem)
@@ -150,14 +166,14 @@ func TestWritingAFloor(t *testing.T) {
 		declared, want string
 		mayLower       bool
 	}{
-		{v, ">=1, <9", ">= 2.0.0, <9", false},
-		{v, "<9", ">= 2.0.0, <9", false},
-		{v, ">=2", ">=2", false},
-		{v, "~> 3.0", "~> 3.0", false},
-		{v, "3.0.0", "3.0.0", false},
-		{v, "> 1.0.0", "> 1.0.0", false},
-		{mirror{v}, "> 1.0.0", ">= 2.0.0", false},
-		{v, "~> 3.0", ">= 2.0.0, < 4.0.0", true},
+		{judge: v, declared: ">=1, <9", want: ">= 2.0.0, <9"},
+		{judge: v, declared: "<9", want: ">= 2.0.0, <9"},
+		{judge: v, declared: ">=2", want: ">=2"},
+		{judge: v, declared: "~> 3.0", want: "~> 3.0"},
+		{judge: v, declared: "3.0.0", want: "3.0.0"},
+		{judge: v, declared: "> 1.0.0", want: "> 1.0.0"},
+		{judge: mirror{v}, declared: "> 1.0.0", want: ">= 2.0.0"},
+		{judge: v, declared: "~> 3.0", want: ">= 2.0.0, < 4.0.0", mayLower: true},
 	} {
 		file := func(constraint string) string { return `{"terraformProviders": ["a@` + constraint + `"]}` }
 		p, err := project.Load(stagetest.Files{project.FileName: file(c.declared)}.Write(t, t.TempDir()))

@@ -39,7 +39,9 @@ func (j ByEngine) Releases(ctx context.Context, p addr.Provider) ([]registry.Pro
 }
 
 // Try implements Judge.
-func (j ByEngine) Try(ctx context.Context, p addr.Provider, release registry.ProviderVersion, subjects []Subject, depth Depth) (Trial, error) {
+func (j ByEngine) Try(
+	ctx context.Context, p addr.Provider, release registry.ProviderVersion, subjects []Subject, depth Depth,
+) (Trial, error) {
 	trial := Trial{Version: release.Version, Verdict: Skipped, Reason: "has no package for " + engine.Platform}
 	if !release.Here {
 		return trial, nil
@@ -60,7 +62,8 @@ func (j ByEngine) Try(ctx context.Context, p addr.Provider, release registry.Pro
 	}
 	trial = Trial{Version: release.Version, Verdict: Accepted, Complaints: complaints}
 	if i := slices.IndexFunc(complaints, Complaint.refuses); i >= 0 {
-		trial.Verdict, trial.Reason = Refused, complaints[i].reason()
+		trial.Verdict = Refused
+		trial.Reason = complaints[i].reason()
 	}
 	return trial, err
 }
@@ -77,7 +80,9 @@ func (c Complaint) reason() string {
 const failsValidate = "fails validate: "
 
 // complaints goes from the cheaper evidence to the dearer.
-func (j ByEngine) complaints(ctx context.Context, p addr.Provider, v pinning.Version, subjects []Subject, depth Depth) (all []Complaint, err error) {
+func (j ByEngine) complaints(
+	ctx context.Context, p addr.Provider, v pinning.Version, subjects []Subject, depth Depth,
+) (all []Complaint, err error) {
 	entry := lock.Entry{Version: v}
 	for _, s := range subjects {
 		entry = entry.Merge(s.Answers.Provider(p).Chosen)
@@ -89,10 +94,12 @@ func (j ByEngine) complaints(ctx context.Context, p addr.Provider, v pinning.Ver
 	if err != nil {
 		return nil, err
 	}
-	told, refusedAt := map[Complaint]bool{}, map[string]bool{}
+	told := map[Complaint]bool{}
+	refusedAt := map[string]bool{}
 	add := func(c Complaint) {
 		if !told[c] {
-			told[c], all = true, append(all, c)
+			told[c] = true
+			all = append(all, c)
 		}
 	}
 	for _, s := range subjects {
@@ -120,7 +127,8 @@ func (j ByEngine) complaints(ctx context.Context, p addr.Provider, v pinning.Ver
 			}
 		}
 		for _, problem := range problems {
-			if text := strings.Join(strings.Fields(problem.Summary+". "+problem.Detail), " "); !problem.Warning && !refusedAt[problem.Where] {
+			text := strings.Join(strings.Fields(problem.Summary+". "+problem.Detail), " ")
+			if !problem.Warning && !refusedAt[problem.Where] {
 				add(Complaint{Where: problem.Where, Message: failsValidate + text, OfEngine: true})
 			}
 		}

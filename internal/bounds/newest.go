@@ -61,7 +61,7 @@ func (q Question) Newest(ctx context.Context, judge Judge) (Upper, error) {
 }
 
 // topDown spares the bisection if the newest release that can be tried accepts.
-func (s *search) topDown(start pinning.Version, newer []registry.ProviderVersion, try func(registry.ProviderVersion) (Trial, error)) (pinning.Version, error) {
+func (s *search) topDown(start pinning.Version, newer []registry.ProviderVersion, try tryRelease) (pinning.Version, error) {
 	for ; len(newer) > 0; newer = newer[:len(newer)-1] {
 		top := newer[len(newer)-1]
 		if s.trials[top.Version].Verdict == Refused {
@@ -84,7 +84,9 @@ func (s *search) ceilings(v pinning.Version) (terms require.Terms) {
 	for _, subject := range s.Subjects {
 		for _, t := range subject.Answers.Provider(s.Provider).Terms {
 			isKnown := slices.ContainsFunc(terms, func(known require.Term) bool { return known.Origin == t.Origin })
-			isAbove := withoutCeiling(t.Constraint).Allows(v) || slices.ContainsFunc(older, func(r registry.ProviderVersion) bool { return t.Constraint.Allows(r.Version) })
+			isAbove := withoutCeiling(t.Constraint).Allows(v) || slices.ContainsFunc(older, func(r registry.ProviderVersion) bool {
+				return t.Constraint.Allows(r.Version)
+			})
 			if !t.Constraint.Allows(v) && isAbove && !isKnown {
 				terms = append(terms, t)
 			}

@@ -60,7 +60,11 @@ func (s *search) tryWithinChildren(ctx context.Context, release registry.Provide
 		i := slices.IndexFunc(terms, func(t require.Term) bool { return !t.Constraint.IsZero() && !withoutCeiling(t.Constraint).Allows(v) })
 		switch order := v.Compare(s.startOf(subject)); {
 		case i >= 0 && order < 0 && release.Here:
-			s.trials[v] = Trial{Version: v, Verdict: Refused, Reason: fmt.Sprintf("is outside %q, which %s requires", terms[i].Constraint, terms[i].Origin)}
+			s.trials[v] = Trial{
+				Version: v,
+				Verdict: Refused,
+				Reason:  fmt.Sprintf("is outside %q, which %s requires", terms[i].Constraint, terms[i].Origin),
+			}
 			return s.trials[v], nil
 		case order <= 0 || terms.Constraint().Allows(v):
 			asked = append(asked, subject)
@@ -88,7 +92,9 @@ func (q Question) CheckFloor(ctx context.Context, judge Judge) (Bound, error) {
 	for _, subject := range q.Subjects {
 		terms := subject.Answers.Provider(q.Provider).Terms.Without(require.Bindings)
 		if floor, v := terms.Constraint().Floor(), tried[subject.Name]; !floor.IsZero() && s.admitsBelow(terms.Constraint(), v) {
-			return Bound{}, diag.Errorf("", "the lower bound of %s is not proved for %s: what it admits between %s and %s is not in the mirror, and could not be tried",
+			const message = "the lower bound of %s is not proved for %s: " +
+				"what it admits between %s and %s is not in the mirror, and could not be tried"
+			return Bound{}, diag.Errorf("", message,
 				q.Provider.Short(), subject.Name, floor, v).
 				WithDetail(terms.String()).WithFix("add those releases to the mirror, or make the lower bound %q", ">= "+v.String())
 		}

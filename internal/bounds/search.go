@@ -34,7 +34,13 @@ func (q Question) newSearch(ctx context.Context, judge Judge, depth Depth) (*sea
 	slices.SortStableFunc(releases, func(a, b registry.ProviderVersion) int { return a.Version.Compare(b.Version) })
 	releases = slices.CompactFunc(releases, func(a, b registry.ProviderVersion) bool { return a.Version == b.Version })
 	isComplete := slices.ContainsFunc(published, func(r registry.ProviderVersion) bool { return r.FromRegistry })
-	return &search{Question: q, judge: judge, depth: depth, listing: listing{releases, isComplete}, trials: map[pinning.Version]Trial{}}, err
+	return &search{
+		Question: q,
+		judge:    judge,
+		depth:    depth,
+		listing:  listing{releases, isComplete},
+		trials:   map[pinning.Version]Trial{},
+	}, err
 }
 
 func (s *search) where(keep func(pinning.Version) bool) []registry.ProviderVersion {
@@ -55,9 +61,12 @@ func (s *search) bound(v pinning.Version, holds bool, available int) Bound {
 	return Bound{Version: v, Holds: holds, Available: available, Trials: inOrder, listing: s.listing}
 }
 
+// tryRelease has the judge give its verdict on one.
+type tryRelease func(registry.ProviderVersion) (Trial, error)
+
 // bisect returns the last release that accepts, or else start. Open leads away from start, and none past a refusal is
 // taken to accept. The nearest release past the answer that could be tried is always among the refused.
-func (s *search) bisect(start pinning.Version, open []registry.ProviderVersion, try func(registry.ProviderVersion) (Trial, error)) (pinning.Version, error) {
+func (s *search) bisect(start pinning.Version, open []registry.ProviderVersion, try tryRelease) (pinning.Version, error) {
 	if i := slices.IndexFunc(open, func(r registry.ProviderVersion) bool { return s.trials[r.Version].Verdict == Refused }); i >= 0 {
 		open = open[:i]
 	}
@@ -69,7 +78,8 @@ func (s *search) bisect(start pinning.Version, open []registry.ProviderVersion, 
 		}
 		switch trial.Verdict {
 		case Accepted:
-			start, open = trial.Version, open[middle+1:]
+			start = trial.Version
+			open = open[middle+1:]
 		case Refused:
 			open = open[:middle]
 		case Skipped:
@@ -84,7 +94,8 @@ func (s *search) bisect(start pinning.Version, open []registry.ProviderVersion, 
 func (s *search) check(ctx context.Context, releases []registry.ProviderVersion) (_ Bound, tried map[string]pinning.Version, _ error) {
 	var answer pinning.Version
 	tried = map[string]pinning.Version{}
-	holds, open := true, s.Subjects
+	holds := true
+	open := s.Subjects
 	for _, release := range releases {
 		var admitting, others []Subject
 		for _, subject := range open {
@@ -113,7 +124,8 @@ func (s *search) check(ctx context.Context, releases []registry.ProviderVersion)
 		if answer.IsZero() || trial.Verdict == Refused && holds {
 			answer = release.Version
 		}
-		holds, open = holds && trial.Verdict == Accepted, others
+		holds = holds && trial.Verdict == Accepted
+		open = others
 	}
 	if len(open) > 0 {
 		return Bound{}, nil, diag.Errorf("", "no release of %s that %s admits could be tried here", s.Provider.Short(), open[0].Name).

@@ -84,14 +84,17 @@ func (j ByEngine) OfFolder(ctx context.Context, f validate.HandWritten) (Subject
 			if err != nil {
 				return s, diag.Locate(terms[p][0].Origin.Where, err)
 			}
-			all, locked := terms[p].Constraint(), f.Lock.Entries.Find(p).Version
+			all := terms[p].Constraint()
+			locked := f.Lock.Entries.Find(p).Version
 			if !slices.Contains(available, locked) || !all.Allows(locked) {
 				locked = pinning.Version{}
 			}
 			answer.Chosen.Version = cmp.Or(locked, all.Select(available), withoutCeiling(all).Select(available))
 			if answer.Chosen.Version.IsZero() {
-				return s, diag.Errorf(terms[p][0].Origin.Where, "no release of %s for %s is available at or above the lower bound", p.Short(), engine.Platform).
-					WithDetail(terms[p].String()).WithFix("check the provider's source and constraints, and the mirrors in your CLI configuration")
+				const message = "no release of %s for %s is available at or above the lower bound"
+				return s, diag.Errorf(terms[p][0].Origin.Where, message, p.Short(), engine.Platform).
+					WithDetail(terms[p].String()).
+					WithFix("check the provider's source and constraints, and the mirrors in your CLI configuration")
 			}
 		}
 		s.Answers.Providers = append(s.Answers.Providers, answer)

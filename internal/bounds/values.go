@@ -16,7 +16,9 @@ import (
 
 // refusedValues returns what a release refuses of the values that variables lead to. A default that no release takes is one
 // for callers to replace, such as an empty name, and says nothing of any release.
-func (j ByEngine) refusedValues(ctx context.Context, p addr.Provider, v pinning.Version, s Subject) (problems []validate.Problem, err error) {
+func (j ByEngine) refusedValues(
+	ctx context.Context, p addr.Provider, v pinning.Version, s Subject,
+) (problems []validate.Problem, err error) {
 	verdict, err := j.valueVerdict(ctx, p, v, s)
 	if err != nil {
 		return nil, err
@@ -31,7 +33,8 @@ func (j ByEngine) refusedValues(ctx context.Context, p addr.Provider, v pinning.
 		if counts {
 			problems = append(problems, refusal.Problem)
 		} else {
-			j.Engine.Log.Report(diag.Warningf(refusal.Where, "no release of %s was found that takes this with the variables' defaults, so those are left out here", p.Short()).
+			const message = "no release of %s was found that takes this with the variables' defaults, so those are left out here"
+			j.Engine.Log.Report(diag.Warningf(refusal.Where, message, p.Short()).
 				WithFix("give the variables values with --var or --var-file, to have them judged"))
 		}
 	}

@@ -40,9 +40,11 @@ func (m Move) changes(c pinning.Constraint) bool {
 
 // of returns a constraint with the bound moved, which is "" for none.
 func (m Move) of(c pinning.Constraint) (string, error) {
-	text, other := c.WithFloor(m.To), "newest"
+	text := c.WithFloor(m.To)
+	other := "newest"
 	if m.IsCeiling {
-		text, other = c.WithCeiling(m.To), "oldest"
+		text = c.WithCeiling(m.To)
+		other = "oldest"
 	} else if m.To.IsPrerelease() {
 		text = m.To.String()
 	}
@@ -76,7 +78,8 @@ func WriteProject(p *project.Project, moves []Move) ([]Written, error) {
 		} else if m.Name != m.Provider.Type {
 			d.Name = m.Name
 		}
-		written[i], declarations = Written{text, project.FileName}, append(declarations, d)
+		written[i] = Written{text, project.FileName}
+		declarations = append(declarations, d)
 	}
 	_, edit, err := p.With(declarations...)
 	if err != nil {
@@ -93,7 +96,9 @@ type place struct {
 
 // WriteFolders moves the bounds in the folders' own files. One that several folders share moves to where it holds for all.
 func WriteFolders(moves []Move, warn func(*diag.Diagnostic)) ([]Written, error) {
-	strictest, edits, places := map[place]Move{}, map[place]tfconfig.Edit{}, make([][]place, len(moves))
+	strictest := map[place]Move{}
+	edits := map[place]tfconfig.Edit{}
+	places := make([][]place, len(moves))
 	for i, m := range moves {
 		found, err := m.constraints(warn)
 		if err != nil {
@@ -102,7 +107,8 @@ func WriteFolders(moves []Move, warn func(*diag.Diagnostic)) ([]Written, error) 
 		for _, edit := range found {
 			at := place{fsutil.Resolved(edit.At.File.Path), edit.At.Start}
 			if other, shared := strictest[at]; !shared || m.IsCeiling == (m.To.Compare(other.To) < 0) {
-				strictest[at], edits[at] = m, edit
+				strictest[at] = m
+				edits[at] = edit
 			}
 			places[i] = append(places[i], at)
 			if filepath.Dir(at.path) != filepath.Dir(edit.At.File.Path) && !slices.ContainsFunc(moves, m.isElsewhere) {
@@ -126,7 +132,8 @@ func WriteFolders(moves []Move, warn func(*diag.Diagnostic)) ([]Written, error) 
 	for i, own := range places {
 		var constraints, lines []string
 		for _, at := range own {
-			constraints, lines = append(constraints, edits[at].Constraint), append(lines, edits[at].At.Where)
+			constraints = append(constraints, edits[at].Constraint)
+			lines = append(lines, edits[at].At.Where)
 		}
 		written[i] = Written{strings.Join(constraints, ", "), strings.Join(lines, " with ")}
 	}

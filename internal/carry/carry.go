@@ -126,7 +126,8 @@ func (c *carrier) carry(ref fileref.Ref) {
 		for _, name := range names {
 			c.want(ref, home, name)
 		}
-		if taken = home; home == c.Home {
+		taken = home
+		if home == c.Home {
 			return
 		}
 	}
@@ -134,7 +135,8 @@ func (c *carrier) carry(ref fileref.Ref) {
 
 // want notes a file or a folder of the source, by its name from home.
 func (c *carrier) want(ref fileref.Ref, home, name string) {
-	source, place := fsutil.Abs(home, name), path.Join(ref.From.Place, name)
+	source := fsutil.Abs(home, name)
+	place := path.Join(ref.From.Place, name)
 	switch {
 	case !filepath.IsLocal(place) || fsutil.Contains(source, home):
 		c.outOfReach(ref, home, name)
@@ -157,7 +159,8 @@ func (c *carrier) want(ref fileref.Ref, home, name string) {
 // outOfReach refuses a path whose copy would lie outside the engine's folder, or would have to hold that of its own module.
 func (c *carrier) outOfReach(ref fileref.Ref, home, name string) {
 	source, looksAt := fsutil.Abs(home, name), fsutil.Abs(c.Folder, path.Join(ref.From.Place, name))
-	findsSomething, isAbove := fsutil.Exists(looksAt) && !fsutil.Contains(c.Output, looksAt), fsutil.Contains(source, home)
+	findsSomething := fsutil.Exists(looksAt) && !fsutil.Contains(c.Output, looksAt)
+	isAbove := fsutil.Contains(source, home)
 	switch {
 	case c.isFallback(ref, home) && (findsSomething || isAbove || ref.Use < fileref.Read):
 		return // it is spelt from the engine's folder

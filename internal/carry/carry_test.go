@@ -96,16 +96,25 @@ func TestAnAppsPathsAreMeantForItsFolder(t *testing.T) {
 		kind                               stack.Kind
 		expression, include, want, problem string
 	}{
-		"Go falls back on the project":  {kind: stack.FromLibrary, expression: `${fileset("site", "*")}`, want: "site/a.css, site/img/b.png"},
+		"Go falls back on the project": {
+			kind:       stack.FromLibrary,
+			expression: `${fileset("site", "*")}`,
+			want:       "site/a.css, site/img/b.png",
+		},
 		"but not where it finds a file": {kind: stack.FromLibrary, expression: `${fileset(".", "*.txt")}`, include: "a.txt", want: "a.txt"},
 		"nor for one of the user's":     {kind: stack.FromLibrary, expression: `${file("b.txt")}`},
-		"and stops for what is unknown": {kind: stack.FromLibrary, expression: `${fileset(var.other, "*")}`, problem: "cannot be worked out"},
-		"CDKTF's run as under CDKTF":    {kind: stack.FromApp, expression: `${fileset("site", "*")} ${fileset(var.other, "*")}`},
-		"an included file has its own":  {kind: stack.FromApp, include: "hcl/*.tf", want: "site/own.css"},
-		"two candidates are refused":    {kind: stack.FromLibrary, include: "hcl/*.tf", problem: "site is both in . and in hcl"},
+		"and stops for what is unknown": {
+			kind:       stack.FromLibrary,
+			expression: `${fileset(var.other, "*")}`,
+			problem:    "cannot be worked out",
+		},
+		"CDKTF's run as under CDKTF":   {kind: stack.FromApp, expression: `${fileset("site", "*")} ${fileset(var.other, "*")}`},
+		"an included file has its own": {kind: stack.FromApp, include: "hcl/*.tf", want: "site/own.css"},
+		"two candidates are refused":   {kind: stack.FromLibrary, include: "hcl/*.tf", problem: "site is both in . and in hcl"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			files, settings := stackOf(c.expression), ""
+			files := stackOf(c.expression)
+			settings := ""
 			maps.Copy(files, stagetest.Files{"hcl/main.tf": `locals { own = fileset("${path.module}/site", "*") }`, "hcl/site/own.css": ""})
 			maps.Copy(files, stagetest.Files{"cdktf.out/stacks/a/site/.DS_Store": "", "cdktf.out/stacks/a/b.txt": ""})
 			if c.include != "" {

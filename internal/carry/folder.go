@@ -65,9 +65,10 @@ func (c *carrier) checkNothingElse(ref fileref.Ref, all *stack.Stack) {
 	}
 	for _, file := range found(ref, all) {
 		if !c.Chosen(file.Name) && !c.isFromItsHome(ref, file) {
+			const fix = `keep the files that are meant in a folder of their own, or set "localModules": "reference" in %s`
 			c.fail(ref, diag.Errorf(ref.Where, "%s would find the copy of %s, which it does not find in the source",
 				subjectOf(ref), c.Label(file.Source)).
-				WithFix(`keep the files that are meant in a folder of their own, or set "localModules": "reference" in %s`, project.FileName))
+				WithFix(fix, project.FileName))
 			return
 		}
 	}
@@ -77,6 +78,7 @@ func (c *carrier) isFromItsHome(ref fileref.Ref, file stack.File) bool {
 	name := fsutil.Relative(ref.From.Place, file.Name)
 	return slices.ContainsFunc(c.homesOf(ref), func(home string) bool {
 		expected := fsutil.Abs(home, name)
-		return expected == file.Source || fsutil.Resolved(expected) == fsutil.Resolved(file.Source) || fsutil.SameContent(expected, file.Source)
+		isSame := expected == file.Source || fsutil.Resolved(expected) == fsutil.Resolved(file.Source)
+		return isSame || fsutil.SameContent(expected, file.Source)
 	})
 }

@@ -43,7 +43,8 @@ func isSetting(place string) bool {
 // meant returns what a path means in the source, by name from home, and whether that can be told.
 // One that starts in a fixed folder takes all of it, so that the copy serves for any value of the variables.
 func (c *carrier) meant(ref fileref.Ref, home string) (names []string, isWhole bool) {
-	folder, full := ref.Folder(), ref.Full()
+	folder := ref.Folder()
+	full := ref.Full()
 	exists := func(name string) bool { return fsutil.Exists(fsutil.Abs(home, name)) }
 	if fixed, _ := doublestar.SplitPattern(folder + "/"); ref.IsPattern() && !exists(folder) {
 		folder = fixed
@@ -151,7 +152,8 @@ func coverFix(ref fileref.Ref, missing []string, label func(name string) string)
 		tops = append(tops, label(top))
 	}
 	const most = 8
-	if tops = slices.Compact(tops); len(tops) > most {
+	tops = slices.Compact(tops)
+	if len(tops) > most {
 		tops = append(tops[:most], "and more")
 	}
 	return `start it with a fixed folder, give its variable a value, or list under "include" in ` + project.FileName +

@@ -44,21 +44,22 @@ func Configurations(original, copied []*config.Block) (r Result) {
 	for _, u := range units(original) {
 		candidates := others[u.address]
 		if len(candidates) == 0 {
-			r.Differences = append(r.Differences, Difference{u.block.Position, u.address, Missing})
+			r.Differences = append(r.Differences, Difference{Position: u.block.Position, Place: u.address, Message: Missing})
 			continue
 		}
 		c := &comparison{}
 		if u.block != candidates[0] {
-			c.body(u.address, u.block, candidates[0], nil)
+			c.body(u.address, u.block, candidates[0], scope{})
 		}
-		others[u.address], r.Differences = candidates[1:], append(r.Differences, c.differences...)
+		others[u.address] = candidates[1:]
+		r.Differences = append(r.Differences, c.differences...)
 		if len(c.differences) == 0 {
 			r.Equal++
 		}
 	}
 	maps.DeleteFunc(others, func(_ string, left []*config.Block) bool { return len(left) == 0 })
 	for _, address := range slices.Sorted(maps.Keys(others)) {
-		r.Differences = append(r.Differences, Difference{others[address][0].Position, address, Added})
+		r.Differences = append(r.Differences, Difference{Position: others[address][0].Position, Place: address, Message: Added})
 	}
 	return r
 }
@@ -72,7 +73,10 @@ type unit struct {
 func units(blocks []*config.Block) (all []unit) {
 	each := func(b *config.Block, address func(name string) string) {
 		for _, a := range b.Arguments {
-			all = append(all, unit{address(a.Name), &config.Block{Position: a.Position, Arguments: []config.Argument{{Position: a.Position, Value: a.Value}}}})
+			all = append(all, unit{
+				address(a.Name),
+				&config.Block{Position: a.Position, Arguments: []config.Argument{{Position: a.Position, Value: a.Value}}},
+			})
 		}
 	}
 	for _, b := range blocks {
@@ -102,7 +106,11 @@ func units(blocks []*config.Block) (all []unit) {
 type comparison struct{ differences []Difference }
 
 func (c *comparison) differs(at config.Position, place, format string, args ...any) {
-	c.differences = append(c.differences, Difference{at, strings.TrimSuffix(place, "."), fmt.Sprintf(format, args...)})
+	c.differences = append(c.differences, Difference{
+		Position: at,
+		Place:    strings.TrimSuffix(place, "."),
+		Message:  fmt.Sprintf(format, args...),
+	})
 }
 
 func (c *comparison) body(place string, a, b *config.Block, bound scope) {
@@ -119,9 +127,14 @@ func (c *comparison) body(place string, a, b *config.Block, bound scope) {
 	}
 	// Order matters among the blocks of one type only.
 	ours, theirs := byType(a), byType(b)
-	for _, blockType := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(ours)), maps.Keys(theirs))))) {
+	types := slices.AppendSeq(slices.Collect(maps.Keys(ours)), maps.Keys(theirs))
+	for _, blockType := range slices.Compact(slices.Sorted(slices.Values(types))) {
 		if len(ours[blockType]) != len(theirs[blockType]) {
-			c.differs(append(ours[blockType], a)[0].Position, place+"."+blockType, "has %d blocks, not %d", len(theirs[blockType]), len(ours[blockType]))
+			at := a.Position
+			if len(ours[blockType]) > 0 {
+				at = ours[blockType][0].Position
+			}
+			c.differs(at, place+"."+blockType, "has %d blocks, not %d", len(theirs[blockType]), len(ours[blockType]))
 			continue
 		}
 		for i, nested := range ours[blockType] {
@@ -153,7 +166,11 @@ func (c *comparison) nested(place string, a, b *config.Block, bound scope) {
 	case !slices.Equal(a.Labels, b.Labels):
 		c.differs(a.Position, place, "has other labels")
 	case a.IsDynamic():
-		c.argument(place, config.Argument{Position: a.Position, Name: grammar.ForEach, Value: cmp.Or(a.Get(grammar.ForEach), &expr.Node{})}, b.Get(grammar.ForEach), bound)
+		c.argument(place, config.Argument{
+			Position: a.Position,
+			Name:     grammar.ForEach,
+			Value:    cmp.Or(a.Get(grammar.ForEach), &expr.Node{}),
+		}, b.Get(grammar.ForEach), bound)
 		c.body(place, withoutLoop(a), withoutLoop(b), bound.with(a.Iterator(), b.Iterator()))
 	default:
 		c.body(place, a, b, bound)
@@ -162,6 +179,8 @@ func (c *comparison) nested(place string, a, b *config.Block, bound scope) {
 
 func withoutLoop(b *config.Block) *config.Block {
 	rest := *b
-	rest.Arguments = slices.DeleteFunc(slices.Clone(b.Arguments), func(a config.Argument) bool { return a.Name == grammar.ForEach || a.Name == grammar.Iterator })
+	rest.Arguments = slices.DeleteFunc(slices.Clone(b.Arguments), func(a config.Argument) bool {
+		return a.Name == grammar.ForEach || a.Name == grammar.Iterator
+	})
 	return &rest
 }

@@ -22,12 +22,15 @@ func read(t *testing.T, text string) []*config.Block {
 
 func TestExpressions(t *testing.T) {
 	for pair, same := range map[[2]string]bool{
-		{`"${a}"`, `(a)`}: true, {`"x${"y${a}"}"`, `"xy${a}"`}: true, {`1.0`, `1`}: true, {`a.b.0`, `a["b"][0]`}: true, {`a.*.b`, `a[*].b`}: true,
+		{`"${a}"`, `(a)`}: true, {`"x${"y${a}"}"`, `"xy${a}"`}: true, {`1.0`, `1`}: true, {`a.b.0`, `a["b"][0]`}: true,
+		{`a.*.b`, `a[*].b`}:                      true,
 		{`{a = 1, b = 2}`, `{"b" = 2, "a" = 1}`}: true, {`[for v in l : v]`, `[for k0, v0 in l : v0]`}: true,
 		{`"%{if c}a%{endif}"`, `c ? "a" : ""`}: true, {"<<-E\n  a\n  E", `"a\n"`}: true,
 
-		{`"${a}"`, `"${a}${""}"`}: false, {`1`, `"1"`}: false, {`a - (b - c)`, `a - b - c`}: false, {`a < b`, `a <= b`}: false, {`f(a...)`, `f(a)`}: false,
-		{`a.*.b[0]`, `a[*].b[0]`}: false, {`"$${a}"`, `"${a}"`}: false, {`"\\n"`, `"\n"`}: false, {`{a = 1}`, `{(a) = 1}`}: false, {`[1, 2]`, `[2, 1]`}: false,
+		{`"${a}"`, `"${a}${""}"`}: false, {`1`, `"1"`}: false, {`a - (b - c)`, `a - b - c`}: false,
+		{`a < b`, `a <= b`}: false, {`f(a...)`, `f(a)`}: false,
+		{`a.*.b[0]`, `a[*].b[0]`}: false, {`"$${a}"`, `"${a}"`}: false,
+		{`"\\n"`, `"\n"`}: false, {`{a = 1}`, `{(a) = 1}`}: false, {`[1, 2]`, `[2, 1]`}: false,
 		{`{a = 1, a = 2}`, `{a = 2, a = 1}`}: false, {`{a = null}`, `{}`}: false, {`[for k, v in l : v]`, `[for v, k in l : v]`}: false,
 		{`[for v in l : v]`, `[for w in l : v]`}: false, {`[for v in l : v]`, `[for v in l : v if c]`}: false,
 		{`{for v in l : v => v}`, `{for v in l : v => v...}`}: false, {`12345678901234567890123`, `12345678901234567890124`}: false,

@@ -9,16 +9,16 @@ import (
 )
 
 // scope pairs the names that loops bind on the two sides, from the outside in.
-type scope [][2]string
+type scope struct{ original, copied []string }
 
 func (s scope) with(original, copied string) scope {
-	return append(slices.Clip(s), [2]string{original, copied})
+	return scope{append(slices.Clip(s.original), original), append(slices.Clip(s.copied), copied)}
 }
 
 // binder returns which loop a name on one side belongs to, or -1.
-func (s scope) binder(side int, name string) int {
-	for i, pair := range slices.Backward(s) {
-		if pair[side] == name {
+func binder(bound []string, name string) int {
+	for i, other := range slices.Backward(bound) {
+		if other == name {
 			return i
 		}
 	}
@@ -37,7 +37,8 @@ func (s scope) mismatch(a, b *expr.Node) *mismatch {
 	} else if a == nil || b == nil {
 		return &mismatch{message: "has a for expression with other parts"}
 	}
-	a, b = plain(a), plain(b)
+	a = plain(a)
+	b = plain(b)
 	m := s.within(a, b)
 	if m != nil && m.line == 0 {
 		m.line = int(a.Line)
@@ -48,8 +49,8 @@ func (s scope) mismatch(a, b *expr.Node) *mismatch {
 func (s scope) within(a, b *expr.Node) *mismatch {
 	same := a.Kind == b.Kind && a.Text == b.Text && len(a.Items) == len(b.Items) && (a.Flag == b.Flag || a.Kind == expr.Operator)
 	if a.Kind == expr.Name && b.Kind == expr.Name {
-		binder := s.binder(0, a.Text)
-		same = binder == s.binder(1, b.Text) && (binder >= 0 || same)
+		loop := binder(s.original, a.Text)
+		same = loop == binder(s.copied, b.Text) && (loop >= 0 || same)
 	}
 	if !same {
 		if describe(a) == describe(b) {
@@ -82,7 +83,8 @@ func plain(n *expr.Node) *expr.Node {
 	case n.Kind == expr.Call && n.Text == "merge" && !n.Flag && len(n.Items) > 0:
 		merged := &expr.Node{Kind: expr.Object, Line: n.Line}
 		for _, item := range n.Items {
-			if item = plain(item); item.Kind != expr.Object {
+			item = plain(item)
+			if item.Kind != expr.Object {
 				return n
 			}
 			merged.Items = append(merged.Items, item.Items...)

@@ -85,7 +85,8 @@ func DocumentOf(blocks []*Block) Document {
 
 func (d Document) addBlock(body *jsondoc.Node, b *Block, mayRepeat bool) {
 	keys := append([]string{b.Type}, b.Labels...)
-	parent, last := body.Ensure(keys[:len(keys)-1]...), keys[len(keys)-1]
+	parent := body.Ensure(keys[:len(keys)-1]...)
+	last := keys[len(keys)-1]
 	own := d.body(b)
 	if !mayRepeat || parent.Get(last) == nil && b.Written.JSON() != nil {
 		parent.Add(last, own)

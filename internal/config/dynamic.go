@@ -7,7 +7,8 @@ import (
 	"github.com/tfsynth/tfsynth/internal/grammar"
 )
 
-// asBlocks returns the blocks that mean what an argument does, or nil. There must be some: none would not mean an empty list, but an unset one.
+// asBlocks returns the blocks that mean what an argument does, or nil.
+// There must be some: none would not mean an empty list, but an unset one.
 func asBlocks(a Argument, shape Shape) (blocks []*Block) {
 	element, may := shape.AsBlocks(a.Name)
 	if !may {
@@ -23,15 +24,23 @@ func asBlocks(a Argument, shape Shape) (blocks []*Block) {
 			for _, item := range piece.Items {
 				blocks = append(blocks, a.block(a.Name, item, element))
 			}
-		case piece.Kind == expr.For && piece.Items[2] == nil && piece.Items[3] == nil && hasMembers(piece.Items[0]) && !piece.Items[1].Mentions(a.Name):
+		case isPlainLoop(piece) && hasMembers(piece.Items[0]) && !piece.Items[1].Mentions(a.Name):
 			iterator := expr.Of(expr.Name, a.Name)
-			item := piece.Items[1].With(piece.Value, expr.Of(expr.Attribute, "value", iterator)).With(piece.Key, expr.Of(expr.Attribute, "key", iterator))
+			key := expr.Of(expr.Attribute, "key", iterator)
+			value := expr.Of(expr.Attribute, "value", iterator)
+			item := piece.Items[1].With(piece.Value, value).With(piece.Key, key)
 			content := a.block(grammar.Content, item, element)
 			if content == nil {
 				return nil
 			}
 			over := Argument{Position: a.at(piece), Name: grammar.ForEach, Value: piece.Items[0]}
-			blocks = append(blocks, &Block{Position: over.Position, Type: grammar.Dynamic, Labels: []string{a.Name}, Arguments: []Argument{over}, Blocks: []*Block{content}})
+			blocks = append(blocks, &Block{
+				Position:  over.Position,
+				Type:      grammar.Dynamic,
+				Labels:    []string{a.Name},
+				Arguments: []Argument{over},
+				Blocks:    []*Block{content},
+			})
 		default:
 			return nil
 		}
@@ -40,6 +49,11 @@ func asBlocks(a Argument, shape Shape) (blocks []*Block) {
 		return nil
 	}
 	return blocks
+}
+
+// isPlainLoop reports whether n is a for expression that gives one item for each.
+func isPlainLoop(n *expr.Node) bool {
+	return n.Kind == expr.For && n.Items[2] == nil && n.Items[3] == nil
 }
 
 // hasMembers reports whether a collection is written out, and not empty.
@@ -65,16 +79,23 @@ func (a Argument) at(n *expr.Node) Position { return Position{a.File, max(a.Line
 
 // simplifyLoop makes a dynamic block that always gives one block a fixed one, and drops an iterator that need not be named.
 func (b *Block) simplifyLoop() {
-	content, over, name := b.Nested(grammar.Content), b.Get(grammar.ForEach), b.Iterator()
+	content := b.Nested(grammar.Content)
+	over := b.Get(grammar.ForEach)
+	name := b.Iterator()
 	if content == nil || len(b.Blocks) > 1 || b.Get("labels") != nil {
 		return
 	}
-	if over.Is(expr.Operator) && over.Text == expr.Choice && isOneConstant(over.Items[1]) && over.Items[2].Source() == "[]" && !content.Mentions(name) {
-		b.Set(grammar.ForEach, expr.Of(expr.Operator, expr.Choice, over.Items[0], expr.Of(expr.Tuple, "", expr.Of(expr.Number, "1")), over.Items[2]))
+	isSwitch := over.Is(expr.Operator) && over.Text == expr.Choice && isOneConstant(over.Items[1]) && over.Items[2].Source() == "[]"
+	if isSwitch && !content.Mentions(name) {
+		once := expr.Of(expr.Tuple, "", expr.Of(expr.Number, "1"))
+		b.Set(grammar.ForEach, expr.Of(expr.Operator, expr.Choice, over.Items[0], once, over.Items[2]))
 	}
 	switch {
 	case isOneConstant(over) && !content.Mentions(name):
-		b.Type, b.Labels, b.Arguments, b.Blocks = b.Labels[0], nil, content.Arguments, content.Blocks
+		b.Type = b.Labels[0]
+		b.Labels = nil
+		b.Arguments = content.Arguments
+		b.Blocks = content.Blocks
 	case name == b.Labels[0]:
 		b.Set(grammar.Iterator, nil)
 	case !content.Mentions(b.Labels[0]) && !content.binds(name) && expr.IsIdentifier(b.Labels[0]):
@@ -94,5 +115,7 @@ func (b *Block) Mentions(name string) (found bool) {
 }
 
 func (b *Block) binds(name string) bool {
-	return slices.ContainsFunc(b.Blocks, func(nested *Block) bool { return nested.IsDynamic() && nested.Iterator() == name || nested.binds(name) })
+	return slices.ContainsFunc(b.Blocks, func(nested *Block) bool {
+		return nested.IsDynamic() && nested.Iterator() == name || nested.binds(name)
+	})
 }

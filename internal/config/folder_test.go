@@ -61,8 +61,10 @@ func TestFolder(t *testing.T) {
 			want:  `resource acme_vm a { dynamic disk { for_each=var.d content { size=disk.value } } }`,
 		},
 		"the schema tells JSON's blocks from its arguments": {
-			files: stagetest.Files{"a.tf.json": `{"resource": {"acme_vm": {"a": {"name": "${var.n}", "disk": {"size": 1}, "depends_on": ["module.m"]}}}}`},
-			want:  `resource acme_vm a { name=var.n depends_on=[module.m] disk { size=1 } }`,
+			files: stagetest.Files{"a.tf.json": `{"resource": {"acme_vm": {"a": {
+				"name": "${var.n}", "disk": {"size": 1}, "depends_on": ["module.m"]
+			}}}}`},
+			want: `resource acme_vm a { name=var.n depends_on=[module.m] disk { size=1 } }`,
 		},
 		"an override replaces blocks by type, and merges a lifecycle": {
 			files: stagetest.Files{
@@ -75,14 +77,25 @@ func TestFolder(t *testing.T) {
 			files: stagetest.Files{"a.tf": hcl(`terraform {; backend "s3" {};}`), "a_override.tf": hcl(`terraform {; cloud {};}`)},
 			want:  `terraform { } terraform { cloud { } }`,
 		},
-		"nothing to override": {files: stagetest.Files{"override.tf": hcl(`locals { a = 1 }`)}, problem: "override.tf:1: overrides local.a"},
-		"a misspelt kind":     {files: stagetest.Files{"a.tf": hcl(`;varible "a" {}`)}, problem: "a.tf:2: varible is no kind of block"},
-		"a missing label":     {files: stagetest.Files{"a.tf": hcl(`resource "a" {}`)}, problem: "has 2 labels, not 1"},
-		"an unknown type":     {files: stagetest.Files{"a.tf": hcl(`resource "acme_x" "a" {}`)}, problem: "has no resource of the type acme_x"},
-		"a block as text":     {files: stagetest.Files{"a.tf.json": `{"resource": {"acme_vm": {"a": {"disk": "${var.d}"}}}}`}, problem: "use a dynamic block"},
+		"nothing to override": {
+			files:   stagetest.Files{"override.tf": hcl(`locals { a = 1 }`)},
+			problem: "override.tf:1: overrides local.a",
+		},
+		"a misspelt kind": {files: stagetest.Files{"a.tf": hcl(`;varible "a" {}`)}, problem: "a.tf:2: varible is no kind of block"},
+		"a missing label": {files: stagetest.Files{"a.tf": hcl(`resource "a" {}`)}, problem: "has 2 labels, not 1"},
+		"an unknown type": {
+			files:   stagetest.Files{"a.tf": hcl(`resource "acme_x" "a" {}`)},
+			problem: "has no resource of the type acme_x",
+		},
+		"a block as text": {
+			files:   stagetest.Files{"a.tf.json": `{"resource": {"acme_vm": {"a": {"disk": "${var.d}"}}}}`},
+			problem: "use a dynamic block",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			reader := config.NewReader(false, func(name string) (schema.Provider, error) { return providers[name], nil }).ConvertingLiterals()
+			reader := config.NewReader(false, func(name string) (schema.Provider, error) {
+				return providers[name], nil
+			}).ConvertingLiterals()
 			blocks, err := reader.Folder(tfconfig.Files(c.files.Write(t, t.TempDir()), "", false))
 			if stagetest.Mentions(t, err, c.problem); err == nil && outline(blocks) != c.want {
 				t.Errorf("got  %s\nwant %s", outline(blocks), c.want)

@@ -80,7 +80,8 @@ func (m *merger) override(with *Block) error {
 }
 
 func nothingToOverride(at Position, address string) error {
-	return diag.Errorf(at.String(), "overrides %s, which no other file has", address).WithFix("move it into a file that is no override file")
+	return diag.Errorf(at.String(), "overrides %s, which no other file has", address).
+		WithFix("move it into a file that is no override file")
 }
 
 func cannotMerge(at Position, what string) error {
@@ -127,7 +128,8 @@ func checkOverride(b, with *Block) error {
 // keepsFirstType reports whether a variable's values would still show the type that it had: the engines convert its default
 // to that first, and may keep the defaults of its optional attributes.
 func keepsFirstType(b, with *Block) bool {
-	first, second := b.Get("type"), with.Get("type")
+	first := b.Get("type")
+	second := with.Get("type")
 	if second == nil || first != nil && first.Source() == second.Source() {
 		return false
 	}

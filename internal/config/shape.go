@@ -19,7 +19,8 @@ type Reader struct {
 	provided  sync.Map // of func() (Shape, error), by kind, type and provider
 }
 
-// NewReader takes the schema of each provider by its local name. Where that or the function is nil, what a schema would decide is left as it stands.
+// NewReader takes the schema of each provider by its local name.
+// Where that or the function is nil, what a schema would decide is left as it stands.
 func NewReader(tofu bool, providers func(localName string) (schema.Provider, error)) *Reader {
 	return &Reader{top: grammar.File(tofu), tofu: tofu, providers: providers}
 }
@@ -41,9 +42,12 @@ func (r *Reader) shapeOf(kind string, labels []string, provider string) (Shape, 
 	if !own.Provided && kind != grammar.Action || r.skims {
 		return own, nil
 	}
-	typeName, local := labels[0], grammar.ProviderOf(labels[0], strings.Split(provider, "[")[0])
+	typeName := labels[0]
+	configuration, _, _ := strings.Cut(provider, "[")
+	local := grammar.ProviderOf(labels[0], configuration)
 	if kind == grammar.Provider {
-		typeName, local = "", labels[0]
+		typeName = ""
+		local = labels[0]
 	}
 	key := [3]string{kind, typeName, local}
 	load, known := r.provided.Load(key)
@@ -96,7 +100,7 @@ func couldBeFromOldSDK(block *schema.Block) bool {
 		case element == nil:
 		case a.Type.Kind == schema.Map && element.Kind == schema.Object:
 			return false
-		case element.Element != nil && element.Element.Kind != schema.String && element.Element.Kind != schema.Number && element.Element.Kind != schema.Bool:
+		case element.Element != nil && !isPrimitive(element.Element.Kind):
 			return false
 		}
 	}
@@ -106,6 +110,10 @@ func couldBeFromOldSDK(block *schema.Block) bool {
 		}
 	}
 	return true
+}
+
+func isPrimitive(kind schema.Kind) bool {
+	return kind == schema.String || kind == schema.Number || kind == schema.Bool
 }
 
 // Nested returns the shape of a block within the body, and false if a block of that type has no place there.

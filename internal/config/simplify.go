@@ -32,7 +32,7 @@ func (r *Reader) simplify(b *Block, shape Shape) error {
 		case err != nil:
 		case b.Type == grammar.RequiredProviders:
 			a.Value, err = requirement(a.Value)
-		case b.Type == grammar.Variable && a.Name == "type" && a.Value.Is(expr.Name) && slices.Contains([]string{"list", "map"}, a.Value.Text):
+		case b.Type == grammar.Variable && a.Name == "type" && lacksElementType(a.Value):
 			a.Value = expr.Of(expr.Call, a.Value.Text, expr.Of(expr.Name, "any"))
 		case a.Value.Is(expr.Null) && (shape.NullIsUnset || shape.Schema != nil && a.Name != grammar.Count && a.Name != grammar.ForEach):
 			continue
@@ -49,7 +49,8 @@ func (r *Reader) simplify(b *Block, shape Shape) error {
 			}
 		}
 		if err != nil {
-			errs = append(errs, diag.Errorf(a.String(), "%s: %s must be a reference or a keyword, without ${}: %v", b.Address(), a.Name, err))
+			const message = "%s: %s must be a reference or a keyword, without ${}: %v"
+			errs = append(errs, diag.Errorf(a.String(), message, b.Address(), a.Name, err))
 		}
 		kept = append(kept, a)
 	}
@@ -67,6 +68,11 @@ func (r *Reader) simplify(b *Block, shape Shape) error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// lacksElementType reports whether a type is spelled as before Terraform 0.12.
+func lacksElementType(n *expr.Node) bool {
+	return n.Is(expr.Name) && (n.Text == "list" || n.Text == "map")
 }
 
 func (b *Block) provider() string {
@@ -152,7 +158,8 @@ func WithoutUnset(n *expr.Node, t schema.Type, isVariable bool) *expr.Node {
 		}
 	case fixed:
 		for i, key := range keys {
-			value, member := n.Items[2*i+1], t.Attributes[key]
+			value := n.Items[2*i+1]
+			member := t.Attributes[key]
 			if member != nil && (member.Nested || isVariable) {
 				value = WithoutUnset(value, member.Type, isVariable)
 			}

@@ -92,7 +92,12 @@ func Plan(r Request) (c *Conversion, err error) {
 		Report:          r.Report,
 	}
 	root := c.traced()
-	c.changed, err = move.Root(relocate.Root{Blocks: c.blocks, Calls: root.Calls, Inputs: trace.Inputs{Given: c.settings.given}, Sources: sources})
+	c.changed, err = move.Root(relocate.Root{
+		Blocks:  c.blocks,
+		Calls:   root.Calls,
+		Inputs:  trace.Inputs{Given: c.settings.given},
+		Sources: sources,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -121,7 +126,8 @@ func (c *Conversion) checkTofuFiles() error {
 func (c *Conversion) takesProviders() bool {
 	i := slices.IndexFunc(c.Source.Set.Providers, func(p require.Provider) bool { return len(p.Aliases) > 0 })
 	if i >= 0 && !c.ModuleMode {
-		c.Report(diag.Notef(c.Source.Requirements[c.Source.Set.Providers[i].Name].Where, "only a module can have configuration_aliases, so the stack is in module mode"))
+		where := c.Source.Requirements[c.Source.Set.Providers[i].Name].Where
+		c.Report(diag.Notef(where, "only a module can have configuration_aliases, so the stack is in module mode"))
 	}
 	return i >= 0
 }
@@ -165,9 +171,11 @@ func (c *Conversion) Program(interfaces map[string]*schema.Module, importPath st
 	var errs []error
 	for _, file := range c.Source.Files {
 		text, err := file.Text()
-		in.Texts[file.Name], errs = text, append(errs, err)
+		in.Texts[file.Name] = text
+		errs = append(errs, err)
 	}
-	describers, known := map[string]func(kind, typeName string) (*golang.API, error){}, map[[3]string]*golang.API{}
+	describers := map[string]func(kind, typeName string) (*golang.API, error){}
+	known := map[[3]string]*golang.API{}
 	for name, s := range c.Schemas {
 		describers[name] = golang.Provider{Name: name}.Describer(s)
 	}
@@ -176,7 +184,8 @@ func (c *Conversion) Program(interfaces map[string]*schema.Module, importPath st
 			key := [3]string{b.ProviderName(), b.Type, b.Labels[0]}
 			if known[key] == nil {
 				api, err := describe(b.Type, b.Labels[0])
-				known[key], errs = api, append(errs, err)
+				known[key] = api
+				errs = append(errs, err)
 			}
 			in.Packages[b] = known[key]
 		}

@@ -14,7 +14,8 @@ import (
 
 // plan converts the folder hcl of some files into the folder go beside it, and returns what it said.
 func plan(t *testing.T, files stagetest.Files) (c *Conversion, said string, err error) {
-	root, log := files.Write(t, t.TempDir()), console.New(nil)
+	root := files.Write(t, t.TempDir())
+	log := console.New(nil)
 	source, err := folder.Read(t.Context(), &engine.Engine{Settings: engine.Settings{Log: log}}, filepath.Join(root, "hcl"), "hcl")
 	if err == nil {
 		c, err = Plan(Request{Source: source, To: filepath.Join(root, "go"), ToLabel: "go", Stack: "main", Report: log.Report})
@@ -26,20 +27,35 @@ func plan(t *testing.T, files stagetest.Files) (c *Conversion, said string, err 
 }
 
 func TestStateStaysWhereItIs(t *testing.T) {
-	const applied = `{"version": 4, "serial": 1, "lineage": "a", "resources": [{"mode": "managed", "type": "terraform_data", "name": "a", "instances": [{}]}]}`
+	const applied = `{"version": 4, "serial": 1, "lineage": "a",
+	"resources": [{"mode": "managed", "type": "terraform_data", "name": "a", "instances": [{}]}]}`
 	backend := func(block string) string { return "terraform {\n backend " + block + "\n}\n" }
 	for name, c := range map[string]struct {
 		files               stagetest.Files
 		path, said, problem string
 	}{
-		"none yet":    {files: stagetest.Files{"hcl/main.tf": "#"}, said: "starts with none"},
-		"the default": {files: stagetest.Files{"hcl/main.tf": "#", "hcl/terraform.tfstate": applied}, path: "../../../../hcl/terraform.tfstate", said: "where it is"},
-		"unreadable":  {files: stagetest.Files{"hcl/main.tf": "#", "hcl/terraform.tfstate": "{"}, path: "../../../../hcl/terraform.tfstate"},
-		"a workspace": {
-			files: stagetest.Files{"hcl/main.tf": "#", "hcl/terraform.tfstate.d/prod/terraform.tfstate": applied, "hcl/.terraform/environment": "prod"},
+		"none yet": {files: stagetest.Files{"hcl/main.tf": "#"}, said: "starts with none"},
+		"the default": {
+			files: stagetest.Files{"hcl/main.tf": "#", "hcl/terraform.tfstate": applied},
+			path:  "../../../../hcl/terraform.tfstate",
+			said:  "where it is",
+		},
+		"unreadable": {
+			files: stagetest.Files{"hcl/main.tf": "#", "hcl/terraform.tfstate": "{"},
 			path:  "../../../../hcl/terraform.tfstate",
 		},
-		"declared":          {files: stagetest.Files{"hcl/main.tf": backend(`"local" { path = "../s/web.tfstate" }`)}, path: "../../../../s/web.tfstate"},
+		"a workspace": {
+			files: stagetest.Files{
+				"hcl/main.tf": "#",
+				"hcl/terraform.tfstate.d/prod/terraform.tfstate": applied,
+				"hcl/.terraform/environment":                     "prod",
+			},
+			path: "../../../../hcl/terraform.tfstate",
+		},
+		"declared": {
+			files: stagetest.Files{"hcl/main.tf": backend(`"local" { path = "../s/web.tfstate" }`)},
+			path:  "../../../../s/web.tfstate",
+		},
 		"partly configured": {files: stagetest.Files{"hcl/main.tf": backend(`"s3" {}`)}, said: "settings from outside its block"},
 		"no longer declared": {
 			files:   stagetest.Files{"hcl/main.tf": "#", "hcl/.terraform/terraform.tfstate": `{"backend": {"type": "s3", "config": {}}}`},
@@ -82,9 +98,17 @@ func TestWhatComesAlong(t *testing.T) {
 		call("../lib/reader"):                    {copies: "modules/lib/reader/main.tf, modules/lib/rules/a.json"},
 	} {
 		planned, _, err := plan(t, stagetest.Files{
-			"hcl/main.tf": text, "hcl/a b.txt": "a", "hcl/motd.tftpl": `${file("keys/1.pub")}`, "hcl/keys/1.pub": "1", "hcl/keys/2.key": "2",
-			"hcl/net/main.tf": output("path.module"), "shared/main.tf": output("path.module"), "hcl/net/terraform.tfstate": "{}",
-			"lib/reader/main.tf": local(`fileset("${path.module}/../rules", "*")`), "lib/rules/a.json": "{}", "lib/other.txt": "",
+			"hcl/main.tf":               text,
+			"hcl/a b.txt":               "a",
+			"hcl/motd.tftpl":            `${file("keys/1.pub")}`,
+			"hcl/keys/1.pub":            "1",
+			"hcl/keys/2.key":            "2",
+			"hcl/net/main.tf":           output("path.module"),
+			"shared/main.tf":            output("path.module"),
+			"hcl/net/terraform.tfstate": "{}",
+			"lib/reader/main.tf":        local(`fileset("${path.module}/../rules", "*")`),
+			"lib/rules/a.json":          "{}",
+			"lib/other.txt":             "",
 		})
 		if stagetest.Mentions(t, err, want.problem); err != nil {
 			continue
@@ -122,7 +146,8 @@ func TestSettings(t *testing.T) {
 			files: stagetest.Files{"hcl/a.auto.tfvars.json": `{"n": 1}`, "hcl/b.auto.tfvars": "n = 2"}, problem: "outranks",
 		},
 		"values that no order concerns": {
-			files: stagetest.Files{"hcl/a.auto.tfvars.json": `{"n": 1}`, "hcl/b.auto.tfvars": "m = 2"}, copies: "a.auto.tfvars.json, b.auto.tfvars",
+			files:  stagetest.Files{"hcl/a.auto.tfvars.json": `{"n": 1}`, "hcl/b.auto.tfvars": "m = 2"},
+			copies: "a.auto.tfvars.json, b.auto.tfvars",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -137,7 +162,12 @@ func TestSettings(t *testing.T) {
 
 func TestRuleFromAbove(t *testing.T) {
 	for rule, want := range map[string]string{
-		"*.key": "/env/**/*.key", "!a.key": "!/env/**/a.key", "/a": "/env/a", "a/b": "/env/a/b", "build/": "/env/**/build/", "# why": "# why",
+		"*.key":  "/env/**/*.key",
+		"!a.key": "!/env/**/a.key",
+		"/a":     "/env/a",
+		"a/b":    "/env/a/b",
+		"build/": "/env/**/build/",
+		"# why":  "# why",
 	} {
 		if got := ruleFromAbove("env", rule); got != want {
 			t.Errorf("%s gives %s, want %s", rule, got, want)

@@ -35,9 +35,11 @@ func (c *Conversion) traced() *trace.Instance {
 // gatherFiles lists the settings, what the configuration reads, and what its resources have written.
 // The project has each under the name that it will have in the stack's folder.
 func (c *Conversion) gatherFiles() error {
-	root, modules := c.traced(), &stack.Stack{}
+	root := c.traced()
+	modules := &stack.Stack{}
 	modules.AddFiles(c.copies)
-	written, neverCopied := c.written(root), stack.NeverCopied(c.To)
+	written := c.written(root)
+	neverCopied := stack.NeverCopied(c.To)
 	isWritten := func(e filetree.Entry) bool { return slices.Contains(written, e.Name) }
 	request := carry.Request{
 		Root:     root,
@@ -56,7 +58,8 @@ func (c *Conversion) gatherFiles() error {
 	if err != nil {
 		return err
 	}
-	request.IsData, request.Report = func(string) bool { return false }, func(*diag.Diagnostic) {}
+	request.IsData = func(string) bool { return false }
+	request.Report = func(*diag.Diagnostic) {}
 	if c.followed, err = carry.Files(request); err != nil {
 		return err
 	}

@@ -36,7 +36,9 @@ type declaredModule struct {
 
 // declareModules declares each source and version once, and has the local ones copied. It returns the new source of each of those, by call.
 func (c *Conversion) declareModules() (map[string]string, error) {
-	places, sources, refs := map[string]string{}, map[string]string{}, fileref.Find(c.traced(), nil)
+	places := map[string]string{}
+	sources := map[string]string{}
+	refs := fileref.Find(c.traced(), nil)
 	for _, b := range config.OfType(c.blocks, grammar.Module) {
 		call := c.Source.Set.Calls[slices.IndexFunc(c.Source.Set.Calls, func(call require.Call) bool { return call.Name == b.Labels[0] })]
 		if call.Computed {
@@ -60,7 +62,8 @@ func (c *Conversion) declareModules() (map[string]string, error) {
 		i := slices.IndexFunc(c.modules, func(other declaredModule) bool { return other.Source == m.Source && other.Version == m.Version })
 		if i < 0 {
 			m.Name = c.freeName(word, call.Name)
-			i, c.modules = len(c.modules), append(c.modules, m)
+			i = len(c.modules)
+			c.modules = append(c.modules, m)
 		}
 		c.modules[i].calls = append(c.modules[i].calls, b)
 	}
@@ -83,12 +86,14 @@ func (c *Conversion) copyModule(target modtree.Target, places map[string]string,
 	if err != nil {
 		return "", err
 	}
-	root, place := fsutil.CommonFolder(slices.Concat(dirs, reachOf(refs, dirs))), "."
+	root := fsutil.CommonFolder(slices.Concat(dirs, reachOf(refs, dirs)))
+	place := "."
 	if fsutil.Contains(c.Source.Dir, root) {
 		root = c.Source.Dir
 	} else if place = places[root]; place == "" {
 		place = "modules/" + filepath.Base(root)
-		for fsutil.Exists(fsutil.Abs(c.Source.Dir, place)) || slices.ContainsFunc(c.copies, func(e filetree.Entry) bool { return strings.HasPrefix(e.Name, place+"/") }) {
+		isInPlace := func(e filetree.Entry) bool { return strings.HasPrefix(e.Name, place+"/") }
+		for fsutil.Exists(fsutil.Abs(c.Source.Dir, place)) || slices.ContainsFunc(c.copies, isInPlace) {
 			place += "_"
 		}
 		places[root] = place

@@ -139,7 +139,8 @@ func joinRequiredVersions(blocks []*config.Block) {
 	for _, b := range config.OfType(blocks, grammar.Terraform) {
 		if version := b.Get(grammar.RequiredVersion); version != nil {
 			all = append(all, strings.TrimSpace(version.Str()))
-			if first = cmp.Or(first, b); first != b {
+			first = cmp.Or(first, b)
+			if first != b {
 				b.Set(grammar.RequiredVersion, nil)
 			}
 		}

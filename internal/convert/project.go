@@ -38,7 +38,9 @@ func (c *Conversion) Create(ctx context.Context) (remove func(), err error) {
 	for _, entry := range c.copies {
 		top, _, _ := strings.Cut(entry.Name, "/")
 		if slices.Contains(own, top) && top != "generated" || filepath.Ext(top) == ".go" {
-			return nil, diag.Errorf(c.label(entry.Source), "is read by the configuration, but the project needs the name %s for itself", top).WithFix("rename it in the source")
+			const message = "is read by the configuration, but the project needs the name %s for itself"
+			return nil, diag.Errorf(c.label(entry.Source), message, top).
+				WithFix("rename it in the source")
 		}
 		tops = append(tops, top)
 	}
@@ -98,7 +100,8 @@ func (c *Conversion) checkFree(names []string) error {
 			WithFix("remove that project, and run this again")
 	}
 	if len(taken) > 0 {
-		return diag.Errorf(c.ToLabel, "convert overwrites nothing, and this has %s already", strings.Join(taken, ", ")).WithFix("give --to an empty folder")
+		return diag.Errorf(c.ToLabel, "convert overwrites nothing, and this has %s already", strings.Join(taken, ", ")).
+			WithFix("give --to an empty folder")
 	}
 	return nil
 }
@@ -167,9 +170,21 @@ func (c *Conversion) projectFile(includes []string) ([]byte, error) {
 		LocalModules project.LocalModules      `json:"localModules"`
 		Include      map[string][]string       `json:"include,omitempty"`
 		Pinning      map[string]pinning.Policy `json:"pinning"`
-	}{"go", "go run .", []declaration{}, []declaration{}, project.MirrorModules, nil, map[string]pinning.Policy{"policy": pinning.PolicyConstraint}}
+	}{
+		Language:     "go",
+		App:          "go run .",
+		Providers:    []declaration{},
+		Modules:      []declaration{},
+		LocalModules: project.MirrorModules,
+		Include:      nil,
+		Pinning:      map[string]pinning.Policy{"policy": pinning.PolicyConstraint},
+	}
 	for _, p := range c.Source.Set.Providers {
-		file.Providers = append(file.Providers, declaration{p.Name, p.Address.Short().String(), p.Declared.Constraint().String()})
+		file.Providers = append(file.Providers, declaration{
+			Name:    p.Name,
+			Source:  p.Address.Short().String(),
+			Version: p.Declared.Constraint().String(),
+		})
 	}
 	for _, m := range c.modules {
 		file.Modules = append(file.Modules, m.declaration)

@@ -37,7 +37,8 @@ func (c *Conversion) Prove(made *stack.Stack, set *require.Set, interfaces map[s
 		ours, _ := set.Named(p.Name)
 		switch {
 		case ours.Address != p.Address || !sameRange(ours.Declared, p.Declared):
-			errs = append(errs, diag.Errorf(c.Source.Requirements[p.Name].Where, "in the project, provider %s has another source or constraint", p.Name))
+			where := c.Source.Requirements[p.Name].Where
+			errs = append(errs, diag.Errorf(where, "in the project, provider %s has another source or constraint", p.Name))
 		case !p.Implied:
 			result.Equal++
 		}
@@ -53,7 +54,9 @@ func withoutSetting(blocks []*config.Block, blockType string) []*config.Block {
 	for i, b := range blocks {
 		if b.Type == grammar.Terraform {
 			blocks[i] = new(*b)
-			blocks[i].Blocks = slices.DeleteFunc(slices.Clone(b.Blocks), func(nested *config.Block) bool { return nested.Type == blockType })
+			blocks[i].Blocks = slices.DeleteFunc(slices.Clone(b.Blocks), func(nested *config.Block) bool {
+				return nested.Type == blockType
+			})
 		}
 	}
 	return blocks
@@ -63,7 +66,8 @@ func withoutSetting(blocks []*config.Block, blockType string) []*config.Block {
 func (c *Conversion) Changes() error {
 	var errs []error
 	for _, problem := range c.changed {
-		errs = append(errs, problem.WithFix("keep the folder's path out of that value, or accept the change once you have read the first plan"))
+		errs = append(errs, problem.
+			WithFix("keep the folder's path out of that value, or accept the change once you have read the first plan"))
 	}
 	return errors.Join(errs...)
 }

@@ -72,7 +72,7 @@ func (all settings) checkLoadOrder(label string) error {
 			case strings.Contains(file.name, "/"):
 			case strings.HasSuffix(file.name, ".auto.tfvars.json"):
 				inJSON[name] = file
-			case strings.HasSuffix(file.name, ".auto.tfvars") && isSet && !bytes.Equal(earlier.values.Get(name).Canonical(), value.Canonical()):
+			case strings.HasSuffix(file.name, ".auto.tfvars") && isSet && differ(earlier.values.Get(name), value):
 				errs = append(errs, diag.Errorf(path.Join(label, file.name), "outranks %s for the variable %s, but would not under tfsynth",
 					earlier.name, name).WithFix("set it in only one of them"))
 			}
@@ -80,6 +80,8 @@ func (all settings) checkLoadOrder(label string) error {
 	}
 	return errors.Join(errs...)
 }
+
+func differ(a, b *jsondoc.Node) bool { return !bytes.Equal(a.Canonical(), b.Canonical()) }
 
 // versionFiles choose the engine's release for a folder and all below it.
 var versionFiles = []string{".terraform-version", ".opentofu-version", ".tool-versions"}

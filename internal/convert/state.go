@@ -37,7 +37,8 @@ func (c *Conversion) place() state.Place {
 // keepState has the stack use the state that the source does. No state is copied or moved.
 func (c *Conversion) keepState(move relocate.Move) error {
 	declared, initialised := c.backends()
-	place, where := c.place(), c.Source.Label
+	place := c.place()
+	where := c.Source.Label
 	if declared.Type != "" {
 		where = c.Source.Set.Backends[0].Origin.Where
 	}
@@ -48,11 +49,13 @@ func (c *Conversion) keepState(move relocate.Move) error {
 		return nil
 	}
 	if initialised.Type != "" && initialised.Type != declared.Type && (initialised.Type != state.Local || declared.Type != "") {
-		return diag.Errorf(where, "was initialised with the %s backend, which it no longer declares, so it is not known where its state is", initialised.Type).
+		const message = "was initialised with the %s backend, which it no longer declares, so it is not known where its state is"
+		return diag.Errorf(where, message, initialised.Type).
 			WithFix("run the engine's `init -migrate-state` or `init -reconfigure` there first")
 	}
 	if place.Type != state.Local {
-		if !declared.Place(state.Site{Project: c.To, Folder: c.Source.Dir}).Partial && initialised.Completes(declared) == declared.Completes(initialised) {
+		isWhole := !declared.Place(state.Site{Project: c.To, Folder: c.Source.Dir}).Partial
+		if isWhole && initialised.Completes(declared) == declared.Completes(initialised) {
 			return nil
 		}
 		c.Report(diag.Warningf(where, "the %s backend gets settings from outside its block, and those are not copied", place.Type).
@@ -68,7 +71,8 @@ func (c *Conversion) keepState(move relocate.Move) error {
 		return err
 	}
 	c.blocks = withBackend(c.blocks, backend)
-	c.Report(diag.Notef(where, "the project keeps using the local state %s, where it is", c.label(fsutil.Abs(c.To, place.In(state.DefaultWorkspace).File()))).
+	file := fsutil.Abs(c.To, place.In(state.DefaultWorkspace).File())
+	c.Report(diag.Notef(where, "the project keeps using the local state %s, where it is", c.label(file)).
 		WithFix("before you delete the source, change the backend and run `tfsynth apply --migrate-state`"))
 	return nil
 }

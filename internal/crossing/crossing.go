@@ -43,7 +43,8 @@ const (
 	marked    = `(\bsensitive\()?`
 	fixedKeys = `((?:\.[\w-]+|\[\d+\]|\["[^"\\$%]*"\])*)`
 	// crossing is how an app refers to another stack's value.
-	crossing = `data\.` + grammar.RemoteState + `\.(` + protocol.RemoteStatePrefix + `[\w-]+)\.outputs\.(` + protocol.OutputPrefix + `[\w-]*)`
+	remoteState = `data\.` + grammar.RemoteState + `\.(` + protocol.RemoteStatePrefix + `[\w-]+)`
+	crossing    = remoteState + `\.outputs\.(` + protocol.OutputPrefix + `[\w-]*)`
 )
 
 var (

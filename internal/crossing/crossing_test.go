@@ -70,13 +70,13 @@ func TestWhatIsASecret(t *testing.T) {
 
 func TestOnlyWhatIsReadIsMarked(t *testing.T) {
 	for _, c := range []struct{ expression, body, want string }{
-		{"local.db", `{"a":"${READ.host}:${READ.login}"}`, `{"a":"${READ.host}:${sensitive(READ.login)}"}`},
-		{"try([var.pw], [])", `{"a":"${sensitive(READ[0])}"}`, `{"a":"${sensitive(READ[0])}"}`},
+		{expression: "local.db", body: `{"a":"${READ.host}:${READ.login}"}`, want: `{"a":"${READ.host}:${sensitive(READ.login)}"}`},
+		{expression: "try([var.pw], [])", body: `{"a":"${sensitive(READ[0])}"}`, want: `{"a":"${sensitive(READ[0])}"}`},
 		{
-			"acme_db.many", `{"for_each":"${READ}","a":"${each.value.host}${each.value.token}"}`,
-			`{"a":"${each.value.host}${sensitive(each.value.token)}","for_each":"${READ}"}`,
+			expression: "acme_db.many", body: `{"for_each":"${READ}","a":"${each.value.host}${each.value.token}"}`,
+			want: `{"a":"${each.value.host}${sensitive(each.value.token)}","for_each":"${READ}"}`,
 		},
-		{"var.pw", `{"for_each":"${READ}"}`, `{"for_each":"${sensitive(READ)}"}`},
+		{expression: "var.pw", body: `{"for_each":"${READ}"}`, want: `{"for_each":"${sensitive(READ)}"}`},
 	} {
 		if got := protected(t, c.expression, c.body); got != c.want {
 			t.Errorf("%s gives %s, want %s", c.expression, got, c.want)

@@ -84,16 +84,20 @@ func Read(stacks []*stack.Stack, p *project.Project, choices Choices, out Output
 	drafts, errs := make([]Draft, len(stacks)), make([]error, len(stacks))
 	for i, s := range stacks {
 		d := Draft{Stack: s.Editable(grammar.Terraform), Selected: selected[s.Name], Settings: p.Pinning.Among(roster, s.Name)}
-		d.Folder, d.FolderLabel = out.Folder(s.Name), out.Label(s.Name)
-		d.Placement, d.Manifest.ModuleMode = d.Settings.Versions(), s.Side.Module || d.Settings.ModuleMode()
+		d.Folder = out.Folder(s.Name)
+		d.FolderLabel = out.Label(s.Name)
+		d.Placement = d.Settings.Versions()
+		d.Manifest.ModuleMode = s.Side.Module || d.Settings.ModuleMode()
 		if d.Selected {
 			d.Placement = cmp.Or(choices.Placement, d.Placement)
 			d.Manifest.ModuleMode = *cmp.Or(choices.ModuleMode, &d.Manifest.ModuleMode)
 		}
-		if d.Included, errs[i] = d.included(p, roster, report); errs[i] != nil {
+		d.Included, errs[i] = d.included(p, roster, report)
+		if errs[i] != nil {
 			continue
 		}
-		if errs[i] = d.addUserFiles(p, out, choices, report); errs[i] != nil {
+		errs[i] = d.addUserFiles(p, out, choices, report)
+		if errs[i] != nil {
 			continue
 		}
 		// These are spelt out so that overrides find them. CDKTF and the Go library have given the backend already.
@@ -147,12 +151,14 @@ func (d Draft) filesInFolder(out Output) (map[string]config.File, error) {
 		if entry.IsDir() || !tfconfig.IsConfiguration(name) {
 			continue
 		}
-		file, ours := config.File{Path: filepath.Join(d.Folder, name), Name: path.Join(d.FolderLabel, name)}, out.Wrote(d.Name, name)
+		file := config.File{Path: filepath.Join(d.Folder, name), Name: path.Join(d.FolderLabel, name)}
+		ours := out.Wrote(d.Name, name)
 		if name == protocol.VersionsFile && d.Placement != project.Inline {
 			ours = d.Placement == project.InFile || out.Copied(d.Name, name)
 		}
 		if file.Path == d.Source && !ours {
-			return nil, diag.Errorf(d.Label, "lies in the output folder of stack %s, where the engine would read it beside its own copy", d.Name).
+			const message = "lies in the output folder of stack %s, where the engine would read it beside its own copy"
+			return nil, diag.Errorf(d.Label, message, d.Name).
 				WithFix("choose another output folder, or move that file")
 		}
 		if !ours {

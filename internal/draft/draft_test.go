@@ -14,8 +14,10 @@ const stack = `{
 func TestOverridesLeaveTheAppsStackAndItsLines(t *testing.T) {
 	for _, entry := range []string{`"resource.random_pet.name.length": 2`, `"resource.random_pet.name.provisioner[0]": null`} {
 		d := stagetest.Read(t, "", stagetest.Files{"web.tf.json": stack, "tfsynth.overrides.json": `{"*": {` + entry + `}}`}).Drafts[0]
-		before, after := d.FromApp.Doc.Get("resource", "random_pet", "name"), d.Doc.Get("resource", "random_pet", "name")
-		if before.Get("length").Text != "1" || len(before.Get("provisioner").Items) != 2 || string(before.Compact()) == string(after.Compact()) {
+		before := d.FromApp.Doc.Get("resource", "random_pet", "name")
+		after := d.Doc.Get("resource", "random_pet", "name")
+		isSame := string(before.Compact()) == string(after.Compact())
+		if before.Get("length").Text != "1" || len(before.Get("provisioner").Items) != 2 || isSame {
 			t.Errorf("%s: before %s, after %s", entry, before.Compact(), after.Compact())
 		}
 		provisioners := after.Get("provisioner").Items

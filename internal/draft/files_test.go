@@ -43,7 +43,8 @@ func TestInclude(t *testing.T) {
 func TestABareNumberThatCreatesAKeyWarns(t *testing.T) {
 	for path, warns := range map[string]bool{"new.0.port": true, "map.1": true, `new[\"0\"]`: false, "map.80": false, "list.0": false} {
 		r := stagetest.Read(t, "", stagetest.Files{
-			"a.tf.json": `{"locals": {"a": {"map": {"80": 1}, "list": [1]}}}`, "tfsynth.overrides.json": `{"a": {"locals.a.` + path + `": 2}}`,
+			"a.tf.json":              `{"locals": {"a": {"map": {"80": 1}, "list": [1]}}}`,
+			"tfsynth.overrides.json": `{"a": {"locals.a.` + path + `": 2}}`,
 		})
 		if strings.Contains(r.Said(), "is not an array, so this creates the key") != warns {
 			t.Errorf("%s: said %q", path, r.Said())

@@ -36,7 +36,8 @@ func (d Draft) included(p *project.Project, roster project.Roster, report func(*
 			other, repeated := byName[file.Name]
 			switch {
 			case !repeated:
-				byName[file.Name], all = file, append(all, file)
+				byName[file.Name] = file
+				all = append(all, file)
 				errs = append(errs, diag.Locate(include.Where, d.checkIncluded(p, file)))
 			case other.Source != file.Source && (other.Kind != filetree.Folder || file.Kind != filetree.Folder):
 				errs = append(errs, diag.Errorf(include.Where, "%s and %s would both be %s in stack %s",
@@ -69,8 +70,10 @@ func Unclaimed(p *project.Project, roster project.Roster, tofu bool) map[project
 // listIncluded names a file or a folder by its own name, and what a glob finds by the path after its last fixed folder.
 func listIncluded(p *project.Project, include project.Include, report func(*diag.Diagnostic)) ([]stack.File, error) {
 	output := p.Path(p.Output)
-	skip, source := stack.NeverCopied(output), p.Path(include.Path)
-	base, names := filepath.Dir(source), []string{filepath.Base(source)}
+	skip := stack.NeverCopied(output)
+	source := p.Path(include.Path)
+	base := filepath.Dir(source)
+	names := []string{filepath.Base(source)}
 	if !fsutil.Exists(source) {
 		fixed, pattern := doublestar.SplitPattern(path.Clean(filepath.ToSlash(include.Path)))
 		var err error
@@ -85,7 +88,8 @@ func listIncluded(p *project.Project, include project.Include, report func(*diag
 	}
 	switch {
 	case len(names) == 0:
-		return nil, diag.Errorf(include.Where, "%q matches no file", include.Path).WithFix("give a path or a glob from the folder of %s", project.FileName)
+		return nil, diag.Errorf(include.Where, "%q matches no file", include.Path).
+			WithFix("give a path or a glob from the folder of %s", project.FileName)
 	case fsutil.Contains(output, source) && output != p.Dir || skip(names[0], source):
 		return nil, diag.Errorf(include.Where, "%s cannot be included: it is output, state or the engine's own", include.Path)
 	}
@@ -99,8 +103,11 @@ func (d Draft) checkIncluded(p *project.Project, file stack.File) error {
 	switch {
 	case file.Source == d.Source:
 		return diag.Errorf("", "%s is the file of stack %s itself", label, d.Name).WithFix("narrow the glob")
-	case file.Name == protocol.StackFile || file.Name == protocol.VersionsFile && d.Placement == project.InFile || taken && own.Kind != filetree.Folder:
-		return diag.Errorf("", "%s cannot be included in stack %s, which has a %s of its own", label, d.Name, file.Name).WithFix("rename it")
+	case file.Name == protocol.StackFile,
+		file.Name == protocol.VersionsFile && d.Placement == project.InFile,
+		taken && own.Kind != filetree.Folder:
+		return diag.Errorf("", "%s cannot be included in stack %s, which has a %s of its own", label, d.Name, file.Name).
+			WithFix("rename it")
 	case file.Kind == filetree.File && tfconfig.IsConfiguration(file.Name):
 		return textfile.CheckForEngine(file.Source, label)
 	}
@@ -115,7 +122,8 @@ func (d Draft) warnOfUnread(p *project.Project, report func(*diag.Diagnostic)) {
 	for _, file := range d.Included {
 		if strings.Contains(file.Name, "/") && tfconfig.IsConfiguration(file.Name) {
 			label := fsutil.Show(p.Dir, filepath.Dir(file.Source))
-			report(diag.Warningf(label, "is included in stack %s as the folder %s, where the engine reads no Terraform files", d.Name, path.Dir(file.Name)).
+			const message = "is included in stack %s as the folder %s, where the engine reads no Terraform files"
+			report(diag.Warningf(label, message, d.Name, path.Dir(file.Name)).
 				WithFix("include %q instead", label+"/*"))
 			return
 		}

@@ -31,7 +31,8 @@ func Override(drafts []Draft, p *project.Project, groups []project.OverrideGroup
 	for _, group := range groups {
 		matched := glob.Filter(group.Pattern, names)
 		if len(matched) == 0 {
-			errs = append(errs, diag.Errorf(group.Where, "no stack matches %q", group.Pattern).WithFix("%s", diag.Choices(group.Pattern, names)))
+			errs = append(errs, diag.Errorf(group.Where, "no stack matches %q", group.Pattern).
+				WithFix("%s", diag.Choices(group.Pattern, names)))
 			continue
 		}
 		for _, entry := range group.Entries {
@@ -81,7 +82,8 @@ func (d Draft) overridden(p *project.Project, outcomes []*outcome) (Draft, error
 		if misses[i] != nil {
 			o.misses = append(o.misses, misses[i])
 		} else {
-			o.applied, d.Overrides = true, append(d.Overrides, o.entry)
+			o.applied = true
+			d.Overrides = append(d.Overrides, o.entry)
 		}
 	}
 	d.Doc = jsondoc.FromValid(result)
@@ -100,7 +102,8 @@ func (d Draft) warnOfNumberKeys(report func(*diag.Diagnostic)) {
 	for _, entry := range d.Overrides {
 		for _, i := range entry.Path.BareNumbers() {
 			if keys := entry.Path.Keys()[:i+1]; d.Doc.GainedKey(d.FromApp.Doc, keys) {
-				report(diag.Warningf(entry.Where, "%s is not an array, so this creates the key %q in it", overrides.PathOf(keys[:i]...), keys[i]).
+				const message = "%s is not an array, so this creates the key %q in it"
+				report(diag.Warningf(entry.Where, message, overrides.PathOf(keys[:i]...), keys[i]).
 					WithFix("for a list, set the whole array; for a key, write [%q]", keys[i]))
 			}
 		}

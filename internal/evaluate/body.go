@@ -17,7 +17,8 @@ const dynamic = "dynamic"
 
 // body returns a block's arguments and nested blocks with their values, and with the blocks that each dynamic one stands for.
 func (s *scope) body(body *jsondoc.Node, bound names, meta []string) (*jsondoc.Node, map[string]Origin) {
-	evaluated, origins := jsondoc.NewObject(), map[string]Origin{}
+	evaluated := jsondoc.NewObject()
+	origins := map[string]Origin{}
 	for key, member := range body.Members() {
 		if key != grammar.Comment && !slices.Contains(meta, key) && !isDynamic(key, member) {
 			member, origins[key] = s.member(member, bound)
@@ -74,7 +75,8 @@ func (s *scope) member(n *jsondoc.Node, bound names) (evaluated *jsondoc.Node, o
 
 // generate adds to a body the blocks of one dynamic block. One whose items are unknown stays dynamic.
 func (s *scope) generate(body *jsondoc.Node, name string, generator *jsondoc.Node, bound names) Origin {
-	over, iterator := s.node(generator.Get(grammar.ForEach), bound), cmp.Or(generator.Get("iterator").Str(), name)
+	over := s.node(generator.Get(grammar.ForEach), bound)
+	iterator := cmp.Or(generator.Get("iterator").Str(), name)
 	origin := over.origin
 	var blocks []*jsondoc.Node
 	for _, pair := range pairsOf(over) {

@@ -33,25 +33,27 @@ func moduleOf(members string) *evaluate.Module {
 
 func TestInstances(t *testing.T) {
 	for body, want := range map[string]string{
-		`"a": "plain", "b": "${x_y.z.id}", "c": "${var.required}"`:                      "",
-		`"a": "${var.text}", "depends_on": ["x_y.z"]`:                                   `{"a":"$${a}"}/1`,
-		`"a": ["${var.size + 1}", "${var.none}", "${local.loop}"]`:                      `{"a":[3,null,?]}/1`,
-		`"a": "${local.loud}-${var.kept}"`:                                              `{"a":"G-default"}/3`,
-		`"a": {"${var.key}": 1}`:                                                        `{"a":{"k":1}}/5`,
-		`"a": "${[try(base64encode(var.text), 1), try(var.none.x, 2)]}"`:                `{"a":[?,2]}/9`,
-		`"a": "${[anytrue([false, var.size > 1]), alltrue([]), sum([var.size, 1])]}"`:   `{"a":[true,true,3]}/1`,
-		`"count": "${fileexists(var.text) ? 1 : 0}", "a": "${var.size}"`:                "",
-		`"for_each": "${fileset(var.text, \"*\")}", "a": "${var.size}"`:                 "",
-		`"a": "${[coalesce(var.none, \"\", 1), lookup(var.rules, \"z\", null)]}"`:       `{"a":[1,null]}/1`,
-		`"a": "${[length(var.text), length(var.rules), length(var.rules.a)]}"`:          `{"a":[4,3,1]}/1`,
-		`"count": "${var.none == null ? 0 : 1}", "a": "${var.size}"`:                    "",
-		`"lifecycle": {"enabled": "${var.size > 2}"}, "a": "${var.size}"`:               "",
-		`"count": "${var.required}", "a": "${var.size}", "b": "${count.index}"`:         `{"a":2,"b":?}/1`,
-		`"count": "${var.size}", "a": "${count.index}"`:                                 `{"a":0}/1 {"a":1}/1`,
-		`"for_each": "${var.rules}", "a": "${each.value.port}"`:                         `{"a":80}/1 {"a":443}/1`,
-		`"a": {"dynamic": "${var.size}"}`:                                               `{"a":{"dynamic":2}}/1`,
-		`"dynamic": {"a": {"for_each": "${var.rules}", "content": {"k": "${a.key}"}}}`:  `{"a":[{"k":"a"},{"k":"b"},{"k":"c"}]}/1`,
-		`"b": "${var.size}", "dynamic": {"a": {"for_each": "${x_y.z}", "content": {}}}`: `{"b":2,"dynamic":{"a":{"content":{},"for_each":?}}}/0`,
+		`"a": "plain", "b": "${x_y.z.id}", "c": "${var.required}"`:                     "",
+		`"a": "${var.text}", "depends_on": ["x_y.z"]`:                                  `{"a":"$${a}"}/1`,
+		`"a": ["${var.size + 1}", "${var.none}", "${local.loop}"]`:                     `{"a":[3,null,?]}/1`,
+		`"a": "${local.loud}-${var.kept}"`:                                             `{"a":"G-default"}/3`,
+		`"a": {"${var.key}": 1}`:                                                       `{"a":{"k":1}}/5`,
+		`"a": "${[try(base64encode(var.text), 1), try(var.none.x, 2)]}"`:               `{"a":[?,2]}/9`,
+		`"a": "${[anytrue([false, var.size > 1]), alltrue([]), sum([var.size, 1])]}"`:  `{"a":[true,true,3]}/1`,
+		`"count": "${fileexists(var.text) ? 1 : 0}", "a": "${var.size}"`:               "",
+		`"for_each": "${fileset(var.text, \"*\")}", "a": "${var.size}"`:                "",
+		`"a": "${[coalesce(var.none, \"\", 1), lookup(var.rules, \"z\", null)]}"`:      `{"a":[1,null]}/1`,
+		`"a": "${[length(var.text), length(var.rules), length(var.rules.a)]}"`:         `{"a":[4,3,1]}/1`,
+		`"count": "${var.none == null ? 0 : 1}", "a": "${var.size}"`:                   "",
+		`"lifecycle": {"enabled": "${var.size > 2}"}, "a": "${var.size}"`:              "",
+		`"count": "${var.required}", "a": "${var.size}", "b": "${count.index}"`:        `{"a":2,"b":?}/1`,
+		`"count": "${var.size}", "a": "${count.index}"`:                                `{"a":0}/1 {"a":1}/1`,
+		`"for_each": "${var.rules}", "a": "${each.value.port}"`:                        `{"a":80}/1 {"a":443}/1`,
+		`"a": {"dynamic": "${var.size}"}`:                                              `{"a":{"dynamic":2}}/1`,
+		`"dynamic": {"a": {"for_each": "${var.rules}", "content": {"k": "${a.key}"}}}`: `{"a":[{"k":"a"},{"k":"b"},{"k":"c"}]}/1`,
+
+		`"b": "${var.size}", "dynamic": {"a": {"for_each": "${x_y.z}", "content": {}}}`: `{"b":2,` +
+			`"dynamic":{"a":{"content":{},"for_each":?}}}/0`,
 	} {
 		if got := describe(t, moduleOf(variables+`, "resource": {"x_y": {"it": {`+body+`}}}`)); got != want {
 			t.Errorf("%s:\ngot  %s\nwant %s", body, got, want)
@@ -60,7 +62,8 @@ func TestInstances(t *testing.T) {
 }
 
 func TestValuesPassThroughModules(t *testing.T) {
-	child := moduleOf(`"variable": {"in": {"default": "its own"}}, "resource": {"x_y": {"it": {"a": "${var.in}"}}}, "output": {"out": {"value": "${var.in}!"}}`)
+	child := moduleOf(`"variable": {"in": {"default": "its own"}},
+		"resource": {"x_y": {"it": {"a": "${var.in}"}}}, "output": {"out": {"value": "${var.in}!"}}`)
 	root := moduleOf(variables + `, "module": {
 		"bare": {}, "off": {"count": 0, "in": "off"}, "given": {"in": "${var.given}"}, "chained": {"in": "${module.bare.out}"},
 		"many": {"for_each": {"x": 1}, "in": "${each.key}"}, "circle": {"in": "${module.circle.out}"}}`)

@@ -41,12 +41,14 @@ var unknownFunction = untyped(func([]cty.Value) (cty.Value, error) { return cty.
 
 // functionsIn makes each other function unknown. As an error it would have try go on to the wrong value.
 func functionsIn(expr hclsyntax.Expression) (called map[string]function.Function, hasAll bool) {
-	called, hasAll = map[string]function.Function{}, true
+	called = map[string]function.Function{}
+	hasAll = true
 	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
 		if call, isCall := node.(*hclsyntax.FunctionCallExpr); isCall {
 			f, exists := functions[call.Name]
 			if !exists {
-				f, hasAll = unknownFunction, false
+				f = unknownFunction
+				hasAll = false
 			}
 			called[call.Name] = f
 		}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -116,8 +117,10 @@ func (w *walk) block(s *scope, path []string, body *jsondoc.Node) {
 	for _, bound := range s.repetitions(body) {
 		instance := Instance{Module: s.module, Path: path, Provider: grammar.ProviderOf(path[1], body.Get("provider").Str())}
 		instance.Body, instance.Origins = s.body(body, bound, grammar.Of(path[0]).Meta)
-		hasVariable := slices.ContainsFunc(slices.Collect(maps.Values(instance.Origins)), func(o Origin) bool { return o&FromVariable != 0 })
-		if hasVariable && w.isNew(visit{s.module, path[0] + " " + path[1] + " " + path[2], string(instance.Body.Compact())}) {
+		hasVariable := slices.ContainsFunc(slices.Collect(maps.Values(instance.Origins)), func(o Origin) bool {
+			return o&FromVariable != 0
+		})
+		if hasVariable && w.isNew(visit{module: s.module, block: strings.Join(path, " "), content: string(instance.Body.Compact())}) {
 			w.found = append(w.found, instance)
 		}
 	}

@@ -78,7 +78,8 @@ func (s *scope) node(n *jsondoc.Node, bound names) (result value) {
 	case n.Is(jsondoc.Object):
 		members := map[string]cty.Value{}
 		for text, member := range n.Members() {
-			key, v := s.template(text, bound), s.node(member, bound)
+			key := s.template(text, bound)
+			v := s.node(member, bound)
 			if !key.IsKnown() || key.IsNull() || key.Type() != cty.String {
 				return unknown
 			}
@@ -196,11 +197,13 @@ func TypeOf(variable *jsondoc.Node) hcl.Expression {
 
 // outputs are those of a call that is not repeated.
 func (s *scope) outputs(name string) (result value) {
-	child, call := s.module.Calls[name], s.module.Doc.Get(grammar.Module, name)
+	child := s.module.Calls[name]
+	call := s.module.Doc.Get(grammar.Module, name)
 	if child == nil || call.Get(grammar.Count) != nil || call.Get(grammar.ForEach) != nil || s.walk.modules > mostModules {
 		return unknown
 	}
-	inside, outputs := s.called(child, call, nil), map[string]cty.Value{}
+	inside := s.called(child, call, nil)
+	outputs := map[string]cty.Value{}
 	for name, output := range child.Doc.Get(grammar.Output).Members() {
 		v := inside.node(output.Get("value"), nil)
 		if output.Get("sensitive") != nil {

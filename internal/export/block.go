@@ -19,10 +19,14 @@ var (
 	// metaFirst are the arguments that stand first, in a paragraph of their own, in the kinds of block that have them.
 	ofElements = []string{grammar.Count, grammar.ForEach, "provider", grammar.DependsOn}
 	metaFirst  = map[string][]string{
-		grammar.Resource: ofElements, grammar.Data: ofElements, grammar.Ephemeral: ofElements, grammar.Action: ofElements, grammar.Import: ofElements,
-		grammar.Module:   {"source", "version", grammar.Count, grammar.ForEach, "providers", grammar.DependsOn},
-		grammar.Provider: {grammar.Alias, grammar.ForEach},
-		grammar.Dynamic:  {grammar.ForEach, grammar.Iterator, "labels"},
+		grammar.Resource:  ofElements,
+		grammar.Data:      ofElements,
+		grammar.Ephemeral: ofElements,
+		grammar.Action:    ofElements,
+		grammar.Import:    ofElements,
+		grammar.Module:    {"source", "version", grammar.Count, grammar.ForEach, "providers", grammar.DependsOn},
+		grammar.Provider:  {grammar.Alias, grammar.ForEach},
+		grammar.Dynamic:   {grammar.ForEach, grammar.Iterator, "labels"},
 	}
 	// leading are the other arguments that people put before the rest.
 	leading  = []string{"name", "description", "type", "default", "value", "from", "to", "condition"}
@@ -118,7 +122,8 @@ func argumentsOf(b *config.Block, depth int) (arguments []argument) {
 		a := argument{Argument: given, source: given.Value.SourceAt(depth), group: short}
 		switch rank := slices.Index(metaFirst[b.Type], a.Name); {
 		case rank >= 0 && (depth == 1 || b.IsDynamic() || b.Type == grammar.Data):
-			a.group, a.rank = meta, rank
+			a.group = meta
+			a.rank = rank
 		case strings.Contains(a.source, "\n"):
 			a.group = long
 		}

@@ -102,13 +102,21 @@ func (t Target) Render(ctx context.Context, s Stack, report func(*diag.Diagnosti
 	f := Folder{stack: s.Name, reader: config.NewReader(s.Tofu, s.Schemas)}
 	dir := t.Folder(s.Name)
 	if s.Kind == stack.Plain && filepath.Dir(s.Source) == dir && tfconfig.IsConfiguration(s.Source) {
-		return f, diag.Errorf(s.Label, "lies where stack %s is exported to, so the engine would read both", s.Name).WithFix("choose another folder for --to")
+		return f, diag.Errorf(s.Label, "lies where stack %s is exported to, so the engine would read both", s.Name).
+			WithFix("choose another folder for --to")
 	}
 	blocks, err := s.read(f.reader)
 	if err != nil {
 		return f, err
 	}
-	m := relocate.Move{From: fsutil.Resolved(s.Folder), To: dir, Project: t.project.Dir, HidesProject: true, Places: s.Places, Report: report}
+	m := relocate.Move{
+		From:         fsutil.Resolved(s.Folder),
+		To:           dir,
+		Project:      t.project.Dir,
+		HidesProject: true,
+		Places:       s.Places,
+		Report:       report,
+	}
 	m.IsModule = s.IsModule()
 	blocks, overriding, err := s.move(m, blocks)
 	if err != nil {
@@ -159,7 +167,8 @@ func (t Target) Render(ctx context.Context, s Stack, report func(*diag.Diagnosti
 	}
 	links, err := t.variableLinks(ctx, s)
 	if len(links) > 0 {
-		f.copies, f.texts[linksFile] = append(f.copies, links...), requiring(links)
+		f.copies = append(f.copies, links...)
+		f.texts[linksFile] = requiring(links)
 	}
 	return f, err
 }
@@ -193,7 +202,8 @@ func (s Stack) copies(texts map[string][]byte, report func(*diag.Diagnostic)) ([
 	for i, file := range files {
 		if texts[file.Name] != nil {
 			files[i].Name = "included_" + file.Name
-			report(diag.Notef("stack "+s.Name, "your %s is exported as %s, since the export has a file of that name", file.Name, files[i].Name))
+			const message = "your %s is exported as %s, since the export has a file of that name"
+			report(diag.Notef("stack "+s.Name, message, file.Name, files[i].Name))
 		}
 	}
 	return files, nil

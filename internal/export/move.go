@@ -45,12 +45,14 @@ func (s Stack) move(m relocate.Move, blocks []*config.Block) (all []*config.Bloc
 	}
 	for _, call := range s.Set.Beside.Calls {
 		if source := call.Source.Source; isOutside(source) && fsutil.Abs(m.From, source) != fsutil.Abs(m.To, source) {
-			errs = append(errs, diag.Errorf(call.Where, "module %s lies outside the stack's folder, so a copy of this file would not find it", call.Name).
+			const message = "module %s lies outside the stack's folder, so a copy of this file would not find it"
+			errs = append(errs, diag.Errorf(call.Where, message, call.Name).
 				WithFix(`list the module's folder under "include" and name the copy, or export to a folder that is as deep as the stack's`))
 		}
 	}
 	if s.IsModule() && !fsutil.Contains(m.To, m.Project) && s.mentions(m.Project+"/") {
-		m.Report(diag.Warningf(s.Where(nil), "the module refers to a path in the project, which its callers will not have").WithFix("make the file an asset"))
+		m.Report(diag.Warningf(s.Where(nil), "the module refers to a path in the project, which its callers will not have").
+			WithFix("make the file an asset"))
 	}
 	if !s.IsModule() && s.Place.Type == state.Local {
 		blocks, overriding, err = s.keepState(m, blocks)
@@ -70,13 +72,16 @@ func (s Stack) keepState(m relocate.Move, blocks []*config.Block) (all []*config
 	}
 	settings := &config.Block{Type: grammar.Terraform, Blocks: []*config.Block{backend}}
 	for _, b := range config.OfType(blocks, grammar.Terraform) {
-		b.Blocks = slices.DeleteFunc(b.Blocks, func(nested *config.Block) bool { return nested.Type == grammar.Backend || nested.Type == grammar.Cloud })
+		b.Blocks = slices.DeleteFunc(b.Blocks, func(nested *config.Block) bool {
+			return nested.Type == grammar.Backend || nested.Type == grammar.Cloud
+		})
 	}
 	switch theirs := s.Set.Beside.Backends; {
 	case len(theirs) == 0:
 		return append(blocks, settings), nil, nil
 	case theirs[0].Replaces:
-		return nil, nil, diag.Errorf(theirs[0].Origin.Where, "a copy of this local backend would lead to another state").WithFix("move it out of the override file")
+		return nil, nil, diag.Errorf(theirs[0].Origin.Where, "a copy of this local backend would lead to another state").
+			WithFix("move it out of the override file")
 	}
 	return blocks, settings, nil
 }

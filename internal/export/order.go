@@ -21,7 +21,8 @@ func fromTheTop(blocks []*config.Block) []*config.Block {
 	var named []*config.Block
 	for _, kind := range []string{grammar.Data, grammar.Ephemeral, grammar.Resource, grammar.Module, grammar.Action} {
 		for _, b := range config.OfType(blocks, kind) {
-			named, o.byAddress[b.Address()] = append(named, b), b
+			named = append(named, b)
+			o.byAddress[b.Address()] = b
 		}
 	}
 	standsAlone := map[*config.Block]bool{}
@@ -59,7 +60,9 @@ func (o *ordering) needs(b *config.Block) (needed []*config.Block) {
 func (o *ordering) needsOnlyLocals(b *config.Block, known map[*config.Block]bool) bool {
 	if _, seen := known[b]; !seen {
 		known[b] = false // until it is known, which ends a cycle
-		known[b] = b.Type == grammar.Locals && !slices.ContainsFunc(o.needs(b), func(other *config.Block) bool { return !o.needsOnlyLocals(other, known) })
+		known[b] = b.Type == grammar.Locals && !slices.ContainsFunc(o.needs(b), func(other *config.Block) bool {
+			return !o.needsOnlyLocals(other, known)
+		})
 	}
 	return known[b]
 }

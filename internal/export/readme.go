@@ -60,7 +60,11 @@ func requirements(blocks []*config.Block) (rows [][]string) {
 				for _, alias := range cmp.Or(entry.Value.Member("configuration_aliases"), &expr.Node{}).Items {
 					name += ", " + markdown.Code(alias.Source())
 				}
-				rows = append(rows, []string{name, markdown.Code(entry.Value.Member("source").Str()), markdown.Code(entry.Value.Member("version").Str())})
+				rows = append(rows, []string{
+					name,
+					markdown.Code(entry.Value.Member("source").Str()),
+					markdown.Code(entry.Value.Member("version").Str()),
+				})
 			}
 		}
 	}
@@ -119,7 +123,8 @@ func withSection(label string, original []byte, title, section string) ([]byte, 
 	for i, line := range lines {
 		for _, marker := range []string{beginMarker, endMarker} {
 			if strings.EqualFold(strings.Join(strings.Fields(line), ""), strings.ReplaceAll(marker, " ", "")) {
-				markers, at = append(markers, marker), append(at, i)
+				markers = append(markers, marker)
+				at = append(at, i)
 			}
 		}
 	}

@@ -29,7 +29,8 @@ const linkPrefix = "zz_"
 // variableLinks returns links to the variable files that a run of tfsynth gives a stack, if the engine would otherwise plan with
 // a default in place of one of their values. No value is copied, since any may be a secret.
 func (t Target) variableLinks(ctx context.Context, s Stack) ([]stack.File, error) {
-	dir, defaults := t.Folder(s.Name), s.defaults()
+	dir := t.Folder(s.Name)
+	defaults := s.defaults()
 	own, err := namesSetIn(dir)
 	errs := []error{err}
 	inOutput := slices.DeleteFunc(variables.Automatic(s.Folder), func(f config.File) bool { return !slices.Contains(s.DataFiles, f.Name) })
@@ -97,7 +98,8 @@ func linkName(file string, isInOutput bool) string {
 	stem, isAuto := strings.CutSuffix(strings.TrimSuffix(stem, ".tfvars"), ".auto")
 	rank, ending := 1, ".auto.tfvars"
 	if isJSON {
-		rank, ending = 2, ".auto.tfvars.json"
+		rank = 2
+		ending = ".auto.tfvars.json"
 	}
 	if isAuto {
 		rank += 2

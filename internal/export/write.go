@@ -54,7 +54,8 @@ func Write(blocks []*config.Block, reader *config.Reader, hasVersionsFile bool) 
 		if files[p.file] == nil {
 			files[p.file] = []byte(header)
 		}
-		files[p.file], errs = append(files[p.file], p.text...), append(errs, p.err)
+		files[p.file] = append(files[p.file], p.text...)
+		errs = append(errs, p.err)
 	}
 	return files, errors.Join(errs...)
 }

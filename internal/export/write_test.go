@@ -59,7 +59,11 @@ func noSchemas() *config.Reader {
 
 func TestWriteRefusesTextThatMeansSomethingElse(t *testing.T) {
 	for _, name := range []string{"1 + 2", "a b"} { // no parser would give such a name
-		b := &config.Block{Type: "output", Labels: []string{"o"}, Arguments: []config.Argument{{Name: "value", Value: expr.Of(expr.Name, name)}}}
+		b := &config.Block{
+			Type:      "output",
+			Labels:    []string{"o"},
+			Arguments: []config.Argument{{Name: "value", Value: expr.Of(expr.Name, name)}},
+		}
 		if _, err := Write([]*config.Block{b}, noSchemas(), true); err == nil || !strings.Contains(err.Error(), "output.o") {
 			t.Errorf("%s: got %v", name, err)
 		}
@@ -69,9 +73,16 @@ func TestWriteRefusesTextThatMeansSomethingElse(t *testing.T) {
 var scope = &hcl.EvalContext{
 	Variables: map[string]cty.Value{
 		"s": cty.StringVal("text"), "n": cty.NumberIntVal(7), "b": cty.True,
-		"l": cty.ListVal([]cty.Value{cty.ObjectVal(map[string]cty.Value{"a": cty.ListVal([]cty.Value{cty.NumberIntVal(1), cty.NumberIntVal(2)})})}),
+		"l": cty.ListVal([]cty.Value{
+			cty.ObjectVal(map[string]cty.Value{"a": cty.ListVal([]cty.Value{cty.NumberIntVal(1), cty.NumberIntVal(2)})}),
+		}),
 	},
-	Functions: map[string]function.Function{"jsonencode": stdlib.JSONEncodeFunc, "max": stdlib.MaxFunc, "concat": stdlib.ConcatFunc, "length": stdlib.LengthFunc},
+	Functions: map[string]function.Function{
+		"jsonencode": stdlib.JSONEncodeFunc,
+		"max":        stdlib.MaxFunc,
+		"concat":     stdlib.ConcatFunc,
+		"length":     stdlib.LengthFunc,
+	},
 }
 
 // checkExport has HCL's own evaluator say what a JSON value means, before and after. It reports whether it has a value at all.
@@ -107,8 +118,15 @@ func checkExport(t *testing.T, value string) bool {
 
 func FuzzExport(f *testing.F) {
 	for _, seed := range []string{
-		`"a\nb\n"`, `"C:\\temp\\new"`, `"$${a} %%{b} ${\"$\"}${s}"`, `{"${s}": [1.50, -0, 1e3, null], "for": "%{ if b }x%{ else }${n}%{ endif }"}`,
-		`"${l[*].a[0]}"`, `"${l.*.a[0]}"`, `"${{for k, v in l : k => v.a... if !b}}"`, `"%{ for v in l ~}\n ${v.a[0]}\n%{ endfor }\n"`, `"${-(n - 1) * 2 > 3 == b ? max([1]...) : 2}"`,
+		`"a\nb\n"`,
+		`"C:\\temp\\new"`,
+		`"$${a} %%{b} ${\"$\"}${s}"`,
+		`{"${s}": [1.50, -0, 1e3, null], "for": "%{ if b }x%{ else }${n}%{ endif }"}`,
+		`"${l[*].a[0]}"`,
+		`"${l.*.a[0]}"`,
+		`"${{for k, v in l : k => v.a... if !b}}"`,
+		`"%{ for v in l ~}\n ${v.a[0]}\n%{ endfor }\n"`,
+		`"${-(n - 1) * 2 > 3 == b ? max([1]...) : 2}"`,
 	} {
 		f.Add(seed)
 	}
@@ -122,9 +140,25 @@ var forms = map[byte][]string{
 	'N': {"n", "1", "-2", "0.5", "N - N", "N * N", "(N + N)", "-N", "(B ? N : N)", "max(N, N)", "max(L...)", "length(L)", "l[0].a.1"},
 	'B': {"b", "false", "!B", "(B || B)", "B && B", "N < N", "(S == S)", "(B == B)"},
 	'L': {"l[0].a", "[N, N, N]", "l[*].a[0]", "l.*.a[0]", "(l[*].a)[0]", "[for i, v in L : v + i + N if B || i == 0]", "concat(L, L)"},
-	'S': {"s", `"T"`, `"TT${N}T"`, `"${S}T"`, `"%{ if B }T%{ else }T${S}%{ endif }"`, `"T%{ for v in L ~} ${v}T%{ endfor }"`, `"T\nT\nT\n"`, `"T\n${S}\n"`, "jsonencode(O)"},
+	'S': {
+		"s",
+		`"T"`,
+		`"TT${N}T"`,
+		`"${S}T"`,
+		`"%{ if B }T%{ else }T${S}%{ endif }"`,
+		`"T%{ for v in L ~} ${v}T%{ endfor }"`,
+		`"T\nT\nT\n"`,
+		`"T\n${S}\n"`,
+		"jsonencode(O)",
+	},
 	'O': {"{}", "{ a = S, for = N }", "{ (S) = O }", `{ "x${N}" = L, b = [O, O] }`, "{ for v in L : S => N... }"},
-	'T': {"", " ", "  a", "$${", "%%{", `\u0024`, `\u0025`, "{", `\\`, `\"`, `\r`, `\t`, `\n`, "é", `\u0301`, `\u0045\u004f\u0054`, `\u00a0`, "#", "~"},
+	'T': {
+		"", " ", "  a", "$${",
+		"%%{", `\u0024`, `\u0025`, "{",
+		`\\`, `\"`, `\r`, `\t`,
+		`\n`, "é", `\u0301`, `\u0045\u004f\u0054`,
+		`\u00a0`, "#", "~",
+	},
 }
 
 func (g generator) make(kind byte, depth int) string {
@@ -144,7 +178,8 @@ func (g generator) make(kind byte, depth int) string {
 }
 
 func TestRandomExpressionsKeepTheirValue(t *testing.T) {
-	g, valued := generator{rand.New(rand.NewPCG(16, 16))}, 0
+	g := generator{rand.New(rand.NewPCG(16, 16))}
+	valued := 0
 	const tries = 3000
 	for i := range tries {
 		source := g.make(slices.Concat([]byte("NBLO"), []byte("SSSS"))[i%8], 1+i%5)

@@ -137,9 +137,11 @@ func (n *Node) Runs() (runs []*Node) {
 	for pair := range slices.Chunk(n.Items, 2) {
 		fixed := pair[0].Kind == Text || pair[0].Kind == Path
 		if seen == nil || !fixed || seen[pair[0].Text] {
-			runs, seen = append(runs, &Node{Kind: Object, Line: pair[0].Line}), map[string]bool{}
+			runs = append(runs, &Node{Kind: Object, Line: pair[0].Line})
+			seen = map[string]bool{}
 		}
-		runs[len(runs)-1].Items, seen[pair[0].Text] = append(runs[len(runs)-1].Items, pair...), true
+		runs[len(runs)-1].Items = append(runs[len(runs)-1].Items, pair...)
+		seen[pair[0].Text] = true
 		if !fixed {
 			seen = nil
 		}

@@ -21,7 +21,8 @@ func ParseTemplate(text string) (*Node, error) {
 	if !grammar.HasTemplate(text) {
 		return String(text), nil
 	}
-	if m := onlyReference.FindStringSubmatch(text); m != nil && len(text) < 1000 && !slices.Contains([]string{"true", "false", "null"}, m[1]) {
+	m := onlyReference.FindStringSubmatch(text)
+	if m != nil && len(text) < 1000 && !slices.Contains([]string{"true", "false", "null"}, m[1]) {
 		n := Of(Name, m[1])
 		for name := range strings.SplitSeq(m[2][1:], ".") {
 			n = Of(Attribute, name, n)
@@ -102,9 +103,21 @@ func (c *converter) node(e hclsyntax.Expression) *Node {
 }
 
 var operators = map[*hclsyntax.Operation]string{
-	hclsyntax.OpLogicalOr: "||", hclsyntax.OpLogicalAnd: "&&", hclsyntax.OpLogicalNot: "!", hclsyntax.OpEqual: "==", hclsyntax.OpNotEqual: "!=",
-	hclsyntax.OpGreaterThan: ">", hclsyntax.OpGreaterThanOrEqual: ">=", hclsyntax.OpLessThan: "<", hclsyntax.OpLessThanOrEqual: "<=",
-	hclsyntax.OpAdd: "+", hclsyntax.OpSubtract: "-", hclsyntax.OpMultiply: "*", hclsyntax.OpDivide: "/", hclsyntax.OpModulo: "%", hclsyntax.OpNegate: "-",
+	hclsyntax.OpLogicalOr:          "||",
+	hclsyntax.OpLogicalAnd:         "&&",
+	hclsyntax.OpLogicalNot:         "!",
+	hclsyntax.OpEqual:              "==",
+	hclsyntax.OpNotEqual:           "!=",
+	hclsyntax.OpGreaterThan:        ">",
+	hclsyntax.OpGreaterThanOrEqual: ">=",
+	hclsyntax.OpLessThan:           "<",
+	hclsyntax.OpLessThanOrEqual:    "<=",
+	hclsyntax.OpAdd:                "+",
+	hclsyntax.OpSubtract:           "-",
+	hclsyntax.OpMultiply:           "*",
+	hclsyntax.OpDivide:             "/",
+	hclsyntax.OpModulo:             "%",
+	hclsyntax.OpNegate:             "-",
 }
 
 func (c *converter) convert(e hclsyntax.Expression) *Node {

@@ -32,7 +32,8 @@ func (l layout) value(n *Node) string {
 	if text, ok := l.heredoc(n); ok {
 		return text
 	}
-	if n.Kind == Object && len(n.Items) > 0 || n.Kind == Tuple && slices.ContainsFunc(n.Items, func(item *Node) bool { return item.Kind == Object }) {
+	isObject := func(item *Node) bool { return item.Kind == Object }
+	if n.Kind == Object && len(n.Items) > 0 || n.Kind == Tuple && slices.ContainsFunc(n.Items, isObject) {
 		return l.spell(n)
 	}
 	return l.source(n)
@@ -175,7 +176,22 @@ func (l layout) call(n *Node) string {
 	return l.list(n.Text+"(", n.Items, ")", ",")
 }
 
-var binding = map[string]int{Choice: 0, "||": 1, "&&": 2, "==": 3, "!=": 3, "<": 4, "<=": 4, ">": 4, ">=": 4, "+": 5, "-": 5, "*": 6, "/": 6, "%": 6}
+var binding = map[string]int{
+	Choice: 0,
+	"||":   1,
+	"&&":   2,
+	"==":   3,
+	"!=":   3,
+	"<":    4,
+	"<=":   4,
+	">":    4,
+	">=":   4,
+	"+":    5,
+	"-":    5,
+	"*":    6,
+	"/":    6,
+	"%":    6,
+}
 
 const unary = 7
 
@@ -217,10 +233,16 @@ func (n *Node) loopHeader() string {
 }
 
 func (l layout) loop(n *Node) string {
-	inner, open, end, gap := l.deeper(), "[", "]", ""
+	inner := l.deeper()
+	open := "["
+	end := "]"
+	gap := ""
 	text := n.loopHeader() + inner.operand(n.Items[0], 1) + " : "
 	if n.Items[2] != nil {
-		open, end, gap, text = "{", "}", " ", text+inner.source(n.Items[2])+" => "
+		open = "{"
+		end = "}"
+		gap = " "
+		text = text + inner.source(n.Items[2]) + " => "
 	}
 	text += inner.source(n.Items[1])
 	if n.Flag {
@@ -228,7 +250,9 @@ func (l layout) loop(n *Node) string {
 	}
 	between, before, after := " ", gap, gap
 	if !l.flat {
-		between, before, after = inner.newline(), inner.newline(), l.newline()
+		between = inner.newline()
+		before = inner.newline()
+		after = l.newline()
 	}
 	if n.Items[3] != nil {
 		text += between + "if " + inner.source(n.Items[3])

@@ -46,7 +46,8 @@ type site struct {
 }
 
 func (f *finder) add(ref Ref, at site) {
-	ref.In, ref.Where = at.scope.Instance, at.where
+	ref.In = at.scope.Instance
+	ref.Where = at.where
 	if !f.seen[ref] {
 		f.seen[ref] = true
 		f.refs = append(f.refs, ref)
@@ -67,7 +68,8 @@ func (f *finder) topBlock(in *trace.Instance, b *config.Block) {
 func (f *finder) block(at site, b *config.Block) {
 	for _, a := range b.Arguments {
 		inner := at
-		inner.where, inner.key = a.String(), a.Name
+		inner.where = a.String()
+		inner.key = a.Name
 		switch {
 		case b.Type == grammar.Module && a.Name == "source":
 			continue
@@ -166,7 +168,8 @@ func (f *finder) read(at site, call *expr.Node) {
 		f.add(ref, at)
 		if ref.Function == "templatefile" && len(call.Items) == 2 && f.templates != nil {
 			inner := at
-			inner.scope, inner.use = at.scope.Template(call.Items[1]), Mentioned
+			inner.scope = at.scope.Template(call.Items[1])
+			inner.use = Mentioned
 			for _, file := range f.templates(ref) {
 				f.template(inner, file)
 			}
@@ -187,7 +190,8 @@ func (f *finder) template(at site, file string) {
 
 // Reads returns what the call of a reader may read, and whether that is all: it may also lead elsewhere.
 func Reads(scope *trace.Scope, call *expr.Node) (refs []Ref, complete bool) {
-	function, complete := trace.FunctionOf(call), true
+	function := trace.FunctionOf(call)
+	complete = true
 	if call.Flag {
 		call = spreadOut(call)
 	}
@@ -213,7 +217,8 @@ func Reads(scope *trace.Scope, call *expr.Node) (refs []Ref, complete bool) {
 
 // picking gives a reference the pattern that ends a longer path.
 func (r Ref) picking(whole trace.Path) Ref {
-	r.Pattern, r.IsGiven = strings.TrimPrefix(whole.Name, r.Name+"/"), whole.IsGiven
+	r.Pattern = strings.TrimPrefix(whole.Name, r.Name+"/")
+	r.IsGiven = whole.IsGiven
 	if path.Clean(r.Fixed) == "." && r.Fixed == r.Name && whole.Fixed != whole.Name {
 		r.Fixed = whole.Fixed // the pattern is what varies
 	}

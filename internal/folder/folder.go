@@ -37,14 +37,16 @@ type Folder struct {
 	tofu bool
 }
 
-// Read reads a folder and the modules that it calls, downloading those that are elsewhere. No lock holds them, so one that can move comes anew.
+// Read reads a folder and the modules that it calls, downloading those that are elsewhere.
+// No lock holds them, so one that can move comes anew.
 func Read(ctx context.Context, e *engine.Engine, dir, label string) (*Folder, error) {
 	files := tfconfig.Files(dir, label, e.Tofu)
 	switch {
 	case !fsutil.IsDir(dir):
 		return nil, diag.Errorf(label, "is not a folder").WithFix("give the folder that holds the .tf files")
 	case len(files) == 0:
-		return nil, diag.Errorf(label, "holds no Terraform file that %s reads", e.Name()).WithFix("give the folder that holds the .tf files")
+		return nil, diag.Errorf(label, "holds no Terraform file that %s reads", e.Name()).
+			WithFix("give the folder that holds the .tf files")
 	}
 	f := &Folder{Dir: dir, Label: label, Tree: modtree.New(e, dir, true), Installed: map[string]pinning.Version{}, tofu: e.Tofu}
 	var err error
@@ -54,7 +56,8 @@ func Read(ctx context.Context, e *engine.Engine, dir, label string) (*Folder, er
 	if f.Set, err = require.FromFolder(f.Module.Module, require.UserFile, require.Engine{Tofu: e.Tofu}); err != nil {
 		return nil, err
 	}
-	if f.Lock, err = lock.ReadProviders(filepath.Join(dir, lock.ProviderFile), path.Join(label, lock.ProviderFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	f.Lock, err = lock.ReadProviders(filepath.Join(dir, lock.ProviderFile), path.Join(label, lock.ProviderFile))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	targets := modtree.Targets{}
@@ -66,7 +69,8 @@ func Read(ctx context.Context, e *engine.Engine, dir, label string) (*Folder, er
 		source, _ := addr.ParseModule(call.Source.Source)
 		constraint, _ := pinning.Parse(pinning.Module, call.Version) // the engine says what is wrong with it
 		if v := engine.DataOfHandWritten(dir).ModuleVersion(call.Name, source); source.IsRegistry() && !v.IsZero() && constraint.Allows(v) {
-			f.Installed[call.Name], call.Version = v, v.String()
+			f.Installed[call.Name] = v
+			call.Version = v.String()
 		}
 		targets[call.Name] = modtree.TargetOf(call, dir, label)
 	}
@@ -91,7 +95,10 @@ func (f *Folder) Reread() (*tfconfig.Module, error) {
 func (f *Folder) Resolve(ctx context.Context, e *engine.Engine, registry func() (resolve.Registry, error)) (resolve.Answers, error) {
 	const name = "folder"
 	resolver := resolve.New(e, registry, &project.Project{Dir: f.Dir}, lock.State{Shared: f.Lock.Entries}, nothingInstalled{})
-	solution, err := resolver.Solve(ctx, resolve.Question{Sets: []*require.Set{{Stack: name, Providers: f.Set.Providers}}, Children: children(f.Children.All)})
+	solution, err := resolver.Solve(ctx, resolve.Question{
+		Sets:     []*require.Set{{Stack: name, Providers: f.Set.Providers}},
+		Children: children(f.Children.All),
+	})
 	return solution.Stacks[name], err
 }
 

@@ -42,7 +42,8 @@ func (t *Tree) bundle(target Target, p *project.Project, by caller) (bundle, err
 		return bundle{}, err
 	}
 	below := fsutil.Show(root, target.Dir)
-	b, place := bundle{dir: target.Dir}, below
+	b := bundle{dir: target.Dir}
+	place := below
 	if !mirrors {
 		hash, err := stack.ModuleHash(listing.Named())
 		if err != nil {
@@ -54,7 +55,8 @@ func (t *Tree) bundle(target Target, p *project.Project, by caller) (bundle, err
 		}
 	}
 	b.source = "./" + place
-	if folder := path.Join(place, strings.Repeat("../", depthOf(below))); path.Join(folder, below) == place && (mirrors || isInAsset(folder)) {
+	folder := path.Join(place, strings.Repeat("../", depthOf(below)))
+	if path.Join(folder, below) == place && (mirrors || isInAsset(folder)) {
 		b.files = filetree.Below(folder, listing.Copyable())
 	} else if b.files, err = t.layOut(target, place, p, nil); err != nil {
 		return bundle{}, err

@@ -35,7 +35,7 @@ func (t *Tree) Locate(drafts []draft.Draft, sets []*require.Set, p *project.Proj
 	all := make([]Located, len(drafts))
 	var errs []error
 	for i, d := range drafts {
-		all[i] = Located{d, sets[i], map[string]Target{}}
+		all[i] = Located{Draft: d, Set: sets[i], targets: map[string]Target{}}
 		all[i].Stack = d.Editable(grammar.Module)
 		bodies := maps.Collect(all[i].Doc.Get(grammar.Module).Members())
 		var bundles []bundle
@@ -61,7 +61,8 @@ func (t *Tree) locate(l Located, c require.Call, body *jsondoc.Node, p *project.
 	switch {
 	case c.Swap != nil && c.Swap.Dir != "":
 		dir := filepath.Join(c.Swap.Dir, c.Source.Subdir)
-		target, mustCopy = t.folderTarget(dir, c), l.IsModule()
+		target = t.folderTarget(dir, c)
+		mustCopy = l.IsModule()
 		body.Set("source", jsondoc.NewString(sourceFrom(l.Folder, dir)))
 	case c.Source.IsRegistry():
 		body.Set("source", jsondoc.NewString(c.Source.Source))
@@ -89,7 +90,8 @@ func (t *Tree) locate(l Located, c require.Call, body *jsondoc.Node, p *project.
 func (t *Tree) warnOfUpload(l Located) {
 	for _, b := range slices.Concat(l.Set.Backends, l.Set.Beside.Backends) {
 		if l.Selected && (b.Type == state.Cloud || b.Type == "remote") {
-			t.engine.Log.Report(diag.Warningf(b.Origin.Where, "stack %s refers to local modules outside its folder, but a remote run uploads that folder alone", l.Name).
+			const message = "stack %s refers to local modules outside its folder, but a remote run uploads that folder alone"
+			t.engine.Log.Report(diag.Warningf(b.Origin.Where, message, l.Name).
 				WithFix(`set "localModules": "copy", unless the workspace runs locally or has the stack's folder as its working directory`))
 		}
 	}
@@ -111,7 +113,9 @@ func sourceFrom(folder, dir string) string {
 // findLocal says where a relative source starts: beside the stack's own file, in its output folder, or in the project.
 func (t *Tree) findLocal(d draft.Draft, c require.Call) (target Target, mustCopy bool) {
 	source := strings.ReplaceAll(c.Source.Source, `\`, "/")
-	beside, fromOutput, inProject := fsutil.Abs(filepath.Dir(d.Source), source), fsutil.Abs(d.Folder, source), fsutil.Abs(t.projectDir, source)
+	beside := fsutil.Abs(filepath.Dir(d.Source), source)
+	fromOutput := fsutil.Abs(d.Folder, source)
+	inProject := fsutil.Abs(t.projectDir, source)
 	switch included, isIncluded := t.includedModule(d, c); {
 	case isIncluded && !fsutil.IsDir(inProject) && !fsutil.IsDir(beside):
 		return included, false
@@ -140,7 +144,8 @@ func (t *Tree) includedModule(d draft.Draft, c require.Call) (Target, bool) {
 
 // Originals returns, for the stack's included files and the folders that its calls lead to, how messages call their sources.
 func (l Located) Originals(projectDir string) map[string]string {
-	labels, calls := map[string]string{}, maps.Collect(l.Doc.Get(grammar.Module).Members())
+	labels := map[string]string{}
+	calls := maps.Collect(l.Doc.Get(grammar.Module).Members())
 	for _, file := range l.Included {
 		labels[file.Name] = fsutil.Show(projectDir, file.Source)
 	}
@@ -176,7 +181,8 @@ func (c Children) Modules(ctx context.Context, version func(stack string, call r
 				lists[i][call.Name] = included
 			} else if !call.Computed {
 				target := TargetOf(call, l.Folder, l.FolderLabel)
-				target.Fix = `a source starts in the stack's folder, also in an included file; list the module's folder under "include" to have it there`
+				target.Fix = `a source starts in the stack's folder, also in an included file; ` +
+					`list the module's folder under "include" to have it there`
 				lists[i][call.Name] = target
 			}
 		}
@@ -185,7 +191,9 @@ func (c Children) Modules(ctx context.Context, version func(stack string, call r
 }
 
 // Providers returns what the modules of each stack need.
-func (c Children) Providers(ctx context.Context, version func(stack string, call require.Call) pinning.Version) ([][]require.Provider, error) {
+func (c Children) Providers(
+	ctx context.Context, version func(stack string, call require.Call) pinning.Version,
+) ([][]require.Provider, error) {
 	modules, err := c.Modules(ctx, version)
 	providers := make([][]require.Provider, len(modules))
 	for i := range modules {

@@ -18,13 +18,29 @@ func TestLocate(t *testing.T) {
 	)
 	hash := regexp.MustCompile(`module/\w+`)
 	for name, c := range map[string]struct{ settings, terraform, module, source, copied, said, problem string }{
-		"a copy":                      {source: "./assets/module/HASH", copied: "assets/module/HASH/main.tf"},
-		"a copy with what it calls":   {module: callsOther, source: "./assets/module/HASH/net", copied: "assets/module/HASH/net/main.tf assets/module/HASH/other/main.tf"},
-		"a mirror":                    {settings: `"localModules": "mirror"`, source: "./modules/net", copied: "modules/net/main.tf"},
-		"a reference":                 {settings: reference, module: readsAbove, source: "../../../modules/net"},
-		"a reference in a remote run": {settings: reference, terraform: `"cloud": {}`, source: "../../../modules/net", said: "uploads that folder alone"},
-		"a module has its own copy":   {settings: reference + `, "pinning": {"moduleMode": true}`, source: "./assets/module/HASH", copied: "assets/module/HASH/main.tf"},
-		"a call that leads nowhere":   {module: strings.Replace(callsOther, "../other", "../gone", 1), problem: "modules/gone does not exist"},
+		"a copy": {source: "./assets/module/HASH", copied: "assets/module/HASH/main.tf"},
+		"a copy with what it calls": {
+			module: callsOther,
+			source: "./assets/module/HASH/net",
+			copied: "assets/module/HASH/net/main.tf assets/module/HASH/other/main.tf",
+		},
+		"a mirror":    {settings: `"localModules": "mirror"`, source: "./modules/net", copied: "modules/net/main.tf"},
+		"a reference": {settings: reference, module: readsAbove, source: "../../../modules/net"},
+		"a reference in a remote run": {
+			settings:  reference,
+			terraform: `"cloud": {}`,
+			source:    "../../../modules/net",
+			said:      "uploads that folder alone",
+		},
+		"a module has its own copy": {
+			settings: reference + `, "pinning": {"moduleMode": true}`,
+			source:   "./assets/module/HASH",
+			copied:   "assets/module/HASH/main.tf",
+		},
+		"a call that leads nowhere": {
+			module:  strings.Replace(callsOther, "../other", "../gone", 1),
+			problem: "modules/gone does not exist",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := stagetest.Read(t, c.settings, stagetest.Files{

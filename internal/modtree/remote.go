@@ -75,7 +75,8 @@ func (t *Tree) download(ctx context.Context, pending map[engine.ModuleRef]bool) 
 
 // store moves a download into the cache in one step, so that other runs see all of it or none.
 func (t *Tree) store(ref engine.ModuleRef, download engine.Download) (string, error) {
-	fresh, entry := download.Package+"-entry", t.entry(ref)
+	fresh := download.Package + "-entry"
+	entry := t.entry(ref)
 	if err := cmp.Or(
 		os.Mkdir(fresh, 0o700),
 		os.Rename(download.Package, filepath.Join(fresh, packageFolder)),

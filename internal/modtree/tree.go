@@ -99,7 +99,8 @@ func New(e *engine.Engine, projectDir string, refresh bool) *Tree {
 // Reach returns every module that each list of targets leads to. Those that are not cached are downloaded together.
 func (t *Tree) Reach(ctx context.Context, lists []Targets) ([]Reached, error) {
 	for {
-		reached, pending := make([]Reached, len(lists)), map[engine.ModuleRef]bool{}
+		reached := make([]Reached, len(lists))
+		pending := map[engine.ModuleRef]bool{}
 		var errs []error
 		for i, targets := range lists {
 			w := walk{tree: t, pending: pending, seen: map[string]bool{}}
@@ -133,7 +134,8 @@ func (t *Tree) load(dir string, target Target) (m Module, err error) {
 		return m, nil
 	}
 	if !fsutil.IsDir(dir) {
-		return m, diag.Errorf(target.Where, "the module folder %s does not exist", target.Label).WithFix("%s", cmp.Or(target.Fix, "correct the module's source"))
+		return m, diag.Errorf(target.Where, "the module folder %s does not exist", target.Label).
+			WithFix("%s", cmp.Or(target.Fix, "correct the module's source"))
 	}
 	if m.Module, err = tfconfig.Load(tfconfig.Files(dir, target.Label, t.engine.Tofu)); err != nil {
 		return m, err

@@ -31,7 +31,8 @@ func StrayRules(p *project.Project, sets []*require.Set) (warnings []*diag.Diagn
 		for _, name := range slices.Sorted(maps.Keys(rules)) {
 			if !slices.ContainsFunc(known, func(other string) bool { return strings.EqualFold(other, name) }) {
 				rule := rules[name]
-				warnings = append(warnings, diag.Warningf(rule.Where, "%s names no %s of this project", rule.Key, kind).WithFix("%s", diag.Choices(name, known)))
+				warnings = append(warnings, diag.Warningf(rule.Where, "%s names no %s of this project", rule.Key, kind).
+					WithFix("%s", diag.Choices(name, known)))
 			}
 		}
 	}

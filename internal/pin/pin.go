@@ -89,40 +89,57 @@ func (d *decider) note(note *diag.Diagnostic) { d.Notes = append(d.Notes, note) 
 func (d *decider) indirect(answer resolve.Answer, hasEntry bool) {
 	for _, t := range answer.Indirect {
 		if d.ModuleMode && t.Constraint.HasCeiling() {
-			d.note(diag.Warningf(t.Origin.Where, "%q limits provider %s for every caller of stack %s", t.Constraint, answer.Provider.Short(), d.stack))
+			const message = "%q limits provider %s for every caller of stack %s"
+			d.note(diag.Warningf(t.Origin.Where, message, t.Constraint, answer.Provider.Short(), d.stack))
 		}
 	}
 	if hasEntry {
 		return
 	}
+	name := answer.Provider.Type
+	if len(answer.Names) > 0 {
+		name = answer.Names[0]
+	}
 	d.Indirect = append(d.Indirect, Pin{
-		Name: append(slices.Clip(answer.Names), answer.Provider.Type)[0], Source: answer.Provider.Short().String(), Provider: answer.Provider,
-		Declared: answer.Terms.From(require.ProjectFile).Constraint(), Resolved: answer.Chosen.Version,
-		Rule: "only locked: a child module or a hand-written file uses it", Terms: answer.Terms,
+		Name:     name,
+		Source:   answer.Provider.Short().String(),
+		Provider: answer.Provider,
+		Declared: answer.Terms.From(require.ProjectFile).Constraint(),
+		Resolved: answer.Chosen.Version,
+		Rule:     "only locked: a child module or a hand-written file uses it",
+		Terms:    answer.Terms,
 	})
 }
 
 func (d *decider) provider(p require.Provider, answer resolve.Answer) Pin {
-	rule, what := d.ProviderRule(p.Names()...), "provider "+p.Name
+	rule := d.ProviderRule(p.Names()...)
+	what := "provider " + p.Name
 	if d.Policy != "" {
 		rule = project.Rule{Policy: d.Policy, Key: "--pinning"}
 	}
 	pin := Pin{
-		Name: p.Name, Source: p.Address.Short().String(), Provider: p.Address, Declared: p.Declared.Constraint(), Resolved: answer.Chosen.Version,
-		Terms: slices.Concat(answer.Terms, answer.Outranked),
+		Name:     p.Name,
+		Source:   p.Address.Short().String(),
+		Provider: p.Address,
+		Declared: p.Declared.Constraint(),
+		Resolved: answer.Chosen.Version,
+		Terms:    slices.Concat(answer.Terms, answer.Outranked),
 	}
 	switch {
 	case d.Placement == project.None:
 		pin.Rule = "not written (versions: none)"
 	case p.Forced != nil && p.Forced.Origin.Kind != require.UserFile:
-		pin.Written, pin.Rule = p.Forced.Text, p.Forced.Origin.String()
+		pin.Written = p.Forced.Text
+		pin.Rule = p.Forced.Origin.String()
 		if lifted, changed := d.withoutCeiling(what, p.Forced.Term); changed {
 			pin.Written = lifted
 		}
 	case pin.Resolved.IsZero():
-		pin.Written, pin.Rule = pinning.Write(pinning.PolicyConstraint, pin.Declared, pin.Resolved, d.ModuleMode), "not resolved (dev_overrides)"
+		pin.Written = pinning.Write(pinning.PolicyConstraint, pin.Declared, pin.Resolved, d.ModuleMode)
+		pin.Rule = "not resolved (dev_overrides)"
 	default:
-		pin.Written, pin.Rule = pinning.Write(rule.Policy, pin.Declared, pin.Resolved, d.ModuleMode), rule.String()
+		pin.Written = pinning.Write(rule.Policy, pin.Declared, pin.Resolved, d.ModuleMode)
+		pin.Rule = rule.String()
 		// A policy in the project file is meant for the ranges in that file.
 		meant := rule.Where != "" && len(p.Declared.From(require.InStack)) == 0
 		if !d.ModuleMode && !meant && narrows(pin.Written, pin.Declared) {
@@ -137,7 +154,8 @@ func (d *decider) provider(p require.Provider, answer resolve.Answer) Pin {
 		}
 	}
 	if d.ModuleMode && pin.Resolved.IsPrerelease() {
-		d.note(diag.Warningf(d.Where, "%s %s is a prerelease, so callers of this module must name that version exactly", what, pin.Resolved))
+		const message = "%s %s is a prerelease, so callers of this module must name that version exactly"
+		d.note(diag.Warningf(d.Where, message, what, pin.Resolved))
 	}
 	return pin
 }
@@ -145,7 +163,10 @@ func (d *decider) provider(p require.Provider, answer resolve.Answer) Pin {
 // narrows reports whether a policy has written less than a declared range. Policies only raise the floor, or name one version.
 func narrows(written string, declared pinning.Constraint) bool {
 	c, err := pinning.Parse(pinning.Provider, written)
-	return err == nil && !declared.IsZero() && declared.Exact().IsZero() && (!c.Exact().IsZero() || c.WithoutCeiling() != declared.WithoutCeiling())
+	if err != nil || declared.IsZero() || !declared.Exact().IsZero() {
+		return false
+	}
+	return !c.Exact().IsZero() || c.WithoutCeiling() != declared.WithoutCeiling()
 }
 
 // withoutCeiling returns what module mode makes of a term, if that differs, and says so. The override file has the last word.
@@ -154,7 +175,8 @@ func (d *decider) withoutCeiling(what string, t require.Term) (lifted string, ch
 	case !d.ModuleMode || !t.Constraint.HasCeiling():
 		return "", false
 	case t.Origin.Kind == require.FileOverride:
-		d.note(diag.Warningf("stack "+d.stack, "%s keeps the upper bound of %q for %s, which binds every caller of this module", t.Origin, t.Constraint, what))
+		const message = "%s keeps the upper bound of %q for %s, which binds every caller of this module"
+		d.note(diag.Warningf("stack "+d.stack, message, t.Origin, t.Constraint, what))
 		return "", false
 	}
 	d.note(diag.Notef("stack "+d.stack, "module mode drops the upper bound of %q for %s, from %s", t.Constraint, what, t.Origin))
@@ -165,12 +187,15 @@ func (d *decider) module(c require.Call, resolved pinning.Version) Pin {
 	pin := Pin{Name: c.Name, Source: c.Source.Source, Declared: c.Declared.Constraint(), Resolved: resolved, Terms: c.Terms()}
 	switch rule := d.ModuleRule(c.Names()...); {
 	case c.Swap != nil:
-		pin.Written, pin.Rule = resolved.String(), "--source "+c.Swap.Text
+		pin.Written = resolved.String()
+		pin.Rule = "--source " + c.Swap.Text
 	case c.Forced != nil:
-		pin.Written, pin.Rule = c.Forced.Text, c.Forced.Origin.String()
+		pin.Written = c.Forced.Text
+		pin.Rule = c.Forced.Origin.String()
 	default:
 		// Module mode does not apply: the version of a module that a module calls binds no caller.
-		pin.Written, pin.Rule = pinning.Write(rule.Policy, pin.Declared, resolved, false), rule.String()
+		pin.Written = pinning.Write(rule.Policy, pin.Declared, resolved, false)
+		pin.Rule = rule.String()
 	}
 	return pin
 }

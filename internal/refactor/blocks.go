@@ -22,14 +22,16 @@ func (r *Record) Apply(drafts []draft.Draft, projectDir string) ([]draft.Draft, 
 		return drafts, nil
 	}
 	drafts = slices.Clone(drafts)
-	live, formerOutputs := map[string]bool{}, map[string][]string{}
+	live := map[string]bool{}
+	formerOutputs := map[string][]string{}
 	for _, d := range drafts {
 		live[d.Name] = true
 	}
 	var errs []error
 	for i, d := range drafts {
 		histories, err := r.histories(d, live)
-		if errs = append(errs, err); len(histories) > 0 {
+		errs = append(errs, err)
+		if len(histories) > 0 {
 			drafts[i].Stack = withMovedBlocks(d.Stack, histories)
 			maps.Copy(formerOutputs, crossingOutputs(d.Stack, histories))
 		}
@@ -49,18 +51,21 @@ func (r *Record) histories(d draft.Draft, live map[string]bool) (map[string][]st
 	for _, name := range r.names(d.Name) {
 		for from, to := range r.moves[name] {
 			if name == d.Name || !live[name] {
-				next[from], where[from] = to, diag.At(FileName, int(r.lines[moveKey(name, from)]))
+				next[from] = to
+				where[from] = diag.At(FileName, int(r.lines[moveKey(name, from)]))
 			}
 		}
 	}
 	if len(next) == 0 {
 		return nil, nil
 	}
-	bodies, ownMoves := declaredIn(d.Doc), endsOf(d.Doc, "from", grammar.Moved, grammar.Removed)
+	bodies := declaredIn(d.Doc)
+	ownMoves := endsOf(d.Doc, "from", grammar.Moved, grammar.Removed)
 	declared := func(address string) bool { return bodies[address] != nil || d.User.Declares(address) }
 	// An address whose instances only got other keys has not been taken again.
 	isTaken := func(address string) bool { return declared(address) && addr.TopOf(next[address]) != address }
-	histories, steps := map[string][]string{}, map[string]int{}
+	histories := map[string][]string{}
+	steps := map[string]int{}
 	var errs []error
 	for _, from := range slices.Sorted(maps.Keys(next)) {
 		last := next[from]
@@ -72,7 +77,8 @@ func (r *Record) histories(d draft.Draft, live map[string]bool) (map[string][]st
 		case !isTaken(from):
 			histories[last] = append(histories[last], from)
 		case declared(last):
-			errs = append(errs, diag.Errorf(where[from], "%s has moved to %s, but stack %s declares it again, which no engine allows", from, last, d.Name).
+			const message = "%s has moved to %s, but stack %s declares it again, which no engine allows"
+			errs = append(errs, diag.Errorf(where[from], message, from, last, d.Name).
 				WithFix("remove this line once every environment has applied the move, or give the new one another name"))
 		}
 	}
@@ -84,7 +90,8 @@ func (r *Record) histories(d draft.Draft, live map[string]bool) (map[string][]st
 
 // withMovedBlocks makes one chain of each history, since the engines let only one block lead to an address.
 func withMovedBlocks(s *stack.Stack, histories map[string][]string) *stack.Stack {
-	blocks, ownSource := slices.Clone(s.Doc.Get(grammar.Moved).List()), map[string]string{}
+	blocks := slices.Clone(s.Doc.Get(grammar.Moved).List())
+	ownSource := map[string]string{}
 	for _, block := range blocks {
 		ownSource[block.Get("to").Str()] = block.Get("from").Str()
 	}
@@ -115,14 +122,16 @@ func movedBlock(from, to string) *jsondoc.Node {
 
 var (
 	notInName = regexp.MustCompile(`[^\w-]`)
-	crossing  = regexp.MustCompile(`data\.terraform_remote_state\.` + protocol.RemoteStatePrefix + `[\w-]+\.outputs\.` + protocol.OutputPrefix + `[\w-]+`)
+	crossing  = regexp.MustCompile(`data\.terraform_remote_state\.` + protocol.RemoteStatePrefix + `[\w-]+` +
+		`\.outputs\.` + protocol.OutputPrefix + `[\w-]+`)
 )
 
 func asName(text string) string { return notInName.ReplaceAllString(text, "") }
 
 // crossingOutputs returns, for each reference by which others read the stack, those that they have used before.
 func crossingOutputs(s *stack.Stack, histories map[string][]string) map[string][]string {
-	former, outputs := map[string][]string{}, "data."+grammar.RemoteState+"."+asName(protocol.RemoteStatePrefix+s.Name)+".outputs."
+	former := map[string][]string{}
+	outputs := "data." + grammar.RemoteState + "." + asName(protocol.RemoteStatePrefix+s.Name) + ".outputs."
 	for name, output := range s.Doc.Get(grammar.Output).Members() {
 		value, isCrossing := strings.CutPrefix(name, protocol.OutputPrefix)
 		if !isCrossing {

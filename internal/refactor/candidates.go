@@ -57,11 +57,11 @@ func (m *matcher) link() (work int) {
 }
 
 func (m *matcher) linkKind(kind *crowd) (comparisons int) {
-	compared := map[[2]*side]bool{}
+	compared := map[sides]bool{}
 	compare := func(olds, freshes []*side, isStandIn bool) {
 		for _, old := range olds {
 			for _, fresh := range freshes {
-				if pair := [2]*side{old, fresh}; !compared[pair] {
+				if pair := (sides{old, fresh}); !compared[pair] {
 					compared[pair] = true
 					m.consider(old, fresh, isStandIn)
 				}
@@ -152,7 +152,7 @@ func (u *unit) valuesAt(paths []string) feature {
 // surroundings are the features that each pair may change.
 func (m *matcher) surroundings(s *side) []feature {
 	m.prepare(s)
-	needs, neededBy := s.place[0], s.place[1]
+	needs, neededBy := s.place.needs, s.place.neededBy
 	return []feature{
 		featureOf("group", s.groupAfter),
 		featureOf("home", s.homeAfter),

@@ -27,7 +27,8 @@ const (
 var commentPattern = regexp.MustCompile(`//[^\r\n]*|/\*(?s:.*?)\*/`)
 
 func remarksIn(file hujson.Value) remarks {
-	all, last := remarks{}, openingBrace
+	all := remarks{}
+	last := openingBrace
 	var above []string
 	// A comment before the first line break is about what came before it.
 	take := func(extra hujson.Extra) {
@@ -53,7 +54,8 @@ func remarksIn(file hujson.Value) remarks {
 			continue
 		}
 		all[key] = remark{above: above}
-		above, last = nil, key
+		above = nil
+		last = key
 	}
 	take(object.AfterExtra)
 	all[closingBrace] = remark{above: append(above, commentPattern.FindAllString(string(file.AfterExtra), -1)...)}

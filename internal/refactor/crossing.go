@@ -82,19 +82,25 @@ func (f Findings) Crossings(neighbours []Neighbour) (crossings []Crossing) {
 	}
 	o := match(old, fresh, nil, noGraphs)
 	for _, rivals := range o.ambiguous {
-		if len(rivals[0]) == 1 { // any of them would have it destroyed, and the user has the last word
-			o.pairs = append(o.pairs, [2]*unit{rivals[0][0], rivals[1][0]})
+		if len(rivals.old) == 1 { // any of them would have it destroyed, and the user has the last word
+			o.pairs = append(o.pairs, pair{rivals.old[0], rivals.fresh[0]})
 		}
 	}
 	crossed := map[string]bool{}
 	for _, pair := range o.pairs {
-		from, to := pair[0], pair[1]
+		from, to := pair.old, pair.fresh
 		if crossed[addr.TopOf(from.address)] {
 			continue
 		}
 		crossed[from.address] = true
 		sameName, _ := compareIdentity(from, to)
-		c := Crossing{FromStack: from.stack, From: from.address, ToStack: to.stack, To: to.address, Named: sameName || commonEnding(from.words, to.words) > 0}
+		c := Crossing{
+			FromStack: from.stack,
+			From:      from.address,
+			ToStack:   to.stack,
+			To:        to.address,
+			Named:     sameName || commonEnding(from.words, to.words) > 0,
+		}
 		for _, held := range from.instances {
 			c.Imports = append(c.Imports, Import{to.address + held.address[len(from.address):], held.id})
 		}
@@ -116,9 +122,11 @@ func (n Neighbour) arrivals(old []*unit) (units []*unit) {
 		if !isGone[kind] {
 			continue
 		}
-		u, literals := newUnit(n.Name, address), jsondoc.NewObject()
+		u := newUnit(n.Name, address)
+		literals := jsondoc.NewObject()
 		for key, value := range bodies()[address].Members() {
-			if kind != grammar.Module && value.Kind < jsondoc.Array && !grammar.HasTemplate(value.Text) && !slices.Contains(grammar.Of(grammar.Resource).Meta, key) {
+			isLiteral := value.Kind < jsondoc.Array && !grammar.HasTemplate(value.Text)
+			if kind != grammar.Module && isLiteral && !slices.Contains(grammar.Of(grammar.Resource).Meta, key) {
 				literals.Add(key, value)
 			}
 		}
@@ -127,7 +135,7 @@ func (n Neighbour) arrivals(old []*unit) (units []*unit) {
 	}
 	fits := map[*unit]bool{}
 	for _, pair := range fitting(old, declared) {
-		if gone, u := pair[0], pair[1]; u.kind != grammar.Module || commonEnding(gone.words, u.words) > 0 {
+		if gone, u := pair.old, pair.fresh; u.kind != grammar.Module || commonEnding(gone.words, u.words) > 0 {
 			fits[u] = true
 		}
 	}
@@ -136,7 +144,8 @@ func (n Neighbour) arrivals(old []*unit) (units []*unit) {
 		return nil
 	}
 	snapshot, known := n.State()
-	held, reached := topsOf(snapshot), endsOf(n.Document(), "to", grammar.Moved)
+	held := topsOf(snapshot)
+	reached := endsOf(n.Document(), "to", grammar.Moved)
 	return slices.DeleteFunc(units, func(u *unit) bool { return !known || held[u.address] || reached[u.address] })
 }
 

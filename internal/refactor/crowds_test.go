@@ -16,14 +16,18 @@ var crowds = map[string]struct {
 	// moves are those of each number, and "" if nothing tells.
 	moves string
 }{
-	"grouped":       {`'r#': {'x': 1}`, `'g_r#': {'x': 1}`, "r#>g_r#"},
-	"all alike":     {`'a#': {'x': 1}`, `'b#': {'x': 1}`, ""},
-	"by a value":    {`'a#': {'x': '#'}`, `'b#': {'x': '#'}`, "a#>b#"},
-	"by two values": {`'a#': {'x': '%', 'y': '^'}`, `'b#': {'x': '%', 'y': '^'}`, "a#>b#"},
-	"by a reader":   {`'a#': {}, 'r#': {'x': '${t.a#.id}'}`, `'b#': {}, 'r#': {'x': '${t.b#.id}'}`, "a#>b#"},
-	"by the group":  {`'p#_db': {'x': '#'}, 'p#_key': {}`, `'q#_db': {'x': '#'}, 'q#_key': {}`, "p#_db>q#_db p#_key>q#_key"},
-	"on one hub":    {`'r#': {'x': '${t.r0.id}'}`, `'g_r#': {'x': '${t.g_r0.id}'}`, "r#>g_r#"},
-	"in one chain":  {`'r#': {'x': '${t.r@.id}'}`, `'g_r#': {'x': '${t.g_r@.id}'}`, "r#>g_r#"},
+	"grouped":       {before: `'r#': {'x': 1}`, after: `'g_r#': {'x': 1}`, moves: "r#>g_r#"},
+	"all alike":     {before: `'a#': {'x': 1}`, after: `'b#': {'x': 1}`},
+	"by a value":    {before: `'a#': {'x': '#'}`, after: `'b#': {'x': '#'}`, moves: "a#>b#"},
+	"by two values": {before: `'a#': {'x': '%', 'y': '^'}`, after: `'b#': {'x': '%', 'y': '^'}`, moves: "a#>b#"},
+	"by a reader":   {before: `'a#': {}, 'r#': {'x': '${t.a#.id}'}`, after: `'b#': {}, 'r#': {'x': '${t.b#.id}'}`, moves: "a#>b#"},
+	"by the group": {
+		before: `'p#_db': {'x': '#'}, 'p#_key': {}`,
+		after:  `'q#_db': {'x': '#'}, 'q#_key': {}`,
+		moves:  "p#_db>q#_db p#_key>q#_key",
+	},
+	"on one hub":   {before: `'r#': {'x': '${t.r0.id}'}`, after: `'g_r#': {'x': '${t.g_r0.id}'}`, moves: "r#>g_r#"},
+	"in one chain": {before: `'r#': {'x': '${t.r@.id}'}`, after: `'g_r#': {'x': '${t.g_r@.id}'}`, moves: "r#>g_r#"},
 }
 
 func numbered(template string, n int) (all []string) {

@@ -12,7 +12,8 @@ import (
 // Between compares two versions of a stack that has no state to compare it with.
 func Between(name string, before, after *jsondoc.Node) (f Findings) {
 	old, fresh := declaredIn(before), declaredIn(after)
-	left, reached := endsOf(after, "from", grammar.Moved, grammar.Removed), endsOf(after, "to", grammar.Moved)
+	left := endsOf(after, "from", grammar.Moved, grammar.Removed)
+	reached := endsOf(after, "to", grammar.Moved)
 	for _, address := range slices.Sorted(maps.Keys(old)) {
 		if fresh[address] == nil {
 			continue
@@ -30,7 +31,7 @@ func Between(name string, before, after *jsondoc.Node) (f Findings) {
 	maps.DeleteFunc(fresh, func(address string, _ *jsondoc.Node) bool { return reached[address] })
 	both := graphs{graphOf(before, true), graphOf(after, true)}
 	stays := func(address string) bool {
-		return strings.HasPrefix(address, "var.") || both.before.edges[1][address] != nil && both.after.edges[1][address] != nil
+		return strings.HasPrefix(address, "var.") || both.before.neededBy[address] != nil && both.after.neededBy[address] != nil
 	}
 	f.add(match(unitsAsWritten(name, old, stays), unitsAsWritten(name, fresh, stays), nil, func() graphs { return both }))
 	return f
@@ -39,7 +40,9 @@ func Between(name string, before, after *jsondoc.Node) (f Findings) {
 // unitsAsWritten blanks the references that do not stay, which are told apart by the graph instead.
 func unitsAsWritten(stack string, bodies map[string]*jsondoc.Node, stays func(address string) bool) (units []*unit) {
 	for _, address := range slices.Sorted(maps.Keys(bodies)) {
-		u, body, part := newUnit(stack, address), bodies[address].Clone(), firstKey
+		u := newUnit(stack, address)
+		body := bodies[address].Clone()
+		part := firstKey
 		for _, key := range []string{grammar.Comment, grammar.DependsOn, grammar.Lifecycle} {
 			body.Delete(key)
 		}

@@ -46,12 +46,14 @@ type Findings struct {
 
 func (f *Findings) add(o outcome) {
 	for _, pair := range o.pairs {
-		f.Moves = append(f.Moves, moveOf(pair[0], pair[1]))
+		f.Moves = append(f.Moves, moveOf(pair.old, pair.fresh))
 	}
 	for _, rivals := range o.ambiguous {
-		f.Ambiguous = append(f.Ambiguous, Ambiguity{rivals[0][0].stack, addressesOf(rivals[0]), addressesOf(rivals[1])})
+		a := Ambiguity{Stack: rivals.old[0].stack, From: addressesOf(rivals.old), To: addressesOf(rivals.fresh)}
+		f.Ambiguous = append(f.Ambiguous, a)
 	}
-	f.old, f.fresh = append(f.old, o.old...), append(f.fresh, o.fresh...)
+	f.old = append(f.old, o.old...)
+	f.fresh = append(f.fresh, o.fresh...)
 }
 
 // Lines says what was found in a few lines.

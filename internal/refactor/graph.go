@@ -13,13 +13,17 @@ import (
 
 // graph is who needs whom among a stack's resources and module calls.
 type graph struct {
-	// edges has what each needs, and then who needs each.
-	edges [2]map[string][]string
+	needs, neededBy map[string][]string
 	// closed says that the edges go all the way, as a state's do.
 	closed  bool
-	known   map[[2]string]bool
-	reached map[string][2][]string
+	known   map[edge]bool
+	reached map[string]reach
 }
+
+type edge struct{ from, to string }
+
+// reach is all that a unit needs, and all that need it.
+type reach struct{ needs, neededBy []string }
 
 // farthest is how many others tell anything about a unit's place. To follow more would cost the square of a long chain.
 const farthest = 128
@@ -27,14 +31,20 @@ const farthest = 128
 type graphs struct{ before, after *graph }
 
 func newGraph(closed bool) *graph {
-	return &graph{edges: [2]map[string][]string{{}, {}}, closed: closed, known: map[[2]string]bool{}, reached: map[string][2][]string{}}
+	return &graph{
+		needs:    map[string][]string{},
+		neededBy: map[string][]string{},
+		closed:   closed,
+		known:    map[edge]bool{},
+		reached:  map[string]reach{},
+	}
 }
 
 func (g *graph) add(from, to string) {
-	if edge := [2]string{from, to}; !g.known[edge] {
-		g.known[edge] = true
-		g.edges[0][from] = append(g.edges[0][from], to)
-		g.edges[1][to] = append(g.edges[1][to], from)
+	if e := (edge{from, to}); !g.known[e] {
+		g.known[e] = true
+		g.needs[from] = append(g.needs[from], to)
+		g.neededBy[to] = append(g.neededBy[to], from)
 	}
 }
 
@@ -42,7 +52,8 @@ func noGraphs() graphs { return graphs{before: &graph{}, after: &graph{}} }
 
 // graphOf reads a document. Only two documents can be compared by their outputs.
 func graphOf(doc *jsondoc.Node, withOutputs bool) *graph {
-	g, nodes := newGraph(false), declaredIn(doc)
+	g := newGraph(false)
+	nodes := declaredIn(doc)
 	for name, value := range doc.Get(grammar.Locals).Members() {
 		nodes[grammar.AddressOf(grammar.Locals, name)] = value
 	}
@@ -87,7 +98,9 @@ func referencesIn(n *jsondoc.Node) (addresses []string) {
 }
 
 // placement sums up what a unit needs, and who needs it.
-type placement [2]struct {
+type placement struct{ needs, neededBy neighbours }
+
+type neighbours struct {
 	// known is a hash of those that have an address on both sides, and open counts the others.
 	known uint64
 	open  int
@@ -95,24 +108,25 @@ type placement [2]struct {
 
 var seed = maphash.MakeSeed()
 
-func (g *graph) placementOf(address string, open map[string]bool, renamed map[string]string) (p placement) {
-	for direction, others := range g.reach(address) {
+func (g *graph) placementOf(address string, open map[string]bool, renamed map[string]string) placement {
+	sum := func(others []string) (n neighbours) {
 		for _, other := range others {
 			if open[other] {
-				p[direction].open++
+				n.open++
 			} else {
-				p[direction].known += maphash.String(seed, cmp.Or(renamed[other], other))
+				n.known += maphash.String(seed, cmp.Or(renamed[other], other))
 			}
 		}
+		return n
 	}
-	return p
+	reached := g.reachOf(address)
+	return placement{needs: sum(reached.needs), neededBy: sum(reached.neededBy)}
 }
 
-// reach returns what a unit needs, and who needs it.
-func (g *graph) reach(address string) [2][]string {
+func (g *graph) reachOf(address string) reach {
 	reached, known := g.reached[address]
 	if !known && len(g.known) > 0 {
-		reached = [2][]string{g.follow(g.edges[0], address), g.follow(g.edges[1], address)}
+		reached = reach{needs: g.follow(g.needs, address), neededBy: g.follow(g.neededBy, address)}
 		g.reached[address] = reached
 	}
 	return reached
@@ -126,7 +140,8 @@ func (g *graph) follow(edges map[string][]string, start string) (reached []strin
 			if seen[other] {
 				continue
 			}
-			if seen[other] = true; len(seen) > farthest {
+			seen[other] = true
+			if len(seen) > farthest {
 				return []string{"too many"}
 			}
 			if !strings.HasPrefix(other, grammar.Data+".") && !strings.HasPrefix(other, "local.") {

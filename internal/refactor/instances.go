@@ -45,7 +45,8 @@ func (r *Record) MovesInsideModules(stack string) bool {
 // ForOtherInstances returns the moved blocks that carry a stack's renames inside modules to every instance that a state has,
 // or nil. Doc is the stack as it was synthesized.
 func (r *Record) ForOtherInstances(stack string, doc *jsondoc.Node, modules installed, held state.Snapshot) *jsondoc.Node {
-	next, reached := map[string]string{}, map[string]bool{}
+	next := map[string]string{}
+	reached := map[string]bool{}
 	for _, block := range doc.Get(grammar.Moved).List() {
 		next[block.Get("from").Str()] = block.Get("to").Str()
 		reached[block.Get("to").Str()] = true
@@ -67,7 +68,8 @@ func (r *Record) ForOtherInstances(stack string, doc *jsondoc.Node, modules inst
 			continue
 		}
 		for _, inner := range renames[module.Digest] {
-			from, to := instance+"."+inner.from, instance+"."+inner.to
+			from := instance + "." + inner.from
+			to := instance + "." + inner.to
 			if next[from] == "" && !reached[to] && next[to] != from {
 				next[from] = to
 				reached[to] = true

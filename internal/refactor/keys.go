@@ -26,7 +26,8 @@ func rekeyedIn(stack string, c changes) (found []Ambiguity) {
 		a := addr.ResourceAt(instance.address)
 		owner, address := instance.resource, instance.address
 		if i := slices.IndexFunc(a.Modules(), func(module string) bool { return !inUse[module] }); i >= 0 {
-			owner, address = a.Calls()[i], a.Modules()[i]
+			owner = a.Calls()[i]
+			address = a.Modules()[i]
 		}
 		into[owner] = append(into[owner], address)
 	}
@@ -58,7 +59,7 @@ func renamedAndRekeyed(old, fresh []*unit) (found []Ambiguity) {
 		return all
 	}
 	for _, pair := range match(samples(old), samples(fresh), nil, noGraphs).pairs {
-		from, to := whole[pair[0]], whole[pair[1]]
+		from, to := whole[pair.old], whole[pair.fresh]
 		if !slices.ContainsFunc(to.parts, func(part string) bool { return from.values[part] != "" }) {
 			found = append(found, Ambiguity{Stack: from.stack, From: from.instanceAddresses(), To: to.instanceAddresses()})
 		}

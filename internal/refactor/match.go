@@ -25,6 +25,8 @@ type side struct {
 // whereabouts is its instance of a module, or else its group.
 func (s *side) whereabouts() string { return cmp.Or(s.home, s.group) }
 
+type sides struct{ old, fresh *side }
+
 type candidate struct {
 	*side
 	fit fit
@@ -45,20 +47,26 @@ type matcher struct {
 
 // outcome is what a matcher found, and the units that fit nothing.
 type outcome struct {
-	pairs      [][2]*unit
-	ambiguous  [][2][]*unit
+	pairs      []pair
+	ambiguous  []rivals
 	old, fresh []*unit
 }
+
+// pair is a unit that is gone, and the one that it has become.
+type pair struct{ old, fresh *unit }
+
+// rivals are units of which any old one may have become any new one.
+type rivals struct{ old, fresh []*unit }
 
 // addresses has those that are paired or ambiguous.
 func (o outcome) addresses() map[string]bool {
 	all := map[string]bool{}
 	for _, pair := range o.pairs {
-		all[pair[0].address] = true
-		all[pair[1].address] = true
+		all[pair.old.address] = true
+		all[pair.fresh.address] = true
 	}
 	for _, rivals := range o.ambiguous {
-		for _, u := range slices.Concat(rivals[0], rivals[1]) {
+		for _, u := range slices.Concat(rivals.old, rivals.fresh) {
 			all[u.address] = true
 		}
 	}
@@ -109,13 +117,13 @@ func match(old, fresh []*unit, settled []Move, graphs func() graphs) outcome {
 }
 
 // fitting returns old and new units that fit exactly. Each unit that has any such partner is in at least one pair.
-func fitting(old, fresh []*unit) (pairs [][2]*unit) {
+func fitting(old, fresh []*unit) (pairs []pair) {
 	m := newMatcher(old, fresh, noGraphs)
 	m.link()
 	for _, s := range m.old {
 		for _, c := range s.candidates {
 			if c.fit == exact {
-				pairs = append(pairs, [2]*unit{s.unit, c.unit})
+				pairs = append(pairs, pair{s.unit, c.unit})
 			}
 		}
 	}
@@ -140,26 +148,30 @@ func (m *matcher) onlyUnknown(old, fresh *side) bool {
 	}
 	m.prepare(old)
 	m.prepare(fresh)
-	return fresh.place[0].open > 0 && old.place[0].open == 0
+	return fresh.place.needs.open > 0 && old.place.needs.open == 0
 }
 
 // pairSome pairs each two units that are each other's best candidate.
 func (m *matcher) pairSome() bool {
 	bestOf := map[*side]*side{}
-	var found [][2]*side
+	var found []sides
 	for _, s := range m.old {
 		best := m.best(s)
 		if _, known := bestOf[best]; best != nil && !known {
 			bestOf[best] = m.best(best)
 		}
 		if best != nil && bestOf[best] == s {
-			found = append(found, [2]*side{s, best})
+			found = append(found, sides{s, best})
 		}
 	}
 	for _, pair := range found {
-		old, fresh := pair[0], pair[1]
-		old.partner, fresh.partner, old.candidates, fresh.candidates = fresh, old, nil, nil
-		m.renamed[old.address], m.regrouped[old.group] = fresh.address, fresh.group
+		old, fresh := pair.old, pair.fresh
+		old.partner = fresh
+		fresh.partner = old
+		old.candidates = nil
+		fresh.candidates = nil
+		m.renamed[old.address] = fresh.address
+		m.regrouped[old.group] = fresh.group
 		if old.home != "" || fresh.home != "" {
 			m.rehome(old.whereabouts(), fresh.whereabouts())
 		}
@@ -177,9 +189,11 @@ func (m *matcher) best(s *side) *side {
 	if only := s.candidates[0]; len(s.candidates) == 1 && !only.isStandIn {
 		return only.side
 	}
-	all, leader := make([]evidence, len(s.candidates)), 0
+	all := make([]evidence, len(s.candidates))
+	leader := 0
 	for i, c := range s.candidates {
-		if all[i] = m.evidence(s, c); all[i].beats(all[leader]) {
+		all[i] = m.evidence(s, c)
+		if all[i].beats(all[leader]) {
 			leader = i
 		}
 	}
@@ -211,7 +225,8 @@ func (e evidence) beats(other evidence) bool {
 }
 
 func (m *matcher) evidence(s *side, c candidate) evidence {
-	old, fresh := s, c.side
+	old := s
+	fresh := c.side
 	if s.isNew {
 		old, fresh = fresh, old
 	}
@@ -231,14 +246,16 @@ func (m *matcher) evidence(s *side, c candidate) evidence {
 	if old.homeAfter != "" && old.homeAfter == fresh.homeAfter {
 		e.name += sameHome
 	}
-	for direction := range old.place {
-		if old.place[direction].known == fresh.place[direction].known {
+	compare := func(before, after neighbours) {
+		if before.known == after.known {
 			e.references++
 		}
-		if old.place[direction].open == fresh.place[direction].open {
+		if before.open == after.open {
 			e.shape++
 		}
 	}
+	compare(old.place.needs, fresh.place.needs)
+	compare(old.place.neededBy, fresh.place.neededBy)
 	return e
 }
 
@@ -263,11 +280,11 @@ func (m *matcher) outcome() (o outcome) {
 	for _, s := range m.old {
 		switch {
 		case s.partner != nil:
-			o.pairs = append(o.pairs, [2]*unit{s.unit, s.partner.unit})
+			o.pairs = append(o.pairs, pair{s.unit, s.partner.unit})
 		case len(s.candidates) == 0:
 			o.old = append(o.old, s.unit)
 		case !seen[s]:
-			o.ambiguous = append(o.ambiguous, rivals(s, seen))
+			o.ambiguous = append(o.ambiguous, rivalsOf(s, seen))
 		}
 	}
 	for _, s := range m.fresh {
@@ -278,18 +295,19 @@ func (m *matcher) outcome() (o outcome) {
 	return o
 }
 
-// rivals returns all the old and the new units that candidates lead to from one.
-func rivals(start *side, seen map[*side]bool) (units [2][]*unit) {
+// rivalsOf returns all the old and the new units that candidates lead to from one.
+func rivalsOf(start *side, seen map[*side]bool) (units rivals) {
 	seen[start] = true
 	for queue := []*side{start}; len(queue) > 0; queue = queue[1:] {
 		if s := queue[0]; s.isNew {
-			units[1] = append(units[1], s.unit)
+			units.fresh = append(units.fresh, s.unit)
 		} else {
-			units[0] = append(units[0], s.unit)
+			units.old = append(units.old, s.unit)
 		}
 		for _, c := range queue[0].candidates {
 			if !seen[c.side] {
-				seen[c.side], queue = true, append(queue, c.side)
+				seen[c.side] = true
+				queue = append(queue, c.side)
 			}
 		}
 	}

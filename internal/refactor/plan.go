@@ -68,7 +68,7 @@ func InPlan(p Plan, given []Move) (f Findings, err error) {
 	resources := match(unitsOf(p.Stack, c.destroyed, openResourceOf), unitsOf(p.Stack, c.created, openResourceOf), f.Moves, both)
 	emptied := map[string]bool{}
 	for _, pair := range resources.pairs {
-		emptied[addr.TopOf(pair[0].address)] = true
+		emptied[addr.TopOf(pair.old.address)] = true
 	}
 	f.old = slices.DeleteFunc(f.old, func(call *unit) bool { return emptied[call.address] })
 	f.add(resources)

@@ -50,7 +50,8 @@ func (f Findings) Endangered(p Protection, suspects []string) (addresses []strin
 			addresses = append(addresses, a.From...)
 		}
 	}
-	hasSuccessor, hasTwin := f.successors(p), f.twins(p)
+	hasSuccessor := f.successors(p)
+	hasTwin := f.twins(p)
 	for _, u := range f.old {
 		if hasSuccessor(u.address) || hasTwin[u.address] || suspected.Covers(u.address) {
 			addresses = append(addresses, u.address)
@@ -97,7 +98,7 @@ func (f Findings) twins(p Protection) map[string]bool {
 	}
 	twins := map[string]bool{}
 	for _, pair := range fitting(old, kept) {
-		twins[pair[0].address] = true
+		twins[pair.old.address] = true
 	}
 	return twins
 }

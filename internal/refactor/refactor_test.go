@@ -46,27 +46,55 @@ func inPlan(t *testing.T, plan []byte, document func() *jsondoc.Node) string {
 
 func TestWhatCountsAsAMove(t *testing.T) {
 	for name, c := range map[string]struct{ before, after, want string }{
-		"renamed":            {`'a': {'x': 1}, 'b': {'x': 2}`, `'d': {'x': 1}, 'c': {'x': 2}`, "a>d b>c"},
-		"another thing":      {`'logs': {'name': 'l'}`, `'assets': {'name': 'a'}`, ""},
-		"another service":    {`'api_db': {'name': 'api', 'x': 1, 'y': 1}`, `'shop_db': {'name': 'shop', 'x': 1, 'y': 1}`, ""},
-		"grouped twins":      {`'a': {}, 'b': {}`, `'g_b_0A1B2C3D': {}, 'g_a_1A1B2C3D': {}`, "a>g_a_1A1B2C3D b>g_b_0A1B2C3D"},
-		"grouped and edited": {`'db': {'x': 1}`, `'g_db': {'x': 2}`, "db>g_db~x"},
-		"the same name":      {`'a': {'name': 'n', 'x': 1}`, `'b': {'name': 'n', 'x': 2}`, "a>b~x"},
-		"twins":              {`'a': {}, 'b': {}`, `'c': {}, 'd': {}`, "[a b]?[c d]"},
-		"two heirs":          {`'db': {}`, `'db_main': {}, 'db_copy': {}`, "[db]?[db_copy db_main]"},
-		"given a count":      {`'a': {}`, `'g_a': {'count': 2}`, "a>g_a[0]~count"},
-		"told by a reader":   {`'a': {}, 'b': {}, 'r': {'x': '${t.a.id}'}`, `'c': {}, 'd': {}, 'r': {'x': '${t.d.id}'}`, "a>d b>c"},
-		"told by a chain":    {`'a': {}, 'b': {'x': '${t.a.id}'}, 'c': {'x': '${t.b.id}'}`, `'z': {}, 'y': {'x': '${t.z.id}'}, 'x': {'x': '${t.y.id}'}`, "a>z b>y c>x"},
-		"told by the group": {
-			`'p_db': {'x': 1}, 'p_key': {}, 'q_db': {'x': 2}, 'q_key': {}`, `'s_db': {'x': 1}, 's_key': {}, 'r_db': {'x': 2}, 'r_key': {}`,
-			"p_db>s_db p_key>s_key q_db>r_db q_key>r_key",
+		"renamed":         {before: `'a': {'x': 1}, 'b': {'x': 2}`, after: `'d': {'x': 1}, 'c': {'x': 2}`, want: "a>d b>c"},
+		"another thing":   {before: `'logs': {'name': 'l'}`, after: `'assets': {'name': 'a'}`},
+		"another service": {before: `'api_db': {'name': 'api', 'x': 1, 'y': 1}`, after: `'shop_db': {'name': 'shop', 'x': 1, 'y': 1}`},
+		"grouped twins": {
+			before: `'a': {}, 'b': {}`,
+			after:  `'g_b_0A1B2C3D': {}, 'g_a_1A1B2C3D': {}`,
+			want:   "a>g_a_1A1B2C3D b>g_b_0A1B2C3D",
 		},
-		"another provider":         {`'a': {'provider': 'p.eu'}`, `'g_a': {'provider': 'p.us'}`, ""},
-		"told by providers":        {`'a': {'provider': 'p.eu'}, 'b': {}`, `'c': {}, 'd': {'provider': 'p.eu'}`, "a>d b>c"},
-		"count to for_each":        {`'a': {'count': 1}`, `'a': {'for_each': '${var.k}'}`, `[a[0]]#[a["KEY"]]`},
-		"another key":              {`'a': {'for_each': {'x': 1, 'y': 1}}`, `'a': {'for_each': {'x': 1, 'z': 1}}`, `[a["y"]]#[a["z"]]`},
-		"one more key":             {`'a': {'for_each': {'x': 1}}, 'b': {}`, `'a': {'for_each': {'x': 1, 'z': 1}}, 'b': {'count': 1}`, ""},
-		"names against references": {`'a': {}, 'b': {}, 'r': {'x': '${t.a.id}'}`, `'g_a': {}, 'g_b': {}, 'r': {'x': '${t.g_b.id}'}`, "[a b]?[g_a g_b]"},
+		"grouped and edited": {before: `'db': {'x': 1}`, after: `'g_db': {'x': 2}`, want: "db>g_db~x"},
+		"the same name":      {before: `'a': {'name': 'n', 'x': 1}`, after: `'b': {'name': 'n', 'x': 2}`, want: "a>b~x"},
+		"twins":              {before: `'a': {}, 'b': {}`, after: `'c': {}, 'd': {}`, want: "[a b]?[c d]"},
+		"two heirs":          {before: `'db': {}`, after: `'db_main': {}, 'db_copy': {}`, want: "[db]?[db_copy db_main]"},
+		"given a count":      {before: `'a': {}`, after: `'g_a': {'count': 2}`, want: "a>g_a[0]~count"},
+		"told by a reader": {
+			before: `'a': {}, 'b': {}, 'r': {'x': '${t.a.id}'}`,
+			after:  `'c': {}, 'd': {}, 'r': {'x': '${t.d.id}'}`,
+			want:   "a>d b>c",
+		},
+		"told by a chain": {
+			before: `'a': {}, 'b': {'x': '${t.a.id}'}, 'c': {'x': '${t.b.id}'}`,
+			after:  `'z': {}, 'y': {'x': '${t.z.id}'}, 'x': {'x': '${t.y.id}'}`,
+			want:   "a>z b>y c>x",
+		},
+		"told by the group": {
+			before: `'p_db': {'x': 1}, 'p_key': {}, 'q_db': {'x': 2}, 'q_key': {}`,
+			after:  `'s_db': {'x': 1}, 's_key': {}, 'r_db': {'x': 2}, 'r_key': {}`,
+			want:   "p_db>s_db p_key>s_key q_db>r_db q_key>r_key",
+		},
+		"another provider": {before: `'a': {'provider': 'p.eu'}`, after: `'g_a': {'provider': 'p.us'}`},
+		"told by providers": {
+			before: `'a': {'provider': 'p.eu'}, 'b': {}`,
+			after:  `'c': {}, 'd': {'provider': 'p.eu'}`,
+			want:   "a>d b>c",
+		},
+		"count to for_each": {before: `'a': {'count': 1}`, after: `'a': {'for_each': '${var.k}'}`, want: `[a[0]]#[a["KEY"]]`},
+		"another key": {
+			before: `'a': {'for_each': {'x': 1, 'y': 1}}`,
+			after:  `'a': {'for_each': {'x': 1, 'z': 1}}`,
+			want:   `[a["y"]]#[a["z"]]`,
+		},
+		"one more key": {
+			before: `'a': {'for_each': {'x': 1}}, 'b': {}`,
+			after:  `'a': {'for_each': {'x': 1, 'z': 1}}, 'b': {'count': 1}`,
+		},
+		"names against references": {
+			before: `'a': {}, 'b': {}, 'r': {'x': '${t.a.id}'}`,
+			after:  `'g_a': {}, 'g_b': {}, 'r': {'x': '${t.g_b.id}'}`,
+			want:   "[a b]?[g_a g_b]",
+		},
 	} {
 		if got := describe(refactor.Between("web", document(c.before), document(c.after))); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
@@ -76,7 +104,8 @@ func TestWhatCountsAsAMove(t *testing.T) {
 
 func TestAPlanIsReadByItsReasons(t *testing.T) {
 	change := func(name, key, action, reason string) string {
-		return fmt.Sprintf(`{"address": "t.%s%s", "mode": "managed", "type": "t", "name": %[1]q, "action_reason": %[3]q, "change": {"actions": [%[4]q],
+		return fmt.Sprintf(`{"address": "t.%s%s", "mode": "managed", "type": "t", "name": %[1]q, "action_reason": %[3]q,
+			"change": {"actions": [%[4]q],
 			"before": {"id": "1", "open": false}, "after": {"open": null}, "after_unknown": {"id": true}}}`, name, key, reason, action)
 	}
 	for reason, want := range map[string]string{"delete_because_no_resource_config": "a[0]>b", "delete_because_count_index": ""} {
@@ -92,7 +121,8 @@ func TestAPlanShowsPartsThatAreKept(t *testing.T) {
 		for i, c := range changes {
 			action, address, _ := strings.Cut(c, " ")
 			changes[i] = fmt.Sprintf(`{"address": %q, "mode": "managed", "type": "t", "name": %q,
-				"change": {"actions": [%q], "before": {"x": "old"}, "after": {}, "after_unknown": {"x": true}}}`, "t."+address, address[:1], action)
+				"change": {"actions": [%q], "before": {"x": "old"}, "after": {}, "after_unknown": {"x": true}}}`,
+				"t."+address, address[:1], action)
 		}
 		return []byte(`{"resource_changes": [` + strings.Join(changes, ",") + `]}`)
 	}
@@ -127,7 +157,9 @@ func TestEveryHistoryGivesOneChainToThePresentName(t *testing.T) {
 		names := []string{"t.a"}
 		for step := history; len(names) < 5; step /= 3 {
 			present := names[len(names)-1]
-			names = append(names, slices.DeleteFunc([]string{"t.a", "t.b", "t.c", "t.d"}, func(name string) bool { return name == present })[step%3])
+			names = append(names, slices.DeleteFunc([]string{"t.a", "t.b", "t.c", "t.d"}, func(name string) bool {
+				return name == present
+			})[step%3])
 			if err := r.Add(refactor.Move{Stack: "web", From: present, To: names[len(names)-1]}); err != nil {
 				t.Fatal(err)
 			}
@@ -136,13 +168,18 @@ func TestEveryHistoryGivesOneChainToThePresentName(t *testing.T) {
 			t.Fatal(err)
 		}
 		r, _ = refactor.Load(dir)
-		drafts, err := r.Apply([]draft.Draft{{Stack: &stack.Stack{Name: "web", Doc: document(`'` + names[4][2:] + `': {}`)}, User: &tfconfig.Module{}}}, dir)
+		drafts, err := r.Apply([]draft.Draft{{
+			Stack: &stack.Stack{Name: "web", Doc: document(`'` + names[4][2:] + `': {}`)},
+			User:  &tfconfig.Module{},
+		}}, dir)
 		if err != nil {
 			t.Fatal(names, err)
 		}
-		next, reached := map[string]string{}, map[string]bool{}
+		next := map[string]string{}
+		reached := map[string]bool{}
 		for _, block := range drafts[0].Doc.Get("moved").List() {
-			next[block.Get("from").Str()], reached[block.Get("to").Str()] = block.Get("to").Str(), true
+			next[block.Get("from").Str()] = block.Get("to").Str()
+			reached[block.Get("to").Str()] = true
 		}
 		for _, name := range names {
 			for range 4 {

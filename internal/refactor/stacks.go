@@ -21,7 +21,9 @@ import (
 // keepState respells the backend of a renamed stack, and each read of it.
 func (r *Record) keepState(drafts []draft.Draft, i int, projectDir string) {
 	d := drafts[i]
-	rename, first, backends := r.before(d.Name), r.FirstName(d.Name), stack.Backends(d.Doc)
+	rename := r.before(d.Name)
+	first := r.FirstName(d.Name)
+	backends := stack.Backends(d.Doc)
 	if len(rename.Keeps) == 0 || d.IsModule() || d.User.Backend != nil {
 		return
 	}
@@ -41,7 +43,8 @@ func (r *Record) keepState(drafts []draft.Draft, i int, projectDir string) {
 		}
 	}
 	place := backends[own].Place(state.Site{Project: projectDir, Folder: d.Folder})
-	drafts[i].Stack, drafts[i].Renamed = d.Editable(grammar.Terraform), true
+	drafts[i].Stack = d.Editable(grammar.Terraform)
+	drafts[i].Renamed = true
 	backend := stack.Backends(drafts[i].Doc)[own]
 	if backend.Type == state.Local {
 		nameOwnFolder(backend.Config, d.Name, rename.Keeps)
@@ -111,13 +114,15 @@ func (r *Record) FormerPlace(place state.Place, from, to string) state.Place {
 
 // Renaming returns the rename that leads a stack back from its place to the old one, given its backend block.
 func (r *Record) Renaming(from, to string, old, present state.Place, declared state.Backend) (Rename, error) {
-	rename, kept := Rename{From: from, To: to}, present
+	rename := Rename{From: from, To: to}
+	kept := present
 	kept.Settings = maps.Clone(present.Settings)
 	for _, setting := range slices.Sorted(maps.Keys(present.Settings)) {
 		value := withName(present.Settings[setting], to, r.FirstName(from))
 		isDeclared := declared.Type == state.Local || len(settingsAt(declared.Config, strings.Split(setting, "."))) > 0
 		if value != present.Settings[setting] && value == old.Settings[setting] && isDeclared && state.LeadsToState(present.Type, setting) {
-			kept.Settings[setting], rename.Keeps = value, append(rename.Keeps, kindOf(present.Type)+"."+setting)
+			kept.Settings[setting] = value
+			rename.Keeps = append(rename.Keeps, kindOf(present.Type)+"."+setting)
 		}
 	}
 	if kept.Moved(old) {

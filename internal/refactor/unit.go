@@ -90,7 +90,8 @@ func (u *unit) instanceAddresses() (addresses []string) {
 
 // addValue counts false and 0 as empty, since providers store them for what was left out.
 func (u *unit) addValue(parent, key string, n, unknown *jsondoc.Node) {
-	path, size := parent+separator+key, len(n.Items)+len(n.Fields)
+	path := parent + separator + key
+	size := len(n.Items) + len(n.Fields)
 	if unknown.IsTrue() {
 		return
 	}
@@ -147,7 +148,9 @@ func fitOf(old, fresh *unit) fit {
 	if otherName && !sameName && !regrouped {
 		return unlike
 	}
-	mayBeEdited, agree, differ := sameName || ending > 0, 0, 0
+	mayBeEdited := sameName || ending > 0
+	agree := 0
+	differ := 0
 	for path, value := range fresh.values {
 		switch {
 		case shared < len(fresh.parts) && old.values[partOf(path)] == "":

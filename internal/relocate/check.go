@@ -35,9 +35,11 @@ func (m Move) checkPaths(before, after []fileref.Ref) error {
 	leadsTo := func(folder string, ref fileref.Ref) string {
 		return fsutil.Abs(folder, path.Join(ref.From.Place, ref.Full()))
 	}
-	reached, isRelative := map[[2]string]bool{}, map[string]bool{}
+	type lead struct{ where, target string }
+	reached := map[lead]bool{}
+	isRelative := map[string]bool{}
 	for _, ref := range after {
-		reached[[2]string{ref.Where, leadsTo(m.To, ref)}] = true
+		reached[lead{ref.Where, leadsTo(m.To, ref)}] = true
 		isRelative[ref.Where] = true
 	}
 	var errs []error
@@ -49,11 +51,13 @@ func (m Move) checkPaths(before, after []fileref.Ref) error {
 		}
 		name = path.Join(ref.From.Place, name)
 		isSomething := fsutil.Exists(fsutil.Abs(m.From, name)) || fsutil.Exists(fsutil.Abs(m.To, name))
-		if isSomething && !reached[[2]string{ref.Where, leadsTo(m.From, ref)}] && isRelative[ref.Where] && !told[ref.Where] {
+		if isSomething && !reached[lead{ref.Where, leadsTo(m.From, ref)}] && isRelative[ref.Where] && !told[ref.Where] {
 			told[ref.Where] = true
+			const fix = `start the path itself, not a pattern, with "../" in a string of the root module, ` +
+				`or move what it names into its folder`
 			errs = append(errs, diag.Errorf(ref.Where, "a path leads to %s, and cannot be respelled to do so from another folder",
 				fsutil.Relative(m.Project, fsutil.Abs(m.From, name))).
-				WithFix(`start the path itself, not a pattern, with "../" in a string of the root module, or move what it names into its folder`))
+				WithFix(fix))
 		}
 	}
 	return errors.Join(errs...)
@@ -66,7 +70,8 @@ func (s *spelling) changedValues(root *trace.Instance, sources map[string]string
 		for _, b := range in.Blocks {
 			eachStored(in, b, func(a config.Argument) {
 				if search.In(trace.Value{Node: a.Value, Scope: in.In(b)}) {
-					changed = append(changed, diag.Errorf(a.String(), "%s: %s holds a path that is spelt otherwise from %s, so a plan would change it",
+					const message = "%s: %s holds a path that is spelt otherwise from %s, so a plan would change it"
+					changed = append(changed, diag.Errorf(a.String(), message,
 						b.Address(), a.Name, fsutil.Relative(s.Project, s.To)))
 				}
 			})
@@ -95,7 +100,8 @@ func newPlaces(root *trace.Instance, sources map[string]string) map[*trace.Insta
 
 func (s *spelling) searchForChanges(places map[*trace.Instance]string) (search trace.Search) {
 	search = trace.NewSearch(func(v trace.Value) trace.Verdict {
-		n, newPlace := v.Node, places[v.Scope.Instance]
+		n := v.Node
+		newPlace := places[v.Scope.Instance]
 		folder, isName := folderNamedBy(n)
 		switch {
 		case isName && folder == "module" && !v.Scope.IsRoot():
@@ -103,7 +109,9 @@ func (s *spelling) searchForChanges(places map[*trace.Instance]string) (search t
 		case isName:
 			return verdict(!s.named[n] && filepath.Base(s.From) != filepath.Base(s.To))
 		case fileref.IsReader(n):
-			return verdict(slices.ContainsFunc(n.Items[1:], func(n *expr.Node) bool { return search.In(trace.Value{Node: n, Scope: v.Scope}) }))
+			return verdict(slices.ContainsFunc(n.Items[1:], func(n *expr.Node) bool {
+				return search.In(trace.Value{Node: n, Scope: v.Scope})
+			}))
 		case trace.FunctionOf(n) == "abspath" && len(n.Items) == 1:
 			return verdict(slices.ContainsFunc(v.Scope.Texts(n), func(text string) bool {
 				p, isRelative := v.Scope.PathOf(text)

@@ -67,7 +67,8 @@ func (m Move) Root(r Root) (changed []*diag.Diagnostic, err error) {
 			call.Set("source", expr.String(source))
 		}
 	}
-	if refs = slices.DeleteFunc(refs, m.comesAlong); len(refs) > 0 {
+	refs = slices.DeleteFunc(refs, m.comesAlong)
+	if len(refs) > 0 {
 		err = m.checkPaths(refs, fileref.Find(r.traced(), nil))
 	}
 	return changed, errors.Join(err, m.finish(r.Blocks))
@@ -124,7 +125,8 @@ func (m Move) LocalBackend(place state.Place, where string) (*config.Block, erro
 	backend := &config.Block{Type: grammar.Backend, Labels: []string{state.Local}}
 	for _, name := range LocalSettings {
 		if grammar.HasTemplate(place.Settings[name]) {
-			return nil, diag.Errorf(where, "the %s of the local backend is an expression, so from another folder it might mean another state", name).
+			const message = "the %s of the local backend is an expression, so from another folder it might mean another state"
+			return nil, diag.Errorf(where, message, name).
 				WithFix("make it a fixed path")
 		}
 		backend.Set(name, expr.String(m.Path(fsutil.Abs(m.Project, place.Settings[name]))))
@@ -156,7 +158,8 @@ func (m Move) remoteState(b *config.Block) *expr.Node {
 			parts[0] = expr.String(strings.TrimPrefix(m.Path(fsutil.Abs(m.From, dir))+"/"+file, "./"))
 			moved.Items[i+1] = expr.Joined(parts...)
 		default:
-			m.Report(diag.Warningf(b.String(), "%s has a computed path; if that is relative, the engine will find no state there", b.Address()))
+			const message = "%s has a computed path; if that is relative, the engine will find no state there"
+			m.Report(diag.Warningf(b.String(), message, b.Address()))
 		}
 	}
 	return moved
@@ -198,7 +201,8 @@ func (m Move) withoutProject(n *expr.Node) *expr.Node {
 		case rest != "" && (expr.IsIdentifier("a"+rest[:1]) || rest[0] == '.'):
 			parts = append(parts, expr.String(m.Project)) // the start of another folder's name
 		case isCopied && strings.HasPrefix(inFolder, "assets/"):
-			parts, rest = append(parts, expr.Of(expr.Call, "abspath", module)), "/"+inFolder
+			parts = append(parts, expr.Of(expr.Call, "abspath", module))
+			rest = "/" + inFolder
 		default:
 			parts = append(parts, expr.Of(expr.Call, "abspath", expr.Joined(module, expr.String("/"+m.Path(m.Project)))))
 		}

@@ -36,7 +36,11 @@ func TestRoot(t *testing.T) {
 		{start: local, value: `fileset(".", "../../../k/*")`, problem: "leads to k, and cannot be respelled"},
 		{start: local, value: `fileset(var.given, "*")`, problem: "leads to k, and cannot be respelled"},
 		{start: data, value: `"${path.module}/../../../a.txt"`, want: `"${path.module}/../a.txt"`},
-		{start: command, value: `"cat ../../../a.txt ${path.root}/../../../k; cd ../../.."`, want: `"cat ../a.txt ${path.root}/../k; cd .."`},
+		{
+			start: command,
+			value: `"cat ../../../a.txt ${path.root}/../../../k; cd ../../.."`,
+			want:  `"cat ../a.txt ${path.root}/../k; cd .."`,
+		},
 		{start: command, value: `"cd x && cat ../../../a.txt"`},
 		{start: resource, value: `"${path.module}/../../../a.txt"`, want: `"${path.module}/../a.txt"`, changes: true},
 		{start: resource, value: `filemd5("../../../a.txt")`, want: `filemd5("../a.txt")`},

@@ -122,7 +122,8 @@ var climb = regexp.MustCompile(`(^/?|[\s"'=])((?:\./)?\.\.(?:/[^\s"';&|]*|$|[\s"
 // text respells a piece of a string. Before is the part that it follows, or nil.
 func (s *spelling) text(n, before *expr.Node, is role) *expr.Node {
 	if s.HidesProject && strings.Contains(n.Text, s.From+"/assets/") {
-		s.replaced[n], s.seesPaths = true, true // it will name the export's copy
+		s.replaced[n] = true
+		s.seesPaths = true // it will name the export's copy
 	}
 	if !strings.Contains(n.Text, "..") {
 		return n
@@ -130,7 +131,8 @@ func (s *spelling) text(n, before *expr.Node, is role) *expr.Node {
 	s.seesPaths = true
 	text := n.Text
 	for _, match := range slices.Backward(climb.FindAllStringSubmatchIndex(n.Text, -1)) {
-		lead, word := n.Text[match[2]:match[3]], strings.TrimRight(n.Text[match[4]:match[5]], " \t\r\n\"';&|")
+		lead := n.Text[match[2]:match[3]]
+		word := strings.TrimRight(n.Text[match[4]:match[5]], " \t\r\n\"';&|")
 		exists := func(name string) bool { return fsutil.Exists(fsutil.Abs(s.From, name)) }
 		var respelled string
 		switch {

@@ -35,20 +35,24 @@ func (c Context) settleBackend(s *Rendered) error {
 		return diag.Errorf(own[0].Origin.Where, "stack %s has two backends, %s and %s", s.Name, own[0].Type, own[1].Type).
 			WithFix("keep one; in the override file, null deletes the other")
 	case len(own) == 1 && len(theirs) == 1 && !theirs[0].Replaces:
-		return diag.Errorf(theirs[0].Origin.Where, "declares a backend, but stack %s already has an explicit %s backend", s.Name, own[0].Type).
+		const message = "declares a backend, but stack %s already has an explicit %s backend"
+		return diag.Errorf(theirs[0].Origin.Where, message, s.Name, own[0].Type).
 			WithFix("remove one of the two, keeping the one that holds the state")
 	}
 	var backend state.Backend
 	if all := slices.Concat(theirs, own); len(all) > 0 {
 		backend = all[0].Backend
 	}
-	s.Place, s.Last, s.Former = backend.Place(c.Previous.Site(s.Name)), c.Previous.LastPlace(s.Name, backend), c.Previous.FormerPlace(s.Name)
+	s.Place = backend.Place(c.Previous.Site(s.Name))
+	s.Last = c.Previous.LastPlace(s.Name, backend)
+	s.Former = c.Previous.FormerPlace(s.Name)
 	if s.Former.IsZero() {
 		s.Former = s.Last
 	}
 	c.shelter(s)
 	if s.Renamed && s.Last.Keeps(c.placeFromApp(*s), state.Default) {
-		s.Last, s.Former = s.Place, s.Place // refactor has found that place empty
+		s.Last = s.Place
+		s.Former = s.Place // refactor has found that place empty
 	}
 	if !s.Former.Moved(s.Place) {
 		s.Former = state.Place{}
@@ -61,7 +65,8 @@ func workspaceOfRun() string { return cmp.Or(os.Getenv("TF_WORKSPACE"), state.De
 
 func (c Context) warnOfChange(s Rendered) {
 	workspace := workspaceOfRun()
-	last, group := s.Last, s.Place.GroupOf(workspace)
+	last := s.Last
+	group := s.Place.GroupOf(workspace)
 	if last.IsZero() {
 		// With no record at all, state in one of the default places still tells.
 		for _, place := range c.Previous.DefaultPlaces(s.Name) {
@@ -73,7 +78,8 @@ func (c Context) warnOfChange(s Rendered) {
 	if last.IsZero() || last.Keeps(s.Place, group) {
 		return
 	}
-	c.Report(diag.Warningf("stack "+s.Name, "its backend changed: its state is in %s, but it now uses %s", last.In(workspace), s.Place.In(workspace)).
+	const message = "its backend changed: its state is in %s, but it now uses %s"
+	c.Report(diag.Warningf("stack "+s.Name, message, last.In(workspace), s.Place.In(workspace)).
 		WithFix("`tfsynth plan %s` moves the state with --migrate-state, or switches without it with --reconfigure", s.Name))
 }
 
@@ -81,7 +87,8 @@ func (c Context) warnOfChange(s Rendered) {
 func (c Context) warnOfClashes(stacks []Rendered) {
 	locations := map[string]state.Location{}
 	for _, s := range stacks {
-		place, site := s.Place, c.Previous.Site(s.Name)
+		place := s.Place
+		site := c.Previous.Site(s.Name)
 		site.Getenv = os.Getenv
 		if !s.Selected {
 			place = c.Previous.LastPlace(s.Name, state.Backend{})

@@ -22,7 +22,8 @@ func indexOf(stacks []Rendered) *state.Index {
 
 // order adds to each manifest the dependencies that the app did not give, from the states that are read, and refuses a cycle.
 func (c Context) order(stacks []Rendered) error {
-	producers, byName := indexOf(stacks), map[string]*stack.Stack{}
+	producers := indexOf(stacks)
+	byName := map[string]*stack.Stack{}
 	for _, s := range stacks {
 		byName[s.Name] = s.Stack
 	}
@@ -41,7 +42,8 @@ func (c Context) order(stacks []Rendered) error {
 			}
 		}
 	}
-	if loop := cycle.Find(slices.Sorted(maps.Keys(byName)), func(name string) []string { return byName[name].Manifest.Dependencies }); loop != nil {
+	needs := func(name string) []string { return byName[name].Manifest.Dependencies }
+	if loop := cycle.Find(slices.Sorted(maps.Keys(byName)), needs); loop != nil {
 		errs = append(errs, diag.Errorf("", "stacks depend on each other in a cycle: %s", strings.Join(loop, " -> ")).
 			WithFix("move what they share into a stack of its own"))
 	}

@@ -70,7 +70,8 @@ func All(pinned []Pinned, c Context) ([]Rendered, error) {
 func (c Context) suggestModuleMode(stacks []Rendered) {
 	var names []string
 	for _, s := range stacks {
-		if len(s.Decision.Narrowed) == 0 || s.Doc.Get(grammar.Provider) != nil || len(s.Set.Beside.Backends) > 0 || s.User.ConfiguresProviders {
+		looksLikeRoot := s.Doc.Get(grammar.Provider) != nil || len(s.Set.Beside.Backends) > 0 || s.User.ConfiguresProviders
+		if len(s.Decision.Narrowed) == 0 || looksLikeRoot {
 			continue
 		}
 		hasBackend := slices.ContainsFunc(s.Set.Backends, func(b require.Backend) bool { return !s.IsImplicit(b.Backend, c.Project) })
@@ -83,7 +84,8 @@ func (c Context) suggestModuleMode(stacks []Rendered) {
 		names = append(names[:most], fmt.Sprintf("%d more", len(names)-most))
 	}
 	if len(names) > 0 {
-		c.Report(diag.Notef("", "the policy narrows the declared range in stacks with no backend and no provider block: %s", strings.Join(names, ", ")).
+		const message = "the policy narrows the declared range in stacks with no backend and no provider block: %s"
+		c.Report(diag.Notef("", message, strings.Join(names, ", ")).
 			WithFix("if others call them as modules, use --module-mode, which writes no upper bound"))
 	}
 }
@@ -91,7 +93,8 @@ func (c Context) suggestModuleMode(stacks []Rendered) {
 func (c Context) one(p Pinned) (s Rendered, err error) {
 	s = Rendered{Pinned: p}
 	if !p.Selected {
-		s.Stack, s.Place = p.Editable(), c.placeFromApp(s)
+		s.Place = c.placeFromApp(s)
+		s.Stack = p.Editable()
 		return s, nil
 	}
 	for _, note := range p.Decision.Notes {
@@ -118,14 +121,16 @@ func (c Context) asModule(s Rendered) (*stack.Stack, error) {
 		c.Report(diag.Warningf(output.At, "%s", protocol.HashedNameWarning(grammar.Output, output.Path)))
 	}
 	for _, theirs := range s.Set.Beside.Backends {
-		c.Report(diag.Warningf(theirs.Origin.Where, "module mode leaves your own files as they are, so this backend ships with stack %s", s.Name))
+		const message = "module mode leaves your own files as they are, so this backend ships with stack %s"
+		c.Report(diag.Warningf(theirs.Origin.Where, message, s.Name))
 	}
 	if s.User.ConfiguresProviders {
 		c.Report(diag.Warningf("stack "+s.Name, "module mode leaves your own files as they are, so their provider blocks ship with it").
 			WithFix("remove them, or callers cannot use count, for_each or depends_on"))
 	}
 	if file := state.SignOfUse(s.Folder); file != "" && !c.Elsewhere {
-		errs = append(errs, diag.Errorf(s.FolderLabel+"/"+file, "stack %s is in use as a root module in this folder, and module mode would take its backend away", s.Name).
+		const message = "stack %s is in use as a root module in this folder, and module mode would take its backend away"
+		errs = append(errs, diag.Errorf(s.FolderLabel+"/"+file, message, s.Name).
 			WithFix("write the module elsewhere with --output DIR"))
 	}
 	return module, errors.Join(errs...)
@@ -139,8 +144,11 @@ func (c Context) placeRequirements(s Rendered) (*jsondoc.Node, error) {
 		c.warnOfMissingPins(s)
 		s.TakeRequirements()
 	case theirs != "" && s.Required() != nil:
-		return nil, diag.Errorf(theirs, "a module may have only one %s block, and tfsynth would write another for stack %s", grammar.RequiredProviders, s.Name).
-			WithFix(`use --no-versions (or "versions": "none" under pinning) to keep yours, or remove yours and declare the providers in %s`, project.FileName)
+		const message = "a module may have only one %s block, and tfsynth would write another for stack %s"
+		const fix = `use --no-versions (or "versions": "none" under pinning) to keep yours, ` +
+			`or remove yours and declare the providers in %s`
+		return nil, diag.Errorf(theirs, message, grammar.RequiredProviders, s.Name).
+			WithFix(fix, project.FileName)
 	case s.Placement == project.InFile:
 		return s.TakeRequirements(), nil
 	}
@@ -149,7 +157,8 @@ func (c Context) placeRequirements(s Rendered) (*jsondoc.Node, error) {
 
 func (c Context) warnOfMissingPins(s Rendered) {
 	for _, p := range s.Decision.Providers {
-		entry, theirs := s.Required().Get(p.Name), s.User.Requirements[p.Name]
+		entry := s.Required().Get(p.Name)
+		theirs := s.User.Requirements[p.Name]
 		if theirs == nil || theirs.Implied {
 			c.Report(diag.Warningf(s.FolderLabel, "stack %s needs provider %s, but no required_providers of yours has it", s.Name, p.Name).
 				WithFix(`add %s = { source = %q, version = %q }`, p.Name, entry.Get("source").Str(), p.Resolved))

@@ -14,7 +14,8 @@ func all(t *testing.T, settings string, files stagetest.Files) ([]render.Rendere
 	var pinned []render.Pinned
 	var before []string
 	for i, d := range r.Drafts {
-		pinned, before = append(pinned, render.Pinned{Draft: d, Set: r.Sets[i]}), append(before, fmt.Sprint(string(d.Doc.Compact()), d.Manifest))
+		pinned = append(pinned, render.Pinned{Draft: d, Set: r.Sets[i]})
+		before = append(before, fmt.Sprint(string(d.Doc.Compact()), d.Manifest))
 	}
 	stacks, err := render.All(pinned, render.Context{Project: r.Project.Dir, Previous: r.Previous, Report: r.Report})
 	for i, d := range r.Drafts {
@@ -43,7 +44,12 @@ func TestOneBackend(t *testing.T) {
 		"the user's override": {stack: inS3("a", "x"), file: "override.tf", backends: 1, place: "http"},
 		"both":                {stack: inS3("a", "x"), file: "b.tf", err: "already has an explicit s3 backend"},
 		"none in module mode": {settings: `"pinning": {"moduleMode": true}`, stack: inS3("a", "x")},
-		"module over a state": {settings: `"pinning": {"moduleMode": true}`, stack: "{}", file: "terraform.tfstate", err: "is in use as a root module"},
+		"module over a state": {
+			settings: `"pinning": {"moduleMode": true}`,
+			stack:    "{}",
+			file:     "terraform.tfstate",
+			err:      "is in use as a root module",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			files := stagetest.Files{"a.tf.json": c.stack}

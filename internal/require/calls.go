@@ -13,7 +13,8 @@ import (
 
 func (r reader) call(name string, body *jsondoc.Node) (c Call, err error) {
 	c = Call{Name: name, Where: cmp.Or(r.OverriddenAt(grammar.Module, name), r.PositionOf(grammar.Module, name))}
-	source, version := body.Get("source").Str(), body.Get("version")
+	source := body.Get("source").Str()
+	version := body.Get("version")
 	if source == "" {
 		return c, diag.Errorf("", "module %s has no source", name)
 	}
@@ -33,7 +34,8 @@ func (r reader) call(name string, body *jsondoc.Node) (c Call, err error) {
 	}
 	c.Version = version.Str()
 	if declaration, declared := r.Project.ModuleFor(name, c.Source, own, r.ModuleDialect()); declaration != nil {
-		c.Declaration, c.Declared = declaration, Declared(declared, declaration.Where)
+		c.Declaration = declaration
+		c.Declared = Declared(declared, declaration.Where)
 	}
 	c.Swap = swapFor(c, r.Swaps)
 	c.Redirected = cmp.Or(r.OverriddenAt(grammar.Module, name, "source"), r.OverriddenAt(grammar.Module, name, "version")) != ""
@@ -52,14 +54,16 @@ func (r reader) call(name string, body *jsondoc.Node) (c Call, err error) {
 func versionOf(c Call, argument *jsondoc.Node) (*jsondoc.Node, error) {
 	switch {
 	case !c.Source.IsRegistry() && argument != nil:
-		return nil, diag.Errorf("", "module %s has a version, but only a registry source takes one", c.Name).WithFix("remove it; a git source takes ?ref=")
+		return nil, diag.Errorf("", "module %s has a version, but only a registry source takes one", c.Name).
+			WithFix("remove it; a git source takes ?ref=")
 	case c.Source.Pin == "":
 		return argument, nil
 	case argument != nil:
 		return nil, diag.Errorf("", "module %s has both ?version= in its source and a version", c.Name).WithFix("keep one")
 	}
 	if _, err := pinning.ParseVersion(c.Source.Pin); err != nil {
-		return nil, diag.Errorf("", "module %s: ?version= takes one exact version, not %q", c.Name, c.Source.Pin).WithFix("put a constraint in version instead")
+		return nil, diag.Errorf("", "module %s: ?version= takes one exact version, not %q", c.Name, c.Source.Pin).
+			WithFix("put a constraint in version instead")
 	}
 	return jsondoc.NewString(c.Source.Pin), nil
 }

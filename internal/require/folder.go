@@ -35,7 +35,11 @@ func FromFolder(m *tfconfig.Module, kind OriginKind, e Engine) (*Set, error) {
 		})
 	}
 	if b := m.Backend; b != nil {
-		s.Backends = []Backend{{state.Backend{Type: b.Type, Config: b.Config}, Origin{kind, b.Where}, b.Override}}
+		s.Backends = []Backend{{
+			Backend:  state.Backend{Type: b.Type, Config: b.Config},
+			Origin:   Origin{kind, b.Where},
+			Replaces: b.Override,
+		}}
 	}
 	return s, errors.Join(errs...)
 }
@@ -62,5 +66,6 @@ func folderProvider(name string, entry *tfconfig.Requirement, kind OriginKind) (
 
 // Unevaluated warns of a call that cannot be followed.
 func (c Call) Unevaluated() *diag.Diagnostic {
-	return diag.Warningf(c.Where, "module %s has a source or version that is not a literal, so neither it nor the providers that it needs are locked", c.Name)
+	const message = "module %s has a source or version that is not a literal, so neither it nor the providers that it needs are locked"
+	return diag.Warningf(c.Where, message, c.Name)
 }

@@ -48,7 +48,8 @@ func (r reader) provider(name string, user *Set) (*Provider, error) {
 		if p.Forced != nil && r.Selected {
 			r.Report(diag.Warningf(term.Origin.Where, "this entry decides the version of %s, so %s has no effect", name, p.Forced.Origin))
 		}
-		p.Address, p.Forced = theirs.Address, &Forced{term, term.Constraint.String()}
+		p.Address = theirs.Address
+		p.Forced = &Forced{term, term.Constraint.String()}
 	}
 	holds := r.holds(name)
 	if len(holds) > 0 {
@@ -58,7 +59,8 @@ func (r reader) provider(name string, user *Set) (*Provider, error) {
 	if p.Declaration != nil {
 		p.Declared = Declared(p.Declaration.Constraint, p.Declaration.Where)
 	}
-	p.Declared, p.Narrowed = append(p.Declared, ranges...), r.narrowed(name)
+	p.Declared = append(p.Declared, ranges...)
+	p.Narrowed = r.narrowed(name)
 	return p, p.checkBindings(holds)
 }
 
@@ -87,7 +89,8 @@ const WayOut = "update a prebuilt package; upgrade shared bindings in the projec
 	"take over those of `cdktf get` with `tfsynth get`; compile an old build again"
 
 func (p *Provider) checkBindings(holds Terms) error {
-	declared, bound := p.Declared.Constraint(), p.Bindings.Constraint.Exact()
+	declared := p.Declared.Constraint()
+	bound := p.Bindings.Constraint.Exact()
 	switch {
 	case p.Forced != nil || bound.IsZero():
 		return nil
@@ -96,7 +99,8 @@ func (p *Provider) checkBindings(holds Terms) error {
 			WithDetail(holds.String()).WithFix("bring them to one version: %s", WayOut)}
 	case !declared.IsZero() && !declared.Allows(bound):
 		return HeldError{diag.Errorf("", "the bindings of provider %s are for %s, which the declared constraint refuses", p.Name, bound).
-			WithDetail(slices.Concat(p.Declared, holds).String()).WithFix("choose a constraint that allows %s, or move the bindings: %s", bound, WayOut)}
+			WithDetail(slices.Concat(p.Declared, holds).String()).
+			WithFix("choose a constraint that allows %s, or move the bindings: %s", bound, WayOut)}
 	}
 	return nil
 }
@@ -157,7 +161,8 @@ func (r reader) ranges(name string) (Terms, error) {
 	var errs []error
 	add := func(version *jsondoc.Node, where string) {
 		c, err := providerVersion(name, version, where)
-		terms, errs = append(terms, Term{c, Origin{InStack, where}}), append(errs, err)
+		terms = append(terms, Term{c, Origin{InStack, where}})
+		errs = append(errs, err)
 	}
 	for _, block := range r.Doc.Get(grammar.Provider, name).List() {
 		add(block.Get("version"), r.Where(block))

@@ -52,11 +52,15 @@ func TestWhatAStackAsksFor(t *testing.T) {
 			want:  `r=hashicorp/random "~> 3.1"`,
 		},
 		"override": {
-			stack: pet, more: stagetest.Files{"tfsynth.overrides.json": `{"web": {"terraform.required_providers.random.version": "2.0.0"}}`},
-			want: `random=hashicorp/random "~> 3.1" forced to "2.0.0" by the override at tfsynth.overrides.json:1`,
+			stack: pet,
+			more:  stagetest.Files{"tfsynth.overrides.json": `{"web": {"terraform.required_providers.random.version": "2.0.0"}}`},
+			want:  `random=hashicorp/random "~> 3.1" forced to "2.0.0" by the override at tfsynth.overrides.json:1`,
 		},
 		"the user's file": {
-			stack: pet, more: stagetest.Files{"cdktf.out/stacks/web/v.tf": "terraform {\nrequired_providers {\nrandom = { version = \"3.2.0\" }\n}\n}"},
+			stack: pet,
+			more: stagetest.Files{
+				"cdktf.out/stacks/web/v.tf": "terraform {\nrequired_providers {\nrandom = { version = \"3.2.0\" }\n}\n}",
+			},
 			want: `random=hashicorp/random "~> 3.1" forced to "3.2.0" by cdktf.out/stacks/web/v.tf:3`,
 		},
 		"module":     {stack: `"module": {"m": {"source": "acme/vpc/aws", "version": "< 3.5"}}`, want: `m=acme/vpc/aws "~> 3.0, < 3.5"`},
@@ -105,7 +109,13 @@ func TestAFolderAsksForTheSameAsAStack(t *testing.T) {
 }
 
 func TestParseSwaps(t *testing.T) {
-	for text, want := range map[string]string{"vpc=1.2.3": "", "module:vpc=.": "", "vpc": "is not NAME=", "vpc=~> 1.0": "is a constraint", "vpc=./gone": "neither"} {
+	for text, want := range map[string]string{
+		"vpc=1.2.3":    "",
+		"module:vpc=.": "",
+		"vpc":          "is not NAME=",
+		"vpc=~> 1.0":   "is a constraint",
+		"vpc=./gone":   "neither",
+	} {
 		_, err := require.ParseSwaps(t.TempDir(), []string{text})
 		stagetest.Mentions(t, err, want)
 	}

@@ -56,7 +56,8 @@ func (r reader) set() (s *Set, err error) {
 		c, err := r.call(name, body)
 		errs = append(errs, diag.Locate(c.Where, err))
 		if c.Computed {
-			r.Report(c.Unevaluated().WithFix("a local module with such a source is not copied either, so give its path from %s", r.FolderLabel))
+			r.Report(c.Unevaluated().
+				WithFix("a local module with such a source is not copied either, so give its path from %s", r.FolderLabel))
 		} else {
 			s.Calls = append(s.Calls, c)
 		}
@@ -77,7 +78,8 @@ func (r reader) set() (s *Set, err error) {
 }
 
 func (r reader) engine() (t Term, err error) {
-	version, at := r.Doc.Get(grammar.Terraform, grammar.RequiredVersion), r.OverriddenAt(grammar.Terraform, grammar.RequiredVersion)
+	version := r.Doc.Get(grammar.Terraform, grammar.RequiredVersion)
+	at := r.OverriddenAt(grammar.Terraform, grammar.RequiredVersion)
 	t.Origin = Origin{InStack, "the app"}
 	if at != "" {
 		t.Origin = Origin{FileOverride, at}

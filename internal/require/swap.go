@@ -68,7 +68,8 @@ func checkSwaps(sets []*Set, context Context) error {
 	for _, c := range calls {
 		names = append(names, c.Names()[0])
 		if c.Swap != nil && c.Swap.Dir == "" && !c.Source.IsRegistry() {
-			errs = append(errs, diag.Errorf("--source", "module %s is not from a registry, so it has no versions", c.Swap.Name).WithFix("give a path"))
+			errs = append(errs, diag.Errorf("--source", "module %s is not from a registry, so it has no versions", c.Swap.Name).
+				WithFix("give a path"))
 		}
 	}
 	for _, s := range context.Swaps {

@@ -66,7 +66,9 @@ func (r *Resolver) Outgrown() bool {
 		}
 	}
 	for key, locked := range r.old.Modules {
-		declarations := slices.DeleteFunc(slices.Clone(r.project.Modules), func(m project.Module) bool { return m.Address() != locked.Source })
+		declarations := slices.DeleteFunc(slices.Clone(r.project.Modules), func(m project.Module) bool {
+			return m.Address() != locked.Source
+		})
 		allows := func(m project.Module) bool { return m.Constraint(pinning.TofuModule).Allows(locked.Version) }
 		if len(declarations) > 0 && !lock.IsOverrideKey(key) && !slices.ContainsFunc(declarations, allows) {
 			return true
@@ -102,7 +104,8 @@ func (r recorder) enterBindings(p addr.Provider, ordinary, bound []Answer, prune
 		return slices.ContainsFunc(bound, func(b Answer) bool { return b.Provider == p && b.Terms.Constraint().Allows(v) })
 	}
 	moved := slices.ContainsFunc(ordinary, func(a Answer) bool { return a.Upgraded || a.Previous.Version != a.Chosen.Version })
-	entry, shared := r.Providers[lock.BindingsKey].Find(p), r.Shared.Find(p)
+	entry := r.Providers[lock.BindingsKey].Find(p)
+	shared := r.Shared.Find(p)
 	if moved || pruned {
 		entry = mostFitting(ordinary).Chosen
 		if slices.ContainsFunc(ordinary, func(a Answer) bool { return a.Chosen.Version == shared.Version }) {

@@ -85,7 +85,7 @@ func (e *editor) step() {
 	case n < 15:
 		e.release()
 	case n < 18 && e.stacks[stack][name] != "":
-		override = use{stack, name, e.anyConstraint()}
+		override = use{stack: stack, name: name, override: e.anyConstraint()}
 	case n == 19 && e.stacks[stack][name] != "":
 		q.Upgrade = resolve.Select(name)
 		maps.DeleteFunc(e.had, func(u use, _ pinning.Version) bool { return u.name == name })
@@ -109,9 +109,11 @@ func (e *editor) run(stage []string, override use, q resolve.Question) {
 	for _, stack := range stage {
 		doc := jsondoc.NewObject()
 		for name, constraint := range e.stacks[stack] {
-			keys, source := []string{"terraform", "required_providers", name}, "hashicorp/"+name
+			keys := []string{"terraform", "required_providers", name}
+			source := "hashicorp/" + name
 			if isModule(name) {
-				keys, source = []string{"module", name}, "acme/"+name+"/aws"
+				keys = []string{"module", name}
+				source = "acme/" + name + "/aws"
 			}
 			doc.Ensure(keys...).Set("source", jsondoc.NewString(source)).Set("version", jsondoc.NewString(constraint))
 			if override.stack == stack && override.name == name {
@@ -126,10 +128,10 @@ func (e *editor) run(stage []string, override use, q resolve.Question) {
 		e.Fatalf("%v after:\n%s", err, strings.Join(e.log, "\n"))
 	}
 	for _, a := range s.All.Providers {
-		e.judge(use{a.Stack, a.Provider.Type, ""}, override, a.Terms.Constraint(), a.Chosen.Version)
+		e.judge(use{stack: a.Stack, name: a.Provider.Type, override: ""}, override, a.Terms.Constraint(), a.Chosen.Version)
 	}
 	for _, a := range s.All.Modules {
-		e.judge(use{a.Stack, a.Call, ""}, override, a.Terms.Constraint(), a.Chosen)
+		e.judge(use{stack: a.Stack, name: a.Call, override: ""}, override, a.Terms.Constraint(), a.Chosen)
 	}
 }
 

@@ -125,7 +125,8 @@ func (r *Resolver) isOrdinary(a Answer) bool {
 	if r.has(a.overrideKey(), a.Provider) || !a.suitsDeclarations() {
 		return false
 	}
-	first, forced := len(r.old.All(a.Provider)) == 0, a.Forced.Constraint()
+	first := len(r.old.All(a.Provider)) == 0
+	forced := a.Forced.Constraint()
 	if first && a.Previous.Version == a.Chosen.Version {
 		return forced.Exact().IsZero()
 	}
@@ -169,7 +170,8 @@ func (r *Resolver) movesShared(a Answer, from pinning.Version) bool {
 		return true
 	}
 	// New bindings are the whole app's. But a stack that the last run did not have may be another app's.
-	last, bound := r.installed.Stacks(), a.Terms.From(require.Bindings)
+	last := r.installed.Stacks()
+	bound := a.Terms.From(require.Bindings)
 	return len(bound) > 0 && usedShared && (len(last) == 0 || slices.Contains(last, a.Stack))
 }
 

@@ -52,10 +52,12 @@ func (n ModuleNeed) stageKey() string {
 // enterModules adds the answers to the locked modules.
 func enterModules(locked map[string]lock.Module, answers []ModuleAnswer) {
 	for _, a := range answers {
-		key, entry := a.key(), lock.Module{Source: a.Module.Address(), Constraint: a.Terms.Constraint().String(), Version: a.Chosen}
+		key := a.key()
+		entry := lock.Module{Source: a.Module.Address(), Constraint: a.Terms.Constraint().String(), Version: a.Chosen}
 		if a.Overridden {
 			ordinary := locked[a.under(key, locked)]
-			if key = a.overrideKey(); a.under(key, locked) == "" && ordinary.Version == a.Chosen {
+			key = a.overrideKey()
+			if a.under(key, locked) == "" && ordinary.Version == a.Chosen {
 				continue
 			}
 		} else {
@@ -92,7 +94,7 @@ type moduleIndex struct {
 }
 
 func indexModules(locked map[string]lock.Module, needs []ModuleNeed) moduleIndex {
-	index := moduleIndex{locked, map[string][]string{}, map[string]bool{}}
+	index := moduleIndex{locked: locked, bySource: map[string][]string{}, live: map[string]bool{}}
 	for _, n := range needs {
 		index.live[n.key()] = true
 	}
@@ -105,15 +107,19 @@ func indexModules(locked map[string]lock.Module, needs []ModuleNeed) moduleIndex
 // versionFor finds the version that a call has used. A renamed call, or one in a renamed stack, takes the version that its
 // old name has. A new call joins others with its constraint, or else one that is gone.
 func (index moduleIndex) versionFor(n ModuleNeed) pinning.Version {
-	own, constraint := index.locked[n.entryIn(index.locked)].Version, n.Terms.Constraint()
+	own := index.locked[n.entryIn(index.locked)].Version
+	constraint := n.Terms.Constraint()
 	if !own.IsZero() && (!n.Overridden || constraint.Allows(own)) {
 		return own
 	}
 	var best pinning.Version
 	var bestRank []int
 	for _, key := range index.bySource[n.Module.Address()] {
-		m, owner := index.locked[key], lock.Owner(key)
-		mine, gone, alike := owner == n.key(), !index.live[owner], m.Constraint == constraint.String()
+		m := index.locked[key]
+		owner := lock.Owner(key)
+		mine := owner == n.key()
+		gone := !index.live[owner]
+		alike := m.Constraint == constraint.String()
 		renamed := gone && (path.Dir(owner) == path.Dir(n.key()) || path.Base(owner) == n.Call)
 		foreign := isBindings(owner) && n.Stack != "" || lock.IsOverrideKey(key) && !n.Overridden || !gone && !alike
 		if !constraint.Allows(m.Version) || !mine && foreign {
@@ -121,7 +127,8 @@ func (index moduleIndex) versionFor(n ModuleNeed) pinning.Version {
 		}
 		rank := []int{count(mine), count(renamed), count(alike), count(!gone)}
 		if cmp.Or(slices.Compare(rank, bestRank), m.Version.Compare(best)) > 0 {
-			best, bestRank = m.Version, rank
+			best = m.Version
+			bestRank = rank
 		}
 	}
 	return cmp.Or(best, own)
@@ -133,7 +140,8 @@ func isBindings(key string) bool { return !strings.Contains(key, "/") }
 func (index moduleIndex) acrossBindings(n ModuleNeed) (newest pinning.Version) {
 	for _, key := range index.bySource[n.Module.Address()] {
 		v := index.locked[key].Version
-		if isBindings(lock.Owner(key)) != (n.Stack == "") && !lock.IsOverrideKey(key) && n.Terms.Constraint().Allows(v) && v.Compare(newest) > 0 {
+		isOfOtherKind := isBindings(lock.Owner(key)) != (n.Stack == "")
+		if isOfOtherKind && !lock.IsOverrideKey(key) && n.Terms.Constraint().Allows(v) && v.Compare(newest) > 0 {
 			newest = v
 		}
 	}

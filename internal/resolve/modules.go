@@ -23,7 +23,12 @@ func (r *Resolver) chooseModules(ctx context.Context, needs []ModuleNeed, upgrad
 			installed = r.installedModule(n)
 		}
 		previous := cmp.Or(locks.versionFor(n), installed, locks.acrossBindings(n))
-		answers[i] = ModuleAnswer{ModuleNeed: n, Previous: previous, Chosen: previous, Upgraded: upgrade.Matches(moduleCandidate(n.Names...))}
+		answers[i] = ModuleAnswer{
+			ModuleNeed: n,
+			Previous:   previous,
+			Chosen:     previous,
+			Upgraded:   upgrade.Matches(moduleCandidate(n.Names...)),
+		}
 		if answers[i].Upgraded || !n.Terms.Constraint().Allows(previous) {
 			open = append(open, &answers[i])
 		} else {
@@ -35,7 +40,8 @@ func (r *Resolver) chooseModules(ctx context.Context, needs []ModuleNeed, upgrad
 	}
 	var errs []error
 	for _, a := range open {
-		constraint, published := a.Terms.Constraint(), r.published[a.Module.Address()]
+		constraint := a.Terms.Constraint()
+		published := r.published[a.Module.Address()]
 		// A version that the registry has withdrawn stays, since an upgrade never moves down.
 		a.Chosen = constraint.Select(append([]pinning.Version{a.Previous}, published...))
 		if a.Chosen.IsZero() {
@@ -62,7 +68,8 @@ func (n ModuleNeed) noMatch(published []pinning.Version) error {
 	constraint := n.Terms.Constraint()
 	d := diag.Errorf(n.Where, "no version of module %s matches %q", n.Module.Address(), constraint).WithFix("%s", noMatchFix(constraint))
 	if constraint.IsZero() {
-		d = diag.Errorf(n.Where, "module %s has only prereleases", n.Module.Address()).WithFix("the engines take a prerelease only by its exact name")
+		d = diag.Errorf(n.Where, "module %s has only prereleases", n.Module.Address()).
+			WithFix("the engines take a prerelease only by its exact name")
 	}
 	return d.WithDetail(n.Terms.String() + "\n" + nearest(constraint, published))
 }
@@ -72,7 +79,8 @@ func (r *Resolver) lookUp(ctx context.Context, open []*ModuleAnswer) error {
 	seen := map[string]bool{}
 	for _, n := range open {
 		if address := n.Module.Address(); r.published[address] == nil && !seen[address] {
-			seen[address], pending = true, append(pending, n)
+			seen[address] = true
+			pending = append(pending, n)
 		}
 	}
 	if len(pending) == 0 {
@@ -96,7 +104,8 @@ func (r *Resolver) lookUp(ctx context.Context, open []*ModuleAnswer) error {
 		return err
 	}
 	for i, n := range pending {
-		r.published[n.Module.Address()], errs[i] = versions[i], diag.Locate(n.Where, errs[i])
+		r.published[n.Module.Address()] = versions[i]
+		errs[i] = diag.Locate(n.Where, errs[i])
 	}
 	return errors.Join(errs...)
 }

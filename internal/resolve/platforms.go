@@ -16,7 +16,8 @@ func (r *Resolver) withPlatforms(ctx context.Context, answers []Answer) ([]Answe
 	if len(r.project.Pinning.Platforms) == 0 {
 		return answers, nil
 	}
-	answers, covered := slices.Clone(answers), map[engine.Release]lock.Entry{}
+	answers = slices.Clone(answers)
+	covered := map[engine.Release]lock.Entry{}
 	for i, a := range answers {
 		if a.Chosen.Version.IsZero() {
 			continue
@@ -36,7 +37,8 @@ func (r *Resolver) withPlatforms(ctx context.Context, answers []Answer) ([]Answe
 func (r *Resolver) cover(ctx context.Context, release engine.Release, entry lock.Entry) (lock.Entry, error) {
 	missing := slices.Clone(r.project.Pinning.Platforms)
 	// The record counts only while the hashes that it speaks of are still in the lock.
-	if slices.ContainsFunc(r.old.All(release.Provider), func(e lock.Entry) bool { return e.Version == release.Version && len(e.Hashes) > 0 }) {
+	hasHashes := func(e lock.Entry) bool { return e.Version == release.Version && len(e.Hashes) > 0 }
+	if slices.ContainsFunc(r.old.All(release.Provider), hasHashes) {
 		missing = slices.DeleteFunc(missing, func(platform string) bool {
 			return slices.Contains(r.old.Platforms[release.Provider][release.Version], platform)
 		})

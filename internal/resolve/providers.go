@@ -97,13 +97,17 @@ func (r *Resolver) chooseAmong(ctx context.Context, needs []*pending, locked fun
 func (n *pending) settle(known []lock.Entry) bool {
 	required := n.Terms.Constraint()
 	preferred := required.And(n.Outranked.Constraint())
-	n.wanted, n.Chosen = slices.Clone(n.Terms), lock.Entry{}
+	n.wanted = slices.Clone(n.Terms)
+	n.Chosen = lock.Entry{}
 	if required.Allows(n.Previous.Version) {
 		n.Chosen = n.Previous
 	}
 	if n.Upgraded && required.Exact().IsZero() {
 		if floor, err := pinning.Parse(pinning.Provider, ">= "+n.Chosen.Version.String()); err == nil {
-			n.wanted = append(n.wanted, require.Term{Constraint: floor, Origin: require.Origin{Kind: require.Lock, Where: "the lock, since an upgrade never moves down"}})
+			n.wanted = append(n.wanted, require.Term{
+				Constraint: floor,
+				Origin:     require.Origin{Kind: require.Lock, Where: "the lock, since an upgrade never moves down"},
+			})
 		}
 		return false
 	}
@@ -114,7 +118,10 @@ func (n *pending) settle(known []lock.Entry) bool {
 		n.Chosen = n.Chosen.Merge(entry)
 	}
 	if exact, err := pinning.Parse(pinning.Provider, n.Chosen.Version.String()); err == nil && len(n.Chosen.Hashes) == 0 {
-		n.wanted = append(n.wanted, require.Term{Constraint: exact, Origin: require.Origin{Kind: require.Lock, Where: "the lock, which `tfsynth upgrade` moves"}})
+		n.wanted = append(n.wanted, require.Term{
+			Constraint: exact,
+			Origin:     require.Origin{Kind: require.Lock, Where: "the lock, which `tfsynth upgrade` moves"},
+		})
 	}
 	return len(n.Chosen.Hashes) > 0
 }
@@ -133,10 +140,13 @@ func (g *group) join(n *pending) bool {
 	}
 	joined := g.constraint.And(own)
 	// Joined terms would let a prerelease through for needs that did not name it.
-	if exact := joined.Exact(); !joined.Satisfiable() || exact.IsPrerelease() && (!own.Allows(exact) || len(g.needs) > 0 && !g.constraint.Allows(exact)) {
+	exact := joined.Exact()
+	losesPrerelease := exact.IsPrerelease() && (!own.Allows(exact) || len(g.needs) > 0 && !g.constraint.Allows(exact))
+	if !joined.Satisfiable() || losesPrerelease {
 		return false
 	}
-	g.needs, g.constraint = append(g.needs, n), joined
+	g.needs = append(g.needs, n)
+	g.constraint = joined
 	return true
 }
 
@@ -165,7 +175,8 @@ func (r *Resolver) ask(ctx context.Context, open []*pending) error {
 		if !slices.ContainsFunc(queues[n.Provider], func(g *group) bool { return g.join(n) }) {
 			alone := &group{}
 			if !alone.join(n) {
-				alone.needs, alone.constraint = []*pending{n}, n.wanted.Constraint()
+				alone.needs = []*pending{n}
+				alone.constraint = n.wanted.Constraint()
 			}
 			queues[n.Provider] = append(queues[n.Provider], alone)
 		}
@@ -174,7 +185,8 @@ func (r *Resolver) ask(ctx context.Context, open []*pending) error {
 		constraints := map[addr.Provider]string{}
 		var names []string
 		for _, p := range slices.SortedFunc(maps.Keys(queues), addr.Provider.Compare) {
-			constraints[p], names = queues[p][0].constraint.String(), append(names, p.Short().String())
+			constraints[p] = queues[p][0].constraint.String()
+			names = append(names, p.Short().String())
 		}
 		if err := r.engine.Missing(); err != nil {
 			return err
@@ -211,21 +223,24 @@ func (r *Resolver) retreat(ctx context.Context, queues map[addr.Provider][]*grou
 	var errs []error
 	loosened := false
 	for _, p := range slices.SortedFunc(maps.Keys(queues), addr.Provider.Compare) {
-		g, name := queues[p][0], p.Namespace+"/"+p.Type
+		g := queues[p][0]
+		name := p.Namespace + "/" + p.Type
 		var terms require.Terms
 		for _, n := range g.needs {
 			terms = append(terms, n.wanted...)
 		}
 		if failure.Says(name + ": no available releases") {
 			if groups := g.loosen(); groups != nil {
-				queues[p], loosened = append(groups, queues[p][1:]...), true
+				queues[p] = append(groups, queues[p][1:]...)
+				loosened = true
 				continue
 			}
 			errs = append(errs, diag.Errorf("", "no release of provider %s matches %q", p.Short(), g.constraint).
 				WithDetail(terms.String()+"\n"+r.nearestReleases(ctx, p, g.constraint)).WithFix("%s", noMatchFix(g.constraint)))
 		} else if failure.Says(name+":") || failure.Says(name+" ") {
 			errs = append(errs, diag.Errorf("", "%s cannot install provider %s", r.engine.Name(), p.Short()).
-				WithDetail(terms.String()+"\n"+failure.Output).WithFix("check its source in terraformProviders, and the engine's network or mirror settings"))
+				WithDetail(terms.String()+"\n"+failure.Output).
+				WithFix("check its source in terraformProviders, and the engine's network or mirror settings"))
 		}
 	}
 	if len(errs) == 0 && !loosened {

@@ -39,12 +39,13 @@ func (r *Resolver) unused(locks lock.State, answers Answers) (all []Unused) {
 		}
 	}
 	for _, declared := range r.project.Providers {
-		used[slot{"", declared.Address.Short()}], used[slot{lock.BindingsKey, declared.Address.Short()}] = true, true
+		used[slot{"", declared.Address.Short()}] = true
+		used[slot{lock.BindingsKey, declared.Address.Short()}] = true
 	}
 	list := func(key string, entries lock.Entries) {
 		for _, p := range slices.SortedFunc(maps.Keys(entries), addr.Provider.Compare) {
 			if !used[slot{key, p.Short()}] {
-				all = append(all, Unused{key, p, p.Short().String(), entries[p].Version})
+				all = append(all, Unused{Key: key, Provider: p, Source: p.Short().String(), Version: entries[p].Version})
 			}
 		}
 	}

@@ -24,11 +24,17 @@ func TestSecondRun(t *testing.T) {
 		"a new stack joins":           {first: "a=", second: "a=; b=", want: "a:2.0.0 b:2.0.0"},
 		"a range moves its own stack": {first: "a=; b=", second: "a=; b=< 2", want: "a:2.0.0 b:1.2.0", inits: 1},
 		"stacks apart stay apart":     {first: "a=< 2; b=>= 2", second: "a=; b=", want: "a:1.1.0 b:2.0.0"},
-		"an upgrade keeps to ranges":  {first: "a=< 2; b=>= 2", second: "a=< 2; b=>= 2", upgrade: everything, want: "a:1.2.0 b:3.0.0", inits: 2},
-		"an upgrade by name":          {first: "a=; b:m=", second: "a=; b:m=", upgrade: resolve.Select("m"), want: "a:2.0.0 b:3.0.0"},
-		"a module holds":              {first: "a:m=~> 1.0", second: "a:m=~> 1.0", want: "a:1.1.0"},
-		"a renamed call holds":        {first: "a:m=~> 1.0", second: "a:n=", want: "a:1.1.0"},
-		"a new call joins its like":   {first: "a:m=~> 1.0", second: "a:m=~> 1.0; b:m=~> 1.0; c:m=", want: "a:1.1.0 b:1.1.0 c:3.0.0"},
+		"an upgrade keeps to ranges": {
+			first:   "a=< 2; b=>= 2",
+			second:  "a=< 2; b=>= 2",
+			upgrade: everything,
+			want:    "a:1.2.0 b:3.0.0",
+			inits:   2,
+		},
+		"an upgrade by name":        {first: "a=; b:m=", second: "a=; b:m=", upgrade: resolve.Select("m"), want: "a:2.0.0 b:3.0.0"},
+		"a module holds":            {first: "a:m=~> 1.0", second: "a:m=~> 1.0", want: "a:1.1.0"},
+		"a renamed call holds":      {first: "a:m=~> 1.0", second: "a:n=", want: "a:1.1.0"},
+		"a new call joins its like": {first: "a:m=~> 1.0", second: "a:m=~> 1.0; b:m=~> 1.0; c:m=", want: "a:1.1.0 b:1.1.0 c:3.0.0"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := &world{}
@@ -95,7 +101,8 @@ func TestAnOverrideThatForcesIndirectlyMovesNoPin(t *testing.T) {
 		var got []string
 		for _, entry := range []string{"", override, ""} {
 			files := stacks("a=")
-			files["child/main.tf"], files["tfsynth.overrides.json"] = `provider "random" { version = "< 2" }`, `{"a": {`+entry+`}}`
+			files["child/main.tf"] = `provider "random" { version = "< 2" }`
+			files["tfsynth.overrides.json"] = `{"a": {` + entry + `}}`
 			s, err := w.solve(t, "", files, resolve.Question{})
 			stagetest.Mentions(t, err, "")
 			got = append(got, versions(s))
@@ -111,9 +118,9 @@ func TestPrune(t *testing.T) {
 		names        []string
 		pruned, kept string
 	}{
-		{nil, "b c (override: 1.1.0) d/m", ""},
-		{[]string{"m"}, "d/m", "b c (override: 1.1.0)"},
-		{[]string{"random"}, "b c (override: 1.1.0)", "d/m"},
+		{pruned: "b c (override: 1.1.0) d/m"},
+		{names: []string{"m"}, pruned: "d/m", kept: "b c (override: 1.1.0)"},
+		{names: []string{"random"}, pruned: "b c (override: 1.1.0)", kept: "d/m"},
 	} {
 		w := &world{}
 		w.publish("1.0.0 1.1.0 2.0.0")
@@ -126,7 +133,8 @@ func TestPrune(t *testing.T) {
 			}
 			return text
 		}
-		if err != nil || keys(s.Pruned) != c.pruned || keys(s.Unused) != c.kept || len(s.Locks.Providers)+len(s.Locks.Modules) != len(s.Unused) {
+		locked := len(s.Locks.Providers) + len(s.Locks.Modules)
+		if err != nil || keys(s.Pruned) != c.pruned || keys(s.Unused) != c.kept || locked != len(s.Unused) {
 			t.Errorf("%v: pruned %v and kept %v (%v), leaving %v", c.names, s.Pruned, s.Unused, err, s.Locks)
 		}
 	}
@@ -134,13 +142,14 @@ func TestPrune(t *testing.T) {
 
 func TestNoAnswer(t *testing.T) {
 	for _, c := range []struct{ settings, stacks, upgrade, want string }{
-		{`"terraformProviders": ["random@< 2"]`, "a=> 2", "", "can meet all that is asked of it"},
-		{"", "a=> 5", "", "nearest versions: 1.0.0, 2.0.0"},
-		{"", "a:m=> 5", "", `no version of module acme/vpc/aws matches "> 5"`},
-		{"", "a=", "rnadom", `did you mean "random"?`},
-		{"", "a=; b:random=", "random", "write provider:random or module:random"},
+		{settings: `"terraformProviders": ["random@< 2"]`, stacks: "a=> 2", want: "can meet all that is asked of it"},
+		{stacks: "a=> 5", want: "nearest versions: 1.0.0, 2.0.0"},
+		{stacks: "a:m=> 5", want: `no version of module acme/vpc/aws matches "> 5"`},
+		{stacks: "a=", upgrade: "rnadom", want: `did you mean "random"?`},
+		{stacks: "a=; b:random=", upgrade: "random", want: "write provider:random or module:random"},
 	} {
-		w, q := &world{}, resolve.Question{}
+		w := &world{}
+		q := resolve.Question{}
 		w.publish("1.0.0 2.0.0")
 		if c.upgrade != "" {
 			q.Upgrade = resolve.Select(c.upgrade)

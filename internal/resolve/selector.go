@@ -28,7 +28,7 @@ type Candidate struct {
 
 // ProviderCandidate is a provider that goes by some names.
 func ProviderCandidate(p addr.Provider, names ...string) Candidate {
-	return Candidate{"provider", append(slices.Clip(names), p.Type), []string{p.Short().String(), p.String()}}
+	return Candidate{kind: "provider", names: append(slices.Clip(names), p.Type), spellings: []string{p.Short().String(), p.String()}}
 }
 
 func moduleCandidate(names ...string) Candidate { return Candidate{kind: "module", names: names} }
@@ -50,7 +50,8 @@ func (s Selector) Matches(c Candidate) bool {
 func (s Selector) Check(candidates []Candidate, unknown string) error {
 	var errs []error
 	for _, name := range s.names {
-		kinds, known := map[string]bool{}, []string{}
+		kinds := map[string]bool{}
+		known := []string{}
 		for _, c := range candidates {
 			known = append(known, c.names...)
 			if c.isMeantBy(name) {
@@ -61,7 +62,8 @@ func (s Selector) Check(candidates []Candidate, unknown string) error {
 		case 0:
 			errs = append(errs, diag.Errorf("", unknown, name).WithFix("%s", diag.Choices(name, known)))
 		case 2:
-			errs = append(errs, diag.Errorf("", "%q is both a provider and a module", name).WithFix("write provider:%s or module:%[1]s", name))
+			errs = append(errs, diag.Errorf("", "%q is both a provider and a module", name).
+				WithFix("write provider:%s or module:%[1]s", name))
 		}
 	}
 	return errors.Join(errs...)

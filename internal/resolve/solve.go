@@ -107,7 +107,8 @@ func (r *Resolver) stageKey(n Need) string {
 	if own.IsZero() {
 		return ""
 	}
-	key, common := lock.ConstraintKey(n.Stack, own.String()), r.old.For(n.Stack, n.Provider).Version
+	key := lock.ConstraintKey(n.Stack, own.String())
+	common := r.old.For(n.Stack, n.Provider).Version
 	if r.has(key, n.Provider) || !common.IsZero() && !own.Allows(common) {
 		return key
 	}
@@ -153,11 +154,13 @@ func (r *Resolver) needsOf(set *require.Set, fromChildren []require.Provider) (s
 	needs := map[addr.Provider]Need{}
 	for _, p := range set.Providers {
 		n := needs[p.Address]
-		n.Names, n.Forced = append(n.Names, p.Names()...), append(n.Forced, p.Narrowed...)
+		n.Names = append(n.Names, p.Names()...)
+		n.Forced = append(n.Forced, p.Narrowed...)
 		if p.Forced == nil {
 			n.Terms = append(n.Terms, p.Declared...)
 		} else {
-			n.Terms, n.Outranked = append(n.Terms, p.Forced.Term), append(n.Outranked, p.Declared...)
+			n.Terms = append(n.Terms, p.Forced.Term)
+			n.Outranked = append(n.Outranked, p.Declared...)
 		}
 		if bound := p.Bindings.Constraint.Exact(); !bound.IsZero() && (p.Forced == nil || p.Forced.Constraint.Allows(bound)) {
 			n.Terms = append(n.Terms, p.Bindings)
@@ -167,15 +170,18 @@ func (r *Resolver) needsOf(set *require.Set, fromChildren []require.Provider) (s
 	for _, p := range slices.Concat(set.Indirect(), fromChildren) {
 		n, known := needs[p.Address]
 		if declared := r.project.ProviderFor("", p.Address, pinning.Version{}); declared != nil && !known {
-			n.Names, n.Terms = []string{declared.Name}, require.Declared(declared.Constraint, declared.Where)
+			n.Names = []string{declared.Name}
+			n.Terms = require.Declared(declared.Constraint, declared.Where)
 		}
-		n.Terms, n.Indirect = append(n.Terms, p.Declared...), append(n.Indirect, p.Declared...)
+		n.Terms = append(n.Terms, p.Declared...)
+		n.Indirect = append(n.Indirect, p.Declared...)
 		needs[p.Address] = n
 	}
 	redirected := slices.ContainsFunc(set.Calls, func(c require.Call) bool { return c.Redirected })
 	for _, p := range slices.SortedFunc(maps.Keys(needs), addr.Provider.Compare) {
 		n := needs[p]
-		n.Stack, n.Provider = set.Stack, p
+		n.Stack = set.Stack
+		n.Provider = p
 		n.Forced = slices.Concat(n.Forced, n.Terms.From(require.CodeOverride), n.Terms.From(require.FileOverride))
 		if children := n.Terms.From(require.ChildModule); redirected && !children.Constraint().IsZero() {
 			n.Forced = append(n.Forced, children...)

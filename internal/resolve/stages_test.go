@@ -19,7 +19,8 @@ func TestStagesThatShareANameKeepTheirVersions(t *testing.T) {
 		if seed%2 == 1 {
 			who = "web:m="
 		}
-		w, had := &world{isApp: true}, map[string]string{}
+		w := &world{isApp: true}
+		had := map[string]string{}
 		w.publish("1.0.0 1.1.0 2.0.0")
 		var log []string
 		for step := range 16 {
@@ -44,11 +45,36 @@ func TestStagesThatShareANameKeepTheirVersions(t *testing.T) {
 func TestAnAppsConstraintChanges(t *testing.T) {
 	type run struct{ constraint, command, want string }
 	for name, runs := range map[string][]run{
-		"an upgrade moves one stage": {{"< 2", "", "1.0.0"}, {">= 2", "", "2.1.0"}, {">= 2", "upgrade", "2.2.0"}, {"< 2", "", "1.0.0"}, {">= 2", "", "2.2.0"}},
-		"so does one with an edit":   {{"< 2", "", "1.0.0"}, {">= 2", "", "2.1.0"}, {">= 2.1", "upgrade", "2.2.0"}, {"< 2", "", "1.0.0"}},
-		"an upgrade passes a stage":  {{"< 2", "", "1.0.0"}, {">= 1", "", "1.0.0"}, {">= 1", "upgrade", "2.2.0"}, {"< 2", "", "1.0.0"}},
-		"an edit moves nothing":      {{"< 2", "", "1.0.0"}, {">= 2", "", "2.1.0"}, {">= 2.1", "", "2.1.0"}},
-		"pruning forgets the other":  {{"< 2", "", "1.0.0"}, {">= 2", "", "2.1.0"}, {">= 2", "prune", "2.2.0"}, {">= 1", "", "2.2.0"}},
+		"an upgrade moves one stage": {
+			{constraint: "< 2", command: "", want: "1.0.0"},
+			{constraint: ">= 2", command: "", want: "2.1.0"},
+			{constraint: ">= 2", command: "upgrade", want: "2.2.0"},
+			{constraint: "< 2", command: "", want: "1.0.0"},
+			{constraint: ">= 2", command: "", want: "2.2.0"},
+		},
+		"so does one with an edit": {
+			{constraint: "< 2", command: "", want: "1.0.0"},
+			{constraint: ">= 2", command: "", want: "2.1.0"},
+			{constraint: ">= 2.1", command: "upgrade", want: "2.2.0"},
+			{constraint: "< 2", command: "", want: "1.0.0"},
+		},
+		"an upgrade passes a stage": {
+			{constraint: "< 2", command: "", want: "1.0.0"},
+			{constraint: ">= 1", command: "", want: "1.0.0"},
+			{constraint: ">= 1", command: "upgrade", want: "2.2.0"},
+			{constraint: "< 2", command: "", want: "1.0.0"},
+		},
+		"an edit moves nothing": {
+			{constraint: "< 2", command: "", want: "1.0.0"},
+			{constraint: ">= 2", command: "", want: "2.1.0"},
+			{constraint: ">= 2.1", command: "", want: "2.1.0"},
+		},
+		"pruning forgets the other": {
+			{constraint: "< 2", command: "", want: "1.0.0"},
+			{constraint: ">= 2", command: "", want: "2.1.0"},
+			{constraint: ">= 2", command: "prune", want: "2.2.0"},
+			{constraint: ">= 1", command: "", want: "2.2.0"},
+		},
 	} {
 		for _, who := range []string{"web=", "web:m="} {
 			t.Run(name+"/"+who, func(t *testing.T) {
@@ -56,7 +82,10 @@ func TestAnAppsConstraintChanges(t *testing.T) {
 				w.publish("1.0.0")
 				for i, r := range runs {
 					w.publish(fmt.Sprintf("2.%d.0 1.%d.0", i, max(0, i-1)))
-					q := map[string]resolve.Question{"upgrade": {Upgrade: resolve.Select()}, "prune": {Upgrade: resolve.Select(), Prune: resolve.Select()}}[r.command]
+					q := map[string]resolve.Question{
+						"upgrade": {Upgrade: resolve.Select()},
+						"prune":   {Upgrade: resolve.Select(), Prune: resolve.Select()},
+					}[r.command]
 					s, err := w.solve(t, "", stacks(who+r.constraint), q)
 					if stagetest.Mentions(t, err, ""); versions(s) != "web:"+r.want {
 						t.Fatalf("run %d: got %s, want %s", i, versions(s), r.want)

@@ -87,7 +87,8 @@ func (n childless) Providers(context.Context, func(string, require.Call) pinning
 func (w *world) solve(t *testing.T, settings string, files stagetest.Files, q resolve.Question) (resolve.Solution, error) {
 	t.Helper()
 	r := stagetest.Read(t, settings, files)
-	q.Sets, q.Children = r.Sets, childless(len(r.Sets))
+	q.Sets = r.Sets
+	q.Children = childless(len(r.Sets))
 	for _, set := range r.Sets {
 		set.FromApp = w.isApp
 	}
@@ -125,7 +126,8 @@ func versions(s resolve.Solution) string {
 // stacks reads "a=RANGE; b:CALL=RANGE", where a wants the provider random and b calls a registry module.
 // A range that starts with "!" is an override's.
 func stacks(text string) stagetest.Files {
-	files, overrides := stagetest.Files{}, map[string]map[string]string{}
+	files := stagetest.Files{}
+	overrides := map[string]map[string]string{}
 	for entry := range strings.SplitSeq(text, "; ") {
 		who, constraint, _ := strings.Cut(entry, "=")
 		name, call, isCall := strings.Cut(who, ":")
@@ -134,7 +136,8 @@ func stacks(text string) stagetest.Files {
 			path = "module." + call + ".version"
 		}
 		if forced, is := strings.CutPrefix(constraint, "!"); is {
-			constraint, overrides[name] = "", map[string]string{path: forced}
+			constraint = ""
+			overrides[name] = map[string]string{path: forced}
 		}
 		constraint = cmp.Or(constraint, ">= 0")
 		if isCall {

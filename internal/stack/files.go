@@ -40,7 +40,9 @@ func NeverCopied(output string) filetree.Skip {
 }
 
 // Gather lists some names in base for copying, and warns of links that lead nowhere. Label says how messages call a path.
-func Gather(base string, names []string, skip filetree.Skip, label func(path string) string, report func(*diag.Diagnostic)) (filetree.Listing, error) {
+func Gather(
+	base string, names []string, skip filetree.Skip, label func(path string) string, report func(*diag.Diagnostic),
+) (filetree.Listing, error) {
 	listing, err := filetree.List(base, names, skip)
 	if err != nil {
 		return listing, fmt.Errorf("copying into a stack: %w", err)

@@ -15,7 +15,8 @@ import (
 func (s *Stack) ToModule(projectDir string, report func(*diag.Diagnostic)) error {
 	var errs []error
 	if imports := s.Doc.Get("import"); len(imports.List()) > 0 {
-		errs = append(errs, diag.Errorf(s.Where(imports), "a module cannot have an import block: OpenTofu refuses it, and Terraform ignores it and creates a duplicate").
+		const message = "a module cannot have an import block: OpenTofu refuses it, and Terraform ignores it and creates a duplicate"
+		errs = append(errs, diag.Errorf(s.Where(imports), message).
 			WithFix("move the import to the root module that calls this one"))
 	}
 	for _, name := range slices.Sorted(slices.Values(s.Doc.Get(grammar.Data, grammar.RemoteState).Keys())) {
@@ -50,7 +51,8 @@ func (s *Stack) providersToAliases(report func(*diag.Diagnostic)) {
 				label += "." + alias
 				aliases = append(aliases, label)
 			}
-			if settings := slices.DeleteFunc(block.Keys(), func(key string) bool { return key == "alias" || key == "//" }); len(settings) > 0 {
+			isNoSetting := func(key string) bool { return key == "alias" || key == "//" }
+			if settings := slices.DeleteFunc(block.Keys(), isNoSetting); len(settings) > 0 {
 				report(diag.Warningf(s.Where(block), "module mode drops the settings of provider %s (%s): the caller configures providers",
 					label, strings.Join(settings, ", ")))
 			}

@@ -57,7 +57,8 @@ func (n *normalizer) merge(path string, value *jsondoc.Node, combine func(a, b *
 	if value.Is(jsondoc.Object) {
 		return value
 	}
-	merged, positions := &jsondoc.Node{Kind: jsondoc.Object, Line: value.Line}, map[string]int{}
+	merged := &jsondoc.Node{Kind: jsondoc.Object, Line: value.Line}
+	positions := map[string]int{}
 	for _, item := range value.List() {
 		if item.Kind != jsondoc.Object {
 			n.fail(item, "%s must be an object, not %s", path, item.Kind)

@@ -13,7 +13,8 @@ import (
 
 // SetSidecar makes s a stack of the Go library's.
 func (s *Stack) SetSidecar(side protocol.Sidecar) {
-	s.Kind, s.Side = FromLibrary, side
+	s.Kind = FromLibrary
+	s.Side = side
 	s.positions = sync.OnceValue(func() map[string]string {
 		byBlock := map[string]string{}
 		for at, blocks := range side.Positions {

@@ -62,7 +62,8 @@ type Hold struct {
 // The rest is shared, since a document may be very large.
 func (s *Stack) Editable(keys ...string) *Stack {
 	copied := *s
-	copied.Doc, copied.Files = s.Doc.CloneAt(keys...), slices.Clone(s.Files)
+	copied.Doc = s.Doc.CloneAt(keys...)
+	copied.Files = slices.Clone(s.Files)
 	copied.Outgrown = slices.Clone(s.Outgrown)
 	copied.Manifest.Dependencies = slices.Clone(s.Manifest.Dependencies)
 	return &copied
@@ -108,7 +109,7 @@ func (s *Stack) Resources() iter.Seq[Block] {
 			for _, kind := range grammar.Typed {
 				for resourceType, named := range owner.Get(kind.Name).Members() {
 					for name, body := range named.Members() {
-						if !yield(Block{kind.Name, resourceType, name, body}) {
+						if !yield(Block{Kind: kind.Name, Type: resourceType, Name: name, Body: body}) {
 							return
 						}
 					}

@@ -14,26 +14,35 @@ func plain(text string) *Stack {
 }
 
 func TestNormalize(t *testing.T) {
-	for given, want := range map[string]string{
-		`{"resource": [{"t": [{"a": [{}]}]}, {"t": {"b": {}}}]}`:                    `{"resource":{"t":{"a":{},"b":{}}}}`,
-		`{"resource": {"//": "c", "t": {}}, "output": {"o": null}}`:                 `{}`,
-		`{"locals": [{"a": 1}, {"b": 2}]}`:                                          `{"locals":{"a":1,"b":2}}`,
-		`{"provider": [{"p": {}}, {"p": {"alias": "b"}}]}`:                          `{"provider":{"p":[{},{"alias":"b"}]}}`,
-		`{"terraform": [{"required_version": "> 1"}, {"required_version": "< 2"}]}`: `{"terraform":{"required_version":"> 1, < 2"}}`,
-		`{"terraform": {"required_providers": [{"p": "1.0"}], "cloud": null}}`:      `{"terraform":{"required_providers":{"p":{"version":"1.0"}}}}`,
-		`{"resource": {"t": {"a": {"provisioner": {"z": {}, "a": {}}}}}}`:           `{"resource":{"t":{"a":{"provisioner":[{"z":{}},{"a":{}}]}}}}`,
-		`{"resource": {"t": [{"a": {}}, {"a": {}}]}}`:                               "web.tf.json: resource.t.a is given twice",
-		`{"locals": [{"a": 1}, {"a": 2}]}`:                                          "web.tf.json: locals.a is given twice",
-		`{"module": {"m": "x"}}`:                                                    "web.tf.json: module.m must be an object, not a string",
+	for _, c := range []struct{ given, want string }{
+		{given: `{"resource": [{"t": [{"a": [{}]}]}, {"t": {"b": {}}}]}`, want: `{"resource":{"t":{"a":{},"b":{}}}}`},
+		{given: `{"resource": {"//": "c", "t": {}}, "output": {"o": null}}`, want: `{}`},
+		{given: `{"locals": [{"a": 1}, {"b": 2}]}`, want: `{"locals":{"a":1,"b":2}}`},
+		{given: `{"provider": [{"p": {}}, {"p": {"alias": "b"}}]}`, want: `{"provider":{"p":[{},{"alias":"b"}]}}`},
+		{
+			given: `{"terraform": [{"required_version": "> 1"}, {"required_version": "< 2"}]}`,
+			want:  `{"terraform":{"required_version":"> 1, < 2"}}`,
+		},
+		{
+			given: `{"terraform": {"required_providers": [{"p": "1.0"}], "cloud": null}}`,
+			want:  `{"terraform":{"required_providers":{"p":{"version":"1.0"}}}}`,
+		},
+		{
+			given: `{"resource": {"t": {"a": {"provisioner": {"z": {}, "a": {}}}}}}`,
+			want:  `{"resource":{"t":{"a":{"provisioner":[{"z":{}},{"a":{}}]}}}}`,
+		},
+		{given: `{"resource": {"t": [{"a": {}}, {"a": {}}]}}`, want: "web.tf.json: resource.t.a is given twice"},
+		{given: `{"locals": [{"a": 1}, {"a": 2}]}`, want: "web.tf.json: locals.a is given twice"},
+		{given: `{"module": {"m": "x"}}`, want: "web.tf.json: module.m must be an object, not a string"},
 	} {
-		s := plain(given)
+		s := plain(c.given)
 		err := s.Normalize()
 		got := string(s.Doc.Compact())
 		if err != nil {
 			got = err.Error()
 		}
-		if got != want {
-			t.Errorf("%s\ngot  %s\nwant %s", given, got, want)
+		if got != c.want {
+			t.Errorf("%s\ngot  %s\nwant %s", c.given, got, c.want)
 		}
 	}
 }
@@ -60,9 +69,15 @@ func TestToModule(t *testing.T) {
 		`{"provider": {"p": [{"region": "x"}, {"alias": "b"}]}, "terraform": {"required_providers": {"p": {}}}}`: {
 			`{"terraform":{"required_providers":{"p":{"configuration_aliases":["p.b"]}}}}`, "drops the settings of provider p (region)",
 		},
-		`{"locals": {"a": "assets/id/H/f", "b": "x/assets/id/H/f"}}`: {`{"locals":{"a":"${path.module}/assets/id/H/f","b":"x/assets/id/H/f"}}`, ""},
-		`{"locals": {"a": "${file(\"my key.pem\")}"}}`:               {`{"locals":{"a":"${file(\"${path.module}/my key.pem\")}"}}`, ""},
-		`{"locals": {"a": "${file(local.b)}", "b": "my key.pem"}}`:   {`{"locals":{"a":"${file(\"${path.module}/${local.b}\")}","b":"my key.pem"}}`, ""},
+		`{"locals": {"a": "assets/id/H/f", "b": "x/assets/id/H/f"}}`: {
+			`{"locals":{"a":"${path.module}/assets/id/H/f","b":"x/assets/id/H/f"}}`,
+			"",
+		},
+		`{"locals": {"a": "${file(\"my key.pem\")}"}}`: {`{"locals":{"a":"${file(\"${path.module}/my key.pem\")}"}}`, ""},
+		`{"locals": {"a": "${file(local.b)}", "b": "my key.pem"}}`: {
+			`{"locals":{"a":"${file(\"${path.module}/${local.b}\")}","b":"my key.pem"}}`,
+			"",
+		},
 		`{"import": [{}]}`: {`{"import":[{}]}`, "a module cannot have an import block"},
 	} {
 		s := plain(given)
@@ -80,13 +95,15 @@ func TestToModule(t *testing.T) {
 
 func TestEditableSharesNothingThatMayChange(t *testing.T) {
 	s := plain(`{"terraform": {"a": 1}}`)
-	s.Files, s.Manifest.Dependencies = []File{{Name: "b"}, {Name: "c"}}[:1], []string{"net"}
+	s.Files = []File{{Name: "b"}, {Name: "c"}}[:1]
+	s.Manifest.Dependencies = []string{"net"}
 	copied := s.Editable("terraform")
 	copied.Doc.Get("terraform").Delete("a")
 	copied.Doc.Ensure("locals")
 	copied.AddFiles([]File{{Name: "a"}})
 	copied.Manifest.Dependencies[0] = "other"
-	if string(s.Doc.Compact()) != `{"terraform":{"a":1}}` || s.Files[0].Name != "b" || !slices.Equal(s.Manifest.Dependencies, []string{"net"}) {
+	doc := string(s.Doc.Compact())
+	if doc != `{"terraform":{"a":1}}` || s.Files[0].Name != "b" || !slices.Equal(s.Manifest.Dependencies, []string{"net"}) {
 		t.Errorf("the original is now %s, %v, %v", s.Doc.Compact(), s.Files, s.Manifest.Dependencies)
 	}
 }

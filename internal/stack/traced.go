@@ -15,7 +15,8 @@ import (
 // Traced returns the document for following values through it, without the modules that it calls. Parsing is what costs,
 // so a block that shows no sign of a path is read only when something refers to it.
 func (s *Stack) Traced() *trace.Module {
-	reader, m := config.NewReader(false, nil), &trace.Module{}
+	reader := config.NewReader(false, nil)
+	m := &trace.Module{}
 	eachBlock(s.Doc, func(keys []string, body *jsondoc.Node) {
 		if keys[0] == grammar.Module || mayNameFile(keys[len(keys)-1], body) {
 			m.Blocks = append(m.Blocks, s.readBlock(reader, keys, body)...)

@@ -32,7 +32,8 @@ func ParseConfiguration(name string, data []byte) (*jsondoc.Node, error) {
 		whole := &jsondoc.Node{Kind: jsondoc.Object, Line: root.Line}
 		for _, item := range root.Items {
 			if item.Kind != jsondoc.Object {
-				return nil, diag.Errorf(diag.At(name, int(item.Line)), "each item of the top-level array must be an object, not %s", item.Kind)
+				where := diag.At(name, int(item.Line))
+				return nil, diag.Errorf(where, "each item of the top-level array must be an object, not %s", item.Kind)
 			}
 			whole.Fields = append(whole.Fields, item.Fields...)
 		}
@@ -58,13 +59,15 @@ func (j *joiner) join(n *jsondoc.Node, keys []string) {
 	for _, item := range n.Items {
 		j.join(item, keys)
 	}
-	positions, joined := make(map[string]int, len(n.Fields)), n.Fields[:0]
+	positions := make(map[string]int, len(n.Fields))
+	joined := n.Fields[:0]
 	for _, field := range n.Fields {
 		below := append(keys, field.Key) //nolint:gocritic // it is used only until the next field
 		j.join(field.Value, below)
 		switch i, seen := positions[field.Key]; {
 		case !seen:
-			positions[field.Key], joined = len(joined), append(joined, field)
+			positions[field.Key] = len(joined)
+			joined = append(joined, field)
 		case field.Key == grammar.Comment:
 		case grammar.MayBeBlock(below) && holdsObjects(joined[i].Value) && holdsObjects(field.Value):
 			first := joined[i].Value
@@ -84,7 +87,8 @@ func splitIfRepeated(n *jsondoc.Node) {
 	for kind, settings := range n.Members() {
 		n.Items = append(n.Items, (&jsondoc.Node{Kind: jsondoc.Object, Line: settings.Line}).Add(kind, settings))
 	}
-	n.Kind, n.Fields = jsondoc.Array, nil
+	n.Kind = jsondoc.Array
+	n.Fields = nil
 }
 
 func holdsObjects(n *jsondoc.Node) bool {

@@ -7,20 +7,29 @@ import (
 )
 
 func TestConfigurationsMayRepeatBlocks(t *testing.T) {
-	for given, want := range map[string]string{
-		`[{"locals": {"a": 1}}, {"locals": {"b": 2}}]`:                                      `{"locals":[{"a":1},{"b":2}]}`,
-		`{"provider": {"p": {"alias": "a"}, "p": [{"alias": "b"}]}}`:                        `{"provider":{"p":[{"alias":"a"},{"alias":"b"}]}}`,
-		`{"resource": {"t": {"a": {"rule": {"n": 1}, "rule": {}}}}}`:                        `{"resource":{"t":{"a":{"rule":[{"n":1},{}]}}}}`,
-		`{"resource": {"t": {"a": {"provisioner": {"x": {}, "file": {}, "x": {"n": 1}}}}}}`: `{"resource":{"t":{"a":{"provisioner":[{"x":{}},{"file":{}},{"x":{"n":1}}]}}}}`,
-		`{"resource": {"t": {"a": {"n": 1, "n": 2}}}}`:                                      `duplicate key "n"`,
-		`{"locals": {"a": {}, "a": {}}}`:                                                    `duplicate key "a"`,
-		`{"module": {"m": {"tags": {}, "tags": {}}}}`:                                       `duplicate key "tags"`,
-		`{"variable": {"v": {"default": {"a": {}, "a": {}}}}}`:                              `duplicate key "a"`,
-		`[{}, 1]`: "must be an object, not a number",
+	for _, c := range []struct{ given, want string }{
+		{given: `[{"locals": {"a": 1}}, {"locals": {"b": 2}}]`, want: `{"locals":[{"a":1},{"b":2}]}`},
+		{
+			given: `{"provider": {"p": {"alias": "a"}, "p": [{"alias": "b"}]}}`,
+			want:  `{"provider":{"p":[{"alias":"a"},{"alias":"b"}]}}`,
+		},
+		{
+			given: `{"resource": {"t": {"a": {"rule": {"n": 1}, "rule": {}}}}}`,
+			want:  `{"resource":{"t":{"a":{"rule":[{"n":1},{}]}}}}`,
+		},
+		{
+			given: `{"resource": {"t": {"a": {"provisioner": {"x": {}, "file": {}, "x": {"n": 1}}}}}}`,
+			want:  `{"resource":{"t":{"a":{"provisioner":[{"x":{}},{"file":{}},{"x":{"n":1}}]}}}}`,
+		},
+		{given: `{"resource": {"t": {"a": {"n": 1, "n": 2}}}}`, want: `duplicate key "n"`},
+		{given: `{"locals": {"a": {}, "a": {}}}`, want: `duplicate key "a"`},
+		{given: `{"module": {"m": {"tags": {}, "tags": {}}}}`, want: `duplicate key "tags"`},
+		{given: `{"variable": {"v": {"default": {"a": {}, "a": {}}}}}`, want: `duplicate key "a"`},
+		{given: `[{}, 1]`, want: "must be an object, not a number"},
 	} {
-		doc, err := ParseConfiguration("f", []byte(given))
-		if got := string(doc.Compact()); err == nil && got != want || err != nil && !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %s, %v", given, got, err)
+		doc, err := ParseConfiguration("f", []byte(c.given))
+		if got := string(doc.Compact()); err == nil && got != c.want || err != nil && !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: got %s, %v", c.given, got, err)
 		}
 	}
 }
@@ -28,10 +37,19 @@ func TestConfigurationsMayRepeatBlocks(t *testing.T) {
 func TestDepthCoversEveryKindOfNesting(t *testing.T) {
 	many := func(text string) string { return strings.Repeat(text, maxHCLDepth+1) }
 	for expression, refused := range map[string]bool{
-		many("!") + "true": true, many("-") + "1": true, many("1 + ") + "1": true, many("a ? b : ") + "c": true,
-		"a" + many("[0]"): true, "a" + many(".*.b"): true, many("(") + "1" + many(")"): true, "(" + many("a ||\n") + "a)": true,
-		`"` + many("%{if a}") + many("%{endif}") + `"`: true, `"` + many(`${"`) + many(`"}`) + `"`: true,
-		"[" + many("a.b + 1,") + "]": false, "{\n" + many("a : b.c # (\n") + "}": false, "<<EOT\n" + many("(! ${a.b} %{if a}%{endif}\n") + "EOT\n": false,
+		many("!") + "true":                                        true,
+		many("-") + "1":                                           true,
+		many("1 + ") + "1":                                        true,
+		many("a ? b : ") + "c":                                    true,
+		"a" + many("[0]"):                                         true,
+		"a" + many(".*.b"):                                        true,
+		many("(") + "1" + many(")"):                               true,
+		"(" + many("a ||\n") + "a)":                               true,
+		`"` + many("%{if a}") + many("%{endif}") + `"`:            true,
+		`"` + many(`${"`) + many(`"}`) + `"`:                      true,
+		"[" + many("a.b + 1,") + "]":                              false,
+		"{\n" + many("a : b.c # (\n") + "}":                       false,
+		"<<EOT\n" + many("(! ${a.b} %{if a}%{endif}\n") + "EOT\n": false,
 	} {
 		_, inHCL := ParseHCL("f.tf", []byte("a = "+expression+"\n"))
 		document := []byte(fmt.Sprintf(`{"locals": {"a": %q}}`, "${"+expression+"}"))

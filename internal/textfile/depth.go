@@ -46,7 +46,8 @@ func checkDepth(name string, text []byte) (err error) {
 
 // CheckExpressionDepth is for one expression, or one string of the JSON syntax.
 func CheckExpressionDepth(text string) error {
-	if templateTooDeep(text) || len(text) > maxHCLDepth && !grammar.HasTemplate(text) && tooDeepAt([]byte(text), hclsyntax.LexExpression) > 0 {
+	isLongExpression := len(text) > maxHCLDepth && !grammar.HasTemplate(text)
+	if templateTooDeep(text) || isLongExpression && tooDeepAt([]byte(text), hclsyntax.LexExpression) > 0 {
 		return depthError("")
 	}
 	return nil
@@ -105,7 +106,8 @@ type nesting struct {
 func (n *nesting) count(operators int) {
 	top := &n.levels[len(n.levels)-1]
 	operators = max(operators, -top.operators)
-	top.operators, n.depth = top.operators+operators, n.depth+operators
+	top.operators = top.operators + operators
+	n.depth = n.depth + operators
 }
 
 func (n *nesting) take(token hclsyntax.Token, rest hclsyntax.Tokens) {
@@ -113,14 +115,19 @@ func (n *nesting) take(token hclsyntax.Token, rest hclsyntax.Tokens) {
 	switch token.Type {
 	case hclsyntax.TokenTemplateControl:
 		n.count(map[string]int{"if": 1, "for": 1, "endif": -1, "endfor": -1}[nextWord(rest)])
-		n.levels, n.depth = append(n.levels, level{}), n.depth+1
+		n.levels = append(n.levels, level{})
+		n.depth = n.depth + 1
 	case hclsyntax.TokenOBrace:
-		n.levels, n.depth = append(n.levels, level{linesEnd: nextWord(rest) != "for"}), n.depth+1
+		n.levels = append(n.levels, level{linesEnd: nextWord(rest) != "for"})
+		n.depth = n.depth + 1
 	case hclsyntax.TokenOBrack, hclsyntax.TokenOParen, hclsyntax.TokenOQuote, hclsyntax.TokenOHeredoc, hclsyntax.TokenTemplateInterp:
-		n.levels, n.depth = append(n.levels, level{}), n.depth+1
-	case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenCQuote, hclsyntax.TokenCHeredoc, hclsyntax.TokenTemplateSeqEnd:
+		n.levels = append(n.levels, level{})
+		n.depth = n.depth + 1
+	case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen,
+		hclsyntax.TokenCQuote, hclsyntax.TokenCHeredoc, hclsyntax.TokenTemplateSeqEnd:
 		if len(n.levels) > 1 {
-			n.levels, n.depth = n.levels[:len(n.levels)-1], n.depth-1-top.operators
+			n.levels = n.levels[:len(n.levels)-1]
+			n.depth = n.depth - 1 - top.operators
 		}
 		if token.Type == hclsyntax.TokenCBrack {
 			n.count(1) // an index

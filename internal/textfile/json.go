@@ -83,12 +83,15 @@ func syntaxError(name string, text []byte, err error) error {
 		return diag.Errorf(name, "invalid JSON: %v", err)
 	}
 	line, _ := strconv.Atoi(m[1])
-	cause, fix := m[3], "check the commas, quotes and brackets at and just before that place"
+	cause := m[3]
+	fix := "check the commas, quotes and brackets at and just before that place"
 	if literal, ok := strings.CutPrefix(cause, "invalid literal: "); ok {
 		// The literal is not shown: it may be a secret.
-		cause, fix = "a value is not a JSON string, number, true, false or null", "put text and keys in double quotes"
+		cause = "a value is not a JSON string, number, true, false or null"
+		fix = "put text and keys in double quotes"
 		if strings.HasPrefix(literal, `"`) {
-			cause, fix = "a string holds a raw line break, tab or stray backslash", `close the string, and write \n, \t or \\`
+			cause = "a string holds a raw line break, tab or stray backslash"
+			fix = `close the string, and write \n, \t or \\`
 		}
 	}
 	if lines := bytes.Split(text, []byte("\n")); line <= len(lines) {
@@ -167,18 +170,22 @@ func (b *builder) node(v *hujson.Value) *jsondoc.Node {
 		n.Kind = jsondoc.Object
 		b.members(n, value)
 	case *hujson.Array:
-		n.Kind, n.Items = jsondoc.Array, make([]*jsondoc.Node, len(value.Elements))
+		n.Kind = jsondoc.Array
+		n.Items = make([]*jsondoc.Node, len(value.Elements))
 		for i := range value.Elements {
 			n.Items[i] = b.node(&value.Elements[i])
 		}
 	case hujson.Literal:
 		switch value.Kind() {
 		case '"':
-			n.Kind, n.Text = jsondoc.String, b.unquote(v)
+			n.Kind = jsondoc.String
+			n.Text = b.unquote(v)
 		case '0':
-			n.Kind, n.Text = jsondoc.Number, b.text[v.StartOffset:v.EndOffset]
+			n.Kind = jsondoc.Number
+			n.Text = b.text[v.StartOffset:v.EndOffset]
 		case 't', 'f':
-			n.Kind, n.Text = jsondoc.Bool, b.text[v.StartOffset:v.EndOffset]
+			n.Kind = jsondoc.Bool
+			n.Text = b.text[v.StartOffset:v.EndOffset]
 		}
 	}
 	return n
@@ -189,7 +196,8 @@ func (b *builder) members(n *jsondoc.Node, object *hujson.Object) {
 	firstSeen := make(map[string]int32, len(object.Members))
 	for i := range object.Members {
 		member := &object.Members[i]
-		key, line := b.unquote(&member.Name), b.lineAt(member.Name.StartOffset)
+		key := b.unquote(&member.Name)
+		line := b.lineAt(member.Name.StartOffset)
 		if first, seen := firstSeen[key]; seen && (key == "//" || !b.keepDuplicates) {
 			if key != "//" {
 				b.errs = append(b.errs, duplicateKey(b.name, key, line, first))

@@ -81,7 +81,8 @@ func explain(name string, text []byte) error {
 	})
 	switch {
 	case conflict > 0:
-		return diag.Errorf(diag.At(name, conflict), "holds merge-conflict markers").WithFix("finish the merge: keep one side and delete the marker lines")
+		return diag.Errorf(diag.At(name, conflict), "holds merge-conflict markers").
+			WithFix("finish the merge: keep one side and delete the marker lines")
 	case bytes.IndexByte(text, 0) >= 0:
 		return diag.Errorf(name, "holds NUL bytes: it is binary, UTF-32, or UTF-16 without a byte order mark").WithFix("save it as UTF-8")
 	}

@@ -11,14 +11,20 @@ import (
 )
 
 func TestAnEditChangesNothingElse(t *testing.T) {
-	const native, json = "\ufeff# é\r\nterraform {\r\nrequired_providers {\r\nr = ENTRY\r\n}\r\n}\r\n", `{"terraform": {"required_providers": {"r": ENTRY}}}`
+	const native = "\ufeff# é\r\nterraform {\r\nrequired_providers {\r\nr = ENTRY\r\n}\r\n}\r\n"
+	const json = `{"terraform": {"required_providers": {"r": ENTRY}}}`
 	for _, c := range []struct{ name, file, entry, want string }{
-		{"a.tf", native, `{ version = /* é */ "1" } # why`, `{ version = /* é */ ">= 2" } # why`},
-		{"a.tf", native, `1`, `">= 2"`},
-		{"a.tf", native, `{ source = "a/b" }`, `{ source = "a/b", version = ">= 2" }`},
-		{"a.tf", native, "{\r\n\tsource = \"a/b\" // c\r\n}", "{\r\n\tsource  = \"a/b\" // c\r\n\tversion = \">= 2\"\r\n}"},
-		{"a.tf.json", json, `{"version": "\u003c 1"}`, `{"version": ">= 2"}`},
-		{"a.tf.json", json, `{"source": "a/b"}`, `{"source": "a/b", "version": ">= 2"}`},
+		{name: "a.tf", file: native, entry: `{ version = /* é */ "1" } # why`, want: `{ version = /* é */ ">= 2" } # why`},
+		{name: "a.tf", file: native, entry: `1`, want: `">= 2"`},
+		{name: "a.tf", file: native, entry: `{ source = "a/b" }`, want: `{ source = "a/b", version = ">= 2" }`},
+		{
+			name:  "a.tf",
+			file:  native,
+			entry: "{\r\n\tsource = \"a/b\" // c\r\n}",
+			want:  "{\r\n\tsource  = \"a/b\" // c\r\n\tversion = \">= 2\"\r\n}",
+		},
+		{name: "a.tf.json", file: json, entry: `{"version": "\u003c 1"}`, want: `{"version": ">= 2"}`},
+		{name: "a.tf.json", file: json, entry: `{"source": "a/b"}`, want: `{"source": "a/b", "version": ">= 2"}`},
 	} {
 		path := filepath.Join(t.TempDir(), c.name)
 		if err := os.WriteFile(path, []byte(strings.Replace(c.file, "ENTRY", c.entry, 1)), 0o600); err != nil {

@@ -69,7 +69,8 @@ func TestWhatTheEnginesRefuseInJSON(t *testing.T) {
 // Every warm synth and plan loads each stack, so this must not grow with the expressions in it.
 func BenchmarkLoad(b *testing.B) {
 	const (
-		inJSON   = `"r%d": {"//": {"metadata": {"path": "a/b"}}, "prefix": "${lower(var.p)}-x", "length": 2, "keepers": {"a": "${x_y.z.id}"}}`
+		inJSON = `"r%d": {"//": {"metadata": {"path": "a/b"}},
+			"prefix": "${lower(var.p)}-x", "length": 2, "keepers": {"a": "${x_y.z.id}"}}`
 		inNative = "resource \"random_pet\" \"r%d\" {\nprefix = \"${lower(var.p)}-x\"\nlength = 2\nkeepers = { a = x_y.z.id }\n}\n"
 	)
 	for _, count := range []int{1, 5000} {

@@ -26,16 +26,36 @@ func TestRequirements(t *testing.T) {
 		tofu  bool
 		want  string
 	}{
-		"both forms": {files: stagetest.Files{"a.tf": required(`a = "1.0"` + "\n" + `b = { source = "x/b", configuration_aliases = [b.eu] }`)}, want: "a{ 1.0 []} b{x/b  [eu]}"},
-		"JSON":       {files: stagetest.Files{"a.tf.json": `{"terraform": {"required_providers": {"b": {"configuration_aliases": ["b.eu"]}}}}`}, want: "b{  [eu]}"},
-		"implied":    {files: stagetest.Files{"a.tf": `resource "a_x" "n" {}` + "\n" + `data "b_x" "n" { provider = c.eu }`}, want: "a{  []} c{  []}"},
+		"both forms": {
+			files: stagetest.Files{"a.tf": required(`a = "1.0"` + "\n" + `b = { source = "x/b", configuration_aliases = [b.eu] }`)},
+			want:  "a{ 1.0 []} b{x/b  [eu]}",
+		},
+		"JSON": {
+			files: stagetest.Files{"a.tf.json": `{"terraform": {"required_providers": {"b": {"configuration_aliases": ["b.eu"]}}}}`},
+			want:  "b{  [eu]}",
+		},
+		"implied": {
+			files: stagetest.Files{"a.tf": `resource "a_x" "n" {}` + "\n" + `data "b_x" "n" { provider = c.eu }`},
+			want:  "a{  []} c{  []}",
+		},
 		"an override replaces an entry whole": {
-			files: stagetest.Files{"a_override.tf": required(`a = { version = "2" }`), "z.tf": required(`a = { source = "x/a", version = "1" }`)}, want: "a{ 2 []}",
+			files: stagetest.Files{
+				"a_override.tf": required(`a = { version = "2" }`),
+				"z.tf":          required(`a = { source = "x/a", version = "1" }`),
+			},
+			want: "a{ 2 []}",
 		},
 		"Terraform ignores .tofu": {files: stagetest.Files{"a.tf": required(`a = "1"`), "a.tofu": required(`b = "1"`)}, want: "a{ 1 []}"},
-		"OpenTofu prefers .tofu":  {files: stagetest.Files{"a.tf": required(`a = "1"`), "a.tofu": required(`b = "1"`)}, tofu: true, want: "b{ 1 []}"},
+		"OpenTofu prefers .tofu": {
+			files: stagetest.Files{"a.tf": required(`a = "1"`), "a.tofu": required(`b = "1"`)},
+			tofu:  true,
+			want:  "b{ 1 []}",
+		},
 		"hidden and nested files": {files: stagetest.Files{".a.tf": "{", "sub/a.tf": "{", "a.tf.bak": "{"}},
-		"BOM and CRLF":            {files: stagetest.Files{"a.tf": "\ufeff" + strings.ReplaceAll(required(`a = "1"`), "\n", "\r\n")}, want: "a{ 1 []}"},
+		"BOM and CRLF": {
+			files: stagetest.Files{"a.tf": "\ufeff" + strings.ReplaceAll(required(`a = "1"`), "\n", "\r\n")},
+			want:  "a{ 1 []}",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m, err := load(t, c.files, c.tofu)
@@ -68,9 +88,18 @@ func TestUnreadableFiles(t *testing.T) {
 func TestTypesOfOutputs(t *testing.T) {
 	pet := &schema.Block{Attributes: map[string]*schema.Attribute{"length": {Type: schema.Type{Kind: schema.Number}}}}
 	for expression, want := range map[string]schema.Kind{
-		`"a${1}"`: schema.String, `1 > 2`: schema.Bool, `var.v`: schema.List, `var.v[0].n`: schema.Number, `local.l`: schema.List,
-		`x_pet.a.length`: schema.Number, `x_pet.a[0].length`: schema.Number, `x_pet.a[*].length`: schema.List, `try(x_pet.a.length, null)`: schema.Number,
-		`x_pet.a`: schema.Dynamic, `local.loop`: schema.Dynamic, `module.m.o`: schema.Dynamic,
+		`"a${1}"`:                   schema.String,
+		`1 > 2`:                     schema.Bool,
+		`var.v`:                     schema.List,
+		`var.v[0].n`:                schema.Number,
+		`local.l`:                   schema.List,
+		`x_pet.a.length`:            schema.Number,
+		`x_pet.a[0].length`:         schema.Number,
+		`x_pet.a[*].length`:         schema.List,
+		`try(x_pet.a.length, null)`: schema.Number,
+		`x_pet.a`:                   schema.Dynamic,
+		`local.loop`:                schema.Dynamic,
+		`module.m.o`:                schema.Dynamic,
 	} {
 		m, err := load(t, stagetest.Files{"a.tf": `variable "v" { type = list(object({ n = number })) }` +
 			"\nlocals {\nl = var.v\nloop = local.loop\n}\noutput \"o\" { value = " + expression + " }"}, false)

@@ -24,7 +24,8 @@ func FunctionOf(n *expr.Node) string {
 
 // passedThrough returns the sources of a call whose result is among its arguments, or is a collection of what they hold.
 func (v Value) passedThrough() (values []Value, known bool) {
-	name, arguments := FunctionOf(v.Node), v.Node.Items
+	name := FunctionOf(v.Node)
+	arguments := v.Node.Items
 	if len(arguments) == 0 {
 		return nil, false
 	}
@@ -69,7 +70,8 @@ func (v Value) passedThrough() (values []Value, known bool) {
 
 // called returns the texts of any other call.
 func (v Value) called() []string {
-	name, arguments := FunctionOf(v.Node), v.Node.Items
+	name := FunctionOf(v.Node)
+	arguments := v.Node.Items
 	switch {
 	case len(arguments) == 0 || v.Node.Flag:
 	case name == "fileset" && len(arguments) == 2 && len(v.Keys) == 1:
@@ -141,7 +143,8 @@ var textFunctions = map[string]function.Function{
 
 // applied calls one of those, or basename, if all its arguments are known.
 func applied(name string, parts []string) string {
-	all, marks := strings.Join(parts, ""), varies
+	all := strings.Join(parts, "")
+	marks := varies
 	for _, mark := range []string{isGiven, isForeign} {
 		if strings.Contains(all, mark) {
 			marks += mark

@@ -47,7 +47,8 @@ func (in *Instance) PathOf(text string) (Path, bool) {
 	for strings.HasPrefix(strings.TrimLeft(withoutMarks(text), "./"), folderStart) { // "${path.cwd}/${path.module}" names the second
 		_, rest, _ := strings.Cut(text, folderStart)
 		number, rest, _ := strings.Cut(rest, folderEnd)
-		p.From, p.Anchored = in.run.marked[folderStart+number+folderEnd], true
+		p.From = in.run.marked[folderStart+number+folderEnd]
+		p.Anchored = true
 		text = "." + rest
 	}
 	p.Name = withoutMarks(text)
@@ -76,7 +77,8 @@ func (in *Instance) Mentions(text string) (paths []string) {
 				break
 			}
 			if strings.ContainsRune(" \t\r\"'`$;&|<>(),:", c) {
-				paths, hasEnded = append(paths, folderStart+rest[:i]), true
+				paths = append(paths, folderStart+rest[:i])
+				hasEnded = true
 			}
 		}
 		paths = append(paths, folderStart+rest)

@@ -25,7 +25,8 @@ func (v Value) texts() []string {
 	if len(v.Node.Items) == 0 && v.Node.Kind != expr.Name {
 		return v.worked()
 	}
-	known, key := v.Scope.run.texts, v.key()
+	known := v.Scope.run.texts
+	key := v.key()
 	if _, asked := known[key]; !asked {
 		known[key] = v.unknown() // which ends a cycle
 		known[key] = v.worked()
@@ -105,7 +106,9 @@ func marked(mark string, texts []string) []string {
 
 // combined applies join to each way of choosing one text for every expression. Where those are too many, the later ones are unknown.
 func (v Value) combined(nodes []*expr.Node, join func([]string) string) (texts []string) {
-	choices, ways, length := make([][]string, len(nodes)), 1, 0
+	choices := make([][]string, len(nodes))
+	ways := 1
+	length := 0
 	for i, n := range nodes {
 		choices[i] = v.Scope.Texts(n)
 		if len(choices[i]) == 0 {

@@ -41,7 +41,9 @@ type valueKey struct {
 	keys  string
 }
 
-func (v Value) key() valueKey { return valueKey{v.Node, v.Scope, strings.Join(v.Keys, "\n")} }
+func (v Value) key() valueKey {
+	return valueKey{node: v.Node, scope: v.Scope, keys: strings.Join(v.Keys, "\n")}
+}
 
 // to is another expression in the same scope.
 func (v Value) to(n *expr.Node, keys ...string) Value {
@@ -138,7 +140,8 @@ func (v Value) named(name string) ([]Value, bool) {
 		}
 	}
 	reference := grammar.ReferenceOf(slices.Concat([]string{name}, v.Keys))
-	blocks, keys := v.Scope.Declared(reference.Address()), reference.Rest
+	blocks := v.Scope.Declared(reference.Address())
+	keys := reference.Rest
 	switch {
 	case len(blocks) == 0:
 		return nil, false

@@ -57,18 +57,22 @@ func (r *Report) Add(changes []validate.Change) (warnings []*diag.Diagnostic) {
 			return known.Message == c.Message && known.Source == c.Source && known.Version == c.Version
 		})
 		if i < 0 {
-			i, r.changes = len(r.changes), append(r.changes, change{Change: c})
+			i = len(r.changes)
+			r.changes = append(r.changes, change{Change: c})
 		}
 		r.changes[i].uses++
 		if !told[i] {
-			told[i], warnings = true, append(warnings, diag.Warningf(c.Where, "%s %s %s", c.Source, c.Version, c.Message))
+			told[i] = true
+			warnings = append(warnings, diag.Warningf(c.Where, "%s %s %s", c.Source, c.Version, c.Message))
 		}
 	}
 	return warnings
 }
 
 // List takes in the answers, and asks the registries what lies past each ceiling. Last gives the version that a provider moves from.
-func (r *Report) List(ctx context.Context, answers resolve.Answers, last func(resolve.Answer) pinning.Version, open func() (resolve.Registry, error)) {
+func (r *Report) List(
+	ctx context.Context, answers resolve.Answers, last func(resolve.Answer) pinning.Version, open func() (resolve.Registry, error),
+) {
 	client, unavailable := open()
 	listed := map[string][]pinning.Version{}
 	add := func(m move, stack string, upgraded bool, terms require.Terms, list func() ([]pinning.Version, error)) {
@@ -82,7 +86,11 @@ func (r *Report) List(ctx context.Context, answers resolve.Answers, last func(re
 		r.addHold(m.source, m.to, pinning.Constraint{}.Select(listed[m.source]), terms)
 	}
 	for _, a := range answers.Providers {
-		add(move{source: a.Provider.Short().String(), from: last(a), to: a.Chosen.Version}, a.Stack, a.Upgraded, a.Terms, func() (all []pinning.Version, _ error) {
+		add(move{
+			source: a.Provider.Short().String(),
+			from:   last(a),
+			to:     a.Chosen.Version,
+		}, a.Stack, a.Upgraded, a.Terms, func() (all []pinning.Version, _ error) {
 			releases, err := client.ProviderVersions(ctx, a.Provider, engine.Platform)
 			for _, release := range releases {
 				all = append(all, release.Version)
@@ -91,7 +99,11 @@ func (r *Report) List(ctx context.Context, answers resolve.Answers, last func(re
 		})
 	}
 	for _, a := range answers.Modules {
-		add(move{source: a.Module.Address(), from: a.Previous, to: a.Chosen}, a.Stack, a.Upgraded, a.Terms, func() ([]pinning.Version, error) {
+		add(move{
+			source: a.Module.Address(),
+			from:   a.Previous,
+			to:     a.Chosen,
+		}, a.Stack, a.Upgraded, a.Terms, func() ([]pinning.Version, error) {
 			return client.ModuleVersions(ctx, a.Module)
 		})
 	}
@@ -103,7 +115,8 @@ func (r *Report) addMove(m move, stack string) {
 	}
 	i := slices.IndexFunc(r.moves, func(known move) bool { return known.source == m.source && known.from == m.from && known.to == m.to })
 	if i < 0 {
-		i, r.moves = len(r.moves), append(r.moves, m)
+		i = len(r.moves)
+		r.moves = append(r.moves, m)
 	}
 	if stack != "" {
 		r.moves[i].stacks = slices.Compact(append(r.moves[i].stacks, stack))
@@ -116,7 +129,8 @@ func (r *Report) addHold(source string, at, newest pinning.Version, terms requir
 	}
 	i := slices.IndexFunc(r.held, func(known hold) bool { return known.source == source && known.at == at })
 	if i < 0 {
-		i, r.held = len(r.held), append(r.held, hold{source: source, at: at, newest: newest})
+		i = len(r.held)
+		r.held = append(r.held, hold{source: source, at: at, newest: newest})
 	}
 	for _, t := range terms {
 		isKnown := slices.ContainsFunc(r.held[i].ceilings, func(known require.Term) bool { return known.Origin == t.Origin })
@@ -193,7 +207,13 @@ func (r *Report) holdRows() (rows [][]string) {
 func (r *Report) changeRows(deprecated bool) (rows [][]string) {
 	for _, c := range r.changes {
 		if c.Deprecated == deprecated {
-			rows = append(rows, []string{markdown.Code(c.Source), markdown.Text(c.Version.String()), markdown.Text(c.Message), markdown.Code(c.Where), strconv.Itoa(c.uses)})
+			rows = append(rows, []string{
+				markdown.Code(c.Source),
+				markdown.Text(c.Version.String()),
+				markdown.Text(c.Message),
+				markdown.Code(c.Where),
+				strconv.Itoa(c.uses),
+			})
 		}
 	}
 	return rows

@@ -25,7 +25,11 @@ func terms(constraints ...string) (all require.Terms) {
 }
 
 func removal(message string) validate.Change {
-	return validate.Change{Finding: validate.Finding{Finding: schema.Finding{Message: message}, Where: "main.go:3"}, Source: "acme/acme", Version: version("2.0.0")}
+	return validate.Change{
+		Finding: validate.Finding{Finding: schema.Finding{Message: message}, Where: "main.go:3"},
+		Source:  "acme/acme",
+		Version: version("2.0.0"),
+	}
 }
 
 func TestReport(t *testing.T) {
@@ -34,21 +38,31 @@ func TestReport(t *testing.T) {
 		fill       func(*Report)
 		has, lacks string
 	}{
-		"nothing moved": {func(r *Report) { r.addMove(move{source: "a", from: old, to: old}, "web") }, "No version moved.", "web"},
-		"one row for many stacks": {func(r *Report) {
+		"nothing moved": {fill: func(r *Report) {
+			r.addMove(move{source: "a", from: old, to: old}, "web")
+		}, has: "No version moved.", lacks: "web"},
+		"one row for many stacks": {fill: func(r *Report) {
 			for i := range 10 {
 				r.addMove(move{source: "a", from: old, to: next}, fmt.Sprint("s", i))
 			}
-		}, "s6, s7 and 2 more", "s8"},
-		"only the ceilings that hold": {func(r *Report) { r.addHold("a", next, newest, terms(">= 1", "< 3", "< 9")) }, "line1", "line2"},
-		"nothing is newer":            {func(r *Report) { r.addHold("a", next, next, terms("< 3")) }, "No ceiling holds", "line0"},
-		"an unlisted provider":        {func(r *Report) { r.addHold("a", next, pinning.Version{}, terms("< 3")) }, "unknown", "No ceiling"},
-		"a message stays text":        {func(r *Report) { r.Add([]validate.Change{removal("<img src=x> | [a](b)\n# title")}) }, "title", "\n# title"},
-		"a long table is cut": {func(r *Report) {
+		}, has: "s6, s7 and 2 more", lacks: "s8"},
+		"only the ceilings that hold": {fill: func(r *Report) {
+			r.addHold("a", next, newest, terms(">= 1", "< 3", "< 9"))
+		}, has: "line1", lacks: "line2"},
+		"nothing is newer": {fill: func(r *Report) {
+			r.addHold("a", next, next, terms("< 3"))
+		}, has: "No ceiling holds", lacks: "line0"},
+		"an unlisted provider": {fill: func(r *Report) {
+			r.addHold("a", next, pinning.Version{}, terms("< 3"))
+		}, has: "unknown", lacks: "No ceiling"},
+		"a message stays text": {fill: func(r *Report) {
+			r.Add([]validate.Change{removal("<img src=x> | [a](b)\n# title")})
+		}, has: "title", lacks: "\n# title"},
+		"a long table is cut": {fill: func(r *Report) {
 			for i := range mostRows + 5 {
 				r.Add([]validate.Change{removal(fmt.Sprint("lacks n", i))})
 			}
-		}, "has 5 more", fmt.Sprint("n", mostRows)},
+		}, has: "has 5 more", lacks: fmt.Sprint("n", mostRows)},
 	} {
 		var report Report
 		var text strings.Builder

@@ -34,10 +34,12 @@ func Changes(ctx context.Context, e *engine.Engine, s Subject) (changes []Change
 		}
 		findings, err := s.checkChosen(ctx, e, a)
 		if err != nil && ctx.Err() == nil {
-			warnings = append(warnings, diag.Warningf("", "cannot tell what %s %s removes or deprecates", a.Provider.Short(), a.Chosen.Version).WithDetail(err.Error()))
+			const message = "cannot tell what %s %s removes or deprecates"
+			warnings = append(warnings, diag.Warningf("", message, a.Provider.Short(), a.Chosen.Version).
+				WithDetail(err.Error()))
 		}
 		for _, f := range findings {
-			changes = append(changes, Change{f, a.Provider.Short().String(), a.Chosen.Version})
+			changes = append(changes, Change{Finding: f, Source: a.Provider.Short().String(), Version: a.Chosen.Version})
 		}
 	}
 	return changes, warnings
@@ -65,7 +67,7 @@ func ModuleChanges(ctx context.Context, tree *modtree.Tree, s Subject) (changes 
 			return nil, err
 		}
 		for _, f := range append(s.checkInputs(a.Call, m), s.checkOutputs(a.Call, m)...) {
-			changes = append(changes, Change{Finding{f, s.CauseOf(f.Path, "")}, a.Module.Address(), a.Chosen})
+			changes = append(changes, Change{Finding: Finding{f, s.CauseOf(f.Path, "")}, Source: a.Module.Address(), Version: a.Chosen})
 		}
 	}
 	return changes, nil
@@ -80,7 +82,11 @@ func (s Subject) checkInputs(call string, m modtree.Module) (findings []schema.F
 		case v == nil:
 			findings = append(findings, schema.Finding{Message: "has no input " + name, Path: path})
 		case v.Deprecated != "":
-			findings = append(findings, schema.Finding{Message: "deprecates the input " + name + ": " + v.Deprecated, Path: path, Deprecated: true})
+			findings = append(findings, schema.Finding{
+				Message:    "deprecates the input " + name + ": " + v.Deprecated,
+				Path:       path,
+				Deprecated: true,
+			})
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(m.Variables)) {

@@ -69,7 +69,8 @@ func standIn(e *engine.Engine, folder string, files []config.File, generated map
 	actual, mirror := filepath.Dir(folder), filepath.Dir(dir)
 	for level := 1; level <= levels && strings.HasPrefix(mirror, base); level++ {
 		linkEntries(actual, mirror, func(name string) bool { return name == wrapperFolder })
-		actual, mirror = filepath.Dir(actual), filepath.Dir(mirror)
+		actual = filepath.Dir(actual)
+		mirror = filepath.Dir(mirror)
 	}
 	return dir, errors.Join(errs...)
 }

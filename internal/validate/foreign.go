@@ -33,7 +33,8 @@ func (s Subject) CheckTypes(ctx context.Context, e *engine.Engine, types []strin
 	for _, a := range s.Answers.Providers {
 		release, err := schemacache.Load(ctx, e, a.Provider, a.Chosen)
 		if err != nil {
-			e.Log.Report(diag.Warningf("stack "+s.Name, "its shared constructs are not checked against %s, whose schema cannot be read", a.Provider.Short()).
+			const message = "its shared constructs are not checked against %s, whose schema cannot be read"
+			e.Log.Report(diag.Warningf("stack "+s.Name, message, a.Provider.Short()).
 				WithDetail(err.Error()))
 			continue
 		}

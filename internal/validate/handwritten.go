@@ -52,7 +52,9 @@ func (h HandWritten) inScratch(ctx context.Context, e *engine.Engine, releases R
 		return nil, err
 	}
 	linkEntries(h.Dir, dir, func(name string) bool { return stack.IsEngines(name) || name == "tests" || stack.IsTest(name) })
-	hasAliases := slices.ContainsFunc(slices.Collect(maps.Values(h.Requirements)), func(r *tfconfig.Requirement) bool { return len(r.Aliases) > 0 })
+	hasAliases := slices.ContainsFunc(slices.Collect(maps.Values(h.Requirements)), func(r *tfconfig.Requirement) bool {
+		return len(r.Aliases) > 0
+	})
 	problems, err := scratch{dir: dir, original: h.Dir, isCalled: hasAliases, variables: h.Variables}.validate(ctx, e, releases)
 	for _, p := range problems {
 		all = append(all, found{Problem: p})

@@ -47,7 +47,8 @@ func (s Subject) inScratch(ctx context.Context, e *engine.Engine, releases Relea
 	problems := make([]found, len(reported))
 	for i, p := range reported {
 		if text, ours := files[p.File]; ours {
-			problems[i].Path, p.File = pathAt(text, p.Line), ""
+			problems[i].Path = pathAt(text, p.Line)
+			p.File = ""
 		}
 		problems[i].Problem = p
 	}
@@ -155,12 +156,14 @@ func pathAt(text []byte, line int) (keys []string) {
 		key, parent := "", n
 		for i, item := range parent.Items {
 			if int(item.Line) <= line {
-				key, n = strconv.Itoa(i), item
+				key = strconv.Itoa(i)
+				n = item
 			}
 		}
 		for name, value := range parent.Members() {
 			if int(value.Line) <= line {
-				key, n = name, value
+				key = name
+				n = value
 			}
 		}
 		keys = append(keys, key)

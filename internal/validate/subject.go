@@ -75,7 +75,8 @@ func (s Subject) Verdict(ctx context.Context, e *engine.Engine, releases Release
 
 // unpinned leaves the providers' versions to the lock, so that a verdict outlasts an upgrade.
 func (s Subject) unpinned() Subject {
-	s.Stack, s.Versions = s.Editable(grammar.Terraform), s.Versions.Clone()
+	s.Stack = s.Editable(grammar.Terraform)
+	s.Versions = s.Versions.Clone()
 	for _, doc := range []*jsondoc.Node{s.Doc, s.Versions} {
 		for _, entry := range doc.Get(grammar.Terraform, grammar.RequiredProviders).Members() {
 			entry.Delete("version")
@@ -129,7 +130,8 @@ func (s Subject) explain(all []found) (problems []Problem) {
 		p := Problem{Warning: f.Warning, Where: s.Where(nil), Summary: f.Summary, Detail: f.Detail}
 		switch {
 		case len(f.Path) > 0:
-			p.Where, p.Path = s.CauseOf(f.Path, f.Detail), overrides.PathOf(f.Path...).String()
+			p.Where = s.CauseOf(f.Path, f.Detail)
+			p.Path = overrides.PathOf(f.Path...).String()
 		case f.File != "":
 			p.Where = diag.At(s.original(f.File), f.Line)
 		}

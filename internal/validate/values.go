@@ -70,7 +70,8 @@ func (t tree) checkValues(ctx context.Context, e *engine.Engine, release Release
 	for _, p := range probes {
 		verdict.Judged[p.block] = true
 	}
-	text, releases := sideBySide(probes, release), Releases{Lock: lock.Entries{release.Provider: release.Entry}}
+	text := sideBySide(probes, release)
+	releases := Releases{Lock: lock.Entries{release.Provider: release.Entry}}
 	inputs := []string{string(text)}
 	for name, p := range probes {
 		inputs = append(inputs, fmt.Sprint(name, p.isPrivate()))

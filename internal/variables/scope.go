@@ -45,7 +45,8 @@ func (s Set) Scope(m *tfconfig.Module, folder, workspace string) *Scope {
 			values[name] = simple.Value
 		}
 	}
-	here, current := cty.StringVal(folder), cty.ObjectVal(map[string]cty.Value{"workspace": cty.StringVal(workspace)})
+	here := cty.StringVal(folder)
+	current := cty.ObjectVal(map[string]cty.Value{"workspace": cty.StringVal(workspace)})
 	scope := &Scope{pending: maps.Clone(m.Locals), locals: map[string]cty.Value{}}
 	scope.context = &hcl.EvalContext{Functions: functions, Variables: map[string]cty.Value{
 		"var": cty.ObjectVal(values), "terraform": current, "tofu": current,

@@ -52,7 +52,8 @@ func Load(projectDir, start string, files, assignments []string) (Set, error) {
 	errs := []error{err}
 	for _, file := range files {
 		named, err := read([]config.File{{Path: fsutil.Abs(start, file), Name: file}})
-		s, errs = append(s, named...), append(errs, err)
+		s = append(s, named...)
+		errs = append(errs, err)
 	}
 	flags := jsondoc.NewObject()
 	for i, assignment := range assignments {
@@ -85,7 +86,8 @@ func read(files []config.File) (Set, error) {
 	var errs []error
 	for _, file := range files {
 		values, err := tfconfig.ReadSettings(file, true)
-		s, errs = append(s, source{label: file.Name, values: cmp.Or(values, jsondoc.NewObject())}), append(errs, err)
+		s = append(s, source{label: file.Name, values: cmp.Or(values, jsondoc.NewObject())})
+		errs = append(errs, err)
 	}
 	return s, errors.Join(errs...)
 }
@@ -99,9 +101,11 @@ func (s Set) WithArguments(folder string, arguments []string) (Set, error) {
 		if file, ok := strings.CutPrefix(argument, "-var-file="); ok {
 			named, err := read([]config.File{{Path: fsutil.Abs(folder, file), Name: file}})
 			if !fsutil.Exists(fsutil.Abs(folder, file)) {
-				err = diag.Errorf(file, "does not exist").WithFix("in TF_CLI_ARGS a path starts in the stack's folder, so give an absolute one")
+				err = diag.Errorf(file, "does not exist").
+					WithFix("in TF_CLI_ARGS a path starts in the stack's folder, so give an absolute one")
 			}
-			added, errs = append(added, named...), append(errs, err)
+			added = append(added, named...)
+			errs = append(errs, err)
 		} else if name, value, ok := strings.Cut(strings.TrimPrefix(argument, "-var="), "="); ok {
 			added = append(added, source{label: flagLabel, values: jsondoc.NewObject().Add(name, jsondoc.NewString(value)), raw: true})
 		}
@@ -151,7 +155,8 @@ func (s Set) pick(declared Declared) (Set, error) {
 			}
 			switch {
 			case value == nil:
-				errs = append(errs, diag.Errorf(from.label, "the value of %s is not a constant such as [\"a\"] or {a = 1}, which its type needs", name))
+				const message = "the value of %s is not a constant such as [\"a\"] or {a = 1}, which its type needs"
+				errs = append(errs, diag.Errorf(from.label, message, name))
 			case isLongNumber(declared[name], value):
 				errs = append(errs, diag.Errorf(from.label, "the value of %s: %v", name, expr.ErrLongNumber))
 			default:

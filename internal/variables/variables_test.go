@@ -22,7 +22,12 @@ func TestWhichValueWins(t *testing.T) {
 		{files: stagetest.Files{"terraform.tfvars.json": `{"v": 2}`, "a.auto.tfvars": "v = 3", "b.auto.tfvars": "v = 4"}, want: `{"v":4}`},
 		{files: stagetest.Files{"a.auto.tfvars.json": `{"v": 5}`, "b.auto.tfvars": "v = 4"}, want: `{"v":5}`},
 		{files: stagetest.Files{"a.auto.tfvars": "v = 3", "x.tfvars": "v = 6"}, named: []string{"x.tfvars"}, want: `{"v":6}`},
-		{files: stagetest.Files{"x.tfvars": "v = 6"}, named: []string{"x.tfvars"}, vars: []string{"v=[1]", "list=[1]"}, want: `{"list":[1],"v":"[1]"}`},
+		{
+			files: stagetest.Files{"x.tfvars": "v = 6"},
+			named: []string{"x.tfvars"},
+			vars:  []string{"v=[1]", "list=[1]"},
+			want:  `{"list":[1],"v":"[1]"}`,
+		},
 	} {
 		dir := c.files.Write(t, t.TempDir())
 		stagetest.Files{"main.tf": "variable \"v\" {}\nvariable \"list\" { type = list(number) }"}.Write(t, dir)

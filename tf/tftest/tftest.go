@@ -30,7 +30,7 @@ func Synth(t testing.TB, app *tf.App, stack string) *Stack {
 	for _, s := range stacks {
 		names = append(names, s.Name)
 		if s.Name == stack {
-			return &Stack{s, t, jsondoc.FromValid(s.JSON)}
+			return &Stack{Synthesized: s, t: t, doc: jsondoc.FromValid(s.JSON)}
 		}
 	}
 	if err == nil {
@@ -94,7 +94,9 @@ func (s *Stack) Lacks(path string) {
 // Use it where names come from groups. Nil args match every one.
 func (s *Stack) HasResources(n int, resourceType string, args tf.Body) {
 	s.t.Helper()
-	expected, found, all := s.encode(args), 0, s.doc.Get("resource", resourceType)
+	expected := s.encode(args)
+	found := 0
+	all := s.doc.Get("resource", resourceType)
 	for _, body := range all.Members() {
 		if args == nil || matches(body, expected) {
 			found++

@@ -24,7 +24,8 @@ func keyOf(n *expr.Node) *expr.Node {
 
 // step returns the type of an attribute or an index, and the accessor that reads it from its subject, if that has one.
 func (in *inference) step(n *expr.Node, s *scope) (t *goType, accessor string) {
-	of, key := in.typeOf(n.Items[0], s), keyOf(n)
+	of := in.typeOf(n.Items[0], s)
+	key := keyOf(n)
 	_, err := strconv.ParseInt(key.Text, 10, 32)
 	switch {
 	case of.member != nil && key.Kind == expr.Text && expr.IsIdentifier(key.Text):
@@ -57,7 +58,8 @@ func (e *expressionWriter) access(n *expr.Node, t *goType, s *scope) string {
 	case accessor != "":
 		return e.natural(n.Items[0], s) + accessor
 	}
-	subject, path := n.Items[0], []*expr.Node{keyOf(n)}
+	subject := n.Items[0]
+	path := []*expr.Node{keyOf(n)}
 	for ; e.types.isUntypedStep(subject, s); subject = subject.Items[0] {
 		path = slices.Insert(path, 0, keyOf(subject))
 	}
@@ -79,6 +81,10 @@ func (in *inference) isUntypedStep(n *expr.Node, s *scope) bool {
 	}
 	_, accessor := in.step(n, s)
 	return accessor == ""
+}
+
+func (in *inference) isUntypedAttribute(n *expr.Node, s *scope) bool {
+	return n.Kind == expr.Attribute && in.isUntypedStep(n, s) && in.isReference(n.Items[0], s)
 }
 
 // isUndeclared holds for a fixed path into something that the program has not made yet, as where two modules read each other.

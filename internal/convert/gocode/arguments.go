@@ -91,7 +91,10 @@ func (w *bodyWriter) argument(b *binding, n *expr.Node, t *model.Type, mayOmit b
 	case isWrittenOut:
 		return composite(fieldType, w.values.items(n, item))
 	case holdsObjects:
-		from := map[bool]string{false: "tf.FromList[", true: "tf.FromMap["}[t.Kind == schema.Map]
+		from := "tf.FromList["
+		if t.Kind == schema.Map {
+			from = "tf.FromMap["
+		}
 		return call(from+b.name+"."+b.Struct(t.Element.Object)+"]", w.values.reference(n, s))
 	}
 	whole := b.reference(t)
@@ -122,7 +125,12 @@ func (w *bodyWriter) objectArgument(b *binding, n *expr.Node, o *model.Object, p
 		m, goName := b.memberOf(o, pair[0].Text)
 		if pair[1].Kind != expr.Null || m.Required {
 			comment := w.comments.above(pair[0])
-			fields = append(fields, field{comment, goName, b.fieldType(m.Value), w.argument(b, pair[1], m.Value, b.isModule || m.Nested, s)})
+			fields = append(fields, field{
+				comment:  comment,
+				name:     goName,
+				typeName: b.fieldType(m.Value),
+				code:     w.argument(b, pair[1], m.Value, b.isModule || m.Nested, s),
+			})
 		}
 	}
 	return w.structLiteral(strings.ReplaceAll(pointer, "*", "&")+name, fields, s)

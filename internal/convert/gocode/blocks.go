@@ -26,14 +26,19 @@ func (u *unitWriter) write() {
 	case grammar.Locals:
 		local := b.Arguments[0]
 		t := u.types.typeOf(local.Value, nil)
-		code := callWithOptions("tf.Local", []string{receiver, quote(local.Name), u.values.as(local.Value, t, nil)}, u.options(&config.Block{Labels: []string{local.Name}}, nil, nil))
+		code := callWithOptions("tf.Local", []string{
+			receiver,
+			quote(local.Name),
+			u.values.as(local.Value, t, nil),
+		}, u.options(&config.Block{Labels: []string{local.Name}}, nil, nil))
 		u.declare(config.LocalAddress(local.Name), code, t)
 	case grammar.Variable:
 		code, t := u.variable(b)
 		u.declare(b.Address(), code, t)
 	case grammar.Output:
 		value := u.values.loose(cmp.Or(b.Get("value"), &expr.Node{}), nil)
-		u.state(callWithOptions("tf.Output", []string{receiver, quote(b.Labels[0]), value}, u.options(b, without(partsOf(b), "value"), nil)))
+		options := u.options(b, without(partsOf(b), "value"), nil)
+		u.state(callWithOptions("tf.Output", []string{receiver, quote(b.Labels[0]), value}, options))
 	case grammar.Check:
 		u.check(b)
 	case grammar.Moved:
@@ -42,7 +47,8 @@ func (u *unitWriter) write() {
 		u.state(u.importBlock(b))
 	case grammar.Removed:
 		destroy := cmp.Or(b.Nested(grammar.Lifecycle).Get("destroy"), &expr.Node{}).Source()
-		options := u.options(b, without(partsOf(b), "from", grammar.Lifecycle), new(scope).with("self", "", "tf.Self[tf.Expr]()", unknownType))
+		self := new(scope).with("self", "", "tf.Self[tf.Expr]()", unknownType)
+		options := u.options(b, without(partsOf(b), "from", grammar.Lifecycle), self)
 		u.state(callWithOptions("tf.Removed", []string{receiver, u.address(b.Get("from")), destroy}, options))
 	case grammar.Terraform:
 		u.settings(b)
@@ -64,7 +70,8 @@ func (u *unitWriter) declare(address, code string, t *goType) {
 }
 
 func (u *unitWriter) check(b *config.Block) {
-	u.declare(b.Address(), callWithOptions("tf.Check", []string{receiver, quote(b.Labels[0])}, u.options(b, nil, nil)), &goType{name: "tf.CheckBlock"})
+	code := callWithOptions("tf.Check", []string{receiver, quote(b.Labels[0])}, u.options(b, nil, nil))
+	u.declare(b.Address(), code, &goType{name: "tf.CheckBlock"})
 	check := u.symbols.byAddress[b.Address()].code()
 	for _, data := range config.OfType(b.Blocks, grammar.Data) {
 		code, t := u.element(data, check)
@@ -89,10 +96,15 @@ func (u *unitWriter) target(n *expr.Node, s *scope) string {
 }
 
 func (u *unitWriter) importBlock(b *config.Block) string {
-	id, rest := cmp.Or(b.Get("id"), expr.String("")), without(partsOf(b), "to", "id")
+	id := cmp.Or(b.Get("id"), expr.String(""))
+	rest := without(partsOf(b), "to", "id")
 	each := b.Get(grammar.ForEach)
 	if each == nil {
-		return callWithOptions("tf.Import", []string{receiver, u.target(b.Get("to"), nil), u.values.as(id, stringType, nil)}, u.options(b, rest, nil))
+		return callWithOptions("tf.Import", []string{
+			receiver,
+			u.target(b.Get("to"), nil),
+			u.values.as(id, stringType, nil),
+		}, u.options(b, rest, nil))
 	}
 	over := u.types.collectionType(each, true, nil)
 	s := u.types.eachScope(over)

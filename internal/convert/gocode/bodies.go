@@ -38,7 +38,8 @@ func partsOf(b *config.Block) (parts []part) {
 	for _, nested := range b.Blocks {
 		i := slices.IndexFunc(parts, func(p part) bool { return p.name == nested.Makes() && p.value == nil })
 		if i < 0 {
-			i, parts = len(parts), append(parts, part{Position: nested.Position, name: nested.Makes()})
+			i = len(parts)
+			parts = append(parts, part{Position: nested.Position, name: nested.Makes()})
 		}
 		parts[i].blocks = append(parts[i].blocks, nested)
 	}
@@ -92,10 +93,12 @@ func (w *bodyWriter) typedBody(b *binding, typeName string, o *model.Object, par
 
 func (w *bodyWriter) typedBlocks(b *binding, m *model.Member, blocks []*config.Block, s *scope) string {
 	o := m.Value.Innermost().Object
-	name, isOne := b.name+"."+b.Struct(o), m.Single || m.Value.Element == nil
+	name := b.name + "." + b.Struct(o)
+	isOne := m.Single || m.Value.Element == nil
 	typeName, literal := name, name
 	if isOne {
-		typeName, literal = "*"+name, "&"+name
+		typeName = "*" + name
+		literal = "&" + name
 	}
 	// Where the provider has a list of objects, only real blocks can leave it unset.
 	needsJoining := isOne && len(blocks) > 1 || !m.Block && slices.ContainsFunc(blocks, (*config.Block).IsDynamic)
@@ -127,7 +130,9 @@ func (w *bodyWriter) nestedBlock(b *config.Block, typeName string, s *scope, wri
 	if !b.IsDynamic() {
 		return write(b, s)
 	}
-	content, name, each := contentOf(b), b.Iterator(), cmp.Or(b.Get(grammar.ForEach), &expr.Node{})
+	content := contentOf(b)
+	name := b.Iterator()
+	each := cmp.Or(b.Get(grammar.ForEach), &expr.Node{})
 	if condition := conditionOf(each, "[1]", "[]"); condition != nil && !content.Mentions(name) {
 		return call("tf.BlockIf", w.values.as(condition, boolType, s), write(content, s))
 	}
@@ -228,15 +233,18 @@ func (w *bodyWriter) structLiteral(typeName string, fields []field, s *scope) st
 
 // helper adds a function that returns a field's value, and returns its call.
 func (w *bodyWriter) helper(f field, s *scope) string {
-	name, used := w.symbols.names.claim(w.unit.word+goname.Exported(f.name)), identifiers(f.code)
+	name := w.symbols.names.claim(w.unit.word + goname.Exported(f.name))
+	used := identifiers(f.code)
 	var declared, passed []string
 	for _, p := range s.parameters() {
 		if used[p.code] {
-			declared, passed = append(declared, p.code+" "+p.typ.String()), append(passed, p.code)
+			declared = append(declared, p.code+" "+p.typ.String())
+			passed = append(passed, p.code)
 		}
 	}
 	for _, symbol := range w.symbols.usedIn(f.code) {
-		declared, passed = append(declared, symbol.name+" "+symbol.typ.String()), append(passed, symbol.code())
+		declared = append(declared, symbol.name+" "+symbol.typ.String())
+		passed = append(passed, symbol.code())
 	}
 	body := spelt(f.code, func(name string) string { return name })
 	w.unit.helpers = append(w.unit.helpers, "func "+call(name, declared...)+" "+f.typeName+" {\nreturn "+body+"\n}\n")

@@ -11,7 +11,8 @@ import (
 
 // element writes a resource, a data source, an ephemeral one, an action, a module call or a provider, made in some Go scope.
 func (u *unitWriter) element(b *config.Block, within string) (code string, t *goType) {
-	pkg, handle := u.bindings[b], elementType
+	pkg := u.bindings[b]
+	handle := elementType
 	var own, meta []part
 	for _, p := range partsOf(b) {
 		if isMeta(b.Type, p) {
@@ -88,7 +89,8 @@ func (u *unitWriter) args(b *config.Block, pkg *binding, parts []part, s *scope)
 			}
 		}
 	case grammar.Action:
-		if parts = nil; b.Nested("config") != nil {
+		parts = nil
+		if b.Nested("config") != nil {
 			parts = partsOf(b.Nested("config"))
 		}
 	}
@@ -112,11 +114,15 @@ func (u *unitWriter) repetitionOf(b *config.Block, arguments []part) (r repetiti
 	switch {
 	case b.Type == grammar.Provider:
 	case count != nil:
-		r.collection, r.inOptions = listName, r.inOptions.with(grammar.Count, "index", "tf.CountIndex()", numberType)
+		r.collection = listName
+		r.inOptions = r.inOptions.with(grammar.Count, "index", "tf.CountIndex()", numberType)
 		if condition := conditionOf(count, "1", "0"); condition != nil && !mention(arguments, grammar.Count) {
-			r.function, r.over = "tf.NewIf", u.values.as(condition, boolType, nil)
+			r.function = "tf.NewIf"
+			r.over = u.values.as(condition, boolType, nil)
 		} else {
-			r.function, r.over, r.inArguments = "tf.Count", u.values.as(count, numberType, nil), u.types.bind(nil, grammar.Count, "index", "i", numberType)
+			r.function = "tf.Count"
+			r.over = u.values.as(count, numberType, nil)
+			r.inArguments = u.types.bind(nil, grammar.Count, "index", "i", numberType)
 		}
 	case each != nil:
 		over := u.types.collectionType(each, true, nil)
@@ -126,9 +132,12 @@ func (u *unitWriter) repetitionOf(b *config.Block, arguments []part) (r repetiti
 		case setName:
 			over = &goType{name: setName, element: stringType}
 		}
-		r.function, r.over, r.collection = "tf.ForEach", u.values.as(each, over, nil), mapName
+		r.function = "tf.ForEach"
+		r.over = u.values.as(each, over, nil)
+		r.collection = mapName
 		r.inArguments = u.types.eachScope(over)
-		r.inOptions = r.inOptions.with("each", "key", "tf.EachKey()", stringType).with("each", "value", "tf.EachValue["+over.element.String()+"]()", over.element)
+		r.inOptions = r.inOptions.with("each", "key", "tf.EachKey()", stringType)
+		r.inOptions = r.inOptions.with("each", "value", "tf.EachValue["+over.element.String()+"]()", over.element)
 	}
 	return r
 }

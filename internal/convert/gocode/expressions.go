@@ -135,11 +135,20 @@ var operators = map[string]struct {
 	method          string
 	operand, result *goType
 }{
-	"+": {"Add", numberType, numberType}, "-": {"Sub", numberType, numberType}, "*": {"Mul", numberType, numberType},
-	"/": {"Div", numberType, numberType}, "%": {"Mod", numberType, numberType},
-	">": {"Gt", numberType, boolType}, ">=": {"Ge", numberType, boolType}, "<": {"Lt", numberType, boolType}, "<=": {"Le", numberType, boolType},
-	"&&": {"And", boolType, boolType}, "||": {"Or", boolType, boolType}, "!": {"Not", boolType, boolType},
-	"==": {"Eq", anyType, boolType}, "!=": {"Ne", anyType, boolType},
+	"+":  {method: "Add", operand: numberType, result: numberType},
+	"-":  {method: "Sub", operand: numberType, result: numberType},
+	"*":  {method: "Mul", operand: numberType, result: numberType},
+	"/":  {method: "Div", operand: numberType, result: numberType},
+	"%":  {method: "Mod", operand: numberType, result: numberType},
+	">":  {method: "Gt", operand: numberType, result: boolType},
+	">=": {method: "Ge", operand: numberType, result: boolType},
+	"<":  {method: "Lt", operand: numberType, result: boolType},
+	"<=": {method: "Le", operand: numberType, result: boolType},
+	"&&": {method: "And", operand: boolType, result: boolType},
+	"||": {method: "Or", operand: boolType, result: boolType},
+	"!":  {method: "Not", operand: boolType, result: boolType},
+	"==": {method: "Eq", operand: anyType, result: boolType},
+	"!=": {method: "Ne", operand: anyType, result: boolType},
 }
 
 func (e *expressionWriter) operation(n *expr.Node, t *goType, s *scope) string {

@@ -42,7 +42,9 @@ func (g *generator) files(sections []*section) (Program, error) {
 			f.functions = append(f.functions, text)
 		}
 	}
-	headers, bodies, taken := map[string]string{}, map[string]string{}, map[string]bool{}
+	headers := map[string]string{}
+	bodies := map[string]string{}
+	taken := map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(sources)) {
 		goFile := goFileName(stemOf(name), taken)
 		if licences[name] != "" {
@@ -67,7 +69,8 @@ func (g *generator) files(sections []*section) (Program, error) {
 
 // imports writes those that a file needs, and counts its escapes from the library's types.
 func (g *generator) imports(body string, p *Program) string {
-	var groups [3][]string
+	const standard, library, own = 0, 1, 2
+	var groups [own + 1][]string
 	for u := range uses(body) {
 		switch {
 		case u.name == "tf" && u.selected == "Raw":
@@ -79,14 +82,15 @@ func (g *generator) imports(body string, p *Program) string {
 		if importPath == "" || u.selected == "" {
 			continue
 		}
-		line, group := strconv.Quote(importPath), 1
+		line := strconv.Quote(importPath)
+		group := library
 		if path.Base(importPath) != u.name {
 			line = u.name + " " + line
 		}
 		if strings.HasPrefix(importPath, g.ImportPath+"/") {
-			group = 2
+			group = own
 		} else if !strings.Contains(importPath, ".") {
-			group = 0
+			group = standard
 		}
 		if !slices.Contains(groups[group], line) {
 			groups[group] = append(groups[group], line)

@@ -93,7 +93,8 @@ func (in *inference) typedCall(n *expr.Node, result *goType, s *scope) *goType {
 
 // genericOf returns the T that a call's arguments suggest.
 func (in *inference) genericOf(n *expr.Node, s *scope) *goType {
-	f, generic := functions()[n.Text], unknownType
+	f := functions()[n.Text]
+	generic := unknownType
 	for i := 0; i < len(n.Items) && f.takes(len(n.Items)); i++ {
 		own := in.typeOf(n.Items[i], s)
 		if f.parameter(i) == anyType && own.element != nil {
@@ -139,10 +140,11 @@ func (e *expressionWriter) callInFn(n *expr.Node, f *function, generic *goType, 
 	switch {
 	case n.Text == "length" && e.types.typeOf(n.Items[0], s).element != nil:
 		return e.natural(n.Items[0], s) + ".Len()"
-	case n.Text == "try" && len(n.Items) == 2 && n.Items[0].Kind == expr.Attribute && e.types.isUntypedStep(n.Items[0], s) && e.types.isReference(n.Items[0].Items[0], s):
+	case n.Text == "try" && len(n.Items) == 2 && e.types.isUntypedAttribute(n.Items[0], s):
 		return call("tf.AttrOr", e.natural(n.Items[0].Items[0], s), quote(n.Items[0].Text), e.as(n.Items[1], generic, s))
 	}
-	name, isInferred := "fn."+f.goName, standsFor(f.result, f.result) == nil
+	name := "fn." + f.goName
+	isInferred := standsFor(f.result, f.result) == nil
 	arguments := make([]string, len(n.Items))
 	for i, argument := range n.Items {
 		isInferred = isInferred || standsFor(f.parameter(i), f.parameter(i)) != nil

@@ -61,7 +61,8 @@ func TestExpressions(t *testing.T) {
 }
 
 func TestCommentsAreKeptAndStayComments(t *testing.T) {
-	code := string(write(t, map[string]string{"a.tf": "# above\nvariable \"v\" {\n /* one\n panic(1) */\n default = 1 // beside\n}\n# last\n"}).Files["a.go"])
+	const commented = "# above\nvariable \"v\" {\n /* one\n panic(1) */\n default = 1 // beside\n}\n# last\n"
+	code := string(write(t, map[string]string{"a.tf": commented}).Files["a.go"])
 	for _, word := range []string{"above", "one", "panic(1)", "beside", "last"} {
 		if !regexp.MustCompile(`//\s+` + regexp.QuoteMeta(word)).MatchString(code) {
 			t.Errorf("%q is no comment in\n%s", word, code)
@@ -101,7 +102,14 @@ func TestEveryFileNameIsBuiltEverywhere(t *testing.T) {
 
 func TestNamesHideNothing(t *testing.T) {
 	n := newNames()
-	for _, c := range [][2]string{{"vpc vpcVar", "vpc"}, {"vpc vpcVar", "vpcVar"}, {"vpc vpcVar", "vpcVar2"}, {"tf", "tf2"}, {"type typeVar", "typeVar"}, {"len", "len2"}} {
+	for _, c := range [][2]string{
+		{"vpc vpcVar", "vpc"},
+		{"vpc vpcVar", "vpcVar"},
+		{"vpc vpcVar", "vpcVar2"},
+		{"tf", "tf2"},
+		{"type typeVar", "typeVar"},
+		{"len", "len2"},
+	} {
 		if got := n.claim(strings.Fields(c[0])...); got != c[1] {
 			t.Errorf("%s gives %s, want %s", c[0], got, c[1])
 		}

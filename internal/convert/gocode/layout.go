@@ -69,9 +69,11 @@ func composite(typeName string, items []string) string {
 
 // closure writes a function that returns some code. A parameter that this does not use has no name.
 func closure(parameters []*scope, result, code string) string {
-	used, declared := identifiers(code), make([]string, len(parameters))
+	used := identifiers(code)
+	declared := make([]string, len(parameters))
 	for i, p := range parameters {
-		if declared[i] = "_ " + p.typ.String(); used[p.code] {
+		declared[i] = "_ " + p.typ.String()
+		if used[p.code] {
 			declared[i] = p.code + " " + p.typ.String()
 		}
 	}
@@ -101,7 +103,7 @@ func uses(code string) iter.Seq[use] {
 		var window [4]lexeme // what is before an identifier, itself, and the two after it
 		for window[1].token != token.EOF {
 			position, next, text := s.Scan()
-			window = [4]lexeme(append(slices.Clip(window[1:]), lexeme{file.Offset(position), next, text}))
+			window = [4]lexeme(append(slices.Clip(window[1:]), lexeme{offset: file.Offset(position), token: next, text: text}))
 			if window[1].token != token.IDENT || window[0].token == token.PERIOD {
 				continue
 			}

@@ -50,7 +50,9 @@ func forItem(n *expr.Node, t *goType) *goType {
 
 func (e *expressionWriter) forExpression(n *expr.Node, t *goType, s *scope) string {
 	over, inner := e.types.forScope(n, s)
-	collection, item, both := e.as(n.Items[0], over, s), forItem(n, t), []*scope{inner.outer, inner}
+	collection := e.as(n.Items[0], over, s)
+	item := forItem(n, t)
+	both := []*scope{inner.outer, inner}
 	value, key, condition := n.Items[1], n.Items[2], n.Items[3]
 	isName := func(part *expr.Node, name string) bool { return part.Is(expr.Name) && part.Text == name }
 	if condition != nil && over.is(t) && isName(value, n.Value) && !n.Flag {
@@ -66,7 +68,10 @@ func (e *expressionWriter) forExpression(n *expr.Node, t *goType, s *scope) stri
 	}
 	switch {
 	case key != nil:
-		function := map[bool]string{false: "tf.ForMap", true: "tf.GroupBy"}[n.Flag]
+		function := "tf.ForMap"
+		if n.Flag {
+			function = "tf.GroupBy"
+		}
 		return call(function, collection, closure(both, "(string, "+item.String()+")", e.as(key, stringType, inner)+", "+result))
 	case value.Uses(n.Key) || condition.Uses(n.Key):
 		return call("tf.For", collection, closure(both, item.String(), result))

@@ -18,7 +18,10 @@ var flags = map[string]string{
 
 // assertions are the options for blocks with a condition and a message.
 var assertions = map[string]string{
-	"validation": "tf.Validation", "precondition": "tf.Precondition", "lifecycle.precondition": "tf.Precondition", "lifecycle.postcondition": "tf.Postcondition",
+	"validation":              "tf.Validation",
+	"precondition":            "tf.Precondition",
+	"lifecycle.precondition":  "tf.Precondition",
+	"lifecycle.postcondition": "tf.Postcondition",
 }
 
 // options writes the parts of a block that are not among its arguments. One that has no option of its own is an override.
@@ -35,7 +38,8 @@ func (u *unitWriter) options(b *config.Block, parts []part, s *scope) (options [
 			}
 			// An argument that the bindings lack is the provider's or the module's, whatever it is called.
 			isOwn := prefix == "" && !isMeta(b.Type, p) && (shape.Provided || b.Type == grammar.Module)
-			written, ok := []string(nil), false
+			written := []string(nil)
+			ok := false
 			switch {
 			case isOwn:
 			case p.value != nil:
@@ -85,7 +89,9 @@ func (u *unitWriter) argumentOptions(b *config.Block, path string, n *expr.Node,
 		return nil, n.Kind == expr.Name && u.bindings[b] != nil && !strings.HasPrefix(b.Labels[0]+"_", n.Text+"_") // its bindings name it
 	case path == "providers" && n.Kind == expr.Object && len(n.Items) > 0:
 		for pair := range slices.Chunk(n.Items, 2) {
-			if options = append(options, call("tf.PassProvider", quote(pair[0].Text), u.symbols.providerOf(pair[1]))); u.symbols.providerOf(pair[1]) == "" {
+			provider := u.symbols.providerOf(pair[1])
+			options = append(options, call("tf.PassProvider", quote(pair[0].Text), provider))
+			if provider == "" {
 				return nil, false
 			}
 		}
@@ -130,7 +136,9 @@ func (u *unitWriter) blockOptions(path string, blocks []*config.Block, shape gra
 }
 
 func (u *unitWriter) assertion(function string, b *config.Block, s *scope) string {
-	return call(function, u.values.as(cmp.Or(b.Get("condition"), &expr.Node{}), boolType, s), u.values.as(cmp.Or(b.Get("error_message"), &expr.Node{}), stringType, s))
+	condition := u.values.as(cmp.Or(b.Get("condition"), &expr.Node{}), boolType, s)
+	message := u.values.as(cmp.Or(b.Get("error_message"), &expr.Node{}), stringType, s)
+	return call(function, condition, message)
 }
 
 func (u *unitWriter) trigger(b *config.Block, s *scope) string {

@@ -94,9 +94,11 @@ func (s *section) subject(part, parts int) string {
 func commonName(made []string) string {
 	var labels, words []string
 	for pair := range slices.Chunk(made, 2) {
-		labels, words = append(labels, pair[0]), append(words, pair[1])
+		labels = append(labels, pair[0])
+		words = append(words, pair[1])
 	}
-	switch labels = slices.Compact(labels); {
+	labels = slices.Compact(labels)
+	switch {
 	case len(labels) == 1 && len(words) > 1 && strings.HasPrefix(strings.ToLower(words[0]), strings.ToLower(labels[0])):
 		return labels[0]
 	case len(words) <= 2:
@@ -119,7 +121,8 @@ func (table *symbolTable) usedIn(code string) (symbols []*symbol) {
 
 // connect gives the sections their names, their results and their inputs.
 func (table *symbolTable) connect(sections []*section, inFile map[string][]*section) {
-	home, needs := map[*unit]*section{}, map[*section][]*symbol{}
+	home := map[*unit]*section{}
+	needs := map[*section][]*symbol{}
 	for _, s := range sections {
 		for _, u := range s.units {
 			home[u] = s
@@ -171,7 +174,8 @@ func (s *section) outputs() (names, types []string) {
 		return []string{s.bundle.name}, []string{s.bundle.typeName}
 	}
 	for _, result := range s.results {
-		names, types = append(names, result.name), append(types, result.typ.String())
+		names = append(names, result.name)
+		types = append(types, result.typ.String())
 	}
 	return names, types
 }
@@ -193,7 +197,8 @@ func (s *section) writeTo(f *source) {
 	for _, input := range s.inputs {
 		parameters = append(parameters, input.name+" "+input.typeName)
 	}
-	signature, body := "func "+call(s.name, parameters...), s.body()
+	signature := "func " + call(s.name, parameters...)
+	body := s.body()
 	returned, types := s.outputs()
 	if s.bundle.name != "" {
 		var fields, members []string

@@ -41,7 +41,8 @@ func (u *unitWriter) settingsBlock(b *config.Block) {
 	case b.Type == grammar.Backend:
 		u.backend(b, b.Labels[0], "terraform.backend."+b.Labels[0])
 	default:
-		u.state(u.comments.at(b.Position) + call("tf.ProviderMeta", receiver, quote(b.Labels[0]), u.bodies.untypedBody(partsOf(b), grammar.Body{}, nil)))
+		comment := u.comments.at(b.Position)
+		u.state(comment + call("tf.ProviderMeta", receiver, quote(b.Labels[0]), u.bodies.untypedBody(partsOf(b), grammar.Body{}, nil)))
 	}
 }
 
@@ -51,22 +52,24 @@ var backendFields = map[string]struct {
 	texts    []string
 	flags    []string
 }{
-	"local":   {"tf.LocalBackend", []string{"path", "workspace_dir"}, nil},
-	"s3":      {"tf.S3Backend", []string{"bucket", "key", "region"}, []string{"encrypt", "use_lockfile"}},
-	"gcs":     {"tf.GCSBackend", []string{"bucket", "prefix"}, nil},
-	"azurerm": {"tf.AzureRMBackend", []string{"resource_group_name", "storage_account_name", "container_name", "key"}, nil},
-	"http":    {"tf.HTTPBackend", []string{"address", "lock_address", "unlock_address"}, nil},
+	"local":   {typeName: "tf.LocalBackend", texts: []string{"path", "workspace_dir"}},
+	"s3":      {typeName: "tf.S3Backend", texts: []string{"bucket", "key", "region"}, flags: []string{"encrypt", "use_lockfile"}},
+	"gcs":     {typeName: "tf.GCSBackend", texts: []string{"bucket", "prefix"}},
+	"azurerm": {typeName: "tf.AzureRMBackend", texts: []string{"resource_group_name", "storage_account_name", "container_name", "key"}},
+	"http":    {typeName: "tf.HTTPBackend", texts: []string{"address", "lock_address", "unlock_address"}},
 }
 
 func (u *unitWriter) backend(b *config.Block, kind, path string) {
-	known, comment := backendFields[kind], u.comments.at(b.Position)
+	known := backendFields[kind]
+	comment := u.comments.at(b.Position)
 	var fields []string
 	var extra, computed []part
 	for _, p := range partsOf(b) {
 		switch {
 		case !isLiteral(p):
 			computed = append(computed, p)
-		case slices.Contains(known.texts, p.name) && p.value.Str() != "", slices.Contains(known.flags, p.name) && p.value.Is(expr.Bool) && p.value.Text == "true":
+		case slices.Contains(known.texts, p.name) && p.value.Str() != "",
+			slices.Contains(known.flags, p.name) && p.value.Is(expr.Bool) && p.value.Text == "true":
 			fields = append(fields, u.comments.at(p.Position)+goname.Exported(p.name)+": "+u.values.loose(p.value, nil))
 		default:
 			extra = append(extra, p)
@@ -74,7 +77,9 @@ func (u *unitWriter) backend(b *config.Block, kind, path string) {
 	}
 	rest := "Extra: "
 	if known.typeName == "" {
-		known.typeName, fields, rest = "tf.OtherBackend", []string{"Type: " + quote(kind)}, "Args: "
+		known.typeName = "tf.OtherBackend"
+		fields = []string{"Type: " + quote(kind)}
+		rest = "Args: "
 	}
 	if len(extra) > 0 {
 		fields = append(fields, rest+u.bodies.untypedBody(extra, grammar.Body{}, nil))

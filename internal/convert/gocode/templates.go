@@ -53,7 +53,8 @@ func (e *expressionWriter) part(n *expr.Node, isAlone bool, s *scope) string {
 	case n.Kind == expr.Join:
 		loop := n.Items[0]
 		over, inner := e.types.forScope(loop, s)
-		return call("tf.TextFor", e.as(loop.Items[0], over, s), closure([]*scope{inner.outer, inner}, "string", e.concatenation(loop.Items[1], inner)))
+		collection := e.as(loop.Items[0], over, s)
+		return call("tf.TextFor", collection, closure([]*scope{inner.outer, inner}, "string", e.concatenation(loop.Items[1], inner)))
 	case isChoiceOfText(n):
 		return call("tf.TextIf", e.as(n.Items[0], boolType, s), e.concatenation(n.Items[1], s), e.concatenation(n.Items[2], s))
 	case isAlone || n.Kind == expr.Number || n.Kind == expr.Bool || e.types.fits(n, stringType, s):

@@ -63,7 +63,8 @@ func unitsOf(blocks []*config.Block) (units []*unit) {
 	}
 	next := map[string]int{}
 	for _, u := range slices.Backward(units) {
-		if u.to = next[u.block.File] - 1; u.to < 0 {
+		u.to = next[u.block.File] - 1
+		if u.to < 0 {
 			u.to = math.MaxInt
 		}
 		next[u.block.File] = u.from
@@ -145,13 +146,16 @@ func sorted(units []*unit) (order []*unit) {
 
 // runs orders the units so that the program changes between files as seldom as it can. Each run is of one file.
 func runs(units []*unit) (all [][]*unit) {
-	left, place := sorted(units), map[*unit]int{}
+	left := sorted(units)
+	place := map[*unit]int{}
 	for i, u := range left {
 		place[u] = i
 	}
 	done := map[*unit]bool{}
 	for len(left) > 0 {
-		ready, isReady, waiting := map[string][]*unit{}, map[*unit]bool{}, map[string]bool{}
+		ready := map[string][]*unit{}
+		isReady := map[*unit]bool{}
+		waiting := map[string]bool{}
 		for _, u := range left {
 			isReady[u] = !slices.ContainsFunc(u.needs, func(need *unit) bool {
 				return place[need] < place[u] && !done[need] && (!isReady[need] || need.block.File != u.block.File)
@@ -168,7 +172,8 @@ func runs(units []*unit) (all [][]*unit) {
 			done[u] = true
 		}
 		slices.SortStableFunc(run, func(a, b *unit) int { return a.from - b.from })
-		all, left = append(all, sorted(run)), slices.DeleteFunc(left, func(u *unit) bool { return done[u] })
+		all = append(all, sorted(run))
+		left = slices.DeleteFunc(left, func(u *unit) bool { return done[u] })
 	}
 	return all
 }

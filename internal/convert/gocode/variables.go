@@ -16,13 +16,16 @@ func (u *unitWriter) variable(b *config.Block) (code string, t *goType) {
 	switch constraint, byDefault := b.Get("type"), b.Get("default"); {
 	case constraint != nil:
 		var isWhole bool
-		if t, isWhole = u.bodies.typeFor(constraint, b.Labels[0]); !isWhole {
+		t, isWhole = u.bodies.typeFor(constraint, b.Labels[0])
+		if !isWhole {
 			options = append(options, call("tf.TypeConstraint", quote(constraint.Source())))
 		}
 	case byDefault != nil && byDefault.Kind != expr.Object:
-		t, options = u.types.typeOf(byDefault, nil), []string{"tf.NoType"}
+		t = u.types.typeOf(byDefault, nil)
+		options = []string{"tf.NoType"}
 	default:
-		t, options = unknownType, []string{"tf.NoType"}
+		t = unknownType
+		options = []string{"tf.NoType"}
 	}
 	self := new(scope).with("var", b.Labels[0], "tf.Self["+t.String()+"]()", t)
 	options = append(options, u.options(b, without(partsOf(b), "type"), self)...)
@@ -65,16 +68,22 @@ func (w *bodyWriter) structFor(attributes *expr.Node, word string) (_ *goType, i
 	name := w.symbols.names.claimType(unexported(word), unexported(word)+"Fields", w.unit.word+goname.Exported(word))
 	place := len(w.unit.structs)
 	w.unit.structs = append(w.unit.structs, "") // before those of its attributes
-	types, goNames, isWhole := map[string]*goType{}, map[string]string{}, true
-	fields, taken := "", map[string]bool{}
+	types := map[string]*goType{}
+	goNames := map[string]string{}
+	isWhole = true
+	fields := ""
+	taken := map[string]bool{}
 	for pair := range slices.Chunk(attributes.Items, 2) {
-		key, constraint := pair[0].Text, pair[1]
-		tag, byDefault := key, (*expr.Node)(nil)
+		key := pair[0].Text
+		constraint := pair[1]
+		tag := key
+		byDefault := (*expr.Node)(nil)
 		if constraint.Kind == expr.Call && constraint.Text == "optional" && len(constraint.Items) > 0 {
 			if len(constraint.Items) > 1 {
 				byDefault = constraint.Items[1]
 			}
-			tag, constraint = key+",optional", constraint.Items[0]
+			tag = key + ",optional"
+			constraint = constraint.Items[0]
 		}
 		comment := w.comments.above(pair[0])
 		t, isAllSaid := w.typeFor(constraint, key)
@@ -88,7 +97,10 @@ func (w *bodyWriter) structFor(attributes *expr.Node, word string) (_ *goType, i
 		for taken[goName] {
 			goName += "_"
 		}
-		types[key], goNames[key], taken[goName], isWhole = t, goName, true, isWhole && isAllSaid
+		types[key] = t
+		goNames[key] = goName
+		taken[goName] = true
+		isWhole = isWhole && isAllSaid
 		fields += comment + goName + " " + t.String() + " " + quote(tag) + "\n"
 	}
 	w.unit.structs[place] = "type " + name + " struct {\n" + fields + "}\n"
