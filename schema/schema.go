@@ -167,7 +167,10 @@ func (b *Block) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, (*fields)(b)); err != nil {
 		return err
 	}
-	return cmp.Or(noNull(b.Attributes), noNull(b.Blocks))
+	if err := noNull(b.Attributes); err != nil {
+		return err
+	}
+	return noNull(b.Blocks)
 }
 
 func noNull[T Attribute | NestedBlock](members map[string]*T) error {

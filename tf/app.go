@@ -190,7 +190,11 @@ func write(dir string, documents []*document) error {
 	var errs []error
 	put := func(name string, content []byte) {
 		path := filepath.Join(dir, filepath.FromSlash(name))
-		errs = append(errs, cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, content, 0o644)))
+		err := os.MkdirAll(filepath.Dir(path), 0o777)
+		if err == nil {
+			err = os.WriteFile(path, content, 0o644)
+		}
+		errs = append(errs, err)
 	}
 	manifest := protocol.Manifest{Version: protocol.OwnVersion, Stacks: map[string]protocol.ManifestStack{}}
 	for _, d := range documents {

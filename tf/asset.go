@@ -1,7 +1,6 @@
 package tf
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -58,16 +57,22 @@ func FileAsset(scope Scope, id, file string) Asset {
 // It leaves out .git, .terraform, states and output folders. Its hash covers the files' names, contents and executable bits.
 func FolderAsset(scope Scope, id, folder string) Asset {
 	listing, err := listFolder(scope, id, folder)
-	hash, unread := filetree.Hash(filetree.Contents(listing.Named()))
-	return addAsset(scope, id, hash, "", &asset{entries: listing.Copyable()}, cmp.Or(err, unread))
+	var hash string
+	if err == nil {
+		hash, err = filetree.Hash(filetree.Contents(listing.Named()))
+	}
+	return addAsset(scope, id, hash, "", &asset{entries: listing.Copyable()}, err)
 }
 
 // ZipAsset packs the same into a zip archive that is the same in every clone. So it has only what git keeps:
 // no time stamps, no empty folders, and the permissions 0644 or 0755.
 func ZipAsset(scope Scope, id, folder string) Asset {
 	listing, err := listFolder(scope, id, folder)
-	hash, unread := filetree.Hash(filetree.Contents(filetree.WithoutFolders(listing.Entries)))
-	return addAsset(scope, id, hash, archiveName, &asset{entries: listing.Entries, zipped: true}, cmp.Or(err, unread))
+	var hash string
+	if err == nil {
+		hash, err = filetree.Hash(filetree.Contents(filetree.WithoutFolders(listing.Entries)))
+	}
+	return addAsset(scope, id, hash, archiveName, &asset{entries: listing.Entries, zipped: true}, err)
 }
 
 func listFolder(scope Scope, id, folder string) (filetree.Listing, error) {
@@ -128,7 +133,11 @@ func (a *asset) save(dir string) error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(filetree.Zip(f, filetree.Contents(filetree.WithoutFolders(a.entries))), f.Close())
+	if err := filetree.Zip(f, filetree.Contents(filetree.WithoutFolders(a.entries))); err != nil {
+		f.Close()
+		return err
+	}
+	return f.Close()
 }
 
 // write puts the asset in a stack's folder.
@@ -138,7 +147,10 @@ func (a *asset) write(stackDir string) error {
 		return a.save(dir)
 	}
 	spooled, err := filetree.List(a.spool, []string{"."}, nil)
-	return cmp.Or(err, filetree.Copy(dir, spooled.Entries, 0))
+	if err != nil {
+		return err
+	}
+	return filetree.Copy(dir, spooled.Entries, 0)
 }
 
 func (r *renderer) useAsset(el *element) {

@@ -77,12 +77,16 @@ func (t *Tree) download(ctx context.Context, pending map[engine.ModuleRef]bool) 
 func (t *Tree) store(ref engine.ModuleRef, download engine.Download) (string, error) {
 	fresh := download.Package + "-entry"
 	entry := t.entry(ref)
-	if err := cmp.Or(
-		os.Mkdir(fresh, 0o700),
-		os.Rename(download.Package, filepath.Join(fresh, packageFolder)),
-		os.WriteFile(filepath.Join(fresh, subdirFile), []byte(download.Subdir), 0o600),
-		os.MkdirAll(filepath.Dir(entry), 0o700),
-	); err != nil {
+	if err := os.Mkdir(fresh, 0o700); err != nil {
+		return "", err
+	}
+	if err := os.Rename(download.Package, filepath.Join(fresh, packageFolder)); err != nil {
+		return "", err
+	}
+	if err := os.WriteFile(filepath.Join(fresh, subdirFile), []byte(download.Subdir), 0o600); err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(filepath.Dir(entry), 0o700); err != nil {
 		return "", err
 	}
 	if info, err := os.Lstat(filepath.Join(fresh, packageFolder)); err == nil && info.IsDir() {

@@ -17,7 +17,10 @@ import (
 func (r reader) provider(name string, user *Set) (*Provider, error) {
 	entry := r.Required().Get(name)
 	address, err := addr.ParseProvider(entry.Get("source").Str())
-	if err = cmp.Or(err, addr.CheckLocalName(name)); err != nil {
+	if err == nil {
+		err = addr.CheckLocalName(name)
+	}
+	if err != nil {
 		return nil, diag.Locate(cmp.Or(r.OverriddenAt(grammar.Terraform, grammar.RequiredProviders, name), r.Where(entry)), err)
 	}
 	if address == addr.BuiltIn {
@@ -27,11 +30,14 @@ func (r reader) provider(name string, user *Set) (*Provider, error) {
 
 	fromApp, appErr := r.versionFromApp(name)
 	fromFile, err := r.versionFromOverrideFile(name)
-	ranges, rangesErr := r.ranges(name)
-	if fromFile == nil && err == nil {
-		err = appErr // an override may be there to replace just that
+	if err != nil {
+		return nil, err
 	}
-	if err = cmp.Or(err, rangesErr); err != nil {
+	if fromFile == nil && appErr != nil { // an override may be there to replace just that
+		return nil, appErr
+	}
+	ranges, err := r.ranges(name)
+	if err != nil {
 		return nil, err
 	}
 	switch fromApp.Origin.Kind {

@@ -2,7 +2,6 @@
 package stagetest
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -26,7 +25,10 @@ func (files Files) Write(t testing.TB, dir string) string {
 	t.Helper()
 	for name, content := range files {
 		path := filepath.Join(dir, name)
-		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(content), 0o666)); err != nil {
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(content), 0o666); err != nil {
 			t.Fatal(err)
 		}
 	}

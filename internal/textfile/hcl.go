@@ -1,7 +1,6 @@
 package textfile
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -29,7 +28,10 @@ func ParseHCL(name string, text []byte) (*hcl.File, error) {
 	if !problems.HasErrors() {
 		return file, nil
 	}
-	return nil, cmp.Or(explain(name, text), HCLError(name, problems))
+	if cause := explain(name, text); cause != nil {
+		return nil, cause
+	}
+	return nil, HCLError(name, problems)
 }
 
 // HCLError reports the first of a parser's problems; the others mostly follow from it.

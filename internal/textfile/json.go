@@ -2,7 +2,6 @@ package textfile
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"regexp"
 	"strconv"
@@ -70,7 +69,10 @@ func Syntax(name string, data []byte) ([]byte, hujson.Value, error) {
 	}
 	value, err := hujson.Parse(terminated)
 	if err != nil {
-		return nil, hujson.Value{}, cmp.Or(explain(name, text), syntaxError(name, text, err))
+		if cause := explain(name, text); cause != nil {
+			return nil, hujson.Value{}, cause
+		}
+		return nil, hujson.Value{}, syntaxError(name, text, err)
 	}
 	return text, value, nil
 }
