@@ -124,6 +124,8 @@ type Complaint struct {
 	Deprecated     bool
 	// OfEngine says that validate made it, so the provider may not be its cause.
 	OfEngine bool
+
+	engineSaid string
 }
 
 // Trial is what one release said. Reason goes on from its version.

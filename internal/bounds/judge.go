@@ -72,12 +72,10 @@ func (c Complaint) refuses() bool { return !c.Deprecated }
 
 func (c Complaint) reason() string {
 	if c.OfEngine {
-		return "fails validate at " + c.Where + ": " + strings.TrimPrefix(c.Message, failsValidate)
+		return "fails validate at " + c.Where + ": " + c.engineSaid
 	}
 	return c.Message + ", used at " + c.Where
 }
-
-const failsValidate = "fails validate: "
 
 // complaints goes from the cheaper evidence to the dearer.
 func (j ByEngine) complaints(
@@ -129,7 +127,7 @@ func (j ByEngine) complaints(
 		for _, problem := range problems {
 			text := strings.Join(strings.Fields(problem.Summary+". "+problem.Detail), " ")
 			if !problem.Warning && !refusedAt[problem.Where] {
-				add(Complaint{Where: problem.Where, Message: failsValidate + text, OfEngine: true})
+				add(Complaint{Where: problem.Where, Message: "fails validate: " + text, OfEngine: true, engineSaid: text})
 			}
 		}
 	}

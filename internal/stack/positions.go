@@ -3,7 +3,6 @@ package stack
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
@@ -65,13 +64,13 @@ func along(n *jsondoc.Node, keys []string) (construct string, located *jsondoc.N
 	return construct, located
 }
 
-// CauseOf is PositionOf, unless an override made what is at keys. Detail is what the engine said about it.
-func (s *Stack) CauseOf(keys []string, detail string) string {
+// CauseOf is PositionOf, unless an override made what is at keys. Named are the keys that the engine complains of, if it does.
+func (s *Stack) CauseOf(keys []string, named ...string) string {
 	made := func(path []string) bool {
 		shared := min(len(path), len(keys))
 		// An override further down is to blame if the engine names its key, or complains of the key that leads to it.
 		return slices.Equal(path[:shared], keys[:shared]) &&
-			(len(path) <= len(keys) || strings.Contains(detail, `"`+path[shared]+`"`) || strings.Contains(detail, `"`+path[shared-1]+`"`))
+			(len(path) <= len(keys) || slices.Contains(named, path[shared]) || slices.Contains(named, path[shared-1]))
 	}
 	for _, entry := range slices.Backward(s.Overrides) {
 		if made(entry.Path.Keys()) && entry.Touches(keys...) {

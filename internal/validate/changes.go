@@ -67,7 +67,7 @@ func ModuleChanges(ctx context.Context, tree *modtree.Tree, s Subject) (changes 
 			return nil, err
 		}
 		for _, f := range append(s.checkInputs(a.Call, m), s.checkOutputs(a.Call, m)...) {
-			changes = append(changes, Change{Finding: Finding{f, s.CauseOf(f.Path, "")}, Source: a.Module.Address(), Version: a.Chosen})
+			changes = append(changes, Change{Finding: Finding{f, s.CauseOf(f.Path)}, Source: a.Module.Address(), Version: a.Chosen})
 		}
 	}
 	return changes, nil

@@ -6,6 +6,7 @@ import (
 	"context"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
@@ -22,6 +23,12 @@ import (
 type found struct {
 	engine.Problem
 	Path []string
+}
+
+// named returns what its detail has between quotes. Nothing else tells which key within a line the engine means.
+func (f found) named() []string {
+	pieces := strings.Split(f.Detail, `"`)
+	return pieces[1:max(1, len(pieces)-1)]
 }
 
 const (

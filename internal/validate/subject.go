@@ -130,7 +130,7 @@ func (s Subject) explain(all []found) (problems []Problem) {
 		p := Problem{Warning: f.Warning, Where: s.Where(nil), Summary: f.Summary, Detail: f.Detail}
 		switch {
 		case len(f.Path) > 0:
-			p.Where = s.CauseOf(f.Path, f.Detail)
+			p.Where = s.CauseOf(f.Path, f.named()...)
 			p.Path = overrides.PathOf(f.Path...).String()
 		case f.File != "":
 			p.Where = diag.At(s.original(f.File), f.Line)

@@ -84,7 +84,7 @@ func (m *module) namesOf(p addr.Provider) (names []string) {
 func (m *module) positionOf(keys []string) string {
 	at := m.document.PositionOf(keys)
 	if at.File == "" && m.stack != nil {
-		return m.stack.CauseOf(keys, "")
+		return m.stack.CauseOf(keys)
 	}
 	return at.String()
 }
