@@ -57,9 +57,10 @@ func FileAsset(scope Scope, id, file string) Asset {
 // It leaves out .git, .terraform, states and output folders. Its hash covers the files' names, contents and executable bits.
 func FolderAsset(scope Scope, id, folder string) Asset {
 	listing, err := listFolder(scope, id, folder)
-	var hash string
+	// Also after an error, since the app may cut the hash before that is reported.
+	hash, unread := filetree.Hash(filetree.Contents(listing.Named()))
 	if err == nil {
-		hash, err = filetree.Hash(filetree.Contents(listing.Named()))
+		err = unread
 	}
 	return addAsset(scope, id, hash, "", &asset{entries: listing.Copyable()}, err)
 }
@@ -68,9 +69,9 @@ func FolderAsset(scope Scope, id, folder string) Asset {
 // no time stamps, no empty folders, and the permissions 0644 or 0755.
 func ZipAsset(scope Scope, id, folder string) Asset {
 	listing, err := listFolder(scope, id, folder)
-	var hash string
+	hash, unread := filetree.Hash(filetree.Contents(filetree.WithoutFolders(listing.Entries)))
 	if err == nil {
-		hash, err = filetree.Hash(filetree.Contents(filetree.WithoutFolders(listing.Entries)))
+		err = unread
 	}
 	return addAsset(scope, id, hash, archiveName, &asset{entries: listing.Entries, zipped: true}, err)
 }

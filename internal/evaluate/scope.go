@@ -118,15 +118,16 @@ func (s *scope) referredTo(e hcl.Expression, bound names) (roots map[string]cty.
 	for _, reference := range expr.Needs(e) {
 		root := reference.Head[0]
 		v, isBound := bound[root]
-		if !isBound && reference.Kind != "" && reference.Type == "" {
+		switch {
+		case isBound:
+			roots[root] = v.Value
+		case reference.Kind != "" && reference.Type == "":
 			v = s.named(reference.Kind, reference.Name)
 			if members[root] == nil {
 				members[root] = map[string]cty.Value{}
 			}
 			members[root][reference.Name] = v.Value
-		} else if isBound {
-			roots[root] = v.Value
-		} else {
+		default:
 			roots[root] = cty.DynamicVal
 		}
 		origin |= v.origin

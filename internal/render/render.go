@@ -3,7 +3,6 @@
 package render
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -63,7 +62,10 @@ func All(pinned []Pinned, c Context) ([]Rendered, error) {
 	c.followShelters(stacks)
 	c.warnOfClashes(stacks)
 	c.suggestModuleMode(stacks)
-	return stacks, cmp.Or(c.checkReaders(stacks), c.order(stacks))
+	if err := c.checkReaders(stacks); err != nil {
+		return stacks, err
+	}
+	return stacks, c.order(stacks)
 }
 
 // suggestModuleMode tells of stacks that look like modules, but are pinned as roots.

@@ -106,8 +106,8 @@ type nesting struct {
 func (n *nesting) count(operators int) {
 	top := &n.levels[len(n.levels)-1]
 	operators = max(operators, -top.operators)
-	top.operators = top.operators + operators
-	n.depth = n.depth + operators
+	top.operators += operators
+	n.depth += operators
 }
 
 func (n *nesting) take(token hclsyntax.Token, rest hclsyntax.Tokens) {
@@ -116,18 +116,18 @@ func (n *nesting) take(token hclsyntax.Token, rest hclsyntax.Tokens) {
 	case hclsyntax.TokenTemplateControl:
 		n.count(map[string]int{"if": 1, "for": 1, "endif": -1, "endfor": -1}[nextWord(rest)])
 		n.levels = append(n.levels, level{})
-		n.depth = n.depth + 1
+		n.depth++
 	case hclsyntax.TokenOBrace:
 		n.levels = append(n.levels, level{linesEnd: nextWord(rest) != "for"})
-		n.depth = n.depth + 1
+		n.depth++
 	case hclsyntax.TokenOBrack, hclsyntax.TokenOParen, hclsyntax.TokenOQuote, hclsyntax.TokenOHeredoc, hclsyntax.TokenTemplateInterp:
 		n.levels = append(n.levels, level{})
-		n.depth = n.depth + 1
+		n.depth++
 	case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen,
 		hclsyntax.TokenCQuote, hclsyntax.TokenCHeredoc, hclsyntax.TokenTemplateSeqEnd:
 		if len(n.levels) > 1 {
 			n.levels = n.levels[:len(n.levels)-1]
-			n.depth = n.depth - 1 - top.operators
+			n.depth -= 1 + top.operators
 		}
 		if token.Type == hclsyntax.TokenCBrack {
 			n.count(1) // an index
