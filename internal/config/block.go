@@ -159,12 +159,17 @@ func (b *Block) ProviderName() string {
 	case len(b.Labels) != 2 || b.Type != grammar.Action && grammar.Of(b.Type).Noun == "":
 		return ""
 	}
+	return grammar.ProviderOf(b.Labels[0], b.chosenProvider())
+}
+
+// chosenProvider returns the first name in its provider argument, all of that if it is in quotes, or "".
+func (b *Block) chosenProvider() string {
 	chosen := b.Get(grammar.Provider)
-	for chosen != nil && len(chosen.Items) > 0 {
+	if chosen == nil {
+		return ""
+	}
+	for len(chosen.Items) > 0 {
 		chosen = chosen.Items[0]
 	}
-	if chosen != nil {
-		return grammar.ProviderOf(b.Labels[0], chosen.Text)
-	}
-	return grammar.ProviderOf(b.Labels[0], "")
+	return chosen.Text
 }

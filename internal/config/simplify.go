@@ -59,7 +59,7 @@ func (r *Reader) simplify(b *Block, shape Shape) error {
 		if nested.IsDynamic() {
 			nested.simplifyLoop()
 		}
-		inner, err := r.within(shape, nested, nested.provider())
+		inner, err := r.within(shape, nested, nested.chosenProvider())
 		if err == nil {
 			err = r.simplify(nested, inner)
 		}
@@ -73,17 +73,6 @@ func (r *Reader) simplify(b *Block, shape Shape) error {
 // lacksElementType reports whether a type is spelled as before Terraform 0.12.
 func lacksElementType(n *expr.Node) bool {
 	return n.Is(expr.Name) && (n.Text == "list" || n.Text == "map")
-}
-
-func (b *Block) provider() string {
-	switch chosen := b.Get("provider"); {
-	case chosen == nil:
-		return ""
-	case chosen.Kind == expr.Text:
-		return chosen.Text
-	default:
-		return chosen.Source()
-	}
 }
 
 func (s Shape) attribute(name string) *schema.Attribute {

@@ -39,8 +39,6 @@ type Kind struct {
 	Repeats bool
 	// Noun is what messages call a block whose first label is a type from a provider's schema. It is empty for other kinds.
 	Noun string
-	// InCheck says that a check block may hold one.
-	InCheck bool
 	// Nests says that the body may have nested blocks, and so dynamic ones.
 	Nests bool
 	// Meta lists the arguments that are the engine's own, not a provider's or a module's.
@@ -54,7 +52,7 @@ var callMeta = []string{"source", "version", "providers", "count", "for_each", "
 // Kinds lists every kind.
 var Kinds = []Kind{
 	{Name: Resource, Labels: 2, Noun: "resource", Nests: true, Meta: resourceMeta},
-	{Name: Data, Labels: 2, Noun: "data source", InCheck: true, Nests: true, Meta: resourceMeta},
+	{Name: Data, Labels: 2, Noun: "data source", Nests: true, Meta: resourceMeta},
 	{Name: Ephemeral, Labels: 2, Noun: "ephemeral resource", Nests: true, Meta: resourceMeta},
 	{Name: Action, Labels: 2, Nests: true},
 	{Name: Provider, Labels: 1, Repeats: true, Nests: true, Meta: []string{"alias", "version", "for_each"}},
@@ -121,15 +119,6 @@ func ProviderOf(typeName, argument string) string {
 	implied, _, _ := strings.Cut(typeName, "_")
 	chosen, _, _ := strings.Cut(argument, ".")
 	return cmp.Or(chosen, implied)
-}
-
-// ImportedType returns the type of the resource that an import block's "to" names, or "" if that lies in a child module.
-func ImportedType(to string) string {
-	first, _, _ := strings.Cut(strings.TrimSpace(to), ".")
-	if first == Module {
-		return ""
-	}
-	return first
 }
 
 // ProviderOfFunction splits provider::NAME::FUNCTION, and is false for any other function.

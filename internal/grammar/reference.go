@@ -2,16 +2,10 @@ package grammar
 
 import "strings"
 
-// The first names of references to variables and local values.
-const (
-	Var   = "var"
-	Local = "local"
-)
-
 // referred has the kind of block that a reference's first name stands for. It is empty for what the engine itself provides.
 // Any other name is a resource's type.
 var referred = map[string]string{
-	Var: Variable, Local: Locals, Module: Module, Data: Data, Ephemeral: Ephemeral, Action: Action,
+	"var": Variable, "local": Locals, Module: Module, Data: Data, Ephemeral: Ephemeral, Action: Action,
 	"count": "", "each": "", "path": "", "self": "", "terraform": "", "tofu": "",
 }
 
@@ -53,10 +47,10 @@ func AddressOf(kind string, labels ...string) string {
 	case Resource:
 		return strings.Join(labels, ".")
 	case Variable:
-		kind = Var
+		kind = "var"
 	case Locals:
 		if len(labels) > 0 {
-			kind = Local
+			kind = "local"
 		}
 	}
 	return strings.Join(append([]string{kind}, labels...), ".")

@@ -59,8 +59,9 @@ func (s *Stack) CompleteProviders(sourceOf func(name string) string) {
 // importsWithoutResource lists the import blocks whose resource the engine is to generate.
 func (s *Stack) importsWithoutResource() (blocks []Block) {
 	for _, body := range s.Doc.Get(grammar.Import).List() {
-		resourceType := grammar.ImportedType(body.Get("to").Str())
-		if resourceType != "" && !grammar.HasTemplate(resourceType) && s.Doc.Get(grammar.Resource, resourceType) == nil {
+		resourceType, _, _ := strings.Cut(strings.TrimSpace(body.Get("to").Str()), ".")
+		isInRoot := resourceType != "" && resourceType != grammar.Module
+		if isInRoot && !grammar.HasTemplate(resourceType) && s.Doc.Get(grammar.Resource, resourceType) == nil {
 			blocks = append(blocks, Block{Kind: grammar.Import, Type: resourceType, Body: body})
 		}
 	}
