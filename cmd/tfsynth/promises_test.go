@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/tfsynth/tfsynth/internal/fsutil"
-	"github.com/tfsynth/tfsynth/internal/outdir"
+	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/internal/stagetest"
 	"github.com/tfsynth/tfsynth/internal/testenv"
 )
@@ -226,7 +226,7 @@ func TestBindingsStayAsReleased(t *testing.T) {
 			generated = append(generated, s.Run("sh", "-c", "find generated -name '*.go' | sort | xargs tail -n +1"))
 		}
 		if generated[0] != generated[1] || !strings.Contains(generated[1], "package tls_private_key") {
-			t.Errorf("since %s:\n%s", commit, outdir.Diff("bindings", []byte(generated[0]), []byte(generated[1])))
+			t.Errorf("since %s:\n%s", commit, owned.Diff("bindings", []byte(generated[0]), []byte(generated[1])))
 		}
 	}
 }

@@ -3,8 +3,8 @@
 package config
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/expr"
@@ -28,35 +28,65 @@ type Block struct {
 	Blocks    []*Block
 	// Comment is the text under "//" in JSON.
 	Comment string
+	// InOverride says that it stands in an override file.
+	InOverride bool
+	// Written is set for a skimmed block, until another is merged into it.
+	Written *Written
+
+	overriddenAt Position
 }
+
+// LastSetAt is the position of the last block that was merged into b, or else its own.
+func (b *Block) LastSetAt() Position { return cmp.Or(b.overriddenAt, b.Position) }
 
 // Argument is a name with its value.
 type Argument struct {
 	Position
-	Name  string
-	Value *expr.Node
+	Name string
+	// In a skimmed block Value is nil, and Written is set.
+	Value   *expr.Node
+	Written *Written
 }
 
-// Get returns an argument's value, or nil.
-func (b *Block) Get(name string) *expr.Node {
+// index returns that of an argument, or -1.
+func (b *Block) index(name string) int {
 	for i := 0; b != nil && i < len(b.Arguments); i++ {
 		if b.Arguments[i].Name == name {
-			return b.Arguments[i].Value
+			return i
 		}
+	}
+	return -1
+}
+
+// Get returns an argument's value, or nil. In a skimmed block it reads it anew each time.
+func (b *Block) Get(name string) *expr.Node {
+	switch i := b.index(name); {
+	case i < 0:
+		return nil
+	case b.Arguments[i].Written != nil:
+		return b.Arguments[i].Written.Node()
+	default:
+		return b.Arguments[i].Value
+	}
+}
+
+// AsWritten returns an argument of a skimmed block, or nil.
+func (b *Block) AsWritten(name string) *Written {
+	if i := b.index(name); i >= 0 {
+		return b.Arguments[i].Written
 	}
 	return nil
 }
 
 // Set gives an argument a value, or with nil removes it.
 func (b *Block) Set(name string, value *expr.Node) {
-	i := slices.IndexFunc(b.Arguments, func(a Argument) bool { return a.Name == name })
-	switch {
+	switch i := b.index(name); {
 	case i >= 0 && value == nil:
 		b.Arguments = slices.Delete(b.Arguments, i, i+1)
 	case i >= 0:
 		b.Arguments[i].Value = value
 	case value != nil:
-		b.Arguments = append(b.Arguments, Argument{b.Position, name, value})
+		b.Arguments = append(b.Arguments, Argument{Position: b.Position, Name: name, Value: value})
 	}
 }
 
@@ -101,29 +131,15 @@ func (b *Block) Iterator() string {
 
 // Address is how expressions and messages name a top-level block, as in var.region or aws_vpc.main.
 func (b *Block) Address() string {
-	switch alias := b.Get(grammar.Alias).Str(); {
-	case b.Type == grammar.Resource:
-		return strings.Join(b.Labels, ".")
-	case b.Type == grammar.Variable:
-		return "var." + b.Labels[0]
-	case b.Type == grammar.Provider && alias != "":
-		return b.Type + "." + b.Labels[0] + "." + alias
+	address := grammar.AddressOf(b.Type, b.Labels...)
+	if b.Type == grammar.Provider && b.Get(grammar.Alias).Str() != "" {
+		return address + "." + b.Get(grammar.Alias).Str()
 	}
-	return strings.Join(append([]string{b.Type}, b.Labels...), ".")
+	return address
 }
 
 // LocalAddress is that of a local value.
-func LocalAddress(name string) string { return "local." + name }
-
-// AddressOf returns the address that a reference starts with, and how many of its names that takes.
-func AddressOf(names []string) (address string, length int) {
-	length = 2
-	if names[0] == grammar.Data || names[0] == grammar.Ephemeral || names[0] == grammar.Action {
-		length = 3
-	}
-	length = min(length, len(names))
-	return strings.Join(names[:length], "."), length
-}
+func LocalAddress(name string) string { return grammar.AddressOf(grammar.Locals, name) }
 
 // EachArgument visits those of b and of every block in it.
 func (b *Block) EachArgument(visit func(*Argument)) {
@@ -143,12 +159,17 @@ func (b *Block) ProviderName() string {
 	case len(b.Labels) != 2 || b.Type != grammar.Action && grammar.Of(b.Type).Noun == "":
 		return ""
 	}
+	return grammar.ProviderOf(b.Labels[0], b.chosenProvider())
+}
+
+// chosenProvider returns the first name in its provider argument, all of that if it is in quotes, or "".
+func (b *Block) chosenProvider() string {
 	chosen := b.Get(grammar.Provider)
-	for chosen != nil && len(chosen.Items) > 0 {
+	if chosen == nil {
+		return ""
+	}
+	for len(chosen.Items) > 0 {
 		chosen = chosen.Items[0]
 	}
-	if chosen != nil {
-		return grammar.ProviderOf(b.Labels[0], chosen.Text)
-	}
-	return grammar.ProviderOf(b.Labels[0], "")
+	return chosen.Text
 }

@@ -32,7 +32,7 @@ func (r *Reader) simplify(b *Block, shape Shape) error {
 		case err != nil:
 		case b.Type == grammar.RequiredProviders:
 			a.Value, err = requirement(a.Value)
-		case b.Type == grammar.Variable && a.Name == "type" && a.Value.Is(expr.Name) && slices.Contains([]string{"list", "map"}, a.Value.Text):
+		case b.Type == grammar.Variable && a.Name == "type" && lacksElementType(a.Value):
 			a.Value = expr.Of(expr.Call, a.Value.Text, expr.Of(expr.Name, "any"))
 		case a.Value.Is(expr.Null) && (shape.NullIsUnset || shape.Schema != nil && a.Name != grammar.Count && a.Name != grammar.ForEach):
 			continue
@@ -49,7 +49,8 @@ func (r *Reader) simplify(b *Block, shape Shape) error {
 			}
 		}
 		if err != nil {
-			errs = append(errs, diag.Errorf(a.String(), "%s: %s must be a reference or a keyword, without ${}: %v", b.Address(), a.Name, err))
+			const message = "%s: %s must be a reference or a keyword, without ${}: %v"
+			errs = append(errs, diag.Errorf(a.String(), message, b.Address(), a.Name, err))
 		}
 		kept = append(kept, a)
 	}
@@ -58,7 +59,7 @@ func (r *Reader) simplify(b *Block, shape Shape) error {
 		if nested.IsDynamic() {
 			nested.simplifyLoop()
 		}
-		inner, err := r.within(shape, nested, nested.provider())
+		inner, err := r.within(shape, nested, nested.chosenProvider())
 		if err == nil {
 			err = r.simplify(nested, inner)
 		}
@@ -69,15 +70,9 @@ func (r *Reader) simplify(b *Block, shape Shape) error {
 	return errors.Join(errs...)
 }
 
-func (b *Block) provider() string {
-	switch chosen := b.Get("provider"); {
-	case chosen == nil:
-		return ""
-	case chosen.Kind == expr.Text:
-		return chosen.Text
-	default:
-		return chosen.Source()
-	}
+// lacksElementType reports whether a type is spelled as before Terraform 0.12.
+func lacksElementType(n *expr.Node) bool {
+	return n.Is(expr.Name) && (n.Text == "list" || n.Text == "map")
 }
 
 func (s Shape) attribute(name string) *schema.Attribute {
@@ -113,6 +108,17 @@ func unquoted(n *expr.Node) (*expr.Node, error) {
 	return read, nil
 }
 
+// NamesIn returns those that a reference starts with, whether it is in quotes or not, up to its first index. N may be nil.
+func NamesIn(n *expr.Node) []string {
+	if n.Is(expr.Text) {
+		n, _ = unquoted(n) // the engine says what is wrong with it
+	}
+	for n != nil && n.Dotted() == nil && len(n.Items) > 0 {
+		n = n.Items[0]
+	}
+	return n.Dotted()
+}
+
 // requirement reads an entry of required_providers, which before Terraform 0.13 was a version alone.
 func requirement(n *expr.Node) (_ *expr.Node, err error) {
 	if n.Kind == expr.Text {
@@ -141,7 +147,8 @@ func WithoutUnset(n *expr.Node, t schema.Type, isVariable bool) *expr.Node {
 		}
 	case fixed:
 		for i, key := range keys {
-			value, member := n.Items[2*i+1], t.Attributes[key]
+			value := n.Items[2*i+1]
+			member := t.Attributes[key]
 			if member != nil && (member.Nested || isVariable) {
 				value = WithoutUnset(value, member.Type, isVariable)
 			}

@@ -5,18 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	ctyjson "github.com/zclconf/go-cty/cty/json"
-
 	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/internal/grammar"
+	"github.com/tfsynth/tfsynth/internal/require"
 )
 
 // withoutNoise respells what the engines read alike, but the library can say in one way only.
-func (c *Conversion) withoutNoise() []*config.Block {
-	blocks := c.blocks
+func withoutNoise(blocks []*config.Block, set *require.Set) []*config.Block {
 	for _, b := range withScoped(blocks) {
 		dropDefaults(b)
 		spellIterators(b)
@@ -39,7 +35,7 @@ func (c *Conversion) withoutNoise() []*config.Block {
 		}
 	}
 	joinRequiredVersions(blocks)
-	return c.withRequirements(blocks)
+	return withRequirements(blocks, set)
 }
 
 // dropDefaults removes what says no more than its absence would.
@@ -125,16 +121,11 @@ func constant(n *expr.Node) *expr.Node {
 		}
 		return n
 	}
-	parsed, _ := hclsyntax.ParseExpression([]byte(n.Source()), "", hcl.InitialPos)
-	value, problems := parsed.Value(nil)
-	if problems.HasErrors() {
+	value := expr.Constant(n.Source())
+	if value == nil {
 		return n // the library says that it is no literal
 	}
-	data, err := ctyjson.SimpleJSONValue{Value: value}.MarshalJSON()
-	if err != nil {
-		return n
-	}
-	literal, err := expr.Parse(grammar.Escape(string(data)))
+	literal, err := expr.FromJSON(value)
 	if err != nil {
 		return n
 	}
@@ -148,7 +139,8 @@ func joinRequiredVersions(blocks []*config.Block) {
 	for _, b := range config.OfType(blocks, grammar.Terraform) {
 		if version := b.Get(grammar.RequiredVersion); version != nil {
 			all = append(all, strings.TrimSpace(version.Str()))
-			if first = cmp.Or(first, b); first != b {
+			first = cmp.Or(first, b)
+			if first != b {
 				b.Set(grammar.RequiredVersion, nil)
 			}
 		}
@@ -159,12 +151,12 @@ func joinRequiredVersions(blocks []*config.Block) {
 }
 
 // withRequirements keeps the entries of required_providers that no block implies, and makes a provider block of each configuration alias.
-func (c *Conversion) withRequirements(blocks []*config.Block) []*config.Block {
+func withRequirements(blocks []*config.Block, set *require.Set) []*config.Block {
 	settings := config.OfType(blocks, grammar.Terraform)
 	for _, b := range settings {
 		for _, required := range config.OfType(b.Blocks, grammar.RequiredProviders) {
 			for _, entry := range required.Arguments {
-				p, _ := c.Source.Set.Named(entry.Name)
+				p, _ := set.Named(entry.Name)
 				for _, alias := range p.Aliases {
 					block := &config.Block{Position: entry.Position, Type: grammar.Provider, Labels: []string{p.Name}}
 					block.Set(grammar.Alias, expr.String(alias))

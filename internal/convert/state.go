@@ -37,7 +37,8 @@ func (c *Conversion) place() state.Place {
 // keepState has the stack use the state that the source does. No state is copied or moved.
 func (c *Conversion) keepState(move relocate.Move) error {
 	declared, initialised := c.backends()
-	place, where := c.place(), c.Source.Label
+	place := c.place()
+	where := c.Source.Label
 	if declared.Type != "" {
 		where = c.Source.Set.Backends[0].Origin.Where
 	}
@@ -48,11 +49,13 @@ func (c *Conversion) keepState(move relocate.Move) error {
 		return nil
 	}
 	if initialised.Type != "" && initialised.Type != declared.Type && (initialised.Type != state.Local || declared.Type != "") {
-		return diag.Errorf(where, "was initialised with the %s backend, which it no longer declares, so it is not known where its state is", initialised.Type).
+		const message = "was initialised with the %s backend, which it no longer declares, so it is not known where its state is"
+		return diag.Errorf(where, message, initialised.Type).
 			WithFix("run the engine's `init -migrate-state` or `init -reconfigure` there first")
 	}
 	if place.Type != state.Local {
-		if !declared.Place(state.Site{Project: c.To, Folder: c.Source.Dir}).Partial && initialised.Completes(declared) == declared.Completes(initialised) {
+		isWhole := !declared.Place(state.Site{Project: c.To, Folder: c.Source.Dir}).Partial
+		if isWhole && initialised.Completes(declared) == declared.Completes(initialised) {
 			return nil
 		}
 		c.Report(diag.Warningf(where, "the %s backend gets settings from outside its block, and those are not copied", place.Type).
@@ -67,20 +70,23 @@ func (c *Conversion) keepState(move relocate.Move) error {
 	if err != nil {
 		return err
 	}
-	c.setBackend(backend)
-	c.Report(diag.Notef(where, "the project keeps using the local state %s, where it is", c.label(fsutil.Abs(c.To, place.In(state.DefaultWorkspace).File()))).
+	c.blocks = withBackend(c.blocks, backend)
+	file := fsutil.Abs(c.To, place.In(state.DefaultWorkspace).File())
+	c.Report(diag.Notef(where, "the project keeps using the local state %s, where it is", c.label(file)).
 		WithFix("before you delete the source, change the backend and run `tfsynth apply --migrate-state`"))
 	return nil
 }
 
-func (c *Conversion) setBackend(backend *config.Block) {
-	for _, b := range config.OfType(c.blocks, grammar.Terraform) {
-		if i := slices.IndexFunc(b.Blocks, func(nested *config.Block) bool { return nested.Type == grammar.Backend }); i >= 0 {
-			backend.Position, b.Blocks[i] = b.Blocks[i].Position, backend
-			return
+func withBackend(blocks []*config.Block, backend *config.Block) []*config.Block {
+	for _, b := range config.OfType(blocks, grammar.Terraform) {
+		if i := slices.Index(b.Blocks, b.Nested(grammar.Backend)); i >= 0 {
+			backend.Position = b.Blocks[i].Position
+			b.Blocks[i] = backend
+			return blocks
 		}
 	}
-	c.blocks = append(c.blocks, &config.Block{Position: config.Position{File: "backend.tf"}, Type: grammar.Terraform, Blocks: []*config.Block{backend}})
+	at := config.Position{File: "backend.tf"}
+	return append(blocks, &config.Block{Position: at, Type: grammar.Terraform, Blocks: []*config.Block{backend}})
 }
 
 // Trail returns where the source's folder has had the engine keep its state, so that the project's first run goes on from there:

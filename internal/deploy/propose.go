@@ -46,7 +46,7 @@ func propose(ctx context.Context, w *workspace.Workspace, r request.Request, giv
 		}
 	}
 	for _, s := range output.Stacks.Chosen() {
-		if err := refactor.CheckGiven(moves, s.Declared()); err != nil {
+		if err := refactor.CheckGiven(moves, s.Config.Declared()); err != nil {
 			return nil, diag.Locate(s.Where(), err)
 		}
 	}

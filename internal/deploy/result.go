@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/addr"
 	"github.com/tfsynth/tfsynth/internal/deploy/plan"
 	"github.com/tfsynth/tfsynth/internal/deploy/request"
 	"github.com/tfsynth/tfsynth/internal/deploy/target"
@@ -14,7 +15,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/protocol"
-	"github.com/tfsynth/tfsynth/internal/refactor"
 	"github.com/tfsynth/tfsynth/internal/state"
 )
 
@@ -127,8 +127,8 @@ func strayAddresses(r request.Request, outcomes []outcome) (warnings []*diag.Dia
 		}
 	}
 	for _, address := range r.Addresses() {
-		acted := slices.ContainsFunc(changed, func(other string) bool { return refactor.Within(other, address) })
-		exists := slices.ContainsFunc(declared, func(other string) bool { return refactor.Within(address, other) })
+		acted := slices.ContainsFunc(changed, func(other string) bool { return addr.Within(other, address) })
+		exists := slices.ContainsFunc(declared, func(other string) bool { return addr.Within(address, other) })
 		switch {
 		case !acted && !exists:
 			warnings = append(warnings, diag.Warningf("", "no chosen stack has %s", address).WithFix("%s", diag.Choices(address, declared)))

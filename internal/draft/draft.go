@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/glob"
@@ -53,7 +54,7 @@ type Choices struct {
 	// FormerNames has the earlier names of the stacks that were renamed.
 	FormerNames map[string][]string
 	// OwnVersions, if set, returns a versions file that stands in for the one in a stack's folder, where the versions are the user's.
-	OwnVersions func(stack string) (tfconfig.File, bool)
+	OwnVersions func(stack string) (config.File, bool)
 }
 
 // Output is the output folder as the last run left it.
@@ -83,16 +84,20 @@ func Read(stacks []*stack.Stack, p *project.Project, choices Choices, out Output
 	drafts, errs := make([]Draft, len(stacks)), make([]error, len(stacks))
 	for i, s := range stacks {
 		d := Draft{Stack: s.Editable(grammar.Terraform), Selected: selected[s.Name], Settings: p.Pinning.Among(roster, s.Name)}
-		d.Folder, d.FolderLabel = out.Folder(s.Name), out.Label(s.Name)
-		d.Placement, d.Manifest.ModuleMode = d.Settings.Versions(), s.Side.Module || d.Settings.ModuleMode()
+		d.Folder = out.Folder(s.Name)
+		d.FolderLabel = out.Label(s.Name)
+		d.Placement = d.Settings.Versions()
+		d.Manifest.ModuleMode = s.Side.Module || d.Settings.ModuleMode()
 		if d.Selected {
 			d.Placement = cmp.Or(choices.Placement, d.Placement)
 			d.Manifest.ModuleMode = *cmp.Or(choices.ModuleMode, &d.Manifest.ModuleMode)
 		}
-		if d.Included, errs[i] = d.included(p, roster, report); errs[i] != nil {
+		d.Included, errs[i] = d.included(p, roster, report)
+		if errs[i] != nil {
 			continue
 		}
-		if errs[i] = d.addUserFiles(p, out, choices, report); errs[i] != nil {
+		errs[i] = d.addUserFiles(p, out, choices, report)
+		if errs[i] != nil {
 			continue
 		}
 		// These are spelt out so that overrides find them. CDKTF and the Go library have given the backend already.
@@ -119,12 +124,12 @@ func (d *Draft) addUserFiles(p *project.Project, out Output, choices Choices, re
 		}
 	}
 	for _, file := range d.Files {
-		files[file.Name] = tfconfig.File{Path: file.Source, Name: "the app's stacks/" + d.Name + "/" + file.Name}
+		files[file.Name] = config.File{Path: file.Source, Name: "the app's stacks/" + d.Name + "/" + file.Name}
 	}
 	for _, file := range d.Included {
-		files[file.Name] = tfconfig.File{Path: file.Source, Name: fsutil.Show(p.Dir, file.Source)}
+		files[file.Name] = config.File{Path: file.Source, Name: fsutil.Show(p.Dir, file.Source)}
 	}
-	var read []tfconfig.File
+	var read []config.File
 	for _, name := range tfconfig.Read(slices.Sorted(maps.Keys(files)), choices.Tofu) {
 		read = append(read, files[name])
 	}
@@ -138,20 +143,22 @@ func (d *Draft) addUserFiles(p *project.Project, out Output, choices Choices, re
 }
 
 // filesInFolder returns, by name, the Terraform files that the user has put in the stack's folder.
-func (d Draft) filesInFolder(out Output) (map[string]tfconfig.File, error) {
-	files := map[string]tfconfig.File{}
+func (d Draft) filesInFolder(out Output) (map[string]config.File, error) {
+	files := map[string]config.File{}
 	entries, _ := os.ReadDir(d.Folder)
 	for _, entry := range entries {
 		name := entry.Name()
 		if entry.IsDir() || !tfconfig.IsConfiguration(name) {
 			continue
 		}
-		file, ours := tfconfig.File{Path: filepath.Join(d.Folder, name), Name: path.Join(d.FolderLabel, name)}, out.Wrote(d.Name, name)
+		file := config.File{Path: filepath.Join(d.Folder, name), Name: path.Join(d.FolderLabel, name)}
+		ours := out.Wrote(d.Name, name)
 		if name == protocol.VersionsFile && d.Placement != project.Inline {
 			ours = d.Placement == project.InFile || out.Copied(d.Name, name)
 		}
 		if file.Path == d.Source && !ours {
-			return nil, diag.Errorf(d.Label, "lies in the output folder of stack %s, where the engine would read it beside its own copy", d.Name).
+			const message = "lies in the output folder of stack %s, where the engine would read it beside its own copy"
+			return nil, diag.Errorf(d.Label, message, d.Name).
 				WithFix("choose another output folder, or move that file")
 		}
 		if !ours {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/addr"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/secret"
 )
@@ -27,36 +28,47 @@ func (f *Failure) Error() string { return f.Unwrap().Error() }
 // Unwrap gives the failure as a diagnostic.
 func (f *Failure) Unwrap() error {
 	d := diag.Errorf("", "%s failed", f.Command).WithDetail(f.Output)
-	if f.Says("match any of the checksums") {
+	if f.says("match any of the checksums") {
 		return d.WithFix(`if the lock was made on another platform, add %q to pinning.platforms in cdktf.json and run `+
 			"`tfsynth synth`; if not, the package has changed since it was locked", Platform)
 	}
 	return d
 }
 
-// Says reports whether the output holds a phrase, wherever the engine wrapped its lines.
-func (f *Failure) Says(phrase string) bool {
-	return strings.Contains(strings.Join(strings.Fields(f.Output), " "), phrase)
+// says reports whether the output holds one of some phrases, wherever the engine wrapped its lines.
+// The engines give the reason for a failure only in words, and only this file reads those.
+func (f *Failure) says(phrases ...string) bool {
+	text := strings.Join(strings.Fields(f.Output), " ")
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }
 
-func (f *Failure) saysAny(phrases ...string) bool { return slices.ContainsFunc(phrases, f.Says) }
+// Concerns reports whether an init has failed on a provider.
+func (f *Failure) Concerns(p addr.Provider) bool {
+	name := p.Namespace + "/" + p.Type
+	return f.says(name+":", name+" ")
+}
+
+// HasNoReleaseOf reports whether that was because none matches its constraint.
+func (f *Failure) HasNoReleaseOf(p addr.Provider) bool {
+	return f.says(p.Namespace + "/" + p.Type + ": no available releases")
+}
 
 // lacksPackage reports whether a source of providers has answered that it does not have the one asked for.
 func (f *Failure) lacksPackage() bool {
-	return f.saysAny("does not have a package available", "is not available for", "was not found in any of the search locations",
+	return f.says("does not have a package available", "is not available for", "was not found in any of the search locations",
 		"does not have a provider named", "no longer available", "no available releases match")
 }
 
 // CannotRunHere reports whether a release is of no use on this platform or with this engine, however often it is tried.
 // A download that failed says nothing of that.
 func (f *Failure) CannotRunHere() bool {
-	return f.saysAny("does not have a package available", "is not available for", "Incompatible provider version",
+	return f.says("does not have a package available", "is not available for", "Incompatible provider version",
 		"is not compatible with", "failed to instantiate provider")
 }
 
 // CannotSavePlan reports whether a plan has failed only because its backend saves none.
 func (f *Failure) CannotSavePlan() bool {
-	return f.saysAny("Saving a generated plan is currently not supported", "Saved plans not allowed for workspaces with a VCS")
+	return f.says("Saving a generated plan is currently not supported", "Saved plans not allowed for workspaces with a VCS")
 }
 
 var asksForInit = regexp.MustCompile(`\b(terraform|tofu)\s+init\b|[Rr]equired\s+plugins\s+are\s+not\s+installed`)

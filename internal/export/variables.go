@@ -29,10 +29,11 @@ const linkPrefix = "zz_"
 // variableLinks returns links to the variable files that a run of tfsynth gives a stack, if the engine would otherwise plan with
 // a default in place of one of their values. No value is copied, since any may be a secret.
 func (t Target) variableLinks(ctx context.Context, s Stack) ([]stack.File, error) {
-	dir, defaults := t.Folder(s.Name), s.defaults()
+	dir := t.Folder(s.Name)
+	defaults := s.defaults()
 	own, err := namesSetIn(dir)
 	errs := []error{err}
-	inOutput := slices.DeleteFunc(variables.Automatic(s.Folder), func(f tfconfig.File) bool { return !slices.Contains(s.DataFiles, f.Name) })
+	inOutput := slices.DeleteFunc(variables.Automatic(s.Folder), func(f config.File) bool { return !slices.Contains(s.DataFiles, f.Name) })
 	var links []stack.File
 	isNeeded := false
 	for i, file := range slices.Concat(inOutput, variables.Automatic(t.project.Dir)) {
@@ -65,7 +66,7 @@ func (s Stack) defaults() map[string]*jsondoc.Node {
 	}
 	for name, v := range s.User.Variables {
 		if v.Default != nil {
-			defaults[name], _ = tfconfig.Evaluate(v.Default, nil)
+			defaults[name], _ = expr.Evaluate(v.Default, nil)
 		} else if _, isDeclared := defaults[name]; !isDeclared {
 			defaults[name] = nil
 		}
@@ -97,7 +98,8 @@ func linkName(file string, isInOutput bool) string {
 	stem, isAuto := strings.CutSuffix(strings.TrimSuffix(stem, ".tfvars"), ".auto")
 	rank, ending := 1, ".auto.tfvars"
 	if isJSON {
-		rank, ending = 2, ".auto.tfvars.json"
+		rank = 2
+		ending = ".auto.tfvars.json"
 	}
 	if isAuto {
 		rank += 2

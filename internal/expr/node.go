@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfsynth/tfsynth/internal/grammar"
 )
 
 // Kind says what a node's Text and Items are.
@@ -94,6 +96,9 @@ func (n *Node) Parts() []*Node {
 // Is reports whether n exists and is of a kind.
 func (n *Node) Is(kind Kind) bool { return n != nil && n.Kind == kind }
 
+// IsScalar reports whether n is a literal number, boolean or text.
+func (n *Node) IsScalar() bool { return n.Is(Number) || n.Is(Bool) || n.Is(Text) }
+
 // Str returns a text, and "" for anything else.
 func (n *Node) Str() string {
 	if n.Is(Text) {
@@ -132,9 +137,11 @@ func (n *Node) Runs() (runs []*Node) {
 	for pair := range slices.Chunk(n.Items, 2) {
 		fixed := pair[0].Kind == Text || pair[0].Kind == Path
 		if seen == nil || !fixed || seen[pair[0].Text] {
-			runs, seen = append(runs, &Node{Kind: Object, Line: pair[0].Line}), map[string]bool{}
+			runs = append(runs, &Node{Kind: Object, Line: pair[0].Line})
+			seen = map[string]bool{}
 		}
-		runs[len(runs)-1].Items, seen[pair[0].Text] = append(runs[len(runs)-1].Items, pair...), true
+		runs[len(runs)-1].Items = append(runs[len(runs)-1].Items, pair...)
+		seen[pair[0].Text] = true
 		if !fixed {
 			seen = nil
 		}
@@ -186,7 +193,9 @@ func (n *Node) Dotted() []string {
 }
 
 // References visits each longest Dotted reference in n that no for expression in it binds.
-func (n *Node) References(visit func(names []string)) { n.references(nil, visit) }
+func (n *Node) References(visit func(grammar.Reference)) {
+	n.references(nil, func(names []string) { visit(grammar.ReferenceOf(names)) })
+}
 
 func (n *Node) references(bound []string, visit func([]string)) {
 	if names := n.Dotted(); n == nil || names != nil {
@@ -205,7 +214,7 @@ func (n *Node) references(bound []string, visit func([]string)) {
 
 // Uses reports whether a name that is bound outside n stands in it.
 func (n *Node) Uses(name string) (used bool) {
-	n.References(func(names []string) { used = used || names[0] == name })
+	n.references(nil, func(names []string) { used = used || names[0] == name })
 	return used
 }
 

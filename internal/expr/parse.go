@@ -21,7 +21,8 @@ func ParseTemplate(text string) (*Node, error) {
 	if !grammar.HasTemplate(text) {
 		return String(text), nil
 	}
-	if m := onlyReference.FindStringSubmatch(text); m != nil && len(text) < 1000 && !slices.Contains([]string{"true", "false", "null"}, m[1]) {
+	m := onlyReference.FindStringSubmatch(text)
+	if m != nil && len(text) < 1000 && !slices.Contains([]string{"true", "false", "null"}, m[1]) {
 		n := Of(Name, m[1])
 		for name := range strings.SplitSeq(m[2][1:], ".") {
 			n = Of(Attribute, name, n)
@@ -46,6 +47,28 @@ func parse(text string, parser func([]byte, string, hcl.Pos) (hclsyntax.Expressi
 		return nil, errors.New(problems[0].Summary + ": " + problems[0].Detail)
 	}
 	return (&converter{}).whole(parsed)
+}
+
+// ParseTraversal reads names and literal keys, as in a.b["c"].d, into a Name or a literal for each. It is nil for anything else.
+func ParseTraversal(text string) (steps []*Node) {
+	traversal, problems := hclsyntax.ParseTraversalAbs([]byte(text), "", hcl.InitialPos)
+	if problems.HasErrors() {
+		return nil
+	}
+	var c converter
+	steps = append(steps, Of(Name, traversal.RootName()))
+	for _, step := range traversal[1:] {
+		switch step := step.(type) {
+		case hcl.TraverseAttr:
+			steps = append(steps, Of(Name, step.Name))
+		case hcl.TraverseIndex:
+			steps = append(steps, c.literal(step.Key))
+		}
+	}
+	if c.err != nil {
+		return nil
+	}
+	return steps
 }
 
 // FromNative converts what the parser has read from a file.
@@ -80,9 +103,21 @@ func (c *converter) node(e hclsyntax.Expression) *Node {
 }
 
 var operators = map[*hclsyntax.Operation]string{
-	hclsyntax.OpLogicalOr: "||", hclsyntax.OpLogicalAnd: "&&", hclsyntax.OpLogicalNot: "!", hclsyntax.OpEqual: "==", hclsyntax.OpNotEqual: "!=",
-	hclsyntax.OpGreaterThan: ">", hclsyntax.OpGreaterThanOrEqual: ">=", hclsyntax.OpLessThan: "<", hclsyntax.OpLessThanOrEqual: "<=",
-	hclsyntax.OpAdd: "+", hclsyntax.OpSubtract: "-", hclsyntax.OpMultiply: "*", hclsyntax.OpDivide: "/", hclsyntax.OpModulo: "%", hclsyntax.OpNegate: "-",
+	hclsyntax.OpLogicalOr:          "||",
+	hclsyntax.OpLogicalAnd:         "&&",
+	hclsyntax.OpLogicalNot:         "!",
+	hclsyntax.OpEqual:              "==",
+	hclsyntax.OpNotEqual:           "!=",
+	hclsyntax.OpGreaterThan:        ">",
+	hclsyntax.OpGreaterThanOrEqual: ">=",
+	hclsyntax.OpLessThan:           "<",
+	hclsyntax.OpLessThanOrEqual:    "<=",
+	hclsyntax.OpAdd:                "+",
+	hclsyntax.OpSubtract:           "-",
+	hclsyntax.OpMultiply:           "*",
+	hclsyntax.OpDivide:             "/",
+	hclsyntax.OpModulo:             "%",
+	hclsyntax.OpNegate:             "-",
 }
 
 func (c *converter) convert(e hclsyntax.Expression) *Node {
@@ -191,8 +226,8 @@ func ParseNumber(text string) (*Node, error) {
 	return number(v)
 }
 
-// CheckNumber refuses one that would take hours to spell out.
-func CheckNumber(v cty.Value) error {
+// checkNumber refuses one that would take hours to spell out.
+func checkNumber(v cty.Value) error {
 	const largestExponent = 3400 // in binary digits
 	if f := v.AsBigFloat(); f.IsInf() || f.MantExp(nil) > largestExponent || f.MantExp(nil) < -largestExponent {
 		return ErrLongNumber
@@ -200,7 +235,7 @@ func CheckNumber(v cty.Value) error {
 	return nil
 }
 
-// ErrLongNumber is what CheckNumber returns.
+// ErrLongNumber is the error for such a number.
 var ErrLongNumber = errors.New("a number is past the limit of 1,000 digits")
 
 // number spells equal numbers alike.
@@ -209,7 +244,7 @@ func number(v cty.Value) (*Node, error) {
 	if whole, accuracy := f.Int64(); accuracy == 0 && f.IsInt() && !f.Signbit() {
 		return Of(Number, strconv.FormatInt(whole, 10)), nil
 	}
-	if err := CheckNumber(v); err != nil {
+	if err := checkNumber(v); err != nil {
 		return Of(Number, "0"), err
 	}
 	return Of(Number, f.Text('f', -1)), nil

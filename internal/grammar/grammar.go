@@ -1,5 +1,5 @@
 // Package grammar is the shape of a Terraform configuration: its kinds of block, their labels, and how the strings in
-// them are read. To add a kind of block, add it to Kinds.
+// them are read. To add a kind of block, add it to Kinds, and to topLevel if the engine reads anything in its body.
 package grammar
 
 import (
@@ -39,14 +39,10 @@ type Kind struct {
 	Repeats bool
 	// Noun is what messages call a block whose first label is a type from a provider's schema. It is empty for other kinds.
 	Noun string
-	// InCheck says that a check block may hold one.
-	InCheck bool
 	// Nests says that the body may have nested blocks, and so dynamic ones.
 	Nests bool
 	// Meta lists the arguments that are the engine's own, not a provider's or a module's.
 	Meta []string
-	// Literal and Bare list the arguments whose strings are not templates. depends_on is bare in every kind.
-	Literal, Bare []string
 }
 
 var resourceMeta = []string{"count", "for_each", "provider", "depends_on", "lifecycle", "provisioner", "connection"}
@@ -55,19 +51,19 @@ var callMeta = []string{"source", "version", "providers", "count", "for_each", "
 
 // Kinds lists every kind.
 var Kinds = []Kind{
-	{Name: Resource, Labels: 2, Noun: "resource", Nests: true, Meta: resourceMeta, Bare: []string{"provider"}},
-	{Name: Data, Labels: 2, Noun: "data source", InCheck: true, Nests: true, Meta: resourceMeta, Bare: []string{"provider"}},
-	{Name: Ephemeral, Labels: 2, Noun: "ephemeral resource", Nests: true, Meta: resourceMeta, Bare: []string{"provider"}},
-	{Name: Action, Labels: 2, Nests: true, Bare: []string{"provider"}},
-	{Name: Provider, Labels: 1, Repeats: true, Nests: true, Meta: []string{"alias", "version", "for_each"}, Literal: []string{"alias"}},
-	{Name: Module, Labels: 1, Meta: callMeta, Literal: []string{"source", "version"}, Bare: []string{"providers"}},
+	{Name: Resource, Labels: 2, Noun: "resource", Nests: true, Meta: resourceMeta},
+	{Name: Data, Labels: 2, Noun: "data source", Nests: true, Meta: resourceMeta},
+	{Name: Ephemeral, Labels: 2, Noun: "ephemeral resource", Nests: true, Meta: resourceMeta},
+	{Name: Action, Labels: 2, Nests: true},
+	{Name: Provider, Labels: 1, Repeats: true, Nests: true, Meta: []string{"alias", "version", "for_each"}},
+	{Name: Module, Labels: 1, Meta: callMeta},
 	{Name: Locals, Repeats: true},
-	{Name: Output, Labels: 1, Literal: []string{"description"}},
-	{Name: Variable, Labels: 1, Literal: []string{"default", "description", "type"}},
+	{Name: Output, Labels: 1},
+	{Name: Variable, Labels: 1},
 	{Name: Check, Labels: 1, Nests: true},
-	{Name: Import, Repeats: true, Bare: []string{"to", "provider"}},
-	{Name: Moved, Repeats: true, Bare: []string{"from", "to"}},
-	{Name: Removed, Repeats: true, Bare: []string{"from"}},
+	{Name: Import, Repeats: true},
+	{Name: Moved, Repeats: true},
+	{Name: Removed, Repeats: true},
 	{Name: Terraform, Repeats: true},
 	{Name: Language, Repeats: true},
 }
@@ -123,15 +119,6 @@ func ProviderOf(typeName, argument string) string {
 	implied, _, _ := strings.Cut(typeName, "_")
 	chosen, _, _ := strings.Cut(argument, ".")
 	return cmp.Or(chosen, implied)
-}
-
-// ImportedType returns the type of the resource that an import block's "to" names, or "" if that lies in a child module.
-func ImportedType(to string) string {
-	first, _, _ := strings.Cut(strings.TrimSpace(to), ".")
-	if first == Module {
-		return ""
-	}
-	return first
 }
 
 // ProviderOfFunction splits provider::NAME::FUNCTION, and is false for any other function.

@@ -75,13 +75,18 @@ func (t *Tree) download(ctx context.Context, pending map[engine.ModuleRef]bool) 
 
 // store moves a download into the cache in one step, so that other runs see all of it or none.
 func (t *Tree) store(ref engine.ModuleRef, download engine.Download) (string, error) {
-	fresh, entry := download.Package+"-entry", t.entry(ref)
-	if err := cmp.Or(
-		os.Mkdir(fresh, 0o700),
-		os.Rename(download.Package, filepath.Join(fresh, packageFolder)),
-		os.WriteFile(filepath.Join(fresh, subdirFile), []byte(download.Subdir), 0o600),
-		os.MkdirAll(filepath.Dir(entry), 0o700),
-	); err != nil {
+	fresh := download.Package + "-entry"
+	entry := t.entry(ref)
+	if err := os.Mkdir(fresh, 0o700); err != nil {
+		return "", err
+	}
+	if err := os.Rename(download.Package, filepath.Join(fresh, packageFolder)); err != nil {
+		return "", err
+	}
+	if err := os.WriteFile(filepath.Join(fresh, subdirFile), []byte(download.Subdir), 0o600); err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(filepath.Dir(entry), 0o700); err != nil {
 		return "", err
 	}
 	if info, err := os.Lstat(filepath.Join(fresh, packageFolder)); err == nil && info.IsDir() {

@@ -2,8 +2,10 @@ package refactor
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
+	"github.com/tfsynth/tfsynth/internal/addr"
 	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
@@ -45,7 +47,7 @@ func InState(name string, snapshot state.Snapshot, declared []string, doc *jsond
 		accounted[address] = true
 	}
 	f.old = unitsOf(name, instancesOf(snapshot), func(c change) string {
-		if top := TopOf(c.address); !accounted[top] {
+		if top := addr.TopOf(c.address); !accounted[top] {
 			return top
 		}
 		return ""
@@ -56,7 +58,7 @@ func InState(name string, snapshot state.Snapshot, declared []string, doc *jsond
 func topsOf(snapshot state.Snapshot) map[string]bool {
 	tops := map[string]bool{}
 	for _, c := range instancesOf(snapshot) {
-		tops[TopOf(c.address)] = true
+		tops[addr.TopOf(c.address)] = true
 	}
 	return tops
 }
@@ -64,7 +66,7 @@ func topsOf(snapshot state.Snapshot) map[string]bool {
 // Holder returns what reports whether a state has anything of the resource or module call that an address belongs to.
 func Holder(snapshot state.Snapshot) func(address string) bool {
 	tops := topsOf(snapshot)
-	return func(address string) bool { return tops[TopOf(address)] }
+	return func(address string) bool { return tops[addr.TopOf(address)] }
 }
 
 // Crossings compares what fits nothing in its own stack with what others declare and do not have yet.
@@ -80,19 +82,25 @@ func (f Findings) Crossings(neighbours []Neighbour) (crossings []Crossing) {
 	}
 	o := match(old, fresh, nil, noGraphs)
 	for _, rivals := range o.ambiguous {
-		if len(rivals[0]) == 1 { // any of them would have it destroyed, and the user has the last word
-			o.pairs = append(o.pairs, [2]*unit{rivals[0][0], rivals[1][0]})
+		if len(rivals.old) == 1 { // any of them would have it destroyed, and the user has the last word
+			o.pairs = append(o.pairs, pair{rivals.old[0], rivals.fresh[0]})
 		}
 	}
 	crossed := map[string]bool{}
 	for _, pair := range o.pairs {
-		from, to := pair[0], pair[1]
-		if crossed[TopOf(from.address)] {
+		from, to := pair.old, pair.fresh
+		if crossed[addr.TopOf(from.address)] {
 			continue
 		}
 		crossed[from.address] = true
 		sameName, _ := compareIdentity(from, to)
-		c := Crossing{FromStack: from.stack, From: from.address, ToStack: to.stack, To: to.address, Named: sameName || commonEnding(from.words, to.words) > 0}
+		c := Crossing{
+			FromStack: from.stack,
+			From:      from.address,
+			ToStack:   to.stack,
+			To:        to.address,
+			Named:     sameName || commonEnding(from.words, to.words) > 0,
+		}
 		for _, held := range from.instances {
 			c.Imports = append(c.Imports, Import{to.address + held.address[len(from.address):], held.id})
 		}
@@ -110,13 +118,15 @@ func (n Neighbour) arrivals(old []*unit) (units []*unit) {
 	bodies := sync.OnceValue(func() map[string]*jsondoc.Node { return declaredIn(n.Document()) })
 	var declared []*unit
 	for _, address := range n.Declared {
-		kind := typeOf(address)
+		kind, _, _ := strings.Cut(address, ".") // a large stack has too many to parse
 		if !isGone[kind] {
 			continue
 		}
-		u, literals := newUnit(n.Name, address), jsondoc.NewObject()
+		u := newUnit(n.Name, address)
+		literals := jsondoc.NewObject()
 		for key, value := range bodies()[address].Members() {
-			if kind != grammar.Module && value.Kind < jsondoc.Array && !grammar.HasTemplate(value.Text) && !slices.Contains(grammar.Of(grammar.Resource).Meta, key) {
+			isLiteral := value.Kind < jsondoc.Array && !grammar.HasTemplate(value.Text)
+			if kind != grammar.Module && isLiteral && !slices.Contains(grammar.Of(grammar.Resource).Meta, key) {
 				literals.Add(key, value)
 			}
 		}
@@ -125,7 +135,7 @@ func (n Neighbour) arrivals(old []*unit) (units []*unit) {
 	}
 	fits := map[*unit]bool{}
 	for _, pair := range fitting(old, declared) {
-		if gone, u := pair[0], pair[1]; u.kind != grammar.Module || commonEnding(gone.words, u.words) > 0 {
+		if gone, u := pair.old, pair.fresh; u.kind != grammar.Module || commonEnding(gone.words, u.words) > 0 {
 			fits[u] = true
 		}
 	}
@@ -134,14 +144,14 @@ func (n Neighbour) arrivals(old []*unit) (units []*unit) {
 		return nil
 	}
 	snapshot, known := n.State()
-	held, reached := topsOf(snapshot), endsOf(n.Document(), "to", grammar.Moved)
+	held := topsOf(snapshot)
+	reached := endsOf(n.Document(), "to", grammar.Moved)
 	return slices.DeleteFunc(units, func(u *unit) bool { return !known || held[u.address] || reached[u.address] })
 }
 
 // Blocks returns what to add to the stack that it leaves, and to the one that it goes to.
 func (c Crossing) Blocks() (removed, imports string) {
-	from, _ := parseAddress(c.From)
-	removed = "removed {\n  from = " + from.config + "\n  lifecycle {\n    destroy = false\n  }\n}\n"
+	removed = "removed {\n  from = " + addr.ConfigOf(c.From) + "\n  lifecycle {\n    destroy = false\n  }\n}\n"
 	for _, i := range c.Imports {
 		id := expr.String(i.ID).Source()
 		if i.ID == "" {

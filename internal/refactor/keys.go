@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tfsynth/tfsynth/internal/addr"
 	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
@@ -22,10 +23,11 @@ func rekeyedIn(stack string, c changes) (found []Ambiguity) {
 	gone, come := map[string][]string{}, map[string][]string{}
 	// file puts an instance under its resource, or the outermost module that comes or goes with it under its call.
 	file := func(into map[string][]string, instance change) {
-		a, _ := parseAddress(instance.address)
+		a := addr.ResourceAt(instance.address)
 		owner, address := instance.resource, instance.address
-		if i := slices.IndexFunc(a.modules, func(module string) bool { return !inUse[module] }); i >= 0 {
-			owner, address = a.calls[i], a.modules[i]
+		if i := slices.IndexFunc(a.Modules(), func(module string) bool { return !inUse[module] }); i >= 0 {
+			owner = a.Calls()[i]
+			address = a.Modules()[i]
 		}
 		into[owner] = append(into[owner], address)
 	}
@@ -57,7 +59,7 @@ func renamedAndRekeyed(old, fresh []*unit) (found []Ambiguity) {
 		return all
 	}
 	for _, pair := range match(samples(old), samples(fresh), nil, noGraphs).pairs {
-		from, to := whole[pair[0]], whole[pair[1]]
+		from, to := whole[pair.old], whole[pair.fresh]
 		if !slices.ContainsFunc(to.parts, func(part string) bool { return from.values[part] != "" }) {
 			found = append(found, Ambiguity{Stack: from.stack, From: from.instanceAddresses(), To: to.instanceAddresses()})
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/addr"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
@@ -78,16 +79,16 @@ func (p Pending) Open(stack string, doc *jsondoc.Node, given []Move) (f Findings
 	reached := endsOf(doc, "to", grammar.Moved)
 	add := func(m Move) {
 		m.Stack = stack
-		left[TopOf(m.From)] = true
-		reached[TopOf(m.To)] = true
+		left[addr.TopOf(m.From)] = true
+		reached[addr.TopOf(m.To)] = true
 		f.Moves = append(f.Moves, m)
 	}
 	for _, m := range given {
-		if declared[TopOf(m.To)] != nil && (declared[m.From] == nil || TopOf(m.To) == m.From) {
+		if declared[addr.TopOf(m.To)] != nil && (declared[m.From] == nil || addr.TopOf(m.To) == m.From) {
 			add(m)
 		}
 	}
-	isDealtWith := func(from string) bool { return left[TopOf(from)] || declared[TopOf(from)] != nil }
+	isDealtWith := func(from string) bool { return left[addr.TopOf(from)] || declared[addr.TopOf(from)] != nil }
 	for _, m := range p[stack].Moves {
 		if !isDealtWith(m.From) {
 			add(m)
@@ -106,7 +107,7 @@ func (p Pending) Open(stack string, doc *jsondoc.Node, given []Move) (f Findings
 		if len(a.From) == 0 {
 			continue // the file was edited
 		}
-		top := TopOf(a.From[0])
+		top := addr.TopOf(a.From[0])
 		if !left[top] && declared[top] != nil && len(without(a.To, keysAsWritten(top, declared[top]))) == 0 {
 			f.Rekeyed = append(f.Rekeyed, a)
 		}

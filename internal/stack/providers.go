@@ -2,9 +2,11 @@ package stack
 
 import (
 	"cmp"
-	"slices"
+	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/addr"
+	"github.com/tfsynth/tfsynth/internal/config"
+	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 )
@@ -31,7 +33,12 @@ func (s *Stack) CompleteProviders(sourceOf func(name string) string) {
 	for block := range s.Resources() {
 		require(block.providerName())
 	}
-	for _, block := range slices.Concat(s.actions(), s.importsWithoutResource()) {
+	if actions := s.Doc.Get(grammar.Action); actions != nil { // which are not normalized
+		for _, action := range config.SkimJSON(jsondoc.NewObject().Add(grammar.Action, actions)) {
+			require(action.ProviderName())
+		}
+	}
+	for _, block := range s.importsWithoutResource() {
 		require(block.providerName())
 	}
 	s.Doc.EachString(func(n *jsondoc.Node) {
@@ -49,27 +56,12 @@ func (s *Stack) CompleteProviders(sourceOf func(name string) string) {
 	}
 }
 
-// actions lists the action blocks, whose levels may each be arrays.
-func (s *Stack) actions() (blocks []Block) {
-	for _, types := range s.Doc.Get(grammar.Action).List() {
-		for actionType, levels := range types.Members() {
-			for _, names := range levels.List() {
-				for name, bodies := range names.Members() {
-					for _, body := range bodies.List() {
-						blocks = append(blocks, Block{grammar.Action, actionType, name, body})
-					}
-				}
-			}
-		}
-	}
-	return blocks
-}
-
 // importsWithoutResource lists the import blocks whose resource the engine is to generate.
 func (s *Stack) importsWithoutResource() (blocks []Block) {
 	for _, body := range s.Doc.Get(grammar.Import).List() {
-		resourceType := grammar.ImportedType(body.Get("to").Str())
-		if resourceType != "" && !grammar.HasTemplate(resourceType) && s.Doc.Get(grammar.Resource, resourceType) == nil {
+		resourceType, _, _ := strings.Cut(strings.TrimSpace(body.Get("to").Str()), ".")
+		isInRoot := resourceType != "" && resourceType != grammar.Module
+		if isInRoot && !grammar.HasTemplate(resourceType) && s.Doc.Get(grammar.Resource, resourceType) == nil {
 			blocks = append(blocks, Block{Kind: grammar.Import, Type: resourceType, Body: body})
 		}
 	}
@@ -97,4 +89,17 @@ func (s *Stack) TakeRequirements() *jsondoc.Node {
 		return nil
 	}
 	return taken
+}
+
+// functionProviders returns the local names of the providers whose functions a template calls.
+func functionProviders(template string) (names []string) {
+	if !strings.Contains(template, "provider::") {
+		return nil // which spares parsing nearly every string
+	}
+	for _, call := range expr.CallsIn(template) {
+		if name, _, ok := grammar.ProviderOfFunction(call.Text); ok {
+			names = append(names, name)
+		}
+	}
+	return names
 }

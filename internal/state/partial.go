@@ -7,10 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
+	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
@@ -37,7 +36,7 @@ func ReadPartial(dir string, entries []string, templates bool) (Partial, error) 
 			all.Set(key, jsondoc.NewString(value))
 			continue
 		}
-		file := tfconfig.File{Path: fsutil.Abs(dir, entry), Name: entry}
+		file := config.File{Path: fsutil.Abs(dir, entry), Name: entry}
 		if !fsutil.Exists(file.Path) && (filepath.Ext(entry) == "" || strings.ContainsAny(entry, ": ")) {
 			// It may be a mistyped pair, so it is not shown.
 			errs = append(errs, diag.Errorf("", "a value is neither KEY=VALUE nor a file that exists"))
@@ -64,12 +63,9 @@ func (p Partial) For(backendType string) (*jsondoc.Node, error) {
 		case backendType == Local && value.Is(jsondoc.String):
 			value = jsondoc.NewString(fsutil.Abs(p.dir, value.Text))
 		case value.Is(jsondoc.String) && !isUnknown(value.Text) && slices.Contains(strings.Fields(k.structured), key):
-			expr, problems := hclsyntax.ParseExpression([]byte(value.Text), "", hcl.InitialPos)
-			parsed, ok := tfconfig.Evaluate(expr, nil)
-			if problems.HasErrors() || !ok {
+			if value = expr.Constant(value.Text); value == nil {
 				return nil, diag.Errorf("--backend-config", "the value of %s is not a constant such as [\"a\"] or {a = \"b\"}", key)
 			}
-			value = parsed
 		}
 		settings.Add(key, value)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/appsource"
 	"github.com/tfsynth/tfsynth/internal/bounds"
+	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/console"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/draft"
@@ -22,7 +23,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/registry"
 	"github.com/tfsynth/tfsynth/internal/require"
 	"github.com/tfsynth/tfsynth/internal/resolve"
-	"github.com/tfsynth/tfsynth/internal/tfconfig"
 	"github.com/tfsynth/tfsynth/internal/variables"
 	"github.com/tfsynth/tfsynth/internal/workspace"
 	"github.com/tfsynth/tfsynth/pinning"
@@ -62,7 +62,7 @@ type purpose struct {
 	// installsNothing chooses new versions from the registries' lists alone.
 	installsNothing bool
 	// ownVersions is draft.Choices.OwnVersions.
-	ownVersions func(stack string) (tfconfig.File, bool)
+	ownVersions func(stack string) (config.File, bool)
 }
 
 // pass reads the input for some work.

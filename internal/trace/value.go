@@ -41,7 +41,9 @@ type valueKey struct {
 	keys  string
 }
 
-func (v Value) key() valueKey { return valueKey{v.Node, v.Scope, strings.Join(v.Keys, "\n")} }
+func (v Value) key() valueKey {
+	return valueKey{node: v.Node, scope: v.Scope, keys: strings.Join(v.Keys, "\n")}
+}
 
 // to is another expression in the same scope.
 func (v Value) to(n *expr.Node, keys ...string) Value {
@@ -137,14 +139,15 @@ func (v Value) named(name string) ([]Value, bool) {
 			return []Value{{Node: s.value, Scope: s.from, Keys: slices.Concat([]string{name}, v.Keys)}}, true
 		}
 	}
-	address, length := config.AddressOf(slices.Concat([]string{name}, v.Keys))
-	blocks, keys := v.Scope.Declared(address), v.Keys[length-1:]
+	reference := grammar.ReferenceOf(slices.Concat([]string{name}, v.Keys))
+	blocks := v.Scope.Declared(reference.Address())
+	keys := reference.Rest
 	switch {
 	case len(blocks) == 0:
 		return nil, false
-	case name == "var":
+	case reference.Kind == grammar.Variable:
 		return v.Scope.variable(blocks, keys), true
-	case name == "local":
+	case reference.Kind == grammar.Locals:
 		return v.Scope.arguments(blocks, "value", keys), true
 	}
 	if blocks[0].Get(grammar.ForEach) != nil || blocks[0].Get(grammar.Count) != nil {
@@ -153,7 +156,7 @@ func (v Value) named(name string) ([]Value, bool) {
 		}
 		keys = keys[min(1, len(keys)):]
 	}
-	if name == grammar.Module {
+	if reference.Kind == grammar.Module {
 		return v.Scope.outputs(blocks[0].Labels[0], keys)
 	}
 	return v.Scope.attribute(blocks, keys), true

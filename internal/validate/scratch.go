@@ -6,6 +6,7 @@ import (
 	"context"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
@@ -22,6 +23,12 @@ import (
 type found struct {
 	engine.Problem
 	Path []string
+}
+
+// named returns what its detail has between quotes. Nothing else tells which key within a line the engine means.
+func (f found) named() []string {
+	pieces := strings.Split(f.Detail, `"`)
+	return pieces[1:max(1, len(pieces)-1)]
 }
 
 const (
@@ -47,7 +54,8 @@ func (s Subject) inScratch(ctx context.Context, e *engine.Engine, releases Relea
 	problems := make([]found, len(reported))
 	for i, p := range reported {
 		if text, ours := files[p.File]; ours {
-			problems[i].Path, p.File = pathAt(text, p.Line), ""
+			problems[i].Path = pathAt(text, p.Line)
+			p.File = ""
 		}
 		problems[i].Problem = p
 	}
@@ -155,12 +163,14 @@ func pathAt(text []byte, line int) (keys []string) {
 		key, parent := "", n
 		for i, item := range parent.Items {
 			if int(item.Line) <= line {
-				key, n = strconv.Itoa(i), item
+				key = strconv.Itoa(i)
+				n = item
 			}
 		}
 		for name, value := range parent.Members() {
 			if int(value.Line) <= line {
-				key, n = name, value
+				key = name
+				n = value
 			}
 		}
 		keys = append(keys, key)

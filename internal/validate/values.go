@@ -70,7 +70,8 @@ func (t tree) checkValues(ctx context.Context, e *engine.Engine, release Release
 	for _, p := range probes {
 		verdict.Judged[p.block] = true
 	}
-	text, releases := sideBySide(probes, release), Releases{Lock: lock.Entries{release.Provider: release.Entry}}
+	text := sideBySide(probes, release)
+	releases := Releases{Lock: lock.Entries{release.Provider: release.Entry}}
 	inputs := []string{string(text)}
 	for name, p := range probes {
 		inputs = append(inputs, fmt.Sprint(name, p.isPrivate()))
@@ -211,7 +212,7 @@ func (p probe) isPrivate() bool { return p.origin("")&(evaluate.FromGiven|evalua
 
 func (p probe) refusal(f found) Refusal {
 	r := Refusal{Block: p.block, Argument: argumentAt(f.Path)}
-	r.Problem = Problem{Where: p.in.files.positionOf(slices.Concat(p.Path, f.Path[3:])), Summary: f.Summary, Detail: f.Detail}
+	r.Problem = Problem{Where: p.in.positionOf(slices.Concat(p.Path, f.Path[3:])), Summary: f.Summary, Detail: f.Detail}
 	r.Given = p.origin(r.Argument)&evaluate.FromGiven != 0
 	return r
 }

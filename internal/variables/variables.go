@@ -11,8 +11,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
@@ -51,8 +51,9 @@ func Load(projectDir, start string, files, assignments []string) (Set, error) {
 	}
 	errs := []error{err}
 	for _, file := range files {
-		named, err := read([]tfconfig.File{{Path: fsutil.Abs(start, file), Name: file}})
-		s, errs = append(s, named...), append(errs, err)
+		named, err := read([]config.File{{Path: fsutil.Abs(start, file), Name: file}})
+		s = append(s, named...)
+		errs = append(errs, err)
 	}
 	flags := jsondoc.NewObject()
 	for i, assignment := range assignments {
@@ -66,26 +67,27 @@ func Load(projectDir, start string, files, assignments []string) (Set, error) {
 }
 
 // Automatic lists the files in dir that need no flag, in CDKTF's order.
-func Automatic(dir string) []tfconfig.File {
+func Automatic(dir string) []config.File {
 	entries, _ := os.ReadDir(dir)
-	var files []tfconfig.File
+	var files []config.File
 	for _, pattern := range []string{"terraform.tfvars", "terraform.tfvars.json", "*.auto.tfvars", "*.auto.tfvars.json"} {
 		for _, entry := range entries {
 			editorsLock := strings.HasPrefix(entry.Name(), ".#")
 			if glob.Match(pattern, entry.Name()) && !entry.IsDir() && !editorsLock {
-				files = append(files, tfconfig.File{Path: filepath.Join(dir, entry.Name()), Name: entry.Name()})
+				files = append(files, config.File{Path: filepath.Join(dir, entry.Name()), Name: entry.Name()})
 			}
 		}
 	}
 	return files
 }
 
-func read(files []tfconfig.File) (Set, error) {
+func read(files []config.File) (Set, error) {
 	var s Set
 	var errs []error
 	for _, file := range files {
 		values, err := tfconfig.ReadSettings(file, true)
-		s, errs = append(s, source{label: file.Name, values: cmp.Or(values, jsondoc.NewObject())}), append(errs, err)
+		s = append(s, source{label: file.Name, values: cmp.Or(values, jsondoc.NewObject())})
+		errs = append(errs, err)
 	}
 	return s, errors.Join(errs...)
 }
@@ -97,11 +99,13 @@ func (s Set) WithArguments(folder string, arguments []string) (Set, error) {
 	var errs []error
 	for _, argument := range arguments {
 		if file, ok := strings.CutPrefix(argument, "-var-file="); ok {
-			named, err := read([]tfconfig.File{{Path: fsutil.Abs(folder, file), Name: file}})
+			named, err := read([]config.File{{Path: fsutil.Abs(folder, file), Name: file}})
 			if !fsutil.Exists(fsutil.Abs(folder, file)) {
-				err = diag.Errorf(file, "does not exist").WithFix("in TF_CLI_ARGS a path starts in the stack's folder, so give an absolute one")
+				err = diag.Errorf(file, "does not exist").
+					WithFix("in TF_CLI_ARGS a path starts in the stack's folder, so give an absolute one")
 			}
-			added, errs = append(added, named...), append(errs, err)
+			added = append(added, named...)
+			errs = append(errs, err)
 		} else if name, value, ok := strings.Cut(strings.TrimPrefix(argument, "-var="), "="); ok {
 			added = append(added, source{label: flagLabel, values: jsondoc.NewObject().Add(name, jsondoc.NewString(value)), raw: true})
 		}
@@ -151,7 +155,8 @@ func (s Set) pick(declared Declared) (Set, error) {
 			}
 			switch {
 			case value == nil:
-				errs = append(errs, diag.Errorf(from.label, "the value of %s is not a constant such as [\"a\"] or {a = 1}, which its type needs", name))
+				const message = "the value of %s is not a constant such as [\"a\"] or {a = 1}, which its type needs"
+				errs = append(errs, diag.Errorf(from.label, message, name))
 			case isLongNumber(declared[name], value):
 				errs = append(errs, diag.Errorf(from.label, "the value of %s: %v", name, expr.ErrLongNumber))
 			default:
@@ -185,15 +190,10 @@ func takesText(v *tfconfig.Variable) bool {
 
 // parse returns nil for text that is no constant.
 func parse(raw *jsondoc.Node) *jsondoc.Node {
-	expr, problems := hclsyntax.ParseExpression([]byte(raw.Text), "", hcl.InitialPos)
-	if problems.HasErrors() {
-		return nil
+	value := expr.Constant(raw.Text)
+	if value != nil {
+		value.Line = raw.Line
 	}
-	value, ok := tfconfig.Evaluate(expr, nil)
-	if !ok {
-		return nil
-	}
-	value.Line = raw.Line
 	return value
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsynth/tfsynth/internal/addr"
+	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/tfconfig"
@@ -120,7 +121,7 @@ func variableType(v *tfconfig.Variable) *Value {
 	if v.Type == nil {
 		var byDefault *jsondoc.Node
 		if v.Default != nil {
-			byDefault, _ = tfconfig.Evaluate(v.Default, nil)
+			byDefault, _ = expr.Evaluate(v.Default, nil)
 		}
 		switch {
 		case byDefault.Is(jsondoc.Bool):

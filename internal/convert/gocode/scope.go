@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/expr"
+	"github.com/tfsynth/tfsynth/internal/grammar"
 )
 
 // scope is one name that stands for something within a block or a loop, and leads to those around it. Nil has none.
@@ -38,9 +38,9 @@ func (s *scope) parameters() (all []*scope) {
 }
 
 // bind adds a name that a parameter stands for. That is called like the word, unless this would hide something.
-func (g *generator) bind(s *scope, name, attribute, word string, t *goType) *scope {
+func (in *inference) bind(s *scope, name, attribute, word string, t *goType) *scope {
 	isTaken := func(goName string) bool {
-		return g.names.hidesPackage(goName) || g.current.needsName(goName) ||
+		return in.symbols.names.hidesPackage(goName) || in.unit.needsName(goName) ||
 			slices.ContainsFunc(s.parameters(), func(p *scope) bool { return p.code == goName })
 	}
 	goName := unexported(word)
@@ -60,7 +60,7 @@ var builtIn = map[string]string{
 }
 
 // named returns the code and the type of a node that is exactly a name in scope, or the address of what is declared already.
-func (g *generator) named(n *expr.Node, s *scope) (code string, t *goType) {
+func (in *inference) named(n *expr.Node, s *scope) (code string, t *goType) {
 	names := n.Dotted()
 	if n.Kind == expr.Item {
 		names = []string{splatItem}
@@ -77,9 +77,10 @@ func (g *generator) named(n *expr.Node, s *scope) (code string, t *goType) {
 			return "", nil
 		}
 	}
-	address, length := config.AddressOf(names)
-	switch symbol := g.symbols[address]; {
-	case length != len(names):
+	reference := grammar.ReferenceOf(names)
+	address := reference.Address()
+	switch symbol := in.symbols.byAddress[address]; {
+	case len(reference.Rest) > 0:
 	case builtIn[address] != "":
 		return builtIn[address], stringType
 	case symbol != nil && symbol.typ != nil:

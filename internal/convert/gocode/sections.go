@@ -41,7 +41,7 @@ func (u *unit) height() (total int) {
 }
 
 // sections cuts the runs into functions, by preference where a comment starts something new.
-func (g *generator) sections(runs [][]*unit) (sections []*section) {
+func (table *symbolTable) sections(runs [][]*unit) (sections []*section) {
 	inFile := map[string][]*section{}
 	for _, run := range runs {
 		total := math.MaxInt / 2
@@ -60,7 +60,7 @@ func (g *generator) sections(runs [][]*unit) (sections []*section) {
 			total += u.height()
 		}
 	}
-	g.connect(sections, inFile)
+	table.connect(sections, inFile)
 	return sections
 }
 
@@ -94,9 +94,11 @@ func (s *section) subject(part, parts int) string {
 func commonName(made []string) string {
 	var labels, words []string
 	for pair := range slices.Chunk(made, 2) {
-		labels, words = append(labels, pair[0]), append(words, pair[1])
+		labels = append(labels, pair[0])
+		words = append(words, pair[1])
 	}
-	switch labels = slices.Compact(labels); {
+	labels = slices.Compact(labels)
+	switch {
 	case len(labels) == 1 && len(words) > 1 && strings.HasPrefix(strings.ToLower(words[0]), strings.ToLower(labels[0])):
 		return labels[0]
 	case len(words) <= 2:
@@ -105,11 +107,11 @@ func commonName(made []string) string {
 	return ""
 }
 
-// symbolsIn lists each once.
-func (g *generator) symbolsIn(code string) (symbols []*symbol) {
+// usedIn lists the symbols in some code, each once.
+func (table *symbolTable) usedIn(code string) (symbols []*symbol) {
 	seen := map[string]bool{}
 	for u := range uses(code) {
-		if s := g.byName[u.selected]; u.name == shared && s != nil && !seen[s.name] {
+		if s := table.byName[u.selected]; u.name == shared && s != nil && !seen[s.name] {
 			seen[s.name] = true
 			symbols = append(symbols, s)
 		}
@@ -118,16 +120,17 @@ func (g *generator) symbolsIn(code string) (symbols []*symbol) {
 }
 
 // connect gives the sections their names, their results and their inputs.
-func (g *generator) connect(sections []*section, inFile map[string][]*section) {
-	home, needs := map[*unit]*section{}, map[*section][]*symbol{}
+func (table *symbolTable) connect(sections []*section, inFile map[string][]*section) {
+	home := map[*unit]*section{}
+	needs := map[*section][]*symbol{}
 	for _, s := range sections {
 		for _, u := range s.units {
 			home[u] = s
 			for _, statement := range u.statements {
 				for name := range identifiers(statement.code) {
-					g.names.taken[name] = true // a loop's parameter must not hide a bundle
+					table.names.taken[name] = true // a loop's parameter must not hide a bundle
 				}
-				for _, used := range g.symbolsIn(statement.code) {
+				for _, used := range table.usedIn(statement.code) {
 					used.isUsed = true
 					if home[used.unit] != s {
 						used.isShared = true
@@ -140,12 +143,12 @@ func (g *generator) connect(sections []*section, inFile map[string][]*section) {
 	parts := map[string]int{}
 	for _, s := range sections {
 		parts[s.source]++
-		s.name = g.names.claim("add" + s.subject(parts[s.source], len(inFile[s.source])))
+		s.name = table.names.claim("add" + s.subject(parts[s.source], len(inFile[s.source])))
 		for _, u := range s.units {
 			s.results = append(s.results, slices.DeleteFunc(slices.Clone(u.symbols), func(made *symbol) bool { return !made.isShared })...)
 		}
 		if word := unexported(strings.TrimPrefix(s.name, "add")); len(s.results) > mostResults {
-			s.bundle = value{name: g.names.claim(word, word+"Values"), typeName: g.names.claimType(word + "Result")}
+			s.bundle = value{name: table.names.claim(word, word+"Values"), typeName: table.names.claimType(word + "Result")}
 		}
 		for _, need := range needs[s] {
 			s.take(need, home[need.unit].bundle)
@@ -171,7 +174,8 @@ func (s *section) outputs() (names, types []string) {
 		return []string{s.bundle.name}, []string{s.bundle.typeName}
 	}
 	for _, result := range s.results {
-		names, types = append(names, result.name), append(types, result.typ.String())
+		names = append(names, result.name)
+		types = append(types, result.typ.String())
 	}
 	return names, types
 }
@@ -193,7 +197,8 @@ func (s *section) writeTo(f *source) {
 	for _, input := range s.inputs {
 		parameters = append(parameters, input.name+" "+input.typeName)
 	}
-	signature, body := "func "+call(s.name, parameters...), s.body()
+	signature := "func " + call(s.name, parameters...)
+	body := s.body()
 	returned, types := s.outputs()
 	if s.bundle.name != "" {
 		var fields, members []string

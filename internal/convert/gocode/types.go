@@ -2,7 +2,7 @@ package gocode
 
 import (
 	"github.com/tfsynth/tfsynth/internal/bindings/golang"
-	"github.com/tfsynth/tfsynth/internal/bindings/model"
+	"github.com/tfsynth/tfsynth/internal/bindings/golang/model"
 	"github.com/tfsynth/tfsynth/schema"
 )
 

@@ -63,7 +63,8 @@ func unitsOf(blocks []*config.Block) (units []*unit) {
 	}
 	next := map[string]int{}
 	for _, u := range slices.Backward(units) {
-		if u.to = next[u.block.File] - 1; u.to < 0 {
+		u.to = next[u.block.File] - 1
+		if u.to < 0 {
 			u.to = math.MaxInt
 		}
 		next[u.block.File] = u.from
@@ -71,12 +72,18 @@ func unitsOf(blocks []*config.Block) (units []*unit) {
 	return units
 }
 
+// symbolTable is what the units of a program call each other.
+type symbolTable struct {
+	names             *names
+	byAddress, byName map[string]*symbol
+}
+
 // name gives each unit its symbols. Variables choose first, since they are used most.
-func (g *generator) name(units []*unit) {
+func (table *symbolTable) name(units []*unit) {
 	add := func(u *unit, b *config.Block, address string) {
-		g.symbols[address] = &symbol{name: g.names.claim(choicesFor(b)...), unit: u}
-		g.byName[g.symbols[address].name] = g.symbols[address]
-		u.symbols = append(u.symbols, g.symbols[address])
+		table.byAddress[address] = &symbol{name: table.names.claim(choicesFor(b)...), unit: u}
+		table.byName[table.byAddress[address].name] = table.byAddress[address]
+		u.symbols = append(u.symbols, table.byAddress[address])
 	}
 	for _, isVariable := range []bool{true, false} {
 		for _, u := range units {
@@ -99,15 +106,15 @@ func (g *generator) name(units []*unit) {
 }
 
 // link notes what each unit refers to.
-func (g *generator) link(units []*unit) {
+func (table *symbolTable) link(units []*unit) {
 	for _, u := range units {
 		u.block.EachArgument(func(a *config.Argument) {
-			a.Value.References(func(names []string) {
-				address, _ := config.AddressOf(names)
-				if (a.Name == grammar.Provider || a.Name == "providers") && g.symbols[address] == nil {
+			a.Value.References(func(reference grammar.Reference) {
+				address := reference.Address()
+				if (a.Name == grammar.Provider || a.Name == "providers") && table.byAddress[address] == nil {
 					address = grammar.Provider + "." + address
 				}
-				if s := g.symbols[address]; s != nil && s.unit != u && !slices.Contains(u.needs, s.unit) {
+				if s := table.byAddress[address]; s != nil && s.unit != u && !slices.Contains(u.needs, s.unit) {
 					u.needs = append(u.needs, s.unit)
 				}
 			})
@@ -139,13 +146,16 @@ func sorted(units []*unit) (order []*unit) {
 
 // runs orders the units so that the program changes between files as seldom as it can. Each run is of one file.
 func runs(units []*unit) (all [][]*unit) {
-	left, place := sorted(units), map[*unit]int{}
+	left := sorted(units)
+	place := map[*unit]int{}
 	for i, u := range left {
 		place[u] = i
 	}
 	done := map[*unit]bool{}
 	for len(left) > 0 {
-		ready, isReady, waiting := map[string][]*unit{}, map[*unit]bool{}, map[string]bool{}
+		ready := map[string][]*unit{}
+		isReady := map[*unit]bool{}
+		waiting := map[string]bool{}
 		for _, u := range left {
 			isReady[u] = !slices.ContainsFunc(u.needs, func(need *unit) bool {
 				return place[need] < place[u] && !done[need] && (!isReady[need] || need.block.File != u.block.File)
@@ -162,7 +172,8 @@ func runs(units []*unit) (all [][]*unit) {
 			done[u] = true
 		}
 		slices.SortStableFunc(run, func(a, b *unit) int { return a.from - b.from })
-		all, left = append(all, sorted(run)), slices.DeleteFunc(left, func(u *unit) bool { return done[u] })
+		all = append(all, sorted(run))
+		left = slices.DeleteFunc(left, func(u *unit) bool { return done[u] })
 	}
 	return all
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/addr"
 	"github.com/tfsynth/tfsynth/internal/deploy/plan"
 	"github.com/tfsynth/tfsynth/internal/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/diag"
@@ -48,7 +49,7 @@ func unclaimedFiles(f Facts, s *target.Stack, effect *plan.Effect) error {
 	}
 	for include, files := range f.UnclaimedFiles(f.Roster()) {
 		for _, address := range deleted {
-			top := refactor.TopOf(address)
+			top := addr.TopOf(address)
 			if !files.Declares(top) || s.Config.Declares(top) {
 				continue
 			}
@@ -64,10 +65,10 @@ func unclaimedMoves(f Facts, s *target.Stack, effect *plan.Effect) error {
 	actions := map[string]plan.ResourceAction{}
 	for _, resource := range effect.Resources {
 		actions[resource.Address] = resource.Action
-		actions[refactor.TopOf(resource.Address)] = resource.Action
+		actions[addr.TopOf(resource.Address)] = resource.Action
 	}
 	for _, m := range f.Moved.Unclaimed(f.Stacks.Names()) {
-		if actions[m.From] == plan.Delete && s.Config.Declares(refactor.TopOf(m.To)) {
+		if actions[m.From] == plan.Delete && s.Config.Declares(addr.TopOf(m.To)) {
 			const message = "this would destroy %s, whose move is on record for stack %s, and no stack has that name"
 			return diag.Errorf("", message, m.From, m.Stack).
 				WithFix("if the stack was renamed, %s with --move %s=%s; if that is another stage, with --move OLD=NEW for this address",

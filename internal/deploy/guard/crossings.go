@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/tfsynth/tfsynth/internal/addr"
 	"github.com/tfsynth/tfsynth/internal/deploy/request"
 	"github.com/tfsynth/tfsynth/internal/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/diag"
@@ -65,7 +66,7 @@ func (f Facts) protectedIn(s *target.Stack) []string {
 // hasProtectedAstray reports whether a protected resource is in a stack's state but not declared there, or the other way round.
 func (f Facts) hasProtectedAstray(s *target.Stack) bool {
 	protected := f.protectedIn(s)
-	isUndeclared := func(address string) bool { return !s.Config.Declares(refactor.TopOf(address)) }
+	isUndeclared := func(address string) bool { return !s.Config.Declares(addr.TopOf(address)) }
 	// Reading a stack that is not chosen may take settings that this run does not have.
 	if len(protected) == 0 || !s.Chosen && !slices.ContainsFunc(protected, isUndeclared) {
 		return false
@@ -84,7 +85,7 @@ func (f Facts) leaving(s *target.Stack) ([]refactor.Crossing, error) {
 	if err != nil && s.Chosen {
 		return nil, err
 	}
-	return refactor.InState(s.Name, snapshot, s.Declared(), s.Document()).Crossings(f.neighboursOf(s)), nil
+	return refactor.InState(s.Name, snapshot, s.Config.Declared(), s.Document()).Crossings(f.neighboursOf(s)), nil
 }
 
 func (f Facts) neighboursOf(s *target.Stack) (neighbours []refactor.Neighbour) {
@@ -94,7 +95,7 @@ func (f Facts) neighboursOf(s *target.Stack) (neighbours []refactor.Neighbour) {
 		}
 		neighbours = append(neighbours, refactor.Neighbour{
 			Name:     other.Name,
-			Declared: other.Declared(),
+			Declared: other.Config.Declared(),
 			Document: other.Document,
 			State: func() (state.Snapshot, bool) {
 				snapshot, err := f.StateOf(other.Name)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/addr"
 	"github.com/tfsynth/tfsynth/internal/deploy/request"
 	"github.com/tfsynth/tfsynth/internal/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/diag"
@@ -49,7 +50,7 @@ func ambiguousAddresses(f Facts) error {
 }
 
 func (f Facts) has(s *target.Stack, address string) (bool, error) {
-	if s.Config.Declares(refactor.TopOf(address)) {
+	if s.Config.Declares(addr.TopOf(address)) {
 		return true, nil
 	}
 	if f.InitFailed[s.Name] {

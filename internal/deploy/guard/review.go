@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/deploy/plan"
 	"github.com/tfsynth/tfsynth/internal/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/refactor"
-	"github.com/tfsynth/tfsynth/internal/tfconfig"
 )
 
 // Review is what a stack's plan does not say, though it may be why it destroys something.
@@ -38,7 +38,7 @@ func (f Facts) MayLeaveBehind(s *target.Stack) bool {
 	if err != nil {
 		return true
 	}
-	hasOverrides := slices.ContainsFunc(s.Config.Files, tfconfig.File.IsOverride)
+	hasOverrides := slices.ContainsFunc(s.Config.Files, config.File.IsOverride)
 	return slices.ContainsFunc(jsondoc.FromValid(snapshot.Data).Get("resources").List(), func(held *jsondoc.Node) bool {
 		block := s.Document().Get(grammar.Resource, held.Get("type").Str(), held.Get("name").Str())
 		isKeyed := slices.ContainsFunc(held.Get("instances").List(), func(n *jsondoc.Node) bool { return n.Get("index_key") != nil })

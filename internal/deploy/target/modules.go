@@ -3,7 +3,6 @@ package target
 import (
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/addr"
@@ -63,7 +62,7 @@ func (m *modules) localBelow(caller *tfconfig.Module, dir string, found []*tfcon
 func (s *Stack) Installed(wanted func(engine.Module) bool) map[string]*tfconfig.Module {
 	installed := map[string]*tfconfig.Module{}
 	for _, module := range s.Data.Modules(s.Folder) {
-		if s.Config.Declares(refactor.TopOf(module.Address)) && wanted(module) {
+		if s.Config.Declares(addr.TopOf(module.Address)) && wanted(module) {
 			installed[module.Address] = s.modules.in(module.Dir)
 		}
 	}
@@ -89,14 +88,13 @@ func (s *Stack) Unaccounted(resources []string) []string {
 		return nil
 	}
 	configs := s.Installed(func(m engine.Module) bool {
-		return slices.ContainsFunc(resources, func(address string) bool { return refactor.Within(address, m.Address) })
+		return slices.ContainsFunc(resources, func(address string) bool { return addr.Within(address, m.Address) })
 	})
 	configs[""] = s.Config
 	undeclared := slices.DeleteFunc(slices.Clone(resources), func(address string) bool {
-		names := strings.Split(address, ".")
-		own := max(0, len(names)-2)
-		config := configs[strings.Join(names[:own], ".")]
-		return config != nil && config.Resources[strings.Join(names[own:], ".")]
+		r := addr.ResourceAt(address)
+		home := configs[r.Home().String()]
+		return home != nil && home.Resources[r.InHome().String()]
 	})
 	if len(undeclared) == 0 {
 		return nil

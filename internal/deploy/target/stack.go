@@ -5,11 +5,9 @@ package target
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
-	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/outdir"
 	"github.com/tfsynth/tfsynth/internal/state"
@@ -61,20 +59,6 @@ func (s *Stack) HasStateInOutput() bool {
 
 // Where is how a diagnostic names the stack.
 func (s *Stack) Where() string { return "stack " + s.Name }
-
-// Declared lists the addresses of its resources and module calls.
-func (s *Stack) Declared() (addresses []string) {
-	for address := range s.Config.Resources {
-		if strings.Count(address, ".") == 1 {
-			addresses = append(addresses, address)
-		}
-	}
-	for name := range s.Config.Calls {
-		addresses = append(addresses, grammar.Module+"."+name)
-	}
-	slices.Sort(addresses)
-	return addresses
-}
 
 // Stacks are several, as a rule all of a run's, by name.
 type Stacks []*Stack
