@@ -4,8 +4,12 @@ run:
   timeout: 15m
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, errorlint, gocritic, lll, misspell, nilerr, nolintlint, revive, unconvert, usestdlibvars]
+  enable: [bodyclose, copyloopvar, errorlint, forbidigo, gocritic, lll, misspell, nilerr, nolintlint, revive, unconvert, usestdlibvars]
   settings:
+    forbidigo:
+      forbid:
+        - pattern: ^os\.(Getenv|LookupEnv|Environ|Stdin)$
+          msg: deploy takes these from request.Options
     lll:
       line-length: 140
       tab-width: 4
@@ -17,6 +21,9 @@ linters:
           rules: ${base-path}/scripts/lint/rules.go
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - linters: [forbidigo]
+        path-except: /deploy/
 formatters:
   enable: [gofmt, gci]
   settings:

@@ -12,8 +12,10 @@ import (
 	"github.com/tfsynth/tfsynth/internal/bounds"
 	"github.com/tfsynth/tfsynth/internal/console"
 	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/folder"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
+	"github.com/tfsynth/tfsynth/internal/proc"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/resolve"
 	"github.com/tfsynth/tfsynth/internal/synthesis"
@@ -80,7 +82,7 @@ func (q inquiry) run(ctx context.Context) ([]bounds.Written, error) {
 	}
 	if len(q.options.Folders) > 0 {
 		written, err := q.ofFolders(ctx)
-		return written, orInterrupted(ctx, err)
+		return written, proc.OrInterrupted(ctx, err)
 	}
 	return within(ctx, q.options, func(w *workspace.Workspace) ([]bounds.Written, error) {
 		if w.Start != w.Project.Dir && len(tfconfig.Files(w.Start, "", true)) > 0 {
@@ -152,7 +154,14 @@ func (q inquiry) ofFolders(ctx context.Context) ([]bounds.Written, error) {
 			label = fsutil.Show(start, dir) // ".." does not lead back through a link
 		}
 		seen[dir] = true
-		err := withFolder(ctx, o, log, dir, label, func(judge bounds.ByEngine, s bounds.Subject) error {
+		if !fsutil.IsDir(dir) {
+			return nil, diag.Errorf(label, "is not a folder").WithFix("give the folder that holds the .tf files")
+		}
+		err := workspace.InFolder(ctx, workspace.Settings{Dir: dir, Engine: o.Engine, Log: log}, func(e *engine.Engine) error {
+			judge, s, err := subjectIn(ctx, e, o, label)
+			if err != nil {
+				return err
+			}
 			declared = slices.AppendSeq(declared, maps.Keys(s.Configuration.(validate.HandWritten).Module.Variables))
 			questions, some := bounds.Questions([]bounds.Subject{s}, &project.Project{}, selector)
 			own, err := q.ask(ctx, asked{judge: judge, log: log, folder: label}, questions)
@@ -175,35 +184,22 @@ func (q inquiry) ofFolders(ctx context.Context) ([]bounds.Written, error) {
 	return bounds.WriteFolders(moves, log.Report)
 }
 
-func withFolder(
-	ctx context.Context, o Options, log *console.Console, dir, label string, work func(bounds.ByEngine, bounds.Subject) error,
-) error {
-	if !fsutil.IsDir(dir) {
-		return diag.Errorf(label, "is not a folder").WithFix("give the folder that holds the .tf files")
-	}
-	e, leave, err := workspace.OpenEngine(ctx, dir, workspace.Settings{Engine: o.Engine, Log: log})
-	if err != nil {
-		return err
-	}
-	defer leave()
+func subjectIn(ctx context.Context, e *engine.Engine, o Options, label string) (bounds.ByEngine, bounds.Subject, error) {
+	judge := bounds.ByEngine{Engine: e, Registry: synthesis.RegistryOf(e)}
 	if err := e.Missing(); err != nil {
-		return err
+		return judge, bounds.Subject{}, err
 	}
-	f, err := folder.Read(ctx, e, dir, label)
+	f, err := folder.Read(ctx, e, e.Project, label)
 	if err != nil {
-		return err
+		return judge, bounds.Subject{}, err
 	}
 	start, _ := fsutil.Real(o.Dir)
-	values, err := variables.Load(dir, start, o.VarFiles, o.Vars)
+	values, err := variables.Load(e.Project, start, o.VarFiles, o.Vars)
 	if err != nil {
-		return err
+		return judge, bounds.Subject{}, err
 	}
-	judge := bounds.ByEngine{Engine: e, Registry: synthesis.RegistryOf(e)}
 	subject, err := judge.OfFolder(ctx, validate.HandWritten{Folder: f, Variables: values})
-	if err != nil {
-		return err
-	}
-	return work(judge, subject)
+	return judge, subject, err
 }
 
 // byFolder holds, for each provider's source, the answer in each folder.

@@ -11,8 +11,10 @@ import (
 	"github.com/tfsynth/tfsynth/internal/console"
 	"github.com/tfsynth/tfsynth/internal/convert"
 	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/folder"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
+	"github.com/tfsynth/tfsynth/internal/proc"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/protocol"
 	"github.com/tfsynth/tfsynth/internal/scaffold"
@@ -51,7 +53,7 @@ func Convert(ctx context.Context, options Options, c Conversion) (*Converted, er
 	log := newLog(options)
 	plan, err := planConversion(ctx, options, c, log)
 	if err != nil {
-		return nil, orInterrupted(ctx, err)
+		return nil, proc.OrInterrupted(ctx, err)
 	}
 	remove, err := plan.Create(ctx)
 	if err != nil {
@@ -60,7 +62,7 @@ func Convert(ctx context.Context, options Options, c Conversion) (*Converted, er
 	var workFile fsutil.Journal
 	abandon := func(err error) error {
 		remove()
-		return errors.Join(orInterrupted(ctx, err), workFile.Undo())
+		return errors.Join(proc.OrInterrupted(ctx, err), workFile.Undo())
 	}
 	inProject := Options{Dir: plan.To, Engine: options.Engine, Log: options.Log, Report: options.Report}
 	log.Announce("Writing Go into %s", c.To)
@@ -119,13 +121,18 @@ func planConversion(ctx context.Context, options Options, c Conversion, log *con
 	case reason != "":
 		return nil, diag.Errorf("--stack", "%q cannot be a stack's name: %s", r.Stack, reason)
 	}
-	e, leave, err := workspace.OpenEngine(ctx, from, workspace.Settings{Engine: options.Engine, Log: log})
-	if err != nil {
-		return nil, err
-	}
-	defer leave()
-	log.Announce("Reading %s, and the schemas of its providers", c.From)
-	if r.Source, err = folder.Read(ctx, e, from, filepath.ToSlash(filepath.Clean(c.From))); err != nil {
+	var plan *convert.Conversion
+	err = workspace.InFolder(ctx, workspace.Settings{Dir: from, Engine: options.Engine, Log: log}, func(e *engine.Engine) (err error) {
+		log.Announce("Reading %s, and the schemas of its providers", c.From)
+		plan, err = planFrom(ctx, e, r, filepath.ToSlash(filepath.Clean(c.From)))
+		return err
+	})
+	return plan, err
+}
+
+// planFrom completes a request with what the engine's folder holds.
+func planFrom(ctx context.Context, e *engine.Engine, r convert.Request, label string) (_ *convert.Conversion, err error) {
+	if r.Source, err = folder.Read(ctx, e, e.Project, label); err != nil {
 		return nil, err
 	}
 	answers, err := r.Source.Resolve(ctx, e, synthesis.RegistryOf(e))

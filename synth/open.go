@@ -3,33 +3,26 @@ package synth
 import (
 	"context"
 
+	_ "github.com/tfsynth/tfsynth" // the library's source, which the bindings bring up to date
 	"github.com/tfsynth/tfsynth/internal/console"
 	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/proc"
 	"github.com/tfsynth/tfsynth/internal/synthesis"
 	"github.com/tfsynth/tfsynth/internal/workspace"
 )
 
 // within opens the project, waits for its turn there, and cleans up after work.
-func within[T any](ctx context.Context, options Options, work func(*workspace.Workspace) (T, error)) (none T, err error) {
+func within[T any](ctx context.Context, options Options, work func(*workspace.Workspace) (T, error)) (result T, err error) {
 	settings := workspace.Settings{Dir: options.Dir, Engine: options.Engine, Output: options.Output, Log: newLog(options)}
-	w, leave, err := workspace.Open(ctx, settings)
-	if err != nil {
-		return none, err
-	}
-	defer leave()
-	result, err := work(w)
-	if err != nil {
-		return none, orInterrupted(ctx, err)
-	}
-	return result, nil
-}
-
-// orInterrupted puts an interrupt in place of the errors that it has caused.
-func orInterrupted(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	return err
+	err = workspace.Within(ctx, settings, func(w *workspace.Workspace) error {
+		done, err := work(w)
+		if err != nil {
+			return proc.OrInterrupted(ctx, err)
+		}
+		result = done
+		return nil
+	})
+	return result, err
 }
 
 func newLog(options Options) *console.Console {

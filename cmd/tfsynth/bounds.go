@@ -45,7 +45,8 @@ func oldestCommand(c *cli) *cobra.Command {
 	lower := cmd.Flags().Bool("lower", false, "write as --write does, and also lower a bound that is above the answer")
 	cmd.MarkFlagsMutuallyExclusive("check", "lower")
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
-		o, write := options(), *write || *lower
+		o := options()
+		write := *write || *lower
 		o.Lower = *lower
 		result, err := synth.Oldest(cmd.Context(), o, write, names...)
 		if err != nil {

@@ -33,7 +33,11 @@ func validateCommand(c *cli) *cobra.Command {
 					summary := strings.TrimPrefix(p.Path+": "+p.Summary, ": ")
 					c.printf("%s: %v\n", p.Severity, diag.Errorf(p.Where, "%s", summary).WithDetail(p.Detail))
 				}
-				c.printf("%s: %s\n", s.Name, map[bool]string{true: "valid", false: "invalid"}[s.Valid])
+				if s.Valid {
+					c.printf("%s: valid\n", s.Name)
+				} else {
+					c.printf("%s: invalid\n", s.Name)
+				}
 			}
 		})
 		invalid := slices.DeleteFunc(slices.Clone(result.Stacks), func(s synth.ValidatedStack) bool { return s.Valid })

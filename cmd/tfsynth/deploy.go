@@ -20,6 +20,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/proc"
 	"github.com/tfsynth/tfsynth/internal/synthesis"
 	"github.com/tfsynth/tfsynth/internal/workspace"
 	"github.com/tfsynth/tfsynth/synth"
@@ -82,34 +83,35 @@ func (c *cli) approves(ctx context.Context, answers *bufio.Reader, question stri
 	}
 }
 
-// open returns the project with its output up to date. The caller must call leave when it is done.
-func (d *deploying) open(ctx context.Context) (w *workspace.Workspace, leave func(), err error) {
+// within does work in the project once its output is up to date. No other run gets between the two.
+func (d *deploying) within(ctx context.Context, work func(*workspace.Workspace) error) error {
 	o := d.pipeline()
-	w, leave, err = workspace.Open(ctx, workspace.Settings{Dir: d.dir, Engine: d.engine, Output: o.Output, Log: d.log})
-	if err != nil || d.flags.SkippedSynth {
-		return w, leave, err
-	}
-	_, err = synthesis.Run(ctx, w, synthesis.Options{
-		App:        o.App,
-		Overrides:  o.Overrides,
-		Policy:     o.Policy,
-		ModuleMode: o.ModuleMode,
-		Versions:   o.Versions,
-		Sources:    o.Sources,
-		Context:    o.Context,
-		Vars:       o.Vars,
-		VarFiles:   o.VarFiles,
-		Force:      o.Force,
-		Frozen:     o.Frozen,
+	settings := workspace.Settings{Dir: d.dir, Engine: d.engine, Output: o.Output, Log: d.log}
+	return workspace.Within(ctx, settings, func(w *workspace.Workspace) error {
+		if d.flags.SkippedSynth {
+			return work(w)
+		}
+		_, err := synthesis.Run(ctx, w, synthesis.Options{
+			App:        o.App,
+			Overrides:  o.Overrides,
+			Policy:     o.Policy,
+			ModuleMode: o.ModuleMode,
+			Versions:   o.Versions,
+			Sources:    o.Sources,
+			Context:    o.Context,
+			Vars:       o.Vars,
+			VarFiles:   o.VarFiles,
+			Force:      o.Force,
+			Frozen:     o.Frozen,
+		})
+		if err != nil {
+			return proc.OrInterrupted(ctx, err)
+		}
+		if err := w.Reread(); err != nil {
+			return err
+		}
+		return work(w)
 	})
-	if err == nil {
-		err = w.Reread()
-	}
-	if err != nil {
-		leave()
-		return nil, nil, errors.Join(ctx.Err(), err)
-	}
-	return w, leave, nil
 }
 
 // stateFlags adds what it takes to reach a stack's state.
@@ -138,12 +140,11 @@ func listCommand(c *cli) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		w, leave, err := d.open(cmd.Context())
-		if err != nil {
+		var stacks []deploy.Listed
+		err = d.within(cmd.Context(), func(w *workspace.Workspace) (err error) {
+			stacks, err = deploy.List(w, r)
 			return err
-		}
-		defer leave()
-		stacks, err := deploy.List(w, r)
+		})
 		if err != nil {
 			return err
 		}
@@ -236,35 +237,37 @@ func actionCommand(c *cli, action request.Action, cmd *cobra.Command) *cobra.Com
 		if err != nil {
 			return err
 		}
-		w, leave, err := d.open(cmd.Context())
-		if err != nil {
-			return err
-		}
-		defer leave()
-		defer context.AfterFunc(cmd.Context(), c.noteInterrupt)()
-		result, err := deploy.Run(cmd.Context(), w, r)
-		if result == nil {
-			return err
-		}
-		reports := result.Stacks
-		if f.outputsFile != "" && err == nil {
-			err = deploy.WriteOutputs(fsutil.Abs(cmp.Or(c.dir, "."), f.outputsFile), reports, f.sensitiveInFile)
-		}
-		if !f.showSensitive {
-			deploy.HideSensitive(reports)
-		}
-		hasChanges := slices.ContainsFunc(reports, func(r deploy.Report) bool { return r.Status != deploy.Unchanged })
-		c.differs(f.detailedExitCode && hasChanges)
-		return errors.Join(err, emit(c, result, func() {
-			if action == request.Output || f.showSensitive {
-				c.printOutputs(reports)
+		return d.within(cmd.Context(), func(w *workspace.Workspace) error {
+			defer context.AfterFunc(cmd.Context(), c.noteInterrupt)()
+			result, err := deploy.Run(cmd.Context(), w, r)
+			if result == nil {
+				return err
 			}
-			if action != request.Output {
-				c.printSummary(result)
-			}
-		}))
+			return f.deliver(c, action, result, err)
+		})
 	}
 	return cmd
+}
+
+// deliver writes and prints what a run came to. Err is the run's.
+func (f *actionFlags) deliver(c *cli, action request.Action, result *deploy.Result, err error) error {
+	reports := result.Stacks
+	if f.outputsFile != "" && err == nil {
+		err = deploy.WriteOutputs(fsutil.Abs(cmp.Or(c.dir, "."), f.outputsFile), reports, f.sensitiveInFile)
+	}
+	if !f.showSensitive {
+		deploy.HideSensitive(reports)
+	}
+	hasChanges := slices.ContainsFunc(reports, func(r deploy.Report) bool { return r.Status != deploy.Unchanged })
+	c.differs(f.detailedExitCode && hasChanges)
+	return errors.Join(err, emit(c, result, func() {
+		if action == request.Output || f.showSensitive {
+			c.printOutputs(reports)
+		}
+		if action != request.Output {
+			c.printSummary(result)
+		}
+	}))
 }
 
 func (c *cli) noteInterrupt() {

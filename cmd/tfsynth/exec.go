@@ -8,6 +8,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/deploy"
 	"github.com/tfsynth/tfsynth/internal/deploy/request"
 	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/workspace"
 )
 
 func execCommand(c *cli) *cobra.Command {
@@ -42,13 +43,10 @@ Relative paths in ARGS start in the stack's folder.`,
 		if err != nil {
 			return err
 		}
-		w, leave, err := d.open(cmd.Context())
-		if err != nil {
+		return d.within(cmd.Context(), func(w *workspace.Workspace) (err error) {
+			c.exitCode, err = deploy.Exec(cmd.Context(), w, r, args[1:])
 			return err
-		}
-		defer leave()
-		c.exitCode, err = deploy.Exec(cmd.Context(), w, r, args[1:])
-		return err
+		})
 	}
 	return cmd
 }

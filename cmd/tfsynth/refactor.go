@@ -32,7 +32,7 @@ its last output. A stack's new name is never guessed: give it with --move. No st
 	moves := flags.StringArray("move", nil, "record that an address or a stack has moved, as `OLD=NEW` (repeatable)")
 	cmd.MarkFlagsMutuallyExclusive("auto-approve", "dry-run")
 	cmd.RunE = func(cmd *cobra.Command, patterns []string) (err error) {
-		r := deploy.Refactoring{DryRun: *dryRun, Open: d.open, Show: c.printMoves}
+		r := deploy.Refactoring{DryRun: *dryRun, Within: d.within, Show: c.printMoves}
 		for _, text := range *moves {
 			m, err := refactor.ParseMove(text)
 			if err != nil {

@@ -19,6 +19,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/draft"
 	"github.com/tfsynth/tfsynth/internal/outdir"
+	"github.com/tfsynth/tfsynth/internal/proc"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/tfconfig"
 	"github.com/tfsynth/tfsynth/internal/workspace"
@@ -31,16 +32,29 @@ func Run(ctx context.Context, w *workspace.Workspace, r request.Request) (*Resul
 			return nil, err
 		}
 	}
-	output, err := target.Load(w, r)
+	l, err := load(w, r)
 	if err != nil {
 		return nil, err
 	}
 	defer outdir.Sweep(w.Out.Path)
-	p, err := prepare(ctx, w, r, output)
+	p, err := l.prepare(ctx)
 	if err != nil {
-		return nil, orInterrupted(ctx, err)
+		return nil, proc.OrInterrupted(ctx, err)
 	}
 	return p.result(ctx, p.eachStack(ctx, step.act))
+}
+
+// loaded is a request, and the output that it is about.
+type loaded struct {
+	target.Output
+	w        *workspace.Workspace
+	request  request.Request
+	backends *backend.Backends
+}
+
+func load(w *workspace.Workspace, r request.Request) (loaded, error) {
+	output, err := target.Load(w, r)
+	return loaded{Output: output, w: w, request: r, backends: backend.New(w, r, output.States)}, err
 }
 
 // prepared is all that is known before the first plan.
@@ -54,15 +68,14 @@ type prepared struct {
 	gone     []target.Gone
 }
 
-func prepare(ctx context.Context, w *workspace.Workspace, r request.Request, output target.Output) (*prepared, error) {
-	backends := backend.New(w, r, output.States)
-	folders, err := initialise(ctx, w, r, output, backends)
+func (l loaded) prepare(ctx context.Context) (*prepared, error) {
+	folders, err := l.initialise(ctx)
 	if err != nil {
 		return nil, err
 	}
 	states := folders.States(ctx)
-	facts := factsOf(w, r, output, folders, states)
-	noteGuesses(w, r, facts.Graph)
+	facts := l.facts(folders, states)
+	l.noteGuesses(facts.Graph)
 	if err := guard.BeforePlans(facts); err != nil {
 		return nil, err
 	}
@@ -71,104 +84,92 @@ func prepare(ctx context.Context, w *workspace.Workspace, r request.Request, out
 		return nil, err
 	}
 	var gone []target.Gone
-	if r.Action != request.Output && !r.Destroying {
-		gone = backends.FindGone(ctx, folders, facts.Graph.Order)
+	if l.request.Action != request.Output && !l.request.Destroying {
+		gone = l.backends.FindGone(ctx, folders, facts.Graph.Order)
 	}
-	if !r.Comparing { // which is how a rename gets on record
+	if !l.request.Comparing { // which is how a rename gets on record
 		if err := guard.Heirs(facts, gone); err != nil {
 			return nil, err
 		}
 	}
-	p := &prepared{Facts: facts, w: w, backends: backends, folders: folders, states: states, arrivals: arrivals, gone: gone}
-	return p, redirectReads(w, facts.Graph)
+	p := &prepared{Facts: facts, w: l.w, backends: l.backends, folders: folders, states: states, arrivals: arrivals, gone: gone}
+	return p, redirectReads(l.w, facts.Graph)
 }
 
 // initialise returns the folders of all stacks, with the chosen ones ready for a plan.
-func initialise(
-	ctx context.Context, w *workspace.Workspace, r request.Request, output target.Output, backends *backend.Backends,
-) (backend.Folders, error) {
-	opened, err := open(ctx, w, r, output, backends)
+func (l loaded) initialise(ctx context.Context) (backend.Folders, error) {
+	opened, err := l.open(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err := guard.BeforeInit(r, opened.Stacks(), backends.Left); err != nil {
+	if err := guard.BeforeInit(l.request, opened.Stacks(), l.backends.Left); err != nil {
 		return nil, err
 	}
-	if r.SkippedSynth && r.Action != request.Output {
-		if err := checkPaths(ctx, w, opened.Stacks().Chosen()); err != nil {
+	if l.request.SkippedSynth && l.request.Action != request.Output {
+		if err := checkPaths(ctx, l.w, opened.Stacks().Chosen()); err != nil {
 			return nil, err
 		}
 	}
-	if r.HasOnlyArgumentsForPlan() {
-		w.Log.Report(diag.Notef("$TF_CLI_ARGS_plan", "is for plan alone; %s takes TF_CLI_ARGS_%[1]s", r.Command))
+	if l.request.HasOnlyArgumentsForPlan() {
+		l.w.Log.Report(diag.Notef("$TF_CLI_ARGS_plan", "is for plan alone; %s takes TF_CLI_ARGS_%[1]s", l.request.Command))
 	}
-	return backends.Settle(ctx, opened)
+	return l.backends.Settle(ctx, opened)
 }
 
 // open checks what the user gave against the chosen roots, and finds out which state each of them means.
-func open(
-	ctx context.Context, w *workspace.Workspace, r request.Request, output target.Output, backends *backend.Backends,
-) (backend.Folders, error) {
-	if err := w.Engine.Missing(); err != nil {
+func (l loaded) open(ctx context.Context) (backend.Folders, error) {
+	if err := l.w.Engine.Missing(); err != nil {
 		return nil, err
 	}
-	roots, modules := output.Stacks.Roots()
+	roots, modules := l.Stacks.Roots()
 	var errs []error
 	for _, s := range modules {
-		if slices.Contains(r.Stacks, s.Name) {
+		if slices.Contains(l.request.Stacks, s.Name) {
 			errs = append(errs, diag.Errorf("", "stack %s is a module, so it has no state of its own", s.Name).
 				WithFix("call it from a root module, or check it with `tfsynth validate`"))
 		} else {
-			w.Log.Report(diag.Notef("", "stack %s is a module, so it is left out", s.Name))
+			l.w.Log.Report(diag.Notef("", "stack %s is a module, so it is left out", s.Name))
 		}
 	}
 	if len(errs) > 0 {
 		return nil, errors.Join(errs...)
 	}
 	if len(roots.Chosen()) == 0 {
-		return nil, diag.Errorf("", "there is nothing to %s: every chosen stack is a module", r.Action)
+		return nil, diag.Errorf("", "there is nothing to %s: every chosen stack is a module", l.request.Action)
 	}
-	if err := output.Variables.Check(roots.Chosen().Variables(), roots.Variables(), w.Log.Report); err != nil {
+	if err := l.Variables.Check(roots.Chosen().Variables(), roots.Variables(), l.w.Log.Report); err != nil {
 		return nil, err
 	}
-	return backends.Open(ctx, roots)
+	return l.backends.Open(ctx, roots)
 }
 
-func factsOf(w *workspace.Workspace, r request.Request, output target.Output, folders backend.Folders, states backend.States) guard.Facts {
+func (l loaded) facts(folders backend.Folders, states backend.States) guard.Facts {
 	stacks := folders.Stacks()
 	failed := map[string]bool{}
 	for _, f := range folders {
 		failed[f.Name] = f.InitErr != nil
 	}
 	return guard.Facts{
-		Request:    r,
-		Project:    w.Project,
-		Moved:      output.Moved,
+		Request:    l.request,
+		Project:    l.w.Project,
+		Moved:      l.Moved,
 		Stacks:     stacks,
 		Graph:      graph.New(stacks, (*target.Stack).Reads),
 		InitFailed: failed,
 		StateOf:    states.Of,
 		UnclaimedFiles: func(roster project.Roster) map[project.Include]*tfconfig.Module {
-			return draft.Unclaimed(w.Project, roster, w.Engine.Tofu)
+			return draft.Unclaimed(l.w.Project, roster, l.w.Engine.Tofu)
 		},
 	}
 }
 
-func noteGuesses(w *workspace.Workspace, r request.Request, g graph.Graph) {
-	if r.Action == request.Output {
+func (l loaded) noteGuesses(g graph.Graph) {
+	if l.request.Action == request.Output {
 		return
 	}
 	for _, guess := range g.Guesses {
 		const message = "which state data.terraform_remote_state.%s reads cannot be told before it is planned, " +
 			"so it counts as a reader of every stack that it may mean"
-		w.Log.Report(diag.Notef(guess.Reader.Where(), message, guess.Read))
+		l.w.Log.Report(diag.Notef(guess.Reader.Where(), message, guess.Read))
 	}
-}
-
-// orInterrupted puts an interrupt in place of the errors that it has caused.
-func orInterrupted(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	return err
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
-	"github.com/tfsynth/tfsynth/internal/outdir"
 	"github.com/tfsynth/tfsynth/internal/protocol"
 	"github.com/tfsynth/tfsynth/internal/refactor"
 	"github.com/tfsynth/tfsynth/internal/state"
@@ -35,7 +34,7 @@ func redirectReads(w *workspace.Workspace, g graph.Graph) error {
 		settings.Add(state.WorkspaceDir, jsondoc.NewString(grammar.Escape(filepath.ToSlash(workspaces))))
 	}
 	for stack, doc := range overrides.Members() {
-		if err := (outdir.Records{Previous: w.Out}).WriteTemporary(stack, protocol.ReadersFile, doc.Canonical()); err != nil {
+		if err := w.Records().WriteTemporary(stack, protocol.ReadersFile, doc.Canonical()); err != nil {
 			return err
 		}
 	}
@@ -56,5 +55,5 @@ func addMovesInInstances(w *workspace.Workspace, moved *refactor.Record, s *targ
 	if blocks == nil {
 		return nil
 	}
-	return outdir.Records{Previous: w.Out}.WriteTemporary(s.Name, protocol.MovesFile, blocks.Canonical())
+	return w.Records().WriteTemporary(s.Name, protocol.MovesFile, blocks.Canonical())
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/outdir"
+	"github.com/tfsynth/tfsynth/internal/proc"
 	"github.com/tfsynth/tfsynth/internal/refactor"
 	"github.com/tfsynth/tfsynth/internal/workspace"
 )
@@ -32,39 +33,38 @@ type proposal struct {
 
 // propose compares each chosen root with its state, and each module with its last output. It changes no state.
 func propose(ctx context.Context, w *workspace.Workspace, r request.Request, given []refactor.Move) (*proposal, error) {
-	output, err := target.Load(w, r)
+	l, err := load(w, r)
 	if err != nil {
 		return nil, err
 	}
 	defer outdir.Sweep(w.Out.Path)
 	var renames, moves []refactor.Move
 	for _, m := range given {
-		if output.Stacks.Named(m.To) != nil {
+		if l.Stacks.Named(m.To) != nil {
 			renames = append(renames, m)
 		} else {
 			moves = append(moves, m)
 		}
 	}
-	for _, s := range output.Stacks.Chosen() {
+	for _, s := range l.Stacks.Chosen() {
 		if err := refactor.CheckGiven(moves, s.Config.Declared()); err != nil {
 			return nil, diag.Locate(s.Where(), err)
 		}
 	}
-	found := &proposal{moved: output.Moved, formerly: map[string]target.Gone{}}
-	pending := refactor.LoadPending(outdir.Records{Previous: w.Out})
-	roots, modules := output.Stacks.Roots()
+	found := &proposal{moved: l.Moved, memory: l.backends.Memory, formerly: map[string]target.Gone{}}
+	pending := refactor.LoadPending(w.Records())
+	roots, modules := l.Stacks.Roots()
 	for _, s := range modules {
 		found.add(pending.Open(s.Name, s.Document(), moves))
 	}
 	if len(roots.Chosen()) == 0 {
 		return found, nil
 	}
-	output.Stacks = roots
-	p, err := prepare(ctx, w, r, output)
+	l.Stacks = roots
+	p, err := l.prepare(ctx)
 	if err != nil {
-		return nil, orInterrupted(ctx, err)
+		return nil, proc.OrInterrupted(ctx, err)
 	}
-	found.memory = p.backends.Memory
 	if err := found.addRenames(ctx, p, renames); err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func propose(ctx context.Context, w *workspace.Workspace, r request.Request, giv
 	for _, o := range p.eachStack(ctx, func(s step, ctx context.Context) (outcome, error) { return s.compare(ctx, moves) }) {
 		errs = append(errs, found.addOutcome(p, o))
 	}
-	return found, orInterrupted(ctx, errors.Join(errs...))
+	return found, proc.OrInterrupted(ctx, errors.Join(errs...))
 }
 
 // compare is a preview that shows nothing.

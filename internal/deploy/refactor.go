@@ -8,6 +8,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/console"
 	"github.com/tfsynth/tfsynth/internal/deploy/request"
 	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/proc"
 	"github.com/tfsynth/tfsynth/internal/refactor"
 	"github.com/tfsynth/tfsynth/internal/workspace"
 )
@@ -18,8 +19,8 @@ type Refactoring struct {
 	// Given are the moves that the user has named. A stack's name may stand in one.
 	Given  []refactor.Move
 	DryRun bool
-	// Open returns the project with its output up to date, and what leaves it again.
-	Open func(context.Context) (w *workspace.Workspace, leave func(), err error)
+	// Within does work in the project once its output is up to date.
+	Within func(context.Context, func(*workspace.Workspace) error) error
 	// Show is called before anything is asked or recorded.
 	Show func([]refactor.Rename, []refactor.Move)
 }
@@ -54,27 +55,19 @@ func Refactor(ctx context.Context, r Refactoring) (_ Found, err error) {
 	all := progress{given: r.Given}
 	all.Renames = []refactor.Rename{}
 	all.Moves = []refactor.Move{}
-	for !all.isDone {
-		if all, err = r.round(ctx, all); err != nil {
-			return Found{}, err
-		}
+	for !all.isDone && err == nil {
+		err = r.Within(ctx, func(w *workspace.Workspace) (err error) {
+			all, err = r.round(ctx, w, all)
+			return err
+		})
 	}
-	if all.Recorded {
-		_, leave, err := r.Open(ctx) // so that the output has them
-		if err != nil {
-			return Found{}, err
-		}
-		leave()
+	if all.Recorded && err == nil {
+		err = r.Within(ctx, func(*workspace.Workspace) error { return nil }) // so that the output has them
 	}
-	return all.Found, nil
+	return all.Found, err
 }
 
-func (r Refactoring) round(ctx context.Context, all progress) (progress, error) {
-	w, leave, err := r.Open(ctx)
-	if err != nil {
-		return all, err
-	}
-	defer leave()
+func (r Refactoring) round(ctx context.Context, w *workspace.Workspace, all progress) (progress, error) {
 	p, err := propose(ctx, w, r.Request, all.given)
 	if err != nil {
 		return all, err
@@ -104,7 +97,7 @@ func (r Refactoring) round(ctx context.Context, all progress) (progress, error) 
 		p.Found = named
 		all.isDone = true
 	case !r.Request.Approve(ctx, "Record these in "+refactor.FileName+"?"):
-		return all, orInterrupted(ctx, errors.New("they were not recorded"))
+		return all, proc.OrInterrupted(ctx, errors.New("they were not recorded"))
 	}
 	all.Renames = append(all.Renames, p.Renames...)
 	all.Moves = append(all.Moves, p.Moves...)

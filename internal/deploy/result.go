@@ -14,6 +14,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/proc"
 	"github.com/tfsynth/tfsynth/internal/protocol"
 	"github.com/tfsynth/tfsynth/internal/state"
 )
@@ -72,7 +73,7 @@ func (p *prepared) result(ctx context.Context, outcomes []outcome) (*Result, err
 		}
 	}
 	if failed > 0 {
-		return result, orInterrupted(ctx, fmt.Errorf("%s did not finish for %d of %d stacks", p.Request.Action, failed, len(outcomes)))
+		return result, proc.OrInterrupted(ctx, fmt.Errorf("%s did not finish for %d of %d stacks", p.Request.Action, failed, len(outcomes)))
 	}
 	for _, warning := range strayAddresses(p.Request, outcomes) {
 		p.w.Log.Report(warning)

@@ -16,7 +16,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/deploy/screen"
 	"github.com/tfsynth/tfsynth/internal/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/diag"
-	"github.com/tfsynth/tfsynth/internal/outdir"
 	"github.com/tfsynth/tfsynth/internal/refactor"
 	"github.com/tfsynth/tfsynth/internal/state"
 )
@@ -33,7 +32,7 @@ type step struct {
 // eachStack does work for the chosen stacks. An error fails one stack, and skips those that come after it.
 func (p *prepared) eachStack(ctx context.Context, work func(step, context.Context) (outcome, error)) []outcome {
 	shown := screen.New(p.Request.Stream, p.w.Log, p.Graph.Order.Names())
-	planner := plan.Planner{Request: p.Request, Screen: shown, Records: outdir.Records{Previous: p.w.Out}, Scratch: p.w.Engine.Scratch}
+	planner := plan.Planner{Request: p.Request, Screen: shown, Records: p.w.Records(), Scratch: p.w.Engine.Scratch}
 	return schedule(ctx, p.Request, p.Graph, func(stack *target.Stack, pending graph.Pending) (o outcome) {
 		s := step{prepared: p, folder: p.folders.Named(stack.Name), pending: pending, planner: planner, screen: shown}
 		err := s.begin()

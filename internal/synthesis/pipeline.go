@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	_ "github.com/tfsynth/tfsynth" // the library's source, which the bindings bring up to date
 	"github.com/tfsynth/tfsynth/internal/app"
 	"github.com/tfsynth/tfsynth/internal/bindings"
 	"github.com/tfsynth/tfsynth/internal/diag"

@@ -37,52 +37,43 @@ type Workspace struct {
 	variables func() (variables.Set, error)
 }
 
-// Open waits for its turn in the project, and reads it. The caller must call leave when it is done.
-func Open(ctx context.Context, s Settings) (w *Workspace, leave func(), err error) {
+// Within waits for its turn in the project, reads it, and cleans up after work.
+func Within(ctx context.Context, s Settings, work func(*Workspace) error) error {
 	dir, endTurn, err := project.Enter(ctx, s.Dir, s.Log)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	defer func() {
-		if leave == nil { // also after a panic in the caller's Report
-			endTurn()
-		}
-	}()
-	if w, err = read(dir, s); err != nil {
-		return nil, nil, err
-	}
-	cache, scratch, clean, err := fsutil.Scratch(ctx)
+	defer endTurn()
+	w, err := read(dir, s)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	e := engine.Find(ctx, engine.Settings{
-		Choice: s.Engine, Project: dir, Output: w.output, Cache: cache, Scratch: scratch, Log: s.Log, PreferTofu: w.Locks.WrittenByTofu(),
+	settings := engine.Settings{Choice: s.Engine, Project: dir, Output: w.output, Log: s.Log, PreferTofu: w.Locks.WrittenByTofu()}
+	return withEngine(ctx, settings, func(e *engine.Engine) error {
+		w.Engine = e
+		return work(w)
 	})
-	w.Engine = e
-	return w, func() {
-		e.Close()
-		clean()
-		endTurn()
-	}, nil
 }
 
-// OpenEngine is Open for a folder that is no project. It leaves nothing there.
-func OpenEngine(ctx context.Context, dir string, s Settings) (e *engine.Engine, leave func(), err error) {
-	endTurn, err := fsutil.TakeTurn(ctx, dir, func() func() { return s.Log.Step("Waiting for another tfsynth run in this folder") })
+// InFolder is Within for a folder that is no project. It leaves nothing there.
+func InFolder(ctx context.Context, s Settings, work func(*engine.Engine) error) error {
+	endTurn, err := fsutil.TakeTurn(ctx, s.Dir, func() func() { return s.Log.Step("Waiting for another tfsynth run in this folder") })
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	cache, scratch, clean, err := fsutil.Scratch(ctx)
-	if err != nil {
-		endTurn()
-		return nil, nil, err
+	defer endTurn()
+	return withEngine(ctx, engine.Settings{Choice: s.Engine, Project: s.Dir, Log: s.Log}, work)
+}
+
+func withEngine(ctx context.Context, s engine.Settings, work func(*engine.Engine) error) (err error) {
+	var clean func()
+	if s.Cache, s.Scratch, clean, err = fsutil.Scratch(ctx); err != nil {
+		return err
 	}
-	e = engine.Find(ctx, engine.Settings{Choice: s.Engine, Project: dir, Cache: cache, Scratch: scratch, Log: s.Log})
-	return e, func() {
-		e.Close()
-		clean()
-		endTurn()
-	}, nil
+	defer clean()
+	e := engine.Find(ctx, s)
+	defer e.Close()
+	return work(e)
 }
 
 func read(dir string, s Settings) (w *Workspace, err error) {
@@ -118,6 +109,9 @@ func (w *Workspace) Reread() (err error) {
 	w.Out, err = outdir.Open(w.Project.Dir, w.output, w.Log)
 	return err
 }
+
+// Records is what runs of the engine keep in the output folder.
+func (w *Workspace) Records() outdir.Records { return outdir.Records{Previous: w.Out} }
 
 // Variables returns the project's, and those of a run's files and assignments. They are read once, since a file may be a pipe.
 func (w *Workspace) Variables(files, assignments []string) (variables.Set, error) {

@@ -175,7 +175,7 @@ func (f Folder) runInit(ctx context.Context, session engine.Session, partial sec
 	if err != nil {
 		return err
 	}
-	restoreLock, err := f.backends.records.SeedLock(f.Name, seeds)
+	restoreLock, err := f.backends.w.Records().SeedLock(f.Name, seeds)
 	if err != nil {
 		return err
 	}
@@ -189,7 +189,7 @@ func (f Folder) runInit(ctx context.Context, session engine.Session, partial sec
 
 // seeds is the lock that init starts from: the folder's, with this platform's hashes, and the entries that only state may need.
 func (b *Backends) seeds(ctx context.Context, stack string) (lock.Entries, error) {
-	seeds := b.records.Seeds(stack, b.w.Locks.Shared)
+	seeds := b.w.Records().Seeds(stack, b.w.Locks.Shared)
 	if b.request.Init.Upgrades() {
 		return seeds, nil
 	}

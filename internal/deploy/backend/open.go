@@ -29,7 +29,6 @@ type Backends struct {
 
 	w            *workspace.Workspace
 	request      request.Request
-	records      outdir.Records
 	otherOutputs func() []string
 	// lateInit is held by an init that runs while stacks are being planned.
 	lateInit sync.Mutex
@@ -37,8 +36,7 @@ type Backends struct {
 
 // New takes what earlier runs have recorded, and keeps that up to date.
 func New(w *workspace.Workspace, r request.Request, known outdir.States) *Backends {
-	b := &Backends{w: w, request: r, records: outdir.Records{Previous: w.Out}}
-	b.Memory = &Memory{records: b.records, states: known}
+	b := &Backends{w: w, request: r, Memory: &Memory{records: w.Records(), states: known}}
 	b.otherOutputs = sync.OnceValue(b.findOtherOutputs)
 	return b
 }
@@ -160,7 +158,7 @@ func (f Folder) newSession(ctx context.Context) (engine.Session, error) {
 	if len(values.Fields) == 0 {
 		return session, nil
 	}
-	return session, f.backends.records.WriteTemporary(f.Name, protocol.VariablesFile, values.Canonical())
+	return session, w.Records().WriteTemporary(f.Name, protocol.VariablesFile, values.Canonical())
 }
 
 // mayHaveOtherSettings holds if someone's own init was given other settings, or else the backend block has changed since.

@@ -21,7 +21,7 @@ const probeFile = "tfsynth-backend.tf.json"
 // It is as deep in the output folder as the stack's, so that relative paths lead to the same files.
 func (f Folder) probe(ctx context.Context, backend state.Backend, place state.Place) (engine.Session, error) {
 	w := f.backends.w
-	dir, err := f.backends.records.TemporaryFolder()
+	dir, err := w.Records().TemporaryFolder()
 	if err != nil {
 		return engine.Session{}, err
 	}
@@ -59,7 +59,7 @@ func (f Folder) fillProbe(dir string, backend state.Backend) (err error) {
 		config.Ensure("terraform", "backend").Add(backend.Type, f.ForEngine(backend))
 	}
 	// Init also installs the providers that the state has resources of.
-	seeds := w.Engine.WithRememberedHashes(f.backends.records.Seeds(f.Name, w.Locks.Shared))
+	seeds := w.Engine.WithRememberedHashes(w.Records().Seeds(f.Name, w.Locks.Shared))
 	files := map[string][]byte{probeFile: config.Canonical(), lock.ProviderFile: seeds.Render()}
 	if w.Engine.Tofu {
 		for _, file := range f.Config.Files {

@@ -42,7 +42,7 @@ func Load(w *workspace.Workspace, r request.Request) (o Output, err error) {
 	if o.Moved, err = refactor.Load(w.Project.Dir); err != nil {
 		return o, err
 	}
-	if o.States, err = (outdir.Records{Previous: w.Out}).States(); err != nil {
+	if o.States, err = w.Records().States(); err != nil {
 		return o, err
 	}
 	chosen, err := glob.Select(r.Stacks, names)
