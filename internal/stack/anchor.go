@@ -2,6 +2,7 @@ package stack
 
 import (
 	"errors"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -59,14 +60,15 @@ func (s *Stack) anchorAssets() error {
 		}
 		n.Text = anchor(n.Text)
 		if s.Kind == Plain && strings.Contains(n.Text, "file") {
-			n.Text = anchorReads(n.Text, s.readsOfOwnFiles(root(), n.Text))
+			n.Text = s.anchorReads(root(), n.Text)
 		}
 	})
 	return errors.Join(errs...)
 }
 
-// readsOfOwnFiles returns the calls in a template that read, by a relative path, a file that came along with the stack.
-func (s *Stack) readsOfOwnFiles(root *trace.Instance, text string) (calls []expr.CallSite) {
+// anchorReads puts path.module before the relative paths by which a template reads files that came along with the stack.
+func (s *Stack) anchorReads(root *trace.Instance, text string) string {
+	insertions := map[int]string{}
 	isAnchored := func(ref fileref.Ref) bool { return ref.Anchored || ref.Fixed == "" }
 	cameAlong := func(ref fileref.Ref) bool { return s.Has(ref.Folder()) || ref.Folder() == "." && ref.IsPattern() }
 	for _, call := range expr.CallsIn(text) {
@@ -74,30 +76,17 @@ func (s *Stack) readsOfOwnFiles(root *trace.Instance, text string) (calls []expr
 			continue
 		}
 		refs, complete := fileref.Reads(root.In(nil), call.Node)
-		if complete && !slices.ContainsFunc(refs, isAnchored) && slices.ContainsFunc(refs, cameAlong) {
-			calls = append(calls, call)
+		switch {
+		case !complete || slices.ContainsFunc(refs, isAnchored) || !slices.ContainsFunc(refs, cameAlong):
+		case call.IsQuoted:
+			insertions[call.Start+1] = "${path.module}/"
+		default:
+			insertions[call.Start] = `"${path.module}/${`
+			insertions[call.End] = `}"`
 		}
 	}
-	return calls
-}
-
-// anchorReads has the paths of some calls in a template start with path.module.
-func anchorReads(text string, calls []expr.CallSite) string {
-	type insertion struct {
-		at   int
-		text string
-	}
-	var insertions []insertion
-	for _, call := range calls {
-		if call.IsQuoted {
-			insertions = append(insertions, insertion{call.Start + 1, "${path.module}/"})
-		} else {
-			insertions = append(insertions, insertion{call.Start, `"${path.module}/${`}, insertion{call.End, `}"`})
-		}
-	}
-	slices.SortFunc(insertions, func(a, b insertion) int { return b.at - a.at })
-	for _, insert := range insertions {
-		text = text[:insert.at] + insert.text + text[insert.at:]
+	for _, at := range slices.Backward(slices.Sorted(maps.Keys(insertions))) {
+		text = text[:at] + insertions[at] + text[at:]
 	}
 	return text
 }

@@ -82,28 +82,20 @@ func (s *Stack) AddFiles(files []File) {
 
 // FileAt returns the stack's file of a name.
 func (s *Stack) FileAt(name string) (File, bool) {
-	if i := s.firstFrom(name); i < len(s.Files) && s.Files[i].Name == name {
+	if i, found := s.search(name); found {
 		return s.Files[i], true
 	}
 	return File{}, false
 }
 
-// firstIn returns the first of the stack's files that lies in a folder.
-func (s *Stack) firstIn(folder string) (File, bool) {
-	if i := s.firstFrom(folder + "/"); i < len(s.Files) && strings.HasPrefix(s.Files[i].Name, folder+"/") {
-		return s.Files[i], true
-	}
-	return File{}, false
-}
-
-func (s *Stack) firstFrom(name string) int {
-	i, _ := slices.BinarySearchFunc(s.Files, name, func(f File, name string) int { return strings.Compare(f.Name, name) })
-	return i
+// search returns where among the stack's files a name is, or would be.
+func (s *Stack) search(name string) (int, bool) {
+	return slices.BinarySearchFunc(s.Files, name, func(f File, name string) int { return strings.Compare(f.Name, name) })
 }
 
 // Has reports whether name is one of the stack's files, a folder of them, or something behind one of its links.
 func (s *Stack) Has(name string) bool {
-	if _, isFolder := s.firstIn(name); isFolder {
+	if i, _ := s.search(name + "/"); i < len(s.Files) && strings.HasPrefix(s.Files[i].Name, name+"/") {
 		return true
 	}
 	for above := name; above != path.Dir(above); above = path.Dir(above) {

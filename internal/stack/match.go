@@ -17,7 +17,7 @@ import (
 // Matches returns the names in base that a pattern finds, as fileset reads it. A linked folder that the pattern could lead
 // into is returned whole, since following every link may never end.
 func Matches(base, pattern string, skip filetree.Skip) ([]string, error) {
-	view := &globView{FS: os.DirFS(base), base: base, skip: skip}
+	view := &globView{StatFS: os.DirFS(base).(fs.StatFS), base: base, skip: skip}
 	names, err := doublestar.Glob(view, pattern, doublestar.WithNoFollow(), doublestar.WithFilesOnly())
 	segments := strings.Split(pattern, "/")
 	for _, link := range view.linkedFolders {
@@ -36,16 +36,14 @@ func Matches(base, pattern string, skip filetree.Skip) ([]string, error) {
 
 // globView hides what is never copied, and notes the links to folders that it comes by.
 type globView struct {
-	fs.FS
+	fs.StatFS
 	base          string
 	skip          filetree.Skip
 	linkedFolders []string
 }
 
-func (v *globView) Stat(name string) (fs.FileInfo, error) { return fs.Stat(v.FS, name) }
-
 func (v *globView) ReadDir(dir string) ([]fs.DirEntry, error) {
-	entries, err := fs.ReadDir(v.FS, dir)
+	entries, err := fs.ReadDir(v.StatFS, dir)
 	var shown []fs.DirEntry
 	for _, entry := range entries {
 		name := path.Join(dir, entry.Name())

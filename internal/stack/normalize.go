@@ -33,9 +33,7 @@ func (s *Stack) Normalize() error {
 		s.Doc.Set(key, value)
 		dropIfEmpty(s.Doc, key)
 	}
-	for block := range s.Resources() {
-		orderProvisioners(block.Body)
-	}
+	s.eachResource(orderProvisioners)
 	return errors.Join(n.errs...)
 }
 
@@ -133,7 +131,7 @@ func (n *normalizer) settings(value *jsondoc.Node) *jsondoc.Node {
 }
 
 // orderProvisioners turns an object of provisioners into an array, since sorting its keys would change when they run.
-func orderProvisioners(body *jsondoc.Node) {
+func orderProvisioners(_ string, body *jsondoc.Node) {
 	if provisioners := body.Get("provisioner"); provisioners.Is(jsondoc.Object) && len(provisioners.Fields) > 1 {
 		ordered := jsondoc.NewArray()
 		for kind, settings := range provisioners.Members() {

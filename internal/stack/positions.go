@@ -45,23 +45,20 @@ func (s *Stack) positionAlong(doc *jsondoc.Node, keys []string) string {
 			return at
 		}
 	}
-	construct, located := along(doc, keys)
+	// These are the last construct path, and the last value with a line, that the keys lead through.
+	var construct string
+	var located *jsondoc.Node
+	for _, key := range keys {
+		doc = doc.Follow([]string{key})
+		if doc != nil && doc.Line > 0 {
+			located = doc
+		}
+		construct = cmp.Or(doc.Get("//", "metadata", "path").Str(), construct)
+	}
 	if s.Kind == Plain || construct == "" {
 		return s.Where(located)
 	}
 	return construct
-}
-
-// along follows keys, and returns the last construct path and the last value with a line that it passes.
-func along(n *jsondoc.Node, keys []string) (construct string, located *jsondoc.Node) {
-	for _, key := range keys {
-		n = n.Follow([]string{key})
-		if n != nil && n.Line > 0 {
-			located = n
-		}
-		construct = cmp.Or(n.Get("//", "metadata", "path").Str(), construct)
-	}
-	return construct, located
 }
 
 // CauseOf is PositionOf, unless an override made what is at keys. Named are the keys that the engine complains of, if it does.

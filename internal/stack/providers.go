@@ -14,11 +14,6 @@ import (
 // Required returns the required_providers object, or nil.
 func (s *Stack) Required() *jsondoc.Node { return s.Doc.Get("terraform", "required_providers") }
 
-// providerName is the local name of the provider that a block uses.
-func (b Block) providerName() string {
-	return grammar.ProviderOf(b.Type, b.Body.Get("provider").Str())
-}
-
 // CompleteProviders gives every provider that the stack uses a required_providers entry with a source.
 // SourceOf returns the source that something else gives a local name, or "".
 func (s *Stack) CompleteProviders(sourceOf func(name string) string) {
@@ -27,24 +22,32 @@ func (s *Stack) CompleteProviders(sourceOf func(name string) string) {
 			s.Doc.Ensure("terraform", "required_providers", name)
 		}
 	}
+	requireFor := func(resourceType string, body *jsondoc.Node) {
+		require(grammar.ProviderOf(resourceType, body.Get("provider").Str()))
+	}
 	for name := range s.Doc.Get("provider").Members() {
 		require(name)
 	}
-	for block := range s.Resources() {
-		require(block.providerName())
-	}
+	s.eachResource(requireFor)
 	if actions := s.Doc.Get(grammar.Action); actions != nil { // which are not normalized
 		for _, action := range config.SkimJSON(jsondoc.NewObject().Add(grammar.Action, actions)) {
 			require(action.ProviderName())
 		}
 	}
-	for _, block := range s.importsWithoutResource() {
-		require(block.providerName())
+	for _, body := range s.Doc.Get(grammar.Import).List() {
+		resourceType, _, _ := strings.Cut(strings.TrimSpace(body.Get("to").Str()), ".")
+		isInRoot := resourceType != "" && resourceType != grammar.Module
+		if isInRoot && !grammar.HasTemplate(resourceType) && s.Doc.Get(grammar.Resource, resourceType) == nil {
+			requireFor(resourceType, body) // the engine is to generate its resource
+		}
 	}
 	s.Doc.EachString(func(n *jsondoc.Node) {
+		if !strings.Contains(n.Text, "provider::") {
+			return // which spares parsing nearly every string
+		}
 		// A function's provider must be declared: nothing is implied.
-		for _, name := range functionProviders(n.Text) {
-			if sourceOf(name) != "" {
+		for _, call := range expr.CallsIn(n.Text) {
+			if name, _, ok := grammar.ProviderOfFunction(call.Text); ok && sourceOf(name) != "" {
 				require(name)
 			}
 		}
@@ -54,18 +57,6 @@ func (s *Stack) CompleteProviders(sourceOf func(name string) string) {
 			entry.Set("source", jsondoc.NewString(cmp.Or(sourceOf(name), addr.Implied(name).String())))
 		}
 	}
-}
-
-// importsWithoutResource lists the import blocks whose resource the engine is to generate.
-func (s *Stack) importsWithoutResource() (blocks []Block) {
-	for _, body := range s.Doc.Get(grammar.Import).List() {
-		resourceType, _, _ := strings.Cut(strings.TrimSpace(body.Get("to").Str()), ".")
-		isInRoot := resourceType != "" && resourceType != grammar.Module
-		if isInRoot && !grammar.HasTemplate(resourceType) && s.Doc.Get(grammar.Resource, resourceType) == nil {
-			blocks = append(blocks, Block{Kind: grammar.Import, Type: resourceType, Body: body})
-		}
-	}
-	return blocks
 }
 
 // Compatibilities lists the compatible_with blocks of OpenTofu's language blocks.
@@ -89,17 +80,4 @@ func (s *Stack) TakeRequirements() *jsondoc.Node {
 		return nil
 	}
 	return taken
-}
-
-// functionProviders returns the local names of the providers whose functions a template calls.
-func functionProviders(template string) (names []string) {
-	if !strings.Contains(template, "provider::") {
-		return nil // which spares parsing nearly every string
-	}
-	for _, call := range expr.CallsIn(template) {
-		if name, _, ok := grammar.ProviderOfFunction(call.Text); ok {
-			names = append(names, name)
-		}
-	}
-	return names
 }

@@ -3,7 +3,6 @@
 package stack
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/diag"
@@ -92,27 +91,17 @@ func FromCDKTF(doc *jsondoc.Node) bool {
 	return metadata.Get("stackName").Is(jsondoc.String) && metadata.Get("version").Is(jsondoc.String)
 }
 
-// Block is a resource, data source or ephemeral resource.
-type Block struct {
-	Kind, Type, Name string
-	Body             *jsondoc.Node
-}
-
-// Resources yields every Block, those in check blocks included.
-func (s *Stack) Resources() iter.Seq[Block] {
-	return func(yield func(Block) bool) {
-		owners := []*jsondoc.Node{s.Doc}
-		for _, check := range s.Doc.Get("check").Members() {
-			owners = append(owners, check)
-		}
-		for _, owner := range owners {
-			for _, kind := range grammar.Typed {
-				for resourceType, named := range owner.Get(kind.Name).Members() {
-					for name, body := range named.Members() {
-						if !yield(Block{Kind: kind.Name, Type: resourceType, Name: name, Body: body}) {
-							return
-						}
-					}
+// eachResource visits every resource, data source and ephemeral resource, those in check blocks included.
+func (s *Stack) eachResource(visit func(resourceType string, body *jsondoc.Node)) {
+	owners := []*jsondoc.Node{s.Doc}
+	for _, check := range s.Doc.Get("check").Members() {
+		owners = append(owners, check)
+	}
+	for _, owner := range owners {
+		for _, kind := range grammar.Typed {
+			for resourceType, named := range owner.Get(kind.Name).Members() {
+				for _, body := range named.Members() {
+					visit(resourceType, body)
 				}
 			}
 		}
