@@ -36,8 +36,6 @@ type Draft struct {
 	User *tfconfig.Module
 	// Included are those of its files that the project's "include" names.
 	Included []stack.File
-	// includesVersions says that required_providers stands in one of those.
-	includesVersions bool
 	// Renamed says that its backend has been led back to where an earlier name had the state.
 	Renamed bool
 
@@ -92,11 +90,7 @@ func Read(stacks []*stack.Stack, p *project.Project, choices Choices, out Output
 			d.Placement = cmp.Or(choices.Placement, d.Placement)
 			d.Manifest.ModuleMode = *cmp.Or(choices.ModuleMode, &d.Manifest.ModuleMode)
 		}
-		d.Included, errs[i] = d.included(p, roster, report)
-		if errs[i] != nil {
-			continue
-		}
-		errs[i] = d.addUserFiles(p, out, choices, report)
+		errs[i] = d.addUserFiles(p, roster, out, choices, report)
 		if errs[i] != nil {
 			continue
 		}
@@ -111,7 +105,10 @@ func Read(stacks []*stack.Stack, p *project.Project, choices Choices, out Output
 	return drafts, errors.Join(errs...)
 }
 
-func (d *Draft) addUserFiles(p *project.Project, out Output, choices Choices, report func(*diag.Diagnostic)) error {
+func (d *Draft) addUserFiles(p *project.Project, roster project.Roster, out Output, choices Choices, report func(*diag.Diagnostic)) error {
+	if err := d.include(p, roster, report); err != nil {
+		return err
+	}
 	files, err := d.filesInFolder(out)
 	if err != nil {
 		return err
@@ -136,7 +133,6 @@ func (d *Draft) addUserFiles(p *project.Project, out Output, choices Choices, re
 	if d.User, err = tfconfig.Load(read); err != nil {
 		return err
 	}
-	d.includesVersions = slices.ContainsFunc(d.Included, func(f stack.File) bool { return f.Source == d.User.RequiredIn })
 	d.AddFiles(d.Included)
 	d.warnOfUnread(p, report)
 	return nil
@@ -189,4 +185,7 @@ func (d Draft) completeProviders(p *project.Project) {
 
 // UserOwnsLock reports whether the lock in the stack's folder is left to the user. It is not where their versions
 // come from an included file, since the folder then holds nothing of theirs that a fresh clone would have.
-func (d Draft) UserOwnsLock() bool { return d.Placement == project.None && !d.includesVersions }
+func (d Draft) UserOwnsLock() bool {
+	hasVersions := func(f stack.File) bool { return f.Source == d.User.RequiredIn }
+	return d.Placement == project.None && !slices.ContainsFunc(d.Included, hasVersions)
+}

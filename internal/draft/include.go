@@ -21,9 +21,8 @@ import (
 	"github.com/tfsynth/tfsynth/internal/tfconfig"
 )
 
-// included lists the files that the project's "include" gives a stack.
-func (d Draft) included(p *project.Project, roster project.Roster, report func(*diag.Diagnostic)) ([]stack.File, error) {
-	var all []stack.File
+// include fills in the files that the project's "include" gives a stack.
+func (d *Draft) include(p *project.Project, roster project.Roster, report func(*diag.Diagnostic)) error {
 	var errs []error
 	byName := map[string]stack.File{}
 	for _, include := range p.Includes {
@@ -37,7 +36,7 @@ func (d Draft) included(p *project.Project, roster project.Roster, report func(*
 			switch {
 			case !repeated:
 				byName[file.Name] = file
-				all = append(all, file)
+				d.Included = append(d.Included, file)
 				errs = append(errs, diag.Locate(include.Where, d.checkIncluded(p, file)))
 			case other.Source != file.Source && (other.Kind != filetree.Folder || file.Kind != filetree.Folder):
 				errs = append(errs, diag.Errorf(include.Where, "%s and %s would both be %s in stack %s",
@@ -45,7 +44,7 @@ func (d Draft) included(p *project.Project, roster project.Roster, report func(*
 			}
 		}
 	}
-	return all, errors.Join(errs...)
+	return errors.Join(errs...)
 }
 
 // Unclaimed returns the Terraform files of the entries of "include" that are meant for no stack.
@@ -58,7 +57,7 @@ func Unclaimed(p *project.Project, roster project.Roster, tofu bool) map[project
 		listed, _ := listIncluded(p, include, func(*diag.Diagnostic) {}) // what is wrong with them is for their own stack to say
 		var files []config.File
 		for _, file := range listed {
-			if len(tfconfig.Read([]string{file.Name}, tofu)) > 0 && !strings.Contains(file.Name, "/") {
+			if len(tfconfig.Read([]string{file.Name}, tofu)) > 0 {
 				files = append(files, config.File{Path: file.Source, Name: file.Name})
 			}
 		}

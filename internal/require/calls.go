@@ -37,9 +37,14 @@ func (r reader) call(name string, body *jsondoc.Node) (c Call, err error) {
 		c.Declaration = declaration
 		c.Declared = Declared(declared, declaration.Where)
 	}
-	c.Swap = swapFor(c, r.Swaps)
-	c.Redirected = cmp.Or(r.OverriddenAt(grammar.Module, name, "source"), r.OverriddenAt(grammar.Module, name, "version")) != ""
-	switch inFile, inCode := r.OverriddenAt(grammar.Module, name, "version"), r.Side.VersionOverrides["module:"+name]; {
+	for _, s := range r.Swaps {
+		if s.matches(c) {
+			c.Swap = &s // the last one wins
+		}
+	}
+	inFile := r.OverriddenAt(grammar.Module, name, "version")
+	c.Redirected = inFile != "" || r.OverriddenAt(grammar.Module, name, "source") != ""
+	switch inCode := r.Side.VersionOverrides["module:"+name]; {
 	case inFile != "":
 		c.Forced = &Forced{Term{own, Origin{FileOverride, inFile}}, c.Version}
 	case inCode != "":

@@ -103,11 +103,12 @@ type Backend struct {
 
 // Named returns the provider of a local name.
 func (s *Set) Named(name string) (Provider, bool) {
-	i := slices.IndexFunc(s.Providers, func(p Provider) bool { return p.Name == name })
-	if i < 0 {
-		return Provider{}, false
+	for _, p := range s.Providers {
+		if p.Name == name {
+			return p, true
+		}
 	}
-	return s.Providers[i], true
+	return Provider{}, false
 }
 
 // EntriesOf returns the entries for a provider, which may have several local names.

@@ -64,11 +64,7 @@ func (r reader) set() (s *Set, err error) {
 	}
 	slices.SortFunc(s.Calls, func(a, b Call) int { return cmp.Compare(a.Name, b.Name) })
 	for _, b := range stack.Backends(r.Doc) {
-		origin := Origin{InStack, r.Where(nil)}
-		if at := r.OverriddenAt(grammar.Terraform, grammar.Backend); at != "" {
-			origin = Origin{FileOverride, at}
-		}
-		s.Backends = append(s.Backends, Backend{Backend: b, Origin: origin})
+		s.Backends = append(s.Backends, Backend{Backend: b, Origin: r.originOf(r.Where(nil), grammar.Terraform, grammar.Backend)})
 	}
 	if r.Selected {
 		s.Engine, err = r.engine()
@@ -77,13 +73,18 @@ func (r reader) set() (s *Set, err error) {
 	return s, errors.Join(append(errs, err)...)
 }
 
+// originOf is the override that set what is at keys, or else the stack itself, at where.
+func (r reader) originOf(where string, keys ...string) Origin {
+	if at := r.OverriddenAt(keys...); at != "" {
+		return Origin{FileOverride, at}
+	}
+	return Origin{InStack, where}
+}
+
 func (r reader) engine() (t Term, err error) {
 	version := r.Doc.Get(grammar.Terraform, grammar.RequiredVersion)
 	at := r.OverriddenAt(grammar.Terraform, grammar.RequiredVersion)
-	t.Origin = Origin{InStack, "the app"}
-	if at != "" {
-		t.Origin = Origin{FileOverride, at}
-	}
+	t.Origin = r.originOf("the app", grammar.Terraform, grammar.RequiredVersion)
 	if at != "" && r.Placement == project.None {
 		return t, r.goesNowhere(at)
 	}
@@ -94,12 +95,8 @@ func (r reader) engine() (t Term, err error) {
 // language leaves a constraint that does not parse to OpenTofu, which alone knows the block.
 func (r reader) language() (terms Terms) {
 	for _, block := range r.Compatibilities() {
-		t := Term{Origin: Origin{InStack, r.Where(block)}}
-		if at := r.OverriddenAt(grammar.Language, grammar.CompatibleWith, grammar.OpenTofu); at != "" {
-			t.Origin = Origin{FileOverride, at}
-		}
-		t.Constraint, _ = pinning.Parse(pinning.Module, block.Get(grammar.OpenTofu).Str())
-		terms = append(terms, t)
+		c, _ := pinning.Parse(pinning.Module, block.Get(grammar.OpenTofu).Str())
+		terms = append(terms, Term{c, r.originOf(r.Where(block), grammar.Language, grammar.CompatibleWith, grammar.OpenTofu)})
 	}
 	return terms
 }

@@ -48,16 +48,6 @@ func (s Swap) matches(c Call) bool {
 	return slices.ContainsFunc(append(c.Names(), c.Source.Source), func(name string) bool { return strings.EqualFold(name, s.Name) })
 }
 
-// swapFor returns the last swap that names a call, or nil.
-func swapFor(c Call, swaps []Swap) *Swap {
-	for _, s := range slices.Backward(swaps) {
-		if s.matches(c) {
-			return &s
-		}
-	}
-	return nil
-}
-
 func checkSwaps(sets []*Set, context Context) error {
 	var calls []Call
 	var names, texts []string
