@@ -55,8 +55,8 @@ func (t *Tree) bundle(target Target, p *project.Project, by caller) (bundle, err
 		}
 	}
 	b.source = "./" + place
-	folder := path.Join(place, strings.Repeat("../", depthOf(below)))
-	if path.Join(folder, below) == place && (mirrors || isInAsset(folder)) {
+	folder := path.Join(place, fsutil.Relative(target.Dir, root))
+	if path.Join(folder, below) == place && (mirrors || stack.AssetFolder(folder+"/") != "") {
 		b.files = filetree.Below(folder, listing.Copyable())
 	} else if b.files, err = t.layOut(target, place, p, nil); err != nil {
 		return bundle{}, err
@@ -64,15 +64,6 @@ func (t *Tree) bundle(target Target, p *project.Project, by caller) (bundle, err
 	t.bundles[target.Dir] = b
 	return b, nil
 }
-
-func depthOf(name string) int {
-	if name == "." {
-		return 0
-	}
-	return strings.Count(name, "/") + 1
-}
-
-func isInAsset(folder string) bool { return stack.AssetFolder(folder+"/") != "" }
 
 func (t *Tree) list(root string, dirs []string, p *project.Project) (filetree.Listing, error) {
 	names := make([]string, len(dirs))
@@ -137,7 +128,7 @@ func (t *Tree) localClosure(target Target, dirs []string) ([]string, error) {
 	if slices.Contains(dirs, target.Dir) {
 		return dirs, nil
 	}
-	m, err := t.load(target.Dir, target)
+	m, err := t.load(target)
 	if err != nil {
 		return nil, err
 	}

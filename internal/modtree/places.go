@@ -35,20 +35,12 @@ func (t *Tree) Keeping(places Places) *Tree {
 
 const modulesFolder = "assets/module/"
 
-func (t *Tree) keyOf(dir string) string {
-	relative, err := filepath.Rel(t.projectDir, dir)
-	if err != nil {
-		return filepath.ToSlash(dir)
-	}
-	return addr.AsLocal(filepath.ToSlash(relative))
-}
-
 // caller is a call in a stack.
 type caller struct{ stack, call string }
 
 // placeOf returns that of a module whose files have a hash, and lie at some path below it.
 func (t *Tree) placeOf(dir, hash, below string, by caller) string {
-	key := t.keyOf(dir)
+	key := addr.AsLocal(fsutil.Relative(t.projectDir, dir))
 	if t.places[key] != "" {
 		return t.places[key]
 	}

@@ -35,8 +35,12 @@ func (t *Tree) entry(ref engine.ModuleRef) string {
 	return filepath.Join(t.engine.Cache, "modules", fsutil.Key(t.engine.Host(), ref.Source, ref.Version, owner))
 }
 
-// cached returns the folder of a downloaded module, or "".
-func (t *Tree) cached(ref engine.ModuleRef) string {
+// dirOf returns a module's folder, or "" if it has yet to be downloaded.
+func (t *Tree) dirOf(target Target) string {
+	if target.Dir != "" {
+		return target.Dir
+	}
+	ref := target.Ref
 	if dir, known := t.dirs[ref]; known || t.refresh && !isExact(ref) {
 		return dir
 	}

@@ -121,15 +121,16 @@ func (t *Tree) Reach(ctx context.Context, lists []Targets) ([]Reached, error) {
 
 // Module reads one called module, downloading it if need be.
 func (t *Tree) Module(ctx context.Context, target Target) (Module, error) {
-	if target.Dir == "" && t.cached(target.Ref) == "" {
+	if t.dirOf(target) == "" {
 		if err := t.download(ctx, map[engine.ModuleRef]bool{target.Ref: true}); err != nil {
 			return Module{}, err
 		}
 	}
-	return t.load(cmp.Or(target.Dir, t.cached(target.Ref)), target)
+	return t.load(target)
 }
 
-func (t *Tree) load(dir string, target Target) (m Module, err error) {
+func (t *Tree) load(target Target) (m Module, err error) {
+	dir := t.dirOf(target)
 	if m, loaded := t.modules[dir]; loaded {
 		return m, nil
 	}
@@ -157,15 +158,12 @@ type walk struct {
 
 // visit enters the module in called, under the name of its call.
 func (w *walk) visit(target Target, name string, called map[string]Module) error {
-	dir := target.Dir
-	if dir == "" {
-		dir = w.tree.cached(target.Ref)
-	}
+	dir := w.tree.dirOf(target)
 	if dir == "" {
 		w.pending[target.Ref] = true
 		return nil
 	}
-	m, err := w.tree.load(dir, target)
+	m, err := w.tree.load(target)
 	if err != nil {
 		return err
 	}
