@@ -113,7 +113,7 @@ func (r recorder) enterBindings(p addr.Provider, ordinary, bound []Answer, prune
 		}
 	}
 	if entry.Version != shared.Version && declarationsAllow(entry.Version) {
-		r.set(r.own(lock.BindingsKey), p, entry)
+		r.set(lock.BindingsKey, p, entry)
 	} else {
 		r.unset(lock.BindingsKey, p)
 	}

@@ -32,7 +32,7 @@ func (r recorder) keepUnderCeilings(p addr.Provider, answers []Answer) {
 			key := lock.ConstraintKey(stack, text)
 			isPassed := !before.Version.IsZero() && allowed.Allows(before.Version) && !allowed.Allows(after.Version)
 			if isPassed && !r.has(key, p) {
-				r.set(r.own(key), p, before)
+				r.set(key, p, before)
 			}
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/addr"
-	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/lock"
 	"github.com/tfsynth/tfsynth/internal/require"
 	"github.com/tfsynth/tfsynth/pinning"
@@ -23,7 +22,7 @@ func (r *Resolver) lockProviders(ctx context.Context, open, bound []Answer, prun
 	if err != nil {
 		return nil, lock.State{}, err
 	}
-	if answers, err = r.withPlatforms(ctx, answers); err != nil {
+	if err := r.coverPlatforms(ctx, answers); err != nil {
 		return nil, lock.State{}, err
 	}
 	byProvider := map[addr.Provider][]Answer{}
@@ -57,7 +56,7 @@ func (r recorder) enter(p addr.Provider, answers, bound []Answer, pruned bool) {
 		}
 	}
 	if shared := r.sharedEntry(p, ordinary, pruned); !shared.Version.IsZero() {
-		r.set(r.Shared, p, shared)
+		r.set(sharedKey, p, shared)
 	}
 	for _, a := range ordinary {
 		// An entry of its own that the shared one has caught up with stays, or a run without this stack would outdate the locks.
@@ -67,7 +66,7 @@ func (r recorder) enter(p addr.Provider, answers, bound []Answer, pruned bool) {
 			otherwise = r.For(a.Stack, p)
 		}
 		if a.Stack != "" && (a.Chosen.Version != otherwise.Version || unchanged) {
-			r.set(r.own(a.ownKey()), p, a.Chosen)
+			r.set(a.ownKey(), p, a.Chosen)
 		} else {
 			r.unset(a.ownKey(), p)
 		}
@@ -78,11 +77,11 @@ func (r recorder) enter(p addr.Provider, answers, bound []Answer, pruned bool) {
 	for _, a := range forced {
 		switch {
 		case r.has(a.overrideKey(), a.Provider) || a.Chosen.Version != r.For(a.Stack, p).Version:
-			r.set(r.own(a.overrideKey()), p, a.Chosen)
+			r.set(a.overrideKey(), p, a.Chosen)
 		case r.Providers[a.Stack].Find(p).Version.IsZero():
-			r.set(r.Shared, p, a.Chosen) // the same version, perhaps with the hashes of another engine
+			r.set(sharedKey, p, a.Chosen) // the same version, perhaps with the hashes of another engine
 		default:
-			r.set(r.own(a.Stack), p, a.Chosen)
+			r.set(a.Stack, p, a.Chosen)
 		}
 	}
 	if pruned {
@@ -93,14 +92,21 @@ func (r recorder) enter(p addr.Provider, answers, bound []Answer, pruned bool) {
 	r.spreadHashes(p, answers)
 }
 
-func (r recorder) own(key string) lock.Entries {
+// sharedKey stands for the shared entries, among the keys of tfsynth's own lock.
+const sharedKey = ""
+
+func (r recorder) table(key string) lock.Entries {
+	if key == sharedKey {
+		return r.Shared
+	}
 	if r.Providers[key] == nil {
 		r.Providers[key] = lock.Entries{}
 	}
 	return r.Providers[key]
 }
 
-func (r recorder) set(entries lock.Entries, p addr.Provider, entry lock.Entry) {
+func (r recorder) set(key string, p addr.Provider, entry lock.Entry) {
+	entries := r.table(key)
 	if _, had := entries[p]; !had {
 		maps.DeleteFunc(entries, func(other addr.Provider, _ lock.Entry) bool { return r.replaces(p, other) })
 	}
@@ -216,16 +222,10 @@ func (r recorder) spreadHashes(p addr.Provider, answers []Answer) {
 // forgetPlatforms drops the record of each version whose hashes are gone.
 func (r recorder) forgetPlatforms(p addr.Provider) {
 	entries := r.All(p)
-	maps.DeleteFunc(r.Platforms[p], func(v pinning.Version, _ []string) bool {
-		return !slices.ContainsFunc(entries, func(e lock.Entry) bool { return e.Version == v && len(e.Hashes) > 0 })
-	})
+	maps.DeleteFunc(r.Platforms[p], func(v pinning.Version, _ []string) bool { return !hasHashes(entries, v) })
 	if len(r.Platforms[p]) == 0 {
 		delete(r.Platforms, p)
 	}
-}
-
-func (a Answer) release() engine.Release {
-	return engine.Release{Provider: a.Provider, Version: a.Chosen.Version}
 }
 
 func count(b bool) int {

@@ -9,36 +9,40 @@ import (
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/lock"
+	"github.com/tfsynth/tfsynth/pinning"
 )
 
-// withPlatforms adds the hashes of the project's platforms to each chosen version that lacks some.
-func (r *Resolver) withPlatforms(ctx context.Context, answers []Answer) ([]Answer, error) {
+// coverPlatforms adds the hashes of the project's platforms to each chosen version that lacks some.
+func (r *Resolver) coverPlatforms(ctx context.Context, answers []Answer) error {
 	if len(r.project.Pinning.Platforms) == 0 {
-		return answers, nil
+		return nil
 	}
-	answers = slices.Clone(answers)
 	covered := map[engine.Release]lock.Entry{}
 	for i, a := range answers {
 		if a.Chosen.Version.IsZero() {
 			continue
 		}
-		if _, done := covered[a.release()]; !done {
-			entry, err := r.cover(ctx, a.release(), a.Chosen)
+		release := engine.Release{Provider: a.Provider, Version: a.Chosen.Version}
+		if _, done := covered[release]; !done {
+			entry, err := r.cover(ctx, release, a.Chosen)
 			if err != nil {
-				return nil, err
+				return err
 			}
-			covered[a.release()] = entry
+			covered[release] = entry
 		}
-		answers[i].Chosen = covered[a.release()]
+		answers[i].Chosen = covered[release]
 	}
-	return answers, nil
+	return nil
+}
+
+func hasHashes(entries []lock.Entry, v pinning.Version) bool {
+	return slices.ContainsFunc(entries, func(e lock.Entry) bool { return e.Version == v && len(e.Hashes) > 0 })
 }
 
 func (r *Resolver) cover(ctx context.Context, release engine.Release, entry lock.Entry) (lock.Entry, error) {
 	missing := slices.Clone(r.project.Pinning.Platforms)
 	// The record counts only while the hashes that it speaks of are still in the lock.
-	hasHashes := func(e lock.Entry) bool { return e.Version == release.Version && len(e.Hashes) > 0 }
-	if slices.ContainsFunc(r.old.All(release.Provider), hasHashes) {
+	if hasHashes(r.old.All(release.Provider), release.Version) {
 		missing = slices.DeleteFunc(missing, func(platform string) bool {
 			return slices.Contains(r.old.Platforms[release.Provider][release.Version], platform)
 		})

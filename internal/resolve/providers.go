@@ -103,12 +103,7 @@ func (n *pending) settle(known []lock.Entry) bool {
 		n.Chosen = n.Previous
 	}
 	if n.Upgraded && required.Exact().IsZero() {
-		if floor, err := pinning.Parse(pinning.Provider, ">= "+n.Chosen.Version.String()); err == nil {
-			n.wanted = append(n.wanted, require.Term{
-				Constraint: floor,
-				Origin:     require.Origin{Kind: require.Lock, Where: "the lock, since an upgrade never moves down"},
-			})
-		}
+		n.keepTo(">= ", "the lock, since an upgrade never moves down")
 		return false
 	}
 	for _, entry := range known {
@@ -117,13 +112,18 @@ func (n *pending) settle(known []lock.Entry) bool {
 		}
 		n.Chosen = n.Chosen.Merge(entry)
 	}
-	if exact, err := pinning.Parse(pinning.Provider, n.Chosen.Version.String()); err == nil && len(n.Chosen.Hashes) == 0 {
-		n.wanted = append(n.wanted, require.Term{
-			Constraint: exact,
-			Origin:     require.Origin{Kind: require.Lock, Where: "the lock, which `tfsynth upgrade` moves"},
-		})
+	if len(n.Chosen.Hashes) > 0 {
+		return true
 	}
-	return len(n.Chosen.Hashes) > 0
+	n.keepTo("", "the lock, which `tfsynth upgrade` moves")
+	return false
+}
+
+// keepTo adds to what is wanted a comparison with the chosen version, if there is one.
+func (n *pending) keepTo(operator, why string) {
+	if c, err := pinning.Parse(pinning.Provider, operator+n.Chosen.Version.String()); err == nil {
+		n.wanted = append(n.wanted, require.Term{Constraint: c, Origin: require.Origin{Kind: require.Lock, Where: why}})
+	}
 }
 
 // group is needs for one provider that can share a version.

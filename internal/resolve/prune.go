@@ -31,15 +31,16 @@ func (r *Resolver) unused(locks lock.State, answers Answers) (all []Unused) {
 	}
 	used := map[slot]bool{}
 	for _, a := range answers.Providers {
-		keys := []string{a.overrideKey(), a.stageKey, a.Stack}
-		if i := slices.IndexFunc(keys, func(key string) bool { return !locks.Providers[key].Find(a.Provider).Version.IsZero() }); i >= 0 {
-			used[slot{keys[i], a.Provider.Short()}] = true
-		} else {
-			used[slot{"", a.Provider.Short()}] = true
+		key := sharedKey
+		for _, stronger := range []string{a.Stack, a.stageKey, a.overrideKey()} {
+			if !locks.Providers[stronger].Find(a.Provider).Version.IsZero() {
+				key = stronger
+			}
 		}
+		used[slot{key, a.Provider.Short()}] = true
 	}
 	for _, declared := range r.project.Providers {
-		used[slot{"", declared.Address.Short()}] = true
+		used[slot{sharedKey, declared.Address.Short()}] = true
 		used[slot{lock.BindingsKey, declared.Address.Short()}] = true
 	}
 	list := func(key string, entries lock.Entries) {
@@ -49,7 +50,7 @@ func (r *Resolver) unused(locks lock.State, answers Answers) (all []Unused) {
 			}
 		}
 	}
-	list("", locks.Shared)
+	list(sharedKey, locks.Shared)
 	for _, key := range slices.Sorted(maps.Keys(locks.Providers)) {
 		list(key, locks.Providers[key])
 	}
@@ -89,13 +90,10 @@ func (r *Resolver) prune(locks lock.State, unused []Unused, selector Selector) (
 			continue
 		}
 		pruned = append(pruned, u)
-		switch {
-		case u.IsModule():
+		if u.IsModule() {
 			delete(rest.Modules, u.Key)
-		case u.Key == "":
-			delete(rest.Shared, u.Provider)
-		default:
-			delete(rest.Providers[u.Key], u.Provider)
+		} else {
+			delete(rest.table(u.Key), u.Provider)
 		}
 		rest.forgetPlatforms(u.Provider)
 		if len(rest.All(u.Provider)) == 0 {
