@@ -18,7 +18,7 @@ const maxProbes = 14
 // anchor returns a release that accepts a subject, or else none and the first refusal. Mostly it is the one that the subject starts from.
 // Those below its floor come last.
 func (s *search) anchor(ctx context.Context, subject Subject) (found pinning.Version, first Trial, err error) {
-	floor := s.floorOf(subject)
+	floor := withoutCeiling(s.admitted(subject))
 	start := s.startOf(subject)
 	said := map[pinning.Version]Trial{}
 	above := s.where(func(v pinning.Version) bool { return v == start || floor.Allows(v) })
@@ -87,20 +87,20 @@ func nextProbe(releases []registry.ProviderVersion, said map[pinning.Version]Tri
 	return middle
 }
 
-// anchored returns the subjects, each starting from a release that accepts it.
-func (s *search) anchored(ctx context.Context) ([]Subject, error) {
-	subjects := slices.Clone(s.Subjects)
-	for i, subject := range subjects {
+// anchorAll has each subject start from a release that accepts it.
+func (s *search) anchorAll(ctx context.Context) error {
+	s.Subjects = slices.Clone(s.Subjects)
+	for i, subject := range s.Subjects {
 		v, first, err := s.anchor(ctx, subject)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if v.IsZero() {
-			return nil, s.noneAccepts(subject, first)
+			return s.noneAccepts(subject, first)
 		}
-		subjects[i] = subject.with(s.Provider, v)
+		s.Subjects[i] = subject.with(s.Provider, v)
 	}
-	return subjects, nil
+	return nil
 }
 
 func (s *search) noneAccepts(subject Subject, first Trial) *diag.Diagnostic {
@@ -125,29 +125,26 @@ func (q Question) WithFittingPeers(ctx context.Context, judge Judge) (Question, 
 			if a.Provider == q.Provider || a.Chosen.Version.IsZero() {
 				continue
 			}
-			v, err := fitting(ctx, judge, a.Provider, q.Subjects[i])
+			fitted, err := fitting(ctx, judge, a.Provider, q.Subjects[i])
 			if err != nil {
 				return q, err
 			}
-			q.Subjects[i] = q.Subjects[i].with(a.Provider, v)
+			q.Subjects[i] = fitted
 		}
 	}
 	return q, nil
 }
 
-func fitting(ctx context.Context, judge Judge, p addr.Provider, subject Subject) (pinning.Version, error) {
+func fitting(ctx context.Context, judge Judge, p addr.Provider, subject Subject) (Subject, error) {
 	peer := Question{Provider: p, Subjects: []Subject{subject}}
 	start := registry.ProviderVersion{Version: peer.startOf(subject), Here: true}
 	if trial, err := judge.Try(ctx, p, start, peer.Subjects, SchemaOnly); err != nil || trial.Verdict == Accepted {
-		return start.Version, err
+		return subject, err
 	}
 	s, err := peer.newSearch(ctx, judge, SchemaOnly)
 	if err != nil {
-		return start.Version, err
+		return subject, err
 	}
-	anchored, err := s.anchored(ctx)
-	if err != nil {
-		return start.Version, err
-	}
-	return peer.startOf(anchored[0]), nil
+	err = s.anchorAll(ctx)
+	return s.Subjects[0], err
 }

@@ -94,7 +94,7 @@ func (q Question) Declared() (declared pinning.Constraint) {
 		return q.Declaration.Constraint
 	}
 	if s := q.Subjects[0]; s.Set.Stack == "" {
-		declared = s.Answers.Provider(q.Provider).Terms.From(require.UserFile).Constraint()
+		declared = q.termsOf(s).From(require.UserFile).Constraint()
 	}
 	return declared
 }
@@ -103,9 +103,11 @@ func (q Question) startOf(s Subject) pinning.Version {
 	return s.Answers.Provider(q.Provider).Chosen.Version
 }
 
-// admits reports whether a caller of the stack could select a release, whatever its bindings were made from.
-func (q Question) admits(s Subject, v pinning.Version) bool {
-	return s.Answers.Provider(q.Provider).Terms.Without(require.Bindings).Constraint().Allows(v)
+func (q Question) termsOf(s Subject) require.Terms { return s.Answers.Provider(q.Provider).Terms }
+
+// admitted is what a caller of the stack could select, whatever its bindings were made from.
+func (q Question) admitted(s Subject) pinning.Constraint {
+	return q.termsOf(s).Without(require.Bindings).Constraint()
 }
 
 // Verdict is what trying a release showed.

@@ -23,31 +23,25 @@ type Upper struct {
 	Ahead []string
 }
 
-// floorOf is what a subject admits if its ceilings are disregarded.
-func (q Question) floorOf(s Subject) pinning.Constraint {
-	return withoutCeiling(s.Answers.Provider(q.Provider).Terms.Without(require.Bindings).Constraint())
-}
-
 // Newest tries the newest release, and if that refuses bisects down to one that accepts.
 func (q Question) Newest(ctx context.Context, judge Judge) (Upper, error) {
 	s, err := q.newSearch(ctx, judge, UntilRefused)
 	if err != nil {
 		return Upper{}, err
 	}
-	if s.Subjects, err = s.anchored(ctx); err != nil {
+	if err := s.anchorAll(ctx); err != nil {
 		return Upper{}, err
 	}
 	asked := func(v pinning.Version) []Subject {
 		return slices.DeleteFunc(slices.Clone(s.Subjects), func(subject Subject) bool { return s.startOf(subject).Compare(v) > 0 })
 	}
-	start := slices.MinFunc(s.starts(), pinning.Version.Compare)
+	start, _ := s.starts()
 	newer := s.where(func(v pinning.Version) bool { return v.Compare(start) > 0 })
-	available := len(newer) + 1
 	newest, err := s.topDown(start, newer, func(r registry.ProviderVersion) (Trial, error) { return s.try(ctx, r, asked(r.Version)) })
 	if err != nil {
 		return Upper{}, err
 	}
-	u := Upper{Bound: s.bound(newest, true, available), Ceilings: s.ceilings(newest)}
+	u := Upper{Bound: s.bound(newest, true, len(newer)+1), Ceilings: s.ceilings(newest)}
 	for _, subject := range s.Subjects {
 		if s.startOf(subject).Compare(newest) > 0 {
 			u.Ahead = append(u.Ahead, subject.Name)
@@ -82,7 +76,7 @@ func (s *search) topDown(start pinning.Version, newer []registry.ProviderVersion
 func (s *search) ceilings(v pinning.Version) (terms require.Terms) {
 	older := s.where(func(other pinning.Version) bool { return other.Compare(v) < 0 })
 	for _, subject := range s.Subjects {
-		for _, t := range subject.Answers.Provider(s.Provider).Terms {
+		for _, t := range s.termsOf(subject) {
 			isKnown := slices.ContainsFunc(terms, func(known require.Term) bool { return known.Origin == t.Origin })
 			isAbove := withoutCeiling(t.Constraint).Allows(v) || slices.ContainsFunc(older, func(r registry.ProviderVersion) bool {
 				return t.Constraint.Allows(r.Version)

@@ -19,30 +19,31 @@ func (q Question) Oldest(ctx context.Context, judge Judge) (Bound, error) {
 		return Bound{}, err
 	}
 	if q.Subjects[0].Set.Stack == "" {
-		s.Subjects, err = s.anchored(ctx)
+		err = s.anchorAll(ctx)
 	} else {
 		err = s.requireLocked(ctx)
 	}
 	if err != nil {
 		return Bound{}, err
 	}
-	start := slices.MaxFunc(s.starts(), pinning.Version.Compare)
+	_, start := s.starts()
 	older := s.where(func(v pinning.Version) bool { return v.Compare(start) < 0 })
-	available := len(older) + 1
 	slices.Reverse(older)
 	oldest, err := s.bisect(start, older, func(r registry.ProviderVersion) (Trial, error) { return s.tryWithinChildren(ctx, r) })
-	return s.bound(oldest, true, available), err
+	return s.bound(oldest, true, len(older)+1), err
 }
 
-func (q Question) starts() (all []pinning.Version) {
+// starts returns the ends of the range of releases that the subjects start from.
+func (q Question) starts() (oldest, newest pinning.Version) {
+	var all []pinning.Version
 	for _, s := range q.Subjects {
 		all = append(all, q.startOf(s))
 	}
-	return all
+	return slices.MinFunc(all, pinning.Version.Compare), slices.MaxFunc(all, pinning.Version.Compare)
 }
 
 func (s *search) requireLocked(ctx context.Context) error {
-	locked := slices.MaxFunc(s.starts(), pinning.Version.Compare)
+	_, locked := s.starts()
 	trial, err := s.tryWithinChildren(ctx, registry.ProviderVersion{Version: locked, Here: true})
 	if err != nil || trial.Verdict == Accepted {
 		return err
@@ -56,7 +57,7 @@ func (s *search) tryWithinChildren(ctx context.Context, release registry.Provide
 	var asked []Subject
 	v := release.Version
 	for _, subject := range s.Subjects {
-		terms := subject.Answers.Provider(s.Provider).Terms.From(require.ChildModule)
+		terms := s.termsOf(subject).From(require.ChildModule)
 		i := slices.IndexFunc(terms, func(t require.Term) bool { return !t.Constraint.IsZero() && !withoutCeiling(t.Constraint).Allows(v) })
 		switch order := v.Compare(s.startOf(subject)); {
 		case i >= 0 && order < 0 && release.Here:
@@ -84,13 +85,13 @@ func (q Question) CheckFloor(ctx context.Context, judge Judge) (Bound, error) {
 	if err != nil {
 		return Bound{}, err
 	}
-	start := slices.MaxFunc(q.starts(), pinning.Version.Compare)
+	_, start := s.starts()
 	b, tried, err := s.check(ctx, s.where(func(v pinning.Version) bool { return v.Compare(start) <= 0 }))
 	if err != nil || !b.Holds || s.isComplete {
 		return b, err
 	}
 	for _, subject := range q.Subjects {
-		terms := subject.Answers.Provider(q.Provider).Terms.Without(require.Bindings)
+		terms := q.termsOf(subject).Without(require.Bindings)
 		if floor, v := terms.Constraint().Floor(), tried[subject.Name]; !floor.IsZero() && s.admitsBelow(terms.Constraint(), v) {
 			const message = "the lower bound of %s is not proved for %s: " +
 				"what it admits between %s and %s is not in the mirror, and could not be tried"

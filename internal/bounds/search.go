@@ -99,7 +99,7 @@ func (s *search) check(ctx context.Context, releases []registry.ProviderVersion)
 	for _, release := range releases {
 		var admitting, others []Subject
 		for _, subject := range open {
-			if s.admits(subject, release.Version) || subject.Set.Stack != "" && s.startOf(subject) == release.Version {
+			if s.admitted(subject).Allows(release.Version) || subject.Set.Stack != "" && s.startOf(subject) == release.Version {
 				admitting = append(admitting, subject)
 			} else {
 				others = append(others, subject)
@@ -129,7 +129,7 @@ func (s *search) check(ctx context.Context, releases []registry.ProviderVersion)
 	}
 	if len(open) > 0 {
 		return Bound{}, nil, diag.Errorf("", "no release of %s that %s admits could be tried here", s.Provider.Short(), open[0].Name).
-			WithDetail(open[0].Answers.Provider(s.Provider).Terms.String()).WithFix("run this without --check to look past the constraints")
+			WithDetail(s.termsOf(open[0]).String()).WithFix("run this without --check to look past the constraints")
 	}
 	return s.bound(answer, holds, len(releases)), tried, nil
 }
