@@ -78,7 +78,7 @@ func (p Plan) changes(declared map[string]declaration, isCalled func(address str
 }
 
 func valueIn(planned gjson.Result, key string) *jsondoc.Node {
-	return jsondoc.FromValid([]byte(cmp.Or(planned.Get(key).Raw, "null")))
+	return jsondoc.FromValid([]byte(planned.Get(key).Raw))
 }
 
 func (c change) asItWas() change {

@@ -55,28 +55,19 @@ func InState(name string, snapshot state.Snapshot, declared []string, doc *jsond
 	return f
 }
 
-func topsOf(snapshot state.Snapshot) map[string]bool {
+// Holder returns what reports whether a state has anything of the resource or module call that an address belongs to.
+func Holder(snapshot state.Snapshot) func(address string) bool {
 	tops := map[string]bool{}
 	for _, c := range instancesOf(snapshot) {
 		tops[addr.TopOf(c.address)] = true
 	}
-	return tops
-}
-
-// Holder returns what reports whether a state has anything of the resource or module call that an address belongs to.
-func Holder(snapshot state.Snapshot) func(address string) bool {
-	tops := topsOf(snapshot)
 	return func(address string) bool { return tops[addr.TopOf(address)] }
 }
 
 // Crossings compares what fits nothing in its own stack with what others declare and do not have yet.
 func (f Findings) Crossings(neighbours []Neighbour) (crossings []Crossing) {
-	var old, fresh []*unit
-	for _, u := range f.old {
-		sample := u.sample()
-		sample.instances = u.instances
-		old = append(old, sample)
-	}
+	old := samplesOf(f.old)
+	var fresh []*unit
 	for _, n := range neighbours {
 		fresh = append(fresh, n.arrivals(old)...)
 	}
@@ -101,7 +92,7 @@ func (f Findings) Crossings(neighbours []Neighbour) (crossings []Crossing) {
 			To:        to.address,
 			Named:     sameName || commonEnding(from.words, to.words) > 0,
 		}
-		for _, held := range from.instances {
+		for _, held := range from.whole.instances {
 			c.Imports = append(c.Imports, Import{to.address + held.address[len(from.address):], held.id})
 		}
 		crossings = append(crossings, c)
@@ -144,9 +135,9 @@ func (n Neighbour) arrivals(old []*unit) (units []*unit) {
 		return nil
 	}
 	snapshot, known := n.State()
-	held := topsOf(snapshot)
+	holds := Holder(snapshot)
 	reached := endsOf(n.Document(), "to", grammar.Moved)
-	return slices.DeleteFunc(units, func(u *unit) bool { return !known || held[u.address] || reached[u.address] })
+	return slices.DeleteFunc(units, func(u *unit) bool { return !known || holds(u.address) || reached[u.address] })
 }
 
 // Blocks returns what to add to the stack that it leaves, and to the one that it goes to.

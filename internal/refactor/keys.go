@@ -49,17 +49,8 @@ func sortedSet(texts []string) []string { return slices.Compact(slices.Sorted(sl
 
 // renamedAndRekeyed finds, among resources that fit nothing, those that would fit but for their keys.
 func renamedAndRekeyed(old, fresh []*unit) (found []Ambiguity) {
-	whole := map[*unit]*unit{}
-	samples := func(units []*unit) (all []*unit) {
-		for _, u := range units {
-			sample := u.sample()
-			whole[sample] = u
-			all = append(all, sample)
-		}
-		return all
-	}
-	for _, pair := range match(samples(old), samples(fresh), nil, noGraphs).pairs {
-		from, to := whole[pair.old], whole[pair.fresh]
+	for _, pair := range match(samplesOf(old), samplesOf(fresh), nil, noGraphs).pairs {
+		from, to := pair.old.whole, pair.fresh.whole
 		if !slices.ContainsFunc(to.parts, func(part string) bool { return from.values[part] != "" }) {
 			found = append(found, Ambiguity{Stack: from.stack, From: from.instanceAddresses(), To: to.instanceAddresses()})
 		}

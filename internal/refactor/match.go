@@ -13,7 +13,6 @@ type side struct {
 	isNew      bool
 	candidates []candidate
 	partner    *side
-	group      string
 	features   []feature
 	// These are worked out for a round, and only where candidates must be told apart.
 	round int
@@ -36,9 +35,9 @@ type candidate struct {
 
 // matcher pairs what is gone with what is new. Each pair is evidence for the next: of where a group went, and of who refers to whom.
 type matcher struct {
-	graphs     func() graphs
-	old, fresh []*side
-	kinds      map[string]*crowd
+	crowd  // of all
+	graphs func() graphs
+	kinds  map[string]*crowd
 	// renamed has the new address of each old one that is paired, regrouped likewise their groups, and rehomed their whereabouts.
 	renamed, regrouped, rehomed map[string]string
 	open                        map[string]bool // the addresses on either side that are not paired
@@ -82,13 +81,9 @@ func newMatcher(old, fresh []*unit, graphs func() graphs) *matcher {
 		rehomed:   map[string]string{},
 		open:      map[string]bool{},
 	}
-	for _, u := range old {
-		m.old = append(m.old, &side{unit: u, group: u.group()})
-	}
-	for _, u := range fresh {
-		m.fresh = append(m.fresh, &side{unit: u, isNew: true, group: u.group()})
-	}
-	for _, s := range slices.Concat(m.old, m.fresh) {
+	for i, u := range slices.Concat(old, fresh) {
+		s := &side{unit: u, isNew: i >= len(old)}
+		m.add(s)
 		m.kinds[s.kind] = cmp.Or(m.kinds[s.kind], &crowd{})
 		m.kinds[s.kind].add(s)
 		m.open[s.address] = true

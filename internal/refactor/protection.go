@@ -84,10 +84,8 @@ func (f Findings) successors(p Protection) func(address string) bool {
 
 // twins has what fits a protected resource which exists already, as it does when an earlier run has made the second.
 func (f Findings) twins(p Protection) map[string]bool {
-	var old, kept []*unit
-	for _, u := range f.old {
-		old = append(old, u.sample())
-	}
+	old := samplesOf(f.old)
+	var kept []*unit
 	for _, address := range p.resources {
 		if len(old) == 0 || f.kept == nil {
 			break

@@ -85,7 +85,8 @@ func Load(projectDir string) (*Record, error) {
 func (r *Record) read(key string, value *jsondoc.Node) error {
 	rest, known := strings.CutPrefix(key, keyPrefix)
 	name, from, isMove := strings.Cut(rest, "/")
-	switch to := value.Get("to").Str(); {
+	to := value.Get("to").Str()
+	switch {
 	case !known || protocol.BadStackName(name) != "":
 		return diag.Errorf("", "the key %q is not known", key).
 			WithFix("a move's is stacks/STACK/ADDRESS, and a renamed stack's is stacks/STACK")
@@ -100,7 +101,7 @@ func (r *Record) read(key string, value *jsondoc.Node) error {
 		return diag.Errorf("", "stacks %s and %s cannot both have become %s", r.before(to).From, name, to).
 			WithFix("remove one of the two lines")
 	}
-	rename := Rename{From: name, To: value.Get("to").Str(), Keeps: value.Get("keeps").Strings()}
+	rename := Rename{From: name, To: to, Keeps: value.Get("keeps").Strings()}
 	isUnknown := func(kept *jsondoc.Node) bool {
 		kind, setting, _ := strings.Cut(kept.Str(), ".")
 		return !state.LeadsToState(kind, setting)

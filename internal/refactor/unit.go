@@ -19,6 +19,8 @@ type unit struct {
 	home string
 	// words are the parts of its name, which are its groups' ids and its own.
 	words []string
+	// group is the words before its own id.
+	group string
 	// values has each value that is known, by its path. An empty one is "".
 	values map[string]string
 	// identity lists the paths of the values that name the real object, and parts those that stand for an instance.
@@ -28,6 +30,8 @@ type unit struct {
 	// keyless says that it has neither count nor for_each.
 	keyless   bool
 	instances []instance
+	// whole is the unit that this one is a sample of, or nil.
+	whole *unit
 }
 
 type instance struct {
@@ -50,11 +54,9 @@ func newUnit(stack, text string) *unit {
 		name := cmp.Or(pathHash.ReplaceAllString(step.Name, ""), step.Name)
 		u.words = append(u.words, strings.Split(name, "_")...)
 	}
+	u.group = strings.Join(u.words[:max(0, len(u.words)-1)], "_")
 	return u
 }
-
-// group is the words before its own id.
-func (u *unit) group() string { return strings.Join(u.words[:max(0, len(u.words)-1)], "_") }
 
 // separator stands between a part and the keys of a value in it.
 const separator = "\x00"
@@ -74,11 +76,15 @@ func (u *unit) addInstance(part string, i instance) {
 	}
 }
 
-// sample is the unit with only its first instance, under no particular key.
-func (u *unit) sample() *unit {
-	sample := newUnit(u.stack, u.address)
-	sample.addInstance(firstKey, u.instances[0])
-	return sample
+// samplesOf returns each unit with only its first instance, under no particular key.
+func samplesOf(units []*unit) (samples []*unit) {
+	for _, u := range units {
+		sample := newUnit(u.stack, u.address)
+		sample.whole = u
+		sample.addInstance(firstKey, u.instances[0])
+		samples = append(samples, sample)
+	}
+	return samples
 }
 
 func (u *unit) instanceAddresses() (addresses []string) {
