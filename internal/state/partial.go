@@ -2,7 +2,6 @@ package state
 
 import (
 	"errors"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -93,11 +92,8 @@ func withoutUnset(n *jsondoc.Node) *jsondoc.Node {
 
 // Completes reports whether b is declared with perhaps more settings, as a folder is after an init with partial configuration.
 func (b Backend) Completes(declared Backend) bool {
-	has := settings{}
-	wanted := settings{}
-	has.add("", b.Config)
-	wanted.add("", declared.Config)
-	for name, value := range wanted {
+	has := b.flattened()
+	for name, value := range declared.flattened() {
 		if got, set := has[name]; (!set || got != value) && name != "//" {
 			return false
 		}
@@ -106,15 +102,6 @@ func (b Backend) Completes(declared Backend) bool {
 }
 
 // ChangedFrom names the settings that differ from another backend's.
-func (b Backend) ChangedFrom(other Backend) (names []string) {
-	now := settings{}
-	before := settings{}
-	now.add("", b.Config)
-	before.add("", other.Config)
-	for _, name := range slices.Concat(slices.Collect(maps.Keys(now)), slices.Collect(maps.Keys(before))) {
-		if now[name] != before[name] {
-			names = append(names, name)
-		}
-	}
-	return slices.Compact(slices.Sorted(slices.Values(names)))
+func (b Backend) ChangedFrom(other Backend) []string {
+	return b.flattened().differing(other.flattened())
 }

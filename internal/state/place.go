@@ -101,14 +101,26 @@ func (s settings) add(name string, n *jsondoc.Node) {
 	}
 }
 
+func (b Backend) flattened() settings {
+	s := settings{}
+	s.add("", b.Config)
+	return s
+}
+
+// differing lists, in order, the names that have another value in other.
+func (s settings) differing(other settings) []string {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(s)), maps.Keys(other))
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return s[name] == other[name] })
+}
+
 func isUnknown(text string) bool { return grammar.HasTemplate(text) }
 
 // Place works out where b keeps state.
 func (b Backend) Place(site Site) Place {
 	p := Place{Type: cmp.Or(b.Type, Local), Settings: settings{}}
-	given := settings{}
+	given := b.flattened()
 	getenv := site.Getenv
-	given.add("", b.Config)
 	if getenv == nil {
 		getenv = func(string) string { return "" }
 	}

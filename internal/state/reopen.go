@@ -73,10 +73,7 @@ func (p Place) Reopen(group Group, site Site, initialised, present Backend) (Bac
 // movedTo returns b, which is at from, with the settings of own wherever that differs from to.
 func (b Backend) movedTo(to, from Place, own Backend) Backend {
 	moved := b.With(nil)
-	for _, name := range slices.Concat(slices.Collect(maps.Keys(to.Settings)), slices.Collect(maps.Keys(from.Settings))) {
-		if to.Settings[name] == from.Settings[name] {
-			continue
-		}
+	for _, name := range to.Settings.differing(from.Settings) {
 		outer, _, _ := strings.Cut(name, ".")
 		moved.Config.Delete(outer)
 		if own.Config.Get(outer) != nil {
