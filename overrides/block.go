@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/sjson"
 
 	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/jsondoc"
 )
 
 // ApplyToBlock applies entries whose paths start inside one block's body. Deleting what is absent is no error.
@@ -48,7 +49,7 @@ func patch(raw string, path Path, depth int, value gjson.Result) (string, *Miss,
 			current = items[s.index()]
 			sjsonPath = append(sjsonPath, strconv.Itoa(s.index()))
 		case current.Type != gjson.Null && !current.IsObject():
-			return "", nil, diag.Errorf("", "%s is %s, so nothing can be set below it", parent, describe(current)).
+			return "", nil, diag.Errorf("", "%s is %s, so nothing can be set below it", parent, jsondoc.FromValid([]byte(current.Raw)).Kind).
 				WithFix("override %s as a whole", parent)
 		case s.indexed:
 			return "", nil, diag.Errorf("", "%s is not an array, so it has no index %s", parent, s.key).
@@ -112,14 +113,4 @@ func member(object gjson.Result, key string) (found gjson.Result, keys []string)
 		return !found.Exists()
 	})
 	return found, keys
-}
-
-func describe(r gjson.Result) string {
-	switch r.Type {
-	case gjson.String:
-		return "a string"
-	case gjson.Number:
-		return "a number"
-	}
-	return "a boolean"
 }

@@ -1,6 +1,7 @@
 package pinning
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -67,10 +68,7 @@ func parseTerms(text string) ([]term, error) {
 	for piece := range strings.SplitSeq(text, ",") {
 		piece = strings.TrimSpace(piece)
 		operand := strings.TrimLeft(piece, "=!<>~")
-		t := term{text: piece, op: piece[:len(piece)-len(operand)]}
-		if t.op == "" {
-			t.op = "="
-		}
+		t := term{text: piece, op: cmp.Or(strings.TrimSuffix(piece, operand), "=")}
 		operand = strings.TrimSpace(operand)
 		digits := strings.TrimPrefix(operand, "v")
 		digits = digits[:len(digits)-len(strings.TrimLeft(digits, "0123456789."))]

@@ -32,14 +32,12 @@ func ParsePolicy(name string) (Policy, error) {
 func Write(policy Policy, declared Constraint, resolved Version, moduleMode bool) string {
 	floor := term{op: ">=", version: resolved.withoutBuild()}
 	switch {
-	case resolved.IsPrerelease() && moduleMode:
-		return declared.between(floor, term{})
-	case resolved.IsPrerelease():
-		return resolved.text
-	case moduleMode && policy == PolicyConstraint:
+	case moduleMode && policy == PolicyConstraint && !resolved.IsPrerelease():
 		return declared.WithoutCeiling()
 	case moduleMode:
 		return declared.between(floor, term{})
+	case resolved.IsPrerelease():
+		return resolved.text
 	case policy == PolicyConstraint:
 		return declared.String()
 	case policy == PolicyFloor && declared.Exact().IsZero():
