@@ -109,14 +109,6 @@ func (run *synthesis) document(s *Stack) *document {
 	return run.documents[s]
 }
 
-func (run *synthesis) statePath(s *Stack) string {
-	path, err := filepath.Abs(protocol.StateFile(s.name))
-	if err != nil {
-		run.problems.errorf(s.at, "%v", err)
-	}
-	return path
-}
-
 func (a *App) synthesize() ([]*document, error) {
 	run := newSynthesis()
 	a.visit(&run.problems)
@@ -129,16 +121,15 @@ func (a *App) synthesize() ([]*document, error) {
 	names := make([]string, len(stacks))
 	byName := map[string]*document{}
 	for i, s := range stacks {
+		documents[i] = run.document(s)
+		names[i] = s.name
 		if other := byName[strings.ToLower(s.name)]; other != nil {
 			const message = "duplicate stack %q: %q is made at %s, and case does not tell folders apart"
 			run.problems.errorf(s.at, message, s.name, other.stack.name, other.stack.at)
+		} else {
+			byName[strings.ToLower(s.name)] = documents[i]
 		}
-		documents[i] = run.document(s)
-		names[i] = s.name
-		byName[strings.ToLower(s.name)] = cmp.Or(byName[strings.ToLower(s.name)], documents[i])
-		for _, dependency := range s.after {
-			documents[i].dependencies[dependency.on] = dependency.at
-		}
+		maps.Copy(documents[i].dependencies, s.after)
 	}
 	for _, phase := range []func(*document){(*document).build, (*document).link, (*document).finish} {
 		for _, d := range documents {

@@ -1,6 +1,7 @@
 package tf
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -134,11 +135,8 @@ func (a *asset) save(dir string) error {
 	if err != nil {
 		return err
 	}
-	if err := filetree.Zip(f, filetree.Contents(filetree.WithoutFolders(a.entries))); err != nil {
-		f.Close()
-		return err
-	}
-	return f.Close()
+	err = filetree.Zip(f, filetree.Contents(filetree.WithoutFolders(a.entries)))
+	return errors.Join(err, f.Close())
 }
 
 // write puts the asset in a stack's folder.

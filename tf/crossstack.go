@@ -1,6 +1,7 @@
 package tf
 
 import (
+	"cmp"
 	"path"
 	"path/filepath"
 	"slices"
@@ -119,7 +120,7 @@ func (found *elements) closed(e *expr) bool {
 		return slices.Contains(found.open, e.loop)
 	case e.kind == exprElement:
 		found.all = append(found.all, e.element)
-	case e.kind == exprFor || e.loop != nil:
+	case e.loop != nil:
 		found.open = append(found.open, e.loop)
 	}
 	return !slices.ContainsFunc(e.items, func(item *expr) bool { return !found.closed(item) }) &&
@@ -170,9 +171,7 @@ func (d *document) remoteState(reader *document) *jsondoc.Node {
 	if kind == "local" && config.Kind == jsondoc.Object {
 		// The producer's relative paths start in its own folder.
 		for key, fallback := range map[string]string{"path": "terraform.tfstate", "workspace_dir": "terraform.tfstate.d"} {
-			if location := config.Get(key).Str(); location == "" {
-				config.Set(key, jsondoc.NewString(path.Join("..", name, fallback)))
-			} else if !filepath.IsAbs(location) {
+			if location := cmp.Or(config.Get(key).Str(), fallback); !filepath.IsAbs(location) {
 				config.Set(key, jsondoc.NewString(path.Join("..", name, location)))
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -171,24 +172,22 @@ func (d *document) settings() *jsondoc.Node {
 		settings.Add("required_version", jsondoc.NewString(strings.Join(versions, ", ")))
 	}
 	for _, meta := range s.providerMeta {
-		r := &renderer{
-			out:     d,
-			at:      meta.at,
-			subject: "the provider_meta of " + meta.kind,
-			keys:    []string{"terraform"},
-			mode:    grammar.Literal,
-		}
-		settings.Ensure("provider_meta").Set(meta.kind, cmp.Or(r.value(meta.settings), jsondoc.NewObject()))
+		settings.Ensure("provider_meta").Set(meta.kind, d.literal(meta, "the provider_meta of "+meta.kind))
 	}
 	if s.backend == nil {
-		settings.Ensure("backend", "local").Add("path", jsondoc.NewString(d.run.statePath(s)))
+		path, err := filepath.Abs(protocol.StateFile(s.name))
+		if err != nil {
+			d.run.problems.errorf(s.at, "%v", err)
+		}
+		settings.Ensure("backend", "local").Add("path", jsondoc.NewString(path))
 		return settings
 	}
-	r := &renderer{out: d, at: s.backend.at, subject: "the backend of stack " + s.name, keys: []string{"terraform"}, mode: grammar.Literal}
-	config := cmp.Or(r.value(s.backend.settings), jsondoc.NewObject())
+	subject := "the backend of stack " + s.name
+	config := d.literal(*s.backend, subject)
 	config.EachString(func(n *jsondoc.Node) {
-		if grammar.Escape(n.Text) != n.Text {
-			r.fail(`a setting holds "${" or "%%{", which Terraform reads as text and OpenTofu as a template`)
+		if grammar.HasTemplate(n.Text) {
+			const message = `%s: a setting holds "${" or "%%{", which Terraform reads as text and OpenTofu as a template`
+			d.run.problems.errorf(s.backend.at, message, subject)
 		}
 	})
 	if s.backend.kind == "cloud" {
@@ -196,6 +195,12 @@ func (d *document) settings() *jsondoc.Node {
 	}
 	settings.Ensure("backend").Add(s.backend.kind, config)
 	return settings
+}
+
+// literal renders a block of the terraform block, which takes no references.
+func (d *document) literal(b settingsBlock, subject string) *jsondoc.Node {
+	r := &renderer{out: d, at: b.at, subject: subject, keys: []string{"terraform"}, mode: grammar.Literal}
+	return cmp.Or(r.value(b.settings), jsondoc.NewObject())
 }
 
 // finalSettings is the terraform block as the stack's overrides will leave it, so that readers follow a moved backend.

@@ -67,18 +67,12 @@ func (el *element) keys() []string {
 // address is how Terraform refers to the element.
 func (el *element) address() string {
 	switch el.kind {
-	case kindResource:
-		return el.typ + "." + el.name
-	case kindData, kindEphemeral, kindAction:
-		return el.kind + "." + el.typ + "." + el.name
+	case kindResource, kindData, kindEphemeral, kindAction:
+		return grammar.AddressOf(el.kind, el.typ, el.name)
 	case kindProvider:
 		return strings.TrimSuffix(el.typ+"."+el.name, ".")
-	case kindVariable:
-		return "var." + el.name
-	case kindLocal:
-		return "local." + el.name
 	}
-	return strings.Join(el.keys(), ".")
+	return grammar.AddressOf(el.kind, el.keys()[1:]...)
 }
 
 func (el *element) label() string {
@@ -188,7 +182,7 @@ func (el *element) repeat(argument string, over *expr, b binding) *element {
 	if el.kind == kindProvider {
 		over = invalid("a provider cannot be repeated; make one for each alias in a Go loop")
 	}
-	el.body = el.body.with([]string{argument}, func(*expr) *expr { return over })
+	el.body = el.body.with([]string{argument}, over)
 	el.loop = b
 	return el
 }

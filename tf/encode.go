@@ -182,8 +182,6 @@ func isBlock(v reflect.Value) bool {
 	return v.Type().Implements(reflect.TypeFor[Block]())
 }
 
-func encodeNumber(n any) *expr { return number(reflect.ValueOf(n)) }
-
 func number(v reflect.Value) *expr {
 	e := &expr{kind: exprNumber}
 	switch {

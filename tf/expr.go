@@ -95,17 +95,17 @@ func (e *expr) member(key string) *expr {
 	return nil
 }
 
-// with returns a copy of an object in which update has replaced what is at path.
-func (e *expr) with(path []string, update func(old *expr) *expr) *expr {
+// with returns a copy of an object that has a value at path.
+func (e *expr) with(path []string, value *expr) *expr {
 	if len(path) == 0 {
-		return update(e)
+		return value
 	}
 	changed := &expr{kind: exprObject}
 	if e != nil && e.kind == exprObject {
 		changed.keys = slices.Clone(e.keys)
 		changed.items = slices.Clone(e.items)
 	}
-	value := e.member(path[0]).with(path[1:], update)
+	value = e.member(path[0]).with(path[1:], value)
 	if i := slices.Index(changed.keys, path[0]); i >= 0 {
 		changed.items[i] = value
 	} else {

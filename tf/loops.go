@@ -94,7 +94,7 @@ func Dynamic[K, V Type, B Block](collection Collection[K, V], block func(key K, 
 	// The block's own fields are its content. They are encoded later, with the arguments that hold them.
 	content := given(block)(key, value)
 	dynamic := &expr{kind: exprDynamic, loop: l, items: []*expr{required(encode(collection)), nil}}
-	if v := reflect.ValueOf(content); v.IsValid() && (v.Kind() != reflect.Pointer || !v.IsNil()) {
+	if !isNil(content) {
 		dynamic.items[1] = content.origin()
 	}
 	return withOrigin(content, dynamic)
@@ -121,7 +121,7 @@ func Blocks[B Block](blocks ...B) B {
 
 // once is a fixed block as a dynamic one, which keeps its place among others.
 func once(block *expr) *expr {
-	return &expr{kind: exprDynamic, loop: &loop{}, items: []*expr{list(encodeNumber(0)), block}}
+	return &expr{kind: exprDynamic, loop: &loop{}, items: []*expr{list(encode(0)), block}}
 }
 
 // From lets a reference to an object stand where the generated struct of an object argument is wanted.

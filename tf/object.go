@@ -40,12 +40,7 @@ func (o Object[T]) Get() (fields T) {
 		strays.problems.errorf(here(), "%s", problem.text)
 	}
 	for _, a := range attributes {
-		switch field := reflect.ValueOf(&fields).Elem().Field(a.index).Addr().Interface().(type) {
-		case *string:
-			*field = toString(attribute(o.e, a.name))
-		case assignable:
-			field.assign(attribute(o.e, a.name), isWhole(field))
-		}
+		assign(reflect.ValueOf(&fields).Elem().Field(a.index).Addr().Interface(), attribute(o.e, a.name))
 	}
 	return fields
 }

@@ -22,7 +22,7 @@ func BoolOf(b bool) Bool { return As[Bool](b) }
 
 // Num makes a literal number.
 func Num[N ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~float32 | ~float64](n N) Number {
-	return Number{Expr{e: encodeNumber(n)}}
+	return Number{Expr{e: number(reflect.ValueOf(n))}}
 }
 
 func operator(op string, operands ...*expr) Expr {

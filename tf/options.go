@@ -26,22 +26,24 @@ func (o Option) applyTo(el *element) {
 // setting is an option that puts a value at a dotted path of the element's body.
 func setting(name, path string, value *expr, kinds ...string) Option {
 	return Option{name: name, kinds: kinds, apply: func(el *element) {
-		el.body = el.body.with(strings.Split(path, "."), func(*expr) *expr { return value })
+		el.body = el.body.with(strings.Split(path, "."), value)
 	}}
 }
 
 // appending is an option that adds to a list, so that it can be given more than once.
 func appending(name, path string, values []*expr, kinds ...string) Option {
 	return Option{name: name, kinds: kinds, apply: func(el *element) {
-		el.body = el.body.with(strings.Split(path, "."), func(old *expr) *expr {
-			switch {
-			case old == nil || old.kind == exprMissing:
-				return list(values...)
-			case old.kind != exprList:
-				return old // ignore_changes is "all" already
-			}
-			return list(slices.Concat(old.items, values)...)
-		})
+		keys := strings.Split(path, ".")
+		old := el.body
+		for _, key := range keys {
+			old = old.member(key)
+		}
+		switch {
+		case old == nil || old.kind == exprMissing:
+			el.body = el.body.with(keys, list(values...))
+		case old.kind == exprList: // or else ignore_changes is "all" already
+			el.body = el.body.with(keys, list(slices.Concat(old.items, values)...))
+		}
 	}}
 }
 
@@ -71,7 +73,7 @@ var (
 	EphemeralValue = setting("EphemeralValue", "ephemeral", encode(true), kindVariable, kindOutput)
 	// NoType leaves a variable's type out. That is like "any", but a value from the command line is then a string, not an expression.
 	NoType = Option{name: "NoType", kinds: []string{kindVariable}, apply: func(el *element) {
-		without := el.body.with([]string{"type"}, func(*expr) *expr { return nil })
+		without := el.body.with([]string{"type"}, nil)
 		el.body = object(without.keys, without.items...)
 	}}
 )
@@ -87,8 +89,10 @@ func Name(name string) Option {
 
 // Alias makes a provider an additional configuration, which elements choose with [UseProvider].
 func Alias(alias string) Option {
-	set := setting("", "alias", text(alias)).apply
-	return Option{name: "Alias", kinds: []string{kindProvider}, apply: func(el *element) { el.name = alias; set(el) }}
+	return Option{name: "Alias", kinds: []string{kindProvider}, apply: func(el *element) {
+		el.name = alias
+		el.body = el.body.with([]string{"alias"}, text(alias))
+	}}
 }
 
 func providerOf(provider Reference) (reference *expr, name string) {
@@ -116,7 +120,7 @@ func UseProvider(provider Reference) Option {
 func PassProvider(as string, provider Reference) Option {
 	reference, _ := providerOf(provider)
 	return Option{name: "PassProvider", kinds: []string{kindModule}, apply: func(el *element) {
-		el.body = el.body.with([]string{"providers", as}, func(*expr) *expr { return reference })
+		el.body = el.body.with([]string{"providers", as}, reference)
 	}}
 }
 

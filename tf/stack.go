@@ -18,16 +18,11 @@ type Stack struct {
 	backend        *settingsBlock
 	providerMeta   []settingsBlock
 	module         bool
-	after          []stackDependency
+	after          map[*Stack]position
 	overrides      []override
 	preview        preview
 	requirements   []requirement
 	engineVersions []string
-}
-
-type stackDependency struct {
-	on *Stack
-	at position
 }
 
 type requirement struct {
@@ -41,7 +36,7 @@ func (a *App) Stack(name string) *Stack {
 		strays.problems.errorf(here(), "the app is nil; make one with tf.NewApp")
 		a = newApp()
 	}
-	s := &Stack{name: name}
+	s := &Stack{name: name, after: map[*Stack]position{}}
 	s.group = &group{app: a, stack: s, parent: a.root, id: name, at: here()}
 	if reason := protocol.BadStackName(name); reason != "" {
 		a.problems.errorf(s.at, "%q cannot be a stack's name: %s", name, reason)
@@ -77,7 +72,7 @@ func (s *Stack) DependsOn(others ...*Stack) {
 			s.app.problems.errorf(at, "stack %s depends on a stack that is nil or belongs to another app", s.name)
 			continue
 		}
-		s.app.locked(func() { s.after = append(s.after, stackDependency{other, at}) })
+		s.app.locked(func() { s.after[other] = at })
 	}
 }
 

@@ -89,10 +89,10 @@ func (en encoder) fields(v reflect.Value) *expr {
 		case e == nil:
 		case f.extra:
 			for i, key := range e.keys {
-				o = o.with([]string{key}, func(*expr) *expr { return e.items[i] })
+				o = o.with([]string{key}, e.items[i])
 			}
 		case f.provider:
-			o = o.with([]string{"providers", f.name}, func(*expr) *expr { return e })
+			o = o.with([]string{"providers", f.name}, e)
 		default:
 			o.keys = append(o.keys, f.name)
 			o.items = append(o.items, e)

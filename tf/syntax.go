@@ -85,7 +85,7 @@ func (r *renderer) template(e *expr, quoted bool) string {
 			b.WriteString("${" + r.source(part) + "}")
 		case quoted:
 			b.WriteString(quoteInside(part.text))
-		case i+1 < len(parts) && strings.HasSuffix(part.text, "$") || i+1 < len(parts) && strings.HasSuffix(part.text, "%"):
+		case i+1 < len(parts) && (strings.HasSuffix(part.text, "$") || strings.HasSuffix(part.text, "%")):
 			// A "$" before an interpolation would turn it into an escape.
 			kept := strings.TrimRight(part.text, "$%")
 			b.WriteString(escape(kept) + `${"` + part.text[len(kept):] + `"}`)

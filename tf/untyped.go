@@ -70,21 +70,16 @@ func untyped(kind, typ string, args Body) *element {
 	}
 	for key, instead := range metaArguments {
 		if slices.Contains(body.keys, key) && (key == "alias") == (kind == kindProvider) {
-			body = body.with([]string{key}, func(*expr) *expr { return invalid("use " + instead + " for this") })
+			body = body.with([]string{key}, invalid("use "+instead+" for this"))
 		}
 	}
 	return &element{kind: kind, typ: typ, body: body}
 }
 
 func moduleBody(body *expr, source, version string) *expr {
-	body = body.with([]string{"source"}, func(*expr) *expr {
-		if source == "" {
-			return &expr{kind: exprMissing}
-		}
-		return fromString(source)
-	})
+	body = body.with([]string{"source"}, need(source))
 	if version != "" {
-		body = body.with([]string{"version"}, func(*expr) *expr { return fromString(version) })
+		body = body.with([]string{"version"}, fromString(version))
 	}
 	return body
 }

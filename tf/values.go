@@ -67,13 +67,18 @@ func (Expr) MarshalJSON() ([]byte, error) {
 
 func wrap[T Type](e *expr) T {
 	var value T
-	switch p := any(&value).(type) {
+	assign(&value, e)
+	return value
+}
+
+// assign takes a pointer to any [Type].
+func assign(to any, e *expr) {
+	switch p := to.(type) {
 	case *string:
 		*p = toString(e)
 	case assignable:
 		p.assign(e, isWhole(p))
 	}
-	return value
 }
 
 type assignable interface{ assign(e *expr, whole bool) }
