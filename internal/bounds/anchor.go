@@ -15,9 +15,10 @@ import (
 // maxProbes limits the search for any release that accepts, since a misspelt name is refused by all.
 const maxProbes = 14
 
-// anchor returns a release that accepts a subject, or else none and the first refusal. Mostly it is the one that the subject starts from.
+// anchor returns a release that accepts a subject, or else an error with a fix. Mostly it is the one that the subject starts from.
 // Those below its floor come last.
-func (s *search) anchor(ctx context.Context, subject Subject) (found pinning.Version, first Trial, err error) {
+func (s *search) anchor(ctx context.Context, subject Subject, fix string) (pinning.Version, error) {
+	var first Trial
 	floor := withoutCeiling(s.admitted(subject))
 	start := s.startOf(subject)
 	said := map[pinning.Version]Trial{}
@@ -37,7 +38,7 @@ func (s *search) anchor(ctx context.Context, subject Subject) (found pinning.Ver
 			}
 			trial, err := s.try(ctx, releases[next], []Subject{subject})
 			if err != nil || trial.Verdict == Accepted {
-				return trial.Version, trial, err
+				return trial.Version, err
 			}
 			said[trial.Version] = trial
 			if first.Verdict != Refused {
@@ -48,7 +49,7 @@ func (s *search) anchor(ctx context.Context, subject Subject) (found pinning.Ver
 			}
 		}
 	}
-	return pinning.Version{}, first, nil
+	return pinning.Version{}, s.noneAccepts(subject, first).WithFix("%s", fix)
 }
 
 // nextProbe returns the index of the release to try after some have refused, or -1. It starts with the newest. One that lacks
@@ -91,12 +92,9 @@ func nextProbe(releases []registry.ProviderVersion, said map[pinning.Version]Tri
 func (s *search) anchorAll(ctx context.Context) error {
 	s.Subjects = slices.Clone(s.Subjects)
 	for i, subject := range s.Subjects {
-		v, first, err := s.anchor(ctx, subject)
+		v, err := s.anchor(ctx, subject, "mend that, or set the constraint to a release that you know to work")
 		if err != nil {
 			return err
-		}
-		if v.IsZero() {
-			return s.noneAccepts(subject, first)
 		}
 		s.Subjects[i] = subject.with(s.Provider, v)
 	}
@@ -112,8 +110,7 @@ func (s *search) noneAccepts(subject Subject, first Trial) *diag.Diagnostic {
 	}
 	const message = "no release of %s was found that accepts %s: %d of %d were tried"
 	return diag.Errorf("", message, s.Provider.Short(), subject.Name, len(s.trials), len(s.releases)).
-		WithDetail(cmp.Or(strings.Join(lines, "\n"), first.Version.String()+" "+first.Reason)).
-		WithFix("mend that, or set the constraint to a release that you know to work")
+		WithDetail(cmp.Or(strings.Join(lines, "\n"), first.Version.String()+" "+first.Reason))
 }
 
 // WithFittingPeers has each subject's other providers start from a release whose schema suits it,

@@ -141,12 +141,8 @@ func (s *search) blame(ctx context.Context, trial Trial, subjects []Subject) err
 	}
 	for _, subject := range subjects {
 		aside := &search{Question: s.Question, judge: s.judge, depth: UntilRefused, listing: s.listing, trials: map[pinning.Version]Trial{}}
-		found, first, err := aside.anchor(ctx, subject)
-		if err != nil {
+		if _, err := aside.anchor(ctx, subject, "mend that first: no bound is to blame for what no release accepts"); err != nil {
 			return err
-		}
-		if found.IsZero() {
-			return aside.noneAccepts(subject, first).WithFix("mend that first: no bound is to blame for what no release accepts")
 		}
 	}
 	return nil
