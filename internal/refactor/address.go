@@ -11,6 +11,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/protocol"
+	"github.com/tfsynth/tfsynth/internal/stack"
 )
 
 // Move is a resource, an instance or a module call that has another address now.
@@ -84,17 +85,14 @@ func CheckGiven(moves []Move, declared []string) error {
 	return nil
 }
 
-// declaredIn returns the bodies of a document's resources and module calls, by address.
-func declaredIn(doc *jsondoc.Node) map[string]*jsondoc.Node {
+// declaredIn returns, by address, the bodies of a document's resources, its module calls and its blocks of some further kinds.
+func declaredIn(doc *jsondoc.Node, further ...string) map[string]*jsondoc.Node {
 	bodies := map[string]*jsondoc.Node{}
-	for kind, named := range doc.Get(grammar.Resource).Members() {
-		for name, body := range named.Members() {
-			bodies[kind+"."+name] = body
+	stack.EachBlock(doc, func(keys []string, body *jsondoc.Node) {
+		if kind := keys[0]; kind == grammar.Resource || kind == grammar.Module || slices.Contains(further, kind) {
+			bodies[grammar.AddressOf(kind, keys[1:]...)] = body
 		}
-	}
-	for name, body := range doc.Get(grammar.Module).Members() {
-		bodies[grammar.Module+"."+name] = body
-	}
+	})
 	return bodies
 }
 

@@ -29,7 +29,7 @@ func Between(name string, before, after *jsondoc.Node) (f Findings) {
 	}
 	maps.DeleteFunc(old, func(address string, _ *jsondoc.Node) bool { return left[address] })
 	maps.DeleteFunc(fresh, func(address string, _ *jsondoc.Node) bool { return reached[address] })
-	both := graphs{graphOf(before, true), graphOf(after, true)}
+	both := graphs{graphOf(before, grammar.Output), graphOf(after, grammar.Output)}
 	stays := func(address string) bool {
 		return strings.HasPrefix(address, "var.") || both.before.neededBy[address] != nil && both.after.neededBy[address] != nil
 	}

@@ -50,23 +50,10 @@ func (g *graph) add(from, to string) {
 
 func noGraphs() graphs { return graphs{before: &graph{}, after: &graph{}} }
 
-// graphOf reads a document. Only two documents can be compared by their outputs.
-func graphOf(doc *jsondoc.Node, withOutputs bool) *graph {
+// graphOf reads a document, with its blocks of some further kinds. Only two documents can be compared by their outputs.
+func graphOf(doc *jsondoc.Node, further ...string) *graph {
 	g := newGraph(false)
-	nodes := declaredIn(doc)
-	for name, value := range doc.Get(grammar.Locals).Members() {
-		nodes[grammar.AddressOf(grammar.Locals, name)] = value
-	}
-	for kind, named := range doc.Get(grammar.Data).Members() {
-		for name, body := range named.Members() {
-			nodes[grammar.AddressOf(grammar.Data, kind, name)] = body
-		}
-	}
-	for name, body := range doc.Get(grammar.Output).Members() {
-		if withOutputs {
-			nodes[grammar.AddressOf(grammar.Output, name)] = body
-		}
-	}
+	nodes := declaredIn(doc, append(further, grammar.Locals, grammar.Data)...)
 	for address, body := range nodes {
 		needed := referencesIn(body)
 		for _, text := range body.Get(grammar.DependsOn).Strings() {

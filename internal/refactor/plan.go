@@ -47,7 +47,7 @@ func InPlan(p Plan, given []Move) (f Findings, err error) {
 		staying[kept.resource] = true
 		staying[addr.TopOf(kept.address)] = true
 	}
-	both := sync.OnceValue(func() graphs { return graphs{before: graphBefore(p), after: graphOf(doc(), false)} })
+	both := sync.OnceValue(func() graphs { return graphs{before: graphBefore(p), after: graphOf(doc())} })
 	callOf := func(c change) string {
 		if top := addr.TopOf(c.address); c.module != "" && !staying[top] {
 			return top

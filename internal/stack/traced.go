@@ -17,7 +17,7 @@ import (
 func (s *Stack) Traced() *trace.Module {
 	reader := config.NewReader(false, nil)
 	m := &trace.Module{}
-	eachBlock(s.Doc, func(keys []string, body *jsondoc.Node) {
+	EachBlock(s.Doc, func(keys []string, body *jsondoc.Node) {
 		if keys[0] == grammar.Module || mayNameFile(keys[len(keys)-1], body) {
 			m.Blocks = append(m.Blocks, s.readBlock(reader, keys, body)...)
 		}
@@ -28,7 +28,7 @@ func (s *Stack) Traced() *trace.Module {
 	}
 	byAddress := sync.OnceValue(func() map[string]unread {
 		all := map[string]unread{}
-		eachBlock(s.Doc, func(keys []string, body *jsondoc.Node) {
+		EachBlock(s.Doc, func(keys []string, body *jsondoc.Node) {
 			all[grammar.AddressOf(keys[0], keys[1:]...)] = unread{slices.Clone(keys), body}
 		})
 		return all
@@ -42,8 +42,8 @@ func (s *Stack) Traced() *trace.Module {
 	return m
 }
 
-// eachBlock visits the top-level blocks, and each local value as one. The keys are valid only during the visit.
-func eachBlock(doc *jsondoc.Node, visit func(keys []string, body *jsondoc.Node)) {
+// EachBlock visits the top-level blocks, and each local value as one. The keys are valid only during the visit.
+func EachBlock(doc *jsondoc.Node, visit func(keys []string, body *jsondoc.Node)) {
 	var descend func(keys []string, n *jsondoc.Node, levels int)
 	descend = func(keys []string, n *jsondoc.Node, levels int) {
 		if levels == 0 {
