@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/cycle"
+	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/protocol"
 )
@@ -141,7 +142,11 @@ func (a *App) synthesize() ([]*document, error) {
 		at := cmp.Or(named(loop[0]).dependencies[named(loop[1]).stack], named(loop[0]).stack.at)
 		run.problems.errorf(at, "stacks depend on each other in a cycle: %s", strings.Join(loop, " -> "))
 	}
-	if err := asError(sorted(&a.problems, &run.problems, strays.problems.take())); err != nil {
+	var errs []error
+	for _, p := range sorted(&a.problems, &run.problems, strays.problems.take()) {
+		errs = append(errs, diag.Errorf(p.at.String(), "%s", p.message))
+	}
+	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
 	return documents, nil

@@ -98,12 +98,10 @@ func add(scope Scope, id string, el *element, options []Option) *element {
 	for _, option := range options {
 		option.applyTo(el)
 	}
-	if s := el.stack(); s != nil {
-		s.app.locked(func() {
-			s.elements = append(s.elements, el)
-			s.app.changes++
-		})
-	}
+	el.scope.changeStack(func(s *Stack) {
+		s.elements = append(s.elements, el)
+		s.app.changes++
+	})
 	return el
 }
 

@@ -2,7 +2,6 @@ package tf
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -138,14 +137,6 @@ func sorted(lists ...*problems) []problem {
 	order := func(a, b problem) int { return cmp.Or(a.at.compare(b.at), strings.Compare(a.message, b.message)) }
 	slices.SortFunc(all, order)
 	return slices.CompactFunc(all, func(a, b problem) bool { return order(a, b) == 0 })
-}
-
-func asError(all []problem) error {
-	errs := make([]error, len(all))
-	for i, p := range all {
-		errs[i] = diag.Errorf(p.at.String(), "%s", p.message)
-	}
-	return errors.Join(errs...)
 }
 
 // Errorf makes synthesis fail. Given a [Node], it points at that element.

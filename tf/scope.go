@@ -45,15 +45,20 @@ func inStack(scope Scope, at position) *group {
 	return g
 }
 
+// changeStack does nothing for a group that is in no stack, which inStack has reported.
+func (g *group) changeStack(change func(*Stack)) {
+	if g.stack != nil {
+		g.app.locked(func() { change(g.stack) })
+	}
+}
+
 // Group is a namespace, so that a construct can be used twice. The names in it gain its id and a hash.
 // The id "Default" adds nothing, which lets code move into a group without changing any address.
 func Group(scope Scope, id string) Scope {
 	at := here()
 	parent := inStack(scope, at)
 	g := &group{app: parent.app, stack: parent.stack, parent: parent, id: escapeID(id), at: at, check: parent.check}
-	if g.stack != nil {
-		g.app.locked(func() { g.stack.groups = append(g.stack.groups, g) })
-	}
+	g.changeStack(func(s *Stack) { s.groups = append(s.groups, g) })
 	return g
 }
 

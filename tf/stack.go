@@ -90,25 +90,17 @@ func (s *Stack) Override(path string, value any) {
 // RequireProvider says which versions of a provider, by its local name, a construct works with.
 // The range is intersected with the project's. An empty one asks for the provider at any version.
 func RequireProvider(scope Scope, name, constraint string) {
-	at := here()
-	if g := inStack(scope, at); g.stack != nil {
-		g.app.locked(func() {
-			g.stack.requirements = append(g.stack.requirements, requirement{provider: name, constraint: constraint, at: at})
-		})
-	}
+	r := requirement{provider: name, constraint: constraint, at: here()}
+	inStack(scope, r.at).changeStack(func(s *Stack) { s.requirements = append(s.requirements, r) })
 }
 
 // RequireVersion adds a constraint to the stack's required_version. OpenTofu compares it with its own number.
 func RequireVersion(scope Scope, constraint string) {
-	if g := inStack(scope, here()); g.stack != nil {
-		g.app.locked(func() { g.stack.engineVersions = append(g.stack.engineVersions, strings.TrimSpace(constraint)) })
-	}
+	inStack(scope, here()).changeStack(func(s *Stack) { s.engineVersions = append(s.engineVersions, strings.TrimSpace(constraint)) })
 }
 
 // ProviderMeta gives a provider, by its local name, the stack's provider_meta block. The values must be literals.
 func ProviderMeta(scope Scope, provider string, args Body) {
 	meta := settingsBlock{kind: provider, settings: encode(args), at: here()}
-	if g := inStack(scope, meta.at); g.stack != nil {
-		g.app.locked(func() { g.stack.providerMeta = append(g.stack.providerMeta, meta) })
-	}
+	inStack(scope, meta.at).changeStack(func(s *Stack) { s.providerMeta = append(s.providerMeta, meta) })
 }
