@@ -94,11 +94,9 @@ func cutBracket(text string) (segment, string, error) {
 	if strings.HasPrefix(text, `["`) {
 		decoder := json.NewDecoder(strings.NewReader(text[1:]))
 		var key string
-		if decoder.Decode(&key) != nil {
-			return segment{}, "", malformed
-		}
+		err := decoder.Decode(&key)
 		rest, closed := strings.CutPrefix(text[1+decoder.InputOffset():], "]")
-		if !closed {
+		if err != nil || !closed {
 			return segment{}, "", malformed
 		}
 		return segment{key: key}, rest, nil

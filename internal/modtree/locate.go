@@ -35,21 +35,21 @@ func (t *Tree) Locate(drafts []draft.Draft, sets []*require.Set, p *project.Proj
 	all := make([]Located, len(drafts))
 	var errs []error
 	for i, d := range drafts {
+		d.Stack = d.Editable(grammar.Module)
 		all[i] = Located{Draft: d, Set: sets[i], targets: map[string]Target{}}
-		all[i].Stack = d.Editable(grammar.Module)
-		bodies := maps.Collect(all[i].Doc.Get(grammar.Module).Members())
+		bodies := maps.Collect(d.Doc.Get(grammar.Module).Members())
 		var bundles []bundle
 		for _, c := range sets[i].Calls {
 			copied, err := t.locate(all[i], c, bodies[c.Name], p)
 			errs = append(errs, diag.Locate(c.Where, err))
 			if len(copied.files) > 0 && !slices.ContainsFunc(bundles, func(b bundle) bool { return b.dir == copied.dir }) {
 				bundles = append(bundles, copied)
-				all[i].Outgrown = append(all[i].Outgrown, copied.outgrown...)
+				d.Outgrown = append(d.Outgrown, copied.outgrown...)
 			}
 		}
 		files, err := t.join(bundles)
 		errs = append(errs, err)
-		all[i].AddFiles(files)
+		d.AddFiles(files)
 	}
 	return Children{t, all}, errors.Join(errs...)
 }

@@ -82,8 +82,8 @@ func (r *Resolver) candidateOf(u Unused) Candidate {
 }
 
 // prune takes the selected ones of the unused entries out of the locks.
-func (r *Resolver) prune(locks lock.State, unused []Unused, selector Selector) (next lock.State, pruned, kept []Unused) {
-	rest := recorder{r, locks.Clone()}
+func (r *Resolver) prune(locks lock.State, unused []Unused, selector Selector) (pruned, kept []Unused) {
+	rest := recorder{r, locks}
 	for _, u := range unused {
 		if !selector.Matches(r.candidateOf(u)) {
 			kept = append(kept, u)
@@ -101,5 +101,5 @@ func (r *Resolver) prune(locks lock.State, unused []Unused, selector Selector) (
 		}
 	}
 	maps.DeleteFunc(rest.Providers, func(_ string, entries lock.Entries) bool { return len(entries) == 0 })
-	return rest.State, pruned, kept
+	return pruned, kept
 }

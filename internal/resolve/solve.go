@@ -41,7 +41,7 @@ func (r *Resolver) Solve(ctx context.Context, q Question) (Solution, error) {
 		return s, err
 	}
 	enterModules(s.Locks.Modules, s.All.Modules)
-	s.Locks, s.Pruned, s.Unused = r.prune(s.Locks, r.unused(s.Locks, s.All), q.Prune)
+	s.Pruned, s.Unused = r.prune(s.Locks, r.unused(s.Locks, s.All), q.Prune)
 	if err := q.Upgrade.Check(r.candidates(q, open, s.Pruned), "this project has no provider or registry module %q"); err != nil {
 		return s, err
 	}

@@ -128,19 +128,16 @@ func (c Clash) Diagnostic(severity diag.Severity) *diag.Diagnostic {
 func Order(stacks []string, producers func(string) []string) []string {
 	var order []string
 	seen := map[string]bool{}
-	var visit func(string)
-	visit = func(name string) {
-		if seen[name] {
-			return
+	var visit func([]string)
+	visit = func(names []string) {
+		for _, name := range names {
+			if !seen[name] {
+				seen[name] = true
+				visit(producers(name))
+				order = append(order, name)
+			}
 		}
-		seen[name] = true
-		for _, producer := range producers(name) {
-			visit(producer)
-		}
-		order = append(order, name)
 	}
-	for _, name := range stacks {
-		visit(name)
-	}
+	visit(stacks)
 	return order
 }
