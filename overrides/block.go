@@ -49,7 +49,8 @@ func patch(raw string, path Path, depth int, value gjson.Result) (string, *Miss,
 			current = items[s.index()]
 			sjsonPath = append(sjsonPath, strconv.Itoa(s.index()))
 		case current.Type != gjson.Null && !current.IsObject():
-			return "", nil, diag.Errorf("", "%s is %s, so nothing can be set below it", parent, jsondoc.FromValid([]byte(current.Raw)).Kind).
+			kind := jsondoc.FromValid([]byte(current.Raw)).Kind
+			return "", nil, diag.Errorf("", "%s is %s, so nothing can be set below it", parent, kind).
 				WithFix("override %s as a whole", parent)
 		case s.indexed:
 			return "", nil, diag.Errorf("", "%s is not an array, so it has no index %s", parent, s.key).
