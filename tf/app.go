@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/cycle"
+	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/protocol"
 )
@@ -109,14 +110,6 @@ func (run *synthesis) document(s *Stack) *document {
 	return run.documents[s]
 }
 
-func (run *synthesis) statePath(s *Stack) string {
-	path, err := filepath.Abs(protocol.StateFile(s.name))
-	if err != nil {
-		run.problems.errorf(s.at, "%v", err)
-	}
-	return path
-}
-
 func (a *App) synthesize() ([]*document, error) {
 	run := newSynthesis()
 	a.visit(&run.problems)
@@ -129,16 +122,15 @@ func (a *App) synthesize() ([]*document, error) {
 	names := make([]string, len(stacks))
 	byName := map[string]*document{}
 	for i, s := range stacks {
+		documents[i] = run.document(s)
+		names[i] = s.name
 		if other := byName[strings.ToLower(s.name)]; other != nil {
 			const message = "duplicate stack %q: %q is made at %s, and case does not tell folders apart"
 			run.problems.errorf(s.at, message, s.name, other.stack.name, other.stack.at)
+		} else {
+			byName[strings.ToLower(s.name)] = documents[i]
 		}
-		documents[i] = run.document(s)
-		names[i] = s.name
-		byName[strings.ToLower(s.name)] = cmp.Or(byName[strings.ToLower(s.name)], documents[i])
-		for _, dependency := range s.after {
-			documents[i].dependencies[dependency.on] = dependency.at
-		}
+		maps.Copy(documents[i].dependencies, s.after)
 	}
 	for _, phase := range []func(*document){(*document).build, (*document).link, (*document).finish} {
 		for _, d := range documents {
@@ -150,7 +142,11 @@ func (a *App) synthesize() ([]*document, error) {
 		at := cmp.Or(named(loop[0]).dependencies[named(loop[1]).stack], named(loop[0]).stack.at)
 		run.problems.errorf(at, "stacks depend on each other in a cycle: %s", strings.Join(loop, " -> "))
 	}
-	if err := asError(sorted(&a.problems, &run.problems, strays.problems.take())); err != nil {
+	var errs []error
+	for _, p := range sorted(&a.problems, &run.problems, strays.problems.take()) {
+		errs = append(errs, diag.Errorf(p.at.String(), "%s", p.message))
+	}
+	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
 	return documents, nil

@@ -15,10 +15,11 @@ import (
 // maxProbes limits the search for any release that accepts, since a misspelt name is refused by all.
 const maxProbes = 14
 
-// anchor returns a release that accepts a subject, or else none and the first refusal. Mostly it is the one that the subject starts from.
+// anchor returns a release that accepts a subject, or else an error with a fix. Mostly it is the one that the subject starts from.
 // Those below its floor come last.
-func (s *search) anchor(ctx context.Context, subject Subject) (found pinning.Version, first Trial, err error) {
-	floor := s.floorOf(subject)
+func (s *search) anchor(ctx context.Context, subject Subject, fix string) (pinning.Version, error) {
+	var first Trial
+	floor := withoutCeiling(s.admitted(subject))
 	start := s.startOf(subject)
 	said := map[pinning.Version]Trial{}
 	above := s.where(func(v pinning.Version) bool { return v == start || floor.Allows(v) })
@@ -37,7 +38,7 @@ func (s *search) anchor(ctx context.Context, subject Subject) (found pinning.Ver
 			}
 			trial, err := s.try(ctx, releases[next], []Subject{subject})
 			if err != nil || trial.Verdict == Accepted {
-				return trial.Version, trial, err
+				return trial.Version, err
 			}
 			said[trial.Version] = trial
 			if first.Verdict != Refused {
@@ -48,7 +49,7 @@ func (s *search) anchor(ctx context.Context, subject Subject) (found pinning.Ver
 			}
 		}
 	}
-	return pinning.Version{}, first, nil
+	return pinning.Version{}, s.noneAccepts(subject, first).WithFix("%s", fix)
 }
 
 // nextProbe returns the index of the release to try after some have refused, or -1. It starts with the newest. One that lacks
@@ -87,20 +88,17 @@ func nextProbe(releases []registry.ProviderVersion, said map[pinning.Version]Tri
 	return middle
 }
 
-// anchored returns the subjects, each starting from a release that accepts it.
-func (s *search) anchored(ctx context.Context) ([]Subject, error) {
-	subjects := slices.Clone(s.Subjects)
-	for i, subject := range subjects {
-		v, first, err := s.anchor(ctx, subject)
+// anchorAll has each subject start from a release that accepts it.
+func (s *search) anchorAll(ctx context.Context) error {
+	s.Subjects = slices.Clone(s.Subjects)
+	for i, subject := range s.Subjects {
+		v, err := s.anchor(ctx, subject, "mend that, or set the constraint to a release that you know to work")
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if v.IsZero() {
-			return nil, s.noneAccepts(subject, first)
-		}
-		subjects[i] = subject.with(s.Provider, v)
+		s.Subjects[i] = subject.with(s.Provider, v)
 	}
-	return subjects, nil
+	return nil
 }
 
 func (s *search) noneAccepts(subject Subject, first Trial) *diag.Diagnostic {
@@ -112,8 +110,7 @@ func (s *search) noneAccepts(subject Subject, first Trial) *diag.Diagnostic {
 	}
 	const message = "no release of %s was found that accepts %s: %d of %d were tried"
 	return diag.Errorf("", message, s.Provider.Short(), subject.Name, len(s.trials), len(s.releases)).
-		WithDetail(cmp.Or(strings.Join(lines, "\n"), first.Version.String()+" "+first.Reason)).
-		WithFix("mend that, or set the constraint to a release that you know to work")
+		WithDetail(cmp.Or(strings.Join(lines, "\n"), first.Version.String()+" "+first.Reason))
 }
 
 // WithFittingPeers has each subject's other providers start from a release whose schema suits it,
@@ -125,29 +122,26 @@ func (q Question) WithFittingPeers(ctx context.Context, judge Judge) (Question, 
 			if a.Provider == q.Provider || a.Chosen.Version.IsZero() {
 				continue
 			}
-			v, err := fitting(ctx, judge, a.Provider, q.Subjects[i])
+			fitted, err := fitting(ctx, judge, a.Provider, q.Subjects[i])
 			if err != nil {
 				return q, err
 			}
-			q.Subjects[i] = q.Subjects[i].with(a.Provider, v)
+			q.Subjects[i] = fitted
 		}
 	}
 	return q, nil
 }
 
-func fitting(ctx context.Context, judge Judge, p addr.Provider, subject Subject) (pinning.Version, error) {
+func fitting(ctx context.Context, judge Judge, p addr.Provider, subject Subject) (Subject, error) {
 	peer := Question{Provider: p, Subjects: []Subject{subject}}
 	start := registry.ProviderVersion{Version: peer.startOf(subject), Here: true}
 	if trial, err := judge.Try(ctx, p, start, peer.Subjects, SchemaOnly); err != nil || trial.Verdict == Accepted {
-		return start.Version, err
+		return subject, err
 	}
 	s, err := peer.newSearch(ctx, judge, SchemaOnly)
 	if err != nil {
-		return start.Version, err
+		return subject, err
 	}
-	anchored, err := s.anchored(ctx)
-	if err != nil {
-		return start.Version, err
-	}
-	return peer.startOf(anchored[0]), nil
+	err = s.anchorAll(ctx)
+	return s.Subjects[0], err
 }
