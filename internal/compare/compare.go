@@ -94,7 +94,7 @@ func units(blocks []*config.Block) (all []unit) {
 			}
 		case grammar.Moved, grammar.Removed, grammar.Import:
 			// The start of the target tells them apart. Its indexes may be expressions, which are compared as such.
-			target, _, _ := strings.Cut(cmp.Or(b.Get("from"), b.Get("to"), &expr.Node{}).Source(), "[each.")
+			target, _, _ := strings.Cut(cmp.Or(b.Get("from"), b.OrNull("to")).Source(), "[each.")
 			all = append(all, unit{b.Type + " " + target, b})
 		default:
 			all = append(all, unit{b.Address(), b})
@@ -169,7 +169,7 @@ func (c *comparison) nested(place string, a, b *config.Block, bound scope) {
 		c.argument(place, config.Argument{
 			Position: a.Position,
 			Name:     grammar.ForEach,
-			Value:    cmp.Or(a.Get(grammar.ForEach), &expr.Node{}),
+			Value:    a.OrNull(grammar.ForEach),
 		}, b.Get(grammar.ForEach), bound)
 		c.body(place, withoutLoop(a), withoutLoop(b), bound.with(a.Iterator(), b.Iterator()))
 	default:

@@ -80,7 +80,7 @@ func plain(n *expr.Node) *expr.Node {
 		return n.Items[0]
 	case n.Kind == expr.Operator && n.Text == "!" && n.Items[0].Kind == expr.Operator && n.Items[0].Text == "==":
 		return &expr.Node{Kind: expr.Operator, Line: n.Line, Text: "!=", Items: n.Items[0].Items}
-	case n.Kind == expr.Call && n.Text == "merge" && !n.Flag && len(n.Items) > 0:
+	case n.Calls("merge") && !n.Flag && len(n.Items) > 0:
 		merged := &expr.Node{Kind: expr.Object, Line: n.Line}
 		for _, item := range n.Items {
 			item = plain(item)
@@ -95,8 +95,7 @@ func plain(n *expr.Node) *expr.Node {
 }
 
 func isString(n *expr.Node) bool {
-	isChoice := n.Kind == expr.Operator && n.Text == expr.Choice
-	return n.Kind == expr.Text || n.Kind == expr.Template || n.Kind == expr.Join || isChoice && isString(n.Items[1]) && isString(n.Items[2])
+	return n.IsString() || n.Kind == expr.Join || n.IsChoice() && isString(n.Items[1]) && isString(n.Items[2])
 }
 
 // byKey sorts an object's members where their order cannot matter: a later one replaces an earlier one of its key.

@@ -70,6 +70,14 @@ func (b *Block) Get(name string) *expr.Node {
 	}
 }
 
+var null = &expr.Node{}
+
+// OrNull is Get, with null for an argument that is not there.
+func (b *Block) OrNull(name string) *expr.Node { return cmp.Or(b.Get(name), null) }
+
+// IsMarked reports whether a mark such as sensitive is set, as the engines take it.
+func (b *Block) IsMarked(name string) bool { return grammar.IsTrue(b.OrNull(name).Text) }
+
 // AsWritten returns an argument of a skimmed block, or nil.
 func (b *Block) AsWritten(name string) *Written {
 	if i := b.index(name); i >= 0 {
@@ -164,10 +172,7 @@ func (b *Block) ProviderName() string {
 
 // chosenProvider returns the first name in its provider argument, all of that if it is in quotes, or "".
 func (b *Block) chosenProvider() string {
-	chosen := b.Get(grammar.Provider)
-	if chosen == nil {
-		return ""
-	}
+	chosen := b.OrNull(grammar.Provider)
 	for len(chosen.Items) > 0 {
 		chosen = chosen.Items[0]
 	}

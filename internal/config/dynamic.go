@@ -15,7 +15,7 @@ func asBlocks(a Argument, shape Shape) (blocks []*Block) {
 		return nil
 	}
 	pieces := []*expr.Node{a.Value}
-	if a.Value.Kind == expr.Call && a.Value.Text == "concat" && !a.Value.Flag {
+	if a.Value.Calls("concat") && !a.Value.Flag {
 		pieces = a.Value.Items
 	}
 	for _, piece := range pieces {
@@ -58,7 +58,7 @@ func isPlainLoop(n *expr.Node) bool {
 
 // hasMembers reports whether a collection is written out, and not empty.
 func hasMembers(n *expr.Node) bool {
-	return (n.Kind == expr.Tuple || n.Kind == expr.Object) && len(n.Items) > 0
+	return n.IsCollection() && len(n.Items) > 0
 }
 
 // block returns one with the members of an object in the argument's value, or nil.
@@ -85,7 +85,7 @@ func (b *Block) simplifyLoop() {
 	if content == nil || len(b.Blocks) > 1 || b.Get("labels") != nil {
 		return
 	}
-	isSwitch := over.Is(expr.Operator) && over.Text == expr.Choice && isOneConstant(over.Items[1]) && over.Items[2].Source() == "[]"
+	isSwitch := over.IsChoice() && isOneConstant(over.Items[1]) && over.Items[2].Source() == "[]"
 	if isSwitch && !content.Mentions(name) {
 		once := expr.Of(expr.Tuple, "", expr.Of(expr.Number, "1"))
 		b.Set(grammar.ForEach, expr.Of(expr.Operator, expr.Choice, over.Items[0], once, over.Items[2]))

@@ -25,7 +25,7 @@ func Converted(n *expr.Node, t schema.Type) *expr.Node {
 		if number, err := expr.ParseNumber(n.Text); err == nil && number.Text == n.Text {
 			return as(expr.Number)
 		}
-	case n.Kind == expr.Tuple || n.Kind == expr.Object:
+	case n.IsCollection():
 		changed := as(n.Kind)
 		changed.Items = slices.Clone(n.Items)
 		for i, item := range n.Items {

@@ -101,7 +101,7 @@ func (m *merger) overrideLocals(with *Block) error {
 	return nothingToOverride(alone.Arguments[0].Position, LocalAddress(alone.Arguments[0].Name))
 }
 
-func isEmpty(n *expr.Node) bool { return (n.Is(expr.Tuple) || n.Is(expr.Object)) && len(n.Items) == 0 }
+func isEmpty(n *expr.Node) bool { return n.IsCollection() && len(n.Items) == 0 }
 
 func checkOverride(b, with *Block) error {
 	ownBlocks := with.Blocks
@@ -135,7 +135,7 @@ func keepsFirstType(b, with *Block) bool {
 	}
 	hasDefaults := false
 	expr.Of(expr.Tuple, "", first, second).Walk(func(n *expr.Node) bool {
-		hasDefaults = hasDefaults || n.Kind == expr.Call && n.Text == "optional" && len(n.Items) > 1
+		hasDefaults = hasDefaults || n.Calls("optional") && len(n.Items) > 1
 		return true
 	})
 	return hasDefaults || first != nil && b.Get("default") != nil && with.Get("default") == nil
@@ -250,7 +250,7 @@ func (b *Block) mergeEncryption(with *Block) error {
 			return cannotMerge(part.Position, "a "+part.Type+" block without its method")
 		default:
 			part.Set("encrypted_metadata_alias", nil)
-			if enforced := part.Get("enforced"); enforced != nil && !grammar.IsTrue(enforced.Text) {
+			if !part.IsMarked("enforced") {
 				part.Set("enforced", nil)
 			}
 			b.Blocks[i].merge(part)

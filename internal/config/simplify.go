@@ -90,7 +90,7 @@ func unquoted(n *expr.Node) (*expr.Node, error) {
 		}
 		return expr.Parse(n.Text)
 	}
-	if n.Kind != expr.Tuple && n.Kind != expr.Object {
+	if !n.IsCollection() {
 		return n, nil
 	}
 	read := &expr.Node{Kind: n.Kind, Line: n.Line, Items: slices.Clone(n.Items)}
@@ -138,7 +138,7 @@ func WithoutUnset(n *expr.Node, t schema.Type, isVariable bool) *expr.Node {
 	changed := &expr.Node{Kind: n.Kind, Line: n.Line}
 	keys, fixed := n.FixedKeys()
 	switch {
-	case t.Element != nil && (n.Kind == expr.Tuple || n.Kind == expr.Object):
+	case t.Element != nil && n.IsCollection():
 		changed.Items = slices.Clone(n.Items)
 		for i, item := range n.Items {
 			if n.Kind == expr.Tuple || i%2 == 1 {

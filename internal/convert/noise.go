@@ -80,7 +80,7 @@ func spellIterators(b *config.Block) {
 		nested.Nested(grammar.Content).EachArgument(func(a *config.Argument) {
 			if a.Value.Uses(nested.Iterator()) {
 				a.Value = a.Value.With(nested.Iterator(), whole).Rewrite(func(n *expr.Node) *expr.Node {
-					if (n.Kind == expr.Attribute || n.Kind == expr.Index) && n.Items[0] == whole {
+					if n.IsStep() && n.Items[0] == whole {
 						return member(cmp.Or(n.Text, n.Items[len(n.Items)-1].Text))
 					}
 					return n
@@ -101,7 +101,7 @@ func textKeys(n *expr.Node) *expr.Node {
 }
 
 func constantDefault(n *expr.Node) *expr.Node {
-	if n.Kind != expr.Call || n.Text != "optional" || len(n.Items) != 2 {
+	if !n.Calls("optional") || len(n.Items) != 2 {
 		return n
 	}
 	if value := constant(n.Items[1]); value.Kind != expr.Null {
@@ -115,7 +115,7 @@ func constant(n *expr.Node) *expr.Node {
 	switch {
 	case n == nil || len(n.Items) == 0:
 		return n
-	case n.Kind == expr.Tuple || n.Kind == expr.Object:
+	case n.IsCollection():
 		for i, item := range n.Items {
 			n.Items[i] = constant(item)
 		}

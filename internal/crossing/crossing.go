@@ -149,7 +149,7 @@ func (j *Judge) verdict(producer Producer, v trace.Value) trace.Verdict {
 func (j *Judge) declaresSecret(producer Producer, v trace.Value) bool {
 	switch b := v.Via; {
 	case b.Type == grammar.Variable || b.Type == grammar.Output:
-		return b.Get("sensitive") != nil && grammar.IsTrue(b.Get("sensitive").Text)
+		return b.IsMarked("sensitive")
 	case !v.IsProvided():
 		return false
 	case b.Labels[0] == grammar.RemoteState:

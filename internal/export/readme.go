@@ -80,13 +80,9 @@ func rows(blocks []*config.Block, kind string, row func(*config.Block) []string)
 	return all
 }
 
-func isSensitive(b *config.Block) bool {
-	return b.Get("sensitive") != nil && grammar.IsTrue(b.Get("sensitive").Text)
-}
-
 func output(b *config.Block) []string {
 	description := markdown.Text(b.Get("description").Str())
-	if isSensitive(b) {
+	if b.IsMarked("sensitive") {
 		description = strings.TrimSpace(description + " (sensitive)")
 	}
 	return []string{markdown.Code(b.Labels[0]), description}
@@ -96,7 +92,7 @@ func input(b *config.Block) []string {
 	byDefault := "required"
 	switch value := b.Get("default"); {
 	case value == nil:
-	case value.Kind != expr.Null && (isSensitive(b) || secret.Named(b.Labels[0]) && value.Str() != ""):
+	case value.Kind != expr.Null && (b.IsMarked("sensitive") || secret.Named(b.Labels[0]) && value.Str() != ""):
 		byDefault = "not shown"
 	default:
 		byDefault = markdown.Code(secret.InURLs(value.Source()))

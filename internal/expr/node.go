@@ -99,6 +99,21 @@ func (n *Node) Is(kind Kind) bool { return n != nil && n.Kind == kind }
 // IsScalar reports whether n is a literal number, boolean or text.
 func (n *Node) IsScalar() bool { return n.Is(Number) || n.Is(Bool) || n.Is(Text) }
 
+// IsString reports whether n is a text or a template.
+func (n *Node) IsString() bool { return n.Is(Text) || n.Is(Template) }
+
+// IsCollection reports whether n is a tuple or an object that is written out.
+func (n *Node) IsCollection() bool { return n.Is(Tuple) || n.Is(Object) }
+
+// IsStep reports whether n is an attribute or an index of Items[0].
+func (n *Node) IsStep() bool { return n.Is(Attribute) || n.Is(Index) }
+
+// IsChoice reports whether n is a conditional.
+func (n *Node) IsChoice() bool { return n.Is(Operator) && n.Text == Choice }
+
+// Calls reports whether n is a call of a function.
+func (n *Node) Calls(function string) bool { return n.Is(Call) && n.Text == function }
+
 // Str returns a text, and "" for anything else.
 func (n *Node) Str() string {
 	if n.Is(Text) {

@@ -100,7 +100,7 @@ func (l layout) subject(n *Node) string {
 }
 
 func (n *Node) startsAtItem() bool {
-	return n.Kind == Item || (n.Kind == Attribute || n.Kind == Index || n.Kind == Splat) && n.Items[0].startsAtItem()
+	return n.Kind == Item || (n.IsStep() || n.Kind == Splat) && n.Items[0].startsAtItem()
 }
 
 // list spells items between brackets. Last follows the last of them when each has a line.
@@ -144,7 +144,7 @@ func key(n *Node) string {
 	switch {
 	case n.Kind == Path, n.Kind == Text && IsIdentifier(n.Text) && !slices.Contains([]string{"for", "null", "true", "false"}, n.Text):
 		return n.Text
-	case n.Kind == Text || n.Kind == Template:
+	case n.IsString():
 		return n.Source()
 	}
 	return "(" + n.Source() + ")"

@@ -9,16 +9,15 @@ import (
 
 // inside spells a string for between quotes, or for a heredoc, which has no escapes but those of templates.
 func inside(n *Node, heredoc bool) string {
-	if n.Kind == Template && len(n.Items) == 1 && !n.Items[0].isDirective() {
+	if n.Kind == Template && len(n.Items) == 1 && !n.Items[0].IsDirective() {
 		return "${" + n.Items[0].Source() + `}${""}` // by itself it would not be made a string
 	}
 	return parts(n, heredoc, false)
 }
 
-func (n *Node) isString() bool { return n.Kind == Text || n.Kind == Template }
-
-func (n *Node) isDirective() bool {
-	return n.Kind == Join || n.Kind == Operator && n.Flag && n.Items[1].isString() && n.Items[2].isString()
+// IsDirective reports whether n can stand in a template as a %{for} or an %{if}.
+func (n *Node) IsDirective() bool {
+	return n.Kind == Join || n.Kind == Operator && n.Flag && n.Items[1].IsString() && n.Items[2].IsString()
 }
 
 // parts spells a string's parts. Followed says that a directive comes next.
@@ -32,7 +31,7 @@ func parts(n *Node, heredoc, followed bool) string {
 		case part.Kind == Join:
 			loop := part.Items[0]
 			b.WriteString("%{ " + loop.loopHeader() + loop.Items[0].Source() + " }" + parts(loop.Items[1], heredoc, true) + "%{ endfor }")
-		case part.isDirective():
+		case part.IsDirective():
 			b.WriteString("%{ if " + part.Items[0].Source() + " }" + parts(part.Items[1], heredoc, true))
 			if otherwise := parts(part.Items[2], heredoc, true); otherwise != "" {
 				b.WriteString("%{ else }" + otherwise)

@@ -137,7 +137,7 @@ func (f *finder) object(at site, n *expr.Node) {
 // named notes the paths in a string: the whole of it where its argument takes one, and any that starts with a module's folder.
 func (f *finder) named(at site, n *expr.Node) {
 	function := trace.FunctionOf(n)
-	isString := n.Kind == expr.Template || n.Kind == expr.Text || function == "format" || function == "join"
+	isString := n.IsString() || function == "format" || function == "join"
 	takesPath, surely := TakesPath(at.key)
 	if takesPath && at.use == Passed && strings.HasPrefix(at.key, "output_") {
 		at.use = Written

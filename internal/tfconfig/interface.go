@@ -126,7 +126,7 @@ func (in *inference) infer(n *expr.Node, item schema.Type) schema.Type {
 		return in.reference(grammar.ReferenceOf(names))
 	}
 	switch {
-	case n.Is(expr.Text) || n.Is(expr.Template):
+	case n.IsString():
 		return schema.Type{Kind: schema.String}
 	case n.Is(expr.Bool):
 		return schema.Type{Kind: schema.Bool}
@@ -141,7 +141,7 @@ func (in *inference) infer(n *expr.Node, item schema.Type) schema.Type {
 	case n.Is(expr.Splat) && !n.Items[1].Is(expr.Item) && isFixedPath(n.Items[1]):
 		each := in.infer(n.Items[1], element(in.infer(n.Items[0], item)))
 		return schema.Type{Kind: schema.List, Element: &each}
-	case n.Is(expr.Operator) && n.Text == expr.Choice:
+	case n.IsChoice():
 		if t := in.infer(n.Items[1], item); t.Kind != schema.Dynamic {
 			return t
 		}

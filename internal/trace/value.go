@@ -205,7 +205,7 @@ func (in *Instance) optionalDefaults(constraint *expr.Node, keys []string) (valu
 	}
 	constraint.Walk(func(n *expr.Node) bool {
 		for i, key := range keys {
-			if member := n.Member(key); member.Is(expr.Call) && member.Text == "optional" && len(member.Items) == 2 {
+			if member := n.Member(key); member.Calls("optional") && len(member.Items) == 2 {
 				values = append(values, Value{Node: member.Items[1], Scope: in.top, Keys: keys[i+1:]})
 			}
 		}

@@ -76,7 +76,7 @@ func (e *expressionWriter) access(n *expr.Node, t *goType, s *scope) string {
 func (in *inference) isReference(n *expr.Node, s *scope) bool { return in.typeOf(n, s) != stringType }
 
 func (in *inference) isUntypedStep(n *expr.Node, s *scope) bool {
-	if _, t := in.named(n, s); t != nil || n.Kind != expr.Attribute && n.Kind != expr.Index || in.isUndeclared(n, s) {
+	if _, t := in.named(n, s); t != nil || !n.IsStep() || in.isUndeclared(n, s) {
 		return false
 	}
 	_, accessor := in.step(n, s)

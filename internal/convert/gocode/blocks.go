@@ -36,20 +36,20 @@ func (u *unitWriter) write() {
 		code, t := u.variable(b)
 		u.declare(b.Address(), code, t)
 	case grammar.Output:
-		value := u.values.loose(cmp.Or(b.Get("value"), &expr.Node{}), nil)
+		value := u.values.loose(b.OrNull("value"), nil)
 		options := u.options(b, without(partsOf(b), "value"), nil)
 		u.state(callWithOptions("tf.Output", []string{receiver, quote(b.Labels[0]), value}, options))
 	case grammar.Check:
 		u.check(b)
 	case grammar.Moved:
-		u.state(call("tf.Moved", receiver, u.address(b.Get("from")), u.target(b.Get("to"), nil)))
+		u.state(call("tf.Moved", receiver, quote(b.OrNull("from").Source()), u.target(b.Get("to"), nil)))
 	case grammar.Import:
 		u.state(u.importBlock(b))
 	case grammar.Removed:
-		destroy := cmp.Or(b.Nested(grammar.Lifecycle).Get("destroy"), &expr.Node{}).Source()
+		destroy := b.Nested(grammar.Lifecycle).OrNull("destroy").Source()
 		self := new(scope).with("self", "", "tf.Self[tf.Expr]()", unknownType)
 		options := u.options(b, without(partsOf(b), "from", grammar.Lifecycle), self)
-		u.state(callWithOptions("tf.Removed", []string{receiver, u.address(b.Get("from")), destroy}, options))
+		u.state(callWithOptions("tf.Removed", []string{receiver, quote(b.OrNull("from").Source()), destroy}, options))
 	case grammar.Terraform:
 		u.settings(b)
 	case grammar.Language:
@@ -82,8 +82,6 @@ func (u *unitWriter) check(b *config.Block) {
 	}
 }
 
-func (u *unitWriter) address(n *expr.Node) string { return quote(cmp.Or(n, &expr.Node{}).Source()) }
-
 // target writes the address that something moves to or is imported as: by the element if it is one, so that it follows a renaming.
 func (u *unitWriter) target(n *expr.Node, s *scope) string {
 	if n == nil {
@@ -92,7 +90,7 @@ func (u *unitWriter) target(n *expr.Node, s *scope) string {
 	if _, t := u.types.named(n, s); t != nil || n.Uses("each") || n.Uses("var") || n.Uses("local") {
 		return u.values.loose(n, s)
 	}
-	return u.address(n)
+	return quote(n.Source())
 }
 
 func (u *unitWriter) importBlock(b *config.Block) string {

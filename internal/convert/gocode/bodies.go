@@ -132,7 +132,7 @@ func (w *bodyWriter) nestedBlock(b *config.Block, typeName string, s *scope, wri
 	}
 	content := contentOf(b)
 	name := b.Iterator()
-	each := cmp.Or(b.Get(grammar.ForEach), &expr.Node{})
+	each := b.OrNull(grammar.ForEach)
 	if condition := conditionOf(each, "[1]", "[]"); condition != nil && !content.Mentions(name) {
 		return call("tf.BlockIf", w.values.as(condition, boolType, s), write(content, s))
 	}
@@ -144,7 +144,7 @@ func (w *bodyWriter) nestedBlock(b *config.Block, typeName string, s *scope, wri
 
 // conditionOf returns the condition of an expression that chooses between two given ones, or nil.
 func conditionOf(n *expr.Node, then, otherwise string) *expr.Node {
-	if n.Kind == expr.Operator && n.Text == expr.Choice && n.Items[1].Source() == then && n.Items[2].Source() == otherwise {
+	if n.IsChoice() && n.Items[1].Source() == then && n.Items[2].Source() == otherwise {
 		return n.Items[0]
 	}
 	return nil
@@ -184,7 +184,7 @@ func (w *bodyWriter) untypedPart(p part, shape grammar.Body, s *scope) string {
 
 // quoted turns references and keywords into the strings that stand for them in JSON.
 func quoted(n *expr.Node) *expr.Node {
-	if n.Kind != expr.Tuple && n.Kind != expr.Object {
+	if !n.IsCollection() {
 		return expr.String(n.Source())
 	}
 	changed := expr.Of(n.Kind, "")

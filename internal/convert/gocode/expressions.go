@@ -22,13 +22,13 @@ func (e *expressionWriter) natural(n *expr.Node, s *scope) string {
 // as writes an expression that has exactly the type t.
 func (e *expressionWriter) as(n *expr.Node, t *goType, s *scope) string {
 	own := e.types.typeOf(n, s)
-	isWrittenOut := n.Kind == expr.Tuple || n.Kind == expr.Object
+	isWrittenOut := n.IsCollection()
 	switch {
 	case t == anyType:
 		return e.loose(n, s)
 	case e.types.fits(n, t, s), own.is(t) && !isWrittenOut:
 		return e.typed(n, t, s)
-	case n.Kind == expr.Operator && n.Text == expr.Choice && t.is(unknownType) && own.is(t):
+	case n.IsChoice() && t.is(unknownType) && own.is(t):
 		return e.typed(n, t, s)
 	case t.is(unknownType) && own != stringType && !isWrittenOut && n.Kind != expr.Number && n.Kind != expr.Bool:
 		return e.natural(n, s) + ".Expr"

@@ -1,7 +1,6 @@
 package gocode
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -136,8 +135,8 @@ func (u *unitWriter) blockOptions(path string, blocks []*config.Block, shape gra
 }
 
 func (u *unitWriter) assertion(function string, b *config.Block, s *scope) string {
-	condition := u.values.as(cmp.Or(b.Get("condition"), &expr.Node{}), boolType, s)
-	message := u.values.as(cmp.Or(b.Get("error_message"), &expr.Node{}), stringType, s)
+	condition := u.values.as(b.OrNull("condition"), boolType, s)
+	message := u.values.as(b.OrNull("error_message"), stringType, s)
 	return call(function, condition, message)
 }
 

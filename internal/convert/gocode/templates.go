@@ -17,14 +17,8 @@ func quote(text string) string {
 	return strconv.Quote(text)
 }
 
-func isString(n *expr.Node) bool { return n.Kind == expr.Text || n.Kind == expr.Template }
-
-func isChoiceOfText(n *expr.Node) bool {
-	return n.Kind == expr.Operator && n.Flag && isString(n.Items[1]) && isString(n.Items[2])
-}
-
 func (e *expressionWriter) template(n *expr.Node, s *scope) string {
-	if only := n.Parts()[0]; len(n.Parts()) == 1 && only.Kind != expr.Join && !isChoiceOfText(only) {
+	if only := n.Parts()[0]; len(n.Parts()) == 1 && !only.IsDirective() {
 		// By itself, a value would not be made a string.
 		return call("tf.Raw[string]", quote(`"${`)+" + "+e.as(only, stringType, s)+" + "+quote(`}${""}"`))
 	}
@@ -55,7 +49,7 @@ func (e *expressionWriter) part(n *expr.Node, isAlone bool, s *scope) string {
 		over, inner := e.types.forScope(loop, s)
 		collection := e.as(loop.Items[0], over, s)
 		return call("tf.TextFor", collection, closure([]*scope{inner.outer, inner}, "string", e.concatenation(loop.Items[1], inner)))
-	case isChoiceOfText(n):
+	case n.IsDirective():
 		return call("tf.TextIf", e.as(n.Items[0], boolType, s), e.concatenation(n.Items[1], s), e.concatenation(n.Items[2], s))
 	case isAlone || n.Kind == expr.Number || n.Kind == expr.Bool || e.types.fits(n, stringType, s):
 	case t == numberType || t == boolType || t == unknownType:

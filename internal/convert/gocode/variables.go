@@ -78,7 +78,7 @@ func (w *bodyWriter) structFor(attributes *expr.Node, word string) (_ *goType, i
 		constraint := pair[1]
 		tag := key
 		byDefault := (*expr.Node)(nil)
-		if constraint.Kind == expr.Call && constraint.Text == "optional" && len(constraint.Items) > 0 {
+		if constraint.Calls("optional") && len(constraint.Items) > 0 {
 			if len(constraint.Items) > 1 {
 				byDefault = constraint.Items[1]
 			}
