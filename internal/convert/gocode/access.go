@@ -23,8 +23,8 @@ func keyOf(n *expr.Node) *expr.Node {
 }
 
 // step returns the type of an attribute or an index, and the accessor that reads it from its subject, if that has one.
-func (in *inference) step(n *expr.Node, s *scope) (t *goType, accessor string) {
-	of := in.typeOf(n.Items[0], s)
+func (s *scope) step(n *expr.Node) (t *goType, accessor string) {
+	of := s.typeOf(n.Items[0])
 	key := keyOf(n)
 	_, err := strconv.ParseInt(key.Text, 10, 32)
 	switch {
@@ -35,64 +35,64 @@ func (in *inference) step(n *expr.Node, s *scope) (t *goType, accessor string) {
 		return unknownType, ""
 	case of.element == unknownType:
 		return unknownType, "" // tf.Get can give it the type that is wanted
-	case of.name == listName && key.Kind == expr.Number && err == nil, of.name == mapName && in.fits(key, stringType, s):
+	case of.name == listName && key.Kind == expr.Number && err == nil, of.name == mapName && s.fits(key, stringType):
 		return of.element, atKey
-	case of.name == listName && in.fits(key, numberType, s):
+	case of.name == listName && s.fits(key, numberType):
 		return of.element, atIndex
 	}
 	return of.element, ""
 }
 
-// access writes a name, an attribute or an index.
-func (e *expressionWriter) access(n *expr.Node, t *goType, s *scope) string {
-	if e.types.isUndeclared(n, s) {
+// writeAccess writes a name, an attribute or an index.
+func writeAccess(n *expr.Node, t *goType, s *scope) string {
+	if s.isUndeclared(n) {
 		return "tf.Raw[" + t.String() + "](" + quote(n.Source()) + ")"
 	}
-	switch _, accessor := e.types.step(n, s); {
+	switch _, accessor := s.step(n); {
 	case accessor == atIndex:
-		return e.natural(n.Items[0], s) + call(accessor, e.as(n.Items[1], numberType, s))
-	case accessor == atKey && e.types.typeOf(n.Items[0], s).name == mapName:
-		return e.natural(n.Items[0], s) + call(accessor, e.as(keyOf(n), stringType, s))
+		return writeNatural(n.Items[0], s) + call(accessor, writeAs(n.Items[1], numberType, s))
+	case accessor == atKey && s.typeOf(n.Items[0]).name == mapName:
+		return writeNatural(n.Items[0], s) + call(accessor, writeAs(keyOf(n), stringType, s))
 	case accessor == atKey:
-		return e.natural(n.Items[0], s) + call(accessor, n.Items[1].Text)
+		return writeNatural(n.Items[0], s) + call(accessor, n.Items[1].Text)
 	case accessor != "":
-		return e.natural(n.Items[0], s) + accessor
+		return writeNatural(n.Items[0], s) + accessor
 	}
 	subject := n.Items[0]
 	path := []*expr.Node{keyOf(n)}
-	for ; e.types.isUntypedStep(subject, s); subject = subject.Items[0] {
+	for ; s.isUntypedStep(subject); subject = subject.Items[0] {
 		path = slices.Insert(path, 0, keyOf(subject))
 	}
-	if len(path) == 1 && path[0].Kind == expr.Text && e.types.isReference(subject, s) {
-		return call("tf.Attr["+t.String()+"]", e.natural(subject, s), quote(path[0].Text))
+	if len(path) == 1 && path[0].Kind == expr.Text && s.isReference(subject) {
+		return call("tf.Attr["+t.String()+"]", writeNatural(subject, s), quote(path[0].Text))
 	}
-	arguments := []string{e.loose(subject, s)}
+	arguments := []string{writeLoose(subject, s)}
 	for _, key := range path {
-		arguments = append(arguments, e.loose(key, s))
+		arguments = append(arguments, writeLoose(key, s))
 	}
 	return call("tf.Get["+t.String()+"]", arguments...)
 }
 
-func (in *inference) isReference(n *expr.Node, s *scope) bool { return in.typeOf(n, s) != stringType }
+func (s *scope) isReference(n *expr.Node) bool { return s.typeOf(n) != stringType }
 
-func (in *inference) isUntypedStep(n *expr.Node, s *scope) bool {
-	if _, t := in.named(n, s); t != nil || !n.IsStep() || in.isUndeclared(n, s) {
+func (s *scope) isUntypedStep(n *expr.Node) bool {
+	if _, t := s.named(n); t != nil || !n.IsStep() || s.isUndeclared(n) {
 		return false
 	}
-	_, accessor := in.step(n, s)
+	_, accessor := s.step(n)
 	return accessor == ""
 }
 
-func (in *inference) isUntypedAttribute(n *expr.Node, s *scope) bool {
-	return n.Kind == expr.Attribute && in.isUntypedStep(n, s) && in.isReference(n.Items[0], s)
+func (s *scope) isUntypedAttribute(n *expr.Node) bool {
+	return n.Kind == expr.Attribute && s.isUntypedStep(n) && s.isReference(n.Items[0])
 }
 
 // isUndeclared holds for a fixed path into something that the program has not made yet, as where two modules read each other.
 // It has to stay in one piece, or Terraform would take it for a reference to the whole.
-func (in *inference) isUndeclared(n *expr.Node, s *scope) bool {
-	if _, t := in.named(n, s); t != nil {
+func (s *scope) isUndeclared(n *expr.Node) bool {
+	if _, t := s.named(n); t != nil {
 		return false
 	}
 	isFixedIndex := n.Kind == expr.Index && (n.Items[1].Kind == expr.Text || n.Items[1].Kind == expr.Number)
-	return n.Kind == expr.Name || (n.Kind == expr.Attribute || isFixedIndex) && in.isUndeclared(n.Items[0], s)
+	return n.Kind == expr.Name || (n.Kind == expr.Attribute || isFixedIndex) && s.isUndeclared(n.Items[0])
 }

@@ -60,80 +60,80 @@ func canSet(n *expr.Node, t *model.Type) bool {
 	return isWrittenOut && !slices.ContainsFunc(members, func(member *expr.Node) bool { return !canSet(member, t.Element) })
 }
 
-// argument writes the value of a field. MayOmit says that null means the same as a member that an object leaves out.
-func (w *bodyWriter) argument(b *binding, n *expr.Node, t *model.Type, mayOmit bool, s *scope) string {
+// writeArgument writes the value of a field. MayOmit says that null means the same as a member that an object leaves out.
+func writeArgument(b *binding, n *expr.Node, t *model.Type, mayOmit bool, s *scope) string {
 	fieldType := b.fieldType(t)
 	switch {
 	case t.Kind == schema.Object:
-		return w.objectArgument(b, n, t.Object, "*", mayOmit, s)
+		return objectArgument(b, n, t.Object, "*", mayOmit, s)
 	case fieldType == anyType.name && n.Kind == expr.Null:
-		return w.values.as(n, unknownType, s)
+		return writeAs(n, unknownType, s)
 	case fieldType == anyType.name:
-		return w.values.loose(n, s)
+		return writeLoose(n, s)
 	case t.Kind == schema.String && n.Kind == expr.Text && n.Text == "":
 		return "tf.Empty"
 	case t.Element == nil:
-		return w.values.as(n, b.reference(t), s)
+		return writeAs(n, b.reference(t), s)
 	}
 	holdsObjects := t.Innermost().Kind == schema.Object
 	item := func(member *expr.Node) string {
 		switch {
 		case t.Element.Kind == schema.Object:
-			return strings.TrimPrefix(w.objectArgument(b, member, t.Element.Object, "", mayOmit, s), b.name+"."+b.Struct(t.Element.Object))
+			return strings.TrimPrefix(objectArgument(b, member, t.Element.Object, "", mayOmit, s), b.name+"."+b.Struct(t.Element.Object))
 		case holdsObjects:
-			return w.argument(b, member, t.Element, mayOmit, s)
+			return writeArgument(b, member, t.Element, mayOmit, s)
 		}
-		return w.values.as(member, b.reference(t.Element), s)
+		return writeAs(member, b.reference(t.Element), s)
 	}
 	switch _, isWrittenOut := membersOf(n, t); {
 	case isWrittenOut && t.Kind == schema.Map:
-		return composite(fieldType, w.values.entries(n, s, item))
+		return composite(fieldType, writeEntries(n, s, item))
 	case isWrittenOut:
-		return composite(fieldType, w.values.items(n, item))
+		return composite(fieldType, writeItems(n, s, item))
 	case holdsObjects:
 		from := "tf.FromList["
 		if t.Kind == schema.Map {
 			from = "tf.FromMap["
 		}
-		return call(from+b.name+"."+b.Struct(t.Element.Object)+"]", w.values.reference(n, s))
+		return call(from+b.name+"."+b.Struct(t.Element.Object)+"]", writeReference(n, s))
 	}
 	whole := b.reference(t)
-	if t.Kind != schema.Map && w.types.typeOf(n, s).name == setName {
+	if t.Kind != schema.Map && s.typeOf(n).name == setName {
 		whole = &goType{name: setName, element: whole.element}
 	} else if t.Kind != schema.Map {
 		whole = listOf(whole.element)
 	}
-	return w.values.as(n, whole, s) + ".Spread()"
+	return writeAs(n, whole, s) + ".Spread()"
 }
 
-// reference writes an expression as a tf.Reference.
-func (e *expressionWriter) reference(n *expr.Node, s *scope) string {
-	if e.types.isReference(n, s) {
-		return e.natural(n, s)
+// writeReference writes an expression as a tf.Reference.
+func writeReference(n *expr.Node, s *scope) string {
+	if s.isReference(n) {
+		return writeNatural(n, s)
 	}
-	return e.as(n, unknownType, s)
+	return writeAs(n, unknownType, s)
 }
 
 // objectArgument writes an object as its struct if it can. Pointer is "*" or "".
-func (w *bodyWriter) objectArgument(b *binding, n *expr.Node, o *model.Object, pointer string, mayOmit bool, s *scope) string {
+func objectArgument(b *binding, n *expr.Node, o *model.Object, pointer string, mayOmit bool, s *scope) string {
 	name := b.name + "." + b.Struct(o)
 	if !b.canHoldObject(n, o, mayOmit) {
-		return call("tf.From["+pointer+name+"]", w.values.reference(n, s))
+		return call("tf.From["+pointer+name+"]", writeReference(n, s))
 	}
 	var fields []field
 	for pair := range slices.Chunk(n.Items, 2) {
 		m, goName := b.memberOf(o, pair[0].Text)
 		if pair[1].Kind != expr.Null || m.Required {
-			comment := w.comments.above(pair[0])
+			comment := s.comments.above(pair[0])
 			fields = append(fields, field{
 				comment:  comment,
 				name:     goName,
 				typeName: b.fieldType(m.Value),
-				code:     w.argument(b, pair[1], m.Value, b.isModule || m.Nested, s),
+				code:     writeArgument(b, pair[1], m.Value, b.isModule || m.Nested, s),
 			})
 		}
 	}
-	return w.structLiteral(strings.ReplaceAll(pointer, "*", "&")+name, fields, s)
+	return structLiteral(strings.ReplaceAll(pointer, "*", "&")+name, fields, s)
 }
 
 func (b *binding) canHoldObject(n *expr.Node, o *model.Object, mayOmit bool) bool {

@@ -10,14 +10,11 @@ import (
 
 // unitWriter writes the statements of one unit.
 type unitWriter struct {
-	unit     *unit
-	symbols  *symbolTable
+	*workbench
 	grammar  grammar.Body
 	bindings map[*config.Block]*binding
-	comments *commentReader
-	types    *inference
-	values   *expressionWriter
-	bodies   *bodyWriter
+	// top is the scope in which no name is bound.
+	top *scope
 }
 
 // write gives the unit its statements.
@@ -25,29 +22,29 @@ func (u *unitWriter) write() {
 	switch b := u.unit.block; b.Type {
 	case grammar.Locals:
 		local := b.Arguments[0]
-		t := u.types.typeOf(local.Value, nil)
+		t := u.top.typeOf(local.Value)
 		code := callWithOptions("tf.Local", []string{
 			receiver,
 			quote(local.Name),
-			u.values.as(local.Value, t, nil),
-		}, u.options(&config.Block{Labels: []string{local.Name}}, nil, nil))
+			writeAs(local.Value, t, u.top),
+		}, u.options(&config.Block{Labels: []string{local.Name}}, nil, u.top))
 		u.declare(config.LocalAddress(local.Name), code, t)
 	case grammar.Variable:
 		code, t := u.variable(b)
 		u.declare(b.Address(), code, t)
 	case grammar.Output:
-		value := u.values.loose(b.OrNull("value"), nil)
-		options := u.options(b, without(partsOf(b), "value"), nil)
+		value := writeLoose(b.OrNull("value"), u.top)
+		options := u.options(b, without(partsOf(b), "value"), u.top)
 		u.state(callWithOptions("tf.Output", []string{receiver, quote(b.Labels[0]), value}, options))
 	case grammar.Check:
 		u.check(b)
 	case grammar.Moved:
-		u.state(call("tf.Moved", receiver, quote(b.OrNull("from").Source()), u.target(b.Get("to"), nil)))
+		u.state(call("tf.Moved", receiver, quote(b.OrNull("from").Source()), u.target(b.Get("to"), u.top)))
 	case grammar.Import:
 		u.state(u.importBlock(b))
 	case grammar.Removed:
 		destroy := b.Nested(grammar.Lifecycle).OrNull("destroy").Source()
-		self := new(scope).with("self", "", "tf.Self[tf.Expr]()", unknownType)
+		self := u.top.with("self", "", "tf.Self[tf.Expr]()", unknownType)
 		options := u.options(b, without(partsOf(b), "from", grammar.Lifecycle), self)
 		u.state(callWithOptions("tf.Removed", []string{receiver, quote(b.OrNull("from").Source()), destroy}, options))
 	case grammar.Terraform:
@@ -70,7 +67,7 @@ func (u *unitWriter) declare(address, code string, t *goType) {
 }
 
 func (u *unitWriter) check(b *config.Block) {
-	code := callWithOptions("tf.Check", []string{receiver, quote(b.Labels[0])}, u.options(b, nil, nil))
+	code := callWithOptions("tf.Check", []string{receiver, quote(b.Labels[0])}, u.options(b, nil, u.top))
 	u.declare(b.Address(), code, &goType{name: "tf.CheckBlock"})
 	check := u.symbols.byAddress[b.Address()].code()
 	for _, data := range config.OfType(b.Blocks, grammar.Data) {
@@ -78,7 +75,7 @@ func (u *unitWriter) check(b *config.Block) {
 		u.declare(data.Address(), code, t)
 	}
 	for _, assert := range config.OfType(b.Blocks, "assert") {
-		u.state(u.comments.at(assert.Position) + u.assertion(check+".Assert", assert, nil))
+		u.state(u.comments.at(assert.Position) + u.assertion(check+".Assert", assert, u.top))
 	}
 }
 
@@ -87,8 +84,8 @@ func (u *unitWriter) target(n *expr.Node, s *scope) string {
 	if n == nil {
 		return "nil"
 	}
-	if _, t := u.types.named(n, s); t != nil || n.Uses("each") || n.Uses("var") || n.Uses("local") {
-		return u.values.loose(n, s)
+	if _, t := s.named(n); t != nil || n.Uses("each") || n.Uses("var") || n.Uses("local") {
+		return writeLoose(n, s)
 	}
 	return quote(n.Source())
 }
@@ -100,12 +97,12 @@ func (u *unitWriter) importBlock(b *config.Block) string {
 	if each == nil {
 		return callWithOptions("tf.Import", []string{
 			receiver,
-			u.target(b.Get("to"), nil),
-			u.values.as(id, stringType, nil),
-		}, u.options(b, rest, nil))
+			u.target(b.Get("to"), u.top),
+			writeAs(id, stringType, u.top),
+		}, u.options(b, rest, u.top))
 	}
-	over := u.types.collectionType(each, true, nil)
-	s := u.types.eachScope(over)
-	target := closure(s.parameters(), "(any, string)", u.target(b.Get("to"), s)+", "+u.values.as(id, stringType, s))
-	return callWithOptions("tf.ImportEach", []string{receiver, u.values.as(each, over, nil), target}, u.options(b, rest, nil))
+	over := u.top.collectionType(each, true)
+	s := u.top.eachScope(over)
+	target := closure(s.parameters(), "(any, string)", u.target(b.Get("to"), s)+", "+writeAs(id, stringType, s))
+	return callWithOptions("tf.ImportEach", []string{receiver, writeAs(each, over, u.top), target}, u.options(b, rest, u.top))
 }

@@ -13,15 +13,6 @@ import (
 	"github.com/tfsynth/tfsynth/schema"
 )
 
-// bodyWriter writes arguments and nested blocks, and gives its unit the functions and structs that those need.
-type bodyWriter struct {
-	unit     *unit
-	symbols  *symbolTable
-	comments *commentReader
-	types    *inference
-	values   *expressionWriter
-}
-
 // part is an argument, or all the nested blocks of one type.
 type part struct {
 	config.Position
@@ -74,24 +65,24 @@ func (b *binding) canHold(o *model.Object, p part) bool {
 }
 
 // typedBody writes a struct of the bindings, which must be able to hold the parts.
-func (w *bodyWriter) typedBody(b *binding, typeName string, o *model.Object, parts []part, s *scope) string {
+func typedBody(b *binding, typeName string, o *model.Object, parts []part, s *scope) string {
 	fields := make([]field, len(parts))
 	for i, p := range parts {
 		m, goName := b.memberOf(o, p.name)
-		fields[i] = field{comment: w.comments.at(p.Position), name: goName, typeName: b.fieldType(m.Value)}
+		fields[i] = field{comment: s.comments.at(p.Position), name: goName, typeName: b.fieldType(m.Value)}
 		if p.value != nil {
-			fields[i].code = w.argument(b, p.value, m.Value, b.isModule || m.Nested, s)
+			fields[i].code = writeArgument(b, p.value, m.Value, b.isModule || m.Nested, s)
 			continue
 		}
 		if m.Single {
 			fields[i].typeName = b.fieldType(m.Value.Element)
 		}
-		fields[i].code = w.typedBlocks(b, m, p.blocks, s)
+		fields[i].code = typedBlocks(b, m, p.blocks, s)
 	}
-	return w.structLiteral(typeName, fields, s)
+	return structLiteral(typeName, fields, s)
 }
 
-func (w *bodyWriter) typedBlocks(b *binding, m *model.Member, blocks []*config.Block, s *scope) string {
+func typedBlocks(b *binding, m *model.Member, blocks []*config.Block, s *scope) string {
 	o := m.Value.Innermost().Object
 	name := b.name + "." + b.Struct(o)
 	isOne := m.Single || m.Value.Element == nil
@@ -104,9 +95,9 @@ func (w *bodyWriter) typedBlocks(b *binding, m *model.Member, blocks []*config.B
 	needsJoining := isOne && len(blocks) > 1 || !m.Block && slices.ContainsFunc(blocks, (*config.Block).IsDynamic)
 	items := make([]string, len(blocks))
 	for i, nested := range blocks {
-		comment := w.comments.at(nested.Position)
-		items[i] = w.nestedBlock(nested, typeName, s, func(content *config.Block, inner *scope) string {
-			return w.typedBody(b, literal, o, partsOf(content), inner)
+		comment := s.comments.at(nested.Position)
+		items[i] = nestedBlock(nested, typeName, s, func(content *config.Block, inner *scope) string {
+			return typedBody(b, literal, o, partsOf(content), inner)
 		})
 		if !isOne && !needsJoining {
 			items[i] = strings.TrimPrefix(items[i], name)
@@ -126,7 +117,7 @@ func (w *bodyWriter) typedBlocks(b *binding, m *model.Member, blocks []*config.B
 }
 
 // nestedBlock writes one, with its loop if it is dynamic.
-func (w *bodyWriter) nestedBlock(b *config.Block, typeName string, s *scope, write func(*config.Block, *scope) string) string {
+func nestedBlock(b *config.Block, typeName string, s *scope, write func(*config.Block, *scope) string) string {
 	if !b.IsDynamic() {
 		return write(b, s)
 	}
@@ -134,11 +125,11 @@ func (w *bodyWriter) nestedBlock(b *config.Block, typeName string, s *scope, wri
 	name := b.Iterator()
 	each := b.OrNull(grammar.ForEach)
 	if condition := conditionOf(each, "[1]", "[]"); condition != nil && !content.Mentions(name) {
-		return call("tf.BlockIf", w.values.as(condition, boolType, s), write(content, s))
+		return call("tf.BlockIf", writeAs(condition, boolType, s), write(content, s))
 	}
-	over := w.types.collectionType(each, false, s)
-	collection := w.values.as(each, over, s)
-	inner := w.types.bind(w.types.bind(s, name, "key", name+"_key", over.key()), name, "value", name, over.element)
+	over := s.collectionType(each, false)
+	collection := writeAs(each, over, s)
+	inner := s.bind(name, "key", name+"_key", over.key()).bind(name, "value", name, over.element)
 	return call("tf.Dynamic", collection, closure([]*scope{inner.outer, inner}, typeName, write(content, inner)))
 }
 
@@ -151,25 +142,25 @@ func conditionOf(n *expr.Node, then, otherwise string) *expr.Node {
 }
 
 // untypedBody writes parts by their Terraform names. The shape says which of them are keywords.
-func (w *bodyWriter) untypedBody(parts []part, shape grammar.Body, s *scope) string {
+func untypedBody(parts []part, shape grammar.Body, s *scope) string {
 	entries := make([]string, len(parts))
 	for i, p := range parts {
-		entries[i] = w.comments.at(p.Position) + quote(p.name) + ": " + w.untypedPart(p, shape, s)
+		entries[i] = s.comments.at(p.Position) + quote(p.name) + ": " + untypedPart(p, shape, s)
 	}
 	return composite("tf.Body", entries)
 }
 
-func (w *bodyWriter) untypedPart(p part, shape grammar.Body, s *scope) string {
+func untypedPart(p part, shape grammar.Body, s *scope) string {
 	switch {
 	case p.value != nil && shape.TextOf(p.name) == grammar.Bare:
-		return w.values.loose(quoted(p.value), s)
+		return writeLoose(quoted(p.value), s)
 	case p.value != nil:
-		return w.values.loose(p.value, s)
+		return writeLoose(p.value, s)
 	}
 	items := make([]string, len(p.blocks))
 	for i, nested := range p.blocks {
-		items[i] = w.nestedBlock(nested, "tf.Body", s, func(content *config.Block, inner *scope) string {
-			code := w.untypedBody(partsOf(content), shape.Blocks[p.name], inner)
+		items[i] = nestedBlock(nested, "tf.Body", s, func(content *config.Block, inner *scope) string {
+			code := untypedBody(partsOf(content), shape.Blocks[p.name], inner)
 			for _, label := range slices.Backward(content.Labels) {
 				code = composite("tf.Body", []string{quote(label) + ": " + code})
 			}
@@ -202,7 +193,7 @@ func quoted(n *expr.Node) *expr.Node {
 type field struct{ comment, name, typeName, code string }
 
 // structLiteral moves the tallest fields into functions of their own, until the rest is short enough to read.
-func (w *bodyWriter) structLiteral(typeName string, fields []field, s *scope) string {
+func structLiteral(typeName string, fields []field, s *scope) string {
 	const worthMoving = 8
 	total := 0
 	for _, f := range fields {
@@ -219,7 +210,7 @@ func (w *bodyWriter) structLiteral(typeName string, fields []field, s *scope) st
 			break
 		}
 		total -= height(tall.code) - 1
-		tall.code = w.helper(*tall, s)
+		tall.code = addHelper(*tall, s)
 	}
 	entries := make([]string, len(fields))
 	for i, f := range fields {
@@ -231,9 +222,9 @@ func (w *bodyWriter) structLiteral(typeName string, fields []field, s *scope) st
 	return composite(typeName, entries)
 }
 
-// helper adds a function that returns a field's value, and returns its call.
-func (w *bodyWriter) helper(f field, s *scope) string {
-	name := w.symbols.names.claim(w.unit.word + goname.Exported(f.name))
+// addHelper adds a function that returns a field's value, and returns its call.
+func addHelper(f field, s *scope) string {
+	name := s.symbols.names.claim(s.unit.word + goname.Exported(f.name))
 	used := identifiers(f.code)
 	var declared, passed []string
 	for _, p := range s.parameters() {
@@ -242,11 +233,11 @@ func (w *bodyWriter) helper(f field, s *scope) string {
 			passed = append(passed, p.code)
 		}
 	}
-	for _, symbol := range w.symbols.usedIn(f.code) {
+	for _, symbol := range s.symbols.usedIn(f.code) {
 		declared = append(declared, symbol.name+" "+symbol.typ.String())
 		passed = append(passed, symbol.code())
 	}
 	body := spelt(f.code, func(name string) string { return name })
-	w.unit.helpers = append(w.unit.helpers, "func "+call(name, declared...)+" "+f.typeName+" {\nreturn "+body+"\n}\n")
+	s.unit.helpers = append(s.unit.helpers, "func "+call(name, declared...)+" "+f.typeName+" {\nreturn "+body+"\n}\n")
 	return call(name, passed...)
 }

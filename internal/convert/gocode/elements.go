@@ -42,7 +42,7 @@ func (u *unitWriter) element(b *config.Block, within string) (code string, t *go
 		return callWithOptions(pkg.name+".New", append(fixed, args), options), handle
 	case r.function == "":
 		return callWithOptions("tf.New", append(fixed, args), options), handle
-	case r.inArguments != nil:
+	case r.inArguments != u.top:
 		args = closure(r.inArguments.parameters(), argsType, args)
 	}
 	return callWithOptions(r.function, append(fixed, r.over, args), options), &goType{name: r.collection, element: handle}
@@ -74,7 +74,7 @@ func isMeta(kind string, p part) bool {
 // args writes the arguments of an element, through its bindings if there are any.
 func (u *unitWriter) args(b *config.Block, pkg *binding, parts []part, s *scope) (typeName, code string) {
 	if pkg != nil {
-		return pkg.name + ".Args", u.bodies.typedBody(pkg, pkg.name+".Args", pkg.Args, parts, s)
+		return pkg.name + ".Args", typedBody(pkg, pkg.name+".Args", pkg.Args, parts, s)
 	}
 	typeName = "tf." + strings.ToUpper(b.Type[:1]) + b.Type[1:]
 	fields := []string{"Type: " + quote(b.Labels[0])}
@@ -85,7 +85,7 @@ func (u *unitWriter) args(b *config.Block, pkg *binding, parts []part, s *scope)
 		fields = nil
 		for _, name := range []string{"source", "version"} {
 			if value := b.Get(name); value != nil {
-				fields = append(fields, strings.ToUpper(name[:1])+name[1:]+": "+u.values.as(value, stringType, s))
+				fields = append(fields, strings.ToUpper(name[:1])+name[1:]+": "+writeAs(value, stringType, s))
 			}
 		}
 	case grammar.Action:
@@ -95,21 +95,22 @@ func (u *unitWriter) args(b *config.Block, pkg *binding, parts []part, s *scope)
 		}
 	}
 	if len(parts) > 0 {
-		fields = append(fields, "Args: "+u.bodies.untypedBody(parts, grammar.Body{}, s))
+		fields = append(fields, "Args: "+untypedBody(parts, grammar.Body{}, s))
 	}
 	return typeName, composite(typeName, fields)
 }
 
-// repetition is an element's count or for_each. The zero value is none.
+// repetition is an element's count or for_each. Without either it has no function.
 type repetition struct {
 	function, over string
 	// collection is the kind of the result.
 	collection string
-	// inArguments has the parameters of the function that gives the arguments, and is nil if there is no such function.
+	// inArguments has the parameters of the function that gives the arguments, and is the top scope if there is no such function.
 	inArguments, inOptions *scope
 }
 
-func (u *unitWriter) repetitionOf(b *config.Block, arguments []part) (r repetition) {
+func (u *unitWriter) repetitionOf(b *config.Block, arguments []part) repetition {
+	r := repetition{inArguments: u.top, inOptions: u.top}
 	count, each := b.Get(grammar.Count), b.Get(grammar.ForEach)
 	switch {
 	case b.Type == grammar.Provider:
@@ -118,14 +119,14 @@ func (u *unitWriter) repetitionOf(b *config.Block, arguments []part) (r repetiti
 		r.inOptions = r.inOptions.with(grammar.Count, "index", "tf.CountIndex()", numberType)
 		if condition := conditionOf(count, "1", "0"); condition != nil && !mention(arguments, grammar.Count) {
 			r.function = "tf.NewIf"
-			r.over = u.values.as(condition, boolType, nil)
+			r.over = writeAs(condition, boolType, u.top)
 		} else {
 			r.function = "tf.Count"
-			r.over = u.values.as(count, numberType, nil)
-			r.inArguments = u.types.bind(nil, grammar.Count, "index", "i", numberType)
+			r.over = writeAs(count, numberType, u.top)
+			r.inArguments = u.top.bind(grammar.Count, "index", "i", numberType)
 		}
 	case each != nil:
-		over := u.types.collectionType(each, true, nil)
+		over := u.top.collectionType(each, true)
 		switch over.name {
 		case listName:
 			over = mapOf(unknownType)
@@ -133,17 +134,17 @@ func (u *unitWriter) repetitionOf(b *config.Block, arguments []part) (r repetiti
 			over = &goType{name: setName, element: stringType}
 		}
 		r.function = "tf.ForEach"
-		r.over = u.values.as(each, over, nil)
+		r.over = writeAs(each, over, u.top)
 		r.collection = mapName
-		r.inArguments = u.types.eachScope(over)
+		r.inArguments = u.top.eachScope(over)
 		r.inOptions = r.inOptions.with("each", "key", "tf.EachKey()", stringType)
 		r.inOptions = r.inOptions.with("each", "value", "tf.EachValue["+over.element.String()+"]()", over.element)
 	}
 	return r
 }
 
-func (in *inference) eachScope(over *goType) *scope {
-	return in.bind(in.bind(nil, "each", "key", "key", over.key()), "each", "value", "value", over.element)
+func (s *scope) eachScope(over *goType) *scope {
+	return s.bind("each", "key", "key", over.key()).bind("each", "value", "value", over.element)
 }
 
 func mention(parts []part, name string) bool {

@@ -8,37 +8,31 @@ import (
 	"github.com/tfsynth/tfsynth/internal/expr"
 )
 
-// expressionWriter writes values.
-type expressionWriter struct {
-	comments *commentReader
-	types    *inference
+// writeNatural writes an expression with its own type.
+func writeNatural(n *expr.Node, s *scope) string {
+	return writeAs(n, s.typeOf(n), s)
 }
 
-// natural writes an expression with its own type.
-func (e *expressionWriter) natural(n *expr.Node, s *scope) string {
-	return e.as(n, e.types.typeOf(n, s), s)
-}
-
-// as writes an expression that has exactly the type t.
-func (e *expressionWriter) as(n *expr.Node, t *goType, s *scope) string {
-	own := e.types.typeOf(n, s)
+// writeAs writes an expression that has exactly the type t.
+func writeAs(n *expr.Node, t *goType, s *scope) string {
+	own := s.typeOf(n)
 	isWrittenOut := n.IsCollection()
 	switch {
 	case t == anyType:
-		return e.loose(n, s)
-	case e.types.fits(n, t, s), own.is(t) && !isWrittenOut:
-		return e.typed(n, t, s)
+		return writeLoose(n, s)
+	case s.fits(n, t), own.is(t) && !isWrittenOut:
+		return writeTyped(n, t, s)
 	case n.IsChoice() && t.is(unknownType) && own.is(t):
-		return e.typed(n, t, s)
+		return writeTyped(n, t, s)
 	case t.is(unknownType) && own != stringType && !isWrittenOut && n.Kind != expr.Number && n.Kind != expr.Bool:
-		return e.natural(n, s) + ".Expr"
+		return writeNatural(n, s) + ".Expr"
 	}
-	return call("tf.As["+t.String()+"]", e.loose(n, s))
+	return call("tf.As["+t.String()+"]", writeLoose(n, s))
 }
 
-// typed writes an expression whose outermost part can have the type t.
-func (e *expressionWriter) typed(n *expr.Node, t *goType, s *scope) string {
-	if code, own := e.types.named(n, s); own != nil {
+// writeTyped writes an expression whose outermost part can have the type t.
+func writeTyped(n *expr.Node, t *goType, s *scope) string {
+	if code, own := s.named(n); own != nil {
 		return code
 	}
 	switch n.Kind {
@@ -50,33 +44,33 @@ func (e *expressionWriter) typed(n *expr.Node, t *goType, s *scope) string {
 		if isGoNumber(n.Text) {
 			return "tf.Num(" + n.Text + ")"
 		}
-		return "tf.As[tf.Number](" + e.loose(n, s) + ")"
+		return "tf.As[tf.Number](" + writeLoose(n, s) + ")"
 	case expr.Text:
 		return quote(n.Text)
 	case expr.Template, expr.Join:
-		return e.template(n, s)
+		return writeTemplate(n, s)
 	case expr.Tuple:
 		if len(n.Items) == 0 {
 			return "tf.ListOf[" + t.element.String() + "]()"
 		}
-		return call("tf.ListOf", e.items(n, func(item *expr.Node) string { return e.as(item, t.element, s) })...)
+		return call("tf.ListOf", writeItems(n, s, func(item *expr.Node) string { return writeAs(item, t.element, s) })...)
 	case expr.Object:
-		return "tf.MapOf(" + e.mapLiteral(n, t.element, s) + ")"
+		return "tf.MapOf(" + mapLiteral(n, t.element, s) + ")"
 	case expr.Splat:
-		return e.splat(n, t, s)
+		return writeSplat(n, t, s)
 	case expr.For:
-		return e.forExpression(n, t, s)
+		return writeFor(n, t, s)
 	case expr.Call:
-		return e.functionCall(n, t, s)
+		return writeCall(n, t, s)
 	case expr.Operator:
-		return e.operation(n, t, s)
+		return writeOperation(n, t, s)
 	}
-	return e.access(n, t, s)
+	return writeAccess(n, t, s)
 }
 
-// loose writes an expression for a place that takes any Go value.
-func (e *expressionWriter) loose(n *expr.Node, s *scope) string {
-	t := e.types.typeOf(n, s)
+// writeLoose writes an expression for a place that takes any Go value.
+func writeLoose(n *expr.Node, s *scope) string {
+	t := s.typeOf(n)
 	switch {
 	case n.Kind == expr.Null:
 		return "nil"
@@ -85,20 +79,20 @@ func (e *expressionWriter) loose(n *expr.Node, s *scope) string {
 	case n.Kind == expr.Number:
 		return "json.Number(" + quote(n.Text) + ")"
 	case n.Kind == expr.Tuple && t.element == stringType:
-		return composite("[]string", e.items(n, func(item *expr.Node) string { return e.as(item, stringType, s) }))
+		return composite("[]string", writeItems(n, s, func(item *expr.Node) string { return writeAs(item, stringType, s) }))
 	case n.Kind == expr.Tuple:
-		return composite("[]any", e.items(n, func(item *expr.Node) string { return e.loose(item, s) }))
+		return composite("[]any", writeItems(n, s, func(item *expr.Node) string { return writeLoose(item, s) }))
 	case n.Kind != expr.Object:
-		return e.typed(n, t, s)
+		return writeTyped(n, t, s)
 	}
 	runs := n.Runs()
 	if len(runs) < 2 {
-		return composite("tf.Body", e.entries(n, s, func(value *expr.Node) string { return e.loose(value, s) }))
+		return composite("tf.Body", writeEntries(n, s, func(value *expr.Node) string { return writeLoose(value, s) }))
 	}
 	// A Go map has no order, and of two keys that turn out equal the later must win.
 	merged := make([]string, len(runs))
 	for i, run := range runs {
-		merged[i] = e.loose(run, s)
+		merged[i] = writeLoose(run, s)
 	}
 	return call("anyfn.Merge", merged...)
 }
@@ -113,22 +107,22 @@ func isGoNumber(text string) bool {
 	return strconv.FormatFloat(f, 'f', -1, 64) == text
 }
 
-func (e *expressionWriter) items(tuple *expr.Node, write func(*expr.Node) string) (items []string) {
+func writeItems(tuple *expr.Node, s *scope, write func(*expr.Node) string) (items []string) {
 	for _, item := range tuple.Items {
-		items = append(items, e.comments.above(item)+write(item))
+		items = append(items, s.comments.above(item)+write(item))
 	}
 	return items
 }
 
-func (e *expressionWriter) entries(object *expr.Node, s *scope, write func(*expr.Node) string) (entries []string) {
+func writeEntries(object *expr.Node, s *scope, write func(*expr.Node) string) (entries []string) {
 	for pair := range slices.Chunk(object.Items, 2) {
-		entries = append(entries, e.comments.above(pair[0])+e.as(pair[0], stringType, s)+": "+write(pair[1]))
+		entries = append(entries, s.comments.above(pair[0])+writeAs(pair[0], stringType, s)+": "+write(pair[1]))
 	}
 	return entries
 }
 
-func (e *expressionWriter) mapLiteral(object *expr.Node, element *goType, s *scope) string {
-	return composite("map[string]"+element.String(), e.entries(object, s, func(value *expr.Node) string { return e.as(value, element, s) }))
+func mapLiteral(object *expr.Node, element *goType, s *scope) string {
+	return composite("map[string]"+element.String(), writeEntries(object, s, func(value *expr.Node) string { return writeAs(value, element, s) }))
 }
 
 var operators = map[string]struct {
@@ -151,22 +145,22 @@ var operators = map[string]struct {
 	"!=": {method: "Ne", operand: anyType, result: boolType},
 }
 
-func (e *expressionWriter) operation(n *expr.Node, t *goType, s *scope) string {
+func writeOperation(n *expr.Node, t *goType, s *scope) string {
 	if n.Text == expr.Choice {
-		return call("tf.If", e.as(n.Items[0], boolType, s), e.as(n.Items[1], t, s), e.as(n.Items[2], t, s))
+		return call("tf.If", writeAs(n.Items[0], boolType, s), writeAs(n.Items[1], t, s), writeAs(n.Items[2], t, s))
 	}
 	op := operators[n.Text]
-	first := e.as(n.Items[0], op.operand, s)
+	first := writeAs(n.Items[0], op.operand, s)
 	switch {
 	case len(n.Items) == 1 && n.Text == "-":
 		return first + ".Neg()"
 	case len(n.Items) == 1:
 		return first + ".Not()"
 	case op.operand != anyType:
-		return method(first, op.method, e.as(n.Items[1], op.operand, s))
+		return method(first, op.method, writeAs(n.Items[1], op.operand, s))
 	}
-	second := e.loose(n.Items[1], s)
-	isCollection := func(side *expr.Node) bool { return side.Kind == expr.Object || e.types.typeOf(side, s).element != nil }
+	second := writeLoose(n.Items[1], s)
+	isCollection := func(side *expr.Node) bool { return side.Kind == expr.Object || s.typeOf(side).element != nil }
 	switch {
 	case first == "nil" || second == "nil" || !slices.ContainsFunc(n.Items, isCollection):
 		return call("tf."+op.method, first, second)

@@ -74,17 +74,17 @@ func instance(pattern, generic *goType) *goType {
 }
 
 // typedCall returns the T with which package fn takes a call's arguments and gives a result of a type, or nil.
-func (in *inference) typedCall(n *expr.Node, result *goType, s *scope) *goType {
+func (s *scope) typedCall(n *expr.Node, result *goType) *goType {
 	f := functions()[n.Text]
 	generic := standsFor(f.result, result)
 	if generic == nil {
-		generic = in.genericOf(n, s)
+		generic = s.genericOf(n)
 	}
 	if n.Flag || !f.takes(len(n.Items)) || !instance(f.result, generic).is(result) {
 		return nil
 	}
 	for i, argument := range n.Items {
-		if !in.fits(argument, instance(f.parameter(i), generic), s) {
+		if !s.fits(argument, instance(f.parameter(i), generic)) {
 			return nil
 		}
 	}
@@ -92,11 +92,11 @@ func (in *inference) typedCall(n *expr.Node, result *goType, s *scope) *goType {
 }
 
 // genericOf returns the T that a call's arguments suggest.
-func (in *inference) genericOf(n *expr.Node, s *scope) *goType {
+func (s *scope) genericOf(n *expr.Node) *goType {
 	f := functions()[n.Text]
 	generic := unknownType
 	for i := 0; i < len(n.Items) && f.takes(len(n.Items)); i++ {
-		own := in.typeOf(n.Items[i], s)
+		own := s.typeOf(n.Items[i])
 		if f.parameter(i) == anyType && own.element != nil {
 			generic = own.element // as for toset
 		} else if t := standsFor(f.parameter(i), own); t != nil {
@@ -106,29 +106,29 @@ func (in *inference) genericOf(n *expr.Node, s *scope) *goType {
 	return generic
 }
 
-func (in *inference) resultOf(n *expr.Node, s *scope) *goType {
+func (s *scope) resultOf(n *expr.Node) *goType {
 	f := functions()[n.Text]
 	if f == nil {
 		return unknownType
 	}
-	if result := instance(f.result, in.genericOf(n, s)); in.typedCall(n, result, s) != nil {
+	if result := instance(f.result, s.genericOf(n)); s.typedCall(n, result) != nil {
 		return result
 	}
 	return instance(f.result, unknownType)
 }
 
-func (e *expressionWriter) functionCall(n *expr.Node, t *goType, s *scope) string {
+func writeCall(n *expr.Node, t *goType, s *scope) string {
 	f := functions()[n.Text]
 	if f != nil {
-		if generic := e.types.typedCall(n, t, s); generic != nil {
-			return e.callInFn(n, f, generic, s)
+		if generic := s.typedCall(n, t); generic != nil {
+			return writeCallInFn(n, f, generic, s)
 		}
 	}
-	arguments := e.items(n, func(argument *expr.Node) string {
+	arguments := writeItems(n, s, func(argument *expr.Node) string {
 		if n.Flag && argument == n.Items[len(n.Items)-1] {
-			return call("tf.Expand", e.loose(argument, s))
+			return call("tf.Expand", writeLoose(argument, s))
 		}
-		return e.loose(argument, s)
+		return writeLoose(argument, s)
 	})
 	if f == nil || !f.takes(len(arguments)) {
 		return call("tf.Call["+t.String()+"]", append([]string{quote(n.Text)}, arguments...)...)
@@ -136,19 +136,19 @@ func (e *expressionWriter) functionCall(n *expr.Node, t *goType, s *scope) strin
 	return call("anyfn."+f.goName, arguments...)
 }
 
-func (e *expressionWriter) callInFn(n *expr.Node, f *function, generic *goType, s *scope) string {
+func writeCallInFn(n *expr.Node, f *function, generic *goType, s *scope) string {
 	switch {
-	case n.Text == "length" && e.types.typeOf(n.Items[0], s).element != nil:
-		return e.natural(n.Items[0], s) + ".Len()"
-	case n.Text == "try" && len(n.Items) == 2 && e.types.isUntypedAttribute(n.Items[0], s):
-		return call("tf.AttrOr", e.natural(n.Items[0].Items[0], s), quote(n.Items[0].Text), e.as(n.Items[1], generic, s))
+	case n.Text == "length" && s.typeOf(n.Items[0]).element != nil:
+		return writeNatural(n.Items[0], s) + ".Len()"
+	case n.Text == "try" && len(n.Items) == 2 && s.isUntypedAttribute(n.Items[0]):
+		return call("tf.AttrOr", writeNatural(n.Items[0].Items[0], s), quote(n.Items[0].Text), writeAs(n.Items[1], generic, s))
 	}
 	name := "fn." + f.goName
 	isInferred := standsFor(f.result, f.result) == nil
 	arguments := make([]string, len(n.Items))
 	for i, argument := range n.Items {
 		isInferred = isInferred || standsFor(f.parameter(i), f.parameter(i)) != nil
-		arguments[i] = e.comments.above(argument) + e.as(argument, instance(f.parameter(i), generic), s)
+		arguments[i] = s.comments.above(argument) + writeAs(argument, instance(f.parameter(i), generic), s)
 	}
 	if !isInferred {
 		name += "[" + generic.String() + "]"

@@ -82,19 +82,16 @@ func newGenerator(in Input) *generator {
 func (g *generator) writeWithComments(u *unit) {
 	own := g.comments[u.block.File]
 	u.comment = own.take(u.from, u.block.Line) + goComment(u.block.Comment)
-	g.writerOf(u).write()
+	bench := &workbench{
+		unit:     u,
+		symbols:  g.symbols,
+		comments: &commentReader{byFile: g.comments, reading: u.block.File},
+		known:    map[*expr.Node]*goType{},
+	}
+	writer := unitWriter{workbench: bench, grammar: g.grammar, bindings: g.bindings, top: &scope{workbench: bench}}
+	writer.write()
 	u.comment += own.take(u.from, u.to)
 	if len(u.statements) == 0 && own != nil {
 		own.left = append(own.left, u.comment)
 	}
-}
-
-// writerOf builds the layers, each of which uses only those before it.
-func (g *generator) writerOf(u *unit) *unitWriter {
-	w := &unitWriter{unit: u, symbols: g.symbols, grammar: g.grammar, bindings: g.bindings}
-	w.comments = &commentReader{byFile: g.comments, reading: u.block.File}
-	w.types = &inference{unit: u, symbols: g.symbols, known: map[*expr.Node]*goType{}}
-	w.values = &expressionWriter{comments: w.comments, types: w.types}
-	w.bodies = &bodyWriter{unit: u, symbols: g.symbols, comments: w.comments, types: w.types, values: w.values}
-	return w
 }

@@ -6,25 +6,18 @@ import (
 	"github.com/tfsynth/tfsynth/internal/expr"
 )
 
-// inference gives the expressions of one unit their Go types. It writes no code.
-type inference struct {
-	unit    *unit
-	symbols *symbolTable
-	known   map[*expr.Node]*goType
-}
-
 // typeOf returns the type that an expression has most naturally.
-func (in *inference) typeOf(n *expr.Node, s *scope) *goType {
-	if _, t := in.named(n, s); t != nil {
+func (s *scope) typeOf(n *expr.Node) *goType {
+	if _, t := s.named(n); t != nil {
 		return t
 	}
-	if in.known[n] == nil {
-		in.known[n] = in.infer(n, s)
+	if s.known[n] == nil {
+		s.known[n] = s.infer(n)
 	}
-	return in.known[n]
+	return s.known[n]
 }
 
-func (in *inference) infer(n *expr.Node, s *scope) *goType {
+func (s *scope) infer(n *expr.Node) *goType {
 	switch n.Kind {
 	case expr.Bool:
 		return boolType
@@ -33,23 +26,23 @@ func (in *inference) infer(n *expr.Node, s *scope) *goType {
 	case expr.Text, expr.Template, expr.Join:
 		return stringType
 	case expr.Tuple:
-		return &goType{name: listName, element: in.sharedType(n.Items, s), empty: len(n.Items) == 0}
+		return &goType{name: listName, element: s.sharedType(n.Items), empty: len(n.Items) == 0}
 	case expr.Object:
-		return in.objectType(n, s)
+		return s.objectType(n)
 	case expr.Attribute, expr.Index:
-		t, _ := in.step(n, s)
+		t, _ := s.step(n)
 		return t
 	case expr.Splat:
-		_, inner := in.splatScope(n, s)
-		return listOf(in.typeOf(n.Items[1], inner))
+		_, inner := s.splatScope(n)
+		return listOf(inner.typeOf(n.Items[1]))
 	case expr.For:
-		_, inner := in.forScope(n, s)
-		return forType(n, in.typeOf(n.Items[1], inner))
+		_, inner := s.forScope(n)
+		return forType(n, inner.typeOf(n.Items[1]))
 	case expr.Call:
-		return in.resultOf(n, s)
+		return s.resultOf(n)
 	case expr.Operator:
 		if n.Text == expr.Choice {
-			return common(in.typeOf(n.Items[1], s), in.typeOf(n.Items[2], s))
+			return common(s.typeOf(n.Items[1]), s.typeOf(n.Items[2]))
 		}
 		return operators[n.Text].result
 	}
@@ -57,16 +50,16 @@ func (in *inference) infer(n *expr.Node, s *scope) *goType {
 }
 
 // sharedType is the type that all of some values can have as they are.
-func (in *inference) sharedType(values []*expr.Node, s *scope) *goType {
+func (s *scope) sharedType(values []*expr.Node) *goType {
 	t := unknownType
 	for _, value := range values {
-		own := in.typeOf(value, s)
+		own := s.typeOf(value)
 		if own == unknownType && value.Kind != expr.Null {
 			return unknownType
 		}
 		t = common(t, own)
 	}
-	if !in.allFit(values, t, s) {
+	if !s.allFit(values, t) {
 		return mixedType
 	}
 	return t
@@ -79,51 +72,51 @@ func valuesOf(object *expr.Node) (values []*expr.Node) {
 	return values
 }
 
-func (in *inference) objectType(n *expr.Node, s *scope) *goType {
-	if shared := in.sharedType(valuesOf(n), s); !shared.is(unknownType) || len(n.Items) == 0 {
+func (s *scope) objectType(n *expr.Node) *goType {
+	if shared := s.sharedType(valuesOf(n)); !shared.is(unknownType) || len(n.Items) == 0 {
 		return &goType{name: mapName, element: shared, empty: len(n.Items) == 0}
 	}
 	members := map[string]*goType{}
 	for pair := range slices.Chunk(n.Items, 2) {
-		members[pair[0].Str()] = in.typeOf(pair[1], s)
+		members[pair[0].Str()] = s.typeOf(pair[1])
 	}
 	return record(members)
 }
 
-func (in *inference) allFit(values []*expr.Node, t *goType, s *scope) bool {
-	return !slices.ContainsFunc(values, func(value *expr.Node) bool { return !in.fits(value, t, s) })
+func (s *scope) allFit(values []*expr.Node, t *goType) bool {
+	return !slices.ContainsFunc(values, func(value *expr.Node) bool { return !s.fits(value, t) })
 }
 
 // fits reports whether an expression can be written with a type, without tf.As.
-func (in *inference) fits(n *expr.Node, t *goType, s *scope) bool {
-	if _, own := in.named(n, s); own != nil || t == anyType {
+func (s *scope) fits(n *expr.Node, t *goType) bool {
+	if _, own := s.named(n); own != nil || t == anyType {
 		return t == anyType || own.is(t)
 	}
 	switch n.Kind {
 	case expr.Null, expr.Name:
 		return true
 	case expr.Tuple:
-		return t.name == listName && in.allFit(n.Items, t.element, s)
+		return t.name == listName && s.allFit(n.Items, t.element)
 	case expr.Object:
-		return t.name == mapName && len(n.Runs()) < 2 && in.allFit(valuesOf(n), t.element, s)
+		return t.name == mapName && len(n.Runs()) < 2 && s.allFit(valuesOf(n), t.element)
 	case expr.Attribute, expr.Index:
-		own, accessor := in.step(n, s)
+		own, accessor := s.step(n)
 		return accessor == "" || own.is(t)
 	case expr.Splat:
-		_, inner := in.splatScope(n, s)
-		return t.name == listName && in.fits(n.Items[1], t.element, inner)
+		_, inner := s.splatScope(n)
+		return t.name == listName && inner.fits(n.Items[1], t.element)
 	case expr.For:
-		_, inner := in.forScope(n, s)
+		_, inner := s.forScope(n)
 		item := forItem(n, t)
-		return item != nil && in.fits(n.Items[1], item, inner)
+		return item != nil && inner.fits(n.Items[1], item)
 	case expr.Call:
-		if functions()[n.Text] == nil || in.typedCall(n, t, s) != nil {
+		if functions()[n.Text] == nil || s.typedCall(n, t) != nil {
 			return true
 		}
 	case expr.Operator:
 		if n.Text == expr.Choice {
-			return in.allFit(n.Items[1:], t, s)
+			return s.allFit(n.Items[1:], t)
 		}
 	}
-	return in.typeOf(n, s).is(t)
+	return s.typeOf(n).is(t)
 }

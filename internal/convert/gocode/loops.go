@@ -8,8 +8,8 @@ import (
 )
 
 // collectionType is the type to loop over an expression with. One that is not known is taken for a map if its keys matter.
-func (in *inference) collectionType(n *expr.Node, usesKey bool, s *scope) *goType {
-	switch t := in.typeOf(n, s); {
+func (s *scope) collectionType(n *expr.Node, usesKey bool) *goType {
+	switch t := s.typeOf(n); {
 	case t.element != nil:
 		return t
 	case usesKey || t.member != nil:
@@ -19,10 +19,10 @@ func (in *inference) collectionType(n *expr.Node, usesKey bool, s *scope) *goTyp
 }
 
 // forScope returns the type of a for expression's collection, and the scope of its value. That of its key is the next.
-func (in *inference) forScope(n *expr.Node, s *scope) (over *goType, inner *scope) {
-	over = in.collectionType(n.Items[0], n.Key != "", s)
-	inner = in.bind(s, n.Key, "", cmp.Or(n.Key, "key"), over.key())
-	return over, in.bind(inner, n.Value, "", n.Value, over.element)
+func (s *scope) forScope(n *expr.Node) (over *goType, inner *scope) {
+	over = s.collectionType(n.Items[0], n.Key != "")
+	inner = s.bind(n.Key, "", cmp.Or(n.Key, "key"), over.key())
+	return over, inner.bind(n.Value, "", n.Value, over.element)
 }
 
 // forType is the type of a for expression whose items have a type.
@@ -48,23 +48,23 @@ func forItem(n *expr.Node, t *goType) *goType {
 	return item
 }
 
-func (e *expressionWriter) forExpression(n *expr.Node, t *goType, s *scope) string {
-	over, inner := e.types.forScope(n, s)
-	collection := e.as(n.Items[0], over, s)
+func writeFor(n *expr.Node, t *goType, s *scope) string {
+	over, inner := s.forScope(n)
+	collection := writeAs(n.Items[0], over, s)
 	item := forItem(n, t)
 	both := []*scope{inner.outer, inner}
 	value, key, condition := n.Items[1], n.Items[2], n.Items[3]
 	isName := func(part *expr.Node, name string) bool { return part.Is(expr.Name) && part.Text == name }
 	if condition != nil && over.is(t) && isName(value, n.Value) && !n.Flag {
 		if key == nil && !condition.Uses(n.Key) {
-			return collection + ".Where(" + closure(both[1:], "tf.Bool", e.as(condition, boolType, inner)) + ")"
+			return collection + ".Where(" + closure(both[1:], "tf.Bool", writeAs(condition, boolType, inner)) + ")"
 		} else if isName(key, n.Key) {
-			return collection + ".Where(" + closure(both, "tf.Bool", e.as(condition, boolType, inner)) + ")"
+			return collection + ".Where(" + closure(both, "tf.Bool", writeAs(condition, boolType, inner)) + ")"
 		}
 	}
-	result := e.as(value, item, inner)
+	result := writeAs(value, item, inner)
 	if condition != nil {
-		result = call("tf.Only", e.as(condition, boolType, inner), result)
+		result = call("tf.Only", writeAs(condition, boolType, inner), result)
 	}
 	switch {
 	case key != nil:
@@ -72,24 +72,24 @@ func (e *expressionWriter) forExpression(n *expr.Node, t *goType, s *scope) stri
 		if n.Flag {
 			function = "tf.GroupBy"
 		}
-		return call(function, collection, closure(both, "(string, "+item.String()+")", e.as(key, stringType, inner)+", "+result))
+		return call(function, collection, closure(both, "(string, "+item.String()+")", writeAs(key, stringType, inner)+", "+result))
 	case value.Uses(n.Key) || condition.Uses(n.Key):
 		return call("tf.For", collection, closure(both, item.String(), result))
 	}
 	return call("tf.Collect", collection, unary(inner, item, result))
 }
 
-func (in *inference) splatScope(n *expr.Node, s *scope) (over *goType, inner *scope) {
-	item := in.typeOf(n.Items[0], s) // a splat takes a single value for a list of one
+func (s *scope) splatScope(n *expr.Node) (over *goType, inner *scope) {
+	item := s.typeOf(n.Items[0]) // a splat takes a single value for a list of one
 	if item.name == listName || item.name == setName {
 		item = item.element
 	}
-	return listOf(item), in.bind(s, splatItem, "", "item", item)
+	return listOf(item), s.bind(splatItem, "", "item", item)
 }
 
-func (e *expressionWriter) splat(n *expr.Node, t *goType, s *scope) string {
-	over, inner := e.types.splatScope(n, s)
-	return call("tf.Splat", e.as(n.Items[0], over, s), unary(inner, t.element, e.as(n.Items[1], t.element, inner)))
+func writeSplat(n *expr.Node, t *goType, s *scope) string {
+	over, inner := s.splatScope(n)
+	return call("tf.Splat", writeAs(n.Items[0], over, s), unary(inner, t.element, writeAs(n.Items[1], t.element, inner)))
 }
 
 // unary writes a function of one parameter, as a method's name if it only calls that.

@@ -47,7 +47,7 @@ func (u *unitWriter) options(b *config.Block, parts []part, s *scope) (options [
 				written, ok = u.blockOptions(prefix+p.name, p.blocks, shape.Blocks[p.name], s)
 			}
 			if !ok {
-				written = []string{call("tf.Override", quote(prefix+p.name), u.bodies.untypedPart(p, shape, s))}
+				written = []string{call("tf.Override", quote(prefix+p.name), untypedPart(p, shape, s))}
 			}
 			if len(written) > 0 {
 				written[0] = u.comments.at(p.Position) + written[0]
@@ -77,9 +77,9 @@ func (u *unitWriter) argumentOptions(b *config.Block, path string, n *expr.Node,
 	case flags[path] != "" && n.Source() == "true":
 		return []string{flags[path]}, true
 	case path == "description":
-		return one("tf.Description", u.values.as(n, stringType, s))
+		return one("tf.Description", writeAs(n, stringType, s))
 	case path == "default":
-		return one("tf.Default", u.values.loose(n, s))
+		return one("tf.Default", writeLoose(n, s))
 	case path == "nullable" && n.Kind == expr.Bool:
 		return one("tf.Nullable", n.Text)
 	case path == grammar.Provider && u.symbols.providerOf(n) != "":
@@ -99,18 +99,18 @@ func (u *unitWriter) argumentOptions(b *config.Block, path string, n *expr.Node,
 		return []string{"tf.IgnoreAllChanges"}, true
 	case n.Kind != expr.Tuple:
 	case path == "lifecycle.ignore_changes":
-		return one("tf.IgnoreChanges", u.values.items(n, func(item *expr.Node) string { return quote(item.Source()) })...)
+		return one("tf.IgnoreChanges", writeItems(n, s, func(item *expr.Node) string { return quote(item.Source()) })...)
 	case path == "lifecycle.replace_triggered_by":
-		return one("tf.ReplaceTriggeredBy", u.values.items(n, func(item *expr.Node) string { return u.values.loose(item, s) })...)
+		return one("tf.ReplaceTriggeredBy", writeItems(n, s, func(item *expr.Node) string { return writeLoose(item, s) })...)
 	case path == grammar.DependsOn:
-		return one("tf.DependsOn", u.values.items(n, u.dependency)...)
+		return one("tf.DependsOn", writeItems(n, s, u.dependency)...)
 	}
 	return nil, false
 }
 
 func (u *unitWriter) dependency(n *expr.Node) string {
-	if _, t := u.types.named(n, nil); t != nil {
-		return u.values.reference(n, nil)
+	if _, t := u.top.named(n); t != nil {
+		return writeReference(n, u.top)
 	}
 	return "tf.Raw[tf.Expr](" + quote(n.Source()) + ")"
 }
@@ -122,9 +122,9 @@ func (u *unitWriter) blockOptions(path string, blocks []*config.Block, shape gra
 		case assertions[path] != "":
 			options = append(options, comment+u.assertion(assertions[path], b, s))
 		case path == grammar.Provisioner && len(b.Labels) == 1:
-			options = append(options, comment+call("tf.Provisioner", quote(b.Labels[0]), u.bodies.untypedBody(partsOf(b), shape, s)))
+			options = append(options, comment+call("tf.Provisioner", quote(b.Labels[0]), untypedBody(partsOf(b), shape, s)))
 		case path == grammar.Connection:
-			options = append(options, comment+call("tf.Connection", u.bodies.untypedBody(partsOf(b), shape, s)))
+			options = append(options, comment+call("tf.Connection", untypedBody(partsOf(b), shape, s)))
 		case path == "lifecycle.action_trigger" && b.Get("events").Is(expr.Tuple) && b.Get("actions").Is(expr.Tuple):
 			options = append(options, comment+u.trigger(b, s))
 		default:
@@ -135,16 +135,16 @@ func (u *unitWriter) blockOptions(path string, blocks []*config.Block, shape gra
 }
 
 func (u *unitWriter) assertion(function string, b *config.Block, s *scope) string {
-	condition := u.values.as(b.OrNull("condition"), boolType, s)
-	message := u.values.as(b.OrNull("error_message"), stringType, s)
+	condition := writeAs(b.OrNull("condition"), boolType, s)
+	message := writeAs(b.OrNull("error_message"), stringType, s)
 	return call(function, condition, message)
 }
 
 func (u *unitWriter) trigger(b *config.Block, s *scope) string {
-	fields := []string{"Events: " + u.values.loose(quoted(b.Get("events")), s)}
+	fields := []string{"Events: " + writeLoose(quoted(b.Get("events")), s)}
 	if condition := b.Get("condition"); condition != nil {
-		fields = append(fields, "Condition: "+u.values.as(condition, boolType, s))
+		fields = append(fields, "Condition: "+writeAs(condition, boolType, s))
 	}
-	actions := u.values.items(b.Get("actions"), func(action *expr.Node) string { return u.values.reference(action, s) })
+	actions := writeItems(b.Get("actions"), s, func(action *expr.Node) string { return writeReference(action, s) })
 	return call("tf.ActionTrigger", composite("tf.Trigger", append(fields, "Actions: "+composite("[]tf.Reference", actions))))
 }

@@ -8,8 +8,19 @@ import (
 	"github.com/tfsynth/tfsynth/internal/grammar"
 )
 
-// scope is one name that stands for something within a block or a loop, and leads to those around it. Nil has none.
+// workbench is what writing one unit takes.
+type workbench struct {
+	unit     *unit
+	symbols  *symbolTable
+	comments *commentReader
+	// known has the type of each expression that has been asked about.
+	known map[*expr.Node]*goType
+}
+
+// scope is a place in a unit, and gives the expressions there their Go types. It writes no code.
+// Each but the outermost has one name that stands for something within a block or a loop, and leads to those around it.
 type scope struct {
+	*workbench
 	outer *scope
 	// name and attribute are Terraform's, as in each.key. A for expression's have no attribute.
 	name, attribute string
@@ -24,7 +35,7 @@ const splatItem = "*"
 
 // with adds a name that some code stands for.
 func (s *scope) with(name, attribute, code string, t *goType) *scope {
-	return &scope{outer: s, name: name, attribute: attribute, code: code, typ: t}
+	return &scope{workbench: s.workbench, outer: s, name: name, attribute: attribute, code: code, typ: t}
 }
 
 func (s *scope) parameters() (all []*scope) {
@@ -38,9 +49,9 @@ func (s *scope) parameters() (all []*scope) {
 }
 
 // bind adds a name that a parameter stands for. That is called like the word, unless this would hide something.
-func (in *inference) bind(s *scope, name, attribute, word string, t *goType) *scope {
+func (s *scope) bind(name, attribute, word string, t *goType) *scope {
 	isTaken := func(goName string) bool {
-		return in.symbols.names.hidesPackage(goName) || in.unit.needsName(goName) ||
+		return s.symbols.names.hidesPackage(goName) || s.unit.needsName(goName) ||
 			slices.ContainsFunc(s.parameters(), func(p *scope) bool { return p.code == goName })
 	}
 	goName := unexported(word)
@@ -60,7 +71,7 @@ var builtIn = map[string]string{
 }
 
 // named returns the code and the type of a node that is exactly a name in scope, or the address of what is declared already.
-func (in *inference) named(n *expr.Node, s *scope) (code string, t *goType) {
+func (s *scope) named(n *expr.Node) (code string, t *goType) {
 	names := n.Dotted()
 	if n.Kind == expr.Item {
 		names = []string{splatItem}
@@ -68,18 +79,18 @@ func (in *inference) named(n *expr.Node, s *scope) (code string, t *goType) {
 	if names == nil {
 		return "", nil
 	}
-	for ; s != nil; s = s.outer {
+	for bound := s; bound != nil; bound = bound.outer {
 		switch {
-		case s.name != names[0]:
-		case s.attribute == "" && len(names) == 1, len(names) == 2 && s.attribute == names[1]:
-			return s.code, s.typ
-		case s.attribute == "":
+		case bound.name != names[0]:
+		case bound.attribute == "" && len(names) == 1, len(names) == 2 && bound.attribute == names[1]:
+			return bound.code, bound.typ
+		case bound.attribute == "":
 			return "", nil
 		}
 	}
 	reference := grammar.ReferenceOf(names)
 	address := reference.Address()
-	switch symbol := in.symbols.byAddress[address]; {
+	switch symbol := s.symbols.byAddress[address]; {
 	case len(reference.Rest) > 0:
 	case builtIn[address] != "":
 		return builtIn[address], stringType

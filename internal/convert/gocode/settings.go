@@ -42,7 +42,7 @@ func (u *unitWriter) settingsBlock(b *config.Block) {
 		u.backend(b, b.Labels[0], "terraform.backend."+b.Labels[0])
 	default:
 		comment := u.comments.at(b.Position)
-		u.state(comment + call("tf.ProviderMeta", receiver, quote(b.Labels[0]), u.bodies.untypedBody(partsOf(b), grammar.Body{}, nil)))
+		u.state(comment + call("tf.ProviderMeta", receiver, quote(b.Labels[0]), untypedBody(partsOf(b), grammar.Body{}, u.top)))
 	}
 }
 
@@ -70,7 +70,7 @@ func (u *unitWriter) backend(b *config.Block, kind, path string) {
 			computed = append(computed, p)
 		case slices.Contains(known.texts, p.name) && p.value.Str() != "",
 			slices.Contains(known.flags, p.name) && p.value.Is(expr.Bool) && p.value.Text == "true":
-			fields = append(fields, u.comments.at(p.Position)+goname.Exported(p.name)+": "+u.values.loose(p.value, nil))
+			fields = append(fields, u.comments.at(p.Position)+goname.Exported(p.name)+": "+writeLoose(p.value, u.top))
 		default:
 			extra = append(extra, p)
 		}
@@ -82,7 +82,7 @@ func (u *unitWriter) backend(b *config.Block, kind, path string) {
 		rest = "Args: "
 	}
 	if len(extra) > 0 {
-		fields = append(fields, rest+u.bodies.untypedBody(extra, grammar.Body{}, nil))
+		fields = append(fields, rest+untypedBody(extra, grammar.Body{}, u.top))
 	}
 	u.state(comment + call(receiver+".SetBackend", composite(known.typeName, fields)))
 	if len(computed) > 0 {
@@ -102,7 +102,7 @@ func isLiteral(p part) bool {
 
 // overrideStack sets parts of the document in which the library takes no references, so expressions go there as JSON has them.
 func (u *unitWriter) overrideStack(path string, parts []part, shape grammar.Body) {
-	u.state(call(receiver+".Override", quote(path), u.bodies.untypedBody(asTemplates(parts, shape), shape, nil)))
+	u.state(call(receiver+".Override", quote(path), untypedBody(asTemplates(parts, shape), shape, u.top)))
 }
 
 func asTemplates(parts []part, shape grammar.Body) []part {

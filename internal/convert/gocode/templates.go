@@ -17,19 +17,19 @@ func quote(text string) string {
 	return strconv.Quote(text)
 }
 
-func (e *expressionWriter) template(n *expr.Node, s *scope) string {
+func writeTemplate(n *expr.Node, s *scope) string {
 	if only := n.Parts()[0]; len(n.Parts()) == 1 && !only.IsDirective() {
 		// By itself, a value would not be made a string.
-		return call("tf.Raw[string]", quote(`"${`)+" + "+e.as(only, stringType, s)+" + "+quote(`}${""}"`))
+		return call("tf.Raw[string]", quote(`"${`)+" + "+writeAs(only, stringType, s)+" + "+quote(`}${""}"`))
 	}
-	return e.concatenation(n, s)
+	return writeConcatenation(n, s)
 }
 
-func (e *expressionWriter) concatenation(n *expr.Node, s *scope) string {
+func writeConcatenation(n *expr.Node, s *scope) string {
 	var b strings.Builder
 	parts := n.Parts()
 	for i, part := range parts {
-		code := e.part(part, len(parts) == 1, s)
+		code := writePart(part, len(parts) == 1, s)
 		switch {
 		case i == 0:
 		case len(lastLine(b.String()))+len(firstLine(code)) > widest:
@@ -42,18 +42,18 @@ func (e *expressionWriter) concatenation(n *expr.Node, s *scope) string {
 	return b.String()
 }
 
-func (e *expressionWriter) part(n *expr.Node, isAlone bool, s *scope) string {
-	switch t := e.types.typeOf(n, s); {
+func writePart(n *expr.Node, isAlone bool, s *scope) string {
+	switch t := s.typeOf(n); {
 	case n.Kind == expr.Join:
 		loop := n.Items[0]
-		over, inner := e.types.forScope(loop, s)
-		collection := e.as(loop.Items[0], over, s)
-		return call("tf.TextFor", collection, closure([]*scope{inner.outer, inner}, "string", e.concatenation(loop.Items[1], inner)))
+		over, inner := s.forScope(loop)
+		collection := writeAs(loop.Items[0], over, s)
+		return call("tf.TextFor", collection, closure([]*scope{inner.outer, inner}, "string", writeConcatenation(loop.Items[1], inner)))
 	case n.IsDirective():
-		return call("tf.TextIf", e.as(n.Items[0], boolType, s), e.concatenation(n.Items[1], s), e.concatenation(n.Items[2], s))
-	case isAlone || n.Kind == expr.Number || n.Kind == expr.Bool || e.types.fits(n, stringType, s):
+		return call("tf.TextIf", writeAs(n.Items[0], boolType, s), writeConcatenation(n.Items[1], s), writeConcatenation(n.Items[2], s))
+	case isAlone || n.Kind == expr.Number || n.Kind == expr.Bool || s.fits(n, stringType):
 	case t == numberType || t == boolType || t == unknownType:
-		return e.natural(n, s) + ".String()"
+		return writeNatural(n, s) + ".String()"
 	}
-	return e.as(n, stringType, s)
+	return writeAs(n, stringType, s)
 }

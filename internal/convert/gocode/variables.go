@@ -16,18 +16,18 @@ func (u *unitWriter) variable(b *config.Block) (code string, t *goType) {
 	switch constraint, byDefault := b.Get("type"), b.Get("default"); {
 	case constraint != nil:
 		var isWhole bool
-		t, isWhole = u.bodies.typeFor(constraint, b.Labels[0])
+		t, isWhole = u.typeFor(constraint, b.Labels[0])
 		if !isWhole {
 			options = append(options, call("tf.TypeConstraint", quote(constraint.Source())))
 		}
 	case byDefault != nil && byDefault.Kind != expr.Object:
-		t = u.types.typeOf(byDefault, nil)
+		t = u.top.typeOf(byDefault)
 		options = []string{"tf.NoType"}
 	default:
 		t = unknownType
 		options = []string{"tf.NoType"}
 	}
-	self := new(scope).with("var", b.Labels[0], "tf.Self["+t.String()+"]()", t)
+	self := u.top.with("var", b.Labels[0], "tf.Self["+t.String()+"]()", t)
 	options = append(options, u.options(b, without(partsOf(b), "type"), self)...)
 	return callWithOptions("tf.Variable["+t.String()+"]", []string{receiver, quote(b.Labels[0])}, options), t
 }
@@ -37,18 +37,18 @@ func without(parts []part, names ...string) []part {
 }
 
 // typeFor returns the Go type for a constraint, and whether that says all of it. Its structs are called like a word.
-func (w *bodyWriter) typeFor(n *expr.Node, word string) (t *goType, isWhole bool) {
+func (u *unitWriter) typeFor(n *expr.Node, word string) (t *goType, isWhole bool) {
 	switch {
 	case n.Kind == expr.Name && primitives[n.Text] != nil:
 		return primitives[n.Text], true
 	case n.Kind != expr.Call || len(n.Items) != 1:
 		return unknownType, n.Source() == "any"
 	case collections[n.Text] != "":
-		t, isWhole = w.typeFor(n.Items[0], singular(word))
+		t, isWhole = u.typeFor(n.Items[0], singular(word))
 		return &goType{name: collections[n.Text], element: t}, isWhole
 	}
 	if _, isFixed := n.Items[0].FixedKeys(); n.Text == "object" && isFixed {
-		return w.structFor(n.Items[0], word)
+		return u.structFor(n.Items[0], word)
 	}
 	return unknownType, false
 }
@@ -64,10 +64,10 @@ func singular(word string) string {
 }
 
 // structFor declares the struct for the attributes of an object type.
-func (w *bodyWriter) structFor(attributes *expr.Node, word string) (_ *goType, isWhole bool) {
-	name := w.symbols.names.claimType(unexported(word), unexported(word)+"Fields", w.unit.word+goname.Exported(word))
-	place := len(w.unit.structs)
-	w.unit.structs = append(w.unit.structs, "") // before those of its attributes
+func (u *unitWriter) structFor(attributes *expr.Node, word string) (_ *goType, isWhole bool) {
+	name := u.symbols.names.claimType(unexported(word), unexported(word)+"Fields", u.unit.word+goname.Exported(word))
+	place := len(u.unit.structs)
+	u.unit.structs = append(u.unit.structs, "") // before those of its attributes
 	types := map[string]*goType{}
 	goNames := map[string]string{}
 	isWhole = true
@@ -85,8 +85,8 @@ func (w *bodyWriter) structFor(attributes *expr.Node, word string) (_ *goType, i
 			tag = key + ",optional"
 			constraint = constraint.Items[0]
 		}
-		comment := w.comments.above(pair[0])
-		t, isAllSaid := w.typeFor(constraint, key)
+		comment := u.comments.above(pair[0])
+		t, isAllSaid := u.typeFor(constraint, key)
 		tag = "tf:" + strconv.Quote(tag)
 		if text, ok := defaultTag(byDefault, t); ok {
 			tag += " default:" + strconv.Quote(text)
@@ -103,7 +103,7 @@ func (w *bodyWriter) structFor(attributes *expr.Node, word string) (_ *goType, i
 		isWhole = isWhole && isAllSaid
 		fields += comment + goName + " " + t.String() + " " + quote(tag) + "\n"
 	}
-	w.unit.structs[place] = "type " + name + " struct {\n" + fields + "}\n"
+	u.unit.structs[place] = "type " + name + " struct {\n" + fields + "}\n"
 	return &goType{name: "tf.Object[" + name + "]", member: func(key string) (*goType, string) {
 		if types[key] == nil {
 			return nil, ""
