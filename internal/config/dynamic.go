@@ -68,8 +68,8 @@ func (a Argument) block(blockType string, object *expr.Node, shape Shape) *Block
 		return nil
 	}
 	b := &Block{Position: a.at(object), Type: blockType}
-	for i, key := range keys {
-		b.Arguments = append(b.Arguments, Argument{Position: a.at(object.Items[2*i]), Name: key, Value: object.Items[2*i+1]})
+	for key, value := range object.Pairs() {
+		b.Arguments = append(b.Arguments, Argument{Position: a.at(key), Name: key.Text, Value: value})
 	}
 	return b
 }

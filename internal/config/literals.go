@@ -1,8 +1,6 @@
 package config
 
 import (
-	"slices"
-
 	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/schema"
 )
@@ -25,19 +23,14 @@ func Converted(n *expr.Node, t schema.Type) *expr.Node {
 		if number, err := expr.ParseNumber(n.Text); err == nil && number.Text == n.Text {
 			return as(expr.Number)
 		}
-	case n.IsCollection():
-		changed := as(n.Kind)
-		changed.Items = slices.Clone(n.Items)
-		for i, item := range n.Items {
-			switch {
-			case n.Kind == expr.Object && i%2 == 0:
-			case t.Element != nil:
-				changed.Items[i] = Converted(item, *t.Element)
-			case n.Kind == expr.Object && t.Attributes[n.Items[i-1].Str()] != nil:
-				changed.Items[i] = Converted(item, t.Attributes[n.Items[i-1].Str()].Type)
-			}
-		}
-		return changed
 	}
-	return n
+	return n.WithValues(func(key string, value *expr.Node) *expr.Node {
+		switch {
+		case t.Element != nil:
+			return Converted(value, *t.Element)
+		case t.Attributes[key] != nil:
+			return Converted(value, t.Attributes[key].Type)
+		}
+		return value
+	})
 }

@@ -135,29 +135,21 @@ func requirement(n *expr.Node) (_ *expr.Node, err error) {
 // WithoutUnset drops the null members that objects may leave out. A provider's may if they are nested attributes,
 // and those of a variable's type wherever they are optional.
 func WithoutUnset(n *expr.Node, t schema.Type, isVariable bool) *expr.Node {
-	changed := &expr.Node{Kind: n.Kind, Line: n.Line}
-	keys, fixed := n.FixedKeys()
-	switch {
-	case t.Element != nil && n.IsCollection():
-		changed.Items = slices.Clone(n.Items)
-		for i, item := range n.Items {
-			if n.Kind == expr.Tuple || i%2 == 1 {
-				changed.Items[i] = WithoutUnset(item, *t.Element, isVariable)
-			}
-		}
-	case fixed:
-		for i, key := range keys {
-			value := n.Items[2*i+1]
-			member := t.Attributes[key]
-			if member != nil && (member.Nested || isVariable) {
-				value = WithoutUnset(value, member.Type, isVariable)
-			}
-			if value.Kind != expr.Null || member == nil || member.Required {
-				changed.Items = append(changed.Items, n.Items[2*i], value)
-			}
-		}
-	default:
+	if t.Element != nil {
+		return n.WithValues(func(_ string, value *expr.Node) *expr.Node { return WithoutUnset(value, *t.Element, isVariable) })
+	}
+	if _, fixed := n.FixedKeys(); !fixed {
 		return n
+	}
+	changed := &expr.Node{Kind: n.Kind, Line: n.Line}
+	for key, value := range n.Pairs() {
+		member := t.Attributes[key.Text]
+		if member != nil && (member.Nested || isVariable) {
+			value = WithoutUnset(value, member.Type, isVariable)
+		}
+		if value.Kind != expr.Null || member == nil || member.Required {
+			changed.Items = append(changed.Items, key, value)
+		}
 	}
 	return changed
 }

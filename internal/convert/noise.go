@@ -92,9 +92,9 @@ func spellIterators(b *config.Block) {
 
 // textKeys makes the keys that are numbers the strings that the engines make of them.
 func textKeys(n *expr.Node) *expr.Node {
-	for i := 0; n.Kind == expr.Object && i < len(n.Items); i += 2 {
-		if key := n.Items[i]; key.Kind == expr.Number || key.Kind == expr.Bool {
-			n.Items[i] = &expr.Node{Kind: expr.Text, Text: key.Text, Line: key.Line}
+	for key := range n.Pairs() {
+		if key.IsScalar() {
+			key.Kind = expr.Text
 		}
 	}
 	return n
@@ -116,10 +116,7 @@ func constant(n *expr.Node) *expr.Node {
 	case n == nil || len(n.Items) == 0:
 		return n
 	case n.IsCollection():
-		for i, item := range n.Items {
-			n.Items[i] = constant(item)
-		}
-		return n
+		return n.WithItems(func(_ int, item *expr.Node) *expr.Node { return constant(item) })
 	}
 	value := expr.Constant(n.Source())
 	if value == nil {

@@ -3,6 +3,7 @@
 package expr
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -122,14 +123,25 @@ func (n *Node) Str() string {
 	return ""
 }
 
-// Member returns the value that an object has at a fixed key, or nil.
-func (n *Node) Member(key string) (value *Node) {
-	for i := 0; n.Is(Object) && i < len(n.Items); i += 2 {
-		if n.Items[i].Is(Text) && n.Items[i].Text == key {
-			value = n.Items[i+1]
+// Pairs yields an object's keys with their values, and nothing for any other node.
+func (n *Node) Pairs() iter.Seq2[*Node, *Node] {
+	return func(yield func(key, value *Node) bool) {
+		for i := 0; n.Is(Object) && i < len(n.Items); i += 2 {
+			if !yield(n.Items[i], n.Items[i+1]) {
+				return
+			}
 		}
 	}
-	return value
+}
+
+// Member returns the value that an object has at a fixed key, or nil.
+func (n *Node) Member(name string) (member *Node) {
+	for key, value := range n.Pairs() {
+		if key.Is(Text) && key.Text == name {
+			member = value
+		}
+	}
+	return member
 }
 
 // FixedKeys returns an object's keys, and false if it is no object, or one is computed or given twice.
@@ -137,11 +149,11 @@ func (n *Node) FixedKeys() (keys []string, ok bool) {
 	if !n.Is(Object) {
 		return nil, false
 	}
-	for i := 0; i < len(n.Items); i += 2 {
-		if n.Items[i].Kind != Text && n.Items[i].Kind != Path {
+	for key := range n.Pairs() {
+		if key.Kind != Text && key.Kind != Path {
 			return nil, false
 		}
-		keys = append(keys, n.Items[i].Text)
+		keys = append(keys, key.Text)
 	}
 	return keys, len(slices.Compact(slices.Sorted(slices.Values(keys)))) == len(keys)
 }
@@ -149,14 +161,14 @@ func (n *Node) FixedKeys() (keys []string, ok bool) {
 // Runs cuts an object into the fewest objects, in order, in each of which no two keys can be equal.
 func (n *Node) Runs() (runs []*Node) {
 	var seen map[string]bool // nil after a computed key
-	for pair := range slices.Chunk(n.Items, 2) {
-		fixed := pair[0].Kind == Text || pair[0].Kind == Path
-		if seen == nil || !fixed || seen[pair[0].Text] {
-			runs = append(runs, &Node{Kind: Object, Line: pair[0].Line})
+	for key, value := range n.Pairs() {
+		fixed := key.Kind == Text || key.Kind == Path
+		if seen == nil || !fixed || seen[key.Text] {
+			runs = append(runs, &Node{Kind: Object, Line: key.Line})
 			seen = map[string]bool{}
 		}
-		runs[len(runs)-1].Items = append(runs[len(runs)-1].Items, pair...)
-		seen[pair[0].Text] = true
+		runs[len(runs)-1].Items = append(runs[len(runs)-1].Items, key, value)
+		seen[key.Text] = true
 		if !fixed {
 			seen = nil
 		}
@@ -173,21 +185,40 @@ func (n *Node) Walk(visit func(*Node) bool) {
 	}
 }
 
+// WithItems returns n with what change makes of each item, and n itself if that keeps them all.
+func (n *Node) WithItems(change func(i int, item *Node) *Node) *Node {
+	changed := n
+	for i, item := range n.Items {
+		if other := change(i, item); other != item {
+			if changed == n {
+				changed = new(*n)
+				changed.Items = slices.Clone(n.Items)
+			}
+			changed.Items[i] = other
+		}
+	}
+	return changed
+}
+
+// WithValues is WithItems for a collection, which keeps its keys. One that is no text is given as "".
+func (n *Node) WithValues(change func(key string, value *Node) *Node) *Node {
+	return n.WithItems(func(i int, item *Node) *Node {
+		switch {
+		case n.Kind == Tuple:
+			return change("", item)
+		case n.Kind == Object && i%2 == 1:
+			return change(n.Items[i-1].Str(), item)
+		}
+		return item
+	})
+}
+
 // Rewrite returns n with change applied to each node, from the inside out. Change returns its argument to keep it.
 func (n *Node) Rewrite(change func(*Node) *Node) *Node {
 	if n == nil {
 		return nil
 	}
-	changed := n
-	for i, item := range n.Items {
-		if rewritten := item.Rewrite(change); rewritten != item {
-			if changed == n {
-				changed = new(*n)
-				changed.Items = slices.Clone(n.Items)
-			}
-			changed.Items[i] = rewritten
-		}
-	}
+	changed := n.WithItems(func(_ int, item *Node) *Node { return item.Rewrite(change) })
 	if changed != n && n.Kind == Template {
 		changed = Joined(changed.Items...)
 	}
@@ -247,15 +278,13 @@ func (n *Node) With(name string, value *Node) *Node {
 	if n.Is(Name) && n.Text == name {
 		return value
 	}
-	if n == nil || len(n.Items) == 0 {
-		return n
+	if n == nil {
+		return nil
 	}
-	changed := new(*n)
-	changed.Items = slices.Clone(n.Items)
-	for i, item := range n.Items {
-		if n.Kind != For || i == 0 || n.Key != name && n.Value != name {
-			changed.Items[i] = item.With(name, value)
+	return n.WithItems(func(i int, item *Node) *Node {
+		if n.Kind == For && i > 0 && (n.Key == name || n.Value == name) {
+			return item
 		}
-	}
-	return changed
+		return item.With(name, value)
+	})
 }

@@ -128,8 +128,8 @@ func startsWithFor(n *Node) bool {
 
 func (l layout) object(n *Node) string {
 	var members []string
-	for pair := range slices.Chunk(n.Items, 2) {
-		members = append(members, key(pair[0])+" = "+l.deeper().value(pair[1]))
+	for name, value := range n.Pairs() {
+		members = append(members, key(name)+" = "+l.deeper().value(value))
 	}
 	switch {
 	case len(members) == 0:

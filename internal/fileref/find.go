@@ -126,11 +126,11 @@ func (f *finder) object(at site, n *expr.Node) {
 		}
 		at.scope = at.scope.Iterating(iterator, over)
 	}
-	for pair := range slices.Chunk(n.Items, 2) {
+	for key, value := range n.Pairs() {
 		at.key = ""
-		f.value(at, pair[0])
-		at.key = pair[0].Str()
-		f.value(at, pair[1])
+		f.value(at, key)
+		at.key = key.Str()
+		f.value(at, value)
 	}
 }
 

@@ -146,23 +146,24 @@ func (m Move) remoteState(b *config.Block) *expr.Node {
 		workspaces := expr.String(fsutil.Abs(m.Project, producer.Settings["workspace_dir"]))
 		given = expr.Of(expr.Object, "", append(slices.Clip(given.Items), expr.String("workspace_dir"), workspaces)...)
 	}
-	moved := expr.Of(expr.Object, "", slices.Clone(given.Items)...)
-	for i := 0; i < len(moved.Items); i += 2 {
-		parts := slices.Clone(moved.Items[i+1].Parts())
-		if len(parts) > 1 && isOwnFolder(parts[0]) {
-			parts = expr.Joined(append([]*expr.Node{expr.String(".")}, parts[1:]...)...).Parts()
+	return given.WithValues(func(name string, value *expr.Node) *expr.Node {
+		if !slices.Contains(LocalSettings, name) {
+			return value
 		}
-		switch dir, file := filepath.Split(parts[0].Str()); {
-		case !slices.Contains(LocalSettings, moved.Items[i].Text):
-		case parts[0].Kind == expr.Text:
-			parts[0] = expr.String(strings.TrimPrefix(m.Path(fsutil.Abs(m.From, dir))+"/"+file, "./"))
-			moved.Items[i+1] = expr.Joined(parts...)
-		default:
+		parts := slices.Clone(value.Parts())
+		if len(parts) > 1 && isOwnFolder(parts[0]) {
+			parts[0] = expr.String(".")
+			parts = expr.Joined(parts...).Parts()
+		}
+		if parts[0].Kind != expr.Text {
 			const message = "%s has a computed path; if that is relative, the engine will find no state there"
 			m.Report(diag.Warningf(b.String(), message, b.Address()))
+			return value
 		}
-	}
-	return moved
+		dir, file := filepath.Split(parts[0].Text)
+		parts[0] = expr.String(strings.TrimPrefix(m.Path(fsutil.Abs(m.From, dir))+"/"+file, "./"))
+		return expr.Joined(parts...)
+	})
 }
 
 func isOwnFolder(n *expr.Node) bool {

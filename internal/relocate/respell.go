@@ -76,27 +76,17 @@ func (s *spelling) node(n *expr.Node, is role) *expr.Node {
 		s.named[n] = true
 		return expr.String(filepath.Base(s.From))
 	}
-	changed := n
-	for i, item := range n.Items {
-		var respelled *expr.Node
+	changed := n.WithItems(func(i int, item *expr.Node) *expr.Node {
 		switch {
 		case n.Kind == expr.Template && item.Kind == expr.Text && i > 0:
-			respelled = s.text(item, n.Items[i-1], is)
+			return s.text(item, n.Items[i-1], is)
 		case n.Kind == expr.Template && i == 0:
-			respelled = s.node(item, is)
+			return s.node(item, is)
 		case i == 0 && fileref.IsReader(n):
-			respelled = s.node(item, aPath)
-		default:
-			respelled = s.node(item, anyText)
+			return s.node(item, aPath)
 		}
-		if respelled != item {
-			if changed == n {
-				changed = new(*n)
-				changed.Items = slices.Clone(n.Items)
-			}
-			changed.Items[i] = respelled
-		}
-	}
+		return s.node(item, anyText)
+	})
 	if changed != n && n.Kind == expr.Template {
 		return expr.Joined(changed.Items...)
 	}

@@ -97,11 +97,11 @@ func (v Value) parts(key string, rest []string) (parts []Value, known bool) {
 	switch n := v.Node; n.Kind {
 	case expr.Null, expr.Bool, expr.Number, expr.Text, expr.Template:
 	case expr.Object:
-		for pair := range slices.Chunk(n.Items, 2) {
+		for name, value := range n.Pairs() {
 			if key == AnyKey {
-				parts = append(parts, v.to(pair[0], rest...))
-			} else if key == AnyItem || pair[0].Kind != expr.Text || pair[0].Text == key {
-				parts = append(parts, v.to(pair[1], rest...))
+				parts = append(parts, v.to(name, rest...))
+			} else if key == AnyItem || name.Kind != expr.Text || name.Text == key {
+				parts = append(parts, v.to(value, rest...))
 			}
 		}
 	case expr.Tuple:

@@ -121,15 +121,15 @@ func objectArgument(b *binding, n *expr.Node, o *model.Object, pointer string, m
 		return call("tf.From["+pointer+name+"]", writeReference(n, s))
 	}
 	var fields []field
-	for pair := range slices.Chunk(n.Items, 2) {
-		m, goName := b.memberOf(o, pair[0].Text)
-		if pair[1].Kind != expr.Null || m.Required {
-			comment := s.comments.above(pair[0])
+	for key, value := range n.Pairs() {
+		m, goName := b.memberOf(o, key.Text)
+		if value.Kind != expr.Null || m.Required {
+			comment := s.comments.above(key)
 			fields = append(fields, field{
 				comment:  comment,
 				name:     goName,
 				typeName: b.fieldType(m.Value),
-				code:     writeArgument(b, pair[1], m.Value, b.isModule || m.Nested, s),
+				code:     writeArgument(b, value, m.Value, b.isModule || m.Nested, s),
 			})
 		}
 	}

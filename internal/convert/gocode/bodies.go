@@ -178,15 +178,12 @@ func quoted(n *expr.Node) *expr.Node {
 	if !n.IsCollection() {
 		return expr.String(n.Source())
 	}
-	changed := expr.Of(n.Kind, "")
-	for i, item := range n.Items {
+	return n.WithItems(func(i int, item *expr.Node) *expr.Node {
 		if n.Kind == expr.Object && i%2 == 0 {
-			changed.Items = append(changed.Items, expr.String(item.Text))
-		} else {
-			changed.Items = append(changed.Items, quoted(item))
+			return expr.String(item.Text)
 		}
-	}
-	return changed
+		return quoted(item)
+	})
 }
 
 // field is one of a struct literal.

@@ -115,8 +115,8 @@ func writeItems(tuple *expr.Node, s *scope, write func(*expr.Node) string) (item
 }
 
 func writeEntries(object *expr.Node, s *scope, write func(*expr.Node) string) (entries []string) {
-	for pair := range slices.Chunk(object.Items, 2) {
-		entries = append(entries, s.comments.above(pair[0])+writeAs(pair[0], stringType, s)+": "+write(pair[1]))
+	for key, value := range object.Pairs() {
+		entries = append(entries, s.comments.above(key)+writeAs(key, stringType, s)+": "+write(value))
 	}
 	return entries
 }

@@ -66,8 +66,8 @@ func (s *scope) sharedType(values []*expr.Node) *goType {
 }
 
 func valuesOf(object *expr.Node) (values []*expr.Node) {
-	for pair := range slices.Chunk(object.Items, 2) {
-		values = append(values, pair[1])
+	for _, value := range object.Pairs() {
+		values = append(values, value)
 	}
 	return values
 }
@@ -77,8 +77,8 @@ func (s *scope) objectType(n *expr.Node) *goType {
 		return &goType{name: mapName, element: shared, empty: len(n.Items) == 0}
 	}
 	members := map[string]*goType{}
-	for pair := range slices.Chunk(n.Items, 2) {
-		members[pair[0].Str()] = s.typeOf(pair[1])
+	for key, value := range n.Pairs() {
+		members[key.Str()] = s.typeOf(value)
 	}
 	return record(members)
 }

@@ -87,9 +87,9 @@ func (u *unitWriter) argumentOptions(b *config.Block, path string, n *expr.Node,
 	case path == grammar.Provider:
 		return nil, n.Kind == expr.Name && u.bindings[b] != nil && !strings.HasPrefix(b.Labels[0]+"_", n.Text+"_") // its bindings name it
 	case path == "providers" && n.Kind == expr.Object && len(n.Items) > 0:
-		for pair := range slices.Chunk(n.Items, 2) {
-			provider := u.symbols.providerOf(pair[1])
-			options = append(options, call("tf.PassProvider", quote(pair[0].Text), provider))
+		for name, passed := range n.Pairs() {
+			provider := u.symbols.providerOf(passed)
+			options = append(options, call("tf.PassProvider", quote(name.Text), provider))
 			if provider == "" {
 				return nil, false
 			}

@@ -73,9 +73,8 @@ func (u *unitWriter) structFor(attributes *expr.Node, word string) (_ *goType, i
 	isWhole = true
 	fields := ""
 	taken := map[string]bool{}
-	for pair := range slices.Chunk(attributes.Items, 2) {
-		key := pair[0].Text
-		constraint := pair[1]
+	for attribute, constraint := range attributes.Pairs() {
+		key := attribute.Text
 		tag := key
 		byDefault := (*expr.Node)(nil)
 		if constraint.Calls("optional") && len(constraint.Items) > 0 {
@@ -85,7 +84,7 @@ func (u *unitWriter) structFor(attributes *expr.Node, word string) (_ *goType, i
 			tag = key + ",optional"
 			constraint = constraint.Items[0]
 		}
-		comment := u.comments.above(pair[0])
+		comment := u.comments.above(attribute)
 		t, isAllSaid := u.typeFor(constraint, key)
 		tag = "tf:" + strconv.Quote(tag)
 		if text, ok := defaultTag(byDefault, t); ok {
