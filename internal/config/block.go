@@ -149,6 +149,52 @@ func (b *Block) Address() string {
 // LocalAddress is that of a local value.
 func LocalAddress(name string) string { return grammar.AddressOf(grammar.Locals, name) }
 
+// Apart returns blocks with each local value as one of its own, which has its name as a label and the argument "value".
+func Apart(blocks ...*Block) (all []*Block) {
+	for _, b := range blocks {
+		if b.Type != grammar.Locals {
+			all = append(all, b)
+			continue
+		}
+		for _, a := range b.Arguments {
+			local := &Block{Position: a.Position, Type: b.Type, Labels: []string{a.Name}}
+			local.Set("value", a.Value)
+			all = append(all, local)
+		}
+	}
+	return all
+}
+
+// WithScoped lists blocks with the data sources in their checks.
+func WithScoped(blocks ...*Block) []*Block {
+	all := slices.Clone(blocks)
+	for _, check := range OfType(blocks, grammar.Check) {
+		all = append(all, OfType(check.Blocks, grammar.Data)...)
+	}
+	return all
+}
+
+// AfterNeeds puts each of some blocks, or what stands for them, after those of them that it needs, and otherwise keeps their order.
+// In a cycle, one need is not met.
+func AfterNeeds[T comparable](all []T, needs func(T) []T) (order []T) {
+	waiting := map[T]bool{}
+	for _, item := range all {
+		waiting[item] = true
+	}
+	var place func([]T)
+	place = func(items []T) {
+		for _, item := range items {
+			if waiting[item] {
+				waiting[item] = false
+				place(needs(item))
+				order = append(order, item)
+			}
+		}
+	}
+	place(all)
+	return order
+}
+
 // EachArgument visits those of b and of every block in it.
 func (b *Block) EachArgument(visit func(*Argument)) {
 	for i := range b.Arguments {

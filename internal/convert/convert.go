@@ -14,7 +14,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/filetree"
 	"github.com/tfsynth/tfsynth/internal/folder"
-	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/lock"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/protocol"
@@ -136,30 +135,13 @@ func (c *Conversion) takesProviders() bool {
 func checkUnique(blocks []*config.Block) error {
 	seen := map[string]config.Position{}
 	var errs []error
-	note := func(address string, at config.Position) {
-		if first, taken := seen[address]; taken {
-			errs = append(errs, diag.Errorf(at.String(), "%s is declared at %s already", address, first).WithFix("rename or remove one"))
+	for _, b := range config.Apart(blocks...) {
+		if first, taken := seen[b.Address()]; taken && len(b.Labels) > 0 {
+			errs = append(errs, diag.Errorf(b.String(), "%s is declared at %s already", b.Address(), first).WithFix("rename or remove one"))
 		}
-		seen[address] = at
-	}
-	for _, b := range blocks {
-		if len(b.Labels) > 0 {
-			note(b.Address(), b.Position)
-		}
-		for i := 0; b.Type == grammar.Locals && i < len(b.Arguments); i++ {
-			note(config.LocalAddress(b.Arguments[i].Name), b.Arguments[i].Position)
-		}
+		seen[b.Address()] = b.Position
 	}
 	return errors.Join(errs...)
-}
-
-// withScoped lists blocks with the data sources in their checks.
-func withScoped(blocks []*config.Block) []*config.Block {
-	all := slices.Clone(blocks)
-	for _, check := range config.OfType(blocks, grammar.Check) {
-		all = append(all, config.OfType(check.Blocks, grammar.Data)...)
-	}
-	return all
 }
 
 // Program writes the app. It needs the interface of each declared module by its name, and the path that the bindings are under.
@@ -179,7 +161,7 @@ func (c *Conversion) Program(interfaces map[string]*schema.Module, importPath st
 	for name, s := range c.Schemas {
 		describers[name] = golang.Provider{Name: name}.Describer(s)
 	}
-	for _, b := range withScoped(c.blocks) {
+	for _, b := range config.WithScoped(c.blocks...) {
 		if describe := describers[b.ProviderName()]; describe != nil {
 			key := [3]string{b.ProviderName(), b.Type, b.Labels[0]}
 			if known[key] == nil {

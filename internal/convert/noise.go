@@ -13,7 +13,7 @@ import (
 
 // withoutNoise respells what the engines read alike, but the library can say in one way only.
 func withoutNoise(blocks []*config.Block, set *require.Set) []*config.Block {
-	for _, b := range withScoped(blocks) {
+	for _, b := range config.WithScoped(blocks...) {
 		dropDefaults(b)
 		spellIterators(b)
 		b.EachArgument(func(a *config.Argument) { a.Value = a.Value.Rewrite(textKeys) })
@@ -165,7 +165,7 @@ func withRequirements(blocks []*config.Block, set *require.Set) []*config.Block 
 		}
 	}
 	used := map[string]bool{grammar.Terraform: true}
-	for _, b := range withScoped(blocks) {
+	for _, b := range config.WithScoped(blocks...) {
 		used[b.ProviderName()] = true
 	}
 	for _, b := range settings {

@@ -10,40 +10,28 @@ import (
 // fromTheTop orders the blocks of the main file so that each comes after what it refers to, and otherwise by kind and name.
 // The local values that need no other block come first.
 func fromTheTop(blocks []*config.Block) []*config.Block {
-	o := ordering{byAddress: map[string]*config.Block{}, placed: map[*config.Block]bool{}}
-	var locals []*config.Block
-	for _, b := range config.OfType(blocks, grammar.Locals) {
-		for _, a := range b.Arguments {
-			locals = append(locals, &config.Block{Position: a.Position, Type: grammar.Locals, Arguments: []config.Argument{a}})
-			o.byAddress[config.LocalAddress(a.Name)] = locals[len(locals)-1]
-		}
+	locals := config.Apart(config.OfType(blocks, grammar.Locals)...)
+	named := append(byKind(blocks, grammar.Data, grammar.Ephemeral, grammar.Resource, grammar.Module, grammar.Action), locals...)
+	o := ordering{byAddress: map[string]*config.Block{}, standsAlone: map[*config.Block]bool{}}
+	for _, b := range named {
+		o.byAddress[b.Address()] = b
 	}
-	var named []*config.Block
-	for _, kind := range []string{grammar.Data, grammar.Ephemeral, grammar.Resource, grammar.Module, grammar.Action} {
-		for _, b := range config.OfType(blocks, kind) {
-			named = append(named, b)
-			o.byAddress[b.Address()] = b
-		}
+	first := slices.DeleteFunc(locals, o.needsOthers)
+	ordered := joinLocals(config.AfterNeeds(append(first, named...), o.needs))
+	return append(ordered, byKind(blocks, grammar.Check, grammar.Import, grammar.Moved, grammar.Removed)...)
+}
+
+// byKind picks blocks, kind by kind.
+func byKind(blocks []*config.Block, kinds ...string) (picked []*config.Block) {
+	for _, kind := range kinds {
+		picked = append(picked, config.OfType(blocks, kind)...)
 	}
-	standsAlone := map[*config.Block]bool{}
-	for _, local := range locals {
-		if o.needsOnlyLocals(local, standsAlone) {
-			o.place(local)
-		}
-	}
-	for _, b := range slices.Concat(named, locals) {
-		o.place(b)
-	}
-	for _, kind := range []string{grammar.Check, grammar.Import, grammar.Moved, grammar.Removed} {
-		o.ordered = append(o.ordered, config.OfType(blocks, kind)...)
-	}
-	return o.ordered
+	return picked
 }
 
 type ordering struct {
-	byAddress map[string]*config.Block
-	placed    map[*config.Block]bool
-	ordered   []*config.Block
+	byAddress   map[string]*config.Block
+	standsAlone map[*config.Block]bool
 }
 
 func (o *ordering) needs(b *config.Block) (needed []*config.Block) {
@@ -57,27 +45,28 @@ func (o *ordering) needs(b *config.Block) (needed []*config.Block) {
 	return needed
 }
 
-func (o *ordering) needsOnlyLocals(b *config.Block, known map[*config.Block]bool) bool {
-	if _, seen := known[b]; !seen {
-		known[b] = false // until it is known, which ends a cycle
-		known[b] = b.Type == grammar.Locals && !slices.ContainsFunc(o.needs(b), func(other *config.Block) bool {
-			return !o.needsOnlyLocals(other, known)
-		})
+// needsOthers reports whether a block is anything but a local value, or leads to one that is.
+func (o *ordering) needsOthers(b *config.Block) bool {
+	if _, seen := o.standsAlone[b]; !seen {
+		o.standsAlone[b] = false // until it is known, which ends a cycle
+		o.standsAlone[b] = b.Type == grammar.Locals && !slices.ContainsFunc(o.needs(b), o.needsOthers)
 	}
-	return known[b]
+	return !o.standsAlone[b]
 }
 
-func (o *ordering) place(b *config.Block) {
-	if o.placed[b] {
-		return
+// joinLocals makes one block of the local values that follow each other.
+func joinLocals(blocks []*config.Block) (joined []*config.Block) {
+	for i, b := range blocks {
+		if b.Type == grammar.Locals {
+			b.Arguments[0].Name = b.Labels[0]
+			b.Labels = nil
+		}
+		if i > 0 && b.Type == grammar.Locals && blocks[i-1].Type == grammar.Locals {
+			last := joined[len(joined)-1]
+			last.Arguments = append(last.Arguments, b.Arguments...)
+		} else {
+			joined = append(joined, b)
+		}
 	}
-	o.placed[b] = true
-	for _, needed := range o.needs(b) {
-		o.place(needed)
-	}
-	if last := len(o.ordered) - 1; b.Type == grammar.Locals && last >= 0 && o.ordered[last].Type == grammar.Locals {
-		o.ordered[last].Arguments = append(o.ordered[last].Arguments, b.Arguments...)
-	} else {
-		o.ordered = append(o.ordered, b)
-	}
+	return joined
 }

@@ -124,7 +124,7 @@ func distribute(blocks []*config.Block, hasVersionsFile bool) map[string][]*conf
 		mainFile:      fromTheTop(blocks),
 		variablesFile: config.OfType(blocks, grammar.Variable),
 		outputsFile:   config.OfType(blocks, grammar.Output),
-		providersFile: slices.Concat(unlessEmpty(rest), config.OfType(blocks, grammar.Language), config.OfType(blocks, grammar.Provider)),
+		providersFile: append(unlessEmpty(rest), byKind(blocks, grammar.Language, grammar.Provider)...),
 	}
 	if hasVersionsFile {
 		files[protocol.NativeVersionsFile] = unlessEmpty(versions)

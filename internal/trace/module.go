@@ -40,17 +40,8 @@ func (m *Module) Declared(address string) []*config.Block {
 }
 
 func (m *Module) index(blocks []*config.Block) {
-	for _, b := range blocks {
-		if b.Type != grammar.Locals {
-			m.declared[b.Address()] = append(m.declared[b.Address()], b)
-			continue
-		}
-		for _, a := range b.Arguments {
-			local := &config.Block{Position: a.Position, Type: b.Type}
-			local.Set("value", a.Value)
-			address := config.LocalAddress(a.Name)
-			m.declared[address] = append(m.declared[address], local)
-		}
+	for _, b := range config.Apart(blocks...) {
+		m.declared[b.Address()] = append(m.declared[b.Address()], b)
 	}
 }
 

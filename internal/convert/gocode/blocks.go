@@ -21,17 +21,12 @@ type unitWriter struct {
 func (u *unitWriter) write() {
 	switch b := u.unit.block; b.Type {
 	case grammar.Locals:
-		local := b.Arguments[0]
-		t := u.top.typeOf(local.Value)
-		code := callWithOptions("tf.Local", []string{
-			receiver,
-			quote(local.Name),
-			writeAs(local.Value, t, u.top),
-		}, u.options(&config.Block{Labels: []string{local.Name}}, nil, u.top))
-		u.declare(config.LocalAddress(local.Name), code, t)
+		t := u.top.typeOf(b.Get("value"))
+		fixed := []string{receiver, quote(b.Labels[0]), writeAs(b.Get("value"), t, u.top)}
+		u.declare(b, callWithOptions("tf.Local", fixed, u.options(b, nil, u.top)), t)
 	case grammar.Variable:
 		code, t := u.variable(b)
-		u.declare(b.Address(), code, t)
+		u.declare(b, code, t)
 	case grammar.Output:
 		value := writeLoose(b.OrNull("value"), u.top)
 		options := u.options(b, without(partsOf(b), "value"), u.top)
@@ -53,7 +48,7 @@ func (u *unitWriter) write() {
 		u.overrideStack(b.Type, partsOf(b), u.grammar.Blocks[b.Type])
 	default:
 		code, t := u.element(b, receiver)
-		u.declare(b.Address(), code, t)
+		u.declare(b, code, t)
 	}
 }
 
@@ -61,18 +56,19 @@ func (u *unitWriter) state(code string) {
 	u.unit.statements = append(u.unit.statements, statement{code: code})
 }
 
-func (u *unitWriter) declare(address, code string, t *goType) {
-	u.symbols.byAddress[address].typ = t
-	u.unit.statements = append(u.unit.statements, statement{u.symbols.byAddress[address], code})
+func (u *unitWriter) declare(b *config.Block, code string, t *goType) {
+	declared := u.symbols.byAddress[b.Address()]
+	declared.typ = t
+	u.unit.statements = append(u.unit.statements, statement{declared, code})
 }
 
 func (u *unitWriter) check(b *config.Block) {
 	code := callWithOptions("tf.Check", []string{receiver, quote(b.Labels[0])}, u.options(b, nil, u.top))
-	u.declare(b.Address(), code, &goType{name: "tf.CheckBlock"})
+	u.declare(b, code, &goType{name: "tf.CheckBlock"})
 	check := u.symbols.byAddress[b.Address()].code()
 	for _, data := range config.OfType(b.Blocks, grammar.Data) {
 		code, t := u.element(data, check)
-		u.declare(data.Address(), code, t)
+		u.declare(data, code, t)
 	}
 	for _, assert := range config.OfType(b.Blocks, "assert") {
 		u.state(u.comments.at(assert.Position) + u.assertion(check+".Assert", assert, u.top))

@@ -68,7 +68,7 @@ func newGenerator(in Input) *generator {
 		}
 	}
 	for _, top := range in.Blocks {
-		for _, b := range append([]*config.Block{top}, top.Blocks...) {
+		for _, b := range config.WithScoped(top) {
 			if api := in.Packages[b]; api != nil {
 				name := g.symbols.names.claimPackage(path.Join(in.ImportPath, api.Folder))
 				g.bindings[b] = &binding{API: api, name: name, isModule: b.Type == grammar.Module}

@@ -97,7 +97,7 @@ func choicesFor(b *config.Block) []string {
 	suffixed := func(name, kind string) []string { return []string{unexported(name), unexported(name + "_" + kind)} }
 	switch {
 	case b.Type == grammar.Locals:
-		return suffixed(b.Arguments[0].Name, "local")
+		return suffixed(b.Labels[0], "local")
 	case b.Type == grammar.Variable:
 		return suffixed(b.Labels[0], "var")
 	case b.Type == grammar.Provider:

@@ -49,13 +49,9 @@ func (u *unit) needsName(name string) bool {
 
 func unitsOf(blocks []*config.Block) (units []*unit) {
 	for _, b := range blocks {
-		if b.Type != grammar.Locals {
-			units = append(units, &unit{block: b, from: b.Line})
-			continue
-		}
-		for i, a := range b.Arguments {
-			u := &unit{block: &config.Block{Position: a.Position, Type: b.Type, Arguments: b.Arguments[i : i+1]}, from: a.Line}
-			if i == 0 && a.File == b.File {
+		for i, own := range config.Apart(b) {
+			u := &unit{block: own, from: own.Line}
+			if i == 0 && own.File == b.File {
 				u.from = b.Line
 			}
 			units = append(units, u)
@@ -80,25 +76,16 @@ type symbolTable struct {
 
 // name gives each unit its symbols. Variables choose first, since they are used most.
 func (table *symbolTable) name(units []*unit) {
-	add := func(u *unit, b *config.Block, address string) {
-		table.byAddress[address] = &symbol{name: table.names.claim(choicesFor(b)...), unit: u}
-		table.byName[table.byAddress[address].name] = table.byAddress[address]
-		u.symbols = append(u.symbols, table.byAddress[address])
-	}
 	for _, isVariable := range []bool{true, false} {
 		for _, u := range units {
 			b := u.block
 			u.word = choicesFor(b)[0]
-			switch {
-			case isVariable != (b.Type == grammar.Variable):
-			case b.Type == grammar.Locals:
-				add(u, b, config.LocalAddress(b.Arguments[0].Name))
-			case len(b.Labels) > 0 && b.Type != grammar.Output:
-				add(u, b, b.Address())
-				for _, data := range config.OfType(b.Blocks, grammar.Data) {
-					if b.Type == grammar.Check {
-						add(u, data, data.Address())
-					}
+			if isVariable == (b.Type == grammar.Variable) && len(b.Labels) > 0 && b.Type != grammar.Output {
+				for _, declared := range config.WithScoped(b) {
+					s := &symbol{name: table.names.claim(choicesFor(declared)...), unit: u}
+					table.byAddress[declared.Address()] = s
+					table.byName[s.name] = s
+					u.symbols = append(u.symbols, s)
 				}
 			}
 		}
@@ -122,26 +109,9 @@ func (table *symbolTable) link(units []*unit) {
 	}
 }
 
-// sorted puts each unit after those that it needs, and otherwise keeps their order. In a cycle, one need is not met.
-func sorted(units []*unit) (order []*unit) {
-	waiting := map[*unit]bool{}
-	for _, u := range units {
-		waiting[u] = true
-	}
-	var visit func(*unit)
-	visit = func(u *unit) {
-		if waiting[u] {
-			waiting[u] = false
-			for _, need := range u.needs {
-				visit(need)
-			}
-			order = append(order, u)
-		}
-	}
-	for _, u := range units {
-		visit(u)
-	}
-	return order
+// sorted puts each unit after those that it needs.
+func sorted(units []*unit) []*unit {
+	return config.AfterNeeds(units, func(u *unit) []*unit { return u.needs })
 }
 
 // runs orders the units so that the program changes between files as seldom as it can. Each run is of one file.
