@@ -20,12 +20,23 @@ type Difference struct {
 	config.Position
 	// Place is an address, and the path from there.
 	Place, Message string
+	Kind           Kind
 }
+
+// Kind says which sides have a place. It is the sign that a list of changes gives it.
+type Kind string
+
+// The kinds.
+const (
+	Missing Kind = "-"
+	Added   Kind = "+"
+	Changed Kind = "~"
+)
 
 // The messages for what only one side has.
 const (
-	Missing = "is missing"
-	Added   = "is not in the original"
+	isMissing = "is missing"
+	isAdded   = "is not in the original"
 )
 
 // Result is what a comparison found.
@@ -44,22 +55,21 @@ func Configurations(original, copied []*config.Block) (r Result) {
 	for _, u := range units(original) {
 		candidates := others[u.address]
 		if len(candidates) == 0 {
-			r.Differences = append(r.Differences, Difference{Position: u.block.Position, Place: u.address, Message: Missing})
+			r.note(Missing, u.block.Position, u.address, isMissing)
 			continue
 		}
-		c := &comparison{}
+		before := len(r.Differences)
 		if u.block != candidates[0] {
-			c.body(u.address, u.block, candidates[0], scope{})
+			r.body(u.address, u.block, candidates[0], scope{})
 		}
 		others[u.address] = candidates[1:]
-		r.Differences = append(r.Differences, c.differences...)
-		if len(c.differences) == 0 {
+		if len(r.Differences) == before {
 			r.Equal++
 		}
 	}
 	maps.DeleteFunc(others, func(_ string, left []*config.Block) bool { return len(left) == 0 })
 	for _, address := range slices.Sorted(maps.Keys(others)) {
-		r.Differences = append(r.Differences, Difference{Position: others[address][0].Position, Place: address, Message: Added})
+		r.note(Added, others[address][0].Position, address, isAdded)
 	}
 	return r
 }
@@ -103,23 +113,17 @@ func units(blocks []*config.Block) (all []unit) {
 	return all
 }
 
-type comparison struct{ differences []Difference }
-
-func (c *comparison) differs(at config.Position, place, format string, args ...any) {
-	c.differences = append(c.differences, Difference{
-		Position: at,
-		Place:    strings.TrimSuffix(place, "."),
-		Message:  fmt.Sprintf(format, args...),
-	})
+func (r *Result) note(kind Kind, at config.Position, place, message string) {
+	r.Differences = append(r.Differences, Difference{Position: at, Place: strings.TrimSuffix(place, "."), Message: message, Kind: kind})
 }
 
-func (c *comparison) body(place string, a, b *config.Block, bound scope) {
+func (r *Result) body(place string, a, b *config.Block, bound scope) {
 	for _, argument := range a.Arguments {
-		c.argument(place, argument, b.Get(argument.Name), bound)
+		r.argument(place, argument, b.Get(argument.Name), bound)
 	}
 	for _, argument := range b.Arguments {
 		if a.Get(argument.Name) == nil {
-			c.differs(a.Position, place+"."+argument.Name, Added)
+			r.note(Added, a.Position, place+"."+argument.Name, isAdded)
 		}
 	}
 	if len(a.Blocks)+len(b.Blocks) == 0 {
@@ -127,27 +131,28 @@ func (c *comparison) body(place string, a, b *config.Block, bound scope) {
 	}
 	// Order matters among the blocks of one type only.
 	ours, theirs := byType(a), byType(b)
-	types := slices.AppendSeq(slices.Collect(maps.Keys(ours)), maps.Keys(theirs))
-	for _, blockType := range slices.Compact(slices.Sorted(slices.Values(types))) {
+	both := maps.Clone(ours)
+	maps.Copy(both, theirs)
+	for _, blockType := range slices.Sorted(maps.Keys(both)) {
 		if len(ours[blockType]) != len(theirs[blockType]) {
 			at := a.Position
 			if len(ours[blockType]) > 0 {
 				at = ours[blockType][0].Position
 			}
-			c.differs(at, place+"."+blockType, "has %d blocks, not %d", len(theirs[blockType]), len(ours[blockType]))
+			r.note(Changed, at, place+"."+blockType, fmt.Sprintf("has %d blocks, not %d", len(theirs[blockType]), len(ours[blockType])))
 			continue
 		}
 		for i, nested := range ours[blockType] {
-			c.nested(fmt.Sprintf("%s.%s[%d]", place, blockType, i), nested, theirs[blockType][i], bound)
+			r.nested(fmt.Sprintf("%s.%s[%d]", place, blockType, i), nested, theirs[blockType][i], bound)
 		}
 	}
 }
 
-func (c *comparison) argument(place string, a config.Argument, other *expr.Node, bound scope) {
+func (r *Result) argument(place string, a config.Argument, other *expr.Node, bound scope) {
 	if other == nil {
-		c.differs(a.Position, place+"."+a.Name, Missing)
+		r.note(Missing, a.Position, place+"."+a.Name, isMissing)
 	} else if m := bound.mismatch(a.Value, other); m != nil {
-		c.differs(config.Position{File: a.File, Line: max(a.Line, m.line)}, place+"."+a.Name, "%s", m.message)
+		r.note(Changed, config.Position{File: a.File, Line: max(a.Line, m.line)}, place+"."+a.Name, m.message)
 	}
 }
 
@@ -159,21 +164,21 @@ func byType(b *config.Block) map[string][]*config.Block {
 	return blocks
 }
 
-func (c *comparison) nested(place string, a, b *config.Block, bound scope) {
+func (r *Result) nested(place string, a, b *config.Block, bound scope) {
 	switch {
 	case a.IsDynamic() != b.IsDynamic():
-		c.differs(a.Position, place, "is dynamic on one side only")
+		r.note(Changed, a.Position, place, "is dynamic on one side only")
 	case !slices.Equal(a.Labels, b.Labels):
-		c.differs(a.Position, place, "has other labels")
+		r.note(Changed, a.Position, place, "has other labels")
 	case a.IsDynamic():
-		c.argument(place, config.Argument{
+		r.argument(place, config.Argument{
 			Position: a.Position,
 			Name:     grammar.ForEach,
 			Value:    a.OrNull(grammar.ForEach),
 		}, b.Get(grammar.ForEach), bound)
-		c.body(place, withoutLoop(a), withoutLoop(b), bound.with(a.Iterator(), b.Iterator()))
+		r.body(place, withoutLoop(a), withoutLoop(b), bound.with(a.Iterator(), b.Iterator()))
 	default:
-		c.body(place, a, b, bound)
+		r.body(place, a, b, bound)
 	}
 }
 

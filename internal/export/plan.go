@@ -251,22 +251,12 @@ func (p *planner) differences(c owned.Change) string {
 	const most = 50
 	var lines []string
 	for _, d := range compare.Configurations(before, after).Differences {
-		lines = append(lines, fmt.Sprintf("  %s %s\n", signOf(d), d.Place))
+		lines = append(lines, fmt.Sprintf("  %s %s\n", d.Kind, d.Place))
 	}
 	if len(lines) > most {
 		lines = append(lines[:most], fmt.Sprintf("  and %d more\n", len(lines)-most))
 	}
 	return cmp.Or(strings.Join(lines, ""), "  only the spelling or the comments differ\n")
-}
-
-func signOf(d compare.Difference) string {
-	switch d.Message {
-	case compare.Missing:
-		return "-"
-	case compare.Added:
-		return "+"
-	}
-	return "~"
 }
 
 func (p *planner) readme() {
