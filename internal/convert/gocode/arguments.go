@@ -22,7 +22,7 @@ func (b *binding) memberOf(o *model.Object, name string) (*model.Member, string)
 func (b *binding) fieldType(t *model.Type) string {
 	switch inner := t.Innermost(); {
 	case t.Kind == schema.Object:
-		return "*" + b.name + "." + b.Struct(t.Object)
+		return "*" + b.structOf(t.Object)
 	case b.reference(inner) == unknownType:
 		return anyType.name
 	case t.Element == nil:
@@ -79,7 +79,7 @@ func writeArgument(b *binding, n *expr.Node, t *model.Type, mayOmit bool, s *sco
 	item := func(member *expr.Node) string {
 		switch {
 		case t.Element.Kind == schema.Object:
-			return strings.TrimPrefix(objectArgument(b, member, t.Element.Object, "", mayOmit, s), b.name+"."+b.Struct(t.Element.Object))
+			return strings.TrimPrefix(objectArgument(b, member, t.Element.Object, "", mayOmit, s), b.structOf(t.Element.Object))
 		case holdsObjects:
 			return writeArgument(b, member, t.Element, mayOmit, s)
 		}
@@ -95,7 +95,7 @@ func writeArgument(b *binding, n *expr.Node, t *model.Type, mayOmit bool, s *sco
 		if t.Kind == schema.Map {
 			from = "tf.FromMap["
 		}
-		return call(from+b.name+"."+b.Struct(t.Element.Object)+"]", writeReference(n, s))
+		return call(from+b.structOf(t.Element.Object)+"]", writeReference(n, s))
 	}
 	whole := b.reference(t)
 	if t.Kind != schema.Map && s.typeOf(n).name == setName {
@@ -116,7 +116,7 @@ func writeReference(n *expr.Node, s *scope) string {
 
 // objectArgument writes an object as its struct if it can. Pointer is "*" or "".
 func objectArgument(b *binding, n *expr.Node, o *model.Object, pointer string, mayOmit bool, s *scope) string {
-	name := b.name + "." + b.Struct(o)
+	name := b.structOf(o)
 	if !b.canHoldObject(n, o, mayOmit) {
 		return call("tf.From["+pointer+name+"]", writeReference(n, s))
 	}

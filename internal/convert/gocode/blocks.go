@@ -34,7 +34,7 @@ func (u *unitWriter) write() {
 	case grammar.Check:
 		u.check(b)
 	case grammar.Moved:
-		u.state(call("tf.Moved", receiver, quote(b.OrNull("from").Source()), u.target(b.Get("to"), u.top)))
+		u.state(call("tf.Moved", receiver, quote(b.OrNull("from").Source()), writeTarget(b.Get("to"), u.top)))
 	case grammar.Import:
 		u.state(u.importBlock(b))
 	case grammar.Removed:
@@ -71,12 +71,12 @@ func (u *unitWriter) check(b *config.Block) {
 		u.declare(data, code, t)
 	}
 	for _, assert := range config.OfType(b.Blocks, "assert") {
-		u.state(u.comments.at(assert.Position) + u.assertion(check+".Assert", assert, u.top))
+		u.state(u.comments.at(assert.Position) + writeAssertion(check+".Assert", assert, u.top))
 	}
 }
 
-// target writes the address that something moves to or is imported as: by the element if it is one, so that it follows a renaming.
-func (u *unitWriter) target(n *expr.Node, s *scope) string {
+// writeTarget writes the address that something moves to or is imported as: by the element if it is one, so that it follows a renaming.
+func writeTarget(n *expr.Node, s *scope) string {
 	if n == nil {
 		return "nil"
 	}
@@ -93,12 +93,12 @@ func (u *unitWriter) importBlock(b *config.Block) string {
 	if each == nil {
 		return callWithOptions("tf.Import", []string{
 			receiver,
-			u.target(b.Get("to"), u.top),
+			writeTarget(b.Get("to"), u.top),
 			writeAs(id, stringType, u.top),
 		}, u.options(b, rest, u.top))
 	}
 	over := u.top.collectionType(each, true)
 	s := u.top.eachScope(over)
-	target := closure(s.parameters(), "(any, string)", u.target(b.Get("to"), s)+", "+writeAs(id, stringType, s))
+	target := closure(s.parameters(), "(any, string)", writeTarget(b.Get("to"), s)+", "+writeAs(id, stringType, s))
 	return callWithOptions("tf.ImportEach", []string{receiver, writeAs(each, over, u.top), target}, u.options(b, rest, u.top))
 }

@@ -84,7 +84,7 @@ func typedBody(b *binding, typeName string, o *model.Object, parts []part, s *sc
 
 func typedBlocks(b *binding, m *model.Member, blocks []*config.Block, s *scope) string {
 	o := m.Value.Innermost().Object
-	name := b.name + "." + b.Struct(o)
+	name := b.structOf(o)
 	isOne := m.Single || m.Value.Element == nil
 	typeName, literal := name, name
 	if isOne {
@@ -234,7 +234,7 @@ func addHelper(f field, s *scope) string {
 		declared = append(declared, symbol.name+" "+symbol.typ.String())
 		passed = append(passed, symbol.code())
 	}
-	body := spelt(f.code, func(name string) string { return name })
+	body := spelt(f.code, nil)
 	s.unit.helpers = append(s.unit.helpers, "func "+call(name, declared...)+" "+f.typeName+" {\nreturn "+body+"\n}\n")
 	return call(name, passed...)
 }

@@ -21,7 +21,7 @@ type comments struct {
 	byLine map[int]string
 	lines  []int // in order
 	// left are those that were taken for a block which makes no code.
-	left []string
+	left string
 }
 
 // These stand for the places in a file that have no code.
@@ -102,12 +102,7 @@ func (c *comments) take(from, to int) string {
 }
 
 // rest returns all that have found no place in the code.
-func (c *comments) rest() string {
-	if c == nil {
-		return ""
-	}
-	return strings.Join(c.left, "") + c.take(0, math.MaxInt) + c.take(endLine, endLine)
-}
+func (c *comments) rest() string { return c.left + c.take(0, math.MaxInt) + c.take(endLine, endLine) }
 
 // commentReader finds the comments of one unit.
 type commentReader struct {

@@ -1,6 +1,7 @@
 package gocode
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -13,25 +14,17 @@ import (
 func (u *unitWriter) element(b *config.Block, within string) (code string, t *goType) {
 	pkg := u.bindings[b]
 	handle := elementType
-	var own, meta []part
-	for _, p := range partsOf(b) {
-		if isMeta(b.Type, p) {
-			meta = append(meta, p)
-		} else {
-			own = append(own, p)
-		}
-	}
+	own, meta := partition(partsOf(b), func(p part) bool { return !isMeta(b.Type, p) })
 	if pkg != nil && slices.ContainsFunc(own, func(p part) bool { return p.value == nil && !pkg.canHold(pkg.Args, p) }) {
 		pkg = nil
 	}
 	var overridden []part
 	if pkg != nil {
 		handle = pkg.handle()
-		overridden = slices.DeleteFunc(slices.Clone(own), func(p part) bool { return pkg.canHold(pkg.Args, p) })
-		own = slices.DeleteFunc(own, func(p part) bool { return !pkg.canHold(pkg.Args, p) })
+		own, overridden = partition(own, func(p part) bool { return pkg.canHold(pkg.Args, p) })
 	}
 	r := u.repetitionOf(b, own)
-	argsType, args := u.args(b, pkg, own, r.inArguments)
+	argsType, args := writeArgs(b, pkg, own, r.inArguments)
 	options := u.options(b, append(meta, overridden...), r.inOptions.with("self", "", "tf.Self["+handle.String()+"]()", handle))
 	if within != receiver && isOwnID(idOf(b)) { // inside a check, the name would gain a hash
 		options = append(options, "tf.Name("+quote(idOf(b))+")")
@@ -46,6 +39,17 @@ func (u *unitWriter) element(b *config.Block, within string) (code string, t *go
 		args = closure(r.inArguments.parameters(), argsType, args)
 	}
 	return callWithOptions(r.function, append(fixed, r.over, args), options), &goType{name: r.collection, element: handle}
+}
+
+func partition(parts []part, holds func(part) bool) (those, others []part) {
+	for _, p := range parts {
+		if holds(p) {
+			those = append(those, p)
+		} else {
+			others = append(others, p)
+		}
+	}
+	return those, others
 }
 
 func idOf(b *config.Block) string {
@@ -71,8 +75,8 @@ func isMeta(kind string, p part) bool {
 	return slices.Contains([]string{grammar.Provider, grammar.Count, grammar.ForEach, grammar.DependsOn}, p.name)
 }
 
-// args writes the arguments of an element, through its bindings if there are any.
-func (u *unitWriter) args(b *config.Block, pkg *binding, parts []part, s *scope) (typeName, code string) {
+// writeArgs writes the arguments of an element, through its bindings if there are any.
+func writeArgs(b *config.Block, pkg *binding, parts []part, s *scope) (typeName, code string) {
 	if pkg != nil {
 		return pkg.name + ".Args", typedBody(pkg, pkg.name+".Args", pkg.Args, parts, s)
 	}
@@ -89,10 +93,7 @@ func (u *unitWriter) args(b *config.Block, pkg *binding, parts []part, s *scope)
 			}
 		}
 	case grammar.Action:
-		parts = nil
-		if b.Nested("config") != nil {
-			parts = partsOf(b.Nested("config"))
-		}
+		parts = partsOf(cmp.Or(b.Nested("config"), &config.Block{}))
 	}
 	if len(parts) > 0 {
 		fields = append(fields, "Args: "+untypedBody(parts, grammar.Body{}, s))

@@ -16,15 +16,12 @@ func writeNatural(n *expr.Node, s *scope) string {
 // writeAs writes an expression that has exactly the type t.
 func writeAs(n *expr.Node, t *goType, s *scope) string {
 	own := s.typeOf(n)
-	isWrittenOut := n.IsCollection()
 	switch {
 	case t == anyType:
 		return writeLoose(n, s)
-	case s.fits(n, t), own.is(t) && !isWrittenOut:
+	case s.fits(n, t), own.is(t) && !n.IsCollection():
 		return writeTyped(n, t, s)
-	case n.IsChoice() && t.is(unknownType) && own.is(t):
-		return writeTyped(n, t, s)
-	case t.is(unknownType) && own != stringType && !isWrittenOut && n.Kind != expr.Number && n.Kind != expr.Bool:
+	case t.is(unknownType) && own != stringType && !n.IsCollection() && n.Kind != expr.Number && n.Kind != expr.Bool:
 		return writeNatural(n, s) + ".Expr"
 	}
 	return call("tf.As["+t.String()+"]", writeLoose(n, s))
@@ -53,9 +50,9 @@ func writeTyped(n *expr.Node, t *goType, s *scope) string {
 		if len(n.Items) == 0 {
 			return "tf.ListOf[" + t.element.String() + "]()"
 		}
-		return call("tf.ListOf", writeItems(n, s, func(item *expr.Node) string { return writeAs(item, t.element, s) })...)
+		return call("tf.ListOf", writeItemsAs(n, t.element, s)...)
 	case expr.Object:
-		return "tf.MapOf(" + mapLiteral(n, t.element, s) + ")"
+		return "tf.MapOf(" + mapLiteral("map[string]"+t.element.String(), n, t.element, s) + ")"
 	case expr.Splat:
 		return writeSplat(n, t, s)
 	case expr.For:
@@ -79,15 +76,15 @@ func writeLoose(n *expr.Node, s *scope) string {
 	case n.Kind == expr.Number:
 		return "json.Number(" + quote(n.Text) + ")"
 	case n.Kind == expr.Tuple && t.element == stringType:
-		return composite("[]string", writeItems(n, s, func(item *expr.Node) string { return writeAs(item, stringType, s) }))
+		return composite("[]string", writeItemsAs(n, stringType, s))
 	case n.Kind == expr.Tuple:
-		return composite("[]any", writeItems(n, s, func(item *expr.Node) string { return writeLoose(item, s) }))
+		return composite("[]any", writeItemsAs(n, anyType, s))
 	case n.Kind != expr.Object:
 		return writeTyped(n, t, s)
 	}
 	runs := n.Runs()
 	if len(runs) < 2 {
-		return composite("tf.Body", writeEntries(n, s, func(value *expr.Node) string { return writeLoose(value, s) }))
+		return mapLiteral("tf.Body", n, anyType, s)
 	}
 	// A Go map has no order, and of two keys that turn out equal the later must win.
 	merged := make([]string, len(runs))
@@ -114,6 +111,10 @@ func writeItems(tuple *expr.Node, s *scope, write func(*expr.Node) string) (item
 	return items
 }
 
+func writeItemsAs(tuple *expr.Node, t *goType, s *scope) []string {
+	return writeItems(tuple, s, func(item *expr.Node) string { return writeAs(item, t, s) })
+}
+
 func writeEntries(object *expr.Node, s *scope, write func(*expr.Node) string) (entries []string) {
 	for key, value := range object.Pairs() {
 		entries = append(entries, s.comments.above(key)+writeAs(key, stringType, s)+": "+write(value))
@@ -121,8 +122,8 @@ func writeEntries(object *expr.Node, s *scope, write func(*expr.Node) string) (e
 	return entries
 }
 
-func mapLiteral(object *expr.Node, element *goType, s *scope) string {
-	return composite("map[string]"+element.String(), writeEntries(object, s, func(value *expr.Node) string { return writeAs(value, element, s) }))
+func mapLiteral(typeName string, object *expr.Node, element *goType, s *scope) string {
+	return composite(typeName, writeEntries(object, s, func(value *expr.Node) string { return writeAs(value, element, s) }))
 }
 
 var operators = map[string]struct {

@@ -12,6 +12,7 @@ import (
 
 // source is a Go file on its way.
 type source struct {
+	licence          string
 	types, functions []string
 }
 
@@ -34,22 +35,20 @@ func (g *generator) files(sections []*section) (Program, error) {
 		s.writeTo(sourceOf(s.source))
 		calls.WriteString(s.call() + "\n")
 	}
-	licences := map[string]string{}
 	for name, left := range g.comments {
-		licences[name] = left.take(licenceLine, licenceLine)
-		if text := left.rest(); text != "" || licences[name] != "" {
+		licence := left.take(licenceLine, licenceLine)
+		if text := left.rest(); text != "" || licence != "" {
 			f := sourceOf(name)
+			f.licence = licence
 			f.functions = append(f.functions, text)
 		}
 	}
-	headers := map[string]string{}
+	licences := map[string]string{}
 	bodies := map[string]string{}
 	taken := map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(sources)) {
 		goFile := goFileName(stemOf(name), taken)
-		if licences[name] != "" {
-			headers[goFile] = licences[name] + "\n"
-		}
+		licences[goFile] = sources[name].licence
 		bodies[goFile] = strings.Join(slices.Concat(sources[name].types, sources[name].functions), "\n")
 	}
 	bodies[mainFile] = "func main() {\napp := tf.NewApp()\ndefine(app.Stack(" + strconv.Quote(g.Stack) + "))\napp.Main()\n}\n\n" +
@@ -58,7 +57,7 @@ func (g *generator) files(sections []*section) (Program, error) {
 
 	p := Program{Files: map[string][]byte{}}
 	for name, body := range bodies {
-		formatted, err := format.Source([]byte(headers[name] + "package main\n\n" + g.imports(body, &p) + body))
+		formatted, err := format.Source([]byte(licences[name] + "\npackage main\n\n" + g.imports(body, &p) + body))
 		if err != nil {
 			return p, fmt.Errorf("the Go that was written for %s does not parse, which is a fault in tfsynth: %w", name, err)
 		}
@@ -71,7 +70,7 @@ func (g *generator) files(sections []*section) (Program, error) {
 func (g *generator) imports(body string, p *Program) string {
 	const standard, library, own = 0, 1, 2
 	var groups [own + 1][]string
-	for u := range uses(body) {
+	for _, u := range uses(body) {
 		switch {
 		case u.name == "tf" && u.selected == "Raw":
 			p.Raws++

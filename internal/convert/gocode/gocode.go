@@ -92,6 +92,6 @@ func (g *generator) writeWithComments(u *unit) {
 	writer.write()
 	u.comment += own.take(u.from, u.to)
 	if len(u.statements) == 0 && own != nil {
-		own.left = append(own.left, u.comment)
+		own.left += u.comment
 	}
 }

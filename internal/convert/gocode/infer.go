@@ -80,7 +80,7 @@ func (s *scope) objectType(n *expr.Node) *goType {
 	for key, value := range n.Pairs() {
 		members[key.Str()] = s.typeOf(value)
 	}
-	return record(members)
+	return record(unknownType.name, members, nil)
 }
 
 func (s *scope) allFit(values []*expr.Node, t *goType) bool {

@@ -3,8 +3,6 @@ package gocode
 import (
 	"go/scanner"
 	"go/token"
-	"iter"
-	"slices"
 	"strings"
 )
 
@@ -90,37 +88,30 @@ type use struct {
 	name, selected string
 }
 
-func uses(code string) iter.Seq[use] {
-	type lexeme struct {
-		offset int
-		token  token.Token
-		text   string
-	}
+func uses(code string) (all []use) {
 	var s scanner.Scanner
 	file := token.NewFileSet().AddFile("", -1, len(code))
 	s.Init(file, []byte(code), nil, 0)
-	return func(yield func(use) bool) {
-		var window [4]lexeme // what is before an identifier, itself, and the two after it
-		for window[1].token != token.EOF {
-			position, next, text := s.Scan()
-			window = [4]lexeme(append(slices.Clip(window[1:]), lexeme{offset: file.Offset(position), token: next, text: text}))
-			if window[1].token != token.IDENT || window[0].token == token.PERIOD {
-				continue
-			}
-			found := use{offset: window[1].offset, name: window[1].text}
-			if window[2].token == token.PERIOD {
-				found.selected = window[3].text
-			}
-			if !yield(found) {
-				return
-			}
+	var last token.Token
+	sinceUse := 2 // tokens
+	for last != token.EOF {
+		position, next, text := s.Scan()
+		sinceUse++
+		switch {
+		case next == token.IDENT && last != token.PERIOD:
+			all = append(all, use{offset: file.Offset(position), name: text})
+			sinceUse = 0
+		case last == token.PERIOD && sinceUse == 2:
+			all[len(all)-1].selected = text
 		}
+		last = next
 	}
+	return all
 }
 
 func identifiers(code string) map[string]bool {
 	names := map[string]bool{}
-	for u := range uses(code) {
+	for _, u := range uses(code) {
 		names[u.name] = true
 	}
 	return names

@@ -123,12 +123,7 @@ func stemOf(file string) string {
 
 // goFileName avoids the names that the go command skips, or takes for a test's or for one platform's.
 func goFileName(stem string, taken map[string]bool) string {
-	stem = goname.Package(strings.TrimLeft(stem, "_."))
-	if stem != "main_" {
-		stem = strings.TrimRight(stem, "_")
-	} else {
-		stem = "main"
-	}
+	stem = strings.TrimRight(goname.Package(strings.TrimLeft(stem, "_.")), "_")
 	anywhere := build.Context{OpenFile: func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("package main")), nil }}
 	for {
 		isBuilt, _ := anywhere.MatchFile("", stem+".go")

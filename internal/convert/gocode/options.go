@@ -37,14 +37,14 @@ func (u *unitWriter) options(b *config.Block, parts []part, s *scope) (options [
 			}
 			// An argument that the bindings lack is the provider's or the module's, whatever it is called.
 			isOwn := prefix == "" && !isMeta(b.Type, p) && (shape.Provided || b.Type == grammar.Module)
-			written := []string(nil)
+			var written []string
 			ok := false
 			switch {
 			case isOwn:
 			case p.value != nil:
 				written, ok = u.argumentOptions(b, prefix+p.name, p.value, s)
 			default:
-				written, ok = u.blockOptions(prefix+p.name, p.blocks, shape.Blocks[p.name], s)
+				written, ok = blockOptions(prefix+p.name, p.blocks, shape.Blocks[p.name], s)
 			}
 			if !ok {
 				written = []string{call("tf.Override", quote(prefix+p.name), untypedPart(p, shape, s))}
@@ -101,7 +101,7 @@ func (u *unitWriter) argumentOptions(b *config.Block, path string, n *expr.Node,
 	case path == "lifecycle.ignore_changes":
 		return one("tf.IgnoreChanges", writeItems(n, s, func(item *expr.Node) string { return quote(item.Source()) })...)
 	case path == "lifecycle.replace_triggered_by":
-		return one("tf.ReplaceTriggeredBy", writeItems(n, s, func(item *expr.Node) string { return writeLoose(item, s) })...)
+		return one("tf.ReplaceTriggeredBy", writeItemsAs(n, anyType, s)...)
 	case path == grammar.DependsOn:
 		return one("tf.DependsOn", writeItems(n, s, u.dependency)...)
 	}
@@ -115,32 +115,34 @@ func (u *unitWriter) dependency(n *expr.Node) string {
 	return "tf.Raw[tf.Expr](" + quote(n.Source()) + ")"
 }
 
-func (u *unitWriter) blockOptions(path string, blocks []*config.Block, shape grammar.Body, s *scope) (options []string, ok bool) {
+func blockOptions(path string, blocks []*config.Block, shape grammar.Body, s *scope) (options []string, ok bool) {
 	for _, b := range blocks {
-		comment := u.comments.at(b.Position)
+		comment := s.comments.at(b.Position)
+		var option string
 		switch {
 		case assertions[path] != "":
-			options = append(options, comment+u.assertion(assertions[path], b, s))
+			option = writeAssertion(assertions[path], b, s)
 		case path == grammar.Provisioner && len(b.Labels) == 1:
-			options = append(options, comment+call("tf.Provisioner", quote(b.Labels[0]), untypedBody(partsOf(b), shape, s)))
+			option = call("tf.Provisioner", quote(b.Labels[0]), untypedBody(partsOf(b), shape, s))
 		case path == grammar.Connection:
-			options = append(options, comment+call("tf.Connection", untypedBody(partsOf(b), shape, s)))
+			option = call("tf.Connection", untypedBody(partsOf(b), shape, s))
 		case path == "lifecycle.action_trigger" && b.Get("events").Is(expr.Tuple) && b.Get("actions").Is(expr.Tuple):
-			options = append(options, comment+u.trigger(b, s))
+			option = writeTrigger(b, s)
 		default:
 			return nil, false
 		}
+		options = append(options, comment+option)
 	}
 	return options, true
 }
 
-func (u *unitWriter) assertion(function string, b *config.Block, s *scope) string {
+func writeAssertion(function string, b *config.Block, s *scope) string {
 	condition := writeAs(b.OrNull("condition"), boolType, s)
 	message := writeAs(b.OrNull("error_message"), stringType, s)
 	return call(function, condition, message)
 }
 
-func (u *unitWriter) trigger(b *config.Block, s *scope) string {
+func writeTrigger(b *config.Block, s *scope) string {
 	fields := []string{"Events: " + writeLoose(quoted(b.Get("events")), s)}
 	if condition := b.Get("condition"); condition != nil {
 		fields = append(fields, "Condition: "+writeAs(condition, boolType, s))

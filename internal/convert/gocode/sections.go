@@ -1,6 +1,7 @@
 package gocode
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -42,7 +43,7 @@ func (u *unit) height() (total int) {
 
 // sections cuts the runs into functions, by preference where a comment starts something new.
 func (table *symbolTable) sections(runs [][]*unit) (sections []*section) {
-	inFile := map[string][]*section{}
+	inFile := map[string]int{}
 	for _, run := range runs {
 		total := math.MaxInt / 2
 		for _, u := range run {
@@ -50,9 +51,8 @@ func (table *symbolTable) sections(runs [][]*unit) (sections []*section) {
 				continue
 			}
 			if total+u.height() > tallest || u.comment != "" && total > tallest/2 {
-				s := &section{source: u.block.File, spelling: map[string]string{}}
-				sections = append(sections, s)
-				inFile[s.source] = append(inFile[s.source], s)
+				sections = append(sections, &section{source: u.block.File, spelling: map[string]string{}})
+				inFile[u.block.File]++
 				total = 0
 			}
 			last := sections[len(sections)-1]
@@ -70,16 +70,17 @@ func (s *section) subject(part, parts int) string {
 	if parts == 1 {
 		return file
 	}
-	var kinds, made []string
+	var kinds, labels, words []string
 	for _, u := range s.units {
 		kinds = append(kinds, u.block.Type)
 		if len(u.block.Labels) == 2 || u.block.Type == grammar.Module {
-			made = append(made, goname.Exported(u.block.Labels[len(u.block.Labels)-1]), goname.Exported(u.word))
+			labels = append(labels, goname.Exported(idOf(u.block)))
+			words = append(words, goname.Exported(u.word))
 		}
 	}
 	slices.Sort(kinds)
 	kinds = slices.Compact(kinds)
-	if name := commonName(made); name != "" {
+	if name := commonName(slices.Compact(labels), words); name != "" {
 		return name
 	}
 	hasPlural := slices.Contains([]string{grammar.Variable, grammar.Output, grammar.Locals, grammar.Provider}, kinds[0])
@@ -90,14 +91,8 @@ func (s *section) subject(part, parts int) string {
 	return strings.TrimSuffix(file, plural) + plural
 }
 
-// commonName is for one or two things, or for any number that share their label. Each is given by its label and its word.
-func commonName(made []string) string {
-	var labels, words []string
-	for pair := range slices.Chunk(made, 2) {
-		labels = append(labels, pair[0])
-		words = append(words, pair[1])
-	}
-	labels = slices.Compact(labels)
+// commonName is for one or two things, or for any number that share their label. It takes their labels and their words.
+func commonName(labels, words []string) string {
 	switch {
 	case len(labels) == 1 && len(words) > 1 && strings.HasPrefix(strings.ToLower(words[0]), strings.ToLower(labels[0])):
 		return labels[0]
@@ -110,7 +105,7 @@ func commonName(made []string) string {
 // usedIn lists the symbols in some code, each once.
 func (table *symbolTable) usedIn(code string) (symbols []*symbol) {
 	seen := map[string]bool{}
-	for u := range uses(code) {
+	for _, u := range uses(code) {
 		if s := table.byName[u.selected]; u.name == shared && s != nil && !seen[s.name] {
 			seen[s.name] = true
 			symbols = append(symbols, s)
@@ -120,7 +115,7 @@ func (table *symbolTable) usedIn(code string) (symbols []*symbol) {
 }
 
 // connect gives the sections their names, their results and their inputs.
-func (table *symbolTable) connect(sections []*section, inFile map[string][]*section) {
+func (table *symbolTable) connect(sections []*section, inFile map[string]int) {
 	home := map[*unit]*section{}
 	needs := map[*section][]*symbol{}
 	for _, s := range sections {
@@ -143,7 +138,7 @@ func (table *symbolTable) connect(sections []*section, inFile map[string][]*sect
 	parts := map[string]int{}
 	for _, s := range sections {
 		parts[s.source]++
-		s.name = table.names.claim("add" + s.subject(parts[s.source], len(inFile[s.source])))
+		s.name = table.names.claim("add" + s.subject(parts[s.source], inFile[s.source]))
 		for _, u := range s.units {
 			s.results = append(s.results, slices.DeleteFunc(slices.Clone(u.symbols), func(made *symbol) bool { return !made.isShared })...)
 		}
@@ -226,12 +221,6 @@ func (s *section) writeTo(f *source) {
 }
 
 func (s *section) body() string {
-	spell := func(name string) string {
-		if inBundle := s.spelling[name]; inBundle != "" {
-			return inBundle
-		}
-		return name
-	}
 	var body strings.Builder
 	wasTall := false
 	for i, u := range s.units {
@@ -244,20 +233,20 @@ func (s *section) body() string {
 			if statement.result != nil && statement.result.isUsed {
 				body.WriteString(statement.result.name + " := ")
 			}
-			body.WriteString(spelt(statement.code, spell) + "\n")
+			body.WriteString(spelt(statement.code, s.spelling) + "\n")
 		}
 		wasTall = isTall
 	}
 	return body.String()
 }
 
-// spelt writes each symbol in some code as a function has it.
-func spelt(code string, spell func(name string) string) string {
+// spelt writes each symbol in some code as a function has it: by its name, unless that has another spelling.
+func spelt(code string, spelling map[string]string) string {
 	var b strings.Builder
 	written := 0
-	for u := range uses(code) {
+	for _, u := range uses(code) {
 		if u.name == shared && u.selected != "" {
-			b.WriteString(code[written:u.offset] + spell(u.selected))
+			b.WriteString(code[written:u.offset] + cmp.Or(spelling[u.selected], u.selected))
 			written = u.offset + len(shared) + len(".") + len(u.selected)
 		}
 	}

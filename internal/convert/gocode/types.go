@@ -1,6 +1,8 @@
 package gocode
 
 import (
+	"cmp"
+
 	"github.com/tfsynth/tfsynth/internal/bindings/golang"
 	"github.com/tfsynth/tfsynth/internal/bindings/golang/model"
 	"github.com/tfsynth/tfsynth/schema"
@@ -82,9 +84,9 @@ func common(a, b *goType) *goType {
 	return mixedType
 }
 
-// record is the type of an object that is written out, and whose members differ.
-func record(members map[string]*goType) *goType {
-	return &goType{name: unknownType.name, member: func(name string) (*goType, string) { return members[name], "" }}
+// record is the type of an object with some members, and what reads each of those that have an accessor.
+func record(name string, members map[string]*goType, accessors map[string]string) *goType {
+	return &goType{name: name, member: func(key string) (*goType, string) { return members[key], accessors[key] }}
 }
 
 // binding is a generated package, under the name that the program imports it by.
@@ -108,6 +110,9 @@ func (b *binding) object(name string, o *model.Object) *goType {
 	}}
 }
 
+// structOf spells the struct that sets an object.
+func (b *binding) structOf(o *model.Object) string { return b.name + "." + b.Struct(o) }
+
 // reference is the type that reading a value gives.
 func (b *binding) reference(t *model.Type) *goType {
 	switch {
@@ -115,8 +120,6 @@ func (b *binding) reference(t *model.Type) *goType {
 		return b.object(b.Reference(t.Object), t.Object)
 	case t.Element != nil:
 		return &goType{name: collections[string(t.Kind)], element: b.reference(t.Element)}
-	case primitives[string(t.Kind)] != nil:
-		return primitives[string(t.Kind)]
 	}
-	return unknownType
+	return cmp.Or(primitives[string(t.Kind)], unknownType)
 }

@@ -69,14 +69,14 @@ func (u *unitWriter) structFor(attributes *expr.Node, word string) (_ *goType, i
 	place := len(u.unit.structs)
 	u.unit.structs = append(u.unit.structs, "") // before those of its attributes
 	types := map[string]*goType{}
-	goNames := map[string]string{}
+	accessors := map[string]string{}
 	isWhole = true
 	fields := ""
 	taken := map[string]bool{}
 	for attribute, constraint := range attributes.Pairs() {
 		key := attribute.Text
 		tag := key
-		byDefault := (*expr.Node)(nil)
+		var byDefault *expr.Node
 		if constraint.Calls("optional") && len(constraint.Items) > 0 {
 			if len(constraint.Items) > 1 {
 				byDefault = constraint.Items[1]
@@ -97,18 +97,13 @@ func (u *unitWriter) structFor(attributes *expr.Node, word string) (_ *goType, i
 			goName += "_"
 		}
 		types[key] = t
-		goNames[key] = goName
+		accessors[key] = ".Get()." + goName
 		taken[goName] = true
 		isWhole = isWhole && isAllSaid
 		fields += comment + goName + " " + t.String() + " " + quote(tag) + "\n"
 	}
 	u.unit.structs[place] = "type " + name + " struct {\n" + fields + "}\n"
-	return &goType{name: "tf.Object[" + name + "]", member: func(key string) (*goType, string) {
-		if types[key] == nil {
-			return nil, ""
-		}
-		return types[key], ".Get()." + goNames[key]
-	}}, isWhole
+	return record("tf.Object["+name+"]", types, accessors), isWhole
 }
 
 // defaultTag spells an optional attribute's default as tf.Object reads it.
