@@ -14,6 +14,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/filetree"
 	"github.com/tfsynth/tfsynth/internal/folder"
+	"github.com/tfsynth/tfsynth/internal/grammar"
 	"github.com/tfsynth/tfsynth/internal/lock"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/protocol"
@@ -46,7 +47,9 @@ type Conversion struct {
 	reader *config.Reader
 	// blocks is the source as the project's stack should have it.
 	blocks  []*config.Block
-	modules []declaredModule
+	modules []declaration
+	// declaredAs has the name of one of those for each call.
+	declaredAs map[string]string
 	// copies go into the project. Seeds are what resources have written, and go into the stack's folder.
 	copies, seeds []filetree.Entry
 	includes      []string
@@ -59,7 +62,7 @@ type Conversion struct {
 
 // Plan reads the source, and writes nothing.
 func Plan(r Request) (c *Conversion, err error) {
-	c = &Conversion{Request: r}
+	c = &Conversion{Request: r, modules: []declaration{}, declaredAs: map[string]string{}}
 	c.reader = config.NewReader(r.Tofu, func(name string) (schema.Provider, error) {
 		if r.Schemas[name] == nil {
 			return nil, nil
@@ -174,8 +177,10 @@ func (c *Conversion) Program(interfaces map[string]*schema.Module, importPath st
 	}
 	for _, m := range c.modules {
 		api := golang.DescribeModule(m.Name, cmp.Or(interfaces[m.Name], &schema.Module{}))
-		for _, call := range m.calls {
-			in.Packages[call] = api
+		for _, call := range config.OfType(c.blocks, grammar.Module) {
+			if c.declaredAs[call.Labels[0]] == m.Name {
+				in.Packages[call] = api
+			}
 		}
 	}
 	c.typeInputs(c.blocks, interfaces)

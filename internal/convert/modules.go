@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"path"
 	"path/filepath"
 	"slices"
@@ -29,11 +30,6 @@ type declaration struct {
 	Version string `json:"version,omitempty"`
 }
 
-type declaredModule struct {
-	declaration
-	calls []*config.Block
-}
-
 // declareModules declares each source and version once, and has the local ones copied. It returns the new source of each of those, by call.
 func (c *Conversion) declareModules() (map[string]string, error) {
 	places := map[string]string{}
@@ -44,7 +40,7 @@ func (c *Conversion) declareModules() (map[string]string, error) {
 		if call.Computed {
 			continue
 		}
-		m := declaredModule{declaration: declaration{Source: call.Source.Source, Version: call.Version}}
+		m := declaration{Source: call.Source.Source, Version: call.Version}
 		word := strings.TrimSuffix(call.Name, "_module")
 		if addr.IsLocal(m.Source) {
 			target := modtree.TargetOf(call, c.Source.Dir, c.Source.Label)
@@ -59,13 +55,13 @@ func (c *Conversion) declareModules() (map[string]string, error) {
 		} else if source, _ := addr.ParseModule(m.Source); source.IsRegistry() {
 			word = path.Base(path.Join(path.Dir(source.Package), source.Subdir))
 		}
-		i := slices.IndexFunc(c.modules, func(other declaredModule) bool { return other.Source == m.Source && other.Version == m.Version })
+		i := slices.IndexFunc(c.modules, func(other declaration) bool { return other.Source == m.Source && other.Version == m.Version })
 		if i < 0 {
 			m.Name = c.freeName(word, call.Name)
 			i = len(c.modules)
 			c.modules = append(c.modules, m)
 		}
-		c.modules[i].calls = append(c.modules[i].calls, b)
+		c.declaredAs[call.Name] = c.modules[i].Name
 	}
 	return sources, nil
 }
@@ -73,7 +69,7 @@ func (c *Conversion) declareModules() (map[string]string, error) {
 // freeName returns one that no other module's bindings have.
 func (c *Conversion) freeName(word, call string) string {
 	name := path.Base(golang.ModuleFolder(strings.TrimPrefix(word, "terraform-")))
-	for i := 1; slices.ContainsFunc(c.modules, func(m declaredModule) bool { return m.Name == name }); i++ {
+	for i := 1; slices.ContainsFunc(c.modules, func(m declaration) bool { return m.Name == name }); i++ {
 		name = path.Base(golang.ModuleFolder(call)) + strings.TrimPrefix(strconv.Itoa(i), "1")
 	}
 	return name
@@ -120,16 +116,11 @@ func (c *Conversion) label(file string) string {
 
 // typeInputs gives the arguments of module calls the one spelling that their variables' types allow.
 func (c *Conversion) typeInputs(blocks []*config.Block, interfaces map[string]*schema.Module) {
-	inputs := map[string]*schema.Module{}
-	for _, m := range c.modules {
-		for _, call := range m.calls {
-			inputs[call.Address()] = interfaces[m.Name]
-		}
-	}
 	for _, b := range config.OfType(blocks, grammar.Module) {
-		for i := 0; inputs[b.Address()] != nil && i < len(b.Arguments); i++ {
-			if input := inputs[b.Address()].Inputs.Attributes[b.Arguments[i].Name]; input != nil {
-				b.Arguments[i].Value = config.Converted(config.WithoutUnset(b.Arguments[i].Value, input.Type, true), input.Type)
+		called := cmp.Or(interfaces[c.declaredAs[b.Labels[0]]], &schema.Module{})
+		for _, a := range b.Arguments {
+			if input := called.Inputs.Attributes[a.Name]; input != nil {
+				b.Set(a.Name, config.Converted(config.WithoutUnset(a.Value, input.Type, true), input.Type))
 			}
 		}
 	}

@@ -174,9 +174,8 @@ func (c *Conversion) projectFile(includes []string) ([]byte, error) {
 		Language:     "go",
 		App:          "go run .",
 		Providers:    []declaration{},
-		Modules:      []declaration{},
+		Modules:      c.modules,
 		LocalModules: project.MirrorModules,
-		Include:      nil,
 		Pinning:      map[string]pinning.Policy{"policy": pinning.PolicyConstraint},
 	}
 	for _, p := range c.Source.Set.Providers {
@@ -185,9 +184,6 @@ func (c *Conversion) projectFile(includes []string) ([]byte, error) {
 			Source:  p.Address.Short().String(),
 			Version: p.Declared.Constraint().String(),
 		})
-	}
-	for _, m := range c.modules {
-		file.Modules = append(file.Modules, m.declaration)
 	}
 	if len(includes) > 0 {
 		file.Include = map[string][]string{c.Stack: includes}

@@ -36,7 +36,7 @@ func (c *Conversion) Prove(made *stack.Stack, set *require.Set, interfaces map[s
 	for _, p := range c.Source.Set.Providers {
 		ours, _ := set.Named(p.Name)
 		switch {
-		case ours.Address != p.Address || !sameRange(ours.Declared, p.Declared):
+		case ours.Address != p.Address || ours.Declared.Constraint().String() != p.Declared.Constraint().String():
 			where := c.Source.Requirements[p.Name].Where
 			errs = append(errs, diag.Errorf(where, "in the project, provider %s has another source or constraint", p.Name))
 		case !p.Implied:
@@ -45,8 +45,6 @@ func (c *Conversion) Prove(made *stack.Stack, set *require.Set, interfaces map[s
 	}
 	return result.Equal, errors.Join(errs...)
 }
-
-func sameRange(a, b require.Terms) bool { return a.Constraint().String() == b.Constraint().String() }
 
 // withoutSetting returns blocks without those of a type within terraform.
 func withoutSetting(blocks []*config.Block, blockType string) []*config.Block {
