@@ -41,21 +41,26 @@ func ResourceAt(text string) Resource {
 	return r
 }
 
-func resourceOf(parts []*expr.Node) (r Resource) {
-	for len(parts) > 0 {
-		isInModule := len(r) == 0 || r.IsCall()
-		if !isInModule || len(parts) < 2 || !parts[0].Is(expr.Name) || !parts[1].Is(expr.Name) || parts[0].Text == grammar.Data {
-			return nil
-		}
-		step := Step{Type: parts[0].Text, Name: parts[1].Text}
-		parts = parts[2:]
-		if len(parts) > 0 && isKey(parts[0]) {
-			step.Key = "[" + parts[0].Source() + "]"
-			parts = parts[1:]
-		}
-		r = append(r, step)
+// resourceOf reads the last step, and then the module that it is in. It returns nil for what is no address.
+func resourceOf(n *expr.Node) Resource {
+	var step Step
+	if n.Is(expr.Index) && isKey(n.Items[1]) {
+		step.Key = "[" + n.Items[1].Source() + "]"
+		n = n.Items[0]
 	}
-	return r
+	if !n.Is(expr.Attribute) || n.Items[0].Is(expr.Index) || n.Items[0].Text == grammar.Data {
+		return nil
+	}
+	kind := n.Items[0]
+	step.Type = kind.Text
+	step.Name = n.Text
+	if kind.Is(expr.Name) {
+		return Resource{step}
+	}
+	if home := resourceOf(kind.Items[0]); home.IsCall() {
+		return append(home, step)
+	}
+	return nil
 }
 
 func isKey(n *expr.Node) bool {

@@ -49,26 +49,17 @@ func parse(text string, parser func([]byte, string, hcl.Pos) (hclsyntax.Expressi
 	return (&converter{}).whole(parsed)
 }
 
-// ParseTraversal reads names and literal keys, as in a.b["c"].d, into a Name or a literal for each. It is nil for anything else.
-func ParseTraversal(text string) (steps []*Node) {
+// ParseTraversal reads names and literal keys, as in a.b["c"].d. It is nil for anything else.
+func ParseTraversal(text string) *Node {
 	traversal, problems := hclsyntax.ParseTraversalAbs([]byte(text), "", hcl.InitialPos)
 	if problems.HasErrors() {
 		return nil
 	}
-	var c converter
-	steps = append(steps, Of(Name, traversal.RootName()))
-	for _, step := range traversal[1:] {
-		switch step := step.(type) {
-		case hcl.TraverseAttr:
-			steps = append(steps, Of(Name, step.Name))
-		case hcl.TraverseIndex:
-			steps = append(steps, c.literal(step.Key))
-		}
-	}
-	if c.err != nil {
+	n, err := FromNative(&hclsyntax.ScopeTraversalExpr{Traversal: traversal})
+	if err != nil {
 		return nil
 	}
-	return steps
+	return n
 }
 
 // FromNative converts what the parser has read from a file.
