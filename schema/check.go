@@ -83,9 +83,9 @@ func load(configuration *Configuration, loaded map[*Configuration]*module) (*mod
 	}
 	loaded[configuration] = m
 	m.locals = maps.Collect(m.doc.Get(grammar.Locals).Members())
-	m.all = m.collect(m.doc, nil)
+	m.collect(m.doc, nil)
 	for name, check := range m.doc.Get("check").Members() {
-		m.all = append(m.all, m.collect(check, []string{"check", name})...)
+		m.collect(check, []string{"check", name})
 	}
 	for name, child := range configuration.Calls {
 		var err error
@@ -153,7 +153,7 @@ type resource struct {
 	body                     *jsondoc.Node
 }
 
-func (m *module) collect(owner *jsondoc.Node, prefix []string) (all []*resource) {
+func (m *module) collect(owner *jsondoc.Node, prefix []string) {
 	for _, typed := range grammar.Typed {
 		kind := typed.Name
 		for typeName, named := range owner.Get(kind).Members() {
@@ -162,11 +162,10 @@ func (m *module) collect(owner *jsondoc.Node, prefix []string) (all []*resource)
 				path := append(slices.Clip(prefix), kind, typeName, name)
 				r := &resource{kind: kind, typeName: typeName, provider: provider, path: path, body: body}
 				m.resources[grammar.AddressOf(kind, typeName, name)] = r
-				all = append(all, r)
+				m.all = append(m.all, r)
 			}
 		}
 	}
-	return all
 }
 
 // block returns nil both for a provider that is not being checked and for a type that it lacks.
@@ -255,13 +254,14 @@ func (p place) body(block *Block, body *jsondoc.Node, meta []string) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(dynamic)) {
+		at := p.at("dynamic", name)
 		for _, generator := range dynamic[name] {
 			for _, content := range generator.Get("content").List() {
 				if nested := block.Blocks[name]; nested != nil {
-					p.at("dynamic", name).deprecated(nested.Block.Deprecated, "the block %s in %s", name, p.label)
-					p.at("dynamic", name).inside(name).body(&nested.Block, content, nil)
+					at.deprecated(nested.Block.Deprecated, "the block %s in %s", name, p.label)
+					at.inside(name).body(&nested.Block, content, nil)
 				} else if block.Attributes[name] == nil {
-					p.at("dynamic", name).refuse("has no block %s in %s", name, p.label)
+					at.refuse("has no block %s in %s", name, p.label)
 				}
 			}
 		}

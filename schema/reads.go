@@ -133,11 +133,17 @@ func (r reader) expression(expr hclsyntax.Node, names scope) *known {
 		}
 	case *hclsyntax.FunctionCallExpr:
 		return r.call(e, names)
-	case nil:
-	default:
-		for _, child := range childrenOf(expr) {
-			r.expression(child, names)
-		}
+	case *hclsyntax.TemplateExpr:
+		r.either(e.Parts, names)
+	case *hclsyntax.TemplateJoinExpr:
+		r.expression(e.Tuple, names)
+	case *hclsyntax.BinaryOpExpr:
+		r.expression(e.LHS, names)
+		r.expression(e.RHS, names)
+	case *hclsyntax.UnaryOpExpr:
+		r.expression(e.Val, names)
+	case *hclsyntax.ObjectConsKeyExpr:
+		r.expression(e.Wrapped, names)
 	}
 	return nil
 }
@@ -314,29 +320,4 @@ func (r reader) attribute(value *known, name string) *known {
 	}
 	at.deprecated(found.Deprecated && !r.quiet, "the attribute %s in %s", name, value.label)
 	return &known{Type: found.Type, provider: value.provider, label: value.label + "." + name}
-}
-
-// children collects the nodes directly below the one that is walked.
-type children struct {
-	nodes []hclsyntax.Node
-	depth int
-}
-
-func childrenOf(node hclsyntax.Node) []hclsyntax.Node {
-	var c children
-	_ = hclsyntax.Walk(node, &c) // the walker reports nothing
-	return c.nodes
-}
-
-func (c *children) Enter(node hclsyntax.Node) hcl.Diagnostics {
-	c.depth++
-	if c.depth == 2 {
-		c.nodes = append(c.nodes, node)
-	}
-	return nil
-}
-
-func (c *children) Exit(hclsyntax.Node) hcl.Diagnostics {
-	c.depth--
-	return nil
 }

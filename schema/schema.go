@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 )
 
 // Kind is the outermost part of a [Type].
@@ -25,6 +26,8 @@ const (
 	Object  Kind = "object"
 	Tuple   Kind = "tuple"
 )
+
+func (k Kind) isCollection() bool { return k == List || k == Set || k == Map }
 
 // Type is a value's type.
 type Type struct {
@@ -155,7 +158,7 @@ func (a *Attribute) UnmarshalJSON(data []byte) error {
 	object := Type{Kind: Object, Attributes: raw.Nested.Attributes}
 	a.Type = object
 	a.Nested = true
-	if raw.Nested.Nesting == List || raw.Nested.Nesting == Set || raw.Nested.Nesting == Map {
+	if raw.Nested.Nesting.isCollection() {
 		a.Type = Type{Kind: raw.Nested.Nesting, Element: &object}
 	}
 	return nil
@@ -185,12 +188,10 @@ func noNull[T Attribute | NestedBlock](members map[string]*T) error {
 // Value is the type that an expression sees when it refers to the block.
 func (b *Block) Value() Type {
 	t := Type{Kind: Object, Attributes: make(map[string]*Attribute, len(b.Attributes)+len(b.Blocks))}
-	for name, attribute := range b.Attributes {
-		t.Attributes[name] = attribute
-	}
+	maps.Copy(t.Attributes, b.Attributes)
 	for name, nested := range b.Blocks {
 		value := nested.Block.Value()
-		if kind := Kind(nested.Nesting); kind == List || kind == Set || kind == Map {
+		if kind := Kind(nested.Nesting); kind.isCollection() {
 			value = Type{Kind: kind, Element: new(value)}
 		}
 		t.Attributes[name] = &Attribute{
