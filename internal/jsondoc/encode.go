@@ -106,12 +106,5 @@ func (n *Node) InOrder() *Node {
 	if n == nil || n.Kind < Array {
 		return n
 	}
-	ordered := &Node{Kind: n.Kind, Line: n.Line, Items: slices.Clone(n.Items), Fields: slices.Clone(sorted(n.Fields))}
-	for i, item := range ordered.Items {
-		ordered.Items[i] = item.InOrder()
-	}
-	for i, f := range ordered.Fields {
-		ordered.Fields[i].Value = f.Value.InOrder()
-	}
-	return ordered
+	return n.copyWith(sorted(n.Fields), (*Node).InOrder)
 }

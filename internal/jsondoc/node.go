@@ -217,12 +217,17 @@ func (n *Node) Clone() *Node {
 	if n == nil {
 		return nil
 	}
-	c := &Node{Kind: n.Kind, Line: n.Line, Text: n.Text, Items: slices.Clone(n.Items), Fields: slices.Clone(n.Fields)}
+	return n.copyWith(n.Fields, (*Node).Clone)
+}
+
+// copyWith returns a node like n that has some fields, and what inner makes of each value in it.
+func (n *Node) copyWith(fields []Field, inner func(*Node) *Node) *Node {
+	c := &Node{Kind: n.Kind, Line: n.Line, Text: n.Text, Items: slices.Clone(n.Items), Fields: slices.Clone(fields)}
 	for i, item := range c.Items {
-		c.Items[i] = item.Clone()
+		c.Items[i] = inner(item)
 	}
 	for i, f := range c.Fields {
-		c.Fields[i].Value = f.Value.Clone()
+		c.Fields[i].Value = inner(f.Value)
 	}
 	return c
 }

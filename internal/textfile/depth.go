@@ -103,6 +103,11 @@ type nesting struct {
 	depth  int
 }
 
+func (n *nesting) open(l level) {
+	n.levels = append(n.levels, l)
+	n.depth++
+}
+
 func (n *nesting) count(operators int) {
 	top := &n.levels[len(n.levels)-1]
 	operators = max(operators, -top.operators)
@@ -115,14 +120,11 @@ func (n *nesting) take(token hclsyntax.Token, rest hclsyntax.Tokens) {
 	switch token.Type {
 	case hclsyntax.TokenTemplateControl:
 		n.count(map[string]int{"if": 1, "for": 1, "endif": -1, "endfor": -1}[nextWord(rest)])
-		n.levels = append(n.levels, level{})
-		n.depth++
+		n.open(level{})
 	case hclsyntax.TokenOBrace:
-		n.levels = append(n.levels, level{linesEnd: nextWord(rest) != "for"})
-		n.depth++
+		n.open(level{linesEnd: nextWord(rest) != "for"})
 	case hclsyntax.TokenOBrack, hclsyntax.TokenOParen, hclsyntax.TokenOQuote, hclsyntax.TokenOHeredoc, hclsyntax.TokenTemplateInterp:
-		n.levels = append(n.levels, level{})
-		n.depth++
+		n.open(level{})
 	case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen,
 		hclsyntax.TokenCQuote, hclsyntax.TokenCHeredoc, hclsyntax.TokenTemplateSeqEnd:
 		if len(n.levels) > 1 {

@@ -76,14 +76,15 @@ func Decode(name string, data []byte) ([]byte, error) {
 
 // explain returns the cause of a syntax error where the parser's own message would mislead, and otherwise nil.
 func explain(name string, text []byte) error {
-	conflict := firstLine(text, func(line []byte) bool {
-		return bytes.HasPrefix(line, []byte("<<<<<<<")) || bytes.HasPrefix(line, []byte(">>>>>>>"))
-	})
-	switch {
-	case conflict > 0:
-		return diag.Errorf(diag.At(name, conflict), "holds merge-conflict markers").
-			WithFix("finish the merge: keep one side and delete the marker lines")
-	case bytes.IndexByte(text, 0) >= 0:
+	number := 0
+	for line := range bytes.Lines(text) {
+		number++
+		if bytes.HasPrefix(line, []byte("<<<<<<<")) || bytes.HasPrefix(line, []byte(">>>>>>>")) {
+			return diag.Errorf(diag.At(name, number), "holds merge-conflict markers").
+				WithFix("finish the merge: keep one side and delete the marker lines")
+		}
+	}
+	if bytes.IndexByte(text, 0) >= 0 {
 		return diag.Errorf(name, "holds NUL bytes: it is binary, UTF-32, or UTF-16 without a byte order mark").WithFix("save it as UTF-8")
 	}
 	return CheckLineEnds(name, text)
@@ -108,15 +109,4 @@ func EncodeLike(original, text []byte) ([]byte, error) {
 		return unicode.UTF8BOM.NewEncoder().Bytes(text)
 	}
 	return text, nil
-}
-
-func firstLine(text []byte, match func([]byte) bool) int {
-	number := 0
-	for line := range bytes.Lines(text) {
-		number++
-		if match(line) {
-			return number
-		}
-	}
-	return 0
 }
