@@ -95,7 +95,8 @@ func TestFolder(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			reader := config.NewReader(false, func(name string) (schema.Provider, error) {
 				return providers[name], nil
-			}).ConvertingLiterals()
+			})
+			reader.ConvertsLiterals = true
 			blocks, err := reader.Folder(tfconfig.Files(c.files.Write(t, t.TempDir()), "", false))
 			if stagetest.Mentions(t, err, c.problem); err == nil && outline(blocks) != c.want {
 				t.Errorf("got  %s\nwant %s", outline(blocks), c.want)

@@ -18,9 +18,13 @@ func (r *Reader) JSON(file string, doc *jsondoc.Node, where func(keys []string, 
 }
 
 func (r *Reader) json(file File, doc *jsondoc.Node, where func([]string, *jsondoc.Node) string) ([]*Block, error) {
-	j := r.newJSONReader(file, where)
-	blocks := j.document(doc)
-	return blocks, errors.Join(j.errs...)
+	j := &jsonReader{Reader: r, source: &source{File: file}, isOverride: file.IsOverride(), where: where}
+	root := &Block{}
+	j.body(root, doc, Shape{Body: r.top})
+	for _, stray := range root.Arguments {
+		j.fail([]string{stray.Name}, doc.Get(stray.Name), errors.New("is no kind of block"))
+	}
+	return root.Blocks, errors.Join(j.errs...)
 }
 
 type jsonReader struct {
@@ -31,21 +35,6 @@ type jsonReader struct {
 	where func([]string, *jsondoc.Node) string
 	keys  []string
 	errs  []error
-	// lacksLabel says that a level of labels is empty, which only the engines refuse.
-	lacksLabel bool
-}
-
-func (r *Reader) newJSONReader(file File, where func([]string, *jsondoc.Node) string) *jsonReader {
-	return &jsonReader{Reader: r, source: &source{File: file}, isOverride: file.IsOverride(), where: where}
-}
-
-func (j *jsonReader) document(doc *jsondoc.Node) []*Block {
-	root := &Block{}
-	j.body(root, doc, Shape{Body: j.top})
-	for _, stray := range root.Arguments {
-		j.fail([]string{stray.Name}, doc.Get(stray.Name), errors.New("is no kind of block"))
-	}
-	return root.Blocks
 }
 
 func (j *jsonReader) fail(keys []string, n *jsondoc.Node, err error) {
@@ -99,13 +88,13 @@ type header struct {
 // blocks adds those of one type to a parent of some shape. Each level of labels, and that of the bodies, may be an array.
 func (j *jsonReader) blocks(parent *Block, h header, n *jsondoc.Node, outer Shape) {
 	isLabels := len(h.labels) < h.wanted
-	if isLabels && !slices.ContainsFunc(n.List(), func(item *jsondoc.Node) bool { return len(item.Fields) > 0 }) {
-		j.lacksLabel = true
+	isEmpty := func(item *jsondoc.Node) bool { return len(item.Fields) == 0 }
+	if isLabels && j.skims && (len(n.List()) == 0 || slices.ContainsFunc(n.List(), isEmpty)) {
+		j.fail(j.keys, n, errors.New("may lack a label")) // which only the engines refuse
 	}
 	for _, item := range n.List() {
 		switch {
 		case item.Kind == jsondoc.Null:
-			j.lacksLabel = j.lacksLabel || isLabels
 		case item.Kind != jsondoc.Object:
 			j.fail(j.keys, item, errors.New("is a block, so it must be an object; for blocks from an expression, use a dynamic block"))
 		case isLabels:

@@ -5,12 +5,6 @@ import (
 	"github.com/tfsynth/tfsynth/schema"
 )
 
-// ConvertingLiterals has the reader give each literal in a provider's argument the type that the engine would convert it to.
-func (r *Reader) ConvertingLiterals() *Reader {
-	r.converts = true
-	return r
-}
-
 // Converted returns a value with its literals as a type makes them, so that 80 for a string is "80".
 func Converted(n *expr.Node, t schema.Type) *expr.Node {
 	as := func(kind expr.Kind) *expr.Node { return &expr.Node{Kind: kind, Text: n.Text, Line: n.Line} }

@@ -11,10 +11,12 @@ import (
 
 // Reader reads the files of one module. It is safe for concurrent use.
 type Reader struct {
+	// ConvertsLiterals gives each literal in a provider's argument the type that the engine would convert it to.
+	ConvertsLiterals bool
+
 	top       grammar.Body
 	tofu      bool
 	providers func(localName string) (schema.Provider, error)
-	converts  bool
 	skims     bool
 	provided  sync.Map // of func() (Shape, error), by kind, type and provider
 }

@@ -37,7 +37,7 @@ func (r *Reader) simplify(b *Block, shape Shape) error {
 		case a.Value.Is(expr.Null) && (shape.NullIsUnset || shape.Schema != nil && a.Name != grammar.Count && a.Name != grammar.ForEach):
 			continue
 		case attribute != nil:
-			if r.converts {
+			if r.ConvertsLiterals {
 				a.Value = Converted(a.Value, attribute.Type)
 			}
 			if attribute.Nested {

@@ -25,9 +25,8 @@ func Skim(file File, text []byte) ([]*Block, error) {
 		return skimmer.topLevel(root), textfile.HCLError(file.Name, misshapen(body, ""))
 	}
 	doc, unreadable := textfile.ParseConfiguration(file.Name, text)
-	j := skimmer.newJSONReader(file, nil)
-	blocks := j.document(doc)
-	if unreadable == nil && len(j.errs) == 0 && !j.lacksLabel && json.Valid(text) {
+	blocks, doubt := skimmer.json(file, doc, nil)
+	if unreadable == nil && doubt == nil && json.Valid(text) {
 		return blocks, nil
 	}
 	// The engines' parser is slower, so it gets only what they may refuse.

@@ -68,7 +68,8 @@ func Plan(r Request) (c *Conversion, err error) {
 			return nil, nil
 		}
 		return r.Schemas[name], nil
-	}).ConvertingLiterals()
+	})
+	c.reader.ConvertsLiterals = true
 	if c.blocks, err = c.reader.Folder(r.Source.Files); err != nil {
 		return nil, err
 	}
