@@ -2,7 +2,6 @@ package evaluate
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -16,9 +15,9 @@ import (
 const dynamic = "dynamic"
 
 // body returns a block's arguments and nested blocks with their values, and with the blocks that each dynamic one stands for.
-func (s *scope) body(body *jsondoc.Node, bound names, meta []string) (*jsondoc.Node, map[string]Origin) {
+func (s *scope) body(body *jsondoc.Node, bound names, meta []string) (*jsondoc.Node, Origins) {
 	evaluated := jsondoc.NewObject()
-	origins := map[string]Origin{}
+	origins := Origins{}
 	for key, member := range body.Members() {
 		if key != grammar.Comment && !slices.Contains(meta, key) && !isDynamic(key, member) {
 			member, origins[key] = s.member(member, bound)
@@ -61,10 +60,7 @@ func (s *scope) member(n *jsondoc.Node, bound names) (evaluated *jsondoc.Node, o
 		return evaluated, origin
 	case n.Is(jsondoc.Object) && !slices.ContainsFunc(n.Keys(), grammar.HasTemplate):
 		evaluated, origins := s.body(n, bound, nil)
-		for from := range maps.Values(origins) {
-			origin |= from
-		}
-		return evaluated, origin
+		return evaluated, origins.All()
 	}
 	v := s.node(n, bound)
 	if !v.IsKnown() {

@@ -6,8 +6,6 @@ package evaluate
 
 import (
 	"errors"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -35,6 +33,17 @@ const (
 	beyondUs
 )
 
+// Origins holds that of each argument and nested block of a body.
+type Origins map[string]Origin
+
+// All is that of the whole body.
+func (origins Origins) All() (all Origin) {
+	for _, origin := range origins {
+		all |= origin
+	}
+	return all
+}
+
 // Instance is a resource, a data source or an ephemeral resource with one set of values.
 type Instance struct {
 	Module *Module
@@ -43,9 +52,8 @@ type Instance struct {
 	// Provider is the local name of its provider.
 	Provider string
 	// Body has no meta-arguments, and no reference but to UnknownVariable.
-	Body *jsondoc.Node
-	// Origins holds that of each argument and nested block.
-	Origins map[string]Origin
+	Body    *jsondoc.Node
+	Origins Origins
 }
 
 // UnknownVariable stands for all that is not known.
@@ -117,9 +125,7 @@ func (w *walk) block(s *scope, path []string, body *jsondoc.Node) {
 	for _, bound := range s.repetitions(body) {
 		instance := Instance{Module: s.module, Path: path, Provider: grammar.ProviderOf(path[1], body.Get("provider").Str())}
 		instance.Body, instance.Origins = s.body(body, bound, grammar.Of(path[0]).Meta)
-		hasVariable := slices.ContainsFunc(slices.Collect(maps.Values(instance.Origins)), func(o Origin) bool {
-			return o&FromVariable != 0
-		})
+		hasVariable := instance.Origins.All()&FromVariable != 0
 		if hasVariable && w.isNew(visit{module: s.module, block: strings.Join(path, " "), content: string(instance.Body.Compact())}) {
 			w.found = append(w.found, instance)
 		}

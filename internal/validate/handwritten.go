@@ -28,10 +28,6 @@ type HandWritten struct {
 	Variables variables.Set
 }
 
-func (h HandWritten) modules() []modtree.Module {
-	return append([]modtree.Module{h.Module}, h.Children.All...)
-}
-
 // Verdict is as a Subject's.
 func (h HandWritten) Verdict(ctx context.Context, e *engine.Engine, releases Releases) ([]Problem, error) {
 	all, err := remembered(e, h.inputs(), releases, func() ([]found, error) { return h.inScratch(ctx, e, releases) })
@@ -77,7 +73,7 @@ func (h HandWritten) override() *jsondoc.Node {
 // inputs has the files that expressions name, and no others: a folder may be a whole repository.
 func (h HandWritten) inputs() []string {
 	inputs := []string{h.Variables.InFolder(h.Dir).Digest()}
-	for i, m := range h.modules() {
+	for i, m := range append([]modtree.Module{h.Module}, h.Children.All...) {
 		inputs = append(inputs, fmt.Sprint(i, m.DigestWithoutConstraints()))
 	}
 	root := &trace.Module{Blocks: config.NewReader(false, nil).Outline(h.Files), Calls: h.Tree.Traced(h.Children.Called)}

@@ -2,7 +2,6 @@ package validate
 
 import (
 	"github.com/tfsynth/tfsynth/internal/addr"
-	"github.com/tfsynth/tfsynth/internal/evaluate"
 	"github.com/tfsynth/tfsynth/schema"
 )
 
@@ -23,23 +22,16 @@ func (h HandWritten) CheckSchema(p addr.Provider, release schema.Provider) ([]Fi
 }
 
 func (t tree) checkSchema(p addr.Provider, release schema.Provider) (findings []Finding, err error) {
-	configurations := map[*evaluate.Module]*schema.Configuration{}
 	for _, m := range t {
-		configurations[m.Module] = &schema.Configuration{
-			Document: m.Doc.Compact(), Providers: map[string]schema.Provider{}, Calls: map[string]*schema.Configuration{},
-		}
-	}
-	for _, m := range t {
+		m.checked.Document = m.Doc.Compact()
+		m.checked.Providers = map[string]schema.Provider{}
 		for _, name := range m.namesOf(p) {
-			configurations[m.Module].Providers[name] = release
-		}
-		for name, child := range m.Calls {
-			configurations[m.Module].Calls[name] = configurations[child]
+			m.checked.Providers[name] = release
 		}
 	}
-	found, err := configurations[t[0].Module].Check()
+	found, err := t[0].checked.Check()
 	for _, m := range t {
-		for _, f := range found[configurations[m.Module]] {
+		for _, f := range found[&m.checked] {
 			findings = append(findings, Finding{f, m.positionOf(f.Path)})
 		}
 	}

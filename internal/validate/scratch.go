@@ -125,10 +125,6 @@ func (s scratch) writeVariables(w *engine.Workdir, m *tfconfig.Module) error {
 	return w.Write(protocol.VariablesFile, values.Canonical())
 }
 
-func entryOf(name string, r *tfconfig.Requirement) *jsondoc.Node {
-	return jsondoc.NewObject().Add("source", jsondoc.NewString(cmp.Or(r.Source, "hashicorp/"+name)))
-}
-
 // wrapper is a root module that passes unknown values and empty provider configurations to the module in folder.
 func wrapper(folder string, m *tfconfig.Module) *jsondoc.Node {
 	root := jsondoc.NewObject()
@@ -141,7 +137,7 @@ func wrapper(folder string, m *tfconfig.Module) *jsondoc.Node {
 		if r.Implied {
 			continue
 		}
-		root.Ensure("terraform", "required_providers").Add(name, entryOf(name, r))
+		root.Ensure("terraform", "required_providers", name).Add("source", jsondoc.NewString(cmp.Or(r.Source, "hashicorp/"+name)))
 		call.Ensure("providers").Add(name, jsondoc.NewString(name))
 		for _, alias := range r.Aliases {
 			blocks := append(root.Get("provider", name).List(), jsondoc.NewObject().Add("alias", jsondoc.NewString(alias)))

@@ -11,6 +11,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/require"
 	"github.com/tfsynth/tfsynth/internal/stack"
 	"github.com/tfsynth/tfsynth/internal/tfconfig"
+	"github.com/tfsynth/tfsynth/schema"
 )
 
 // tree is a root and every module below it, each once and as one document. The root comes first.
@@ -18,6 +19,8 @@ type tree []*module
 
 type module struct {
 	*evaluate.Module
+	// checked is the same for a schema to check.
+	checked  schema.Configuration
 	document config.Document
 	// stack is the one whose document the root has, or nil.
 	stack *stack.Stack
@@ -26,6 +29,7 @@ type module struct {
 
 func newModule(s *stack.Stack, files *tfconfig.Module, sets ...*require.Set) *module {
 	m := &module{Module: &evaluate.Module{Calls: map[string]*evaluate.Module{}}, stack: s, sets: sets}
+	m.checked.Calls = map[string]*schema.Configuration{}
 	if s != nil && len(files.Files) == 0 {
 		m.Doc = s.Doc
 		return m
@@ -63,6 +67,7 @@ func treeOf(root *module, called map[string]modtree.Module) (all tree) {
 			}
 			if finished[child.Module] {
 				m.Calls[name] = made[child.Module].Module
+				m.checked.Calls[name] = &made[child.Module].checked
 			}
 		}
 	}

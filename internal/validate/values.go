@@ -198,17 +198,16 @@ func argumentAt(path []string) string {
 }
 
 // origin is that of one argument, or of all if it has none such.
-func (p probe) origin(argument string) (origin evaluate.Origin) {
+func (p probe) origin(argument string) evaluate.Origin {
 	if own, exists := p.Origins[argument]; exists {
 		return own
 	}
-	for _, each := range p.Origins {
-		origin |= each
-	}
-	return origin
+	return p.Origins.All()
 }
 
-func (p probe) isPrivate() bool { return p.origin("")&(evaluate.FromGiven|evaluate.FromSensitive) != 0 }
+func (p probe) isPrivate() bool {
+	return p.Origins.All()&(evaluate.FromGiven|evaluate.FromSensitive) != 0
+}
 
 func (p probe) refusal(f found) Refusal {
 	r := Refusal{Block: p.block, Argument: argumentAt(f.Path)}
