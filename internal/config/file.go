@@ -46,32 +46,33 @@ func (r *Reader) File(name string, text []byte) ([]*Block, error) {
 
 // Folder reads files as one module, with the override files applied.
 func (r *Reader) Folder(files []File) ([]*Block, error) {
-	var blocks []*Block
-	var errs []error
-	for _, file := range files {
-		text, err := file.Text()
-		if err != nil {
-			return nil, err
-		}
-		read, err := r.file(file, text)
-		blocks = append(blocks, read...)
-		errs = append(errs, err)
-	}
-	if err := errors.Join(errs...); err != nil {
+	blocks, err := ReadAll(files, r.file)
+	if err != nil {
 		return nil, err
 	}
 	return r.simplified(r.merged(blocks))
 }
 
+// ReadAll returns the blocks that read finds in the text of each file. With an error, it has what could be read.
+func ReadAll(files []File, read func(file File, text []byte) ([]*Block, error)) (all []*Block, err error) {
+	var errs []error
+	for _, file := range files {
+		text, err := file.Text()
+		if err != nil {
+			errs = append(errs, err)
+			continue
+		}
+		blocks, err := read(file, text)
+		all = append(all, blocks...)
+		errs = append(errs, err)
+	}
+	return all, errors.Join(errs...)
+}
+
 // Outline returns what can be read of some files, for a look that leaves judging them to the engine.
 // The blocks of override files come last, and are not merged.
-func (r *Reader) Outline(files []File) (blocks []*Block) {
-	for _, file := range OverridesLast(files) {
-		if text, err := file.Text(); err == nil {
-			read, _ := r.file(file, text)
-			blocks = append(blocks, read...)
-		}
-	}
+func (r *Reader) Outline(files []File) []*Block {
+	blocks, _ := ReadAll(OverridesLast(files), r.file)
 	return blocks
 }
 

@@ -4,7 +4,6 @@
 package tfconfig
 
 import (
-	"errors"
 	"os"
 	"path"
 	"path/filepath"
@@ -148,32 +147,18 @@ func Load(files []config.File) (*Module, error) {
 		RemoteStates: map[string]*jsondoc.Node{},
 		Resources:    map[string]bool{},
 	}
-	blocks, err := skim(files, func(text []byte) { m.Digest = fsutil.Key(m.Digest, string(fsutil.UnixLines(text))) })
+	blocks, err := config.ReadAll(config.OverridesLast(files), func(file config.File, text []byte) ([]*config.Block, error) {
+		m.Digest = fsutil.Key(m.Digest, string(fsutil.UnixLines(text)))
+		return config.Skim(file, text)
+	})
 	m.summarize(config.Merged(blocks))
 	return m, err
 }
 
 // Skim reads the module's blocks again, since keeping those of every stack would take much memory. They are not merged.
 func (m *Module) Skim() []*config.Block {
-	blocks, _ := skim(m.Files, func([]byte) {}) // Load has reported what cannot be read
+	blocks, _ := config.ReadAll(config.OverridesLast(m.Files), config.Skim) // Load has reported what cannot be read
 	return blocks
-}
-
-func skim(files []config.File, see func(text []byte)) ([]*config.Block, error) {
-	var blocks []*config.Block
-	var errs []error
-	for _, file := range config.OverridesLast(files) {
-		text, err := file.Text()
-		if err != nil {
-			errs = append(errs, err)
-			continue
-		}
-		see(text)
-		read, err := config.Skim(file, text)
-		blocks = append(blocks, read...)
-		errs = append(errs, err)
-	}
-	return blocks, errors.Join(errs...)
 }
 
 // Declares reports whether m has the resource or the module call at an address.
