@@ -149,7 +149,7 @@ func (b *Block) Address() string {
 // LocalAddress is that of a local value.
 func LocalAddress(name string) string { return grammar.AddressOf(grammar.Locals, name) }
 
-// Apart returns blocks with each local value as one of its own, which has its name as a label and the argument "value".
+// Apart returns blocks with each local value as one of its own, which has its name as a label too.
 func Apart(blocks ...*Block) (all []*Block) {
 	for _, b := range blocks {
 		if b.Type != grammar.Locals {
@@ -157,9 +157,7 @@ func Apart(blocks ...*Block) (all []*Block) {
 			continue
 		}
 		for _, a := range b.Arguments {
-			local := &Block{Position: a.Position, Type: b.Type, Labels: []string{a.Name}}
-			local.Set("value", a.Value)
-			all = append(all, local)
+			all = append(all, &Block{Position: a.Position, Type: b.Type, Labels: []string{a.Name}, Arguments: []Argument{a}})
 		}
 	}
 	return all

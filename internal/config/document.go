@@ -60,25 +60,17 @@ type Document struct {
 func DocumentOf(blocks []*Block) Document {
 	d := Document{Node: jsondoc.NewObject(), positions: map[*jsondoc.Node]Position{}}
 	seen := map[string]bool{}
-	isNew := func(address string) bool {
-		wasSeen := seen[address]
-		seen[address] = true
-		return !wasSeen
-	}
-	for _, b := range blocks {
+	for _, b := range Apart(blocks...) {
+		address := b.Address()
+		mayRepeat := len(b.Labels) == 0 || b.Type == grammar.Provider
 		switch {
-		case b.Type == grammar.Terraform:
+		case b.Type == grammar.Terraform || seen[address] && !mayRepeat:
 		case b.Type == grammar.Locals:
-			for _, a := range b.Arguments {
-				if isNew(LocalAddress(a.Name)) {
-					d.addArgument(d.Ensure(grammar.Locals), b.Type, a)
-				}
-			}
-		case len(b.Labels) == 0 || b.Type == grammar.Provider:
-			d.addBlock(d.Node, b, true)
-		case isNew(b.Address()):
-			d.addBlock(d.Node, b, false)
+			d.addArgument(d.Ensure(grammar.Locals), b.Type, b.Arguments[0])
+		default:
+			d.addBlock(d.Node, b, mayRepeat)
 		}
+		seen[address] = true
 	}
 	return d
 }

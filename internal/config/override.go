@@ -41,13 +41,9 @@ type merger struct {
 
 func (m *merger) add(b *Block) {
 	m.blocks = append(m.blocks, b)
-	name := func(address string) { m.named[address] = cmp.Or(m.named[address], b) }
-	if len(b.Labels) > 0 {
-		name(b.Address())
-	}
-	if b.Type == grammar.Locals {
-		for _, a := range b.Arguments {
-			name(LocalAddress(a.Name))
+	for _, own := range Apart(b) {
+		if address := own.Address(); len(own.Labels) > 0 && m.named[address] == nil {
+			m.named[address] = b
 		}
 	}
 }
@@ -148,7 +144,7 @@ func dropIgnored(b, with *Block) {
 	case grammar.Provider:
 		with.Set(grammar.ForEach, nil)
 	case grammar.Module:
-		with.drop(grammar.Lifecycle)
+		with.Drop(grammar.Lifecycle)
 		if isEmpty(with.Get("providers")) {
 			with.Set("providers", nil)
 		}
@@ -174,11 +170,12 @@ func (b *Block) replace(a Argument) {
 	} else {
 		b.Arguments = append(b.Arguments, a)
 	}
-	b.drop(a.Name)
+	b.Drop(a.Name)
 }
 
-func (b *Block) drop(blockType string) {
-	b.Blocks = slices.DeleteFunc(b.Blocks, func(nested *Block) bool { return nested.Makes() == blockType })
+// Drop removes the nested blocks of some types.
+func (b *Block) Drop(types ...string) {
+	b.Blocks = slices.DeleteFunc(b.Blocks, func(nested *Block) bool { return slices.Contains(types, nested.Makes()) })
 }
 
 // merge replaces arguments one by one, and nested blocks by type. Only a lifecycle is merged in turn.
@@ -195,18 +192,18 @@ func (b *Block) merge(with *Block) {
 			continue
 		}
 		b.Set(nested.Makes(), nil)
-		b.drop(nested.Makes())
+		b.Drop(nested.Makes())
 		added = append(added, nested)
 	}
 	b.Blocks = append(b.Blocks, added...)
 }
 
 func (m *merger) overrideSettings(with *Block) error {
-	with.drop("provider_meta") // which the engines pass over
+	with.Drop("provider_meta") // which the engines pass over
 	var errs []error
 	for _, b := range OfType(m.blocks, grammar.Terraform) {
 		if own, overriding := b.Nested(grammar.Encryption), with.Nested(grammar.Encryption); own != nil && overriding != nil {
-			with.drop(grammar.Encryption)
+			with.Drop(grammar.Encryption)
 			errs = append(errs, own.mergeEncryption(overriding))
 		}
 		if b.File != with.File {
@@ -225,8 +222,7 @@ func (b *Block) yieldSettings(to *Block) {
 	for _, nested := range to.Blocks {
 		switch nested.Type {
 		case grammar.Backend, grammar.Cloud:
-			b.drop(grammar.Backend)
-			b.drop(grammar.Cloud)
+			b.Drop(grammar.Backend, grammar.Cloud)
 		case grammar.RequiredProviders:
 			for _, required := range OfType(b.Blocks, nested.Type) {
 				required.yieldSettings(nested)

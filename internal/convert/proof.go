@@ -52,9 +52,8 @@ func withoutSetting(blocks []*config.Block, blockType string) []*config.Block {
 	for i, b := range blocks {
 		if b.Type == grammar.Terraform {
 			blocks[i] = new(*b)
-			blocks[i].Blocks = slices.DeleteFunc(slices.Clone(b.Blocks), func(nested *config.Block) bool {
-				return nested.Type == blockType
-			})
+			blocks[i].Blocks = slices.Clone(b.Blocks)
+			blocks[i].Drop(blockType)
 		}
 	}
 	return blocks

@@ -3,7 +3,6 @@ package export
 import (
 	"errors"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/addr"
@@ -72,9 +71,7 @@ func (s Stack) keepState(m relocate.Move, blocks []*config.Block) (all []*config
 	}
 	settings := &config.Block{Type: grammar.Terraform, Blocks: []*config.Block{backend}}
 	for _, b := range config.OfType(blocks, grammar.Terraform) {
-		b.Blocks = slices.DeleteFunc(b.Blocks, func(nested *config.Block) bool {
-			return nested.Type == grammar.Backend || nested.Type == grammar.Cloud
-		})
+		b.Drop(grammar.Backend, grammar.Cloud)
 	}
 	switch theirs := s.Set.Beside.Backends; {
 	case len(theirs) == 0:

@@ -58,7 +58,6 @@ func (o *ordering) needsOthers(b *config.Block) bool {
 func joinLocals(blocks []*config.Block) (joined []*config.Block) {
 	for i, b := range blocks {
 		if b.Type == grammar.Locals {
-			b.Arguments[0].Name = b.Labels[0]
 			b.Labels = nil
 		}
 		if i > 0 && b.Type == grammar.Locals && blocks[i-1].Type == grammar.Locals {

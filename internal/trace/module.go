@@ -26,7 +26,7 @@ type Module struct {
 	declared map[string][]*config.Block
 }
 
-// Declared returns the blocks at an address. A local value is a block with the argument "value".
+// Declared returns the blocks at an address. A local value is one of its own.
 func (m *Module) Declared(address string) []*config.Block {
 	if m.declared == nil {
 		m.declared = map[string][]*config.Block{}
@@ -153,7 +153,7 @@ type Scope struct {
 // In returns the scope of a top-level block's arguments. With no block, it binds nothing.
 func (in *Instance) In(b *config.Block) *Scope {
 	over := b.Get(grammar.ForEach)
-	if over == nil {
+	if over == nil || b.Type == grammar.Locals {
 		return in.top
 	}
 	if in.scopes[b] == nil {

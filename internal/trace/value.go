@@ -148,7 +148,7 @@ func (v Value) named(name string) ([]Value, bool) {
 	case reference.Kind == grammar.Variable:
 		return v.Scope.variable(blocks, keys), true
 	case reference.Kind == grammar.Locals:
-		return v.Scope.arguments(blocks, "value", keys), true
+		return v.Scope.arguments(blocks, reference.Name, keys), true
 	}
 	if blocks[0].Get(grammar.ForEach) != nil || blocks[0].Get(grammar.Count) != nil {
 		if len(keys) > 0 && keys[0] == AnyKey {

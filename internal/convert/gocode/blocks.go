@@ -21,8 +21,9 @@ type unitWriter struct {
 func (u *unitWriter) write() {
 	switch b := u.unit.block; b.Type {
 	case grammar.Locals:
-		t := u.top.typeOf(b.Get("value"))
-		fixed := []string{receiver, quote(b.Labels[0]), writeAs(b.Get("value"), t, u.top)}
+		local := b.Arguments[0]
+		t := u.top.typeOf(local.Value)
+		fixed := []string{receiver, quote(local.Name), writeAs(local.Value, t, u.top)}
 		u.declare(b, callWithOptions("tf.Local", fixed, u.options(b, nil, u.top)), t)
 	case grammar.Variable:
 		code, t := u.variable(b)
