@@ -48,17 +48,17 @@ func writeAccess(n *expr.Node, t *goType, s *scope) string {
 	if s.isUndeclared(n) {
 		return "tf.Raw[" + t.String() + "](" + quote(n.Source()) + ")"
 	}
+	subject := n.Items[0]
 	switch _, accessor := s.step(n); {
 	case accessor == atIndex:
-		return writeNatural(n.Items[0], s) + call(accessor, writeAs(n.Items[1], numberType, s))
-	case accessor == atKey && s.typeOf(n.Items[0]).name == mapName:
-		return writeNatural(n.Items[0], s) + call(accessor, writeAs(keyOf(n), stringType, s))
+		return writeNatural(subject, s) + call(accessor, writeAs(keyOf(n), numberType, s))
+	case accessor == atKey && s.typeOf(subject).name == mapName:
+		return writeNatural(subject, s) + call(accessor, writeAs(keyOf(n), stringType, s))
 	case accessor == atKey:
-		return writeNatural(n.Items[0], s) + call(accessor, n.Items[1].Text)
+		return writeNatural(subject, s) + call(accessor, keyOf(n).Text)
 	case accessor != "":
-		return writeNatural(n.Items[0], s) + accessor
+		return writeNatural(subject, s) + accessor
 	}
-	subject := n.Items[0]
 	path := []*expr.Node{keyOf(n)}
 	for ; s.isUntypedStep(subject); subject = subject.Items[0] {
 		path = slices.Insert(path, 0, keyOf(subject))

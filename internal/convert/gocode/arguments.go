@@ -120,13 +120,12 @@ func objectArgument(b *binding, n *expr.Node, o *model.Object, pointer string, m
 	if !b.canHoldObject(n, o, mayOmit) {
 		return call("tf.From["+pointer+name+"]", writeReference(n, s))
 	}
-	var fields []field
+	var fields []*field
 	for key, value := range n.Pairs() {
 		m, goName := b.memberOf(o, key.Text)
 		if value.Kind != expr.Null || m.Required {
-			comment := s.comments.above(key)
-			fields = append(fields, field{
-				comment:  comment,
+			fields = append(fields, &field{
+				comment:  s.comments.above(key),
 				name:     goName,
 				typeName: b.fieldType(m.Value),
 				code:     writeArgument(b, value, m.Value, b.isModule || m.Nested, s),

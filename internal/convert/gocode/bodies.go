@@ -66,10 +66,10 @@ func (b *binding) canHold(o *model.Object, p part) bool {
 
 // typedBody writes a struct of the bindings, which must be able to hold the parts.
 func typedBody(b *binding, typeName string, o *model.Object, parts []part, s *scope) string {
-	fields := make([]field, len(parts))
+	fields := make([]*field, len(parts))
 	for i, p := range parts {
 		m, goName := b.memberOf(o, p.name)
-		fields[i] = field{comment: s.comments.at(p.Position), name: goName, typeName: b.fieldType(m.Value)}
+		fields[i] = &field{comment: s.comments.at(p.Position), name: goName, typeName: b.fieldType(m.Value)}
 		if p.value != nil {
 			fields[i].code = writeArgument(b, p.value, m.Value, b.isModule || m.Nested, s)
 			continue
@@ -190,24 +190,19 @@ func quoted(n *expr.Node) *expr.Node {
 type field struct{ comment, name, typeName, code string }
 
 // structLiteral moves the tallest fields into functions of their own, until the rest is short enough to read.
-func structLiteral(typeName string, fields []field, s *scope) string {
+func structLiteral(typeName string, fields []*field, s *scope) string {
 	const worthMoving = 8
 	total := 0
 	for _, f := range fields {
 		total += height(f.code)
 	}
 	for total > tallest {
-		tall := &fields[0]
-		for i := range fields {
-			if height(fields[i].code) > height(tall.code) {
-				tall = &fields[i]
-			}
-		}
+		tall := slices.MaxFunc(fields, func(a, b *field) int { return height(a.code) - height(b.code) })
 		if height(tall.code) < worthMoving {
 			break
 		}
 		total -= height(tall.code) - 1
-		tall.code = addHelper(*tall, s)
+		tall.code = addHelper(tall, s)
 	}
 	entries := make([]string, len(fields))
 	for i, f := range fields {
@@ -220,7 +215,7 @@ func structLiteral(typeName string, fields []field, s *scope) string {
 }
 
 // addHelper adds a function that returns a field's value, and returns its call.
-func addHelper(f field, s *scope) string {
+func addHelper(f *field, s *scope) string {
 	name := s.symbols.names.claim(s.unit.word + goname.Exported(f.name))
 	used := identifiers(f.code)
 	var declared, passed []string

@@ -3,8 +3,8 @@ package gocode
 import (
 	"cmp"
 	"slices"
-	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/bindings/golang/goname"
 	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/internal/grammar"
@@ -13,6 +13,7 @@ import (
 // element writes a resource, a data source, an ephemeral one, an action, a module call or a provider, made in some Go scope.
 func (u *unitWriter) element(b *config.Block, within string) (code string, t *goType) {
 	pkg := u.bindings[b]
+	home := "tf"
 	handle := elementType
 	own, meta := partition(partsOf(b), func(p part) bool { return !isMeta(b.Type, p) })
 	if pkg != nil && slices.ContainsFunc(own, func(p part) bool { return p.value == nil && !pkg.canHold(pkg.Args, p) }) {
@@ -20,6 +21,7 @@ func (u *unitWriter) element(b *config.Block, within string) (code string, t *go
 	}
 	var overridden []part
 	if pkg != nil {
+		home = pkg.name
 		handle = pkg.handle()
 		own, overridden = partition(own, func(p part) bool { return pkg.canHold(pkg.Args, p) })
 	}
@@ -30,12 +32,10 @@ func (u *unitWriter) element(b *config.Block, within string) (code string, t *go
 		options = append(options, "tf.Name("+quote(idOf(b))+")")
 	}
 	fixed := []string{within, quote(idOf(b))}
-	switch {
-	case r.function == "" && pkg != nil:
-		return callWithOptions(pkg.name+".New", append(fixed, args), options), handle
-	case r.function == "":
-		return callWithOptions("tf.New", append(fixed, args), options), handle
-	case r.inArguments != u.top:
+	if r.function == "" {
+		return callWithOptions(home+".New", append(fixed, args), options), handle
+	}
+	if r.inArguments != u.top {
 		args = closure(r.inArguments.parameters(), argsType, args)
 	}
 	return callWithOptions(r.function, append(fixed, r.over, args), options), &goType{name: r.collection, element: handle}
@@ -80,7 +80,7 @@ func writeArgs(b *config.Block, pkg *binding, parts []part, s *scope) (typeName,
 	if pkg != nil {
 		return pkg.name + ".Args", typedBody(pkg, pkg.name+".Args", pkg.Args, parts, s)
 	}
-	typeName = "tf." + strings.ToUpper(b.Type[:1]) + b.Type[1:]
+	typeName = "tf." + goname.Exported(b.Type)
 	fields := []string{"Type: " + quote(b.Labels[0])}
 	switch b.Type {
 	case grammar.Provider:
@@ -89,7 +89,7 @@ func writeArgs(b *config.Block, pkg *binding, parts []part, s *scope) (typeName,
 		fields = nil
 		for _, name := range []string{"source", "version"} {
 			if value := b.Get(name); value != nil {
-				fields = append(fields, strings.ToUpper(name[:1])+name[1:]+": "+writeAs(value, stringType, s))
+				fields = append(fields, goname.Exported(name)+": "+writeAs(value, stringType, s))
 			}
 		}
 	case grammar.Action:

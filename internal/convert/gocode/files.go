@@ -32,8 +32,8 @@ func (g *generator) files(sections []*section) (Program, error) {
 		calls.WriteString(receiver + ".AsModule()\n")
 	}
 	for _, s := range sections {
-		s.writeTo(sourceOf(s.source))
-		calls.WriteString(s.call() + "\n")
+		run := s.writeTo(sourceOf(s.source))
+		calls.WriteString(run + "\n")
 	}
 	for name, left := range g.comments {
 		licence := left.take(licenceLine, licenceLine)

@@ -70,10 +70,11 @@ func closure(parameters []*scope, result, code string) string {
 	used := identifiers(code)
 	declared := make([]string, len(parameters))
 	for i, p := range parameters {
-		declared[i] = "_ " + p.typ.String()
+		name := "_"
 		if used[p.code] {
-			declared[i] = p.code + " " + p.typ.String()
+			name = p.code
 		}
+		declared[i] = name + " " + p.typ.String()
 	}
 	start := "func(" + strings.Join(declared, ", ") + ") " + result
 	if flat := start + " { return " + code + " }"; isOneLine(flat) && len(flat) < widest*2/3 {

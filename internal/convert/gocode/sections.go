@@ -163,61 +163,50 @@ func (s *section) take(need *symbol, bundle value) {
 	}
 }
 
-// outputs are what the function returns.
-func (s *section) outputs() (names, types []string) {
-	if s.bundle.name != "" {
-		return []string{s.bundle.name}, []string{s.bundle.typeName}
-	}
-	for _, result := range s.results {
-		names = append(names, result.name)
-		types = append(types, result.typ.String())
-	}
-	return names, types
-}
-
-// call is the statement that runs the section.
-func (s *section) call() string {
+// writeTo adds the function to a file, and returns the statement that runs it.
+func (s *section) writeTo(f *source) string {
 	arguments := []string{receiver}
-	for _, input := range s.inputs {
-		arguments = append(arguments, input.name)
-	}
-	if names, _ := s.outputs(); len(names) > 0 {
-		return strings.Join(names, ", ") + " := " + call(s.name, arguments...)
-	}
-	return call(s.name, arguments...)
-}
-
-func (s *section) writeTo(f *source) {
 	parameters := []string{receiver + " *tf.Stack"}
 	for _, input := range s.inputs {
+		arguments = append(arguments, input.name)
 		parameters = append(parameters, input.name+" "+input.typeName)
 	}
+	run := call(s.name, arguments...)
 	signature := "func " + call(s.name, parameters...)
 	body := s.body()
-	returned, types := s.outputs()
-	if s.bundle.name != "" {
-		var fields, members []string
-		for _, result := range s.results {
-			fields = append(fields, result.name+" "+result.typ.String())
-			members = append(members, result.name+": "+result.name)
-		}
-		comment := "// " + s.bundle.typeName + " is what " + s.name + " makes for other functions.\n"
-		f.types = append(f.types, comment+"type "+s.bundle.typeName+" struct {\n"+strings.Join(fields, "\n")+"\n}\n")
-		returned = []string{composite(s.bundle.typeName, members)}
-	}
-	if len(types) > 0 {
+	if len(s.results) > 0 {
+		names, types, returned := s.outputs(f)
 		results := "(" + strings.Join(types, ", ") + ")"
 		if len(types) > 1 && len(lastLine(signature))+len(results) > widest+widest/3 {
 			results = "(" + lines(types) + ")"
 		}
+		run = names + " := " + run
 		signature += " " + results
-		body += "\nreturn " + strings.Join(returned, ", ") + "\n"
+		body += "\nreturn " + returned + "\n"
 	}
 	f.functions = append(f.functions, signature+" {\n"+body+"}\n")
 	for _, u := range s.units {
 		f.types = append(f.types, u.structs...)
 		f.functions = append(f.functions, u.helpers...)
 	}
+	return run
+}
+
+// outputs returns what the caller calls the results, their types, and the code that gives them. It adds a bundle's type to the file.
+func (s *section) outputs(f *source) (assigned string, types []string, returned string) {
+	var names, fields, members []string
+	for _, result := range s.results {
+		names = append(names, result.name)
+		types = append(types, result.typ.String())
+		fields = append(fields, result.name+" "+result.typ.String())
+		members = append(members, result.name+": "+result.name)
+	}
+	if s.bundle.name == "" {
+		return strings.Join(names, ", "), types, strings.Join(names, ", ")
+	}
+	comment := "// " + s.bundle.typeName + " is what " + s.name + " makes for other functions.\n"
+	f.types = append(f.types, comment+"type "+s.bundle.typeName+" struct {\n"+strings.Join(fields, "\n")+"\n}\n")
+	return s.bundle.name, []string{s.bundle.typeName}, composite(s.bundle.typeName, members)
 }
 
 func (s *section) body() string {
