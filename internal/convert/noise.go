@@ -118,15 +118,8 @@ func constant(n *expr.Node) *expr.Node {
 	case n.IsCollection():
 		return n.WithItems(func(_ int, item *expr.Node) *expr.Node { return constant(item) })
 	}
-	value := expr.Constant(n.Source())
-	if value == nil {
-		return n // the library says that it is no literal
-	}
-	literal, err := expr.FromJSON(value)
-	if err != nil {
-		return n
-	}
-	return literal
+	literal := expr.FromJSON(expr.Constant(n.Source()))
+	return cmp.Or(literal, n) // of the latter, the library says that it is no literal
 }
 
 // joinRequiredVersions leaves one, in the order that the library gives several.

@@ -34,7 +34,7 @@ var (
 )
 
 // formatted spells blocks, each after an empty line. Spaces and alignment are hclwrite's.
-func formatted(blocks []*config.Block) []byte {
+func formatted(blocks ...*config.Block) []byte {
 	var t tokens
 	for _, b := range blocks {
 		t.newline()

@@ -115,9 +115,9 @@ func (t Target) Render(ctx context.Context, s Stack, report func(*diag.Diagnosti
 		Project:      t.project.Dir,
 		HidesProject: true,
 		Places:       s.Places,
+		IsModule:     s.IsModule(),
 		Report:       report,
 	}
-	m.IsModule = s.IsModule()
 	blocks, overriding, err := s.move(m, blocks)
 	if err != nil {
 		return f, err
@@ -126,7 +126,7 @@ func (t Target) Render(ctx context.Context, s Stack, report func(*diag.Diagnosti
 		return f, diag.Locate("stack "+s.Name, err)
 	}
 	if overriding != nil {
-		f.texts[stateOverrideFile] = append([]byte(header), formatted([]*config.Block{overriding})...)
+		f.texts[stateOverrideFile] = append([]byte(header), formatted(overriding)...)
 	}
 	if s.Placement == project.None {
 		f.theirs = append(f.theirs, protocol.NativeVersionsFile)

@@ -98,7 +98,9 @@ func (p *Plan) folder(t Target, dir string, f Folder, choices Choices) error {
 	pl.providerLock()
 	pl.readme()
 	if len(pl.Changes) > 0 && f.stack != "" {
-		p.before = append(p.before, pl.Bookkeeping(recordFile, last.during(next).text()))
+		during := next // which holds from the first change to the last
+		during.Files = last.Files.Union(next.Files)
+		p.before = append(p.before, pl.Bookkeeping(recordFile, during.text()))
 	}
 	pl.record()
 	p.folders = append(p.folders, folder)

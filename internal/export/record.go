@@ -48,13 +48,6 @@ func (r record) text() []byte {
 	return data
 }
 
-// during is the record that holds from the first change to the last.
-func (r record) during(next record) record {
-	both := next
-	both.Files = r.Files.Union(next.Files)
-	return both
-}
-
 // releases is what the record has of a lock, whose hashes and layout the engine may change.
 func releases(entries lock.Entries) (all []string) {
 	for p, entry := range entries {

@@ -139,5 +139,5 @@ func requiring(links []stack.File) []byte {
 	}
 	locals := &config.Block{Type: grammar.Locals, Comment: "Fails if the project's variable files are not where these links lead."}
 	locals.Set("tfsynth_variable_files", reads)
-	return append([]byte(header), formatted([]*config.Block{locals})...)
+	return append([]byte(header), formatted(locals)...)
 }

@@ -71,7 +71,7 @@ type piece struct {
 const blocksInPiece = 8
 
 func (p *piece) write(reader *config.Reader) {
-	p.text = formatted(p.blocks)
+	p.text = formatted(p.blocks...)
 	if read, err := reader.File(p.file, p.text); err != nil {
 		p.err = unreadable(p.blocks, reader)
 	} else {
@@ -90,7 +90,7 @@ func sameMeaning(original, copied []*config.Block) error {
 // unreadable finds the block whose text does not parse.
 func unreadable(blocks []*config.Block, reader *config.Reader) error {
 	for _, b := range blocks {
-		if _, err := reader.File(mainFile, formatted([]*config.Block{b})); err != nil {
+		if _, err := reader.File(mainFile, formatted(b)); err != nil {
 			return cannotWrite(b.Position, b.Address(), diag.Flatten(err)[0].Message)
 		}
 	}
@@ -110,10 +110,10 @@ func distribute(blocks []*config.Block, hasVersionsFile bool) map[string][]*conf
 	for _, settings := range config.OfType(blocks, grammar.Terraform) {
 		versions.Arguments = append(versions.Arguments, settings.Arguments...)
 		for _, nested := range settings.Blocks {
-			if nested.Type == grammar.RequiredProviders && len(nested.Arguments) > 0 {
-				versions.Blocks = append(versions.Blocks, nested)
-			} else if nested.Type != grammar.RequiredProviders {
+			if nested.Type != grammar.RequiredProviders {
 				rest.Blocks = append(rest.Blocks, nested)
+			} else if len(nested.Arguments) > 0 {
+				versions.Blocks = append(versions.Blocks, nested)
 			}
 		}
 	}

@@ -59,9 +59,15 @@ func Constant(text string) *jsondoc.Node {
 	return value
 }
 
-// FromJSON returns the literal that has a value of JSON's.
-func FromJSON(value *jsondoc.Node) (*Node, error) {
-	return Parse(grammar.Escape(string(value.Compact())))
+// FromJSON returns the literal that has a value of JSON's, or nil if there is none.
+func FromJSON(value *jsondoc.Node) *Node {
+	if value == nil {
+		return nil
+	}
+	if n, err := Parse(grammar.Escape(string(value.Compact()))); err == nil {
+		return n
+	}
+	return nil
 }
 
 // Needs returns the references that a scope must answer for an expression to have a value.

@@ -73,10 +73,7 @@ func (s Set) strongest(name string) []*expr.Node {
 
 // AsExpression returns a value of a variable file as one expression, or none.
 func AsExpression(value *jsondoc.Node) []*expr.Node {
-	if value == nil {
-		return nil
-	}
-	if n, err := expr.FromJSON(value); err == nil {
+	if n := expr.FromJSON(value); n != nil {
 		return []*expr.Node{n}
 	}
 	return nil
