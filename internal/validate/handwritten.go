@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/diag"
@@ -17,7 +15,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/modtree"
 	"github.com/tfsynth/tfsynth/internal/stack"
-	"github.com/tfsynth/tfsynth/internal/tfconfig"
 	"github.com/tfsynth/tfsynth/internal/trace"
 	"github.com/tfsynth/tfsynth/internal/variables"
 )
@@ -42,20 +39,17 @@ func (h HandWritten) Verdict(ctx context.Context, e *engine.Engine, releases Rel
 	return problems, err
 }
 
-func (h HandWritten) inScratch(ctx context.Context, e *engine.Engine, releases Releases) (all []found, err error) {
+func (h HandWritten) inScratch(ctx context.Context, e *engine.Engine, releases Releases) ([]found, error) {
 	dir, err := standIn(e, h.Dir, h.Files, map[string][]byte{"zz-tfsynth_override.tf.json": h.override().Canonical()})
 	if err != nil {
 		return nil, err
 	}
 	linkEntries(h.Dir, dir, func(name string) bool { return stack.IsEngines(name) || name == "tests" || stack.IsTest(name) })
-	hasAliases := slices.ContainsFunc(slices.Collect(maps.Values(h.Requirements)), func(r *tfconfig.Requirement) bool {
-		return len(r.Aliases) > 0
-	})
-	problems, err := scratch{dir: dir, original: h.Dir, isCalled: hasAliases, variables: h.Variables}.validate(ctx, e, releases)
-	for _, p := range problems {
-		all = append(all, found{Problem: p})
+	s := scratch{dir: dir, original: h.Dir, variables: h.Variables}
+	for _, r := range h.Requirements {
+		s.isCalled = s.isCalled || len(r.Aliases) > 0
 	}
-	return all, err
+	return s.validate(ctx, e, releases)
 }
 
 // override takes the backend away, and holds each registry module at the version that was read.

@@ -50,14 +50,12 @@ func (s Subject) inScratch(ctx context.Context, e *engine.Engine, releases Relea
 	if err != nil {
 		return nil, err
 	}
-	reported, err := scratch{dir: dir, original: s.Folder, isCalled: s.IsModule(), variables: s.Variables}.validate(ctx, e, releases)
-	problems := make([]found, len(reported))
-	for i, p := range reported {
+	problems, err := scratch{dir: dir, original: s.Folder, isCalled: s.IsModule(), variables: s.Variables}.validate(ctx, e, releases)
+	for i, p := range problems {
 		if text, ours := files[p.File]; ours {
 			problems[i].Path = pathAt(text, p.Line)
-			p.File = ""
+			problems[i].File = ""
 		}
-		problems[i].Problem = p
 	}
 	return problems, err
 }
@@ -71,7 +69,7 @@ type scratch struct {
 }
 
 // validate names files by their path from the original.
-func (s scratch) validate(ctx context.Context, e *engine.Engine, releases Releases) ([]engine.Problem, error) {
+func (s scratch) validate(ctx context.Context, e *engine.Engine, releases Releases) (all []found, err error) {
 	module, err := tfconfig.Load(tfconfig.Files(s.dir, "", e.Tofu))
 	if err != nil {
 		// The engine will say what is wrong, and where.
@@ -96,12 +94,13 @@ func (s scratch) validate(ctx context.Context, e *engine.Engine, releases Releas
 		run = w.ValidateRegardless
 	}
 	problems, err := run(ctx, releases.Lock)
-	for i, p := range problems {
+	for _, p := range problems {
 		if p.File != "" {
-			problems[i].File = s.nameOf(fsutil.Abs(root, p.File), root)
+			p.File = s.nameOf(fsutil.Abs(root, p.File), root)
 		}
+		all = append(all, found{Problem: p})
 	}
-	return problems, err
+	return all, err
 }
 
 func (s scratch) nameOf(file, root string) string {
