@@ -142,9 +142,10 @@ func joinRequiredVersions(blocks []*config.Block) {
 
 // withRequirements keeps the entries of required_providers that no block implies, and makes a provider block of each configuration alias.
 func withRequirements(blocks []*config.Block, set *require.Set) []*config.Block {
-	settings := config.OfType(blocks, grammar.Terraform)
-	for _, b := range settings {
+	var all []*config.Block
+	for _, b := range config.OfType(blocks, grammar.Terraform) {
 		for _, required := range config.OfType(b.Blocks, grammar.RequiredProviders) {
+			all = append(all, required)
 			for _, entry := range required.Arguments {
 				p, _ := set.Named(entry.Name)
 				for _, alias := range p.Aliases {
@@ -161,10 +162,8 @@ func withRequirements(blocks []*config.Block, set *require.Set) []*config.Block 
 	for _, b := range config.WithScoped(blocks...) {
 		used[b.ProviderName()] = true
 	}
-	for _, b := range settings {
-		for _, required := range config.OfType(b.Blocks, grammar.RequiredProviders) {
-			required.Arguments = slices.DeleteFunc(required.Arguments, func(a config.Argument) bool { return used[a.Name] })
-		}
+	for _, required := range all {
+		required.Arguments = slices.DeleteFunc(required.Arguments, func(a config.Argument) bool { return used[a.Name] })
 	}
 	return blocks
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/diag"
@@ -215,7 +214,6 @@ func (s Stack) neededData() []string {
 		reads := func(ref fileref.Ref) bool {
 			return ref.Use == fileref.Read && (ref.IsKnown() || ref.Folder() != ".") && ref.Means(name)
 		}
-		holds := func(place string) bool { return strings.HasPrefix(name, place+"/") }
-		return !slices.ContainsFunc(s.Refs, reads) && !slices.ContainsFunc(s.ModulePlaces, holds)
+		return !slices.ContainsFunc(s.Refs, reads) && !s.isInModule(name)
 	})
 }

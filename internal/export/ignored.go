@@ -61,7 +61,6 @@ func some(names []string) string {
 
 // needs reports whether a plan or an apply is known to use a file. An asset is used as a whole.
 func (s Stack) needs(file stack.File) bool {
-	isInModule := slices.ContainsFunc(s.ModulePlaces, func(place string) bool { return strings.HasPrefix(file.Name, place+"/") })
 	dir := path.Dir(file.Name)
 	isLoaded := dir == "." && strings.Contains(file.Name, ".tfvars")
 	isConfiguration := tfconfig.IsConfiguration(file.Name) && (dir == "." || slices.Contains(s.ModulePlaces, dir))
@@ -69,7 +68,11 @@ func (s Stack) needs(file stack.File) bool {
 		isSpecific := ref.Full() != "." && (ref.IsKnown() || ref.Silent || ref.Folder() != ".")
 		return ref.Use >= fileref.Passed && isSpecific && ref.Means(file.Name)
 	}
-	return isLoaded || isConfiguration || s.isFromApp(file) && !isInModule || slices.ContainsFunc(s.Refs, means)
+	return isLoaded || isConfiguration || s.isFromApp(file) && !s.isInModule(file.Name) || slices.ContainsFunc(s.Refs, means)
+}
+
+func (s Stack) isInModule(name string) bool {
+	return slices.ContainsFunc(s.ModulePlaces, func(place string) bool { return strings.HasPrefix(name, place+"/") })
 }
 
 func (s Stack) isFromApp(file stack.File) bool {

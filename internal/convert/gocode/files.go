@@ -12,7 +12,7 @@ import (
 
 // source is a Go file on its way.
 type source struct {
-	licence          string
+	licence, start   string
 	types, functions []string
 }
 
@@ -43,21 +43,18 @@ func (g *generator) files(sections []*section) (Program, error) {
 			f.functions = append(f.functions, text)
 		}
 	}
-	licences := map[string]string{}
-	bodies := map[string]string{}
+	byGoFile := map[string]*source{mainFile: {}}
 	taken := map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(sources)) {
-		goFile := goFileName(stemOf(name), taken)
-		licences[goFile] = sources[name].licence
-		bodies[goFile] = strings.Join(slices.Concat(sources[name].types, sources[name].functions), "\n")
+		byGoFile[goFileName(stemOf(name), taken)] = sources[name]
 	}
-	bodies[mainFile] = "func main() {\napp := tf.NewApp()\ndefine(app.Stack(" + strconv.Quote(g.Stack) + "))\napp.Main()\n}\n\n" +
+	byGoFile[mainFile].start = "func main() {\napp := tf.NewApp()\ndefine(app.Stack(" + strconv.Quote(g.Stack) + "))\napp.Main()\n}\n\n" +
 		"// define adds each part, and gives it the values that it refers to.\n" +
-		"func define(" + receiver + " *tf.Stack) {\n" + calls.String() + "}\n\n" + bodies[mainFile]
-
+		"func define(" + receiver + " *tf.Stack) {\n" + calls.String() + "}\n\n"
 	p := Program{Files: map[string][]byte{}}
-	for name, body := range bodies {
-		formatted, err := format.Source([]byte(licences[name] + "\npackage main\n\n" + g.imports(body, &p) + body))
+	for name, f := range byGoFile {
+		body := f.start + strings.Join(slices.Concat(f.types, f.functions), "\n")
+		formatted, err := format.Source([]byte(f.licence + "\npackage main\n\n" + g.imports(body, &p) + body))
 		if err != nil {
 			return p, fmt.Errorf("the Go that was written for %s does not parse, which is a fault in tfsynth: %w", name, err)
 		}
