@@ -52,18 +52,18 @@ func TestBlocks(t *testing.T) {
 		{`variable "v" { default = "$${a}" }`, `{"variable": {"v": {"default": "${a}"}}}`, ""},
 		{resource("x {}", "y {}"), resource("y {}", "x {}"), ""},
 		{resource(dynamic("i", "i.key")), resource(dynamic("j", "j.key")), ""},
-		{resource(dynamic("i", "i.key")), resource(dynamic("j", "i.key")), "a.tf:5 a_b.c.d[0].content[0].x"},
-		{resource("x { a = 1 }", "x { a = 2 }"), resource("x { a = 1 }"), "a.tf:2 a_b.c.x"},
-		{resource("count = 1"), resource(), "a.tf:2 a_b.c.count"},
-		{resource("a = [", "1,", "2]"), resource("a = [1, 3]"), "a.tf:4 a_b.c.a"},
-		{`module "m" { a = null }`, `module "m" {}`, "a.tf:1 module.m.a"},
-		{`variable "v" {}`, `variable "v" { default = null }`, "a.tf:1 var.v.default"},
-		{`provider "p" { alias = "a" }`, `provider "p" {}`, "a.tf:1 provider.p.a, a.tf:1 provider.p"},
-		{"moved {\nfrom = a.b\nto = a.c\n}", `{"moved": {"from": "a.b", "to": "a.d"}}`, "a.tf:3 moved a.b.to"},
+		{resource(dynamic("i", "i.key")), resource(dynamic("j", "i.key")), "a.tf:5 ~a_b.c.d[0].content[0].x"},
+		{resource("x { a = 1 }", "x { a = 2 }"), resource("x { a = 1 }"), "a.tf:2 ~a_b.c.x"},
+		{resource("count = 1"), resource(), "a.tf:2 -a_b.c.count"},
+		{resource("a = [", "1,", "2]"), resource("a = [1, 3]"), "a.tf:4 ~a_b.c.a"},
+		{`module "m" { a = null }`, `module "m" {}`, "a.tf:1 -module.m.a"},
+		{`variable "v" {}`, `variable "v" { default = null }`, "a.tf:1 +var.v.default"},
+		{`provider "p" { alias = "a" }`, `provider "p" {}`, "a.tf:1 -provider.p.a, a.tf:1 +provider.p"},
+		{"moved {\nfrom = a.b\nto = a.c\n}", `{"moved": {"from": "a.b", "to": "a.d"}}`, "a.tf:3 ~moved a.b.to"},
 	} {
 		var got []string
 		for _, d := range Configurations(read(t, c[0]), read(t, c[1])).Differences {
-			got = append(got, fmt.Sprint(d.Position, " ", d.Place))
+			got = append(got, fmt.Sprint(d.Position, " ", string(d.Kind), d.Place))
 		}
 		if strings.Join(got, ", ") != c[2] {
 			t.Errorf("%s\nand %s\ngot %q, want %q", c[0], c[1], got, c[2])
