@@ -70,6 +70,14 @@ func (b *Block) Get(name string) *expr.Node {
 	}
 }
 
+var null = &expr.Node{}
+
+// OrNull is Get, with null for an argument that is not there.
+func (b *Block) OrNull(name string) *expr.Node { return cmp.Or(b.Get(name), null) }
+
+// IsMarked reports whether a mark such as sensitive is set, as the engines take it.
+func (b *Block) IsMarked(name string) bool { return grammar.IsTrue(b.OrNull(name).Text) }
+
 // AsWritten returns an argument of a skimmed block, or nil.
 func (b *Block) AsWritten(name string) *Written {
 	if i := b.index(name); i >= 0 {
@@ -141,6 +149,50 @@ func (b *Block) Address() string {
 // LocalAddress is that of a local value.
 func LocalAddress(name string) string { return grammar.AddressOf(grammar.Locals, name) }
 
+// Apart returns blocks with each local value as one of its own, which has its name as a label too.
+func Apart(blocks ...*Block) (all []*Block) {
+	for _, b := range blocks {
+		if b.Type != grammar.Locals {
+			all = append(all, b)
+			continue
+		}
+		for _, a := range b.Arguments {
+			all = append(all, &Block{Position: a.Position, Type: b.Type, Labels: []string{a.Name}, Arguments: []Argument{a}})
+		}
+	}
+	return all
+}
+
+// WithScoped lists blocks with the data sources in their checks.
+func WithScoped(blocks ...*Block) []*Block {
+	all := slices.Clone(blocks)
+	for _, check := range OfType(blocks, grammar.Check) {
+		all = append(all, OfType(check.Blocks, grammar.Data)...)
+	}
+	return all
+}
+
+// AfterNeeds puts each of some blocks, or what stands for them, after those of them that it needs, and otherwise keeps their order.
+// In a cycle, one need is not met.
+func AfterNeeds[T comparable](all []T, needs func(T) []T) (order []T) {
+	waiting := map[T]bool{}
+	for _, item := range all {
+		waiting[item] = true
+	}
+	var place func([]T)
+	place = func(items []T) {
+		for _, item := range items {
+			if waiting[item] {
+				waiting[item] = false
+				place(needs(item))
+				order = append(order, item)
+			}
+		}
+	}
+	place(all)
+	return order
+}
+
 // EachArgument visits those of b and of every block in it.
 func (b *Block) EachArgument(visit func(*Argument)) {
 	for i := range b.Arguments {
@@ -164,10 +216,7 @@ func (b *Block) ProviderName() string {
 
 // chosenProvider returns the first name in its provider argument, all of that if it is in quotes, or "".
 func (b *Block) chosenProvider() string {
-	chosen := b.Get(grammar.Provider)
-	if chosen == nil {
-		return ""
-	}
+	chosen := b.OrNull(grammar.Provider)
 	for len(chosen.Items) > 0 {
 		chosen = chosen.Items[0]
 	}

@@ -1,17 +1,9 @@
 package config
 
 import (
-	"slices"
-
 	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/schema"
 )
-
-// ConvertingLiterals has the reader give each literal in a provider's argument the type that the engine would convert it to.
-func (r *Reader) ConvertingLiterals() *Reader {
-	r.converts = true
-	return r
-}
 
 // Converted returns a value with its literals as a type makes them, so that 80 for a string is "80".
 func Converted(n *expr.Node, t schema.Type) *expr.Node {
@@ -25,19 +17,14 @@ func Converted(n *expr.Node, t schema.Type) *expr.Node {
 		if number, err := expr.ParseNumber(n.Text); err == nil && number.Text == n.Text {
 			return as(expr.Number)
 		}
-	case n.Kind == expr.Tuple || n.Kind == expr.Object:
-		changed := as(n.Kind)
-		changed.Items = slices.Clone(n.Items)
-		for i, item := range n.Items {
-			switch {
-			case n.Kind == expr.Object && i%2 == 0:
-			case t.Element != nil:
-				changed.Items[i] = Converted(item, *t.Element)
-			case n.Kind == expr.Object && t.Attributes[n.Items[i-1].Str()] != nil:
-				changed.Items[i] = Converted(item, t.Attributes[n.Items[i-1].Str()].Type)
-			}
-		}
-		return changed
 	}
-	return n
+	return n.WithValues(func(key string, value *expr.Node) *expr.Node {
+		switch {
+		case t.Element != nil:
+			return Converted(value, *t.Element)
+		case t.Attributes[key] != nil:
+			return Converted(value, t.Attributes[key].Type)
+		}
+		return value
+	})
 }

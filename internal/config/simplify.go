@@ -37,7 +37,7 @@ func (r *Reader) simplify(b *Block, shape Shape) error {
 		case a.Value.Is(expr.Null) && (shape.NullIsUnset || shape.Schema != nil && a.Name != grammar.Count && a.Name != grammar.ForEach):
 			continue
 		case attribute != nil:
-			if r.converts {
+			if r.ConvertsLiterals {
 				a.Value = Converted(a.Value, attribute.Type)
 			}
 			if attribute.Nested {
@@ -90,7 +90,7 @@ func unquoted(n *expr.Node) (*expr.Node, error) {
 		}
 		return expr.Parse(n.Text)
 	}
-	if n.Kind != expr.Tuple && n.Kind != expr.Object {
+	if !n.IsCollection() {
 		return n, nil
 	}
 	read := &expr.Node{Kind: n.Kind, Line: n.Line, Items: slices.Clone(n.Items)}
@@ -135,29 +135,21 @@ func requirement(n *expr.Node) (_ *expr.Node, err error) {
 // WithoutUnset drops the null members that objects may leave out. A provider's may if they are nested attributes,
 // and those of a variable's type wherever they are optional.
 func WithoutUnset(n *expr.Node, t schema.Type, isVariable bool) *expr.Node {
-	changed := &expr.Node{Kind: n.Kind, Line: n.Line}
-	keys, fixed := n.FixedKeys()
-	switch {
-	case t.Element != nil && (n.Kind == expr.Tuple || n.Kind == expr.Object):
-		changed.Items = slices.Clone(n.Items)
-		for i, item := range n.Items {
-			if n.Kind == expr.Tuple || i%2 == 1 {
-				changed.Items[i] = WithoutUnset(item, *t.Element, isVariable)
-			}
-		}
-	case fixed:
-		for i, key := range keys {
-			value := n.Items[2*i+1]
-			member := t.Attributes[key]
-			if member != nil && (member.Nested || isVariable) {
-				value = WithoutUnset(value, member.Type, isVariable)
-			}
-			if value.Kind != expr.Null || member == nil || member.Required {
-				changed.Items = append(changed.Items, n.Items[2*i], value)
-			}
-		}
-	default:
+	if t.Element != nil {
+		return n.WithValues(func(_ string, value *expr.Node) *expr.Node { return WithoutUnset(value, *t.Element, isVariable) })
+	}
+	if _, fixed := n.FixedKeys(); !fixed {
 		return n
+	}
+	changed := &expr.Node{Kind: n.Kind, Line: n.Line}
+	for key, value := range n.Pairs() {
+		member := t.Attributes[key.Text]
+		if member != nil && (member.Nested || isVariable) {
+			value = WithoutUnset(value, member.Type, isVariable)
+		}
+		if value.Kind != expr.Null || member == nil || member.Required {
+			changed.Items = append(changed.Items, key, value)
+		}
 	}
 	return changed
 }

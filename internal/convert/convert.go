@@ -47,7 +47,9 @@ type Conversion struct {
 	reader *config.Reader
 	// blocks is the source as the project's stack should have it.
 	blocks  []*config.Block
-	modules []declaredModule
+	modules []declaration
+	// declaredAs has the name of one of those for each call.
+	declaredAs map[string]string
 	// copies go into the project. Seeds are what resources have written, and go into the stack's folder.
 	copies, seeds []filetree.Entry
 	includes      []string
@@ -60,13 +62,14 @@ type Conversion struct {
 
 // Plan reads the source, and writes nothing.
 func Plan(r Request) (c *Conversion, err error) {
-	c = &Conversion{Request: r}
+	c = &Conversion{Request: r, modules: []declaration{}, declaredAs: map[string]string{}}
 	c.reader = config.NewReader(r.Tofu, func(name string) (schema.Provider, error) {
 		if r.Schemas[name] == nil {
 			return nil, nil
 		}
 		return r.Schemas[name], nil
-	}).ConvertingLiterals()
+	})
+	c.reader.ConvertsLiterals = true
 	if c.blocks, err = c.reader.Folder(r.Source.Files); err != nil {
 		return nil, err
 	}
@@ -136,30 +139,13 @@ func (c *Conversion) takesProviders() bool {
 func checkUnique(blocks []*config.Block) error {
 	seen := map[string]config.Position{}
 	var errs []error
-	note := func(address string, at config.Position) {
-		if first, taken := seen[address]; taken {
-			errs = append(errs, diag.Errorf(at.String(), "%s is declared at %s already", address, first).WithFix("rename or remove one"))
+	for _, b := range config.Apart(blocks...) {
+		if first, taken := seen[b.Address()]; taken && len(b.Labels) > 0 {
+			errs = append(errs, diag.Errorf(b.String(), "%s is declared at %s already", b.Address(), first).WithFix("rename or remove one"))
 		}
-		seen[address] = at
-	}
-	for _, b := range blocks {
-		if len(b.Labels) > 0 {
-			note(b.Address(), b.Position)
-		}
-		for i := 0; b.Type == grammar.Locals && i < len(b.Arguments); i++ {
-			note(config.LocalAddress(b.Arguments[i].Name), b.Arguments[i].Position)
-		}
+		seen[b.Address()] = b.Position
 	}
 	return errors.Join(errs...)
-}
-
-// withScoped lists blocks with the data sources in their checks.
-func withScoped(blocks []*config.Block) []*config.Block {
-	all := slices.Clone(blocks)
-	for _, check := range config.OfType(blocks, grammar.Check) {
-		all = append(all, config.OfType(check.Blocks, grammar.Data)...)
-	}
-	return all
 }
 
 // Program writes the app. It needs the interface of each declared module by its name, and the path that the bindings are under.
@@ -179,7 +165,7 @@ func (c *Conversion) Program(interfaces map[string]*schema.Module, importPath st
 	for name, s := range c.Schemas {
 		describers[name] = golang.Provider{Name: name}.Describer(s)
 	}
-	for _, b := range withScoped(c.blocks) {
+	for _, b := range config.WithScoped(c.blocks...) {
 		if describe := describers[b.ProviderName()]; describe != nil {
 			key := [3]string{b.ProviderName(), b.Type, b.Labels[0]}
 			if known[key] == nil {
@@ -192,8 +178,10 @@ func (c *Conversion) Program(interfaces map[string]*schema.Module, importPath st
 	}
 	for _, m := range c.modules {
 		api := golang.DescribeModule(m.Name, cmp.Or(interfaces[m.Name], &schema.Module{}))
-		for _, call := range m.calls {
-			in.Packages[call] = api
+		for _, call := range config.OfType(c.blocks, grammar.Module) {
+			if c.declaredAs[call.Labels[0]] == m.Name {
+				in.Packages[call] = api
+			}
 		}
 	}
 	c.typeInputs(c.blocks, interfaces)

@@ -13,7 +13,7 @@ import (
 
 // withoutNoise respells what the engines read alike, but the library can say in one way only.
 func withoutNoise(blocks []*config.Block, set *require.Set) []*config.Block {
-	for _, b := range withScoped(blocks) {
+	for _, b := range config.WithScoped(blocks...) {
 		dropDefaults(b)
 		spellIterators(b)
 		b.EachArgument(func(a *config.Argument) { a.Value = a.Value.Rewrite(textKeys) })
@@ -80,7 +80,7 @@ func spellIterators(b *config.Block) {
 		nested.Nested(grammar.Content).EachArgument(func(a *config.Argument) {
 			if a.Value.Uses(nested.Iterator()) {
 				a.Value = a.Value.With(nested.Iterator(), whole).Rewrite(func(n *expr.Node) *expr.Node {
-					if (n.Kind == expr.Attribute || n.Kind == expr.Index) && n.Items[0] == whole {
+					if n.IsStep() && n.Items[0] == whole {
 						return member(cmp.Or(n.Text, n.Items[len(n.Items)-1].Text))
 					}
 					return n
@@ -92,16 +92,16 @@ func spellIterators(b *config.Block) {
 
 // textKeys makes the keys that are numbers the strings that the engines make of them.
 func textKeys(n *expr.Node) *expr.Node {
-	for i := 0; n.Kind == expr.Object && i < len(n.Items); i += 2 {
-		if key := n.Items[i]; key.Kind == expr.Number || key.Kind == expr.Bool {
-			n.Items[i] = &expr.Node{Kind: expr.Text, Text: key.Text, Line: key.Line}
+	for key := range n.Pairs() {
+		if key.IsScalar() {
+			key.Kind = expr.Text
 		}
 	}
 	return n
 }
 
 func constantDefault(n *expr.Node) *expr.Node {
-	if n.Kind != expr.Call || n.Text != "optional" || len(n.Items) != 2 {
+	if !n.Calls("optional") || len(n.Items) != 2 {
 		return n
 	}
 	if value := constant(n.Items[1]); value.Kind != expr.Null {
@@ -115,21 +115,11 @@ func constant(n *expr.Node) *expr.Node {
 	switch {
 	case n == nil || len(n.Items) == 0:
 		return n
-	case n.Kind == expr.Tuple || n.Kind == expr.Object:
-		for i, item := range n.Items {
-			n.Items[i] = constant(item)
-		}
-		return n
+	case n.IsCollection():
+		return n.WithItems(func(_ int, item *expr.Node) *expr.Node { return constant(item) })
 	}
-	value := expr.Constant(n.Source())
-	if value == nil {
-		return n // the library says that it is no literal
-	}
-	literal, err := expr.FromJSON(value)
-	if err != nil {
-		return n
-	}
-	return literal
+	literal := expr.FromJSON(expr.Constant(n.Source()))
+	return cmp.Or(literal, n) // of the latter, the library says that it is no literal
 }
 
 // joinRequiredVersions leaves one, in the order that the library gives several.
@@ -152,9 +142,10 @@ func joinRequiredVersions(blocks []*config.Block) {
 
 // withRequirements keeps the entries of required_providers that no block implies, and makes a provider block of each configuration alias.
 func withRequirements(blocks []*config.Block, set *require.Set) []*config.Block {
-	settings := config.OfType(blocks, grammar.Terraform)
-	for _, b := range settings {
+	var all []*config.Block
+	for _, b := range config.OfType(blocks, grammar.Terraform) {
 		for _, required := range config.OfType(b.Blocks, grammar.RequiredProviders) {
+			all = append(all, required)
 			for _, entry := range required.Arguments {
 				p, _ := set.Named(entry.Name)
 				for _, alias := range p.Aliases {
@@ -168,13 +159,11 @@ func withRequirements(blocks []*config.Block, set *require.Set) []*config.Block 
 		}
 	}
 	used := map[string]bool{grammar.Terraform: true}
-	for _, b := range withScoped(blocks) {
+	for _, b := range config.WithScoped(blocks...) {
 		used[b.ProviderName()] = true
 	}
-	for _, b := range settings {
-		for _, required := range config.OfType(b.Blocks, grammar.RequiredProviders) {
-			required.Arguments = slices.DeleteFunc(required.Arguments, func(a config.Argument) bool { return used[a.Name] })
-		}
+	for _, required := range all {
+		required.Arguments = slices.DeleteFunc(required.Arguments, func(a config.Argument) bool { return used[a.Name] })
 	}
 	return blocks
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/diag"
@@ -115,9 +114,9 @@ func (t Target) Render(ctx context.Context, s Stack, report func(*diag.Diagnosti
 		Project:      t.project.Dir,
 		HidesProject: true,
 		Places:       s.Places,
+		IsModule:     s.IsModule(),
 		Report:       report,
 	}
-	m.IsModule = s.IsModule()
 	blocks, overriding, err := s.move(m, blocks)
 	if err != nil {
 		return f, err
@@ -126,7 +125,7 @@ func (t Target) Render(ctx context.Context, s Stack, report func(*diag.Diagnosti
 		return f, diag.Locate("stack "+s.Name, err)
 	}
 	if overriding != nil {
-		f.texts[stateOverrideFile] = append([]byte(header), formatted([]*config.Block{overriding})...)
+		f.texts[stateOverrideFile] = append([]byte(header), formatted(overriding)...)
 	}
 	if s.Placement == project.None {
 		f.theirs = append(f.theirs, protocol.NativeVersionsFile)
@@ -215,7 +214,6 @@ func (s Stack) neededData() []string {
 		reads := func(ref fileref.Ref) bool {
 			return ref.Use == fileref.Read && (ref.IsKnown() || ref.Folder() != ".") && ref.Means(name)
 		}
-		holds := func(place string) bool { return strings.HasPrefix(name, place+"/") }
-		return !slices.ContainsFunc(s.Refs, reads) && !slices.ContainsFunc(s.ModulePlaces, holds)
+		return !slices.ContainsFunc(s.Refs, reads) && !s.isInModule(name)
 	})
 }

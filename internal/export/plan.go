@@ -98,7 +98,9 @@ func (p *Plan) folder(t Target, dir string, f Folder, choices Choices) error {
 	pl.providerLock()
 	pl.readme()
 	if len(pl.Changes) > 0 && f.stack != "" {
-		p.before = append(p.before, pl.Bookkeeping(recordFile, last.during(next).text()))
+		during := next // which holds from the first change to the last
+		during.Files = last.Files.Union(next.Files)
+		p.before = append(p.before, pl.Bookkeeping(recordFile, during.text()))
 	}
 	pl.record()
 	p.folders = append(p.folders, folder)
@@ -251,22 +253,12 @@ func (p *planner) differences(c owned.Change) string {
 	const most = 50
 	var lines []string
 	for _, d := range compare.Configurations(before, after).Differences {
-		lines = append(lines, fmt.Sprintf("  %s %s\n", signOf(d), d.Place))
+		lines = append(lines, fmt.Sprintf("  %s %s\n", d.Kind, d.Place))
 	}
 	if len(lines) > most {
 		lines = append(lines[:most], fmt.Sprintf("  and %d more\n", len(lines)-most))
 	}
 	return cmp.Or(strings.Join(lines, ""), "  only the spelling or the comments differ\n")
-}
-
-func signOf(d compare.Difference) string {
-	switch d.Message {
-	case compare.Missing:
-		return "-"
-	case compare.Added:
-		return "+"
-	}
-	return "~"
 }
 
 func (p *planner) readme() {

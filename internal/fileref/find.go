@@ -126,18 +126,18 @@ func (f *finder) object(at site, n *expr.Node) {
 		}
 		at.scope = at.scope.Iterating(iterator, over)
 	}
-	for pair := range slices.Chunk(n.Items, 2) {
+	for key, value := range n.Pairs() {
 		at.key = ""
-		f.value(at, pair[0])
-		at.key = pair[0].Str()
-		f.value(at, pair[1])
+		f.value(at, key)
+		at.key = key.Str()
+		f.value(at, value)
 	}
 }
 
 // named notes the paths in a string: the whole of it where its argument takes one, and any that starts with a module's folder.
 func (f *finder) named(at site, n *expr.Node) {
 	function := trace.FunctionOf(n)
-	isString := n.Kind == expr.Template || n.Kind == expr.Text || function == "format" || function == "join"
+	isString := n.IsString() || function == "format" || function == "join"
 	takesPath, surely := TakesPath(at.key)
 	if takesPath && at.use == Passed && strings.HasPrefix(at.key, "output_") {
 		at.use = Written

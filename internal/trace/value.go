@@ -97,11 +97,11 @@ func (v Value) parts(key string, rest []string) (parts []Value, known bool) {
 	switch n := v.Node; n.Kind {
 	case expr.Null, expr.Bool, expr.Number, expr.Text, expr.Template:
 	case expr.Object:
-		for pair := range slices.Chunk(n.Items, 2) {
+		for name, value := range n.Pairs() {
 			if key == AnyKey {
-				parts = append(parts, v.to(pair[0], rest...))
-			} else if key == AnyItem || pair[0].Kind != expr.Text || pair[0].Text == key {
-				parts = append(parts, v.to(pair[1], rest...))
+				parts = append(parts, v.to(name, rest...))
+			} else if key == AnyItem || name.Kind != expr.Text || name.Text == key {
+				parts = append(parts, v.to(value, rest...))
 			}
 		}
 	case expr.Tuple:
@@ -148,7 +148,7 @@ func (v Value) named(name string) ([]Value, bool) {
 	case reference.Kind == grammar.Variable:
 		return v.Scope.variable(blocks, keys), true
 	case reference.Kind == grammar.Locals:
-		return v.Scope.arguments(blocks, "value", keys), true
+		return v.Scope.arguments(blocks, reference.Name, keys), true
 	}
 	if blocks[0].Get(grammar.ForEach) != nil || blocks[0].Get(grammar.Count) != nil {
 		if len(keys) > 0 && keys[0] == AnyKey {
@@ -205,7 +205,7 @@ func (in *Instance) optionalDefaults(constraint *expr.Node, keys []string) (valu
 	}
 	constraint.Walk(func(n *expr.Node) bool {
 		for i, key := range keys {
-			if member := n.Member(key); member.Is(expr.Call) && member.Text == "optional" && len(member.Items) == 2 {
+			if member := n.Member(key); member.Calls("optional") && len(member.Items) == 2 {
 				values = append(values, Value{Node: member.Items[1], Scope: in.top, Keys: keys[i+1:]})
 			}
 		}

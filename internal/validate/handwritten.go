@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/diag"
@@ -17,7 +15,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/modtree"
 	"github.com/tfsynth/tfsynth/internal/stack"
-	"github.com/tfsynth/tfsynth/internal/tfconfig"
 	"github.com/tfsynth/tfsynth/internal/trace"
 	"github.com/tfsynth/tfsynth/internal/variables"
 )
@@ -26,10 +23,6 @@ import (
 type HandWritten struct {
 	*folder.Folder
 	Variables variables.Set
-}
-
-func (h HandWritten) modules() []modtree.Module {
-	return append([]modtree.Module{h.Module}, h.Children.All...)
 }
 
 // Verdict is as a Subject's.
@@ -46,20 +39,17 @@ func (h HandWritten) Verdict(ctx context.Context, e *engine.Engine, releases Rel
 	return problems, err
 }
 
-func (h HandWritten) inScratch(ctx context.Context, e *engine.Engine, releases Releases) (all []found, err error) {
+func (h HandWritten) inScratch(ctx context.Context, e *engine.Engine, releases Releases) ([]found, error) {
 	dir, err := standIn(e, h.Dir, h.Files, map[string][]byte{"zz-tfsynth_override.tf.json": h.override().Canonical()})
 	if err != nil {
 		return nil, err
 	}
 	linkEntries(h.Dir, dir, func(name string) bool { return stack.IsEngines(name) || name == "tests" || stack.IsTest(name) })
-	hasAliases := slices.ContainsFunc(slices.Collect(maps.Values(h.Requirements)), func(r *tfconfig.Requirement) bool {
-		return len(r.Aliases) > 0
-	})
-	problems, err := scratch{dir: dir, original: h.Dir, isCalled: hasAliases, variables: h.Variables}.validate(ctx, e, releases)
-	for _, p := range problems {
-		all = append(all, found{Problem: p})
+	s := scratch{dir: dir, original: h.Dir, variables: h.Variables}
+	for _, r := range h.Requirements {
+		s.isCalled = s.isCalled || len(r.Aliases) > 0
 	}
-	return all, err
+	return s.validate(ctx, e, releases)
 }
 
 // override takes the backend away, and holds each registry module at the version that was read.
@@ -77,7 +67,7 @@ func (h HandWritten) override() *jsondoc.Node {
 // inputs has the files that expressions name, and no others: a folder may be a whole repository.
 func (h HandWritten) inputs() []string {
 	inputs := []string{h.Variables.InFolder(h.Dir).Digest()}
-	for i, m := range h.modules() {
+	for i, m := range append([]modtree.Module{h.Module}, h.Children.All...) {
 		inputs = append(inputs, fmt.Sprint(i, m.DigestWithoutConstraints()))
 	}
 	root := &trace.Module{Blocks: config.NewReader(false, nil).Outline(h.Files), Calls: h.Tree.Traced(h.Children.Called)}

@@ -10,14 +10,11 @@ import (
 
 // unitWriter writes the statements of one unit.
 type unitWriter struct {
-	unit     *unit
-	symbols  *symbolTable
+	*workbench
 	grammar  grammar.Body
 	bindings map[*config.Block]*binding
-	comments *commentReader
-	types    *inference
-	values   *expressionWriter
-	bodies   *bodyWriter
+	// top is the scope in which no name is bound.
+	top *scope
 }
 
 // write gives the unit its statements.
@@ -25,38 +22,34 @@ func (u *unitWriter) write() {
 	switch b := u.unit.block; b.Type {
 	case grammar.Locals:
 		local := b.Arguments[0]
-		t := u.types.typeOf(local.Value, nil)
-		code := callWithOptions("tf.Local", []string{
-			receiver,
-			quote(local.Name),
-			u.values.as(local.Value, t, nil),
-		}, u.options(&config.Block{Labels: []string{local.Name}}, nil, nil))
-		u.declare(config.LocalAddress(local.Name), code, t)
+		t := u.top.typeOf(local.Value)
+		fixed := []string{receiver, quote(local.Name), writeAs(local.Value, t, u.top)}
+		u.declare(b, callWithOptions("tf.Local", fixed, u.options(b, nil, u.top)), t)
 	case grammar.Variable:
 		code, t := u.variable(b)
-		u.declare(b.Address(), code, t)
+		u.declare(b, code, t)
 	case grammar.Output:
-		value := u.values.loose(cmp.Or(b.Get("value"), &expr.Node{}), nil)
-		options := u.options(b, without(partsOf(b), "value"), nil)
+		value := writeLoose(b.OrNull("value"), u.top)
+		options := u.options(b, without(partsOf(b), "value"), u.top)
 		u.state(callWithOptions("tf.Output", []string{receiver, quote(b.Labels[0]), value}, options))
 	case grammar.Check:
 		u.check(b)
 	case grammar.Moved:
-		u.state(call("tf.Moved", receiver, u.address(b.Get("from")), u.target(b.Get("to"), nil)))
+		u.state(call("tf.Moved", receiver, quote(b.OrNull("from").Source()), writeTarget(b.Get("to"), u.top)))
 	case grammar.Import:
 		u.state(u.importBlock(b))
 	case grammar.Removed:
-		destroy := cmp.Or(b.Nested(grammar.Lifecycle).Get("destroy"), &expr.Node{}).Source()
-		self := new(scope).with("self", "", "tf.Self[tf.Expr]()", unknownType)
+		destroy := b.Nested(grammar.Lifecycle).OrNull("destroy").Source()
+		self := u.top.with("self", "", "tf.Self[tf.Expr]()", unknownType)
 		options := u.options(b, without(partsOf(b), "from", grammar.Lifecycle), self)
-		u.state(callWithOptions("tf.Removed", []string{receiver, u.address(b.Get("from")), destroy}, options))
+		u.state(callWithOptions("tf.Removed", []string{receiver, quote(b.OrNull("from").Source()), destroy}, options))
 	case grammar.Terraform:
 		u.settings(b)
 	case grammar.Language:
 		u.overrideStack(b.Type, partsOf(b), u.grammar.Blocks[b.Type])
 	default:
 		code, t := u.element(b, receiver)
-		u.declare(b.Address(), code, t)
+		u.declare(b, code, t)
 	}
 }
 
@@ -64,35 +57,34 @@ func (u *unitWriter) state(code string) {
 	u.unit.statements = append(u.unit.statements, statement{code: code})
 }
 
-func (u *unitWriter) declare(address, code string, t *goType) {
-	u.symbols.byAddress[address].typ = t
-	u.unit.statements = append(u.unit.statements, statement{u.symbols.byAddress[address], code})
+func (u *unitWriter) declare(b *config.Block, code string, t *goType) {
+	declared := u.symbols.byAddress[b.Address()]
+	declared.typ = t
+	u.unit.statements = append(u.unit.statements, statement{declared, code})
 }
 
 func (u *unitWriter) check(b *config.Block) {
-	code := callWithOptions("tf.Check", []string{receiver, quote(b.Labels[0])}, u.options(b, nil, nil))
-	u.declare(b.Address(), code, &goType{name: "tf.CheckBlock"})
+	code := callWithOptions("tf.Check", []string{receiver, quote(b.Labels[0])}, u.options(b, nil, u.top))
+	u.declare(b, code, &goType{name: "tf.CheckBlock"})
 	check := u.symbols.byAddress[b.Address()].code()
 	for _, data := range config.OfType(b.Blocks, grammar.Data) {
 		code, t := u.element(data, check)
-		u.declare(data.Address(), code, t)
+		u.declare(data, code, t)
 	}
 	for _, assert := range config.OfType(b.Blocks, "assert") {
-		u.state(u.comments.at(assert.Position) + u.assertion(check+".Assert", assert, nil))
+		u.state(u.comments.at(assert.Position) + writeAssertion(check+".Assert", assert, u.top))
 	}
 }
 
-func (u *unitWriter) address(n *expr.Node) string { return quote(cmp.Or(n, &expr.Node{}).Source()) }
-
-// target writes the address that something moves to or is imported as: by the element if it is one, so that it follows a renaming.
-func (u *unitWriter) target(n *expr.Node, s *scope) string {
+// writeTarget writes the address that something moves to or is imported as: by the element if it is one, so that it follows a renaming.
+func writeTarget(n *expr.Node, s *scope) string {
 	if n == nil {
 		return "nil"
 	}
-	if _, t := u.types.named(n, s); t != nil || n.Uses("each") || n.Uses("var") || n.Uses("local") {
-		return u.values.loose(n, s)
+	if _, t := s.named(n); t != nil || n.Uses("each") || n.Uses("var") || n.Uses("local") {
+		return writeLoose(n, s)
 	}
-	return u.address(n)
+	return quote(n.Source())
 }
 
 func (u *unitWriter) importBlock(b *config.Block) string {
@@ -102,12 +94,12 @@ func (u *unitWriter) importBlock(b *config.Block) string {
 	if each == nil {
 		return callWithOptions("tf.Import", []string{
 			receiver,
-			u.target(b.Get("to"), nil),
-			u.values.as(id, stringType, nil),
-		}, u.options(b, rest, nil))
+			writeTarget(b.Get("to"), u.top),
+			writeAs(id, stringType, u.top),
+		}, u.options(b, rest, u.top))
 	}
-	over := u.types.collectionType(each, true, nil)
-	s := u.types.eachScope(over)
-	target := closure(s.parameters(), "(any, string)", u.target(b.Get("to"), s)+", "+u.values.as(id, stringType, s))
-	return callWithOptions("tf.ImportEach", []string{receiver, u.values.as(each, over, nil), target}, u.options(b, rest, nil))
+	over := u.top.collectionType(each, true)
+	s := u.top.eachScope(over)
+	target := closure(s.parameters(), "(any, string)", writeTarget(b.Get("to"), s)+", "+writeAs(id, stringType, s))
+	return callWithOptions("tf.ImportEach", []string{receiver, writeAs(each, over, u.top), target}, u.options(b, rest, u.top))
 }

@@ -1,9 +1,10 @@
 package gocode
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/bindings/golang/goname"
 	"github.com/tfsynth/tfsynth/internal/config"
 	"github.com/tfsynth/tfsynth/internal/expr"
 	"github.com/tfsynth/tfsynth/internal/grammar"
@@ -12,40 +13,43 @@ import (
 // element writes a resource, a data source, an ephemeral one, an action, a module call or a provider, made in some Go scope.
 func (u *unitWriter) element(b *config.Block, within string) (code string, t *goType) {
 	pkg := u.bindings[b]
+	home := "tf"
 	handle := elementType
-	var own, meta []part
-	for _, p := range partsOf(b) {
-		if isMeta(b.Type, p) {
-			meta = append(meta, p)
-		} else {
-			own = append(own, p)
-		}
-	}
+	own, meta := partition(partsOf(b), func(p part) bool { return !isMeta(b.Type, p) })
 	if pkg != nil && slices.ContainsFunc(own, func(p part) bool { return p.value == nil && !pkg.canHold(pkg.Args, p) }) {
 		pkg = nil
 	}
 	var overridden []part
 	if pkg != nil {
+		home = pkg.name
 		handle = pkg.handle()
-		overridden = slices.DeleteFunc(slices.Clone(own), func(p part) bool { return pkg.canHold(pkg.Args, p) })
-		own = slices.DeleteFunc(own, func(p part) bool { return !pkg.canHold(pkg.Args, p) })
+		own, overridden = partition(own, func(p part) bool { return pkg.canHold(pkg.Args, p) })
 	}
 	r := u.repetitionOf(b, own)
-	argsType, args := u.args(b, pkg, own, r.inArguments)
+	argsType, args := writeArgs(b, pkg, own, r.inArguments)
 	options := u.options(b, append(meta, overridden...), r.inOptions.with("self", "", "tf.Self["+handle.String()+"]()", handle))
 	if within != receiver && isOwnID(idOf(b)) { // inside a check, the name would gain a hash
 		options = append(options, "tf.Name("+quote(idOf(b))+")")
 	}
 	fixed := []string{within, quote(idOf(b))}
-	switch {
-	case r.function == "" && pkg != nil:
-		return callWithOptions(pkg.name+".New", append(fixed, args), options), handle
-	case r.function == "":
-		return callWithOptions("tf.New", append(fixed, args), options), handle
-	case r.inArguments != nil:
+	if r.function == "" {
+		return callWithOptions(home+".New", append(fixed, args), options), handle
+	}
+	if r.inArguments != u.top {
 		args = closure(r.inArguments.parameters(), argsType, args)
 	}
 	return callWithOptions(r.function, append(fixed, r.over, args), options), &goType{name: r.collection, element: handle}
+}
+
+func partition(parts []part, holds func(part) bool) (those, others []part) {
+	for _, p := range parts {
+		if holds(p) {
+			those = append(those, p)
+		} else {
+			others = append(others, p)
+		}
+	}
+	return those, others
 }
 
 func idOf(b *config.Block) string {
@@ -71,12 +75,12 @@ func isMeta(kind string, p part) bool {
 	return slices.Contains([]string{grammar.Provider, grammar.Count, grammar.ForEach, grammar.DependsOn}, p.name)
 }
 
-// args writes the arguments of an element, through its bindings if there are any.
-func (u *unitWriter) args(b *config.Block, pkg *binding, parts []part, s *scope) (typeName, code string) {
+// writeArgs writes the arguments of an element, through its bindings if there are any.
+func writeArgs(b *config.Block, pkg *binding, parts []part, s *scope) (typeName, code string) {
 	if pkg != nil {
-		return pkg.name + ".Args", u.bodies.typedBody(pkg, pkg.name+".Args", pkg.Args, parts, s)
+		return pkg.name + ".Args", typedBody(pkg, pkg.name+".Args", pkg.Args, parts, s)
 	}
-	typeName = "tf." + strings.ToUpper(b.Type[:1]) + b.Type[1:]
+	typeName = "tf." + goname.Exported(b.Type)
 	fields := []string{"Type: " + quote(b.Labels[0])}
 	switch b.Type {
 	case grammar.Provider:
@@ -85,31 +89,29 @@ func (u *unitWriter) args(b *config.Block, pkg *binding, parts []part, s *scope)
 		fields = nil
 		for _, name := range []string{"source", "version"} {
 			if value := b.Get(name); value != nil {
-				fields = append(fields, strings.ToUpper(name[:1])+name[1:]+": "+u.values.as(value, stringType, s))
+				fields = append(fields, goname.Exported(name)+": "+writeAs(value, stringType, s))
 			}
 		}
 	case grammar.Action:
-		parts = nil
-		if b.Nested("config") != nil {
-			parts = partsOf(b.Nested("config"))
-		}
+		parts = partsOf(cmp.Or(b.Nested("config"), &config.Block{}))
 	}
 	if len(parts) > 0 {
-		fields = append(fields, "Args: "+u.bodies.untypedBody(parts, grammar.Body{}, s))
+		fields = append(fields, "Args: "+untypedBody(parts, grammar.Body{}, s))
 	}
 	return typeName, composite(typeName, fields)
 }
 
-// repetition is an element's count or for_each. The zero value is none.
+// repetition is an element's count or for_each. Without either it has no function.
 type repetition struct {
 	function, over string
 	// collection is the kind of the result.
 	collection string
-	// inArguments has the parameters of the function that gives the arguments, and is nil if there is no such function.
+	// inArguments has the parameters of the function that gives the arguments, and is the top scope if there is no such function.
 	inArguments, inOptions *scope
 }
 
-func (u *unitWriter) repetitionOf(b *config.Block, arguments []part) (r repetition) {
+func (u *unitWriter) repetitionOf(b *config.Block, arguments []part) repetition {
+	r := repetition{inArguments: u.top, inOptions: u.top}
 	count, each := b.Get(grammar.Count), b.Get(grammar.ForEach)
 	switch {
 	case b.Type == grammar.Provider:
@@ -118,14 +120,14 @@ func (u *unitWriter) repetitionOf(b *config.Block, arguments []part) (r repetiti
 		r.inOptions = r.inOptions.with(grammar.Count, "index", "tf.CountIndex()", numberType)
 		if condition := conditionOf(count, "1", "0"); condition != nil && !mention(arguments, grammar.Count) {
 			r.function = "tf.NewIf"
-			r.over = u.values.as(condition, boolType, nil)
+			r.over = writeAs(condition, boolType, u.top)
 		} else {
 			r.function = "tf.Count"
-			r.over = u.values.as(count, numberType, nil)
-			r.inArguments = u.types.bind(nil, grammar.Count, "index", "i", numberType)
+			r.over = writeAs(count, numberType, u.top)
+			r.inArguments = u.top.bind(grammar.Count, "index", "i", numberType)
 		}
 	case each != nil:
-		over := u.types.collectionType(each, true, nil)
+		over := u.top.collectionType(each, true)
 		switch over.name {
 		case listName:
 			over = mapOf(unknownType)
@@ -133,17 +135,17 @@ func (u *unitWriter) repetitionOf(b *config.Block, arguments []part) (r repetiti
 			over = &goType{name: setName, element: stringType}
 		}
 		r.function = "tf.ForEach"
-		r.over = u.values.as(each, over, nil)
+		r.over = writeAs(each, over, u.top)
 		r.collection = mapName
-		r.inArguments = u.types.eachScope(over)
+		r.inArguments = u.top.eachScope(over)
 		r.inOptions = r.inOptions.with("each", "key", "tf.EachKey()", stringType)
 		r.inOptions = r.inOptions.with("each", "value", "tf.EachValue["+over.element.String()+"]()", over.element)
 	}
 	return r
 }
 
-func (in *inference) eachScope(over *goType) *scope {
-	return in.bind(in.bind(nil, "each", "key", "key", over.key()), "each", "value", "value", over.element)
+func (s *scope) eachScope(over *goType) *scope {
+	return s.bind("each", "key", "key", over.key()).bind("each", "value", "value", over.element)
 }
 
 func mention(parts []part, name string) bool {

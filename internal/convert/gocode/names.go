@@ -97,7 +97,7 @@ func choicesFor(b *config.Block) []string {
 	suffixed := func(name, kind string) []string { return []string{unexported(name), unexported(name + "_" + kind)} }
 	switch {
 	case b.Type == grammar.Locals:
-		return suffixed(b.Arguments[0].Name, "local")
+		return suffixed(b.Labels[0], "local")
 	case b.Type == grammar.Variable:
 		return suffixed(b.Labels[0], "var")
 	case b.Type == grammar.Provider:
@@ -123,12 +123,7 @@ func stemOf(file string) string {
 
 // goFileName avoids the names that the go command skips, or takes for a test's or for one platform's.
 func goFileName(stem string, taken map[string]bool) string {
-	stem = goname.Package(strings.TrimLeft(stem, "_."))
-	if stem != "main_" {
-		stem = strings.TrimRight(stem, "_")
-	} else {
-		stem = "main"
-	}
+	stem = strings.TrimRight(goname.Package(strings.TrimLeft(stem, "_.")), "_")
 	anywhere := build.Context{OpenFile: func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("package main")), nil }}
 	for {
 		isBuilt, _ := anywhere.MatchFile("", stem+".go")

@@ -1,7 +1,6 @@
 package gocode
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -38,17 +37,17 @@ func (u *unitWriter) options(b *config.Block, parts []part, s *scope) (options [
 			}
 			// An argument that the bindings lack is the provider's or the module's, whatever it is called.
 			isOwn := prefix == "" && !isMeta(b.Type, p) && (shape.Provided || b.Type == grammar.Module)
-			written := []string(nil)
+			var written []string
 			ok := false
 			switch {
 			case isOwn:
 			case p.value != nil:
 				written, ok = u.argumentOptions(b, prefix+p.name, p.value, s)
 			default:
-				written, ok = u.blockOptions(prefix+p.name, p.blocks, shape.Blocks[p.name], s)
+				written, ok = blockOptions(prefix+p.name, p.blocks, shape.Blocks[p.name], s)
 			}
 			if !ok {
-				written = []string{call("tf.Override", quote(prefix+p.name), u.bodies.untypedPart(p, shape, s))}
+				written = []string{call("tf.Override", quote(prefix+p.name), untypedPart(p, shape, s))}
 			}
 			if len(written) > 0 {
 				written[0] = u.comments.at(p.Position) + written[0]
@@ -78,9 +77,9 @@ func (u *unitWriter) argumentOptions(b *config.Block, path string, n *expr.Node,
 	case flags[path] != "" && n.Source() == "true":
 		return []string{flags[path]}, true
 	case path == "description":
-		return one("tf.Description", u.values.as(n, stringType, s))
+		return one("tf.Description", writeAs(n, stringType, s))
 	case path == "default":
-		return one("tf.Default", u.values.loose(n, s))
+		return one("tf.Default", writeLoose(n, s))
 	case path == "nullable" && n.Kind == expr.Bool:
 		return one("tf.Nullable", n.Text)
 	case path == grammar.Provider && u.symbols.providerOf(n) != "":
@@ -88,9 +87,9 @@ func (u *unitWriter) argumentOptions(b *config.Block, path string, n *expr.Node,
 	case path == grammar.Provider:
 		return nil, n.Kind == expr.Name && u.bindings[b] != nil && !strings.HasPrefix(b.Labels[0]+"_", n.Text+"_") // its bindings name it
 	case path == "providers" && n.Kind == expr.Object && len(n.Items) > 0:
-		for pair := range slices.Chunk(n.Items, 2) {
-			provider := u.symbols.providerOf(pair[1])
-			options = append(options, call("tf.PassProvider", quote(pair[0].Text), provider))
+		for name, passed := range n.Pairs() {
+			provider := u.symbols.providerOf(passed)
+			options = append(options, call("tf.PassProvider", quote(name.Text), provider))
 			if provider == "" {
 				return nil, false
 			}
@@ -100,52 +99,54 @@ func (u *unitWriter) argumentOptions(b *config.Block, path string, n *expr.Node,
 		return []string{"tf.IgnoreAllChanges"}, true
 	case n.Kind != expr.Tuple:
 	case path == "lifecycle.ignore_changes":
-		return one("tf.IgnoreChanges", u.values.items(n, func(item *expr.Node) string { return quote(item.Source()) })...)
+		return one("tf.IgnoreChanges", writeItems(n, s, func(item *expr.Node) string { return quote(item.Source()) })...)
 	case path == "lifecycle.replace_triggered_by":
-		return one("tf.ReplaceTriggeredBy", u.values.items(n, func(item *expr.Node) string { return u.values.loose(item, s) })...)
+		return one("tf.ReplaceTriggeredBy", writeItemsAs(n, anyType, s)...)
 	case path == grammar.DependsOn:
-		return one("tf.DependsOn", u.values.items(n, u.dependency)...)
+		return one("tf.DependsOn", writeItems(n, s, u.dependency)...)
 	}
 	return nil, false
 }
 
 func (u *unitWriter) dependency(n *expr.Node) string {
-	if _, t := u.types.named(n, nil); t != nil {
-		return u.values.reference(n, nil)
+	if _, t := u.top.named(n); t != nil {
+		return writeReference(n, u.top)
 	}
 	return "tf.Raw[tf.Expr](" + quote(n.Source()) + ")"
 }
 
-func (u *unitWriter) blockOptions(path string, blocks []*config.Block, shape grammar.Body, s *scope) (options []string, ok bool) {
+func blockOptions(path string, blocks []*config.Block, shape grammar.Body, s *scope) (options []string, ok bool) {
 	for _, b := range blocks {
-		comment := u.comments.at(b.Position)
+		comment := s.comments.at(b.Position)
+		var option string
 		switch {
 		case assertions[path] != "":
-			options = append(options, comment+u.assertion(assertions[path], b, s))
+			option = writeAssertion(assertions[path], b, s)
 		case path == grammar.Provisioner && len(b.Labels) == 1:
-			options = append(options, comment+call("tf.Provisioner", quote(b.Labels[0]), u.bodies.untypedBody(partsOf(b), shape, s)))
+			option = call("tf.Provisioner", quote(b.Labels[0]), untypedBody(partsOf(b), shape, s))
 		case path == grammar.Connection:
-			options = append(options, comment+call("tf.Connection", u.bodies.untypedBody(partsOf(b), shape, s)))
+			option = call("tf.Connection", untypedBody(partsOf(b), shape, s))
 		case path == "lifecycle.action_trigger" && b.Get("events").Is(expr.Tuple) && b.Get("actions").Is(expr.Tuple):
-			options = append(options, comment+u.trigger(b, s))
+			option = writeTrigger(b, s)
 		default:
 			return nil, false
 		}
+		options = append(options, comment+option)
 	}
 	return options, true
 }
 
-func (u *unitWriter) assertion(function string, b *config.Block, s *scope) string {
-	condition := u.values.as(cmp.Or(b.Get("condition"), &expr.Node{}), boolType, s)
-	message := u.values.as(cmp.Or(b.Get("error_message"), &expr.Node{}), stringType, s)
+func writeAssertion(function string, b *config.Block, s *scope) string {
+	condition := writeAs(b.OrNull("condition"), boolType, s)
+	message := writeAs(b.OrNull("error_message"), stringType, s)
 	return call(function, condition, message)
 }
 
-func (u *unitWriter) trigger(b *config.Block, s *scope) string {
-	fields := []string{"Events: " + u.values.loose(quoted(b.Get("events")), s)}
+func writeTrigger(b *config.Block, s *scope) string {
+	fields := []string{"Events: " + writeLoose(quoted(b.Get("events")), s)}
 	if condition := b.Get("condition"); condition != nil {
-		fields = append(fields, "Condition: "+u.values.as(condition, boolType, s))
+		fields = append(fields, "Condition: "+writeAs(condition, boolType, s))
 	}
-	actions := u.values.items(b.Get("actions"), func(action *expr.Node) string { return u.values.reference(action, s) })
+	actions := writeItems(b.Get("actions"), s, func(action *expr.Node) string { return writeReference(action, s) })
 	return call("tf.ActionTrigger", composite("tf.Trigger", append(fields, "Actions: "+composite("[]tf.Reference", actions))))
 }

@@ -16,18 +16,18 @@ func (u *unitWriter) variable(b *config.Block) (code string, t *goType) {
 	switch constraint, byDefault := b.Get("type"), b.Get("default"); {
 	case constraint != nil:
 		var isWhole bool
-		t, isWhole = u.bodies.typeFor(constraint, b.Labels[0])
+		t, isWhole = u.typeFor(constraint, b.Labels[0])
 		if !isWhole {
 			options = append(options, call("tf.TypeConstraint", quote(constraint.Source())))
 		}
 	case byDefault != nil && byDefault.Kind != expr.Object:
-		t = u.types.typeOf(byDefault, nil)
+		t = u.top.typeOf(byDefault)
 		options = []string{"tf.NoType"}
 	default:
 		t = unknownType
 		options = []string{"tf.NoType"}
 	}
-	self := new(scope).with("var", b.Labels[0], "tf.Self["+t.String()+"]()", t)
+	self := u.top.with("var", b.Labels[0], "tf.Self["+t.String()+"]()", t)
 	options = append(options, u.options(b, without(partsOf(b), "type"), self)...)
 	return callWithOptions("tf.Variable["+t.String()+"]", []string{receiver, quote(b.Labels[0])}, options), t
 }
@@ -37,18 +37,18 @@ func without(parts []part, names ...string) []part {
 }
 
 // typeFor returns the Go type for a constraint, and whether that says all of it. Its structs are called like a word.
-func (w *bodyWriter) typeFor(n *expr.Node, word string) (t *goType, isWhole bool) {
+func (u *unitWriter) typeFor(n *expr.Node, word string) (t *goType, isWhole bool) {
 	switch {
 	case n.Kind == expr.Name && primitives[n.Text] != nil:
 		return primitives[n.Text], true
 	case n.Kind != expr.Call || len(n.Items) != 1:
 		return unknownType, n.Source() == "any"
 	case collections[n.Text] != "":
-		t, isWhole = w.typeFor(n.Items[0], singular(word))
+		t, isWhole = u.typeFor(n.Items[0], singular(word))
 		return &goType{name: collections[n.Text], element: t}, isWhole
 	}
 	if _, isFixed := n.Items[0].FixedKeys(); n.Text == "object" && isFixed {
-		return w.structFor(n.Items[0], word)
+		return u.structFor(n.Items[0], word)
 	}
 	return unknownType, false
 }
@@ -64,29 +64,28 @@ func singular(word string) string {
 }
 
 // structFor declares the struct for the attributes of an object type.
-func (w *bodyWriter) structFor(attributes *expr.Node, word string) (_ *goType, isWhole bool) {
-	name := w.symbols.names.claimType(unexported(word), unexported(word)+"Fields", w.unit.word+goname.Exported(word))
-	place := len(w.unit.structs)
-	w.unit.structs = append(w.unit.structs, "") // before those of its attributes
+func (u *unitWriter) structFor(attributes *expr.Node, word string) (_ *goType, isWhole bool) {
+	name := u.symbols.names.claimType(unexported(word), unexported(word)+"Fields", u.unit.word+goname.Exported(word))
+	place := len(u.unit.structs)
+	u.unit.structs = append(u.unit.structs, "") // before those of its attributes
 	types := map[string]*goType{}
-	goNames := map[string]string{}
+	accessors := map[string]string{}
 	isWhole = true
 	fields := ""
 	taken := map[string]bool{}
-	for pair := range slices.Chunk(attributes.Items, 2) {
-		key := pair[0].Text
-		constraint := pair[1]
+	for attribute, constraint := range attributes.Pairs() {
+		key := attribute.Text
 		tag := key
-		byDefault := (*expr.Node)(nil)
-		if constraint.Kind == expr.Call && constraint.Text == "optional" && len(constraint.Items) > 0 {
+		var byDefault *expr.Node
+		if constraint.Calls("optional") && len(constraint.Items) > 0 {
 			if len(constraint.Items) > 1 {
 				byDefault = constraint.Items[1]
 			}
 			tag = key + ",optional"
 			constraint = constraint.Items[0]
 		}
-		comment := w.comments.above(pair[0])
-		t, isAllSaid := w.typeFor(constraint, key)
+		comment := u.comments.above(attribute)
+		t, isAllSaid := u.typeFor(constraint, key)
 		tag = "tf:" + strconv.Quote(tag)
 		if text, ok := defaultTag(byDefault, t); ok {
 			tag += " default:" + strconv.Quote(text)
@@ -98,18 +97,13 @@ func (w *bodyWriter) structFor(attributes *expr.Node, word string) (_ *goType, i
 			goName += "_"
 		}
 		types[key] = t
-		goNames[key] = goName
+		accessors[key] = ".Get()." + goName
 		taken[goName] = true
 		isWhole = isWhole && isAllSaid
 		fields += comment + goName + " " + t.String() + " " + quote(tag) + "\n"
 	}
-	w.unit.structs[place] = "type " + name + " struct {\n" + fields + "}\n"
-	return &goType{name: "tf.Object[" + name + "]", member: func(key string) (*goType, string) {
-		if types[key] == nil {
-			return nil, ""
-		}
-		return types[key], ".Get()." + goNames[key]
-	}}, isWhole
+	u.unit.structs[place] = "type " + name + " struct {\n" + fields + "}\n"
+	return record("tf.Object["+name+"]", types, accessors), isWhole
 }
 
 // defaultTag spells an optional attribute's default as tf.Object reads it.
