@@ -76,9 +76,7 @@ func (p *plan) join(modulePath string, report func(*diag.Diagnostic)) error {
 	if err := module.CheckImportPath(importPath); err != nil {
 		return diag.Errorf(p.dir, "cannot be a Go package: %v", err).WithFix("choose another folder")
 	}
-	if p.created, err = projectFiles(importPath); err != nil {
-		return err
-	}
+	p.created = projectFiles(importPath)
 	p.makeRoom()
 	library, err := p.requireLibrary(root, mod, report)
 	if err != nil {
@@ -155,19 +153,12 @@ func (p *plan) requireLibrary(root string, mod *modfile.File, report func(*diag.
 	if required(golang.LibraryModule) != "" {
 		return library, nil
 	}
-	files, err := libraryFiles()
-	if err != nil {
-		return "", err
-	}
-	own, err := modfile.Parse(goMod, files[goMod], nil)
-	if err != nil {
-		return "", err
-	}
+	own := libraryModule()
 	var errs []error
 	if library == "" {
 		library = filepath.Join(root, LibraryFolder)
 		errs = append(errs, mod.AddReplace(golang.LibraryModule, "", "./"+LibraryFolder, ""))
-		for name, content := range files {
+		for name, content := range libraryFiles() {
 			p.created[p.nameOf(fsutil.Abs(library, name))] = content
 		}
 	}
@@ -187,9 +178,8 @@ func (p *plan) requireLibrary(root string, mod *modfile.File, report func(*diag.
 		mod.DropToolchainStmt()
 	}
 	mod.SortBlocks()
-	_, sums, err := requirements()
-	p.addLines(filepath.Join(root, goSum), sums)
-	return library, errors.Join(append(errs, err)...)
+	p.addLines(filepath.Join(root, goSum), checksums())
+	return library, errors.Join(errs...)
 }
 
 func isOlder(line *modfile.Go, than string) bool {

@@ -33,48 +33,46 @@ const (
 	dependencyPrefix = "github.com/tidwall/"
 )
 
-// requirements returns the lines of go.mod and go.sum that the library needs.
-func requirements() (require, sums string, err error) {
-	data, err := fs.ReadFile(Library, "go.mod")
-	if err != nil {
-		return "", "", err
-	}
-	mod, err := modfile.Parse("go.mod", data, nil)
-	if err != nil {
-		return "", "", err
-	}
+// libraryModule is the project's own go.mod, with only the requirements that the library has.
+func libraryModule() *modfile.File {
+	mod, _ := modfile.Parse(goMod, []byte(LibrarySource(goMod)), nil) // this binary was built from it
+	mod.Require = slices.DeleteFunc(mod.Require, func(r *modfile.Require) bool { return !strings.HasPrefix(r.Mod.Path, dependencyPrefix) })
 	slices.SortFunc(mod.Require, func(a, b *modfile.Require) int { return strings.Compare(a.Mod.Path, b.Mod.Path) })
+	return mod
+}
+
+// requirements returns the lines of go.mod that the library needs.
+func requirements() (goLine, block string) {
+	mod := libraryModule()
 	for _, r := range mod.Require {
-		if strings.HasPrefix(r.Mod.Path, dependencyPrefix) {
-			require += fmt.Sprintf("\t%s %s // indirect\n", r.Mod.Path, r.Mod.Version)
-		}
+		block += fmt.Sprintf("\t%s %s // indirect\n", r.Mod.Path, r.Mod.Version)
 	}
-	data, err = fs.ReadFile(Library, "go.sum")
-	for line := range strings.Lines(string(data)) {
+	return "go " + mod.Go.Version + "\n\n", "require (\n" + block + ")\n"
+}
+
+// checksums returns those of go.sum.
+func checksums() (lines string) {
+	for line := range strings.Lines(LibrarySource(goSum)) {
 		if strings.HasPrefix(line, dependencyPrefix) {
-			sums += line
+			lines += line
 		}
 	}
-	return "go " + mod.Go.Version + "\n\nrequire (\n" + require + ")\n", sums, err
+	return lines
 }
 
 // libraryFiles is a module with only the library.
-func libraryFiles() (map[string][]byte, error) {
-	require, _, err := requirements()
-	if err != nil {
-		return nil, err
-	}
-	files := map[string][]byte{"go.mod": []byte(libraryHeader + "module " + golang.LibraryModule + "\n\n" + require)}
-	return files, fs.WalkDir(Library, ".", func(name string, _ fs.DirEntry, err error) error {
-		source := strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go")
-		if err == nil && (source || name == "LICENSE") {
-			files[name], err = fs.ReadFile(Library, name)
-			if source {
-				files[name] = append([]byte(libraryHeader), files[name]...)
-			}
+func libraryFiles() map[string][]byte {
+	goLine, block := requirements()
+	files := map[string][]byte{goMod: []byte(libraryHeader + "module " + golang.LibraryModule + "\n\n" + goLine + block)}
+	_ = fs.WalkDir(Library, ".", func(name string, _ fs.DirEntry, _ error) error { // it is embedded
+		if name == "LICENSE" {
+			files[name] = []byte(LibrarySource(name))
+		} else if strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") {
+			files[name] = []byte(libraryHeader + LibrarySource(name))
 		}
-		return err
+		return nil
 	})
+	return files
 }
 
 func readUnix(path string) []byte {
@@ -90,10 +88,7 @@ func RefreshLibrary(dir string, journal *fsutil.Journal) error {
 	if dir == "" || !isOurs(goMod) {
 		return nil
 	}
-	files, err := libraryFiles()
-	if err != nil {
-		return err
-	}
+	files := libraryFiles()
 	for name, content := range files {
 		isStale := func(existing []byte) bool { return !bytes.Equal(fsutil.UnixLines(existing), content) && isOurs(name) }
 		if err := copied.Write(name, content, isStale); err != nil && !errors.Is(err, owned.ErrInTheWay) {

@@ -102,33 +102,25 @@ func Files(dir, modulePath string) (map[string][]byte, error) {
 		return nil, diag.Errorf("--module", "%q cannot be the project's Go module path", modulePath).
 			WithFix("use a path such as example.com/infra")
 	}
-	files, err := projectFiles(modulePath)
-	if err != nil {
-		return nil, err
-	}
-	library, err := libraryFiles()
-	if err != nil {
-		return nil, err
-	}
-	for name, content := range library {
+	files := projectFiles(modulePath)
+	for name, content := range libraryFiles() {
 		files[LibraryFolder+"/"+name] = content
 	}
-	require, sums, err := requirements()
-	goLine, block, _ := strings.Cut(require, "\n\n")
-	files[goSum] = []byte(sums)
-	head := "module " + modulePath + "\n\n" + goLine + "\n\nrequire " + golang.LibraryModule + " v0.0.0\n\n"
+	files[goSum] = []byte(checksums())
+	goLine, block := requirements()
+	head := "module " + modulePath + "\n\n" + goLine + "require " + golang.LibraryModule + " v0.0.0\n\n"
 	const remark = "\n// `tfsynth get` keeps this copy in step with the tfsynth binary.\n"
 	files[goMod] = []byte(head + block + remark + "replace " + golang.LibraryModule + " => ./" + LibraryFolder + "\n")
-	return files, err
+	return files, nil
 }
 
 // projectFiles are those that do not depend on the Go module. ImportPath is that of the project's folder.
-func projectFiles(importPath string) (map[string][]byte, error) {
+func projectFiles(importPath string) map[string][]byte {
 	files := map[string][]byte{}
-	entries, err := templates.ReadDir("template")
+	entries, _ := templates.ReadDir("template") // it is embedded
 	for _, entry := range entries {
-		content, _ := templates.ReadFile("template/" + entry.Name()) // it was just listed
+		content, _ := templates.ReadFile("template/" + entry.Name())
 		files[strings.TrimSuffix(entry.Name(), ".txt")] = []byte(strings.ReplaceAll(string(content), "MODULE", importPath))
 	}
-	return files, err
+	return files
 }

@@ -4,7 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"golang.org/x/mod/modfile"
 
@@ -63,14 +62,13 @@ func (w *workspace) text() []byte {
 }
 
 // enterWorkspace adds a module to the go.work around it, outside which the go command would not build it.
-func (p *plan) enterWorkspace(moduleDir, library string) error {
+func (p *plan) enterWorkspace(moduleDir, library string) (err error) {
 	w := workspaceOf(p.dir)
 	if w == nil {
 		return nil
 	}
-	require, _, err := requirements()
-	if needed := strings.Fields(require); err == nil && isOlder(w.Go, needed[1]) {
-		err = w.AddGoStmt(needed[1])
+	if needed := libraryModule().Go.Version; isOlder(w.Go, needed) {
+		err = w.AddGoStmt(needed)
 	}
 	if !w.uses(moduleDir) {
 		w.AddNewUse(relative(w.dir(), moduleDir), "")
