@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -54,16 +55,12 @@ func (r Request) namesOutput() bool {
 
 // terraformFilesIn describes those of each stack, so that a step which namesOutput has missed is noticed.
 func terraformFilesIn(output string) (files []string) {
-	stacks, _ := os.ReadDir(filepath.Join(output, "stacks"))
-	for _, folder := range stacks {
-		entries, _ := os.ReadDir(filepath.Join(output, "stacks", folder.Name()))
-		for _, entry := range entries {
-			if !tfconfig.IsConfiguration(entry.Name()) {
-				continue
-			}
-			if info, err := entry.Info(); err == nil {
-				files = append(files, fmt.Sprint(folder.Name(), "/", entry.Name(), info.Size(), info.ModTime().UnixNano()))
-			}
+	for _, name := range fsutil.Glob(output, "stacks/*/*") {
+		if !tfconfig.IsConfiguration(path.Base(name)) {
+			continue
+		}
+		if info, err := os.Lstat(filepath.Join(output, name)); err == nil {
+			files = append(files, fmt.Sprint(name, info.Size(), info.ModTime().UnixNano()))
 		}
 	}
 	return files

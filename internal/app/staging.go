@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -74,11 +73,8 @@ func (st staging) manifest() (manifest protocol.Manifest, listed bool, err error
 		return manifest, true, err
 	}
 	manifest.Stacks = map[string]protocol.ManifestStack{}
-	entries, _ := os.ReadDir(filepath.Join(st.dir, "stacks"))
-	for _, entry := range entries {
-		if entry.IsDir() {
-			manifest.Stacks[entry.Name()] = protocol.NewManifestStack(entry.Name())
-		}
+	for _, name := range fsutil.Subfolders(filepath.Join(st.dir, "stacks")) {
+		manifest.Stacks[name] = protocol.NewManifestStack(name)
 	}
 	return manifest, false, nil
 }

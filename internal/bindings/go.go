@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -31,8 +29,7 @@ func goFolder(p *project.Project) string { return p.Path(cmp.Or(p.BindingsDir, "
 // UsesGoLibrary reports whether a project's app is written against tfsynth's own library.
 // A project in another language may lie in a Go module that uses it.
 func UsesGoLibrary(p *project.Project) bool {
-	goFiles, _ := fs.Glob(os.DirFS(p.Dir), "*.go")
-	mayBeGo := slices.Contains([]string{"", "go"}, languageOf(p)) || len(goFiles) > 0 || fsutil.Exists(p.Path("go.mod"))
+	mayBeGo := slices.Contains([]string{"", "go"}, languageOf(p)) || golang.HasGoFiles(p.Dir) || fsutil.Exists(p.Path("go.mod"))
 	return mayBeGo && golang.UsesLibrary(goFolder(p))
 }
 

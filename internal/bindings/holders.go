@@ -1,6 +1,7 @@
 package bindings
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -18,10 +19,7 @@ import (
 // nameOf is what the bindings in a folder call themselves, to be told from another project's: their path in the repository,
 // and their package. They may be committed, so it is the same in every clone.
 func nameOf(dir string) string {
-	root := fsutil.Abs(dir, "../../..")
-	if git := findAbove(dir, ".git"); git != "" {
-		root = filepath.Dir(git)
-	}
+	root := cmp.Or(fsutil.Above(dir, ".git", os.Stat), fsutil.Abs(dir, "../../.."))
 	name := fsutil.Show(root, dir)
 	if pkg := packageAbove(dir).Get("name").Str(); pkg != "" {
 		name += " of " + pkg

@@ -3,7 +3,6 @@ package bindings
 import (
 	"bytes"
 	"context"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -75,25 +74,15 @@ func (f *Folder) openTypeScript() error {
 
 // isCDKTFs reports whether CDKTF's generator was the last to write here.
 func (w *typeScriptWriter) isCDKTFs() bool {
-	indexes, _ := fs.Glob(os.DirFS(w.files.Dir), "providers/*/index.ts")
+	indexes := fsutil.Glob(w.files.Dir, "providers/*/index.ts")
 	_ = fs.WalkDir(os.DirFS(w.files.Dir), "modules", func(name string, _ fs.DirEntry, err error) error {
 		if strings.HasSuffix(name, ".ts") && !strings.HasSuffix(name, ".d.ts") {
 			indexes = append(indexes, name)
 		}
 		return err
 	})
-	isTheirs := func(name string) bool { return headerOfCDKTF.Match(w.start(name)) }
+	isTheirs := func(name string) bool { return headerOfCDKTF.Match(fsutil.Head(w.path(name))) }
 	return fsutil.Exists(w.path(constraintsFile)) || slices.ContainsFunc(indexes, isTheirs)
-}
-
-func (w *typeScriptWriter) start(name string) []byte {
-	f, err := os.Open(w.path(name))
-	if err != nil {
-		return nil
-	}
-	defer f.Close()
-	start, _ := io.ReadAll(io.LimitReader(f, 1024))
-	return start
 }
 
 var (
@@ -136,8 +125,7 @@ func (w *typeScriptWriter) removeCompiled(name string) error {
 
 // removeBuildRecords has an incremental tsc write every file again. It would not notice that one is gone.
 func (w *typeScriptWriter) removeBuildRecords() error {
-	names, _ := fs.Glob(os.DirFS(w.project.Dir), "*.tsbuildinfo") // the pattern is valid
-	for _, name := range names {
+	for _, name := range fsutil.Glob(w.project.Dir, "*.tsbuildinfo") {
 		if err := w.Journal.Remove(w.project.Path(name)); err != nil {
 			return err
 		}
@@ -201,12 +189,10 @@ func packageAbove(dir string) (manifest *jsondoc.Node) {
 
 // findAbove returns the path of a name in dir or the nearest folder above it, or "".
 func findAbove(dir, name string) string {
-	for ; !fsutil.Exists(fsutil.Abs(dir, name)); dir = filepath.Dir(dir) {
-		if dir == filepath.Dir(dir) {
-			return ""
-		}
+	if dir = fsutil.Above(dir, name, os.Stat); dir == "" {
+		return ""
 	}
-	return fsutil.Abs(dir, name)
+	return filepath.Join(dir, name)
 }
 
 func (w *typeScriptWriter) follow(ctx context.Context, providers []provider, modules []module, _ bool) (Changes, error) {
@@ -274,7 +260,7 @@ func (w *typeScriptWriter) moduleUnit(ctx context.Context, declared module) (uni
 // sweep removes the generated files that the record does not have: CDKTF's, or ours from a run that was killed.
 func (w *typeScriptWriter) sweep() error {
 	kept := w.names()
-	isStale := func(name string) bool { return !kept[name] && isGenerated(name, w.start(name)) }
+	isStale := func(name string) bool { return !kept[name] && isGenerated(name, fsutil.Head(w.path(name))) }
 	if err := w.files.Prune("providers", isStale); err != nil {
 		return err
 	}

@@ -2,6 +2,8 @@ package fsutil
 
 import (
 	"cmp"
+	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -20,7 +22,7 @@ func IsDir(path string) bool {
 
 // Show is how messages spell path: relative to base where it lies inside.
 func Show(base, path string) string {
-	if rel, err := filepath.Rel(base, path); err == nil && (filepath.IsLocal(rel) || rel == ".") {
+	if rel, err := filepath.Rel(base, path); err == nil && filepath.IsLocal(rel) {
 		return filepath.ToSlash(rel)
 	}
 	return path
@@ -74,4 +76,43 @@ func Relative(base, path string) string {
 		return filepath.ToSlash(relative)
 	}
 	return filepath.ToSlash(path)
+}
+
+// Above returns the nearest folder at or above dir in which stat finds a name, or "". Stat says whether links are followed.
+func Above(dir, name string, stat func(string) (fs.FileInfo, error)) string {
+	if _, err := stat(filepath.Join(dir, name)); err == nil {
+		return dir
+	}
+	if dir == filepath.Dir(dir) {
+		return ""
+	}
+	return Above(filepath.Dir(dir), name, stat)
+}
+
+// Subfolders returns the names of the folders in dir, which need not exist. Links are left out.
+func Subfolders(dir string) (names []string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if entry.IsDir() {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}
+
+// Glob returns the slash-separated names below dir that match a valid pattern. Dir itself is never taken for one.
+func Glob(dir, pattern string) []string {
+	names, _ := fs.Glob(os.DirFS(dir), pattern)
+	return names
+}
+
+// Head returns as much of a file as holds its header, and nothing if it cannot be read.
+func Head(path string) []byte {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	head, _ := io.ReadAll(io.LimitReader(f, 1024))
+	return head
 }

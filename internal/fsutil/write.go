@@ -86,8 +86,7 @@ func Sweep(dir string) { SweepOnly(dir, "*") }
 
 // SweepOnly is Sweep for the files that match a pattern.
 func SweepOnly(dir, pattern string) {
-	names, _ := fs.Glob(os.DirFS(dir), Unfinished(pattern))
-	for _, name := range names {
+	for _, name := range Glob(dir, Unfinished(pattern)) {
 		_ = os.Remove(filepath.Join(dir, name))
 	}
 }

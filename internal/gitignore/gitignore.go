@@ -15,16 +15,7 @@ import (
 )
 
 // RepositoryOf returns the top folder of the one that holds a path, or "".
-func RepositoryOf(path string) string {
-	for dir := path; ; dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			return dir
-		}
-		if dir == filepath.Dir(dir) {
-			return ""
-		}
-	}
-}
+func RepositoryOf(path string) string { return fsutil.Above(path, ".git", os.Lstat) }
 
 // Among returns those of some files that are ignored, each by the repository that it lies in. A link counts as its target too.
 func Among(ctx context.Context, files []string) (map[string]bool, error) {

@@ -196,8 +196,8 @@ func (l loan) setAside() error {
 		return err
 	}
 	// The rest of the engine's data can be downloaded again, but these say which workspace and backend a folder uses.
-	workspaces, _ := fs.Glob(os.DirFS(l.Path), "stacks/*/.terraform/environment")
-	backends, _ := fs.Glob(os.DirFS(l.Path), "stacks/*/.terraform/terraform.tfstate")
+	workspaces := fsutil.Glob(l.Path, "stacks/*/.terraform/environment")
+	backends := fsutil.Glob(l.Path, "stacks/*/.terraform/terraform.tfstate")
 	spared := slices.Concat(workspaces, backends)
 	err := l.walk(func(name string, info fs.FileInfo) error {
 		switch {

@@ -2,7 +2,6 @@ package outdir
 
 import (
 	"bytes"
-	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -12,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/internal/protocol"
 	"github.com/tfsynth/tfsynth/internal/stack"
@@ -59,9 +59,8 @@ func (c copier) prune(last, wanted owned.Claims) {
 
 func (p *planner) pruneUnlistedAssets(stackName string, known map[string]bool) {
 	_, inLedger := p.dir.ledger.Stacks[stackName]
-	folders, _ := fs.Glob(os.DirFS(p.dir.Folder(stackName)), "assets/*/*")
 	document := sync.OnceValue(func() []byte { return p.dir.found(stackName).doc.Compact() })
-	for _, folder := range folders {
+	for _, folder := range fsutil.Glob(p.dir.Folder(stackName), "assets/*/*") {
 		full := inStack(stackName, folder)
 		if known[folder] || !hashedAssetFolder.MatchString(folder) || p.Folder.CheckParents(full+"/x") != nil {
 			continue
@@ -86,10 +85,8 @@ func (p *planner) pruneStacks(live protocol.Manifest) {
 	if p.Folder.CheckParents("stacks/x") != nil {
 		return
 	}
-	entries, _ := os.ReadDir(p.Folder.Abs("stacks"))
-	for _, entry := range entries {
-		name := entry.Name()
-		if _, alive := live.Stacks[name]; alive || !entry.IsDir() || p.isLiveFolder(name, live) {
+	for _, name := range fsutil.Subfolders(p.Folder.Abs("stacks")) {
+		if _, alive := live.Stacks[name]; alive || p.isLiveFolder(name, live) {
 			continue
 		}
 		last, inLedger := p.dir.ledger.Stacks[name]

@@ -21,15 +21,7 @@ import (
 type Shelter struct{ From, To string }
 
 // Workspaces lists those that have yet to move.
-func (s Shelter) Workspaces() (names []string) {
-	entries, _ := os.ReadDir(s.From)
-	for _, entry := range entries {
-		if entry.IsDir() {
-			names = append(names, entry.Name())
-		}
-	}
-	return names
-}
+func (s Shelter) Workspaces() []string { return fsutil.Subfolders(s.From) }
 
 func holdsFiles(dir string) bool {
 	entries, _ := os.ReadDir(dir)

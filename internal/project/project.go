@@ -79,15 +79,12 @@ func Find(start string) (string, error) {
 	if !fsutil.IsDir(start) {
 		return "", diag.Errorf(start, "is not a folder").WithFix("give -C the folder that holds %s", FileName)
 	}
-	for dir := start; ; dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, FileName)); err == nil {
-			return filepath.EvalSymlinks(dir)
-		}
-		if dir == filepath.Dir(dir) {
-			return "", diag.Errorf("", "no %s in %s or any folder above it", FileName, start).
-				WithFix("run `tfsynth init` to start a project, or name its folder with -C")
-		}
+	dir := fsutil.Above(start, FileName, os.Lstat)
+	if dir == "" {
+		return "", diag.Errorf("", "no %s in %s or any folder above it", FileName, start).
+			WithFix("run `tfsynth init` to start a project, or name its folder with -C")
 	}
+	return filepath.EvalSymlinks(dir)
 }
 
 // Load reads the project file in dir, and reports all its problems at once.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"go/version"
-	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -30,16 +29,6 @@ const (
 	appFolder = "infra"
 )
 
-// above returns the nearest folder at or above dir that holds a file, or "".
-func above(dir, name string) string {
-	for ; !fsutil.Exists(filepath.Join(dir, name)); dir = filepath.Dir(dir) {
-		if dir == filepath.Dir(dir) {
-			return ""
-		}
-	}
-	return dir
-}
-
 // relative spells a folder as go.mod and go.work want it.
 func relative(from, to string) string {
 	name, _ := filepath.Rel(from, to) // both are absolute
@@ -53,7 +42,7 @@ func (p *plan) nameOf(file string) string { return path.Clean(relative(p.dir, fi
 
 // join plans a project inside the Go module that its folder lies in.
 func (p *plan) join(modulePath string, report func(*diag.Diagnostic)) error {
-	root := above(p.dir, goMod)
+	root := fsutil.Above(p.dir, goMod, os.Stat)
 	if root == "" {
 		return diag.Errorf("--join", "there is no go.mod in %s or any folder above it", p.dir).WithFix("leave it out to start a Go module")
 	}
@@ -128,7 +117,7 @@ func (p *plan) makeRoom() {
 	ignored := string(p.created[gitIgnore])
 	delete(p.created, gitIgnore)
 	p.addLines(filepath.Join(p.dir, gitIgnore), ignored)
-	if own, _ := fs.Glob(os.DirFS(p.dir), "*.go"); len(own) == 0 {
+	if !golang.HasGoFiles(p.dir) {
 		return
 	}
 	p.app = "./" + appFolder
@@ -143,7 +132,7 @@ func (p *plan) makeRoom() {
 
 // requireLibrary edits a module so that it has the library, and returns the folder of its copy, or "" if it takes a published one.
 func (p *plan) requireLibrary(root string, mod *modfile.File, report func(*diag.Diagnostic)) (string, error) {
-	library := libraryIn(root, mod.Replace)
+	library := golang.LibraryIn(root, mod.Replace)
 	required := func(modulePath string) string {
 		if i := slices.IndexFunc(mod.Require, func(r *modfile.Require) bool { return r.Mod.Path == modulePath }); i >= 0 {
 			return mod.Require[i].Mod.Version
@@ -184,14 +173,4 @@ func (p *plan) requireLibrary(root string, mod *modfile.File, report func(*diag.
 
 func isOlder(line *modfile.Go, than string) bool {
 	return line == nil || version.Compare("go"+line.Version, "go"+than) < 0
-}
-
-// libraryIn returns the folder that some replace lines of a file in dir put in the library's place, or "".
-func libraryIn(dir string, replaces []*modfile.Replace) string {
-	for _, r := range replaces {
-		if r.Old.Path == golang.LibraryModule && r.New.Version == "" {
-			return fsutil.Abs(dir, r.New.Path)
-		}
-	}
-	return ""
 }

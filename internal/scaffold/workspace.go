@@ -23,7 +23,7 @@ type workspace struct {
 func workspaceOf(dir string) *workspace {
 	w := &workspace{path: os.Getenv("GOWORK")}
 	if w.path == "" || w.path == "auto" {
-		w.path = filepath.Join(above(dir, "go.work"), "go.work")
+		w.path = filepath.Join(fsutil.Above(dir, "go.work", os.Stat), "go.work")
 	}
 	if !filepath.IsAbs(w.path) {
 		return nil
@@ -50,9 +50,9 @@ func (w *workspace) chooseLibrary(library string) bool {
 		dir := fsutil.Abs(w.dir(), use.Path)
 		data, _ := os.ReadFile(filepath.Join(dir, goMod))
 		mod, err := modfile.Parse(goMod, data, nil)
-		return err == nil && !slices.Contains([]string{"", library}, libraryIn(dir, mod.Replace))
+		return err == nil && !slices.Contains([]string{"", library}, golang.LibraryIn(dir, mod.Replace))
 	}
-	return library != "" && libraryIn(w.dir(), w.Replace) == "" && slices.ContainsFunc(w.Use, hasAnother) &&
+	return library != "" && golang.LibraryIn(w.dir(), w.Replace) == "" && slices.ContainsFunc(w.Use, hasAnother) &&
 		w.AddReplace(golang.LibraryModule, "", relative(w.dir(), library), "") == nil
 }
 
@@ -100,7 +100,7 @@ func ShareLibrary(moduleDir, library string, journal *fsutil.Journal, report fun
 		return "", nil
 	}
 	if !w.chooseLibrary(library) {
-		return libraryIn(w.dir(), w.Replace), nil
+		return golang.LibraryIn(w.dir(), w.Replace), nil
 	}
 	report(diag.Notef(w.path, "now has all its modules use the library in %s, since Go takes only one copy", relative(w.dir(), library)))
 	return library, journal.Replace(fsutil.Resolved(w.path), w.text())

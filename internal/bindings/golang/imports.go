@@ -53,7 +53,7 @@ func (t *Tree) readPackage(dir string, seen map[string]bool) {
 			target := fsutil.Abs(t.ModuleDir, inModule)
 			folder, binding := strings.CutPrefix(imported, t.ImportPath+"/")
 			switch {
-			case binding && (t.Headers[folder] != "" || !hasGoFiles(target)):
+			case binding && (t.Headers[folder] != "" || !HasGoFiles(target)): // the user may keep a package among the bindings
 				if t.Imports[folder] == "" {
 					t.Imports[folder] = diag.At(fsutil.Show(t.projectDir, name), positions.Position(spec.Pos()).Line)
 				}
@@ -64,8 +64,5 @@ func (t *Tree) readPackage(dir string, seen map[string]bool) {
 	}
 }
 
-// hasGoFiles tells a package that the user keeps among the bindings from one that is yet to be generated.
-func hasGoFiles(dir string) bool {
-	entries, _ := os.ReadDir(dir)
-	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return filepath.Ext(entry.Name()) == ".go" })
-}
+// HasGoFiles reports whether a folder is a package.
+func HasGoFiles(dir string) bool { return len(fsutil.Glob(dir, "*.go")) > 0 }

@@ -1,10 +1,8 @@
 package golang
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
-	"io"
 	"os"
 	"path"
 	"path/filepath"
@@ -58,9 +56,9 @@ func Open(projectDir, dir, skip string, journal *fsutil.Journal) (*Tree, error) 
 		return nil, nil
 	}
 	t.ImportPath = path.Join(t.modulePath, fsutil.Show(t.ModuleDir, dir))
-	for _, first := range subfolders(dir) {
+	for _, first := range fsutil.Subfolders(dir) {
 		t.readHeader(first)
-		for _, second := range subfolders(filepath.Join(dir, first)) {
+		for _, second := range fsutil.Subfolders(filepath.Join(dir, first)) {
 			t.readHeader(first + "/" + second)
 		}
 	}
@@ -71,42 +69,29 @@ func Open(projectDir, dir, skip string, journal *fsutil.Journal) (*Tree, error) 
 func UsesLibrary(dir string) bool { return (&Tree{Dir: dir}).findModule() }
 
 func (t *Tree) findModule() bool {
-	for t.ModuleDir = t.Dir; ; t.ModuleDir = filepath.Dir(t.ModuleDir) {
-		data, err := os.ReadFile(filepath.Join(t.ModuleDir, "go.mod"))
-		if err == nil {
-			t.modulePath = modfile.ModulePath(data)
-			if mod, err := modfile.Parse("go.mod", data, nil); err == nil {
-				for _, replace := range mod.Replace {
-					if replace.Old.Path == LibraryModule && replace.New.Version == "" {
-						t.LibraryDir = fsutil.Abs(t.ModuleDir, replace.New.Path)
-					}
-				}
-			}
-			return bytes.Contains(data, []byte(LibraryModule))
-		}
-		if t.ModuleDir == filepath.Dir(t.ModuleDir) {
-			return false
-		}
+	if t.ModuleDir = fsutil.Above(t.Dir, "go.mod", os.Stat); t.ModuleDir == "" {
+		return false
 	}
+	data, _ := os.ReadFile(filepath.Join(t.ModuleDir, "go.mod")) // the go command says what is wrong with it
+	t.modulePath = modfile.ModulePath(data)
+	if mod, err := modfile.Parse("go.mod", data, nil); err == nil {
+		t.LibraryDir = LibraryIn(t.ModuleDir, mod.Replace)
+	}
+	return bytes.Contains(data, []byte(LibraryModule))
 }
 
-func subfolders(dir string) (names []string) {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if entry.IsDir() {
-			names = append(names, entry.Name())
+// LibraryIn returns the folder that some replace lines of a file in dir put in the library's place, or "".
+func LibraryIn(dir string, replaces []*modfile.Replace) string {
+	for _, r := range replaces {
+		if r.Old.Path == LibraryModule && r.New.Version == "" {
+			return fsutil.Abs(dir, r.New.Path)
 		}
 	}
-	return names
+	return ""
 }
 
 func (t *Tree) readHeader(folder string) {
-	f, err := os.Open(t.files.Path(folder + "/" + FileName))
-	if err != nil {
-		return
-	}
-	defer f.Close()
-	line, _ := bufio.NewReaderSize(io.LimitReader(f, 1024), 256).ReadString('\n')
+	line, _, _ := strings.Cut(string(fsutil.Head(t.files.Path(folder+"/"+FileName))), "\n")
 	line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff"))
 	if strings.HasPrefix(line, headerPrefix) {
 		t.Headers[folder] = line
