@@ -39,7 +39,7 @@ func (b *bench) convert() {
 	}
 	dir := b.folder("convert", nil)
 	b.folder("convert/hcl", map[string]string{"main.tf": source.String()})
-	convert := job{dir: dir, args: []string{b.tfsynth, "convert", "hcl", "--to", "go"}, before: remover(dir, "go")}
+	convert := b.tfsynth(dir, "convert", "hcl", "--to", "go").without("go")
 	b.once(convert)
 	limitRow("`convert` of 4,000 lines, with the schema and Go's build cached", b.medians(b.runs, convert)[0], 2*time.Second)
 }

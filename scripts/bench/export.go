@@ -6,10 +6,10 @@ package main
 func (b *bench) export() {
 	dir := b.chain("export")
 	synth := func(app string) job {
-		return job{dir: dir, args: []string{b.tfsynth, "synth", "--app", app}, env: size(10_000, 1)}
+		return b.tfsynth(dir, "synth", "--app", app).sized(10_000, 1)
 	}
 	export := func(app string, n int) job {
-		return job{dir: dir, args: []string{b.tfsynth, "export", "--app", app, "--to", "hcl"}, env: size(n, 1), before: remover(dir, "hcl")}
+		return b.tfsynth(dir, "export", "--app", app, "--to", "hcl").sized(n, 1).without("hcl")
 	}
 	const asUsual, built = "go run .", "./app"
 	b.once(synth(asUsual))

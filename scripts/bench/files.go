@@ -15,8 +15,8 @@ func (b *bench) files() {
 		n     int
 		build func(name string, n int) string
 	}{{"10,000 file references", 10_000, b.references}, {"a module with 3,000 linked packages", 3000, b.linkedPackages}} {
-		full := job{dir: work.build(fmt.Sprint("files", work.n), work.n), args: []string{b.tfsynth, "synth"}}
-		tenth := job{dir: work.build(fmt.Sprint("files-tenth", work.n), work.n/10), args: full.args}
+		full := b.tfsynth(work.build(fmt.Sprint("files", work.n), work.n), "synth")
+		tenth := b.tfsynth(work.build(fmt.Sprint("files-tenth", work.n), work.n/10), "synth")
 		b.once(full)
 		b.once(tenth)
 		got := b.medians(b.runs, full, tenth)
@@ -32,10 +32,8 @@ func (b *bench) largeFile() {
 	})
 	defer os.RemoveAll(dir)
 	check(os.Truncate(filepath.Join(dir, "large.bin"), 2<<30))
-	synth := job{dir: dir, args: []string{b.tfsynth, "synth"}}
-	cold := synth
-	cold.before = remover(dir, "cdktf.out")
-	got := b.medians(b.slowRuns(), cold, synth, job{dir: dir, args: []string{"openssl", "sha256", "large.bin"}})
+	synth := b.tfsynth(dir, "synth")
+	got := b.medians(b.slowRuns(), synth.without("cdktf.out"), synth, command(dir, "openssl", "sha256", "large.bin"))
 	row("First `synth` with a 2 GiB file", got[0], "hashing it", got[2], 0)
 	row("Warm `synth` with it", got[1], "the same", got[2], 0)
 	memoryRow("Memory in those", max(got[0].peak, got[1].peak), 100)

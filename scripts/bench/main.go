@@ -32,12 +32,12 @@ func main() {
 	proxy, err := exec.Command("go", "env", "GOPROXY").Output()
 	check(err)
 	b.proxy = strings.TrimSpace(string(proxy))
-	b.tfsynth = filepath.Join(work, "tfsynth")
+	b.program = filepath.Join(work, "tfsynth")
 	b.env = append(append(os.Environ(), b.env...), "PATH="+testenv.Tool("bin")+":"+os.Getenv("PATH"), "DISABLE_VERSION_CHECK=1")
 	for _, release := range [][2]string{{"random", "3.7.2"}, {"google", "7.33.0"}, {"aws", "6.46.0"}} {
 		check(b.home.Publish(release[0], release[1]))
 	}
-	b.once(job{dir: testenv.Root(), args: []string{"go", "build", "-o", b.tfsynth, "./cmd/tfsynth"}})
+	b.once(command(testenv.Root(), "go", "build", "-o", b.program, "./cmd/tfsynth"))
 
 	fmt.Printf("%s, %s/%s, %d cores\n\n| Work | Measured | Against | Ratio | Target |\n|---|---|---|---|---|\n",
 		runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())

@@ -21,7 +21,7 @@ import (
 )
 
 type bench struct {
-	work, tfsynth string
+	work, program string
 	proxy         string // the developer's own GOPROXY, for CDKTF's Go library
 	home          testenv.Home
 	env           []string
@@ -35,6 +35,40 @@ type job struct {
 	env    []string
 	before func()
 }
+
+func command(dir string, args ...string) job { return job{dir: dir, args: args} }
+
+func (b *bench) tfsynth(dir string, args ...string) job {
+	return command(dir, slices.Insert(args, 0, b.program)...)
+}
+
+// with adds variables.
+func (j job) with(env ...string) job {
+	j.env = slices.Concat(j.env, env)
+	return j
+}
+
+// sized tells the apps how many resources and stacks to make.
+func (j job) sized(n, stacks int) job {
+	return j.with(fmt.Sprint("N=", n), fmt.Sprint("STACKS=", stacks))
+}
+
+// without has each run start with some files of its folder gone.
+func (j job) without(names ...string) job {
+	j.before = func() {
+		for _, name := range names {
+			check(os.RemoveAll(filepath.Join(j.dir, name)))
+		}
+	}
+	return j
+}
+
+// cold is without that also starts with an empty cache, which a variable names.
+func (j job) cold(variable string, names ...string) job {
+	return j.with(variable + "=" + filepath.Join(j.dir, ".cache")).without(append(names, ".cache")...)
+}
+
+const ownCache = "TFSYNTH_CACHE_DIR"
 
 type sample struct {
 	wall time.Duration
@@ -62,30 +96,24 @@ func (b *bench) once(j job) sample {
 	cmd.Stderr = &output
 	start := time.Now()
 	check(cmd.Start())
-	own := make(chan int64)
-	stop := make(chan struct{})
-	go func() {
-		var kib int64
-		for {
-			select {
-			case <-stop:
-				own <- kib >> 10
-				return
-			case <-time.After(20 * time.Millisecond):
-				status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
-				if m := highWater.FindSubmatch(status); m != nil {
-					kib, _ = strconv.ParseInt(string(m[1]), 10, 64)
-				}
+	ended := make(chan error)
+	go func() { ended <- cmd.Wait() }()
+	var s sample
+	for s.wall == 0 {
+		select {
+		case err := <-ended:
+			s.wall = time.Since(start)
+			if err != nil {
+				log.Fatalf("%s in %s: %v\n%s", j.args, j.dir, err, &output)
+			}
+		case <-time.After(20 * time.Millisecond):
+			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
+			if m := highWater.FindSubmatch(status); m != nil {
+				kib, _ := strconv.ParseInt(string(m[1]), 10, 64)
+				s.own = kib >> 10
 			}
 		}
-	}()
-	err := cmd.Wait()
-	s := sample{wall: time.Since(start)}
-	close(stop)
-	if err != nil {
-		log.Fatalf("%s in %s: %v\n%s", j.args, j.dir, err, &output)
 	}
-	s.own = <-own
 	s.peak = cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10
 	if runtime.GOOS == "darwin" {
 		s.peak >>= 10 // it counts bytes there
@@ -151,16 +179,11 @@ func (b *bench) folder(name string, files map[string]string) string {
 	return dir
 }
 
-func read(path ...string) string {
-	data, err := os.ReadFile(filepath.Join(testenv.Root(), filepath.Join(path...)))
+func read(dir, name string) string {
+	data, err := os.ReadFile(filepath.Join(dir, name))
 	check(err)
 	return string(data)
 }
 
-func remover(dir string, names ...string) func() {
-	return func() {
-		for _, name := range names {
-			check(os.RemoveAll(filepath.Join(dir, name)))
-		}
-	}
-}
+// fixture returns a file of the repository.
+func fixture(name string) string { return read(testenv.Root(), name) }

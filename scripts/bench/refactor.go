@@ -29,12 +29,11 @@ func (b *bench) refactorModule(how, prefix string) {
 		document := `{"resource": {"terraform_data": {` + strings.Join(declared, ",") + `}}}`
 		return map[string]string{"cdktf.json": plainProject, "web.tf.json": document}
 	}
-	synth := job{dir: b.folder("module-"+prefix, files("r")), args: []string{b.tfsynth, "synth", "--module-mode"}}
+	synth := b.tfsynth(b.folder("module-"+prefix, files("r")), "synth", "--module-mode")
 	b.once(synth)
 	b.folder("module-"+prefix, files(prefix))
 	got := b.once(synth)
-	_, err := os.Stat(filepath.Join(synth.dir, "cdktf.out", ".tfsynth", "moves.json"))
-	check(err)
+	read(synth.dir, "cdktf.out/.tfsynth/moves.json") // which must have been written
 	limitsRow("`synth` of a module whose 10,000 look-alikes have all moved, "+how, got, 5*time.Second, lookAlikesMiB)
 }
 
@@ -58,22 +57,18 @@ func (b *bench) refactorRoot(folder string, every int, limit time.Duration) {
 		"web.tf.json":           `{"resource": {"terraform_data": {` + strings.Join(declared, ",") + `}}}`,
 		"terraform.web.tfstate": fmt.Sprintf(state, strings.Join(held, ",")),
 	})
-	b.once(job{dir: dir, args: []string{b.tfsynth, "exec", "web", "--", "version"}})
+	b.once(b.tfsynth(dir, "exec", "web", "--", "version"))
 	// The engine's time varies by more than ours amounts to, so a wrapper measures it in the same run.
 	b.folder(folder, map[string]string{"timed": fmt.Sprintf(timedEngine, filepath.Join(dir, "times"))})
 	check(os.Chmod(filepath.Join(dir, "timed"), 0o755))
-	got := b.once(job{dir: dir, args: []string{b.tfsynth, "refactor", "--auto-approve", "--engine", filepath.Join(dir, "timed")}})
-	times, err := os.ReadFile(filepath.Join(dir, "times"))
-	check(err)
-	for word := range strings.FieldsSeq(string(times)) {
+	got := b.once(b.tfsynth(dir, "refactor", "--auto-approve", "--engine", filepath.Join(dir, "timed")))
+	for word := range strings.FieldsSeq(read(dir, "times")) {
 		spent, err := time.ParseDuration(word + "s")
 		check(err)
 		got.wall -= spent
 	}
-	recorded, err := os.ReadFile(filepath.Join(dir, "tfsynth.moved.json"))
-	check(err)
 	got.peak = got.own
-	moves := strings.Count(string(recorded), "group_")
+	moves := strings.Count(read(dir, "tfsynth.moved.json"), "group_")
 	limitsRow(fmt.Sprintf("`refactor` of %d moves among 10,000 look-alikes, less the engine's time", moves), got, limit, lookAlikesMiB)
 }
 

@@ -12,26 +12,22 @@ import (
 	"github.com/tfsynth/tfsynth/internal/testenv"
 )
 
-func size(n, stacks int) []string {
-	return []string{fmt.Sprint("N=", n), fmt.Sprint("STACKS=", stacks)}
-}
-
 // node is a warm synth of an unchanged CDKTF app.
 func (b *bench) node() {
 	files := map[string]string{
-		"cdktf.json": read("testdata/cdktf-apps/scale/cdktf.json"),
-		"main.js":    read("testdata/cdktf-apps/scale/main.js"),
+		"cdktf.json": fixture("testdata/cdktf-apps/scale/cdktf.json"),
+		"main.js":    fixture("testdata/cdktf-apps/scale/main.js"),
 	}
 	ours := b.folder("node-ours", files)
 	theirs := b.folder("node-theirs", files)
 	for _, n := range []int{10, 1000, 10000} {
-		synth := job{dir: ours, args: []string{b.tfsynth, "synth"}, env: size(n, 1)}
+		synth := b.tfsynth(ours, "synth").sized(n, 1)
 		b.once(synth)
-		got := b.medians(2*b.runs+1, synth, job{dir: theirs, args: []string{"node", "main.js"}, env: size(n, 1)})
+		got := b.medians(2*b.runs+1, synth, command(theirs, "node", "main.js").sized(n, 1))
 		row(fmt.Sprint("Warm `synth` of `scale`, N = ", n), got[0], "`node main.js`", got[1], 1.10)
 		for _, peer := range []string{"cdktf", "cdktn"} {
 			cli := testenv.Tool(peer+"-cli", "node_modules", peer+"-cli", "bundle", "bin", peer)
-			times := b.medians(b.slowRuns(), job{dir: theirs, args: []string{"node", cli, "synth"}, env: size(n, 1)})
+			times := b.medians(b.slowRuns(), command(theirs, "node", cli, "synth").sized(n, 1))
 			row("`"+peer+" synth`, the same", times[0], "the same", got[1], 0)
 		}
 	}
@@ -40,18 +36,20 @@ func (b *bench) node() {
 // goProject is a new project with a main.go of our choosing, built as ./app.
 func (b *bench) goProject(name, provider, source string) string {
 	dir := b.folder(name, nil)
-	b.once(job{dir: dir, args: []string{b.tfsynth, "init", "--module", "example.com/bench"}})
-	remover(dir, "main_test.go")()
+	b.once(b.tfsynth(dir, "init", "--module", "example.com/bench"))
+	check(os.RemoveAll(filepath.Join(dir, "main_test.go")))
 	return b.folder(name, map[string]string{
 		"main.go":    source,
 		"cdktf.json": fmt.Sprintf(`{"app": "./app", "terraformProviders": [%q]}`, provider),
 	})
 }
 
+func buildApp(dir string) job { return command(dir, "go", "build", "-o", "app", ".") }
+
 func (b *bench) chain(name string) string {
-	dir := b.goProject(name, "random", read("scripts/bench/testdata/ours/main.go"))
-	b.once(job{dir: dir, args: []string{b.tfsynth, "get"}})
-	b.once(job{dir: dir, args: []string{"go", "build", "-o", "app", "."}})
+	dir := b.goProject(name, "random", fixture("scripts/bench/testdata/ours/main.go"))
+	b.once(b.tfsynth(dir, "get"))
+	b.once(buildApp(dir))
 	return dir
 }
 
@@ -60,11 +58,11 @@ func (b *bench) library() {
 	ours := b.chain("library")
 	theirs := b.folder("cdktf-go", nil)
 	check(os.CopyFS(theirs, os.DirFS(filepath.Join(testenv.Root(), "scripts/bench/testdata/cdktfgo"))))
-	b.once(job{dir: theirs, args: []string{"go", "build", "-o", "app", "."}, env: []string{"GOPROXY=" + b.proxy}})
+	b.once(buildApp(theirs).with("GOPROXY=" + b.proxy))
 	alone := func(dir string, n int) job {
-		return job{dir: dir, args: []string{filepath.Join(dir, "app")}, env: append(size(n, 1), "CDKTF_OUTDIR="+filepath.Join(dir, "raw"))}
+		return command(dir, filepath.Join(dir, "app")).sized(n, 1).with("CDKTF_OUTDIR=" + filepath.Join(dir, "raw"))
 	}
-	synth := job{dir: ours, args: []string{b.tfsynth, "synth"}, env: size(10_000, 1)}
+	synth := b.tfsynth(ours, "synth").sized(10_000, 1)
 	b.once(synth)
 	peer := b.medians(b.slowRuns(), alone(theirs, 10_000))[0]
 	got := b.medians(b.runs, alone(ours, 10_000), alone(ours, 100_000), synth)
@@ -91,7 +89,7 @@ func (b *bench) scale() {
 			entries = append(entries, fmt.Sprintf(`"resource.random_pet.pet%d.keepers.extra": "x"`, 2*i))
 		}
 		b.folder(name, map[string]string{"tfsynth.overrides.json": `{"*": {` + strings.Join(entries, ",\n") + `}}`})
-		j := job{dir: dir, args: []string{b.tfsynth, "synth"}, env: size(n, stacks)}
+		j := b.tfsynth(dir, "synth").sized(n, stacks)
 		b.once(j)
 		return j
 	}
@@ -118,16 +116,16 @@ func (b *bench) scale() {
 }
 
 // engineAlone is a folder in which the engine does its part without us.
-func (b *bench) engineAlone(provider, command string) job {
+func (b *bench) engineAlone(provider, script string) job {
 	dir := b.folder("alone-"+provider, map[string]string{"main.tf": fmt.Sprintf("provider %q {}", provider)})
-	return job{dir: dir, args: []string{"sh", "-c", command}, before: remover(dir, ".terraform", ".terraform.lock.hcl")}
+	return command(dir, "sh", "-c", script).without(".terraform", ".terraform.lock.hcl")
 }
 
 // cold is a first synth of 50 stacks, with no lock, no output and no cache.
 func (b *bench) cold() {
 	node := b.folder("cold-node", map[string]string{
 		"cdktf.json": `{"app": "node main.js"}`,
-		"main.js":    read("scripts/bench/testdata/stacks.js"),
+		"main.js":    fixture("scripts/bench/testdata/stacks.js"),
 	})
 	b.coldSynth("CDKTF app", node, "node", "main.js")
 	built := b.chain("cold-go")
@@ -136,10 +134,9 @@ func (b *bench) cold() {
 
 func (b *bench) coldSynth(title, dir string, app ...string) {
 	got := b.medians(2*b.runs+1,
-		job{dir: dir, args: []string{b.tfsynth, "synth"}, env: append(size(10, 50), "TFSYNTH_CACHE_DIR="+filepath.Join(dir, ".cache")),
-			before: remover(dir, "cdktf.out", ".terraform.lock.hcl", ".cache")},
+		b.tfsynth(dir, "synth").sized(10, 50).cold(ownCache, "cdktf.out", ".terraform.lock.hcl"),
 		b.engineAlone("random", "exec terraform init -backend=false"),
-		job{dir: dir, args: app, env: append(size(10, 50), "CDKTF_OUTDIR=.raw"), before: remover(dir, ".raw")})
+		command(dir, app...).sized(10, 50).with("CDKTF_OUTDIR=.raw").without(".raw"))
 	both := sample{wall: got[1].wall + got[2].wall, peak: max(got[1].peak, got[2].peak)}
 	row("Cold `synth` of 50 stacks, "+title, got[0], "`init` plus the app", both, 1.3)
 }
@@ -164,15 +161,9 @@ func (b *bench) get() {
 	for _, use := range []string{"google/google_storage_bucket", "aws/aws_vpc"} {
 		provider := filepath.Dir(use)
 		dir := b.goProject("get-"+provider, provider, fmt.Sprintf(oneResource, use))
-		get := func(args ...string) job {
-			return job{
-				dir:    dir,
-				args:   append([]string{b.tfsynth, "get"}, args...),
-				env:    []string{"TFSYNTH_CACHE_DIR=" + filepath.Join(dir, ".cache")},
-				before: remover(dir, "generated", ".terraform.lock.hcl", ".cache"),
-			}
-		}
-		got := b.medians(b.slowRuns(), get(), get("--all"), b.engineAlone(provider, readSchema))
+		get := b.tfsynth(dir, "get").cold(ownCache, "generated", ".terraform.lock.hcl")
+		all := b.tfsynth(dir, "get", "--all").cold(ownCache, "generated", ".terraform.lock.hcl")
+		got := b.medians(b.slowRuns(), get, all, b.engineAlone(provider, readSchema))
 		row("Cold `get`, "+provider, got[0], "`init` plus `providers schema`", got[2], 1.25)
 		row("Cold `get --all`, "+provider, got[1], "the same", got[2], 1.6)
 		memoryRow("Our own process in those", max(got[0].own, got[1].own), 400)
@@ -182,20 +173,12 @@ func (b *bench) get() {
 // build compiles with an empty build cache.
 func (b *bench) build() {
 	ours := b.goProject("build", "aws", fmt.Sprintf(oneResource, "aws/aws_vpc"))
-	b.once(job{dir: ours, args: []string{b.tfsynth, "get"}})
+	b.once(b.tfsynth(ours, "get"))
 	empty := b.folder("empty", map[string]string{
 		"go.mod":  "module empty\n",
 		"main.go": "package main\n\nimport _ \"encoding/json\"\n\nfunc main() {}\n",
 	})
-	build := func(dir string) job {
-		return job{
-			dir:    dir,
-			args:   []string{"go", "build", "-o", "app", "."},
-			env:    []string{"GOCACHE=" + filepath.Join(dir, ".cache")},
-			before: remover(dir, ".cache", "app"),
-		}
-	}
-	got := b.medians(b.slowRuns(), build(ours), build(empty))
+	got := b.medians(b.slowRuns(), buildApp(ours).cold("GOCACHE", "app"), buildApp(empty).cold("GOCACHE", "app"))
 	row("Cold build with one aws resource", got[0], "a program that imports `encoding/json`", got[1], 1.5)
 }
 

@@ -15,9 +15,9 @@ func (b *bench) typeScript() {
 		dir := b.folder(name, map[string]string{
 			"cdktf.json": `{"language": "typescript", "app": "node_modules/.bin/ts-node main.ts",
 				"sendCrashReports": false, "terraformProviders": ["aws"]}`,
-			"tsconfig.json": read("testdata/typescript/project/tsconfig.json"),
-			"main.ts":       read("scripts/bench/testdata/aws.ts"),
-			"whole.ts":      read("scripts/bench/testdata/whole.ts"),
+			"tsconfig.json": fixture("testdata/typescript/project/tsconfig.json"),
+			"main.ts":       fixture("scripts/bench/testdata/aws.ts"),
+			"whole.ts":      fixture("scripts/bench/testdata/whole.ts"),
 		})
 		check(os.Symlink(testenv.Tool("typescript", "node_modules"), filepath.Join(dir, "node_modules")))
 		return dir
@@ -25,31 +25,23 @@ func (b *bench) typeScript() {
 	ours := project("typescript-ours")
 	theirs := project("typescript-theirs")
 	cli := testenv.Tool("cdktf-cli", "node_modules", ".bin", "cdktf")
-	cold := func(command string, gone ...string) job {
-		return job{dir: ours, args: []string{b.tfsynth, command}, env: []string{"TFSYNTH_CACHE_DIR=" + filepath.Join(ours, ".cache")},
-			before: remover(ours, append(gone, ".gen", "cdktf.out", ".cache")...)}
-	}
-	got := b.medians(b.slowRuns(), cold("get", ".terraform.lock.hcl"), b.engineAlone("aws", readSchema))
+	get := b.tfsynth(ours, "get").cold(ownCache, ".terraform.lock.hcl", ".gen", "cdktf.out")
+	got := b.medians(b.slowRuns(), get, b.engineAlone("aws", readSchema))
 	row("Cold `get` of TypeScript bindings, aws", got[0], "`init` plus `providers schema`", got[1], 1.3)
 	memoryRow("Our own process in that", got[0].own, 400)
 
-	got = b.medians(b.slowRuns(), cold("synth"),
-		job{
-			dir:    theirs,
-			args:   []string{"sh", "-c", `"$0" get && "$0" synth`, cli},
-			env:    []string{"CI=1"},
-			before: remover(theirs, ".gen", "cdktf.out"),
-		})
+	got = b.medians(b.slowRuns(), b.tfsynth(ours, "synth").cold(ownCache, ".gen", "cdktf.out"),
+		command(theirs, "sh", "-c", `"$0" get && "$0" synth`, cli).with("CI=1").without(".gen", "cdktf.out"))
 	row("Fresh clone to output, 15 aws resources under ts-node", got[0], "`cdktf get` plus `cdktf synth`", got[1], 1/2.5)
 
-	warm := job{dir: ours, args: []string{b.tfsynth, "synth"}}
+	warm := b.tfsynth(ours, "synth")
 	b.once(warm)
-	got = b.medians(b.runs, warm, job{dir: theirs, args: []string{cli, "synth"}, env: []string{"CI=1"}})
+	got = b.medians(b.runs, warm, command(theirs, cli, "synth").with("CI=1"))
 	row("Warm `synth` of that", got[0], "`cdktf synth`", got[1], 1/2.5)
 
-	whole := []string{"synth", "--app", "node_modules/.bin/ts-node whole.ts"}
-	peer := b.once(job{dir: theirs, args: append([]string{cli}, whole...), env: []string{"CI=1", "NODE_OPTIONS=--max-old-space-size=6000"}})
-	got = b.medians(b.slowRuns(), job{dir: ours, args: append([]string{b.tfsynth}, whole...)})
+	const whole = "node_modules/.bin/ts-node whole.ts"
+	peer := b.once(command(theirs, cli, "synth", "--app", whole).with("CI=1", "NODE_OPTIONS=--max-old-space-size=6000"))
+	got = b.medians(b.slowRuns(), b.tfsynth(ours, "synth", "--app", whole))
 	row("`synth` of an app that imports the whole aws index", got[0], "`cdktf synth`, once", peer, 1.0/5)
 	memoryRow("Its memory", got[0].peak, 1536)
 }
