@@ -30,7 +30,7 @@ func (t *tracer) join(dynamic string, function ast.Expr) {
 		return
 	}
 	for i := range signature.Params().Len() {
-		t.lead(from(parameterOf(dynamic, i), marked|spread), parameterOf(name, i), token.NoPos)
+		t.lead(origins{parameterOf(dynamic, i): marked | spread}, parameterOf(name, i), token.NoPos)
 	}
 	for i := range signature.Results().Len() {
 		t.lead(t.Results[resultOf(name, i)], resultOf(dynamic, i), token.NoPos)

@@ -23,7 +23,7 @@ func (f finder) argument(owner types.Type, name string, value ast.Expr) {
 		tag, isTagged := reflect.StructTag(fields.Tag(i)).Lookup("tf")
 		isString := fields.Field(i).Name() == name && isText(fields.Field(i).Type())
 		if isString && isTagged && !slices.Contains(strings.Split(tag, ",")[1:], "required") {
-			f.note(value, unset, marked, value, from("", marked))
+			f.note(value, unset, marked, value, origins{library: marked})
 		}
 	}
 }
@@ -33,7 +33,7 @@ func (f finder) argument(owner types.Type, name string, value ast.Expr) {
 func (f finder) isEmptyString(e ast.Expr) bool {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.CallExpr:
-		if f.Results[resultOf(f.functionOf(e.Fun), 0)][origin{"", emptied}] {
+		if f.Results[resultOf(f.functionOf(e.Fun), 0)][library]&emptied != 0 {
 			return true
 		}
 	case *ast.IndexExpr:
@@ -70,6 +70,6 @@ func (f finder) holdsEmptyString(table ast.Expr) bool {
 // noteEmptyResult passes over one of several results, which goes with an error or a false.
 func (t *tracer) noteEmptyResult(function string, statement *ast.ReturnStmt) {
 	if len(statement.Results) == 1 && t.isEmptyConstant(statement.Results[0]) && !t.isAllowed(statement.Pos()) {
-		t.Results[resultOf(function, 0)][origin{"", emptied}] = true
+		t.Results[resultOf(function, 0)][library] |= emptied
 	}
 }

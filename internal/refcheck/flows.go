@@ -3,6 +3,7 @@ package refcheck
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -23,18 +24,17 @@ const (
 	emptied
 )
 
-// origin is where a value comes from: a place, or with no place the library. Only some kinds may come from it.
-type origin struct {
-	Place string
-	Kinds kind
-}
+// origins says where a value comes from, and which kinds may come from there: from places, and from the library.
+type origins map[string]kind
 
-type origins map[origin]bool
+// library is the origin of every reference.
+const library = ""
 
 func (all origins) add(more origins, kinds kind) (grew bool) {
-	for o := range more {
-		if o.Kinds &= kinds; o.Kinds != 0 && !all[o] {
-			all[o], grew = true, true
+	for place, theirs := range more {
+		if added := theirs & kinds &^ all[place]; added != 0 {
+			all[place] |= added
+			grew = true
 		}
 	}
 	return grew
@@ -42,8 +42,19 @@ func (all origins) add(more origins, kinds kind) (grew bool) {
 
 // edge takes a value into a place: a parameter, a field or a package's variable.
 type edge struct {
-	From origin
-	To   string
+	from, to string
+	kinds    kind
+}
+
+// MarshalText lets an edge be a key in JSON.
+func (e edge) MarshalText() ([]byte, error) {
+	return fmt.Appendf(nil, "%q %q %d", e.from, e.to, e.kinds), nil
+}
+
+// UnmarshalText reads that.
+func (e *edge) UnmarshalText(text []byte) error {
+	_, err := fmt.Sscanf(string(text), "%q %q %d", &e.from, &e.to, &e.kinds)
+	return err
 }
 
 // misuse is an operation that is wrong if a kind of value reaches it.
@@ -52,7 +63,8 @@ type misuse struct {
 	Line, Column int
 	Message, Fix string
 	Of           kind
-	Origins      []origin
+	// Origins are those from which that kind may come.
+	Origins []string
 }
 
 // flows is what a package and those that it imports do with values.
@@ -70,45 +82,10 @@ func (*flows) AFact() {}
 func (*flows) String() string { return "flows" }
 
 // GobEncode gives the same bytes for the same flows, which gob does not for maps.
-func (f *flows) GobEncode() ([]byte, error) {
-	stored := storedFlows{Results: map[string][]origin{}, Misuses: f.Misuses, Reported: f.Reported}
-	byEnds := func(a, b edge) int { return cmp.Or(a.From.compare(b.From), strings.Compare(a.To, b.To)) }
-	stored.Edges = slices.SortedFunc(maps.Keys(f.Edges), byEnds)
-	for place, all := range f.Results {
-		stored.Results[place] = all.sorted()
-	}
-	return json.Marshal(stored)
-}
+func (f *flows) GobEncode() ([]byte, error) { return json.Marshal(f) }
 
 // GobDecode reads that.
-func (f *flows) GobDecode(data []byte) error {
-	var stored storedFlows
-	err := json.Unmarshal(data, &stored)
-	*f = *merged([]*flows{{Misuses: stored.Misuses, Reported: stored.Reported}})
-	for _, e := range stored.Edges {
-		f.Edges[e] = true
-	}
-	for place, all := range stored.Results {
-		f.Results[place] = origins{}
-		for _, o := range all {
-			f.Results[place][o] = true
-		}
-	}
-	return err
-}
-
-type storedFlows struct {
-	Edges    []edge
-	Results  map[string][]origin
-	Misuses  map[string]misuse
-	Reported map[string]bool
-}
-
-func (o origin) compare(other origin) int {
-	return cmp.Or(strings.Compare(o.Place, other.Place), cmp.Compare(o.Kinds, other.Kinds))
-}
-
-func (all origins) sorted() []origin { return slices.SortedFunc(maps.Keys(all), origin.compare) }
+func (f *flows) GobDecode(data []byte) error { return json.Unmarshal(data, f) }
 
 func merged(all []*flows) *flows {
 	f := &flows{Edges: map[edge]bool{}, Results: map[string]origins{}, Misuses: map[string]misuse{}, Reported: map[string]bool{}}
@@ -131,19 +108,19 @@ type reach struct {
 func (f *flows) solve(positions map[edge]token.Pos) map[string]reach {
 	leaving := map[string][]edge{}
 	for e := range f.Edges {
-		leaving[e.From.Place] = append(leaving[e.From.Place], e)
+		leaving[e.from] = append(leaving[e.from], e)
 	}
-	reached := map[string]reach{"": {kinds: marked | spread}}
-	for queue := []string{""}; len(queue) > 0; queue = queue[1:] {
+	reached := map[string]reach{library: {kinds: marked | spread}}
+	for queue := []string{library}; len(queue) > 0; queue = queue[1:] {
 		from := reached[queue[0]]
 		edges := leaving[queue[0]]
 		slices.SortFunc(edges, func(a, b edge) int {
-			return cmp.Or(cmp.Compare(positions[a], positions[b]), strings.Compare(a.To, b.To))
+			return cmp.Or(cmp.Compare(positions[a], positions[b]), strings.Compare(a.to, b.to))
 		})
 		for _, e := range edges {
-			if to := reached[e.To]; from.kinds&e.From.Kinds&^to.kinds != 0 {
-				reached[e.To] = reach{to.kinds | from.kinds&e.From.Kinds, cmp.Or(to.pos, positions[e], from.pos)}
-				queue = append(queue, e.To)
+			if to := reached[e.to]; from.kinds&e.kinds&^to.kinds != 0 {
+				reached[e.to] = reach{to.kinds | from.kinds&e.kinds, cmp.Or(to.pos, positions[e], from.pos)}
+				queue = append(queue, e.to)
 			}
 		}
 	}
@@ -188,13 +165,13 @@ func check(fset *token.FileSet, files []*ast.File, pkg *types.Package, info *typ
 	reached := t.solve(t.edgeAt)
 	var findings []finding
 	for key, m := range t.Misuses {
-		i := slices.IndexFunc(m.Origins, func(o origin) bool { return reached[o.Place].kinds&o.Kinds&m.Of != 0 })
+		i := slices.IndexFunc(m.Origins, func(place string) bool { return reached[place].kinds&m.Of != 0 })
 		if i < 0 || t.Reported[key] {
 			continue
 		}
 		pos, own := t.misuseAt[key]
 		t.Reported[key] = true
-		if pos = cmp.Or(pos, reached[m.Origins[i].Place].pos, files[0].Package); !t.isAllowed(pos) {
+		if pos = cmp.Or(pos, reached[m.Origins[i]].pos, files[0].Package); !t.isAllowed(pos) {
 			findings = append(findings, finding{misuse: m, pos: pos, elsewhere: !own})
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -196,8 +197,8 @@ func (f finder) comparison(n *ast.BinaryExpr, value, other ast.Expr) {
 	}
 	// Asking whether a parameter or a field was set at all is right for a reference too.
 	f.exempt[ast.Unparen(value)] = true
-	if isText(f.info.TypeOf(value)) && f.origins(value)[origin{"", marked}] && !f.mayBePlain(value) {
-		f.note(n, compared, marked, value, from("", marked))
+	if isText(f.info.TypeOf(value)) && f.origins(value)[library]&marked != 0 && !f.mayBePlain(value) {
+		f.note(n, compared, marked, value, origins{library: marked})
 	}
 }
 
@@ -302,12 +303,12 @@ func (f finder) scalar(at ast.Node, fault *fault, value ast.Expr) {
 		return
 	}
 	if isValue(of) {
-		f.note(at, fault, marked, value, from("", marked))
+		f.note(at, fault, marked, value, origins{library: marked})
 	} else if isText(of) || types.IsInterface(of) { // a type parameter is one too
 		f.note(at, fault, marked, value, f.origins(value))
 	} else if fields, isStruct := of.Underlying().(*types.Struct); isStruct && libraryType(of) == "" {
 		for field := range fields.Fields() {
-			f.note(at, fault, marked, value, from(f.placeOf(field), marked))
+			f.note(at, fault, marked, value, origins{f.placeOf(field): marked})
 		}
 	}
 }
@@ -327,6 +328,7 @@ func (f finder) note(at ast.Node, fault *fault, of kind, value ast.Expr, all ori
 	}
 	position := f.fset.Position(at.Pos())
 	key := fmt.Sprint(position, of, fault.message)
+	places := slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(place string) bool { return all[place]&of == 0 })
 	f.misuseAt[key] = at.Pos()
 	f.Misuses[key] = misuse{
 		File:    position.Filename,
@@ -335,6 +337,6 @@ func (f finder) note(at ast.Node, fault *fault, of kind, value ast.Expr, all ori
 		Message: fault.message,
 		Fix:     fault.fix,
 		Of:      of,
-		Origins: append(f.Misuses[key].Origins, all.sorted()...),
+		Origins: append(f.Misuses[key].Origins, places...),
 	}
 }

@@ -23,8 +23,6 @@ type tracer struct {
 	grew     bool
 }
 
-func from(place string, kinds kind) origins { return origins{{place, kinds}: true} }
-
 func parameterOf(function string, i int) string { return function + " parameter " + strconv.Itoa(i) }
 
 func receiverOf(method string) string { return method + " receiver" }
@@ -91,7 +89,7 @@ func (t *tracer) function(name string, of types.Type, body *ast.BlockStmt) {
 		return
 	}
 	for i := range signature.Params().Len() {
-		t.store(signature.Params().At(i), from(parameterOf(name, i), marked|spread), token.NoPos)
+		t.store(signature.Params().At(i), origins{parameterOf(name, i): marked | spread}, token.NoPos)
 	}
 	for i := range signature.Results().Len() {
 		t.addResult(resultOf(name, i), t.locals[signature.Results().At(i)])
@@ -106,10 +104,10 @@ func (t *tracer) method(name *ast.Ident) {
 		return
 	}
 	receiver := receiverOf(t.functionOf(name))
-	t.store(declared.Signature().Recv(), from(receiver, marked|spread), token.NoPos)
+	t.store(declared.Signature().Recv(), origins{receiver: marked | spread}, token.NoPos)
 	dynamic := dynamicCall(name.Name, declared.Type())
 	t.join(dynamic, name)
-	t.lead(from(receiverOf(dynamic), marked|spread), receiver, token.NoPos)
+	t.lead(origins{receiverOf(dynamic): marked | spread}, receiver, token.NoPos)
 }
 
 func (t *tracer) passReceiver(selector *ast.SelectorExpr) {
@@ -207,8 +205,8 @@ func (t *tracer) store(object types.Object, values origins, pos token.Pos) {
 }
 
 func (t *tracer) lead(values origins, place string, pos token.Pos) {
-	for o := range values {
-		e := edge{o, place}
+	for origin, kinds := range values {
+		e := edge{from: origin, to: place, kinds: kinds}
 		t.Edges[e] = true
 		t.edgeAt[e] = cmp.Or(t.edgeAt[e], pos)
 	}
@@ -244,7 +242,7 @@ func (t *tracer) passArguments(call *ast.CallExpr) {
 		if callback, ok := under(t.info.TypeOf(argument)).(*types.Signature); ok && t.functionOf(argument) != "" {
 			for i := range callback.Params().Len() {
 				if isText(callback.Params().At(i).Type()) {
-					t.lead(from("", marked), parameterOf(t.functionOf(argument), i), argument.Pos())
+					t.lead(origins{library: marked}, parameterOf(t.functionOf(argument), i), argument.Pos())
 				}
 			}
 		}

@@ -94,7 +94,7 @@ func (t *tracer) origins(e ast.Expr) origins {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.Ident:
 		if place := t.placeOf(t.info.ObjectOf(e)); place != "" {
-			return from(place, marked|spread)
+			return origins{place: marked | spread}
 		}
 		return t.locals[t.info.ObjectOf(e)]
 	case *ast.SelectorExpr:
@@ -151,14 +151,14 @@ func (t *tracer) result(call *ast.CallExpr, index int, of types.Type) origins {
 		all.add(t.origins(buffer), marked)
 	}
 	if dynamic := t.target(call); dynamic != function {
-		all.add(from(resultOf(dynamic, index), marked|spread), marked|spread)
+		all[resultOf(dynamic, index)] = marked | spread
 	}
 	for _, argument := range call.Args {
 		switch given := t.info.TypeOf(argument); {
 		case !isText(of) && of != nil && given != nil && types.Identical(of.Underlying(), given.Underlying()):
 			all.add(t.origins(argument), marked|spread)
 		case isValue(given) && isText(of) && strings.HasPrefix(function, "fmt."):
-			all.add(from("", marked), marked)
+			all[library] |= marked
 		case holdsText(of) && t.misuseOf(call) == nil:
 			all.add(t.origins(argument), marked)
 		}
@@ -170,18 +170,18 @@ func (t *tracer) result(call *ast.CallExpr, index int, of types.Type) origins {
 func (t *tracer) substituted(summary origins, function string, call *ast.CallExpr) origins {
 	all := origins{}
 	last := under(t.info.TypeOf(call.Fun)).(*types.Signature).Params().Len() - 1
-	for o := range summary {
-		if method, isMethod := ast.Unparen(call.Fun).(*ast.SelectorExpr); isMethod && o.Place == receiverOf(function) {
-			all.add(t.origins(method.X), o.Kinds)
+	for place, kinds := range summary {
+		if method, isMethod := ast.Unparen(call.Fun).(*ast.SelectorExpr); isMethod && place == receiverOf(function) {
+			all.add(t.origins(method.X), kinds)
 			continue
 		}
-		if !strings.HasPrefix(o.Place, function+" parameter ") {
-			all[o] = true
+		if !strings.HasPrefix(place, function+" parameter ") {
+			all[place] |= kinds
 			continue
 		}
 		for i := range call.Args {
-			if o.Place == parameterOf(function, min(i, last)) {
-				all.add(t.argument(call, i), o.Kinds)
+			if place == parameterOf(function, min(i, last)) {
+				all.add(t.argument(call, i), kinds)
 			}
 		}
 	}
@@ -197,12 +197,12 @@ func (t *tracer) fromLibrary(call *ast.CallExpr, of types.Type) origins {
 	own := f.Pkg().Path() == libraryPackage
 	switch {
 	case own && f.Name() == "Spread":
-		return from("", marked|spread)
+		return origins{library: marked | spread}
 	case own && f.Name() == "Base64":
 		return t.only(marked, call.Args...)
 	case own && f.Name() == "Context" || receiver == "Node" || receiver == "Stack":
 	case isText(of) || receiver == "Object" && f.Name() == "Get":
-		return from("", marked)
+		return origins{library: marked}
 	}
 	return nil
 }
