@@ -52,25 +52,26 @@ func (p *Postgres) query(database, sql string) ([]byte, error) {
 	return cmd.CombinedOutput()
 }
 
+// ask is query for one that must succeed.
+func (p *Postgres) ask(database, sql string) []byte {
+	out, err := p.query(database, sql)
+	if err != nil {
+		p.t.Errorf("%v: %s", err, out)
+		return nil
+	}
+	return out
+}
+
 // Backend creates a database, and returns the place in it.
 func (p *Postgres) Backend(database string) Backend {
-	if out, err := p.query("postgres", "create database "+database); err != nil {
-		p.t.Errorf("%v: %s", err, out)
-	}
+	p.ask("postgres", "create database "+database)
 	settings := map[string]any{"conn_str": fmt.Sprintf("postgres://postgres:hunter2@127.0.0.1:%s/%s?sslmode=disable", p.port, database)}
 	return Backend{Type: "pg", Settings: settings, Read: func(workspace string) []byte {
-		ask := func(sql string) []byte {
-			out, err := p.query(database, sql)
-			if err != nil {
-				p.t.Errorf("%v: %s", err, out)
-				return nil
-			}
-			return out
-		}
+
 		const table = "terraform_remote_state.states"
-		if string(ask("select to_regclass('"+table+"') is not null")) != "t\n" {
+		if string(p.ask(database, "select to_regclass('"+table+"') is not null")) != "t\n" {
 			return nil // no engine has used the database yet
 		}
-		return ask("select data from " + table + " where name = '" + workspace + "'")
+		return p.ask(database, "select data from "+table+" where name = '"+workspace+"'")
 	}}
 }

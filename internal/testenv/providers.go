@@ -1,12 +1,9 @@
 package testenv
 
 import (
-	"archive/zip"
 	"bytes"
-	"compress/flate"
 	"crypto/sha256"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"net/http"
@@ -29,29 +26,12 @@ const OtherPlatform = "plan9_arm"
 // signer is made once, since an RSA key takes a while.
 var signer = sync.OnceValues(func() (*openpgp.Entity, error) { return openpgp.NewEntity("Loopback", "", "test@example.test", nil) })
 
-// providerRegistry serves signed releases of hashicorp providers, by the registry protocol.
-type providerRegistry struct {
-	mu        sync.Mutex
-	platforms map[string]map[string][]string // by type and version
-	files     map[string][]byte
-	failing   *regexp.Regexp
-	downloads int
-}
-
-func (r *providerRegistry) route(mux *http.ServeMux) {
-	r.platforms = map[string]map[string][]string{}
-	r.files = map[string][]byte{}
-	mux.HandleFunc("/providers/hashicorp/{type}/versions", r.versions)
-	mux.HandleFunc("/providers/hashicorp/{type}/{version}/download/{os}/{arch}", r.describe)
-	mux.HandleFunc("/files/{name}", r.file)
-}
-
 func packageName(providerType, version, suffix string) string {
 	return "terraform-provider-" + providerType + "_" + version + "_" + suffix
 }
 
 // PublishProvider adds a real release from the toolchain. Without here, it has a package for OtherPlatform alone.
-func (r *providerRegistry) PublishProvider(providerType, version string, here bool) error {
+func (r *Registry) PublishProvider(providerType, version string, here bool) error {
 	packages := map[string]fs.FS{OtherPlatform: fstest.MapFS{"terraform-provider-" + providerType: {Data: []byte("stand-in"), Mode: 0o755}}}
 	if here {
 		packages[platform] = os.DirFS(Tool("mirror", addr.TerraformHost, "hashicorp", providerType, version, platform))
@@ -60,18 +40,13 @@ func (r *providerRegistry) PublishProvider(providerType, version string, here bo
 	defer r.mu.Unlock()
 	var sums []byte
 	for name, content := range packages {
-		var archive bytes.Buffer
-		w := zip.NewWriter(&archive)
-		w.RegisterCompressor(zip.Deflate, func(out io.Writer) (io.WriteCloser, error) { return flate.NewWriter(out, flate.NoCompression) })
-		if err := w.AddFS(content); err != nil {
-			return err
-		}
-		if err := w.Close(); err != nil {
+		archive, err := zipped(content)
+		if err != nil {
 			return err
 		}
 		file := packageName(providerType, version, name+".zip")
-		r.files[file] = archive.Bytes()
-		sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(archive.Bytes()), file)
+		r.files[file] = archive
+		sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(archive), file)
 	}
 	key, err := signer()
 	if err != nil {
@@ -89,24 +64,16 @@ func (r *providerRegistry) PublishProvider(providerType, version string, here bo
 }
 
 // FailDownloads refuses the packages whose names match a pattern.
-func (r *providerRegistry) FailDownloads(pattern string) {
+func (r *Registry) FailDownloads(pattern string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.failing = regexp.MustCompile(pattern)
 }
 
 // Downloads counts the packages that were fetched since the last call.
-func (r *providerRegistry) Downloads() (n int) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	n = r.downloads
-	r.downloads = 0
-	return n
-}
+func (r *Registry) Downloads() int { return int(r.downloads.Swap(0)) }
 
-func (r *providerRegistry) versions(w http.ResponseWriter, request *http.Request) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
+func (r *Registry) versions(w http.ResponseWriter, request *http.Request) {
 	var releases []string
 	for version, platforms := range r.platforms[request.PathValue("type")] {
 		var listed []string
@@ -121,13 +88,10 @@ func (r *providerRegistry) versions(w http.ResponseWriter, request *http.Request
 		http.NotFound(w, request)
 		return
 	}
-	w.Header().Set("Content-Type", "application/json")
 	fmt.Fprintf(w, `{"versions": [%s]}`, strings.Join(releases, ","))
 }
 
-func (r *providerRegistry) describe(w http.ResponseWriter, request *http.Request) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
+func (r *Registry) describe(w http.ResponseWriter, request *http.Request) {
 	providerType := request.PathValue("type")
 	version := request.PathValue("version")
 	system := request.PathValue("os")
@@ -143,23 +107,20 @@ func (r *providerRegistry) describe(w http.ResponseWriter, request *http.Request
 	armored, _ := armor.Encode(&public, openpgp.PublicKeyType, nil) // memory takes every write
 	_ = key.Serialize(armored)
 	_ = armored.Close()
-	w.Header().Set("Content-Type", "application/json")
 	fmt.Fprintf(w, `{"protocols": ["5.0"], "os": %q, "arch": %q, "filename": %q, "shasum": "%x", "download_url": "/files/%[3]s",
 		"shasums_url": "/files/%[5]s", "shasums_signature_url": "/files/%[5]s.sig",
 		"signing_keys": {"gpg_public_keys": [{"key_id": %q, "ascii_armor": %q}]}}`,
 		system, arch, file, sha256.Sum256(r.files[file]), sums, key.PrimaryKey.KeyIdString(), public.String())
 }
 
-func (r *providerRegistry) file(w http.ResponseWriter, request *http.Request) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
+func (r *Registry) file(w http.ResponseWriter, request *http.Request) {
 	name := request.PathValue("name")
 	if strings.HasSuffix(name, ".zip") && r.failing != nil && r.failing.MatchString(name) {
 		http.Error(w, "as told", http.StatusForbidden)
 		return
 	}
 	if strings.HasSuffix(name, ".zip") && request.Method == http.MethodGet {
-		r.downloads++
+		r.downloads.Add(1)
 	}
 	_, _ = w.Write(r.files[name])
 }

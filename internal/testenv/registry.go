@@ -3,17 +3,20 @@ package testenv
 import (
 	"archive/zip"
 	"bytes"
-	"encoding/json"
+	"compress/flate"
 	"encoding/pem"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"log"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tfsynth/tfsynth/internal/addr"
 )
@@ -21,13 +24,15 @@ import (
 // Registry is a registry of modules and signed providers on loopback, over TLS, from which the engines can install.
 type Registry struct {
 	*httptest.Server
-	providerRegistry
+	listings, downloads atomic.Int32
 
-	mu       sync.Mutex
-	modules  map[string]map[string][]byte // address, version, archive
-	fault    string
-	token    string
-	listings int
+	mu        sync.Mutex
+	modules   map[string]map[string][]byte   // address, version, archive
+	platforms map[string]map[string][]string // of the providers, by type and version
+	files     map[string][]byte
+	failing   *regexp.Regexp
+	fault     string
+	token     string
 }
 
 // Certificate is the file for SSL_CERT_FILE, which Trust writes.
@@ -41,21 +46,28 @@ func (h Home) Trust(server *httptest.Server) error {
 // StartRegistry starts a registry that also answers for my-registry.example.test and for sources without a host,
 // so that nothing reaches a public one.
 func (h Home) StartRegistry() (*Registry, error) {
-	r := &Registry{modules: map[string]map[string][]byte{}}
+	r := &Registry{modules: map[string]map[string][]byte{}, platforms: map[string]map[string][]string{}, files: map[string][]byte{}}
 	mux := http.NewServeMux()
-	mux.HandleFunc("/.well-known/terraform.json", func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "application/json")
-		_, _ = io.WriteString(w, `{"modules.v1": "/v1/", "providers.v1": "/providers/"}`)
+	handle := func(pattern string, handler http.HandlerFunc) {
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, request *http.Request) {
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			w.Header().Set("Content-Type", "application/json") // the engines do not ask what a download is
+			handler(w, request)
+		})
+	}
+	handle("/.well-known/terraform.json", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"modules.v1": "/v1/", "providers.v1": "/providers/"}`)
 	})
-	r.route(mux)
-	mux.HandleFunc("/v1/{namespace}/{name}/{system}/versions", r.list)
-	mux.HandleFunc("/v1/{namespace}/{name}/{system}/{version}/download", func(w http.ResponseWriter, _ *http.Request) {
+	handle("/providers/hashicorp/{type}/versions", r.versions)
+	handle("/providers/hashicorp/{type}/{version}/download/{os}/{arch}", r.describe)
+	handle("/files/{name}", r.file)
+	handle("/v1/{namespace}/{name}/{system}/versions", r.list)
+	handle("/v1/{namespace}/{name}/{system}/{version}/download", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("X-Terraform-Get", "./module.zip")
 		w.WriteHeader(http.StatusNoContent)
 	})
-	mux.HandleFunc("/v1/{namespace}/{name}/{system}/{version}/module.zip", func(w http.ResponseWriter, request *http.Request) {
-		r.mu.Lock()
-		defer r.mu.Unlock()
+	handle("/v1/{namespace}/{name}/{system}/{version}/module.zip", func(w http.ResponseWriter, request *http.Request) {
 		_, _ = w.Write(r.modules[address(request)][request.PathValue("version")])
 	})
 	r.Server = httptest.NewUnstartedServer(mux)
@@ -78,19 +90,26 @@ func (r *Registry) Host() string { return r.Listener.Addr().String() }
 
 // Publish adds a version of a module with the files in dir.
 func (r *Registry) Publish(module, version, dir string) error {
-	var archive bytes.Buffer
-	w := zip.NewWriter(&archive)
-	if err := w.AddFS(os.DirFS(dir)); err != nil {
-		return err
-	}
-	err := w.Close()
+	archive, err := zipped(os.DirFS(dir))
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.modules[module] == nil {
 		r.modules[module] = map[string][]byte{}
 	}
-	r.modules[module][version] = archive.Bytes()
+	r.modules[module][version] = archive
 	return err
+}
+
+// zipped does not compress, which would take long for a provider.
+func zipped(content fs.FS) ([]byte, error) {
+	var archive bytes.Buffer
+	w := zip.NewWriter(&archive)
+	w.RegisterCompressor(zip.Deflate, func(out io.Writer) (io.WriteCloser, error) { return flate.NewWriter(out, flate.NoCompression) })
+	if err := w.AddFS(content); err != nil {
+		return nil, err
+	}
+	err := w.Close()
+	return archive.Bytes(), err
 }
 
 // Configure sets the token that listings require, and how they go wrong: "malformed", "empty", "none", "stall", or "" for not at all.
@@ -101,40 +120,28 @@ func (r *Registry) Configure(token, fault string) {
 }
 
 // Listings counts the requests for versions since the last call.
-func (r *Registry) Listings() (n int) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	n = r.listings
-	r.listings = 0
-	return n
-}
+func (r *Registry) Listings() int { return int(r.listings.Swap(0)) }
 
 func (r *Registry) list(w http.ResponseWriter, request *http.Request) {
-	type release struct {
-		Version string `json:"version"`
-	}
-	r.mu.Lock()
-	r.listings++
-	token := r.token
-	fault := r.fault
-	releases := []release{}
+	r.listings.Add(1)
+	var releases []string
 	for version := range r.modules[address(request)] {
-		releases = append(releases, release{version})
+		releases = append(releases, fmt.Sprintf(`{"version": %q}`, version))
 	}
-	r.mu.Unlock()
-	w.Header().Set("Content-Type", "application/json")
-	switch {
-	case token != "" && request.Header.Get("Authorization") != "Bearer "+token:
-		http.Error(w, "refused "+request.Header.Get("Authorization"), http.StatusUnauthorized)
+	switch authorization := request.Header.Get("Authorization"); {
+	case r.token != "" && authorization != "Bearer "+r.token:
+		http.Error(w, "refused "+authorization, http.StatusUnauthorized)
 	case len(releases) == 0:
 		http.NotFound(w, request)
-	case fault == "malformed":
-		_, _ = io.WriteString(w, "<html>")
-	case fault == "none":
-		_, _ = io.WriteString(w, `{"modules": []}`)
-	case fault == "stall":
+	case r.fault == "malformed":
+		fmt.Fprint(w, "<html>")
+	case r.fault == "none":
+		fmt.Fprint(w, `{"modules": []}`)
+	case r.fault == "stall":
+		r.mu.Unlock() // other requests go on
 		<-request.Context().Done()
-	case fault == "":
-		_ = json.NewEncoder(w).Encode(map[string][]map[string][]release{"modules": {{"versions": releases}}})
+		r.mu.Lock()
+	case r.fault == "":
+		fmt.Fprintf(w, `{"modules": [{"versions": [%s]}]}`, strings.Join(releases, ","))
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/tfsynth/tfsynth/internal/fsutil"
 )
 
 // S3 is a real MinIO server on loopback, with one bucket.
@@ -82,11 +84,11 @@ func (s *S3) request(method, path string) (status int, body []byte) {
 	const payload, signed = "UNSIGNED-PAYLOAD", "host;x-amz-content-sha256;x-amz-date"
 	now := time.Now().UTC().Format("20060102T150405Z")
 	scope := []string{now[:8], s3Region, "s3", "aws4_request"}
-	canonical := sha256.Sum256([]byte(strings.Join([]string{
+	canonical := fsutil.Digest([]byte(strings.Join([]string{
 		method, path, "", "host:" + s.address, "x-amz-content-sha256:" + payload, "x-amz-date:" + now, "", signed, payload,
 	}, "\n")))
 	signature := []byte("AWS4" + s3Password)
-	toSign := strings.Join([]string{"AWS4-HMAC-SHA256", now, strings.Join(scope, "/"), hex.EncodeToString(canonical[:])}, "\n")
+	toSign := strings.Join([]string{"AWS4-HMAC-SHA256", now, strings.Join(scope, "/"), canonical}, "\n")
 	for _, part := range append(scope, toSign) {
 		mac := hmac.New(sha256.New, signature)
 		mac.Write([]byte(part))

@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/tfsynth/tfsynth/internal/addr"
+	"github.com/tfsynth/tfsynth/internal/fsutil"
 )
 
 // Engines are the names that every engine test runs with.
@@ -25,25 +26,22 @@ const platform = runtime.GOOS + "_" + runtime.GOARCH
 // Root is the repository's folder.
 var Root = sync.OnceValue(func() string {
 	dir, _ := os.Getwd()
-	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, "scripts", "toolchain.sh")); err == nil {
-			break
-		}
-	}
-	return dir
+	return fsutil.Above(dir, "scripts/toolchain.sh", os.Stat)
 })
 
 // Tool is a path inside the folder that scripts/toolchain.sh prepares.
 func Tool(path ...string) string { return filepath.Join(Root(), ".toolchain", filepath.Join(path...)) }
 
-func goEnv(name string) string {
-	out, _ := exec.Command("go", "env", name).Output()
-	return strings.TrimSpace(string(out))
+func goEnv(name string) func() string {
+	return sync.OnceValue(func() string {
+		out, _ := exec.Command("go", "env", name).Output()
+		return strings.TrimSpace(string(out))
+	})
 }
 
 var (
-	goCache    = sync.OnceValue(func() string { return goEnv("GOCACHE") })
-	goModCache = sync.OnceValue(func() string { return goEnv("GOMODCACHE") })
+	goCache    = goEnv("GOCACHE")
+	goModCache = goEnv("GOMODCACHE")
 )
 
 // Home is a folder that holds a test's mirror, CLI configuration and cache.
@@ -148,9 +146,7 @@ func EachEngine(t *testing.T, test func(t *testing.T, engine string)) {
 // Must ends the test on an error.
 func (s *Sandbox) Must(err error) {
 	s.T.Helper()
-	if err != nil {
-		s.T.Fatal(err)
-	}
+	must(s.T, err)
 }
 
 // Write puts a file in the project.
