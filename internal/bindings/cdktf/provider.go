@@ -104,7 +104,7 @@ func (p Provider) read(c *Class, schema Schema) error {
 	if err != nil {
 		return err
 	}
-	block := gjson.GetBytes(raw, "block")
+	block := gjson.GetBytes(raw, "block").Map()
 	r := &reader{}
 	at := place{snake(c.words), p.Name + "." + c.words}
 	inherited := ofResources
@@ -122,8 +122,8 @@ func (p Provider) read(c *Class, schema Schema) error {
 			Value:       &Value{Kind: String},
 		})
 	}
-	c.Description = block.Get("description").Str
-	c.Deprecated = block.Get("deprecated").Bool()
+	c.Description = block["description"].Str
+	c.Deprecated = block["deprecated"].Bool()
 	c.Objects = r.objects
 	c.dropped = fold(c.Members)
 	c.Members = distinct(c.Members)

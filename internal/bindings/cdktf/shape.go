@@ -86,27 +86,26 @@ var untypedPaths = []string{
 // place is where something stands in a resource: the words of its type's name, and its entry in untypedPaths.
 type place struct{ words, path string }
 
+// attribute is the place of one that stands here.
+func (at place) attribute(key string) place {
+	return place{at.words + "_" + snake(key), at.path + "." + key}
+}
+
+// fields is an object of the engine's JSON, read in one pass: each Get would go through all the blocks in it again.
+type fields = map[string]gjson.Result
+
 // reader reads one piece of the engine's JSON. It does not use package schema, which does not tell nested attributes from object types.
 type reader struct {
 	// objects are in the order in which they get their names.
 	objects []*Object
 }
 
-func (r *reader) block(block gjson.Result, at place, inherited []string) (members []*Member) {
-	var attributes, blocks gjson.Result
-	for key, part := range block.ForEach {
-		switch key.Str {
-		case "attributes":
-			attributes = part
-		case "block_types":
-			blocks = part
-		}
-	}
-	for key, attribute := range attributes.ForEach {
+func (r *reader) block(block fields, at place, inherited []string) (members []*Member) {
+	for key, attribute := range block["attributes"].ForEach {
 		members = append(members, r.attribute(key.Str, attribute, at, inherited))
 	}
-	for key, nested := range blocks.ForEach {
-		members = append(members, r.nestedBlock(key.Str, nested, at, inherited))
+	for key, nested := range block["block_types"].ForEach {
+		members = append(members, r.nestedBlock(key.Str, nested.Map(), at, inherited))
 	}
 	return members
 }
@@ -114,7 +113,7 @@ func (r *reader) block(block gjson.Result, at place, inherited []string) (member
 func (r *reader) attribute(key string, attribute gjson.Result, at place, inherited []string) *Member {
 	m := &Member{Key: key, Name: memberName(key, inherited)}
 	var plain, nested gjson.Result
-	for field, content := range attribute.ForEach {
+	for field, content := range attribute.ForEach { // there are too many for a map each
 		switch field.Str {
 		case "type":
 			plain = content
@@ -134,7 +133,7 @@ func (r *reader) attribute(key string, attribute gjson.Result, at place, inherit
 			m.WriteOnly = content.Bool()
 		}
 	}
-	switch at = (place{at.words + "_" + snake(key), at.path + "." + key}); {
+	switch at = at.attribute(key); {
 	case slices.Contains(untypedPaths, at.path):
 		m.Value = &Value{Kind: Untyped}
 	case nested.Exists():
@@ -169,7 +168,7 @@ func (r *reader) plainType(t gjson.Result, at place, owner *Member, within []Kin
 			Key: key.Str, Name: memberName(key.Str, ofObjects), AlwaysWritten: true,
 			Optional: owner.Optional, Required: owner.Required, Computed: owner.Computed,
 		}
-		m.Value = r.plainType(memberType, place{at.words + "_" + snake(m.Key), at.path + "." + m.Key}, m, nil)
+		m.Value = r.plainType(memberType, at.attribute(m.Key), m, nil)
 		members = append(members, m)
 	}
 	return r.object(at, members, within, owner.Computed && !owner.Optional)
@@ -182,11 +181,11 @@ func (r *reader) nestedType(t gjson.Result, at place, owner *Member) *Value {
 		m.Computed = m.Computed || owner.Computed
 		members = append(members, m)
 	}
-	collection, isCollection := collections[t.Get("nesting_mode").Str]
-	if !isCollection {
-		return r.object(at, members, nil, owner.Computed && !owner.Optional)
+	takesNoToken := owner.Computed && !owner.Optional
+	if collection, ok := collections[t.Get("nesting_mode").Str]; ok {
+		return &Value{Kind: collection, Element: r.object(at, members, []Kind{collection}, takesNoToken)}
 	}
-	return &Value{Kind: collection, Element: r.object(at, members, []Kind{collection}, owner.Computed && !owner.Optional)}
+	return r.object(at, members, nil, takesNoToken)
 }
 
 func (r *reader) object(at place, members []*Member, within []Kind, takesNoToken bool) *Value {
@@ -198,45 +197,33 @@ func (r *reader) object(at place, members []*Member, within []Kind, takesNoToken
 	return &Value{Kind: Struct, Object: o}
 }
 
-func (r *reader) nestedBlock(key string, nested gjson.Result, at place, inherited []string) *Member {
+func (r *reader) nestedBlock(key string, nested fields, at place, inherited []string) *Member {
 	m := &Member{Key: key, Name: memberName(key, inherited), Optional: true, Value: &Value{Kind: Untyped}}
 	if slices.Contains(untypedPaths, at.path+"."+key) {
 		return m
 	}
-	var body gjson.Result
-	var nesting string
-	var least, most int64
-	for field, content := range nested.ForEach {
-		switch field.Str {
-		case "block":
-			body = content
-		case "nesting_mode":
-			nesting = content.Str
-		case "min_items":
-			least = content.Int()
-		case "max_items":
-			most = content.Int()
-		}
-	}
-	m.Description = body.Get("description").Str
-	m.Deprecated = body.Get("deprecated").Bool()
+	body := nested["block"].Map()
+	least := nested["min_items"].Int()
+	m.Description = body["description"].Str
+	m.Deprecated = body["deprecated"].Bool()
 	words := at.words + "_" + snake(key)
-	members := r.block(body, place{words, at.path + "." + words}, ofObjects)
+	at = place{words, at.path + "." + words}
+	members := r.block(body, at, ofObjects)
 
-	collection, isCollection := collections[nesting]
+	collection, isCollection := collections[nested["nesting_mode"].Str]
 	switch {
 	case !isCollection:
-		m.Value = r.object(place{words: words}, members, nil, false)
+		m.Value = r.object(at, members, nil, false)
 		m.Optional, m.Required = followMembers(m.Value.Object.Members)
-	case most == 1 && collection != Map:
-		m.Value = r.object(place{words: words}, members, nil, true)
+	case nested["max_items"].Int() == 1 && collection != Map:
+		m.Value = r.object(at, members, nil, true)
 		m.Value.Object.Sole = true
 		m.Optional = least < 1
 		m.Required = least > 0
 	default:
 		m.Value = &Value{
 			Kind:    collection,
-			Element: r.object(place{words: words}, members, []Kind{collection}, false),
+			Element: r.object(at, members, []Kind{collection}, false),
 			Blocks:  collection != Map,
 		}
 		m.Optional = least < 1 && collection != Map
