@@ -2,6 +2,7 @@ package golang
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/bindings/golang/model"
 	"github.com/tfsynth/tfsynth/internal/grammar"
@@ -15,17 +16,22 @@ type API struct {
 	Folder, Handle string
 	// Args has the fields of the type Args, and Result the methods of the handle. A provider's Result is of its functions.
 	Args, Result *model.Object
-	names        *names
+	*names
+}
+
+func newAPI(folder, handle string, args, result *model.Object) *API {
+	roots := slices.Compact([]*model.Object{args, result})
+	return &API{Folder: folder, Handle: handle, Args: args, Result: result, names: nameAll(handle, roots)}
 }
 
 // Member is the Go name of an object's member.
-func (a *API) Member(o *model.Object, i int) string { return a.names.of(o).members[i] }
+func (a *API) Member(o *model.Object, i int) string { return a.of(o).members[i] }
 
 // Struct is the name of the type that sets a nested object, and Reference that of the one that refers to it.
-func (a *API) Struct(o *model.Object) string { return cmp.Or(a.names.of(o).args, "Args") }
+func (a *API) Struct(o *model.Object) string { return cmp.Or(a.of(o).args, "Args") }
 
 // Reference is as for Struct.
-func (a *API) Reference(o *model.Object) string { return a.names.of(o).ref }
+func (a *API) Reference(o *model.Object) string { return a.of(o).ref }
 
 // Describer returns a function that gives the package for a kind of block and a type, or nil if the provider has none.
 func (p Provider) Describer(s Schema) func(kind, typeName string) (*API, error) {
@@ -53,8 +59,7 @@ func describeElement(s Schema, pkg Package) (*API, *schema.Block, error) {
 		id.Optional = false // the older provider SDK lists it as optional, but refuses it
 	}
 	root := model.Shapes{}.Block("", block)
-	handle := kinds[pkg.kind].handle
-	return &API{Folder: pkg.Folder, Handle: handle, Args: root, Result: root, names: nameAll(handle, root)}, block, nil
+	return newAPI(pkg.Folder, kinds[pkg.kind].handle, root, root), block, nil
 }
 
 func (p Provider) describeRoot(s Schema) (*API, map[string]*schema.Function, error) {
@@ -72,20 +77,11 @@ func (p Provider) describeRoot(s Schema) (*API, map[string]*schema.Function, err
 		}
 		results[name+"_result"] = &schema.Attribute{Type: functions[name].Returns}
 	}
-	returned := shapes.Block("functions", &schema.Block{Attributes: results})
-	return &API{
-		Folder: p.Folder(),
-		Handle: "Provider",
-		Args:   root,
-		Result: returned,
-		names:  nameAll("Provider", root, returned),
-	}, functions, nil
+	return newAPI(p.Folder(), "Provider", root, shapes.Block("functions", &schema.Block{Attributes: results})), functions, nil
 }
 
 // DescribeModule returns the package of a module that is declared under a name.
 func DescribeModule(name string, s *schema.Module) *API {
 	shapes := model.Shapes{}
-	inputs := shapes.Block("inputs", &s.Inputs)
-	outputs := shapes.Block("outputs", &s.Outputs)
-	return &API{Folder: ModuleFolder(name), Handle: "Module", Args: inputs, Result: outputs, names: nameAll("Module", inputs, outputs)}
+	return newAPI(ModuleFolder(name), "Module", shapes.Block("inputs", &s.Inputs), shapes.Block("outputs", &s.Outputs))
 }

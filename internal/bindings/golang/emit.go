@@ -16,13 +16,13 @@ const commentWidth = 110
 // A blank line between fields spares us their alignment.
 type file struct {
 	bytes.Buffer
-	*names
+	*API
 }
 
 func (f *file) printf(format string, args ...any) { fmt.Fprintf(f, format, args...) }
 
 func (f *file) start(header, pkg, summary, description string, deprecated bool) {
-	f.printf("%s\n\n", header)
+	f.WriteString(header + "\n")
 	f.comment("", "Package "+pkg+" "+summary+" "+description, deprecation(deprecated, description))
 	f.printf("package %s\n\nimport \"github.com/tfsynth/tfsynth/tf\"\n", pkg)
 }
@@ -40,9 +40,10 @@ func deprecation(deprecated bool, description string) string {
 // gofmt would turn doubled quotes into typographic ones.
 var doubledQuotes = strings.NewReplacer("``", "`", "''", `"`)
 
-// comment writes each paragraph as wrapped plain text. Whatever a schema holds, it cannot end the comment,
+// comment writes a blank line, and each paragraph as wrapped plain text. Whatever a schema holds, it cannot end the comment,
 // start a directive, or be reformatted as a list or heading.
 func (f *file) comment(indent string, paragraphs ...string) {
+	f.WriteByte('\n')
 	for i, paragraph := range paragraphs {
 		for strings.Contains(paragraph, "``") || strings.Contains(paragraph, "''") {
 			paragraph = doubledQuotes.Replace(paragraph)
@@ -113,7 +114,6 @@ func (f *file) fields(o *model.Object, enforceRequired bool) {
 		if m.WriteOnly {
 			notes += " Write-only: it is not kept in state."
 		}
-		f.WriteByte('\n')
 		f.comment("\t", goName+" sets "+m.Name+"."+notes+" "+m.Description, deprecation(m.Deprecated, m.Description))
 		f.WriteString("\t" + goName + " " + goType + " " + tag("tf", options) + "\n")
 	}
@@ -128,7 +128,6 @@ func (f *file) getters(receiver string, o *model.Object) {
 			continue
 		}
 		goType := f.refType(m.Value)
-		f.WriteByte('\n')
 		f.comment("", goName+" refers to "+m.Name+". "+m.Description, deprecation(m.Deprecated, m.Description))
 		f.WriteString("func (r " + receiver + ") " + goName + "() " + goType + " {\n")
 		f.WriteString("\treturn tf.Attr[" + goType + "](r, " + strconv.Quote(m.Name) + ")\n}\n")
@@ -136,21 +135,21 @@ func (f *file) getters(receiver string, o *model.Object) {
 }
 
 // element writes the handle, the constructor and the start of Args, whose fields follow.
-func (f *file) element(handle, what, argsTag string) {
-	f.WriteByte('\n')
+func (f *file) element(what, argsTag string) {
 	f.comment("", "New adds "+what+".")
-	f.printf("func New(scope tf.Scope, id string, args Args, options ...tf.Option) %s {\n", handle)
+	f.printf("func New(scope tf.Scope, id string, args Args, options ...tf.Option) %s {\n", f.Handle)
 	f.WriteString("\treturn tf.New(scope, id, args, options...)\n}\n")
-	f.printf("\n// %s is the result of [New].\ntype %[1]s struct{ tf.Element }\n", handle)
-	f.printf("\n// Args holds the arguments. A zero field is unset.\ntype Args struct {\n\ttf.ArgsOf[%s] %s\n", handle, argsTag)
+	f.printf("\n// %s is the result of [New].\ntype %[1]s struct{ tf.Element }\n", f.Handle)
+	f.printf("\n// Args holds the arguments. A zero field is unset.\ntype Args struct {\n\ttf.ArgsOf[%s] %s\n", f.Handle, argsTag)
 }
 
 // nestedTypes writes, for the nested objects that need them, a type for arguments and one for references.
-func (f *file) nestedTypes(settable, readable map[*model.Object]bool) {
+func (f *file) nestedTypes() {
+	settable := f.Args.Settable()
+	readable := f.Result.Readable()
 	for _, o := range f.nested {
 		named := f.of(o)
 		if settable[o] {
-			f.WriteByte('\n')
 			f.comment("", named.args+" holds the arguments of "+named.path+".")
 			f.printf("type %s struct {\n\ttf.NestedArgs\n", named.args)
 			f.fields(o, true)
@@ -159,7 +158,6 @@ func (f *file) nestedTypes(settable, readable map[*model.Object]bool) {
 			}
 		}
 		if readable[o] {
-			f.WriteByte('\n')
 			f.comment("", named.ref+" is a reference to "+named.path+".")
 			f.printf("type %s struct{ tf.Expr }\n", named.ref)
 			f.getters(named.ref, o)

@@ -71,24 +71,21 @@ func (p Provider) Generate(s Schema, pkg Package) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	handle := api.Handle
 	noun := grammar.Of(pkg.kind).Noun
-	root := api.Args
-
 	var secrets []string
-	for _, attribute := range root.Members {
+	for _, attribute := range api.Args.Members {
 		if attribute.Sensitive {
 			secrets = append(secrets, attribute.Name)
 		}
 	}
 
-	f := file{names: api.names}
+	f := file{API: api}
 	f.start(p.Header(), path.Base(pkg.Folder), "is the "+noun+" "+pkg.name+".", block.Description, block.Deprecated)
 	identity := tag("tf", pkg.kind, "type", pkg.name, "provider", p.Name, "source", p.Source, "sensitive", strings.Join(secrets, " "))
-	f.element(handle, "the "+noun+" "+pkg.name, identity)
-	f.fields(root, true)
-	f.getters(handle, root)
-	f.nestedTypes(root.Settable(), root.Readable())
+	f.element("the "+noun+" "+pkg.name, identity)
+	f.fields(api.Args, true)
+	f.getters(api.Handle, api.Args)
+	f.nestedTypes()
 	return f.Bytes(), nil
 }
 
@@ -98,18 +95,16 @@ func (p Provider) generateRoot(s Schema) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	root := api.Args
-	returned := api.Result
-	f := file{names: api.names}
+	f := file{API: api}
 	summary := "configures the provider " + p.Source + ". Each of its resources and data sources has a package below this one."
 	f.start(p.Header(), p.Folder(), summary, "", false)
-	f.element("Provider", "a configuration of the provider", tag("tf", "provider", "type", p.Name, "provider", p.Name, "source", p.Source))
-	f.fields(root, false) // a provider may take any of its arguments from the environment
-	for _, result := range returned.Members {
+	f.element("a configuration of the provider", tag("tf", "provider", "type", p.Name, "provider", p.Name, "source", p.Source))
+	f.fields(api.Args, false) // a provider may take any of its arguments from the environment
+	for _, result := range api.Result.Members {
 		name := strings.TrimSuffix(result.Name, "_result")
 		f.function(claim(f.taken, goname.Exported(name)), "provider::"+p.Name+"::"+name, functions[name], f.refType(result.Value))
 	}
-	f.nestedTypes(root.Settable(), returned.Readable())
+	f.nestedTypes()
 	return f.Bytes(), nil
 }
 
@@ -139,7 +134,6 @@ func (f *file) function(goName, terraformName string, function *schema.Function,
 	if function.Deprecation != "" {
 		deprecated = "Deprecated: " + function.Deprecation
 	}
-	f.WriteByte('\n')
 	f.comment("", goName+" calls "+terraformName+". "+cmp.Or(function.Description, function.Summary), deprecated)
 	f.printf("func %s(%s) %s {\n%s\treturn tf.Call[%s](%s)\n}\n", goName, strings.Join(declared, ", "), result, body, result, arguments)
 }
@@ -159,24 +153,20 @@ func (mod Module) Header() string {
 // Generate returns the source of the module's package.
 func (mod Module) Generate(s *schema.Module) []byte {
 	api := DescribeModule(mod.Name, s)
-	inputs := api.Args
-	outputs := api.Result
-
-	f := file{names: api.names}
+	f := file{API: api}
 	f.start(mod.Header(), goname.Package(mod.Name), "calls the module "+mod.Name+".", "", false)
-	f.element("Module", "a call of the module", tag("tf", "module", "source", mod.Source, "version", mod.Constraint))
+	f.element("a call of the module", tag("tf", "module", "source", mod.Source, "version", mod.Constraint))
 	taken := map[string]bool{}
-	for _, input := range f.of(inputs).members {
+	for _, input := range f.of(api.Args).members {
 		taken[input] = true
 	}
 	for _, alias := range s.Providers {
 		name := claim(taken, "Provider"+goname.Exported(alias))
-		f.WriteByte('\n')
 		f.comment("\t", name+" is the provider configuration that the module knows as "+alias+". Required.")
 		f.printf("\t%s tf.Reference %s\n", name, tag("tf", alias+",provider,required"))
 	}
-	f.fields(inputs, true)
-	f.getters("Module", outputs)
-	f.nestedTypes(inputs.Settable(), outputs.Readable())
+	f.fields(api.Args, true)
+	f.getters("Module", api.Result)
+	f.nestedTypes()
 	return f.Bytes()
 }

@@ -33,7 +33,7 @@ var reservedMembers = strings.Fields(`ArgsOf NestedArgs Element Expr Override Ma
 var handles = []string{"Resource", "DataSource", "Ephemeral", "Provider", "Module", "New"}
 
 // nameAll names every object below the roots after its path. Shallow ones go first, and so get the plain names.
-func nameAll(handle string, roots ...*model.Object) *names {
+func nameAll(handle string, roots []*model.Object) *names {
 	n := &names{objects: map[*model.Object]*objectNames{}, taken: map[string]bool{"Args": true, "New": true, handle: true}}
 	for queue := roots; len(queue) > 0; queue = queue[1:] {
 		parent := n.of(queue[0])

@@ -4,12 +4,10 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/bindings/cdktf"
 	"github.com/tfsynth/tfsynth/internal/grammar"
-	"github.com/tfsynth/tfsynth/internal/jsondoc"
 )
 
 // The flags of a member in a file's table. runtime.ts has the same.
@@ -194,11 +192,10 @@ func (f *file) referenceClasses(o *cdktf.Object) {
 
 // table writes what the runtime needs to know as one string, which the compiler passes over quickly.
 func (f *file) table() {
-	shapes := jsondoc.NewArray(f.rows(f.class.Members))
+	shapes := []string{f.rows(f.class.Members)}
 	var classes strings.Builder
 	for _, o := range f.class.Objects {
-		shape := jsondoc.NewArray(jsondoc.NewString(spelled(o.Within)), jsondoc.NewBool(o.TakesNoToken), f.rows(o.Members))
-		shapes.Items = append(shapes.Items, shape)
+		shapes = append(shapes, fmt.Sprintf("[%q,%t,%s]", o.Within, o.TakesNoToken, f.rows(o.Members)))
 		var names []string
 		for _, v := range o.Classes() {
 			if f.hasClasses(o) {
@@ -210,22 +207,21 @@ func (f *file) table() {
 	if len(f.class.Objects) > 0 {
 		f.printf("const shapes = ")
 	}
-	literal := lineSeparators.Replace(strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace(string(shapes.Compact())))
-	f.printf("$.define(%s, '%s'%s);\n", f.class.Name, literal, classes.String())
+	literal := lineSeparators.Replace(strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace(strings.Join(shapes, ",")))
+	f.printf("$.define(%s, '[%s]'%s);\n", f.class.Name, literal, &classes)
 }
 
-func (f *file) rows(members []*cdktf.Member) *jsondoc.Node {
-	rows := jsondoc.NewArray()
+func (f *file) rows(members []*cdktf.Member) string {
+	var rows []string
 	accessors := cdktf.AccessorsAmong(members)
 	for _, m := range members {
-		flags := &jsondoc.Node{Kind: jsondoc.Number, Text: strconv.Itoa(flagsOf(m, accessors(m)))}
-		row := jsondoc.NewArray(jsondoc.NewString(m.Key), jsondoc.NewString(m.Name), jsondoc.NewString(f.code(m.Value)), flags)
+		row := fmt.Sprintf(`%s,%s,"%s",%d`, inJSON(m.Key), inJSON(m.Name), f.code(m.Value), flagsOf(m, accessors(m)))
 		if class := f.model().LibraryClass(m); class != "" {
-			row.Items = append(row.Items, jsondoc.NewString(class))
+			row += "," + inJSON(class)
 		}
-		rows.Items = append(rows.Items, row)
+		rows = append(rows, "["+row+"]")
 	}
-	return rows
+	return "[" + strings.Join(rows, ",") + "]"
 }
 
 // code spells a type from the outside in, with a capital for a collection of blocks: "ms" is a map of strings, "L#3" a list of blocks.
@@ -239,11 +235,4 @@ func (f *file) code(v *cdktf.Value) string {
 		return strings.ToUpper(string(v.Kind)) + f.code(v.Element)
 	}
 	return string(v.Kind) + f.code(v.Element)
-}
-
-func spelled(kinds []cdktf.Kind) (letters string) {
-	for _, k := range kinds {
-		letters += string(k)
-	}
-	return letters
 }

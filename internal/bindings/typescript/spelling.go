@@ -16,9 +16,9 @@ func property(name string) string {
 }
 
 // quoted is a string literal. JSON's are JavaScript's too, but for two line separators.
-func quoted(text string) string {
-	return lineSeparators.Replace(string(jsondoc.AppendString(nil, text)))
-}
+func quoted(text string) string { return lineSeparators.Replace(inJSON(text)) }
+
+func inJSON(text string) string { return string(jsondoc.AppendString(nil, text)) }
 
 var lineSeparators = strings.NewReplacer("\u2028", `\u2028`, "\u2029", `\u2029`)
 
