@@ -11,12 +11,10 @@ import (
 
 // Advice returns what to try about an app that has failed, if its bindings may be the cause, or "".
 func Advice(p *project.Project, journal *fsutil.Journal) string {
-	language := languageOf(p)
-	if language == "" || len(p.Providers)+len(p.Modules) == 0 || UsesGoLibrary(p) {
+	if languageOf(p) == "" || len(p.Providers)+len(p.Modules) == 0 || UsesGoLibrary(p) {
 		return ""
 	}
-	dir := p.Path(folderOfCDKTF(p))
-	label := fsutil.Show(p.Dir, dir)
+	label := fsutil.Show(p.Dir, p.Path(folderOfCDKTF(p)))
 	if !journal.IsEmpty() {
 		return "this run's changes to " + label + " were undone; `tfsynth get` writes them for good, for a build step or your editor"
 	}
@@ -39,7 +37,7 @@ func AfterAdd(p *project.Project) (atOnce bool, advice string) {
 		return false, "" // synth makes what a Go app imports
 	}
 	r, err := (&Folder{project: p}).openRecorded()
-	if err == nil && language == typeScript && !(&typeScriptWriter{recorded: r}).isCDKTFs() {
+	if err == nil && language == typeScript && !r.hasTypeScriptOfCDKTF() {
 		return true, ""
 	}
 	return false, "run `tfsynth get` to generate its bindings"

@@ -66,7 +66,7 @@ func (w foreignWriter) follow(ctx context.Context, providers []provider, modules
 	}
 	for _, p := range providers {
 		version := p.answer.Chosen.Version.String()
-		job := generation{list: project.ProvidersKey, entry: w.providerEntry(p, version)}
+		job := generation{list: project.ProvidersKey, entry: entryOf(p.Short, p.Name, p.Typed, p.Namespace, version)}
 		add(cdktf.ProviderFolder(p.Name), version, w.revision(p), job)
 	}
 	for _, m := range modules {
@@ -74,9 +74,10 @@ func (w foreignWriter) follow(ctx context.Context, providers []provider, modules
 		if err != nil {
 			return Changes{}, err
 		}
-		job := generation{list: project.ModulesKey, entry: moduleEntry(m), module: &loaded}
+		version := m.version.String()
+		job := generation{list: project.ModulesKey, entry: entryOf(m.Short, m.Name, m.Source, m.Namespace, version), module: &loaded}
 		revision := typescript.Library{}.Module(cdktf.Module{Name: m.key}, loaded.Module) // which changes with its inputs and outputs
-		add("modules/"+m.key, m.version.String(), string(revision), job)
+		add("modules/"+m.key, version, string(revision), job)
 	}
 	if !thorough && !w.project.HasOnlyBindings() {
 		for _, u := range units {
@@ -90,27 +91,21 @@ func (w foreignWriter) follow(ctx context.Context, providers []provider, modules
 	return w.bring(units, func() error { return w.replaceRecordsOfCDKTF(providers) })
 }
 
-// providerEntry keeps the form of the declaration, on which the generated names depend.
-func (w foreignWriter) providerEntry(p provider, version string) *jsondoc.Node {
-	if p.Short {
-		return jsondoc.NewString(strings.TrimSuffix(p.Typed+"@"+version, "@"))
+// entryOf keeps the form of a declaration, on which the generated names depend.
+func entryOf(short bool, name, source, namespace, version string) *jsondoc.Node {
+	if short {
+		return jsondoc.NewString(strings.TrimSuffix(source+"@"+version, "@"))
 	}
-	return longEntry(p.Name, p.Typed, p.Namespace, version)
+	return objectOf(map[string]string{"name": name, "source": source, "namespace": namespace, "version": version})
 }
 
-func moduleEntry(m module) *jsondoc.Node {
-	if m.Short {
-		return jsondoc.NewString(strings.TrimSuffix(m.Source+"@"+m.version.String(), "@"))
-	}
-	return longEntry(m.Name, m.Source, m.Namespace, m.version.String())
-}
-
-func longEntry(name, source, namespace, version string) *jsondoc.Node {
-	entry := jsondoc.NewObject()
-	for key, value := range map[string]string{"name": name, "source": source, "namespace": namespace, "version": version} {
-		if value != "" {
-			entry.Add(key, jsondoc.NewString(value))
+// objectOf leaves out what is empty.
+func objectOf(texts map[string]string) *jsondoc.Node {
+	object := jsondoc.NewObject()
+	for key, text := range texts {
+		if text != "" {
+			object.Add(key, jsondoc.NewString(text))
 		}
 	}
-	return entry
+	return object
 }

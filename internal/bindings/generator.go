@@ -92,7 +92,7 @@ func (w foreignWriter) generate(ctx context.Context, job generation, write func(
 	written, err := takeOver(os.DirFS(tree), write, func(inTree string) (string, bool) {
 		path := fsutil.Abs(tree, inTree)
 		name := fsutil.Relative(standIn(w.files.Dir), path)
-		return name, !given[path] && name != versionsFile && name != constraintsFile && w.mayHold(name)
+		return name, given[path] == nil && name != versionsFile && name != constraintsFile && w.mayHold(name)
 	})
 	if err == nil && written == 0 {
 		err = diag.Errorf("", "%s get wrote nothing", filepath.Base(program)).WithDetail(said.String())
@@ -118,26 +118,22 @@ func takeOver(tree fs.FS, write func(string, []byte) error, nameOf func(inTree s
 }
 
 // prepare gives the stand-in what the generator reads, and returns the files among that.
-func (w foreignWriter) prepare(job generation, standIn func(string) string, program string) (map[string]bool, error) {
+func (w foreignWriter) prepare(job generation, standIn func(string) string, program string) (map[string][]byte, error) {
 	entry := job.entry
 	if job.module == nil && w.Engine.Tofu && strings.HasPrefix(filepath.Base(program), "cdktf") {
 		entry = withHost(entry, w.Engine.Host())
 	}
-	settings := jsondoc.NewObject().Add(job.list, jsondoc.NewArray(entry)).Add("sendCrashReports", jsondoc.NewBool(false))
-	texts := map[string]string{"language": w.language, "app": "unused", "projectId": "tfsynth", "codeMakerOutput": folderOfCDKTF(w.project)}
-	for key, value := range texts {
-		settings.Add(key, jsondoc.NewString(value))
+	output := folderOfCDKTF(w.project)
+	if filepath.IsAbs(output) {
+		output = standIn(w.files.Dir)
 	}
-	if filepath.IsAbs(w.project.BindingsDir) {
-		settings.Set("codeMakerOutput", jsondoc.NewString(standIn(w.files.Dir)))
-	}
+	settings := objectOf(map[string]string{"language": w.language, "app": "unused", "projectId": "tfsynth", "codeMakerOutput": output})
+	settings.Add(job.list, jsondoc.NewArray(entry)).Add("sendCrashReports", jsondoc.NewBool(false))
 	files := map[string][]byte{standIn(w.project.Path(project.FileName)): settings.Canonical()}
 	if goMod := findAbove(w.files.Dir, "go.mod"); goMod != "" {
 		files[standIn(goMod)], _ = os.ReadFile(goMod) // the generator says if it needs it
 	}
-	given := map[string]bool{}
 	for path, content := range files {
-		given[path] = true
 		if err := fsutil.Replace(path, content, 0o600, false); err != nil {
 			return nil, err
 		}
@@ -151,7 +147,7 @@ func (w foreignWriter) prepare(job generation, standIn func(string) string, prog
 			return nil, err
 		}
 	}
-	return given, nil
+	return files, nil
 }
 
 // withHost spells out a provider's registry, since cdktf looks for a short source under Terraform's alone.

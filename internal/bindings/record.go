@@ -92,17 +92,16 @@ func (r *recorded) label(name string) string { return fsutil.Show(r.project.Dir,
 
 func shortDigest(content []byte) string { return fsutil.Digest(fsutil.UnixLines(content))[:12] }
 
+func (r *recorded) holds(name, digest string) bool {
+	content, err := os.ReadFile(r.path(name))
+	return err == nil && shortDigest(content) == digest
+}
+
 // isCurrent reports whether a unit's files are all there, from the same inputs. Only `get` takes the time to read them.
 func (r *recorded) isCurrent(u unit) bool {
 	last, known := r.record.Units[u.name]
 	for name, digest := range last.Files {
-		if !fsutil.Exists(r.path(name)) {
-			return false
-		}
-		if r.scope == Current {
-			continue
-		}
-		if content, err := os.ReadFile(r.path(name)); err != nil || shortDigest(content) != digest {
+		if !fsutil.Exists(r.path(name)) || r.scope != Current && !r.holds(name, digest) {
 			return false
 		}
 	}
@@ -175,10 +174,7 @@ func (r *recorded) change(stale []unit, unwanted []string) error {
 	kept := r.names()
 	for _, u := range last {
 		for name, digest := range u.Files {
-			if kept[name] {
-				continue
-			}
-			if content, err := os.ReadFile(r.path(name)); err == nil && shortDigest(content) == digest {
+			if !kept[name] && r.holds(name, digest) {
 				errs = append(errs, r.files.Remove(name))
 			}
 		}
@@ -189,10 +185,7 @@ func (r *recorded) change(stale []unit, unwanted []string) error {
 func (r *recorded) save() error {
 	r.record.Header = owned.BindingsRecord.Header()
 	r.exists = true
-	data, err := owned.Encode(r.record)
-	if err != nil {
-		return err
-	}
+	data, _ := owned.Encode(r.record) // strings only
 	return r.Journal.Replace(r.path(recordFile), data)
 }
 

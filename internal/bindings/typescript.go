@@ -44,7 +44,7 @@ func (f *Folder) openTypeScript() error {
 	switch {
 	case r.isUnfinished():
 		f.inherited = versionsIn(r.files.Dir) // it may have been a takeover
-	case !w.isCDKTFs():
+	case !r.hasTypeScriptOfCDKTF():
 	case f.scope == Current:
 		return nil
 	default:
@@ -72,17 +72,17 @@ func (f *Folder) openTypeScript() error {
 	return err
 }
 
-// isCDKTFs reports whether CDKTF's generator was the last to write here.
-func (w *typeScriptWriter) isCDKTFs() bool {
-	indexes := fsutil.Glob(w.files.Dir, "providers/*/index.ts")
-	_ = fs.WalkDir(os.DirFS(w.files.Dir), "modules", func(name string, _ fs.DirEntry, err error) error {
+// hasTypeScriptOfCDKTF reports whether its generator was the last to write here.
+func (r *recorded) hasTypeScriptOfCDKTF() bool {
+	indexes := fsutil.Glob(r.files.Dir, "providers/*/index.ts")
+	_ = fs.WalkDir(os.DirFS(r.files.Dir), "modules", func(name string, _ fs.DirEntry, err error) error {
 		if strings.HasSuffix(name, ".ts") && !strings.HasSuffix(name, ".d.ts") {
 			indexes = append(indexes, name)
 		}
 		return err
 	})
-	isTheirs := func(name string) bool { return headerOfCDKTF.Match(fsutil.Head(w.path(name))) }
-	return fsutil.Exists(w.path(constraintsFile)) || slices.ContainsFunc(indexes, isTheirs)
+	isTheirs := func(name string) bool { return headerOfCDKTF.Match(fsutil.Head(r.path(name))) }
+	return fsutil.Exists(r.path(constraintsFile)) || slices.ContainsFunc(indexes, isTheirs)
 }
 
 var (
