@@ -13,6 +13,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/bindings/parallel"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
+	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/scaffold"
 	"github.com/tfsynth/tfsynth/internal/schemacache"
@@ -108,8 +109,7 @@ func (w goWriter) wanted(folder string) []string {
 		wanted = append(wanted, folder)
 	}
 	wanted = slices.DeleteFunc(wanted, func(name string) bool { return name != folder && !strings.HasPrefix(name, folder+"/") })
-	slices.Sort(wanted)
-	return slices.Compact(wanted)
+	return owned.Union(wanted)
 }
 
 func (w goWriter) declares(folder string) bool {
@@ -169,16 +169,16 @@ func (w goWriter) followProvider(ctx context.Context, declared provider) (existi
 	}
 	available := p.Packages(schema)
 	if w.scope == Everything {
-		wanted = slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(wanted, maps.Keys(available)))))
+		wanted = owned.Union(wanted, slices.Collect(maps.Keys(available)))
 	}
 	var errs []error
 	for _, folder := range wanted {
 		switch _, exists := available[folder]; {
-		case exists && stale(folder):
-			existing = append(existing, folder)
-			written = append(written, folder)
 		case exists:
 			existing = append(existing, folder)
+			if stale(folder) {
+				written = append(written, folder)
+			}
 		case w.tree.Imports[folder] != "":
 			nearest, _ := diag.Nearest(folder, slices.Collect(maps.Keys(available)))
 			errs = append(errs, diag.Errorf(w.tree.Imports[folder], "%s %s has nothing named %s", p.Source, p.Version, path.Base(folder)).

@@ -1,6 +1,7 @@
 package lock
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -54,7 +55,7 @@ func Load(dir string) (*Project, error) {
 			return nil, err
 		}
 	}
-	if p.providers.Exists() && len(strings.TrimSpace(string(p.providers.original))) == 0 {
+	if p.providers.Exists() && len(bytes.TrimSpace(p.providers.original)) == 0 {
 		return nil, diag.Errorf(ProviderFile, "is empty").
 			WithFix("restore it from version control, or delete it to resolve every provider again")
 	}
@@ -79,7 +80,7 @@ func parseOwn(root *jsondoc.Node) (State, error) {
 	root.Delete("//")
 	root.EachString(func(n *jsondoc.Node) { n.Text = strings.TrimSpace(n.Text) })
 	var file ownFormat
-	decoder := json.NewDecoder(strings.NewReader(string(root.Compact())))
+	decoder := json.NewDecoder(bytes.NewReader(root.Compact()))
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(&file)
 	if err == nil {
@@ -156,16 +157,12 @@ func renderOwn(s State) ([]byte, error) {
 // Commit writes the updates beside the files in dir, and gives around the step that puts them in place.
 func Commit(dir string, updates []Update, around func(commit func() error) error) error {
 	var pending []fsutil.Pending
-	defer func() {
-		for _, file := range pending {
-			file.Discard()
-		}
-	}()
 	for _, update := range updates {
 		file, err := fsutil.Prepare(filepath.Join(dir, update.Name), update.New, 0o644, true)
 		if err != nil {
 			return err
 		}
+		defer file.Discard()
 		pending = append(pending, file)
 	}
 	return around(func() error {

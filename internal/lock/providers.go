@@ -16,6 +16,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/addr"
 	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/internal/textfile"
 	"github.com/tfsynth/tfsynth/pinning"
 )
@@ -34,14 +35,14 @@ type Entry struct {
 // Merge adds the hashes of other if it is the same version.
 func (e Entry) Merge(other Entry) Entry {
 	if other.Version == e.Version {
-		e.Hashes = slices.Compact(slices.Sorted(slices.Values(slices.Concat(e.Hashes, other.Hashes))))
+		e.Hashes = owned.Union(e.Hashes, other.Hashes)
 	}
 	return e
 }
 
 // Equal reports whether both have one version and the same hashes.
 func (e Entry) Equal(other Entry) bool {
-	return e.Version == other.Version && slices.Equal(e.Merge(e).Hashes, other.Merge(other).Hashes)
+	return e.Version == other.Version && slices.Equal(owned.Union(e.Hashes), owned.Union(other.Hashes))
 }
 
 // Release is how records name a locked version, whichever engine's registry it is from.
@@ -203,7 +204,7 @@ func renderEntry(p addr.Provider, entry Entry) string {
 	fmt.Fprintf(&b, "provider %q {\n  version = %q\n", p, entry.Version)
 	if len(entry.Hashes) > 0 {
 		b.WriteString("  hashes = [\n")
-		for _, hash := range entry.Merge(entry).Hashes {
+		for _, hash := range owned.Union(entry.Hashes) {
 			fmt.Fprintf(&b, "    %q,\n", hash)
 		}
 		b.WriteString("  ]\n")

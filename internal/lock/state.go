@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/addr"
+	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
@@ -71,24 +72,23 @@ func Owner(key string) string {
 func (s State) Clone() State {
 	c := State{
 		Shared:    Entries{},
-		Providers: map[string]Entries{},
+		Providers: cloneEach(s.Providers),
 		Modules:   map[string]Module{},
-		Platforms: map[addr.Provider]map[pinning.Version][]string{},
-		Ceilings:  map[addr.Provider]map[string][]string{},
+		Platforms: cloneEach(s.Platforms),
+		Ceilings:  cloneEach(s.Ceilings),
 		Copies:    maps.Clone(s.Copies),
 	}
 	maps.Copy(c.Shared, s.Shared)
 	maps.Copy(c.Modules, s.Modules)
-	for key, entries := range s.Providers {
-		c.Providers[key] = maps.Clone(entries)
-	}
-	for p, covered := range s.Platforms {
-		c.Platforms[p] = maps.Clone(covered)
-	}
-	for p, ranges := range s.Ceilings {
-		c.Ceilings[p] = maps.Clone(ranges)
-	}
 	return c
+}
+
+func cloneEach[M ~map[J]V, K, J comparable, V any](outer map[K]M) map[K]M {
+	cloned := map[K]M{}
+	for key, inner := range outer {
+		cloned[key] = maps.Clone(inner)
+	}
+	return cloned
 }
 
 // AddCeiling notes a range of a stack's, in a state from Clone.
@@ -97,9 +97,7 @@ func (s State) AddCeiling(p addr.Provider, stack string, c pinning.Constraint) {
 	if s.Ceilings[p] == nil {
 		s.Ceilings[p] = map[string][]string{}
 	}
-	ranges := slices.Concat(s.Ceilings[p][stack], []string{c.String()})
-	slices.Sort(ranges)
-	s.Ceilings[p][stack] = slices.Compact(ranges)
+	s.Ceilings[p][stack] = owned.Union(s.Ceilings[p][stack], []string{c.String()})
 }
 
 // For returns the entry that a stack uses where no override has a say. It has no version if the provider is not locked.

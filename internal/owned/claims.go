@@ -47,9 +47,9 @@ func (c Claims) Union(more Claims) Claims {
 	return both
 }
 
-// Union returns what is in either list, sorted.
-func Union(a, b []string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+// Union returns what is in any of the lists, sorted, and each once.
+func Union(lists ...[]string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
 }
 
 // Standing says whose something is.

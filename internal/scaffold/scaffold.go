@@ -17,6 +17,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/bindings/golang/goname"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
+	"github.com/tfsynth/tfsynth/internal/owned"
 )
 
 //go:embed all:template
@@ -74,7 +75,7 @@ func (p *plan) write() (*Made, error) {
 		}
 		made.Created = append(made.Created, name)
 	}
-	made.Created = slices.Compact(slices.Sorted(slices.Values(made.Created)))
+	made.Created = owned.Union(made.Created)
 	if existing := slices.DeleteFunc(slices.Clone(made.Created), func(name string) bool {
 		_, err := os.Lstat(fsutil.Abs(p.dir, name))
 		return errors.Is(err, fs.ErrNotExist)
