@@ -29,7 +29,7 @@ func (c claim) covers(held string) bool {
 
 // copier plans the copies in one stack's folder, or with no stack those outside any.
 type copier struct {
-	*planner
+	*Plan
 	stack string
 }
 

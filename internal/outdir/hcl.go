@@ -23,7 +23,7 @@ func (d *Previous) hasHCLOutput(name string) bool {
 
 // retireHCL moves it out of the engine's sight, where it would declare everything twice.
 // Nothing shows whether it was edited, so it is kept.
-func (p *planner) retireHCL(stackName string) {
+func (p *Plan) retireHCL(stackName string) {
 	if !p.dir.hasHCLOutput(stackName) {
 		return
 	}

@@ -189,10 +189,7 @@ func isState(name string) bool {
 }
 
 func (l loan) setAside() error {
-	if err := os.MkdirAll(string(l.aside), 0o700); err != nil {
-		return err
-	}
-	if err := os.WriteFile(l.aside.path(".gitignore"), []byte("*\n"), 0o644); err != nil {
+	if err := makeIgnored(string(l.aside), 0o700); err != nil {
 		return err
 	}
 	// The rest of the engine's data can be downloaded again, but these say which workspace and backend a folder uses.

@@ -16,7 +16,7 @@ import (
 )
 
 // lock gives a stack's folder just the entries that it needs, and returns the releases in it and the entries that have left.
-func (p *planner) lock(s Stack, last record) (locked []string, retired lock.Entries) {
+func (p *Plan) lock(s Stack, last record) (locked []string, retired lock.Entries) {
 	name := inStack(s.Name, lock.ProviderFile)
 	ours := last.Locked
 	data, odd, ok := p.read(name)
@@ -96,7 +96,7 @@ func hasVersion(entries []lock.Entry, v pinning.Version) bool {
 
 // handOver deals with the lock of a stack whose versions are the user's. An entry that their files refuse would fail init.
 // It is replaced while the file is exactly as we wrote it. The result is the releases in it that are ours.
-func (p *planner) handOver(s Stack, last record) (locked []string) {
+func (p *Plan) handOver(s Stack, last record) (locked []string) {
 	name := inStack(s.Name, lock.ProviderFile)
 	data, odd, _ := p.Folder.Read(name)
 	existing, err := lock.ParseProviders(name, data)

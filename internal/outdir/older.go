@@ -76,7 +76,7 @@ func (old described) place(site state.Site, candidates []state.Backend) state.Pl
 }
 
 // encode returns the ledger's file, in which each place is spelt as it was read.
-func (l ledger) encode() ([]byte, error) {
+func (l ledger) encode() []byte {
 	l.Stacks = maps.Clone(l.Stacks)
 	for name, r := range l.Stacks {
 		if r.Described.Place != "" {
@@ -89,7 +89,8 @@ func (l ledger) encode() ([]byte, error) {
 		}
 		l.Stacks[name] = r
 	}
-	return owned.Encode(l)
+	data, _ := owned.Encode(l) // strings only
+	return data
 }
 
 // onlyRespelt reports whether next says what l does, but for places that l describes in the older way.
@@ -104,7 +105,5 @@ func (l ledger) onlyRespelt(next ledger) bool {
 		}
 		respelt.Stacks[name] = r
 	}
-	before, _ := respelt.encode()
-	after, err := next.encode()
-	return err == nil && bytes.Equal(before, after)
+	return bytes.Equal(respelt.encode(), next.encode())
 }

@@ -66,14 +66,9 @@ type Request struct {
 	Force, Check bool
 }
 
-// Plan is every change, worked out before the first is made.
+// Plan is every change, worked out before the first is made. It says which files the output folder should have, and whose those are
+// that it has.
 type Plan struct {
-	Changes []owned.Change
-	planner *planner
-}
-
-// planner says which files the output folder should have, and whose those are that it has.
-type planner struct {
 	*owned.Plan
 	dir     *Previous
 	request Request
@@ -86,7 +81,7 @@ type planner struct {
 
 // NewPlan compares the folder with the request. It fails if carrying it out would lose anything.
 func NewPlan(d *Previous, r Request) (*Plan, error) {
-	p := &planner{
+	p := &Plan{
 		Plan:    owned.NewPlan(d.files, owned.Choices{Force: r.Force, Check: r.Check, Inputs: r.Inputs}),
 		dir:     d,
 		request: r,
@@ -104,7 +99,7 @@ func NewPlan(d *Previous, r Request) (*Plan, error) {
 		manifest.Stacks[s.Name] = s.Manifest
 		p.stack(s)
 		if !r.Check {
-			p.Fail(d.sheltering(s.Name).check(s.Shelter))
+			p.Fail(sheltering{d, s.Name}.check(s.Shelter))
 		}
 	}
 	for _, file := range r.Files {
@@ -115,10 +110,10 @@ func NewPlan(d *Previous, r Request) (*Plan, error) {
 		p.pruneStacks(manifest)
 	}
 	p.manifest(manifest)
-	return &Plan{Changes: p.Changes, planner: p}, p.Err()
+	return p, p.Err()
 }
 
-func (p *planner) stack(s Stack) {
+func (p *Plan) stack(s Stack) {
 	last := p.dir.ledger.Stacks[s.Name]
 	next := record{
 		Place:            s.Place,
@@ -153,7 +148,7 @@ func (p *planner) stack(s Stack) {
 }
 
 // terraform makes a stamped file hold doc, or removes it if doc is nil.
-func (p *planner) terraform(stackName, file string, doc *jsondoc.Node) {
+func (p *Plan) terraform(stackName, file string, doc *jsondoc.Node) {
 	name := inStack(stackName, file)
 	projectDir := p.dir.projectDir
 	existing, odd, ok := p.read(name)
@@ -220,9 +215,8 @@ func (p *planner) terraform(stackName, file string, doc *jsondoc.Node) {
 	p.Add(change)
 }
 
-func (p *planner) manifest(manifest protocol.Manifest) {
-	data, err := owned.Encode(manifest)
-	p.Fail(err)
+func (p *Plan) manifest(manifest protocol.Manifest) {
+	data, _ := owned.Encode(manifest) // strings only
 	existing, _, ok := p.read(protocol.ManifestFile)
 	if !ok || bytes.Equal(existing, data) {
 		return
@@ -239,14 +233,14 @@ func (p *planner) manifest(manifest protocol.Manifest) {
 	}
 }
 
-func (p *planner) read(name string) (data []byte, odd, ok bool) {
+func (p *Plan) read(name string) (data []byte, odd, ok bool) {
 	data, odd, err := p.Folder.Read(name)
 	p.Fail(err)
 	return data, odd, err == nil
 }
 
 // foreign handles a file that stands in our way but was never ours.
-func (p *planner) foreign(change owned.Change) {
+func (p *Plan) foreign(change owned.Change) {
 	keptAs, refusal := p.Put(change, owned.Foreign)
 	if refusal == nil {
 		p.warn(p.Folder.Label(change.Name), "was not written by tfsynth, and is now %s", p.Folder.Label(keptAs))
@@ -259,6 +253,6 @@ func (p *planner) foreign(change owned.Change) {
 	p.Fail(refusal.WithFix("%s", fix))
 }
 
-func (p *planner) warn(where, format string, args ...any) {
+func (p *Plan) warn(where, format string, args ...any) {
 	p.notes = append(p.notes, diag.Warningf(where, format, args...))
 }

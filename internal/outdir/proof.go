@@ -48,7 +48,7 @@ func provedOurs(dir string) (names []string, proved bool) {
 }
 
 // prove claims what a folder holds that is about to outgrow its name, since no stamp lists that, and the ledger may be lost.
-func (p *planner) prove(s Stack) {
+func (p *Plan) prove(s Stack) {
 	p.proved[s.Name] = owned.Claims{}
 	for _, folder := range s.Outgrown {
 		if !hashedAssetFolder.MatchString(folder) || p.Folder.CheckParents(inStack(s.Name, folder)+"/x") != nil {

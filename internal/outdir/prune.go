@@ -22,7 +22,7 @@ var hashedAssetFolder = regexp.MustCompile(`^assets/[^/]+/[0-9A-F]{32}$`)
 
 // pruneFiles removes the unstamped files of a stack that are no longer wanted: those that the ledger or the stamp lists,
 // and asset folders that neither does, which CDKTF or a run in another clone wrote.
-func (p *planner) pruneFiles(stackName string, wanted owned.Claims) {
+func (p *Plan) pruneFiles(stackName string, wanted owned.Claims) {
 	last := p.dir.ledger.Stacks[stackName].Files.Union(p.dir.stampedFiles(stackName)).Union(p.proved[stackName])
 	known := map[string]bool{}
 	for name := range last.Union(wanted) {
@@ -57,7 +57,7 @@ func (c copier) prune(last, wanted owned.Claims) {
 	}
 }
 
-func (p *planner) pruneUnlistedAssets(stackName string, known map[string]bool) {
+func (p *Plan) pruneUnlistedAssets(stackName string, known map[string]bool) {
 	_, inLedger := p.dir.ledger.Stacks[stackName]
 	document := sync.OnceValue(func() []byte { return p.dir.found(stackName).doc.Compact() })
 	for _, folder := range fsutil.Glob(p.dir.Folder(stackName), "assets/*/*") {
@@ -81,7 +81,7 @@ func (p *planner) pruneUnlistedAssets(stackName string, known map[string]bool) {
 }
 
 // pruneStacks removes our files from the folders of stacks that are gone, and says what stays.
-func (p *planner) pruneStacks(live protocol.Manifest) {
+func (p *Plan) pruneStacks(live protocol.Manifest) {
 	if p.Folder.CheckParents("stacks/x") != nil {
 		return
 	}
@@ -106,7 +106,7 @@ func (p *planner) pruneStacks(live protocol.Manifest) {
 }
 
 // isLiveFolder catches a stack renamed only in case, where the file system ignores case.
-func (p *planner) isLiveFolder(name string, live protocol.Manifest) bool {
+func (p *Plan) isLiveFolder(name string, live protocol.Manifest) bool {
 	for other := range live.Stacks {
 		if strings.EqualFold(name, other) {
 			a, errA := os.Stat(p.dir.Folder(name))
@@ -117,7 +117,7 @@ func (p *planner) isLiveFolder(name string, live protocol.Manifest) bool {
 	return false
 }
 
-func (p *planner) goneNote(name string, place state.Place, removed []owned.Change) *diag.Diagnostic {
+func (p *Plan) goneNote(name string, place state.Place, removed []owned.Change) *diag.Diagnostic {
 	var kept []string
 	entries, _ := os.ReadDir(p.dir.Folder(name))
 	for _, entry := range entries {

@@ -1,6 +1,7 @@
 package outdir
 
 import (
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -105,11 +106,7 @@ func (d Records) Settle(states States, stacks []string) error {
 	if !changed {
 		return nil
 	}
-	data, err := settled.encode()
-	if err != nil {
-		return err
-	}
-	return d.writePrivate(ledgerFile, data)
+	return d.writePrivate(ledgerFile, settled.encode())
 }
 
 // Read returns a private file's content, or nil.
@@ -150,14 +147,18 @@ func (d Records) writePrivate(name string, data []byte) error {
 // private returns the folder that git ignores, creating it.
 func (d Records) private() (string, error) {
 	dir := d.files.Abs(privateDir)
-	ignore := filepath.Join(dir, ".gitignore")
-	if fsutil.Exists(ignore) {
+	if fsutil.Exists(filepath.Join(dir, ".gitignore")) {
 		return dir, nil
 	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return "", err
+	return dir, makeIgnored(dir, 0o777)
+}
+
+// makeIgnored makes a folder of which git takes nothing.
+func makeIgnored(dir string, perm fs.FileMode) error {
+	if err := os.MkdirAll(dir, perm); err != nil {
+		return err
 	}
-	return dir, os.WriteFile(ignore, []byte("*\n"), 0o666)
+	return os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o666)
 }
 
 // Seeds returns a stack's lock with the providers that only its state may need, since we cannot see into a remote one.

@@ -30,25 +30,28 @@ func holdsFiles(dir string) bool {
 
 // sheltering moves one stack's workspaces.
 type sheltering struct {
-	dir   *Previous
+	*Previous
 	stack string
 }
 
-func (d *Previous) sheltering(stack string) sheltering { return sheltering{d, stack} }
+// setting returns one of a local backend's paths.
+func (m sheltering) setting(place state.Place, key string) string {
+	return fsutil.Abs(m.projectDir, place.Settings[key])
+}
 
 // asUsed has the workspaces go beside the default one that they were last used with, which a flag may have chosen.
 func (m sheltering) asUsed(s Shelter) Shelter {
 	if len(s.Workspaces()) == 0 {
 		return s
 	}
-	record, _ := os.ReadFile(engine.DataOf(m.dir.Folder(m.stack)).BackendFile())
-	used := state.ParseInitialised(record).Place(m.dir.Site(m.stack))
-	if states, _ := (Records{Previous: m.dir}).States(); record == nil || states.Trails[m.stack].Places[state.Named].Type == state.Local {
+	record, _ := os.ReadFile(engine.DataOf(m.Folder(m.stack)).BackendFile())
+	used := state.ParseInitialised(record).Place(m.Site(m.stack))
+	if states, _ := (Records{m.Previous}).States(); record == nil || states.Trails[m.stack].Places[state.Named].Type == state.Local {
 		used = states.Trails[m.stack].Places[state.Named]
 	}
-	hasOwnPath := used.Type == state.Local && !fsutil.Contains(m.dir.Path, fsutil.Abs(m.dir.projectDir, used.Settings["path"]))
-	if hasOwnPath && fsutil.Abs(m.dir.projectDir, used.Settings[state.WorkspaceDir]) == s.From {
-		s.To = fsutil.Abs(m.dir.projectDir, used.Sheltered(m.dir.projectDir, m.dir.Path).Settings[state.WorkspaceDir])
+	hasOwnPath := used.Type == state.Local && !fsutil.Contains(m.Path, m.setting(used, "path"))
+	if hasOwnPath && m.setting(used, state.WorkspaceDir) == s.From {
+		s.To = m.setting(used.Sheltered(m.projectDir, m.Path), state.WorkspaceDir)
 	}
 	return s
 }
@@ -64,9 +67,9 @@ func (m sheltering) check(s Shelter) error {
 		switch {
 		case fsutil.Exists(lock):
 			errs = append(errs, diag.Errorf("", "workspace %s is to move out of the output folder, but its state is locked", name).
-				WithFix("wait for the engine to end, or if none is running, delete %s", fsutil.Show(m.dir.projectDir, lock)))
+				WithFix("wait for the engine to end, or if none is running, delete %s", fsutil.Show(m.projectDir, lock)))
 		case holdsFiles(from) && holdsFiles(to):
-			both := fsutil.Show(m.dir.projectDir, from) + " and " + fsutil.Show(m.dir.projectDir, to)
+			both := fsutil.Show(m.projectDir, from) + " and " + fsutil.Show(m.projectDir, to)
 			errs = append(errs, diag.Errorf("", "workspace %s has a state in both %s", name, both).
 				WithFix("if one is an old copy, move it away; if they are two stages', give this one's backend a workspace_dir of its own"))
 		}
@@ -80,15 +83,15 @@ func (m sheltering) carryOut(s Shelter) error {
 		return nil
 	}
 	used := m.asUsed(s)
-	if err := used.create(m.dir.projectDir); err != nil {
+	if err := used.create(m.projectDir); err != nil {
 		return err
 	}
 	for _, name := range used.Workspaces() {
 		if err := used.take(name); err != nil {
 			return err
 		}
-		m.dir.log.Report(diag.Notef("stack "+m.stack, "workspace %s has moved to %s, where it outlasts the output folder",
-			name, fsutil.Show(m.dir.projectDir, filepath.Join(used.To, name))).
+		m.log.Report(diag.Notef("stack "+m.stack, "workspace %s has moved to %s, where it outlasts the output folder",
+			name, fsutil.Show(m.projectDir, filepath.Join(used.To, name))).
 			WithFix("if you have an export of this stack, run `tfsynth export` again"))
 	}
 	// No link may stay here: the engine's first init would migrate the workspaces onto themselves, and then empty the originals.
@@ -108,15 +111,12 @@ func (s Shelter) create(project string) error {
 	if old, err := os.Stat(s.From); err == nil {
 		mode = old.Mode().Perm()
 	}
-	if err := os.MkdirAll(s.To, mode); err != nil {
-		return err
-	}
 	const notIgnored = 1
 	question := exec.Command("git", "-C", project, "check-ignore", "-q", filepath.Join(s.From, "any", "terraform.tfstate"))
 	if code, _ := proc.ExitCode(question.Run()); code == notIgnored {
-		return nil // some commit their state
+		return os.MkdirAll(s.To, mode) // some commit their state
 	}
-	return os.WriteFile(filepath.Join(s.To, ".gitignore"), []byte("*\n"), 0o666)
+	return makeIgnored(s.To, mode)
 }
 
 func (s Shelter) take(workspace string) error {
@@ -132,13 +132,13 @@ func (s Shelter) take(workspace string) error {
 // tellEngine corrects the engine's record of the backend, or it would refuse to run by hand and offer to migrate.
 func (m sheltering) tellEngine(s Shelter) error {
 	const setting = "backend.config." + state.WorkspaceDir
-	file := engine.DataOf(m.dir.Folder(m.stack)).BackendFile()
+	file := engine.DataOf(m.Folder(m.stack)).BackendFile()
 	record, _ := os.ReadFile(file)
 	recorded := state.ParseInitialised(record)
 	if recorded.Type != state.Local || gjson.GetBytes(record, setting).Str == s.To {
 		return nil
 	}
-	if fsutil.Abs(m.dir.projectDir, recorded.Place(m.dir.Site(m.stack)).Settings[state.WorkspaceDir]) != s.From {
+	if m.setting(recorded.Place(m.Site(m.stack)), state.WorkspaceDir) != s.From {
 		return nil
 	}
 	record, err := sjson.SetBytes(record, setting, s.To)
