@@ -39,6 +39,9 @@ type Module struct {
 	Short            bool
 }
 
+// longForm is an entry as an object spells it, with no space around its source.
+type longForm struct{ name, source, version, namespace string }
+
 // ParseProvider reads the short form SOURCE[@CONSTRAINT].
 func ParseProvider(entry string) (Provider, error) {
 	source, version, found := strings.Cut(entry, "@")
@@ -47,21 +50,30 @@ func ParseProvider(entry string) (Provider, error) {
 		source = entry[:i]
 		version = entry[i:]
 	}
-	return newProvider("", source, version)
+	return longForm{source: strings.TrimSpace(source), version: version}.provider()
 }
 
-func newProvider(name, source, version string) (Provider, error) {
-	source = strings.TrimSpace(source)
+func (e longForm) provider() (Provider, error) {
+	source := cmp.Or(e.source, e.name)
+	if e.namespace != "" && !strings.Contains(source, "/") {
+		source = e.namespace + "/" + source
+	}
 	address, err := addr.ParseProvider(source)
 	if err != nil {
 		return Provider{}, err
 	}
-	p := Provider{Name: cmp.Or(name, address.Type), Source: source, Typed: source, Address: address, Short: name == ""}
+	p := Provider{
+		Name:      cmp.Or(e.name, address.Type),
+		Source:    source,
+		Typed:     source,
+		Address:   address,
+		Short:     e.name == "",
+		Namespace: e.namespace,
+	}
 	if !strings.Contains(source, "/") {
 		p.Source = "hashicorp/" + source
 	}
-	version = anyAsEmpty(version)
-	if version != "" {
+	if version := anyAsEmpty(e.version); version != "" {
 		p.Constraint, err = pinning.Parse(pinning.Provider, version)
 	}
 	return p, err
@@ -72,23 +84,24 @@ func ParseModule(entry string) (Module, error) {
 	if i := strings.LastIndex(entry, "@"); i >= 0 {
 		// Only a registry address has a version: git and local sources may hold an "@" of their own.
 		if m, err := addr.ParseModule(strings.TrimSpace(entry[:i])); err == nil && m.IsRegistry() {
-			return newModule("", entry[:i], entry[i+1:])
+			return longForm{source: strings.TrimSpace(entry[:i]), version: entry[i+1:]}.module()
 		}
 	}
-	return newModule("", entry, "")
+	return longForm{source: strings.TrimSpace(entry)}.module()
 }
 
-func newModule(name, source, version string) (Module, error) {
-	parsed, err := addr.ParseModule(strings.TrimSpace(source))
+func (e longForm) module() (Module, error) {
+	parsed, err := addr.ParseModule(e.source)
 	if err != nil {
 		return Module{}, err
 	}
 	m := Module{
-		Module:  parsed,
-		Name:    cmp.Or(name, defaultModuleName(parsed)),
-		Version: anyAsEmpty(version),
-		Typed:   strings.TrimSpace(source),
-		Short:   name == "",
+		Module:    parsed,
+		Name:      cmp.Or(e.name, defaultModuleName(parsed)),
+		Version:   anyAsEmpty(e.version),
+		Typed:     e.source,
+		Namespace: e.namespace,
+		Short:     e.name == "",
 	}
 	first, _, _ := strings.Cut(m.Source, "/")
 	switch {
@@ -126,11 +139,7 @@ func anyAsEmpty(version string) string {
 
 // declarations reads a list whose entries are a short string or an object.
 func declarations[T any](
-	r *reader,
-	list *jsondoc.Node,
-	short func(string) (T, error),
-	long func(name, source, version string, n *jsondoc.Node) (T, error),
-	add func(T, string, int),
+	r *reader, list *jsondoc.Node, short func(string) (T, error), long func(longForm) (T, error), add func(T, string, int),
 ) {
 	for i, n := range list.List() {
 		var entry T
@@ -140,7 +149,8 @@ func declarations[T any](
 			entry, err = short(n.Text)
 		case jsondoc.Object:
 			r.knownKeys("this entry", n, "name", "source", "version", "namespace", "fqn")
-			entry, err = long(r.text("name", n.Get("name")), r.text("source", n.Get("source")), r.text("version", n.Get("version")), n)
+			text := func(key string) string { return r.text(key, n.Get(key)) }
+			entry, err = long(longForm{name: text("name"), source: text("source"), version: text("version"), namespace: text("namespace")})
 		default:
 			err = fmt.Errorf(`an entry must be a string or {"name", "source", "version"}, not %s`, n.Kind)
 		}
@@ -153,24 +163,14 @@ func declarations[T any](
 }
 
 func (r *reader) providers(list *jsondoc.Node) (providers []Provider) {
-	long := func(name, source, version string, n *jsondoc.Node) (Provider, error) {
-		source = cmp.Or(source, name)
-		namespace := r.text("namespace", n.Get("namespace"))
-		if namespace != "" && !strings.Contains(source, "/") {
-			source = namespace + "/" + source
-		}
-		p, err := newProvider(name, source, version)
-		p.Namespace = namespace
-		return p, err
-	}
-	declarations(r, list, ParseProvider, long, func(p Provider, where string, index int) {
+	declarations(r, list, ParseProvider, longForm.provider, func(p Provider, where string, index int) {
 		p.Where = where
 		p.Index = index
 		i := slices.IndexFunc(providers, func(other Provider) bool { return other.Name == p.Name })
 		if i < 0 {
 			providers = append(providers, p)
 		} else if first := providers[i]; first.Address != p.Address || first.Constraint.String() != p.Constraint.String() {
-			r.errs = append(r.errs, diag.Errorf(where, "provider %q is already declared at %s", p.Name, first.Where).
+			r.report(diag.Errorf(where, "provider %q is already declared at %s", p.Name, first.Where).
 				WithFix(`keep one, or tell them apart with {"name": ..., "source": ...}`))
 		}
 	})
@@ -178,12 +178,7 @@ func (r *reader) providers(list *jsondoc.Node) (providers []Provider) {
 }
 
 func (r *reader) modules(list *jsondoc.Node) (modules []Module) {
-	long := func(name, source, version string, n *jsondoc.Node) (Module, error) {
-		m, err := newModule(name, source, version)
-		m.Namespace = r.text("namespace", n.Get("namespace"))
-		return m, err
-	}
-	declarations(r, list, ParseModule, long, func(m Module, where string, _ int) {
+	declarations(r, list, ParseModule, longForm.module, func(m Module, where string, _ int) {
 		m.Where = where
 		modules = append(modules, m)
 	})
