@@ -194,22 +194,18 @@ func (st staging) explainNothing(listed bool) error {
 // writtenElsewhere looks near the project for a stack written since the app started.
 func (st staging) writtenElsewhere() string {
 	const deepest = 5
-	var found string
 	for _, root := range []string{st.Project.Path(st.Project.Output), st.Project.Dir} {
-		_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-			switch {
-			case err != nil || found != "":
-				return fs.SkipAll
-			case entry.IsDir() && path != root && (entry.Name() == "node_modules" || entry.Name()[0] == '.' ||
-				strings.Count(path[len(root):], string(filepath.Separator)) > deepest):
-				return fs.SkipDir
-			case entry.Name() == protocol.StackFile || entry.Name() == "cdk.tf":
-				if info, err := entry.Info(); err == nil && !info.ModTime().Before(st.created) {
-					found = fsutil.Show(st.Project.Dir, filepath.Dir(filepath.Dir(filepath.Dir(path))))
-				}
+		isFar := func(dir, name string) bool {
+			return name == "node_modules" || name[0] == '.' || strings.Count(dir[len(root):], string(filepath.Separator)) > deepest
+		}
+		for file, entry := range fsutil.Walk(root, isFar) {
+			if entry.Name() != protocol.StackFile && entry.Name() != "cdk.tf" {
+				continue
 			}
-			return nil
-		})
+			if info, err := entry.Info(); err == nil && !info.ModTime().Before(st.created) {
+				return fsutil.Show(st.Project.Dir, filepath.Join(file, "../../.."))
+			}
+		}
 	}
-	return found
+	return ""
 }

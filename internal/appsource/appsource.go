@@ -3,7 +3,6 @@ package appsource
 
 import (
 	"bytes"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -36,13 +35,10 @@ const largestFile = 1 << 20 // a larger one is a bundle
 func Of(p *project.Project, command string) Source {
 	return Source{sync.OnceValue(func() (files []File) {
 		generated := []string{p.Path(p.Output), p.Path(p.BindingsDir)}
-		_ = filepath.WalkDir(p.Dir, func(path string, entry fs.DirEntry, err error) error {
+		isForeign := func(path, name string) bool { return slices.Contains(generated, path) || isForeignFolder(path, name) }
+		for path, entry := range fsutil.Walk(p.Dir, isForeign) {
 			switch {
-			case err != nil:
-				return fs.SkipDir
-			case path == p.Dir:
-			case entry.IsDir() && (slices.Contains(generated, path) || isForeignFolder(path)):
-				return fs.SkipDir
+			case entry.IsDir():
 			case isSourceOrSettings(entry.Name()):
 				text, _ := textfile.Read(path, path, largestFile)
 				files = append(files, File{entry.Name(), text})
@@ -51,8 +47,7 @@ func Of(p *project.Project, command string) Source {
 					files = append(files, File{entry.Name(), text})
 				}
 			}
-			return nil
-		})
+		}
 		return append(files, namedBy(command, p)...)
 	})}
 }
@@ -82,8 +77,7 @@ func (s Source) Mentions(word string) bool {
 }
 
 // isForeignFolder reports whether a folder holds what is hidden or installed, and so none of the app's own source.
-func isForeignFolder(path string) bool {
-	name := filepath.Base(path)
+func isForeignFolder(path, name string) bool {
 	return strings.HasPrefix(name, ".") || slices.Contains(foreignFolders, name) || fsutil.Exists(filepath.Join(path, "pyvenv.cfg"))
 }
 

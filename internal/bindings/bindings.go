@@ -4,12 +4,10 @@ package bindings
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/app"
 	"github.com/tfsynth/tfsynth/internal/appsource"
-	"github.com/tfsynth/tfsynth/internal/bindings/golang"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
@@ -87,11 +85,7 @@ func Open(p *project.Project, scope Scope, sources Sources) (*Folder, error) {
 	var err error
 	switch language := languageOf(p); {
 	case UsesGoLibrary(p):
-		tree, err := golang.Open(p.Dir, goFolder(p), p.Path(p.Output), sources.Journal)
-		if tree == nil {
-			return nil, err
-		}
-		return f, errors.Join(err, f.openGo(tree))
+		err = f.openGo()
 	case language == "":
 	case language == typeScript:
 		err = f.openTypeScript()

@@ -34,7 +34,11 @@ func UsesGoLibrary(p *project.Project) bool {
 	return mayBeGo && golang.UsesLibrary(goFolder(p))
 }
 
-func (f *Folder) openGo(tree *golang.Tree) error {
+func (f *Folder) openGo() error {
+	tree := golang.Open(f.project.Dir, goFolder(f.project), f.project.Path(f.project.Output), f.Journal)
+	if tree == nil {
+		return nil
+	}
 	w := goWriter{f, tree}
 	f.writer = w
 	f.Location = tree.ImportPath

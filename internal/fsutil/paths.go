@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
 )
@@ -115,4 +116,19 @@ func Head(path string) []byte {
 	defer f.Close()
 	head, _ := io.ReadAll(io.LimitReader(f, 1024))
 	return head
+}
+
+// Walk yields dir and all that is below it. It passes over what cannot be read, and the folders below dir that skip picks.
+func Walk(dir string, skip func(path, name string) bool) iter.Seq2[string, fs.DirEntry] {
+	return func(yield func(string, fs.DirEntry) bool) {
+		_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+			switch {
+			case err != nil, path != dir && entry.IsDir() && skip(path, entry.Name()):
+				return fs.SkipDir
+			case !yield(path, entry):
+				return fs.SkipAll
+			}
+			return nil
+		})
+	}
 }

@@ -2,7 +2,6 @@ package refcheck
 
 import (
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -52,7 +51,7 @@ func (a App) digest(folders []string) (digest string, newest time.Time) {
 	for _, folder := range folders {
 		entries, _ := os.ReadDir(folder)
 		for _, entry := range entries {
-			if name := entry.Name(); name == "go.mod" || filepath.Ext(name) == ".go" && !strings.HasSuffix(name, "_test.go") {
+			if name := entry.Name(); name == "go.mod" || isSource(name) {
 				add(filepath.Join(folder, name))
 			}
 		}
@@ -60,27 +59,21 @@ func (a App) digest(folders []string) (digest string, newest time.Time) {
 	for dir := a.Dir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		add(filepath.Join(dir, "go.work"))
 	}
-	for _, file := range otherGoFiles(a.Dir, folders) {
-		add(file)
+	// No program on the library has imported these so far, but they may become one.
+	for file := range fsutil.Walk(a.Dir, holdsNoApp) {
+		if isSource(file) && !slices.Contains(folders, filepath.Dir(file)) {
+			add(file)
+		}
 	}
 	return fsutil.Key(parts...), newest
 }
 
-// otherGoFiles are those below dir that no program on the library has imported so far, but that may become one.
-func otherGoFiles(dir string, known []string) (files []string) {
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return fs.SkipDir
-		case path == dir:
-		case entry.IsDir() && (strings.ContainsAny(entry.Name()[:1], "._") || slices.Contains(neverApps, entry.Name())):
-			return fs.SkipDir
-		case filepath.Ext(path) == ".go" && !strings.HasSuffix(path, "_test.go") && !slices.Contains(known, filepath.Dir(path)):
-			files = append(files, path)
-		}
-		return nil
-	})
-	return files
+func isSource(file string) bool {
+	return filepath.Ext(file) == ".go" && !strings.HasSuffix(file, "_test.go")
+}
+
+func holdsNoApp(_, name string) bool {
+	return strings.ContainsAny(name[:1], "._") || slices.Contains(neverApps, name)
 }
 
 var neverApps = strings.Fields("cdktf.out generated node_modules testdata third_party vendor")

@@ -3,7 +3,6 @@ package golang
 import (
 	"go/parser"
 	"go/token"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,19 +15,17 @@ import (
 
 // readImports finds the bindings that the project's Go files import, directly or through other packages of their module.
 // It reads the files itself, since the go command cannot list packages that do not exist yet.
-func (t *Tree) readImports(skip string) error {
+func (t *Tree) readImports(skip string) {
+	holdsNoSource := func(dir, name string) bool {
+		return dir == skip || dir == t.Dir || dir == t.LibraryDir || strings.ContainsAny(name[:1], "._") ||
+			slices.Contains([]string{"node_modules", "vendor", "testdata"}, name)
+	}
 	seen := map[string]bool{}
-	return filepath.WalkDir(t.projectDir, func(dir string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil || !entry.IsDir():
-			return nil //nolint:nilerr // the compiler reports what it needs and cannot read
-		case dir != t.projectDir && (dir == skip || dir == t.Dir || dir == t.LibraryDir || strings.ContainsAny(entry.Name()[:1], "._") ||
-			slices.Contains([]string{"node_modules", "vendor", "testdata"}, entry.Name())):
-			return fs.SkipDir
+	for dir, entry := range fsutil.Walk(t.projectDir, holdsNoSource) { // the compiler reports what it needs and cannot read
+		if entry.IsDir() {
+			t.readPackage(dir, seen)
 		}
-		t.readPackage(dir, seen)
-		return nil
-	})
+	}
 }
 
 func (t *Tree) readPackage(dir string, seen map[string]bool) {

@@ -49,11 +49,11 @@ type Tree struct {
 
 // Open reads the state of the bindings. It returns nil if the project does not use the Go library.
 // Skip is a folder that holds none of the app's source.
-func Open(projectDir, dir, skip string, journal *fsutil.Journal) (*Tree, error) {
+func Open(projectDir, dir, skip string, journal *fsutil.Journal) *Tree {
 	t := &Tree{Dir: dir, projectDir: projectDir, Headers: map[string]string{}, Imports: map[string]string{}}
 	t.files = owned.Generated{Dir: dir, Journal: journal}
 	if !t.findModule() {
-		return nil, nil
+		return nil
 	}
 	t.ImportPath = path.Join(t.modulePath, fsutil.Show(t.ModuleDir, dir))
 	for _, first := range fsutil.Subfolders(dir) {
@@ -62,7 +62,8 @@ func Open(projectDir, dir, skip string, journal *fsutil.Journal) (*Tree, error) 
 			t.readHeader(first + "/" + second)
 		}
 	}
-	return t, t.readImports(skip)
+	t.readImports(skip)
+	return t
 }
 
 // UsesLibrary reports whether the Go module that a folder lies in requires the library.
