@@ -152,7 +152,7 @@ func FuzzEntries(f *testing.F) {
 			}
 		}
 		if m, err := ParseModule(entry); err == nil && m.IsRegistry() {
-			again, err := newModule("", m.Source, m.Version)
+			again, err := longForm{source: m.Source, version: m.Version}.module()
 			if err != nil || again.Address() != m.Address() || again.Version != m.Version {
 				t.Fatalf("%q reads as %v, and then as %v (%v)", entry, m, again, err)
 			}
