@@ -7,14 +7,9 @@ import (
 )
 
 // fold makes a block that repeats one above it refer to that, since providers spell recursion out to some depth.
-// It returns the objects that are no longer reached.
-func fold(members []*Member) map[*Object]bool {
+func fold(members []*Member) {
 	// What counts as a repeat is decided on the whole tree, before any of it changes.
-	type repeat struct {
-		slot     **Member
-		ancestor *Member
-	}
-	var repeats []repeat
+	repeats := map[**Member]*Member{}
 	var visit func(members, ancestors []*Member)
 	visit = func(members, ancestors []*Member) {
 		for i, m := range members {
@@ -24,29 +19,27 @@ func fold(members []*Member) map[*Object]bool {
 			}
 			alike := func(above *Member) bool { return above.Key == m.Key && outline(above.Value.Innermost()) == outline(o) }
 			if j := slices.IndexFunc(ancestors, alike); j >= 0 {
-				repeats = append(repeats, repeat{&members[i], ancestors[j]})
+				repeats[&members[i]] = ancestors[j]
+				drop(m)
 			} else {
 				visit(o.Members, append(ancestors, m))
 			}
 		}
 	}
 	visit(members, nil)
+	for slot, ancestor := range repeats {
+		*slot = ancestor
+	}
+}
 
-	dropped := map[*Object]bool{}
-	var drop func(m *Member)
-	drop = func(m *Member) {
-		if o := m.Value.Innermost(); o != nil {
-			dropped[o] = true
-			for _, inner := range o.Members {
-				drop(inner)
-			}
+// drop marks the objects in a member as no longer reached.
+func drop(m *Member) {
+	if o := m.Value.Innermost(); o != nil {
+		o.dropped = true
+		for _, inner := range o.Members {
+			drop(inner)
 		}
 	}
-	for _, r := range repeats {
-		drop(*r.slot)
-		*r.slot = r.ancestor
-	}
-	return dropped
 }
 
 // outline describes an object's members, and of those that are objects their members' names.

@@ -43,8 +43,7 @@ type Class struct {
 	Members              []*Member
 	Objects              []*Object
 
-	words   string // of its name
-	dropped map[*Object]bool
+	words string // of its name
 }
 
 // Classes returns all that a release has.
@@ -125,7 +124,7 @@ func (p Provider) read(c *Class, schema Schema) error {
 	c.Description = block["description"].Str
 	c.Deprecated = block["deprecated"].Bool()
 	c.Objects = r.objects
-	c.dropped = fold(c.Members)
+	fold(c.Members)
 	c.Members = distinct(c.Members)
 	return nil
 }
@@ -160,6 +159,6 @@ func name(classes []*Class) {
 			}
 			o.Name = claim(o.Name, helpers...)
 		}
-		c.Objects = slices.DeleteFunc(c.Objects, func(o *Object) bool { return c.dropped[o] })
+		c.Objects = slices.DeleteFunc(c.Objects, func(o *Object) bool { return o.dropped })
 	}
 }

@@ -56,6 +56,8 @@ type Object struct {
 	Sole bool
 	// TakesNoToken says that its type admits no reference in its place.
 	TakesNoToken bool
+
+	dropped bool
 }
 
 // Member is an attribute or a nested block. Key is its name in Terraform.
