@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"sync"
 
 	"github.com/hashicorp/hcl"
@@ -73,12 +74,9 @@ func (c *Config) files() []string {
 		main = filepath.Join(xdg, "tofurc")
 	}
 	files := []string{main}
-	entries, _ := os.ReadDir(c.dir())
-	for _, entry := range entries {
-		hcl, _ := filepath.Match("*.tfrc", entry.Name())
-		json, _ := filepath.Match("*.tfrc.json", entry.Name())
-		if hcl || json {
-			files = append(files, filepath.Join(c.dir(), entry.Name()))
+	for _, name := range fsutil.Glob(c.dir(), "*.tfrc*") {
+		if strings.HasSuffix(name, ".tfrc") || strings.HasSuffix(name, ".tfrc.json") {
+			files = append(files, filepath.Join(c.dir(), name))
 		}
 	}
 	return files
@@ -172,19 +170,14 @@ func (c *Config) readBlocks(root *ast.File) error {
 	var err error
 	eachBlock(top.Filter("host"), func(host string, rest *ast.ObjectList) {
 		services := map[string]string{}
-		eachBlock(rest.Filter("services"), func(id string, value *ast.ObjectList) {
-			var url string
-			if len(value.Items) == 1 && hcl.DecodeObject(&url, value.Items[0].Val) == nil {
-				services[id] = url
-			}
-		})
+		eachString(rest.Filter("services"), func(id, url string) { services[id] = url })
 		c.services[normalHost(host)] = services
 	})
 	installation := top.Filter("provider_installation")
 	c.explicit = c.explicit || len(installation.Items) > 0
 	eachBlock(installation, func(kind string, body *ast.ObjectList) {
 		if kind == "dev_overrides" {
-			c.readDevOverrides(body)
+			eachString(body, c.addDevOverride)
 			return
 		}
 		method := Method{Kind: kind}
@@ -196,11 +189,18 @@ func (c *Config) readBlocks(root *ast.File) error {
 	return err
 }
 
-func (c *Config) readDevOverrides(body *ast.ObjectList) {
-	eachBlock(body, func(source string, value *ast.ObjectList) {
-		var dir string
-		if p, err := addr.ParseProvider(source); err == nil && len(value.Items) == 1 && hcl.DecodeObject(&dir, value.Items[0].Val) == nil {
-			c.DevOverrides[p.On(c.DefaultHost())] = dir
+func (c *Config) addDevOverride(source, dir string) {
+	if p, err := addr.ParseProvider(source); err == nil {
+		c.DevOverrides[p.On(c.DefaultHost())] = dir
+	}
+}
+
+// eachString visits the keys that hold one.
+func eachString(list *ast.ObjectList, visit func(key, text string)) {
+	eachBlock(list, func(key string, value *ast.ObjectList) {
+		var text string
+		if len(value.Items) == 1 && hcl.DecodeObject(&text, value.Items[0].Val) == nil {
+			visit(key, text)
 		}
 	})
 }

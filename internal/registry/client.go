@@ -2,18 +2,17 @@
 package registry
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
 	"os"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -57,7 +56,7 @@ var errNotFound = errors.New("404 Not Found")
 
 // getJSON decodes a reply into target, and returns the URL that answered after redirects.
 // Owner, if set, is the host whose token is meant for location, by its discovery document or by the user's host block.
-func getJSON[T any](ctx context.Context, c *Client, location *url.URL, owner string, target *T) (*url.URL, error) {
+func (c *Client) getJSON(ctx context.Context, location *url.URL, owner string, target any) (*url.URL, error) {
 	client := &retryablehttp.Client{
 		HTTPClient:   &http.Client{Timeout: c.timeout, Transport: authorizer{config: c.config, origin: location, owner: owner}},
 		RetryMax:     maxRetries,
@@ -92,7 +91,7 @@ func getJSON[T any](ctx context.Context, c *Client, location *url.URL, owner str
 	switch {
 	case len(body) > maxReply:
 		return nil, diag.Errorf("", "the reply of %s is larger than the limit of %d MiB", show(location), maxReply>>20)
-	case len(strings.TrimSpace(string(body))) == 0:
+	case len(bytes.TrimSpace(body)) == 0:
 		return nil, diag.Errorf("", "%s sent an empty reply", show(location)).WithFix("check that this host is a Terraform registry")
 	case json.Unmarshal(body, target) != nil:
 		return nil, diag.Errorf("", "%s sent a malformed reply: it is not the JSON that the registry protocol describes", show(location)).
@@ -128,7 +127,7 @@ func (a authorizer) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 func shouldRetry(ctx context.Context, response *http.Response, err error) (bool, error) {
-	if network, ok := errors.AsType[net.Error](err); ctx.Err() != nil || ok && network.Timeout() {
+	if ctx.Err() != nil || os.IsTimeout(err) {
 		return false, ctx.Err()
 	}
 	if err != nil {
@@ -179,7 +178,7 @@ func (c *Client) transportError(ctx context.Context, location *url.URL, err erro
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if network, ok := errors.AsType[net.Error](err); ok && network.Timeout() {
+	if os.IsTimeout(err) {
 		return diag.Errorf("", "%s timed out: no full answer within %s", show(location), c.timeout).
 			WithFix("try again, or allow more seconds with %s", timeoutVariable)
 	}

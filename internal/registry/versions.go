@@ -36,7 +36,7 @@ func (c *Client) discover(ctx context.Context, host string) (services, error) {
 				return s, nil
 			}
 			var err error
-			if s.base, err = getJSON(ctx, c, s.base, "", &s); errors.Is(err, errNotFound) {
+			if s.base, err = c.getJSON(ctx, s.base, "", &s); errors.Is(err, errNotFound) {
 				err = diag.Errorf("", "%s is not a registry: it answered 404 for /.well-known/terraform.json", host).
 					WithFix("check the host in the source")
 			}
@@ -49,7 +49,7 @@ func (c *Client) discover(ctx context.Context, host string) (services, error) {
 }
 
 // list asks a host's service for PATH/versions.
-func list[T any](ctx context.Context, c *Client, host, kind, path string, target *T) error {
+func (c *Client) list(ctx context.Context, host, kind, path string, target any) error {
 	s, err := c.discover(ctx, host)
 	if err != nil {
 		return err
@@ -65,7 +65,7 @@ func list[T any](ctx context.Context, c *Client, host, kind, path string, target
 	if s.configured || base.Scheme == "https" && s.base.Host == host {
 		owner = host
 	}
-	if _, err = getJSON(ctx, c, base.JoinPath(path, "versions"), owner, target); errors.Is(err, errNotFound) {
+	if _, err = c.getJSON(ctx, base.JoinPath(path, "versions"), owner, target); errors.Is(err, errNotFound) {
 		_, helperErr := c.config.Token(ctx, host)
 		problem := diag.Errorf("", "%s has no %s %s (404 Not Found)", host, kind, path).
 			WithFix("check the spelling; a private registry also answers so without a token in %s", cliconfig.TokenVariable(host))
@@ -85,7 +85,7 @@ func (c *Client) ModuleVersions(ctx context.Context, m addr.Module) ([]pinning.V
 		Modules []struct{ Versions []struct{ Version string } }
 	}
 	host := cmp.Or(m.Host, c.config.DefaultHost())
-	if err := list(ctx, c, host, "module", m.Package, &reply); err != nil {
+	if err := c.list(ctx, host, "module", m.Package, &reply); err != nil {
 		return nil, err
 	}
 	var versions []pinning.Version
@@ -115,18 +115,20 @@ type ProviderVersion struct {
 
 // ProviderVersions lists, in ascending order, what the engine could install from all its installation methods.
 func (c *Client) ProviderVersions(ctx context.Context, p addr.Provider, platform string) ([]ProviderVersion, error) {
-	here := map[pinning.Version]bool{}
-	fromRegistry := map[pinning.Version]bool{}
+	found := map[pinning.Version]ProviderVersion{}
 	var failures []error
 	for _, method := range c.config.Methods(p) {
 		failures = append(failures, c.listMethod(ctx, method, p, func(text string, platforms []string) {
 			if v, err := pinning.ParseVersion(text); err == nil {
-				here[v] = here[v] || len(platforms) == 0 || slices.Contains(platforms, platform)
-				fromRegistry[v] = fromRegistry[v] || method.Kind == cliconfig.Direct
+				found[v] = ProviderVersion{
+					Version:      v,
+					Here:         found[v].Here || len(platforms) == 0 || slices.Contains(platforms, platform),
+					FromRegistry: found[v].FromRegistry || method.Kind == cliconfig.Direct,
+				}
 			}
 		}))
 	}
-	if len(here) > 0 {
+	if len(found) > 0 {
 		// The engines pass over a method that does not have the provider.
 		failures = slices.DeleteFunc(failures, func(err error) bool { return errors.As(err, new(notListed)) })
 	}
@@ -134,11 +136,7 @@ func (c *Client) ProviderVersions(ctx context.Context, p addr.Provider, platform
 	if err := errors.Join(failures...); err != nil {
 		return nil, err
 	}
-	var versions []ProviderVersion
-	for _, v := range slices.SortedFunc(maps.Keys(here), pinning.Version.Compare) {
-		versions = append(versions, ProviderVersion{Version: v, Here: here[v], FromRegistry: fromRegistry[v]})
-	}
-	return versions, nil
+	return slices.SortedFunc(maps.Values(found), func(a, b ProviderVersion) int { return a.Version.Compare(b.Version) }), nil
 }
 
 func (c *Client) listMethod(ctx context.Context, method cliconfig.Method, p addr.Provider, add func(string, []string)) error {
@@ -152,7 +150,7 @@ func (c *Client) listMethod(ctx context.Context, method cliconfig.Method, p addr
 		var index struct{ Versions map[string]struct{} }
 		base, err := url.Parse(method.URL)
 		if err == nil {
-			_, err = getJSON(ctx, c, base.JoinPath(p.String(), "index.json"), "", &index)
+			_, err = c.getJSON(ctx, base.JoinPath(p.String(), "index.json"), "", &index)
 		}
 		for version := range index.Versions {
 			add(version, nil)
@@ -168,7 +166,7 @@ func (c *Client) listMethod(ctx context.Context, method cliconfig.Method, p addr
 				Platforms []struct{ OS, Arch string }
 			}
 		}
-		err := list(ctx, c, p.Host, "provider", p.Namespace+"/"+p.Type, &reply)
+		err := c.list(ctx, p.Host, "provider", p.Namespace+"/"+p.Type, &reply)
 		for _, published := range reply.Versions {
 			var platforms []string
 			for _, platform := range published.Platforms {
