@@ -4,7 +4,6 @@ package schemacache
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -64,13 +63,12 @@ func Load(ctx context.Context, e *engine.Engine, p addr.Provider, entry lock.Ent
 	if err != nil {
 		return nil, err
 	}
-	gjson.GetBytes(document, "provider_schemas").ForEach(func(name, provider gjson.Result) bool {
+	for name, provider := range gjson.GetBytes(document, "provider_schemas").ForEach {
 		address, _ := addr.ParseProvider(name.Str)
-		if locked, ok := installed[address]; ok {
+		if locked, ok := installed[address]; ok && err == nil {
 			err = store(pathOf(e, address, locked), locked, provider)
 		}
-		return err == nil
-	})
+	}
 	if s := open(pathOf(e, p, entry)); s != nil || err != nil {
 		return s, err
 	}
@@ -85,7 +83,7 @@ func store(path string, entry lock.Entry, provider gjson.Result) error {
 		h.Size += int64(len(raw))
 		pieces = append(pieces, raw)
 	}
-	provider.ForEach(func(section, content gjson.Result) bool {
+	for section, content := range provider.ForEach {
 		if section.Str == "provider" {
 			add("provider/", content.Raw)
 		} else if kind := kindOf[section.Str]; kind != "" {
@@ -93,8 +91,7 @@ func store(path string, entry lock.Entry, provider gjson.Result) error {
 				add(kind+"/"+name.Str, piece.Raw)
 			}
 		}
-		return true
-	})
+	}
 	data, err := json.Marshal(h)
 	if err != nil {
 		return err
@@ -115,7 +112,7 @@ func open(path string) *Schema {
 	defer f.Close()
 	line, _ := bufio.NewReader(f).ReadBytes('\n')
 	s := &Schema{path: path, start: int64(len(line))}
-	if info, err := f.Stat(); err != nil || json.Unmarshal(bytes.TrimSpace(line), &s.header) != nil || info.Size() != s.start+s.Size {
+	if info, err := f.Stat(); err != nil || json.Unmarshal(line, &s.header) != nil || info.Size() != s.start+s.Size {
 		return nil
 	}
 	return s
