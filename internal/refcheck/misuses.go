@@ -251,14 +251,15 @@ func (f finder) call(n *ast.CallExpr) {
 		}
 		return
 	}
-	if editors.MatchString(f.functionOf(n.Fun)) && len(n.Args) > 0 && !f.mayBePlain(n.Args[0]) {
+	name := f.functionOf(n.Fun)
+	if editors.MatchString(name) && len(n.Args) > 0 && !f.mayBePlain(n.Args[0]) {
 		f.scalar(n, spelt, n.Args[0])
 	}
-	if buffer, _ := f.bufferOf(n); buffer != nil && strings.HasSuffix(f.functionOf(n.Fun), ".Len") && !f.exempt[n] {
+	if buffer, _ := f.bufferOf(n); buffer != nil && strings.HasSuffix(name, ".Len") && !f.exempt[n] {
 		f.note(n, measured, marked, buffer, f.origins(buffer))
 	}
 	fault := f.misuseOf(n)
-	switch name := f.functionOf(n.Fun); {
+	switch {
 	case name == "fmt.Sprintf":
 		f.format(n)
 	case name == "cmp.Or":
@@ -273,7 +274,7 @@ func (f finder) call(n *ast.CallExpr) {
 	for _, argument := range n.Args {
 		if fault == compared {
 			f.whole(n, fault, fault, argument)
-			if isOrdered := isBuiltin || orders.MatchString(f.functionOf(n.Fun)); isOrdered {
+			if isOrdered := isBuiltin || orders.MatchString(name); isOrdered {
 				f.note(n, fault, marked, argument, f.origins(argument))
 			}
 		} else if fault != nil {
@@ -285,10 +286,13 @@ func (f finder) call(n *ast.CallExpr) {
 // format notes a string that is padded, cut or encoded by its verb.
 func (f finder) format(call *ast.CallExpr) {
 	format := f.info.Types[call.Args[0]].Value
-	if format == nil || strings.ContainsAny(strings.Join(verb.FindAllString(constant.StringVal(format), -1), ""), "[*") {
+	if format == nil {
 		return
 	}
 	verbs := slices.DeleteFunc(verb.FindAllString(constant.StringVal(format), -1), func(verb string) bool { return verb == "%%" })
+	if strings.ContainsAny(strings.Join(verbs, ""), "[*") {
+		return
+	}
 	for i, argument := range call.Args[1:min(len(call.Args), 1+len(verbs))] {
 		if !slices.Contains([]string{"%s", "%v", "%+v", "%q", "%T"}, verbs[i]) && isText(f.info.TypeOf(argument)) {
 			f.scalar(call, spelt, argument)

@@ -61,12 +61,13 @@ func (p *program) functionOf(e ast.Expr) string {
 
 // target names the function that a call reaches.
 func (p *program) target(call *ast.CallExpr) string {
-	f, isFunction := typeutil.Callee(p.info, call).(*types.Func)
-	if isFunction && f.Signature().Recv() != nil && types.IsInterface(f.Signature().Recv().Type()) {
-		return dynamicCall(f.Name(), f.Type())
-	}
-	if _, isBuiltin := typeutil.Callee(p.info, call).(*types.Builtin); isBuiltin {
+	switch f := typeutil.Callee(p.info, call).(type) {
+	case *types.Builtin:
 		return ""
+	case *types.Func:
+		if receiver := f.Signature().Recv(); receiver != nil && types.IsInterface(receiver.Type()) {
+			return dynamicCall(f.Name(), f.Type())
+		}
 	}
 	return cmp.Or(p.functionOf(call.Fun), dynamicCall("", p.info.TypeOf(call.Fun)))
 }

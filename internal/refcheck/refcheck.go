@@ -108,7 +108,11 @@ func (f finding) asError(dir string, fset *token.FileSet) error {
 // load type-checks the packages that a reference may reach, in the order of their imports. Folders are those that can change.
 func (a App) load(ctx context.Context) (checked []*packages.Package, folders []string, err error) {
 	const graph = packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps | packages.NeedModule
-	listed, err := packages.Load(&packages.Config{Context: ctx, Dir: a.Dir, BuildFlags: a.buildFlags(), Mode: graph}, "./...")
+	config := &packages.Config{Context: ctx, Dir: a.Dir, Mode: graph}
+	if found := tagsFlag.FindStringSubmatch(a.Command); found != nil {
+		config.BuildFlags = []string{"-tags=" + found[1]} // to choose the files that the app's command does
+	}
+	listed, err := packages.Load(config, "./...")
 	if err != nil {
 		return nil, nil, err
 	}
@@ -132,8 +136,8 @@ func (a App) load(ctx context.Context) (checked []*packages.Package, folders []s
 	if len(paths) == 0 {
 		return nil, folders, nil
 	}
-	const syntax = packages.LoadSyntax | packages.NeedModule
-	checked, err = packages.Load(&packages.Config{Context: ctx, Dir: a.Dir, BuildFlags: a.buildFlags(), Mode: syntax}, paths...)
+	config.Mode = packages.LoadSyntax | packages.NeedModule
+	checked, err = packages.Load(config, paths...)
 	slices.SortFunc(checked, func(a, b *packages.Package) int {
 		return slices.Index(paths, a.PkgPath) - slices.Index(paths, b.PkgPath)
 	})
@@ -141,11 +145,3 @@ func (a App) load(ctx context.Context) (checked []*packages.Package, folders []s
 }
 
 var tagsFlag = regexp.MustCompile(`\s--?tags[= ]+["']?([\w,.]+)`)
-
-// buildFlags choose the files that the app's command does.
-func (a App) buildFlags() []string {
-	if found := tagsFlag.FindStringSubmatch(a.Command); found != nil {
-		return []string{"-tags=" + found[1]}
-	}
-	return nil
-}

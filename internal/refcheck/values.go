@@ -133,6 +133,7 @@ func (t *tracer) origins(e ast.Expr) origins {
 // result returns the origins of one result of a call.
 func (t *tracer) result(call *ast.CallExpr, index int, of types.Type) origins {
 	function := t.functionOf(call.Fun)
+	static := typeutil.StaticCallee(t.info, call)
 	switch summary := t.Results[resultOf(function, index)]; {
 	case t.info.Types[call.Fun].IsType():
 		return t.origins(call.Args[0])
@@ -142,7 +143,7 @@ func (t *tracer) result(call *ast.CallExpr, index int, of types.Type) origins {
 		return nil
 	case summary != nil:
 		return t.substituted(summary, function, call)
-	case typeutil.StaticCallee(t.info, call) != nil && typeutil.StaticCallee(t.info, call).Pkg() == t.pkg:
+	case static != nil && static.Pkg() == t.pkg:
 		return nil // a later pass has its summary
 	}
 	// Of any other function it is assumed that text which goes in comes out, and that a slice or a map is made of those that go in.
