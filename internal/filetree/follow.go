@@ -11,41 +11,31 @@ import (
 
 // followed returns the files that a walk of the listed names finds if it follows every link, but for those that lead in a circle.
 // Linked packages can make those very many, and the result is then false.
-func (l Listing) followed() ([]Entry, bool) {
-	f := &follower{skip: l.skip, budget: 20_000 + 20*len(l.Entries)}
-	for _, name := range l.names {
-		f.walk(name, filepath.Join(l.base, name), nil)
-	}
-	return f.files, f.budget >= 0
-}
-
-type follower struct {
-	skip   Skip
-	budget int
-	files  []Entry
-}
-
-// walk passes over what it cannot read, which List has reported.
-func (f *follower) walk(name, source string, parents []fs.FileInfo) {
-	f.budget--
-	info, err := os.Stat(source)
-	if err != nil || f.budget < 0 || slices.ContainsFunc(parents, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }) {
-		return
-	}
-	if info.Mode().IsRegular() {
-		f.files = append(f.files, Entry{Name: name, Source: source, Perm: info.Mode().Perm(), Size: info.Size()})
-	}
-	if !info.IsDir() {
-		return
-	}
-	children, _ := os.ReadDir(source)
-	for _, child := range children {
-		childName := path.Join(name, child.Name())
-		childSource := filepath.Join(source, child.Name())
-		if f.skip == nil || !f.skip(childName, childSource) {
-			f.walk(childName, childSource, append(parents, info))
+func (l Listing) followed() (files []Entry, ok bool) {
+	budget := 20_000 + 20*len(l.Entries)
+	// The walk passes over what it cannot read, which List has reported.
+	var walk func(name string, parents []fs.FileInfo)
+	walk = func(name string, parents []fs.FileInfo) {
+		budget--
+		source := filepath.Join(l.base, name)
+		info, err := os.Stat(source)
+		switch {
+		case err != nil || budget < 0 || slices.ContainsFunc(parents, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }):
+		case info.Mode().IsRegular():
+			files = append(files, Entry{Name: name, Source: source, Perm: info.Mode().Perm(), Size: info.Size()})
+		case info.IsDir():
+			children, _ := os.ReadDir(source)
+			for _, child := range children {
+				if inner := path.Join(name, child.Name()); l.skip == nil || !l.skip(inner, filepath.Join(source, child.Name())) {
+					walk(inner, append(parents, info))
+				}
+			}
 		}
 	}
+	for _, name := range l.names {
+		walk(name, nil)
+	}
+	return files, budget >= 0
 }
 
 // Named returns what a tree's name is made from. Where that is affordable, links count as what they lead to,
