@@ -26,16 +26,15 @@ func main() {
 	check(err)
 	defer os.RemoveAll(work)
 
-	b := &bench{work: work, runs: *runs, home: testenv.Home(filepath.Join(work, "home"))}
-	b.env, err = b.home.Env("terraform")
+	home := testenv.Home(filepath.Join(work, "home"))
+	isolated, err := home.Env("terraform")
 	check(err)
 	proxy, err := exec.Command("go", "env", "GOPROXY").Output()
 	check(err)
-	b.proxy = strings.TrimSpace(string(proxy))
-	b.program = filepath.Join(work, "tfsynth")
-	b.env = append(append(os.Environ(), b.env...), "PATH="+testenv.Tool("bin")+":"+os.Getenv("PATH"), "DISABLE_VERSION_CHECK=1")
-	for _, release := range [][2]string{{"random", "3.7.2"}, {"google", "7.33.0"}, {"aws", "6.46.0"}} {
-		check(b.home.Publish(release[0], release[1]))
+	b := &bench{work: work, program: filepath.Join(work, "tfsynth"), proxy: strings.TrimSpace(string(proxy)), runs: *runs}
+	b.env = append(append(os.Environ(), isolated...), "PATH="+testenv.Tool("bin")+":"+os.Getenv("PATH"), "DISABLE_VERSION_CHECK=1")
+	for provider, version := range map[string]string{"random": "3.7.2", "google": "7.33.0", "aws": "6.46.0"} {
+		check(home.Publish(provider, version))
 	}
 	b.once(command(testenv.Root(), "go", "build", "-o", b.program, "./cmd/tfsynth"))
 

@@ -23,7 +23,6 @@ import (
 type bench struct {
 	work, program string
 	proxy         string // the developer's own GOPROXY, for CDKTF's Go library
-	home          testenv.Home
 	env           []string
 	runs          int
 }

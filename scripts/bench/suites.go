@@ -82,33 +82,28 @@ func (b *bench) library() {
 
 // scale compares warm runs with a tenth of their work.
 func (b *bench) scale() {
-	project := func(name string, n, stacks, overrides int) job {
+	type load struct{ resources, stacks, overrides int }
+	project := func(name string, l load) job {
 		dir := b.chain(name)
 		var entries []string
-		for i := range overrides {
+		for i := range l.overrides {
 			entries = append(entries, fmt.Sprintf(`"resource.random_pet.pet%d.keepers.extra": "x"`, 2*i))
 		}
 		b.folder(name, map[string]string{"tfsynth.overrides.json": `{"*": {` + strings.Join(entries, ",\n") + `}}`})
-		j := b.tfsynth(dir, "synth").sized(n, stacks)
+		j := b.tfsynth(dir, "synth").sized(l.resources, l.stacks)
 		b.once(j)
 		return j
 	}
 	for i, work := range []struct {
-		title                string
-		n, stacks, overrides int
+		title       string
+		full, tenth load
 	}{
-		{"100,000 resources", 100_000, 1, 0},
-		{"500 stacks of 20 resources", 20, 500, 0},
-		{"5,000 overrides on 10,000 resources", 10_000, 1, 5000},
+		{"100,000 resources", load{100_000, 1, 0}, load{10_000, 1, 0}},
+		{"500 stacks of 20 resources", load{20, 500, 0}, load{20, 50, 0}},
+		{"5,000 overrides on 10,000 resources", load{10_000, 1, 5000}, load{1000, 1, 500}},
 	} {
-		n := work.n / 10
-		stacks := 1
-		if work.stacks > 1 {
-			n = work.n
-			stacks = work.stacks / 10
-		}
-		full := project(fmt.Sprint("full", i), work.n, work.stacks, work.overrides)
-		tenth := project(fmt.Sprint("tenth", i), n, stacks, work.overrides/10)
+		full := project(fmt.Sprint("full", i), work.full)
+		tenth := project(fmt.Sprint("tenth", i), work.tenth)
 		got := b.medians(b.runs, full, tenth)
 		row("Warm `synth`, "+work.title, got[0], "a tenth", got[1], 12)
 		memoryRow("Its memory", got[0].peak, 12*got[1].peak)
