@@ -141,16 +141,20 @@ func (f *file) members(class string, members []*cdktf.Member) {
 	f.printf("}\n")
 }
 
+// result is what reading a member gives that cannot be set.
 func (f *file) result(m *cdktf.Member) string {
+	v := m.Value
 	switch class := f.model().LibraryClass(m); {
 	case f.isProvider():
 		return "undefined"
-	case m.Value.Innermost() != nil:
-		return m.Value.ReferenceClass()
+	case v.Innermost() != nil:
+		return v.ReferenceClass()
 	case class != "":
 		return "$.cdktf." + class
+	case isTextOrNumber(v), v.IsList() && isTextOrNumber(v.Element):
+		return inputType(v)
 	}
-	return resultType(m.Value)
+	return token
 }
 
 func flagsOf(m *cdktf.Member, a cdktf.Accessors) int {

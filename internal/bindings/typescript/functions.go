@@ -62,7 +62,7 @@ func parameterType(parameter cdktf.Parameter) string {
 
 func resultOfFunction(v *cdktf.Value) (typed, conversion string) {
 	switch {
-	case v.Kind == cdktf.String || v.Kind == cdktf.Number:
+	case isTextOrNumber(v):
 		return v.Name(), cdktf.Capitalised(v.Name())
 	case v.IsList() && v.Element.Kind == cdktf.String:
 		return "string[]", "List"

@@ -51,13 +51,5 @@ func collectionType(v *cdktf.Value) string {
 	return collectionType(v.Element) + "[]"
 }
 
-// resultType is what reading a member gives that cannot be set, and has no class.
-func resultType(v *cdktf.Value) string {
-	switch {
-	case v.Kind == cdktf.String || v.Kind == cdktf.Number:
-		return v.Name()
-	case v.IsList() && (v.Element.Kind == cdktf.String || v.Element.Kind == cdktf.Number):
-		return inputType(v)
-	}
-	return token
-}
+// isTextOrNumber holds for the types that can be a token themselves, as can a list of them.
+func isTextOrNumber(v *cdktf.Value) bool { return v.Kind == cdktf.String || v.Kind == cdktf.Number }
