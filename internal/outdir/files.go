@@ -178,11 +178,7 @@ func (c copier) original(file stack.File) string {
 }
 
 func (c copier) isIntactVersionsFile(name string) bool {
-	if name != protocol.VersionsFile {
-		return false
-	}
-	data, _, _ := c.Folder.Read(c.path(name))
-	return inspect(name, data).intact
+	return name == protocol.VersionsFile && c.dir.inspect(c.path(name)).intact
 }
 
 // emptied removes the folder that stands in a copy's place, if all that it holds is ours.

@@ -180,7 +180,7 @@ func (l loan) isOutput(name string) bool {
 	if inner == "" {
 		return name == protocol.ManifestFile || l.ledger.Files[name] != nil
 	}
-	stackName, _, _ := strings.Cut(strings.TrimPrefix(name, "stacks/"), "/")
+	stackName := strings.Split(name, "/")[1]
 	return inner == hclFile || l.Wrote(stackName, inner)
 }
 

@@ -108,8 +108,8 @@ func (p *Plan) handOver(s Stack, last record) (locked []string) {
 	var refused []string
 	for _, provider := range slices.SortedFunc(maps.Keys(entries), addr.Provider.Compare) {
 		entry := entries[provider]
-		known := s.Providers[provider]
-		if _, used := s.Providers[provider]; used {
+		known, used := s.Providers[provider]
+		if used {
 			ours = ours && (slices.Contains(last.Locked, lock.Release(provider, entry)) || slices.ContainsFunc(known.Known, entry.Equal))
 		}
 		if !known.Required.IsZero() && !known.Required.Allows(entry.Version) && !s.Lock[provider].Version.IsZero() {

@@ -102,9 +102,12 @@ func (d *Previous) Copies(stack string) map[string]bool {
 	return names
 }
 
-func (d *Previous) isStamped(stack, name string) bool {
-	data, _, _ := d.files.Read(inStack(stack, name))
-	return data != nil && inspect(name, data).marked
+func (d *Previous) isStamped(stack, name string) bool { return d.inspect(inStack(stack, name)).marked }
+
+// inspect takes a file that cannot be read for an empty one.
+func (d *Previous) inspect(name string) found {
+	data, _, _ := d.files.Read(name)
+	return inspect(name, data)
 }
 
 // Document returns the stack as the last run wrote it, or nil.
@@ -128,8 +131,7 @@ func (d *Previous) stampedFiles(name string) owned.Claims {
 func (d *Previous) found(name string) found {
 	f, read := d.documents.Load(name)
 	if !read {
-		data, _, _ := d.files.Read(inStack(name, protocol.StackFile))
-		f, _ = d.documents.LoadOrStore(name, inspect(protocol.StackFile, data))
+		f, _ = d.documents.LoadOrStore(name, d.inspect(inStack(name, protocol.StackFile)))
 	}
 	return f.(found)
 }

@@ -109,9 +109,9 @@ func (p *Plan) pruneStacks(live protocol.Manifest) {
 func (p *Plan) isLiveFolder(name string, live protocol.Manifest) bool {
 	for other := range live.Stacks {
 		if strings.EqualFold(name, other) {
-			a, errA := os.Stat(p.dir.Folder(name))
-			b, errB := os.Stat(p.dir.Folder(other))
-			return errA == nil && errB == nil && os.SameFile(a, b)
+			a, _ := os.Stat(p.dir.Folder(name))
+			b, _ := os.Stat(p.dir.Folder(other))
+			return os.SameFile(a, b) // false if either is missing
 		}
 	}
 	return false
