@@ -2,6 +2,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -78,13 +79,12 @@ func (r Request) execute(ctx context.Context, outdir string) error {
 func (r Request) environment(outdir string) ([]string, error) {
 	p := r.Project
 	appContext := p.Context.Clone()
-	if inherited := os.Getenv(contextVariable); appContext == nil && inherited != "" {
+	if appContext == nil {
+		inherited := cmp.Or(os.Getenv(contextVariable), "{}")
 		var err error
 		if appContext, err = textfile.ParseObject("$"+contextVariable, []byte(inherited)); err != nil {
 			return nil, err
 		}
-	} else if appContext == nil {
-		appContext = jsondoc.NewObject()
 	}
 	if p.TargetVersions != nil {
 		appContext.Set(project.TargetVersionsKey, p.TargetVersions)

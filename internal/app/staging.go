@@ -79,7 +79,7 @@ func (st staging) manifest() (manifest protocol.Manifest, listed bool, err error
 	return manifest, false, nil
 }
 
-func readJSON[T any](path, name string, into *T) error {
+func readJSON(path, name string, into any) error {
 	data, err := textfile.Read(path, name, textfile.MaxStack)
 	if err != nil || json.Unmarshal(data, into) == nil {
 		return err

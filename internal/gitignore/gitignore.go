@@ -4,7 +4,6 @@ package gitignore
 import (
 	"bytes"
 	"context"
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -85,7 +84,7 @@ func git(ctx context.Context, repository string, input []string, args ...string)
 	cmd.Stdin = strings.NewReader(strings.Join(input, "\x00"))
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
-	if exit, exited := errors.AsType[*exec.ExitError](err); err != nil && (!exited || exit.ExitCode() != 1) { // 1 says that none is ignored
+	if err != nil && cmd.ProcessState.ExitCode() != 1 { // 1 says that none is ignored
 		return nil, diag.Errorf(repository, "git cannot tell which files it ignores here: %v", err).
 			WithDetail(strings.TrimSpace(stderr.String())).WithFix("install git, or mend what it reports")
 	}

@@ -20,9 +20,6 @@ const (
 	other      = "other"
 )
 
-// LinkTo is what a path holds that is a link.
-func LinkTo(target string) string { return linkPrefix + target }
-
 // IsLink reports whether a path holds a link.
 func IsLink(held string) bool { return strings.HasPrefix(held, linkPrefix) }
 

@@ -79,7 +79,7 @@ func (f *Folder) Holding(name string) (string, error) {
 		return fsutil.DigestFile(f.Abs(name))
 	case info.Mode()&fs.ModeSymlink != 0:
 		target, err := os.Readlink(f.Abs(name))
-		return LinkTo(filepath.ToSlash(target)), err
+		return linkPrefix + filepath.ToSlash(target), err
 	}
 	return other, nil
 }

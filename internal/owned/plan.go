@@ -46,7 +46,7 @@ func ContentOf(file filetree.Entry) (string, error) {
 	case filetree.Folder:
 		return AFolder, nil
 	case filetree.Link:
-		return LinkTo(file.Target), nil
+		return linkPrefix + file.Target, nil
 	}
 	return fsutil.DigestFile(file.Source)
 }

@@ -31,14 +31,14 @@ const (
 
 // relative spells a folder as go.mod and go.work want it.
 func relative(from, to string) string {
-	name, _ := filepath.Rel(from, to) // both are absolute
-	if name = filepath.ToSlash(name); name == "." || name == ".." || strings.HasPrefix(name, "../") {
+	name := fsutil.Relative(from, to)
+	if name == "." || name == ".." || strings.HasPrefix(name, "../") {
 		return name
 	}
 	return "./" + name
 }
 
-func (p *plan) nameOf(file string) string { return path.Clean(relative(p.dir, file)) }
+func (p *plan) nameOf(file string) string { return fsutil.Relative(p.dir, file) }
 
 // join plans a project inside the Go module that its folder lies in.
 func (p *plan) join(modulePath string, report func(*diag.Diagnostic)) error {
