@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -15,6 +13,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/bindings/parallel"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
+	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/scaffold"
 	"github.com/tfsynth/tfsynth/internal/schemacache"
@@ -31,12 +30,15 @@ func goFolder(p *project.Project) string { return p.Path(cmp.Or(p.BindingsDir, "
 // UsesGoLibrary reports whether a project's app is written against tfsynth's own library.
 // A project in another language may lie in a Go module that uses it.
 func UsesGoLibrary(p *project.Project) bool {
-	goFiles, _ := fs.Glob(os.DirFS(p.Dir), "*.go")
-	mayBeGo := slices.Contains([]string{"", "go"}, languageOf(p)) || len(goFiles) > 0 || fsutil.Exists(p.Path("go.mod"))
+	mayBeGo := slices.Contains([]string{"", "go"}, languageOf(p)) || golang.HasGoFiles(p.Dir) || fsutil.Exists(p.Path("go.mod"))
 	return mayBeGo && golang.UsesLibrary(goFolder(p))
 }
 
-func (f *Folder) openGo(tree *golang.Tree) error {
+func (f *Folder) openGo() error {
+	tree := golang.Open(f.project.Dir, goFolder(f.project), f.project.Path(f.project.Output), f.Journal)
+	if tree == nil {
+		return nil
+	}
 	w := goWriter{f, tree}
 	f.writer = w
 	f.Location = tree.ImportPath
@@ -111,8 +113,7 @@ func (w goWriter) wanted(folder string) []string {
 		wanted = append(wanted, folder)
 	}
 	wanted = slices.DeleteFunc(wanted, func(name string) bool { return name != folder && !strings.HasPrefix(name, folder+"/") })
-	slices.Sort(wanted)
-	return slices.Compact(wanted)
+	return owned.Union(wanted)
 }
 
 func (w goWriter) declares(folder string) bool {
@@ -172,16 +173,16 @@ func (w goWriter) followProvider(ctx context.Context, declared provider) (existi
 	}
 	available := p.Packages(schema)
 	if w.scope == Everything {
-		wanted = slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(wanted, maps.Keys(available)))))
+		wanted = owned.Union(wanted, slices.Collect(maps.Keys(available)))
 	}
 	var errs []error
 	for _, folder := range wanted {
 		switch _, exists := available[folder]; {
-		case exists && stale(folder):
-			existing = append(existing, folder)
-			written = append(written, folder)
 		case exists:
 			existing = append(existing, folder)
+			if stale(folder) {
+				written = append(written, folder)
+			}
 		case w.tree.Imports[folder] != "":
 			nearest, _ := diag.Nearest(folder, slices.Collect(maps.Keys(available)))
 			errs = append(errs, diag.Errorf(w.tree.Imports[folder], "%s %s has nothing named %s", p.Source, p.Version, path.Base(folder)).

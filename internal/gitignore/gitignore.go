@@ -4,7 +4,6 @@ package gitignore
 import (
 	"bytes"
 	"context"
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,16 +14,7 @@ import (
 )
 
 // RepositoryOf returns the top folder of the one that holds a path, or "".
-func RepositoryOf(path string) string {
-	for dir := path; ; dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			return dir
-		}
-		if dir == filepath.Dir(dir) {
-			return ""
-		}
-	}
-}
+func RepositoryOf(path string) string { return fsutil.Above(path, ".git", os.Lstat) }
 
 // Among returns those of some files that are ignored, each by the repository that it lies in. A link counts as its target too.
 func Among(ctx context.Context, files []string) (map[string]bool, error) {
@@ -94,7 +84,7 @@ func git(ctx context.Context, repository string, input []string, args ...string)
 	cmd.Stdin = strings.NewReader(strings.Join(input, "\x00"))
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
-	if exit, exited := errors.AsType[*exec.ExitError](err); err != nil && (!exited || exit.ExitCode() != 1) { // 1 says that none is ignored
+	if err != nil && cmd.ProcessState.ExitCode() != 1 { // 1 says that none is ignored
 		return nil, diag.Errorf(repository, "git cannot tell which files it ignores here: %v", err).
 			WithDetail(strings.TrimSpace(stderr.String())).WithFix("install git, or mend what it reports")
 	}

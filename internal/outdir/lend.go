@@ -180,7 +180,7 @@ func (l loan) isOutput(name string) bool {
 	if inner == "" {
 		return name == protocol.ManifestFile || l.ledger.Files[name] != nil
 	}
-	stackName, _, _ := strings.Cut(strings.TrimPrefix(name, "stacks/"), "/")
+	stackName := strings.Split(name, "/")[1]
 	return inner == hclFile || l.Wrote(stackName, inner)
 }
 
@@ -189,15 +189,12 @@ func isState(name string) bool {
 }
 
 func (l loan) setAside() error {
-	if err := os.MkdirAll(string(l.aside), 0o700); err != nil {
-		return err
-	}
-	if err := os.WriteFile(l.aside.path(".gitignore"), []byte("*\n"), 0o644); err != nil {
+	if err := makeIgnored(string(l.aside), 0o700); err != nil {
 		return err
 	}
 	// The rest of the engine's data can be downloaded again, but these say which workspace and backend a folder uses.
-	workspaces, _ := fs.Glob(os.DirFS(l.Path), "stacks/*/.terraform/environment")
-	backends, _ := fs.Glob(os.DirFS(l.Path), "stacks/*/.terraform/terraform.tfstate")
+	workspaces := fsutil.Glob(l.Path, "stacks/*/.terraform/environment")
+	backends := fsutil.Glob(l.Path, "stacks/*/.terraform/terraform.tfstate")
 	spared := slices.Concat(workspaces, backends)
 	err := l.walk(func(name string, info fs.FileInfo) error {
 		switch {

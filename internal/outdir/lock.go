@@ -16,7 +16,7 @@ import (
 )
 
 // lock gives a stack's folder just the entries that it needs, and returns the releases in it and the entries that have left.
-func (p *planner) lock(s Stack, last record) (locked []string, retired lock.Entries) {
+func (p *Plan) lock(s Stack, last record) (locked []string, retired lock.Entries) {
 	name := inStack(s.Name, lock.ProviderFile)
 	ours := last.Locked
 	data, odd, ok := p.read(name)
@@ -96,7 +96,7 @@ func hasVersion(entries []lock.Entry, v pinning.Version) bool {
 
 // handOver deals with the lock of a stack whose versions are the user's. An entry that their files refuse would fail init.
 // It is replaced while the file is exactly as we wrote it. The result is the releases in it that are ours.
-func (p *planner) handOver(s Stack, last record) (locked []string) {
+func (p *Plan) handOver(s Stack, last record) (locked []string) {
 	name := inStack(s.Name, lock.ProviderFile)
 	data, odd, _ := p.Folder.Read(name)
 	existing, err := lock.ParseProviders(name, data)
@@ -108,8 +108,8 @@ func (p *planner) handOver(s Stack, last record) (locked []string) {
 	var refused []string
 	for _, provider := range slices.SortedFunc(maps.Keys(entries), addr.Provider.Compare) {
 		entry := entries[provider]
-		known := s.Providers[provider]
-		if _, used := s.Providers[provider]; used {
+		known, used := s.Providers[provider]
+		if used {
 			ours = ours && (slices.Contains(last.Locked, lock.Release(provider, entry)) || slices.ContainsFunc(known.Known, entry.Equal))
 		}
 		if !known.Required.IsZero() && !known.Required.Allows(entry.Version) && !s.Lock[provider].Version.IsZero() {

@@ -2,7 +2,6 @@ package outdir
 
 import (
 	"bytes"
-	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -12,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/owned"
 	"github.com/tfsynth/tfsynth/internal/protocol"
 	"github.com/tfsynth/tfsynth/internal/stack"
@@ -22,7 +22,7 @@ var hashedAssetFolder = regexp.MustCompile(`^assets/[^/]+/[0-9A-F]{32}$`)
 
 // pruneFiles removes the unstamped files of a stack that are no longer wanted: those that the ledger or the stamp lists,
 // and asset folders that neither does, which CDKTF or a run in another clone wrote.
-func (p *planner) pruneFiles(stackName string, wanted owned.Claims) {
+func (p *Plan) pruneFiles(stackName string, wanted owned.Claims) {
 	last := p.dir.ledger.Stacks[stackName].Files.Union(p.dir.stampedFiles(stackName)).Union(p.proved[stackName])
 	known := map[string]bool{}
 	for name := range last.Union(wanted) {
@@ -57,11 +57,10 @@ func (c copier) prune(last, wanted owned.Claims) {
 	}
 }
 
-func (p *planner) pruneUnlistedAssets(stackName string, known map[string]bool) {
+func (p *Plan) pruneUnlistedAssets(stackName string, known map[string]bool) {
 	_, inLedger := p.dir.ledger.Stacks[stackName]
-	folders, _ := fs.Glob(os.DirFS(p.dir.Folder(stackName)), "assets/*/*")
 	document := sync.OnceValue(func() []byte { return p.dir.found(stackName).doc.Compact() })
-	for _, folder := range folders {
+	for _, folder := range fsutil.Glob(p.dir.Folder(stackName), "assets/*/*") {
 		full := inStack(stackName, folder)
 		if known[folder] || !hashedAssetFolder.MatchString(folder) || p.Folder.CheckParents(full+"/x") != nil {
 			continue
@@ -82,14 +81,12 @@ func (p *planner) pruneUnlistedAssets(stackName string, known map[string]bool) {
 }
 
 // pruneStacks removes our files from the folders of stacks that are gone, and says what stays.
-func (p *planner) pruneStacks(live protocol.Manifest) {
+func (p *Plan) pruneStacks(live protocol.Manifest) {
 	if p.Folder.CheckParents("stacks/x") != nil {
 		return
 	}
-	entries, _ := os.ReadDir(p.Folder.Abs("stacks"))
-	for _, entry := range entries {
-		name := entry.Name()
-		if _, alive := live.Stacks[name]; alive || !entry.IsDir() || p.isLiveFolder(name, live) {
+	for _, name := range fsutil.Subfolders(p.Folder.Abs("stacks")) {
+		if _, alive := live.Stacks[name]; alive || p.isLiveFolder(name, live) {
 			continue
 		}
 		last, inLedger := p.dir.ledger.Stacks[name]
@@ -109,18 +106,18 @@ func (p *planner) pruneStacks(live protocol.Manifest) {
 }
 
 // isLiveFolder catches a stack renamed only in case, where the file system ignores case.
-func (p *planner) isLiveFolder(name string, live protocol.Manifest) bool {
+func (p *Plan) isLiveFolder(name string, live protocol.Manifest) bool {
 	for other := range live.Stacks {
 		if strings.EqualFold(name, other) {
-			a, errA := os.Stat(p.dir.Folder(name))
-			b, errB := os.Stat(p.dir.Folder(other))
-			return errA == nil && errB == nil && os.SameFile(a, b)
+			a, _ := os.Stat(p.dir.Folder(name))
+			b, _ := os.Stat(p.dir.Folder(other))
+			return os.SameFile(a, b) // false if either is missing
 		}
 	}
 	return false
 }
 
-func (p *planner) goneNote(name string, place state.Place, removed []owned.Change) *diag.Diagnostic {
+func (p *Plan) goneNote(name string, place state.Place, removed []owned.Change) *diag.Diagnostic {
 	var kept []string
 	entries, _ := os.ReadDir(p.dir.Folder(name))
 	for _, entry := range entries {

@@ -20,9 +20,6 @@ const (
 	other      = "other"
 )
 
-// LinkTo is what a path holds that is a link.
-func LinkTo(target string) string { return linkPrefix + target }
-
 // IsLink reports whether a path holds a link.
 func IsLink(held string) bool { return strings.HasPrefix(held, linkPrefix) }
 
@@ -47,9 +44,9 @@ func (c Claims) Union(more Claims) Claims {
 	return both
 }
 
-// Union returns what is in either list, sorted.
-func Union(a, b []string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+// Union returns what is in any of the lists, sorted, and each once.
+func Union(lists ...[]string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
 }
 
 // Standing says whose something is.

@@ -6,6 +6,7 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -196,8 +197,8 @@ func (f finder) comparison(n *ast.BinaryExpr, value, other ast.Expr) {
 	}
 	// Asking whether a parameter or a field was set at all is right for a reference too.
 	f.exempt[ast.Unparen(value)] = true
-	if isText(f.info.TypeOf(value)) && f.origins(value)[origin{"", marked}] && !f.mayBePlain(value) {
-		f.note(n, compared, marked, value, from("", marked))
+	if isText(f.info.TypeOf(value)) && f.origins(value)[library]&marked != 0 && !f.mayBePlain(value) {
+		f.note(n, compared, marked, value, origins{library: marked})
 	}
 }
 
@@ -250,14 +251,15 @@ func (f finder) call(n *ast.CallExpr) {
 		}
 		return
 	}
-	if editors.MatchString(f.functionOf(n.Fun)) && len(n.Args) > 0 && !f.mayBePlain(n.Args[0]) {
+	name := f.functionOf(n.Fun)
+	if editors.MatchString(name) && len(n.Args) > 0 && !f.mayBePlain(n.Args[0]) {
 		f.scalar(n, spelt, n.Args[0])
 	}
-	if buffer, _ := f.bufferOf(n); buffer != nil && strings.HasSuffix(f.functionOf(n.Fun), ".Len") && !f.exempt[n] {
+	if buffer, _ := f.bufferOf(n); buffer != nil && strings.HasSuffix(name, ".Len") && !f.exempt[n] {
 		f.note(n, measured, marked, buffer, f.origins(buffer))
 	}
 	fault := f.misuseOf(n)
-	switch name := f.functionOf(n.Fun); {
+	switch {
 	case name == "fmt.Sprintf":
 		f.format(n)
 	case name == "cmp.Or":
@@ -272,7 +274,7 @@ func (f finder) call(n *ast.CallExpr) {
 	for _, argument := range n.Args {
 		if fault == compared {
 			f.whole(n, fault, fault, argument)
-			if isOrdered := isBuiltin || orders.MatchString(f.functionOf(n.Fun)); isOrdered {
+			if isOrdered := isBuiltin || orders.MatchString(name); isOrdered {
 				f.note(n, fault, marked, argument, f.origins(argument))
 			}
 		} else if fault != nil {
@@ -284,10 +286,13 @@ func (f finder) call(n *ast.CallExpr) {
 // format notes a string that is padded, cut or encoded by its verb.
 func (f finder) format(call *ast.CallExpr) {
 	format := f.info.Types[call.Args[0]].Value
-	if format == nil || strings.ContainsAny(strings.Join(verb.FindAllString(constant.StringVal(format), -1), ""), "[*") {
+	if format == nil {
 		return
 	}
 	verbs := slices.DeleteFunc(verb.FindAllString(constant.StringVal(format), -1), func(verb string) bool { return verb == "%%" })
+	if strings.ContainsAny(strings.Join(verbs, ""), "[*") {
+		return
+	}
 	for i, argument := range call.Args[1:min(len(call.Args), 1+len(verbs))] {
 		if !slices.Contains([]string{"%s", "%v", "%+v", "%q", "%T"}, verbs[i]) && isText(f.info.TypeOf(argument)) {
 			f.scalar(call, spelt, argument)
@@ -302,12 +307,12 @@ func (f finder) scalar(at ast.Node, fault *fault, value ast.Expr) {
 		return
 	}
 	if isValue(of) {
-		f.note(at, fault, marked, value, from("", marked))
+		f.note(at, fault, marked, value, origins{library: marked})
 	} else if isText(of) || types.IsInterface(of) { // a type parameter is one too
 		f.note(at, fault, marked, value, f.origins(value))
 	} else if fields, isStruct := of.Underlying().(*types.Struct); isStruct && libraryType(of) == "" {
 		for field := range fields.Fields() {
-			f.note(at, fault, marked, value, from(f.placeOf(field), marked))
+			f.note(at, fault, marked, value, origins{f.placeOf(field): marked})
 		}
 	}
 }
@@ -327,6 +332,7 @@ func (f finder) note(at ast.Node, fault *fault, of kind, value ast.Expr, all ori
 	}
 	position := f.fset.Position(at.Pos())
 	key := fmt.Sprint(position, of, fault.message)
+	places := slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(place string) bool { return all[place]&of == 0 })
 	f.misuseAt[key] = at.Pos()
 	f.Misuses[key] = misuse{
 		File:    position.Filename,
@@ -335,6 +341,6 @@ func (f finder) note(at ast.Node, fault *fault, of kind, value ast.Expr, all ori
 		Message: fault.message,
 		Fix:     fault.fix,
 		Of:      of,
-		Origins: append(f.Misuses[key].Origins, all.sorted()...),
+		Origins: append(f.Misuses[key].Origins, places...),
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"go/version"
-	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -30,30 +29,20 @@ const (
 	appFolder = "infra"
 )
 
-// above returns the nearest folder at or above dir that holds a file, or "".
-func above(dir, name string) string {
-	for ; !fsutil.Exists(filepath.Join(dir, name)); dir = filepath.Dir(dir) {
-		if dir == filepath.Dir(dir) {
-			return ""
-		}
-	}
-	return dir
-}
-
 // relative spells a folder as go.mod and go.work want it.
 func relative(from, to string) string {
-	name, _ := filepath.Rel(from, to) // both are absolute
-	if name = filepath.ToSlash(name); name == "." || name == ".." || strings.HasPrefix(name, "../") {
+	name := fsutil.Relative(from, to)
+	if name == "." || name == ".." || strings.HasPrefix(name, "../") {
 		return name
 	}
 	return "./" + name
 }
 
-func (p *plan) nameOf(file string) string { return path.Clean(relative(p.dir, file)) }
+func (p *plan) nameOf(file string) string { return fsutil.Relative(p.dir, file) }
 
 // join plans a project inside the Go module that its folder lies in.
 func (p *plan) join(modulePath string, report func(*diag.Diagnostic)) error {
-	root := above(p.dir, goMod)
+	root := fsutil.Above(p.dir, goMod, os.Stat)
 	if root == "" {
 		return diag.Errorf("--join", "there is no go.mod in %s or any folder above it", p.dir).WithFix("leave it out to start a Go module")
 	}
@@ -76,9 +65,7 @@ func (p *plan) join(modulePath string, report func(*diag.Diagnostic)) error {
 	if err := module.CheckImportPath(importPath); err != nil {
 		return diag.Errorf(p.dir, "cannot be a Go package: %v", err).WithFix("choose another folder")
 	}
-	if p.created, err = projectFiles(importPath); err != nil {
-		return err
-	}
+	p.created = projectFiles(importPath)
 	p.makeRoom()
 	library, err := p.requireLibrary(root, mod, report)
 	if err != nil {
@@ -130,7 +117,7 @@ func (p *plan) makeRoom() {
 	ignored := string(p.created[gitIgnore])
 	delete(p.created, gitIgnore)
 	p.addLines(filepath.Join(p.dir, gitIgnore), ignored)
-	if own, _ := fs.Glob(os.DirFS(p.dir), "*.go"); len(own) == 0 {
+	if !golang.HasGoFiles(p.dir) {
 		return
 	}
 	p.app = "./" + appFolder
@@ -145,7 +132,7 @@ func (p *plan) makeRoom() {
 
 // requireLibrary edits a module so that it has the library, and returns the folder of its copy, or "" if it takes a published one.
 func (p *plan) requireLibrary(root string, mod *modfile.File, report func(*diag.Diagnostic)) (string, error) {
-	library := libraryIn(root, mod.Replace)
+	library := golang.LibraryIn(root, mod.Replace)
 	required := func(modulePath string) string {
 		if i := slices.IndexFunc(mod.Require, func(r *modfile.Require) bool { return r.Mod.Path == modulePath }); i >= 0 {
 			return mod.Require[i].Mod.Version
@@ -155,19 +142,12 @@ func (p *plan) requireLibrary(root string, mod *modfile.File, report func(*diag.
 	if required(golang.LibraryModule) != "" {
 		return library, nil
 	}
-	files, err := libraryFiles()
-	if err != nil {
-		return "", err
-	}
-	own, err := modfile.Parse(goMod, files[goMod], nil)
-	if err != nil {
-		return "", err
-	}
+	own := libraryModule()
 	var errs []error
 	if library == "" {
 		library = filepath.Join(root, LibraryFolder)
 		errs = append(errs, mod.AddReplace(golang.LibraryModule, "", "./"+LibraryFolder, ""))
-		for name, content := range files {
+		for name, content := range libraryFiles() {
 			p.created[p.nameOf(fsutil.Abs(library, name))] = content
 		}
 	}
@@ -187,21 +167,10 @@ func (p *plan) requireLibrary(root string, mod *modfile.File, report func(*diag.
 		mod.DropToolchainStmt()
 	}
 	mod.SortBlocks()
-	_, sums, err := requirements()
-	p.addLines(filepath.Join(root, goSum), sums)
-	return library, errors.Join(append(errs, err)...)
+	p.addLines(filepath.Join(root, goSum), checksums())
+	return library, errors.Join(errs...)
 }
 
 func isOlder(line *modfile.Go, than string) bool {
 	return line == nil || version.Compare("go"+line.Version, "go"+than) < 0
-}
-
-// libraryIn returns the folder that some replace lines of a file in dir put in the library's place, or "".
-func libraryIn(dir string, replaces []*modfile.Replace) string {
-	for _, r := range replaces {
-		if r.Old.Path == golang.LibraryModule && r.New.Version == "" {
-			return fsutil.Abs(dir, r.New.Path)
-		}
-	}
-	return ""
 }

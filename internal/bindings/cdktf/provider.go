@@ -43,8 +43,7 @@ type Class struct {
 	Members              []*Member
 	Objects              []*Object
 
-	words   string // of its name
-	dropped map[*Object]bool
+	words string // of its name
 }
 
 // Classes returns all that a release has.
@@ -104,7 +103,7 @@ func (p Provider) read(c *Class, schema Schema) error {
 	if err != nil {
 		return err
 	}
-	block := gjson.GetBytes(raw, "block")
+	block := gjson.GetBytes(raw, "block").Map()
 	r := &reader{}
 	at := place{snake(c.words), p.Name + "." + c.words}
 	inherited := ofResources
@@ -122,10 +121,10 @@ func (p Provider) read(c *Class, schema Schema) error {
 			Value:       &Value{Kind: String},
 		})
 	}
-	c.Description = block.Get("description").Str
-	c.Deprecated = block.Get("deprecated").Bool()
+	c.Description = block["description"].Str
+	c.Deprecated = block["deprecated"].Bool()
 	c.Objects = r.objects
-	c.dropped = fold(c.Members)
+	fold(c.Members)
 	c.Members = distinct(c.Members)
 	return nil
 }
@@ -160,6 +159,6 @@ func name(classes []*Class) {
 			}
 			o.Name = claim(o.Name, helpers...)
 		}
-		c.Objects = slices.DeleteFunc(c.Objects, func(o *Object) bool { return c.dropped[o] })
+		c.Objects = slices.DeleteFunc(c.Objects, func(o *Object) bool { return o.dropped })
 	}
 }

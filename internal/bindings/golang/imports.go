@@ -3,7 +3,6 @@ package golang
 import (
 	"go/parser"
 	"go/token"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,19 +15,17 @@ import (
 
 // readImports finds the bindings that the project's Go files import, directly or through other packages of their module.
 // It reads the files itself, since the go command cannot list packages that do not exist yet.
-func (t *Tree) readImports(skip string) error {
+func (t *Tree) readImports(skip string) {
+	holdsNoSource := func(dir, name string) bool {
+		return dir == skip || dir == t.Dir || dir == t.LibraryDir || strings.ContainsAny(name[:1], "._") ||
+			slices.Contains([]string{"node_modules", "vendor", "testdata"}, name)
+	}
 	seen := map[string]bool{}
-	return filepath.WalkDir(t.projectDir, func(dir string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil || !entry.IsDir():
-			return nil //nolint:nilerr // the compiler reports what it needs and cannot read
-		case dir != t.projectDir && (dir == skip || dir == t.Dir || dir == t.LibraryDir || strings.ContainsAny(entry.Name()[:1], "._") ||
-			slices.Contains([]string{"node_modules", "vendor", "testdata"}, entry.Name())):
-			return fs.SkipDir
+	for dir, entry := range fsutil.Walk(t.projectDir, holdsNoSource) { // the compiler reports what it needs and cannot read
+		if entry.IsDir() {
+			t.readPackage(dir, seen)
 		}
-		t.readPackage(dir, seen)
-		return nil
-	})
+	}
 }
 
 func (t *Tree) readPackage(dir string, seen map[string]bool) {
@@ -53,7 +50,7 @@ func (t *Tree) readPackage(dir string, seen map[string]bool) {
 			target := fsutil.Abs(t.ModuleDir, inModule)
 			folder, binding := strings.CutPrefix(imported, t.ImportPath+"/")
 			switch {
-			case binding && (t.Headers[folder] != "" || !hasGoFiles(target)):
+			case binding && (t.Headers[folder] != "" || !HasGoFiles(target)): // the user may keep a package among the bindings
 				if t.Imports[folder] == "" {
 					t.Imports[folder] = diag.At(fsutil.Show(t.projectDir, name), positions.Position(spec.Pos()).Line)
 				}
@@ -64,8 +61,5 @@ func (t *Tree) readPackage(dir string, seen map[string]bool) {
 	}
 }
 
-// hasGoFiles tells a package that the user keeps among the bindings from one that is yet to be generated.
-func hasGoFiles(dir string) bool {
-	entries, _ := os.ReadDir(dir)
-	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return filepath.Ext(entry.Name()) == ".go" })
-}
+// HasGoFiles reports whether a folder is a package.
+func HasGoFiles(dir string) bool { return len(fsutil.Glob(dir, "*.go")) > 0 }
