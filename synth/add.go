@@ -26,12 +26,12 @@ type Declaration struct {
 //
 // Where a locked version will have to move, Add warns as Upgrade does, and fails if bindings from elsewhere hold that version.
 func Add(ctx context.Context, options Options, name string, entries ...string) (*Added, error) {
-	return within(ctx, options, func(w *workspace.Workspace) (*Added, error) {
-		declarations, err := w.Project.DeclarationsOf(entries, name)
+	return within(ctx, options, func(co *workspace.Checkout) (*Added, error) {
+		declarations, err := co.Project.DeclarationsOf(entries, name)
 		if err != nil {
 			return nil, err
 		}
-		if err := synthesis.Add(ctx, w, options.internal(), declarations); err != nil {
+		if err := synthesis.Add(ctx, co, options.internal(), declarations); err != nil {
 			return nil, err
 		}
 		added := &Added{}

@@ -84,15 +84,15 @@ func (q inquiry) run(ctx context.Context) ([]bounds.Written, error) {
 		written, err := q.ofFolders(ctx)
 		return written, proc.OrInterrupted(ctx, err)
 	}
-	return within(ctx, q.options, func(w *workspace.Workspace) ([]bounds.Written, error) {
-		if w.Start != w.Project.Dir && len(tfconfig.Files(w.Start, "", true)) > 0 {
-			w.Log.Report(diag.Notef("", "this is about the project in %s", w.Project.Dir).
+	return within(ctx, q.options, func(co *workspace.Checkout) ([]bounds.Written, error) {
+		if co.Start != co.Project.Dir && len(tfconfig.Files(co.Start, "", true)) > 0 {
+			co.Log.Report(diag.Notef("", "this is about the project in %s", co.Project.Dir).
 				WithFix("for the Terraform files here, add --folder ."))
 		}
 		answer := func(judge bounds.Judge, stacks []validate.Subject) ([]bounds.Written, error) {
-			return q.ofProject(ctx, w.Project, asked{judge: judge, log: w.Log, stacks: stacks})
+			return q.ofProject(ctx, co.Project, asked{judge: judge, log: co.Log, stacks: stacks})
 		}
-		return synthesis.WithJudge(ctx, w, q.options.internal(), answer)
+		return synthesis.WithJudge(ctx, co, q.options.internal(), answer)
 	})
 }
 

@@ -37,11 +37,11 @@ resource "random_pet" "a" {
 	_, err = plan.Create(t.Context())
 	s.Must(err)
 	options.Dir = plan.To
-	written, err := within(t.Context(), options, func(w *workspace.Workspace) (*synthesis.Program, error) {
-		return synthesis.WriteProgram(t.Context(), w, plan)
+	written, err := within(t.Context(), options, func(co *workspace.Checkout) (*synthesis.Program, error) {
+		return synthesis.WriteProgram(t.Context(), co, plan)
 	})
 	s.Must(err)
-	prove := func(w *workspace.Workspace) (int, error) { return synthesis.Prove(t.Context(), w, plan, written) }
+	prove := func(co *workspace.Checkout) (int, error) { return synthesis.Prove(t.Context(), co, plan, written) }
 	if equal, err := within(t.Context(), options, prove); equal != 2 || err != nil {
 		t.Fatalf("%d blocks are equal: %v", equal, err)
 	}

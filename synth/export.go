@@ -16,7 +16,7 @@ func Export(ctx context.Context, options Options, dir string) (*Result, error) {
 	if dir == "" {
 		return nil, diag.Errorf("", "export needs a folder to write into").WithFix("add --to DIR")
 	}
-	return within(ctx, options, func(w *workspace.Workspace) (*Result, error) {
-		return resultOf(synthesis.Export(ctx, w, options.internal(), fsutil.Abs(w.Start, dir)))
+	return within(ctx, options, func(co *workspace.Checkout) (*Result, error) {
+		return resultOf(synthesis.Export(ctx, co, options.internal(), fsutil.Abs(co.Start, dir)))
 	})
 }

@@ -12,10 +12,10 @@ import (
 )
 
 // within opens the project, waits for its turn there, and cleans up after work.
-func within[T any](ctx context.Context, options Options, work func(*workspace.Workspace) (T, error)) (result T, err error) {
+func within[T any](ctx context.Context, options Options, work func(*workspace.Checkout) (T, error)) (result T, err error) {
 	settings := workspace.Settings{Dir: options.Dir, Engine: options.Engine, Output: options.Output, Log: newLog(options)}
-	err = workspace.Within(ctx, settings, func(w *workspace.Workspace) error {
-		done, err := work(w)
+	err = workspace.Within(ctx, settings, func(co *workspace.Checkout) error {
+		done, err := work(co)
 		if err != nil {
 			return proc.OrInterrupted(ctx, err)
 		}

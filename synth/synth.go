@@ -1,8 +1,8 @@
 // Package synth is tfsynth's pipeline as a library:
 //
-//	workspace -> app -> draft -> require -> resolve -> follow -> pin -> render -> outdir
-//	              ^                            |
-//	              +--------- bindings ---------+
+//	checkout -> app -> draft -> require -> resolve -> follow -> pin -> render -> outdir
+//	             ^                            |
+//	             +--------- bindings ---------+
 //
 // Everything is computed before the first write, so a failed run changes nothing. Runs in one project take
 // turns, also across processes. [Diagnostics] lists every problem in an error, each with its position and its fix,
@@ -167,14 +167,14 @@ type Move struct {
 // Run synthesizes the project. Where it has to move a locked version, it warns as Upgrade does.
 // In a project that has only bindings, it brings those and the locks up to date.
 func Run(ctx context.Context, options Options) (*Result, error) {
-	return within(ctx, options, func(w *workspace.Workspace) (*Result, error) {
-		return resultOf(synthesis.Run(ctx, w, options.internal()))
+	return within(ctx, options, func(co *workspace.Checkout) (*Result, error) {
+		return resultOf(synthesis.Run(ctx, co, options.internal()))
 	})
 }
 
 // Versions works out what Run would pin, and writes neither output nor locks.
 func Versions(ctx context.Context, options Options) (*Result, error) {
-	return within(ctx, options, func(w *workspace.Workspace) (*Result, error) {
-		return resultOf(synthesis.Versions(ctx, w, options.internal()))
+	return within(ctx, options, func(co *workspace.Checkout) (*Result, error) {
+		return resultOf(synthesis.Versions(ctx, co, options.internal()))
 	})
 }

@@ -13,7 +13,7 @@ import (
 // A name is a provider's local name, a terraformModules name or an address, with "provider:" or "module:"
 // in front where that is ambiguous.
 func Upgrade(ctx context.Context, options Options, names ...string) (*Result, error) {
-	return within(ctx, options, func(w *workspace.Workspace) (*Result, error) {
-		return resultOf(synthesis.Upgrade(ctx, w, options.internal(), names, options.Summary))
+	return within(ctx, options, func(co *workspace.Checkout) (*Result, error) {
+		return resultOf(synthesis.Upgrade(ctx, co, options.internal(), names, options.Summary))
 	})
 }

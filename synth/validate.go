@@ -38,21 +38,21 @@ type Problem struct {
 
 // Validate has the engine check what Run would write, with no backend and no credentials. It writes neither output nor locks.
 func Validate(ctx context.Context, options Options) (*Validation, error) {
-	return within(ctx, options, func(w *workspace.Workspace) (*Validation, error) {
-		return synthesis.WithSubjects(ctx, w, options.internal(), func(selected []validate.Subject) (*Validation, error) {
-			return validateAll(ctx, w, selected)
+	return within(ctx, options, func(co *workspace.Checkout) (*Validation, error) {
+		return synthesis.WithSubjects(ctx, co, options.internal(), func(selected []validate.Subject) (*Validation, error) {
+			return validateAll(ctx, co, selected)
 		})
 	})
 }
 
-func validateAll(ctx context.Context, w *workspace.Workspace, selected []validate.Subject) (*Validation, error) {
+func validateAll(ctx context.Context, co *workspace.Checkout, selected []validate.Subject) (*Validation, error) {
 	result := &Validation{Stacks: make([]ValidatedStack, len(selected))}
 	workers, ctx := errgroup.WithContext(ctx)
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, s := range selected {
 		workers.Go(func() error {
-			w.Log.Announce("Validating %s", s.Name)
-			problems, err := validate.Run(ctx, w.Engine, s)
+			co.Log.Announce("Validating %s", s.Name)
+			problems, err := validate.Run(ctx, co.Engine, s)
 			result.Stacks[i] = validated(s.Name, problems)
 			return diag.Locate("stack "+s.Name, err)
 		})

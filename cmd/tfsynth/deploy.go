@@ -84,14 +84,14 @@ func (c *cli) approves(ctx context.Context, answers *bufio.Reader, question stri
 }
 
 // within does work in the project once its output is up to date. No other run gets between the two.
-func (d *deploying) within(ctx context.Context, work func(*workspace.Workspace) error) error {
+func (d *deploying) within(ctx context.Context, work func(*workspace.Checkout) error) error {
 	o := d.pipeline()
 	settings := workspace.Settings{Dir: d.dir, Engine: d.engine, Output: o.Output, Log: d.log}
-	return workspace.Within(ctx, settings, func(w *workspace.Workspace) error {
+	return workspace.Within(ctx, settings, func(co *workspace.Checkout) error {
 		if d.flags.SkippedSynth {
-			return work(w)
+			return work(co)
 		}
-		_, err := synthesis.Run(ctx, w, synthesis.Options{
+		_, err := synthesis.Run(ctx, co, synthesis.Options{
 			App:        o.App,
 			Overrides:  o.Overrides,
 			Policy:     o.Policy,
@@ -107,10 +107,10 @@ func (d *deploying) within(ctx context.Context, work func(*workspace.Workspace) 
 		if err != nil {
 			return proc.OrInterrupted(ctx, err)
 		}
-		if err := w.Reread(); err != nil {
+		if err := co.Reread(); err != nil {
 			return err
 		}
-		return work(w)
+		return work(co)
 	})
 }
 
@@ -141,8 +141,8 @@ func listCommand(c *cli) *cobra.Command {
 			return err
 		}
 		var stacks []deploy.Listed
-		err = d.within(cmd.Context(), func(w *workspace.Workspace) (err error) {
-			stacks, err = deploy.List(w, r)
+		err = d.within(cmd.Context(), func(co *workspace.Checkout) (err error) {
+			stacks, err = deploy.List(co, r)
 			return err
 		})
 		if err != nil {
@@ -237,9 +237,9 @@ func actionCommand(c *cli, action request.Action, cmd *cobra.Command) *cobra.Com
 		if err != nil {
 			return err
 		}
-		return d.within(cmd.Context(), func(w *workspace.Workspace) error {
+		return d.within(cmd.Context(), func(co *workspace.Checkout) error {
 			defer context.AfterFunc(cmd.Context(), c.noteInterrupt)()
-			result, err := deploy.Run(cmd.Context(), w, r)
+			result, err := deploy.Run(cmd.Context(), co, r)
 			if result == nil {
 				return err
 			}

@@ -43,8 +43,8 @@ Relative paths in ARGS start in the stack's folder.`,
 		if err != nil {
 			return err
 		}
-		return d.within(cmd.Context(), func(w *workspace.Workspace) (err error) {
-			c.exitCode, err = deploy.Exec(cmd.Context(), w, r, args[1:])
+		return d.within(cmd.Context(), func(co *workspace.Checkout) (err error) {
+			c.exitCode, err = deploy.Exec(cmd.Context(), co, r, args[1:])
 			return err
 		})
 	}

@@ -58,8 +58,8 @@ func (f *Folder) openForeign(language string) error {
 func (w foreignWriter) follow(ctx context.Context, providers []provider, modules []module, thorough bool) (Changes, error) {
 	var units []unit
 	add := func(name, version, revision string, job generation) {
-		stamp := fsutil.Key(w.language, string(job.entry.Compact()), revision)
-		units = append(units, unit{name: name, version: version, stamp: stamp, generate: func(write func(string, []byte) error) error {
+		inputs := fsutil.Key(w.language, string(job.entry.Compact()), revision)
+		units = append(units, unit{name: name, version: version, inputs: inputs, generate: func(write func(string, []byte) error) error {
 			w.Engine.Log.Announce("Generating %s bindings for %s", w.language, strings.TrimSpace(path.Base(name)+" "+version))
 			return w.generate(ctx, job, write)
 		}})

@@ -33,8 +33,8 @@ type record struct {
 }
 
 type recordedUnit struct {
-	// Stamp is empty while its files are being changed.
-	Stamp   string `json:"stamp"`
+	// Inputs is empty while its files are being changed.
+	Inputs  string `json:"stamp"`
 	Version string `json:"version,omitempty"`
 	// Files maps a path from the bindings folder to the start of its digest.
 	Files map[string]string `json:"files"`
@@ -43,8 +43,8 @@ type recordedUnit struct {
 // unit is the bindings of one provider or module, as they should be.
 type unit struct {
 	name, version string
-	// stamp changes whenever its files would.
-	stamp    string
+	// inputs changes whenever its files would.
+	inputs   string
 	generate func(write func(name string, content []byte) error) error
 }
 
@@ -105,7 +105,7 @@ func (r *recorded) isCurrent(u unit) bool {
 			return false
 		}
 	}
-	return known && last.Stamp == u.stamp
+	return known && last.Inputs == u.inputs
 }
 
 // renew replaces one file of a unit that is otherwise current. That takes no engine, as making all of it again would.
@@ -123,7 +123,7 @@ func (r *recorded) renew(u unit, name string, content []byte) error {
 
 // isUnfinished reports whether a run has ended, by a kill or a full disk, while it changed the files.
 func (r *recorded) isUnfinished() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(r.record.Units)), func(u recordedUnit) bool { return u.Stamp == "" })
+	return slices.ContainsFunc(slices.Collect(maps.Values(r.record.Units)), func(u recordedUnit) bool { return u.Inputs == "" })
 }
 
 // bring writes the units that are stale, removes those that are no longer wanted, and if there were any calls finish.
@@ -165,7 +165,7 @@ func (r *recorded) change(stale []unit, unwanted []string) error {
 		if err != nil {
 			return err
 		}
-		r.record.Units[u.name] = recordedUnit{Stamp: u.stamp, Version: u.version, Files: files}
+		r.record.Units[u.name] = recordedUnit{Inputs: u.inputs, Version: u.version, Files: files}
 	}
 	for _, name := range unwanted {
 		delete(r.record.Units, name)

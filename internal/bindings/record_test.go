@@ -13,11 +13,11 @@ import (
 	"github.com/tfsynth/tfsynth/internal/stagetest"
 )
 
-// unitOf has files that each hold its stamp.
-func unitOf(stamp string, names ...string) unit {
-	return unit{name: "acme", stamp: stamp, generate: func(write func(string, []byte) error) error {
+// unitOf has files that each hold its inputs.
+func unitOf(inputs string, names ...string) unit {
+	return unit{name: "acme", inputs: inputs, generate: func(write func(string, []byte) error) error {
 		for _, name := range names {
-			if err := write(name, []byte(stamp)); err != nil {
+			if err := write(name, []byte(inputs)); err != nil {
 				return err
 			}
 		}

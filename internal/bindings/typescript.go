@@ -238,8 +238,8 @@ func (w *typeScriptWriter) providerUnit(ctx context.Context, declared provider, 
 		defer w.Engine.Log.Step("Generating TypeScript bindings for %s %s", declared.Source, w.revision(declared))()
 		return p.Generate(ctx, schema, func(name string, source []byte) error { return write(folder+"/"+name, source) })
 	}
-	stamp := fsutil.Key(typescript.Format, p.Inputs(), w.revision(declared))
-	return unit{name: folder, version: p.Version, stamp: stamp, generate: generate}
+	inputs := fsutil.Key(typescript.Format, p.Inputs(), w.revision(declared))
+	return unit{name: folder, version: p.Version, inputs: inputs, generate: generate}
 }
 
 func (w *typeScriptWriter) moduleUnit(ctx context.Context, declared module) (unit, error) {
@@ -252,7 +252,7 @@ func (w *typeScriptWriter) moduleUnit(ctx context.Context, declared module) (uni
 	return unit{
 		name:     m.Path,
 		version:  declared.version.String(),
-		stamp:    fsutil.Key(string(source), declared.version.String()),
+		inputs:   fsutil.Key(string(source), declared.version.String()),
 		generate: func(write func(string, []byte) error) error { return write(m.Path+".ts", source) },
 	}, nil
 }

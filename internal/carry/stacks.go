@@ -11,7 +11,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/protocol"
-	"github.com/tfsynth/tfsynth/internal/scaffold"
 	"github.com/tfsynth/tfsynth/internal/stack"
 	"github.com/tfsynth/tfsynth/internal/trace"
 )
@@ -64,7 +63,7 @@ func (c Context) Request(d draft.Draft, root *trace.Instance) Request {
 func isOfApp(p *project.Project, kind stack.Kind, source string) bool {
 	name := fsutil.Show(p.Dir, source)
 	isGo := filepath.Ext(name) == ".go" || slices.Contains([]string{"go.mod", "go.sum", "go.work", "go.work.sum"}, name)
-	isFetched := strings.HasPrefix(name, scaffold.LibraryFolder+"/") || strings.Contains("/"+name, "/node_modules/")
+	isFetched := strings.HasPrefix(name, protocol.LibraryFolder+"/") || strings.Contains("/"+name, "/node_modules/")
 	bindings := p.Path(p.BindingsDir) // which is the project's folder if none is set
 	isBinding := bindings != p.Dir && fsutil.Contains(bindings, source)
 	return isFetched || isBinding || isGo && kind == stack.FromLibrary

@@ -31,7 +31,7 @@ func (c *Conversion) place() state.Place {
 	if initialised.Type == backend.Type && initialised.Completes(backend) {
 		backend = initialised
 	}
-	return backend.Place(state.Site{Project: c.To, Folder: c.Source.Dir, Getenv: os.Getenv})
+	return backend.Place(state.Surroundings{Project: c.To, Folder: c.Source.Dir, Getenv: os.Getenv})
 }
 
 // keepState has the stack use the state that the source does. No state is copied or moved.
@@ -54,7 +54,7 @@ func (c *Conversion) keepState(move relocate.Move) error {
 			WithFix("run the engine's `init -migrate-state` or `init -reconfigure` there first")
 	}
 	if place.Type != state.Local {
-		isWhole := !declared.Place(state.Site{Project: c.To, Folder: c.Source.Dir}).Partial
+		isWhole := !declared.Place(state.Surroundings{Project: c.To, Folder: c.Source.Dir}).Partial
 		if isWhole && initialised.Completes(declared) == declared.Completes(initialised) {
 			return nil
 		}
@@ -89,16 +89,16 @@ func withBackend(blocks []*config.Block, backend *config.Block) []*config.Block 
 	return append(blocks, &config.Block{Position: at, Type: grammar.Terraform, Blocks: []*config.Block{backend}})
 }
 
-// Trail returns where the source's folder has had the engine keep its state, so that the project's first run goes on from there:
+// History returns where the source's folder has had the engine keep its state, so that the project's first run goes on from there:
 // it selects the same workspace, and stops if its backend's settings lead elsewhere. Own is the place of the project's stack.
-func (c *Conversion) Trail(own state.Place) (trail outdir.Trail, isKnown bool) {
+func (c *Conversion) History(own state.Place) (history outdir.History, isKnown bool) {
 	if selected := engine.DataOfHandWritten(c.Source.Dir).Selected(); selected != state.DefaultWorkspace {
-		trail.Selected = selected
+		history.Selected = selected
 	}
 	place := own
 	if _, initialised := c.backends(); initialised.Type != "" && initialised.Type != state.Local {
-		place = initialised.Place(state.Site{Project: c.To, Folder: c.Source.Dir, Getenv: os.Getenv})
+		place = initialised.Place(state.Surroundings{Project: c.To, Folder: c.Source.Dir, Getenv: os.Getenv})
 	}
-	trail.Places = state.TrailAt(place)
-	return trail, !c.ModuleMode && (trail.Selected != "" || !place.Partial && !place.Keeps(own, state.Default))
+	history.Places = state.AllAt(place)
+	return history, !c.ModuleMode && (history.Selected != "" || !place.Partial && !place.Keeps(own, state.Default))
 }

@@ -26,17 +26,17 @@ import (
 )
 
 // Run carries out a plan, an apply, a destroy or an output. If it gets as far as the stacks, it returns a result, also with an error.
-func Run(ctx context.Context, w *workspace.Workspace, r request.Request) (*Result, error) {
+func Run(ctx context.Context, co *workspace.Checkout, r request.Request) (*Result, error) {
 	if r.StandsForAChange() {
-		if err := w.Project.CheckProved(); err != nil {
+		if err := co.Project.CheckProved(); err != nil {
 			return nil, err
 		}
 	}
-	l, err := load(w, r)
+	l, err := load(co, r)
 	if err != nil {
 		return nil, err
 	}
-	defer outdir.Sweep(w.Out.Path)
+	defer outdir.Sweep(co.Out.Path)
 	p, err := l.prepare(ctx)
 	if err != nil {
 		return nil, proc.OrInterrupted(ctx, err)
@@ -47,20 +47,20 @@ func Run(ctx context.Context, w *workspace.Workspace, r request.Request) (*Resul
 // loaded is a request, and the output that it is about.
 type loaded struct {
 	target.Output
-	w        *workspace.Workspace
+	co       *workspace.Checkout
 	request  request.Request
 	backends *backend.Backends
 }
 
-func load(w *workspace.Workspace, r request.Request) (loaded, error) {
-	output, err := target.Load(w, r)
-	return loaded{Output: output, w: w, request: r, backends: backend.New(w, r, output.States)}, err
+func load(co *workspace.Checkout, r request.Request) (loaded, error) {
+	output, err := target.Load(co, r)
+	return loaded{Output: output, co: co, request: r, backends: backend.New(co, r, output.States)}, err
 }
 
 // prepared is all that is known before the first plan.
 type prepared struct {
 	guard.Facts
-	w        *workspace.Workspace
+	co       *workspace.Checkout
 	backends *backend.Backends
 	folders  backend.Folders
 	states   backend.States
@@ -92,8 +92,8 @@ func (l loaded) prepare(ctx context.Context) (*prepared, error) {
 			return nil, err
 		}
 	}
-	p := &prepared{Facts: facts, w: l.w, backends: l.backends, folders: folders, states: states, arrivals: arrivals, gone: gone}
-	return p, redirectReads(l.w, facts.Graph)
+	p := &prepared{Facts: facts, co: l.co, backends: l.backends, folders: folders, states: states, arrivals: arrivals, gone: gone}
+	return p, redirectReads(l.co, facts.Graph)
 }
 
 // initialise returns the folders of all stacks, with the chosen ones ready for a plan.
@@ -106,19 +106,19 @@ func (l loaded) initialise(ctx context.Context) (backend.Folders, error) {
 		return nil, err
 	}
 	if l.request.SkippedSynth && l.request.Action != request.Output {
-		if err := checkPaths(ctx, l.w, opened.Stacks().Chosen()); err != nil {
+		if err := checkPaths(ctx, l.co, opened.Stacks().Chosen()); err != nil {
 			return nil, err
 		}
 	}
 	if l.request.HasOnlyArgumentsForPlan() {
-		l.w.Log.Report(diag.Notef("$TF_CLI_ARGS_plan", "is for plan alone; %s takes TF_CLI_ARGS_%[1]s", l.request.Command))
+		l.co.Log.Report(diag.Notef("$TF_CLI_ARGS_plan", "is for plan alone; %s takes TF_CLI_ARGS_%[1]s", l.request.Command))
 	}
 	return l.backends.Settle(ctx, opened)
 }
 
 // open checks what the user gave against the chosen roots, and finds out which state each of them means.
 func (l loaded) open(ctx context.Context) (backend.Folders, error) {
-	if err := l.w.Engine.Missing(); err != nil {
+	if err := l.co.Engine.Missing(); err != nil {
 		return nil, err
 	}
 	roots, modules := l.Stacks.Roots()
@@ -128,7 +128,7 @@ func (l loaded) open(ctx context.Context) (backend.Folders, error) {
 			errs = append(errs, diag.Errorf("", "stack %s is a module, so it has no state of its own", s.Name).
 				WithFix("call it from a root module, or check it with `tfsynth validate`"))
 		} else {
-			l.w.Log.Report(diag.Notef("", "stack %s is a module, so it is left out", s.Name))
+			l.co.Log.Report(diag.Notef("", "stack %s is a module, so it is left out", s.Name))
 		}
 	}
 	if len(errs) > 0 {
@@ -137,7 +137,7 @@ func (l loaded) open(ctx context.Context) (backend.Folders, error) {
 	if len(roots.Chosen()) == 0 {
 		return nil, diag.Errorf("", "there is nothing to %s: every chosen stack is a module", l.request.Action)
 	}
-	if err := l.Variables.Check(roots.Chosen().Variables(), roots.Variables(), l.w.Log.Report); err != nil {
+	if err := l.Variables.Check(roots.Chosen().Variables(), roots.Variables(), l.co.Log.Report); err != nil {
 		return nil, err
 	}
 	return l.backends.Open(ctx, roots)
@@ -151,14 +151,14 @@ func (l loaded) facts(folders backend.Folders, states backend.States) guard.Fact
 	}
 	return guard.Facts{
 		Request:    l.request,
-		Project:    l.w.Project,
+		Project:    l.co.Project,
 		Moved:      l.Moved,
 		Stacks:     stacks,
 		Graph:      graph.New(stacks, (*target.Stack).Reads),
 		InitFailed: failed,
 		StateOf:    states.Of,
 		UnclaimedFiles: func(roster project.Roster) map[project.Include]*tfconfig.Module {
-			return draft.Unclaimed(l.w.Project, roster, l.w.Engine.Tofu)
+			return draft.Unclaimed(l.co.Project, roster, l.co.Engine.Tofu)
 		},
 	}
 }
@@ -170,6 +170,6 @@ func (l loaded) noteGuesses(g graph.Graph) {
 	for _, guess := range g.Guesses {
 		const message = "which state data.terraform_remote_state.%s reads cannot be told before it is planned, " +
 			"so it counts as a reader of every stack that it may mean"
-		l.w.Log.Report(diag.Notef(guess.Reader.Where(), message, guess.Read))
+		l.co.Log.Report(diag.Notef(guess.Reader.Where(), message, guess.Read))
 	}
 }

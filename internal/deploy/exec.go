@@ -13,12 +13,12 @@ import (
 )
 
 // Exec hands the terminal to an engine command in one stack's folder, and returns its exit code.
-func Exec(ctx context.Context, w *workspace.Workspace, r request.Request, args []string) (int, error) {
-	l, err := load(w, r)
+func Exec(ctx context.Context, co *workspace.Checkout, r request.Request, args []string) (int, error) {
+	l, err := load(co, r)
 	if err != nil {
 		return 0, err
 	}
-	defer outdir.Sweep(w.Out.Path)
+	defer outdir.Sweep(co.Out.Path)
 	chosen := l.Stacks.Chosen()
 	if len(chosen) != 1 {
 		return 0, diag.Errorf("", "exec works in one stack, but %q matches %d", r.Stacks[0], len(chosen)).WithFix("name one of them")
@@ -62,7 +62,7 @@ func (l loaded) prepareExec(ctx context.Context, opened backend.Folders) (f back
 		return f, diag.Locate(f.Where(), f.InitErr)
 	}
 	states := settled.States(ctx)
-	err = addMovesInInstances(l.w, l.Moved, f.Stack, states)
+	err = addMovesInInstances(l.co, l.Moved, f.Stack, states)
 	switch {
 	case !l.request.StandsForAChange():
 		return f, nil

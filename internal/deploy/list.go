@@ -19,8 +19,8 @@ type Listed struct {
 }
 
 // List returns the chosen stacks in dependency order. It starts no engine.
-func List(w *workspace.Workspace, r request.Request) (all []Listed, err error) {
-	output, err := target.Load(w, r)
+func List(co *workspace.Checkout, r request.Request) (all []Listed, err error) {
+	output, err := target.Load(co, r)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +38,7 @@ func List(w *workspace.Workspace, r request.Request) (all []Listed, err error) {
 			Dir:          s.Folder,
 			ModuleMode:   s.IsModule,
 			Dependencies: slices.Compact(needs),
-			Label:        w.Out.Label(s.Name),
+			Label:        co.Out.Label(s.Name),
 		})
 	}
 	return all, nil

@@ -19,13 +19,13 @@ import (
 // The output is the same for every workspace and state. What only this run's call for is added in files that last as long as the run.
 
 // redirectReads leads the chosen stacks' reads to their producers' named workspaces.
-func redirectReads(w *workspace.Workspace, g graph.Graph) error {
+func redirectReads(co *workspace.Checkout, g graph.Graph) error {
 	overrides := jsondoc.NewObject()
 	for _, link := range g.Redirects {
 		if !link.Reader.Chosen {
 			continue
 		}
-		file := fsutil.Abs(w.Project.Dir, link.Producer.Location().File())
+		file := fsutil.Abs(co.Project.Dir, link.Producer.Location().File())
 		workspaces, err := filepath.Rel(link.Reader.Folder, filepath.Dir(filepath.Dir(file)))
 		if err != nil {
 			return err
@@ -34,7 +34,7 @@ func redirectReads(w *workspace.Workspace, g graph.Graph) error {
 		settings.Add(state.WorkspaceDir, jsondoc.NewString(grammar.Escape(filepath.ToSlash(workspaces))))
 	}
 	for stack, doc := range overrides.Members() {
-		if err := w.Records().WriteTemporary(stack, protocol.ReadersFile, doc.Canonical()); err != nil {
+		if err := co.Records().WriteTemporary(stack, protocol.ReadersFile, doc.Canonical()); err != nil {
 			return err
 		}
 	}
@@ -42,7 +42,7 @@ func redirectReads(w *workspace.Workspace, g graph.Graph) error {
 }
 
 // addMovesInInstances repeats the moves inside a module for the instances of it that only this state has.
-func addMovesInInstances(w *workspace.Workspace, moved *refactor.Record, s *target.Stack, states backend.States) error {
+func addMovesInInstances(co *workspace.Checkout, moved *refactor.Record, s *target.Stack, states backend.States) error {
 	if !moved.MovesInsideModules(s.Name) {
 		return nil
 	}
@@ -55,5 +55,5 @@ func addMovesInInstances(w *workspace.Workspace, moved *refactor.Record, s *targ
 	if blocks == nil {
 		return nil
 	}
-	return w.Records().WriteTemporary(s.Name, protocol.MovesFile, blocks.Canonical())
+	return co.Records().WriteTemporary(s.Name, protocol.MovesFile, blocks.Canonical())
 }

@@ -17,38 +17,38 @@ import (
 )
 
 // checkPaths is for an output that was not made with this run's variables, which may choose other files than it has.
-func checkPaths(ctx context.Context, w *workspace.Workspace, chosen target.Stacks) error {
-	tree := modtree.New(w.Engine, w.Project.Dir, false)
+func checkPaths(ctx context.Context, co *workspace.Checkout, chosen target.Stacks) error {
+	tree := modtree.New(co.Engine, co.Project.Dir, false)
 	var errs []error
 	for _, s := range chosen {
 		if len(s.Config.Variables) == 0 || s.Unreadable != nil || stack.FromCDKTF(s.Document()) {
 			continue
 		}
-		root, err := traced(ctx, w, tree, s)
+		root, err := traced(ctx, co, tree, s)
 		if err != nil {
 			return err
 		}
-		errs = append(errs, carry.CheckGiven(root, s.Folder, sourceOf(w.Project, s), stack.NeverCopied(w.Out.Path)))
+		errs = append(errs, carry.CheckGiven(root, s.Folder, sourceOf(co.Project, s), stack.NeverCopied(co.Out.Path)))
 	}
 	return errors.Join(errs...)
 }
 
-func traced(ctx context.Context, w *workspace.Workspace, tree *modtree.Tree, s *target.Stack) (*trace.Instance, error) {
-	set, err := require.FromFolder(s.Config, require.UserFile, require.Engine{Tofu: w.Engine.Tofu})
+func traced(ctx context.Context, co *workspace.Checkout, tree *modtree.Tree, s *target.Stack) (*trace.Instance, error) {
+	set, err := require.FromFolder(s.Config, require.UserFile, require.Engine{Tofu: co.Engine.Tofu})
 	if err != nil {
 		return nil, err
 	}
 	targets := modtree.Targets{}
 	for _, call := range set.Calls {
 		if !call.Computed {
-			targets[call.Name] = modtree.TargetOf(call, s.Folder, w.Out.Label(s.Name))
+			targets[call.Name] = modtree.TargetOf(call, s.Folder, co.Out.Label(s.Name))
 		}
 	}
 	reached, err := tree.Reach(ctx, []modtree.Targets{targets})
 	if err != nil {
 		return nil, err
 	}
-	blocks := config.NewReader(w.Engine.Tofu, nil).Outline(s.Config.Files)
+	blocks := config.NewReader(co.Engine.Tofu, nil).Outline(s.Config.Files)
 	root := &trace.Module{Blocks: blocks, Calls: tree.Traced(reached[0].Called)}
 	return trace.Root(root, trace.Inputs{Given: s.Variables.Possible(s.Folder, [][]string{nil})}), nil
 }

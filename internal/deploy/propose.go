@@ -32,12 +32,12 @@ type proposal struct {
 }
 
 // propose compares each chosen root with its state, and each module with its last output. It changes no state.
-func propose(ctx context.Context, w *workspace.Workspace, r request.Request, given []refactor.Move) (*proposal, error) {
-	l, err := load(w, r)
+func propose(ctx context.Context, co *workspace.Checkout, r request.Request, given []refactor.Move) (*proposal, error) {
+	l, err := load(co, r)
 	if err != nil {
 		return nil, err
 	}
-	defer outdir.Sweep(w.Out.Path)
+	defer outdir.Sweep(co.Out.Path)
 	var renames, moves []refactor.Move
 	for _, m := range given {
 		if l.Stacks.Named(m.To) != nil {
@@ -52,7 +52,7 @@ func propose(ctx context.Context, w *workspace.Workspace, r request.Request, giv
 		}
 	}
 	found := &proposal{moved: l.Moved, memory: l.backends.Memory, formerly: map[string]target.Gone{}}
-	pending := refactor.LoadPending(w.Records())
+	pending := refactor.LoadPending(co.Records())
 	roots, modules := l.Stacks.Roots()
 	for _, s := range modules {
 		found.add(pending.Open(s.Name, s.Document(), moves))
@@ -77,7 +77,7 @@ func propose(ctx context.Context, w *workspace.Workspace, r request.Request, giv
 
 // compare is a preview that shows nothing.
 func (s step) compare(ctx context.Context, given []refactor.Move) (outcome, error) {
-	s.w.Log.Announce("Comparing %s with its state", s.folder.Name)
+	s.co.Log.Announce("Comparing %s with its state", s.folder.Name)
 	planned, o, err := s.plan(ctx, io.Discard, given)
 	if err != nil {
 		return o, err
@@ -92,7 +92,7 @@ func (s step) compare(ctx context.Context, given []refactor.Move) (outcome, erro
 func (found *proposal) addOutcome(p *prepared, o outcome) error {
 	arriving := p.arrivals[o.stack.Name]
 	if unexplained := p.Unexplained(o.stack, o.review); unexplained != nil {
-		p.w.Log.Report(unexplained)
+		p.co.Log.Report(unexplained)
 	}
 	found.add(o.review.Found)
 	found.Crossings = slices.Concat(found.Crossings, arriving, o.review.Crossings)

@@ -20,7 +20,7 @@ type Refactoring struct {
 	Given  []refactor.Move
 	DryRun bool
 	// Within does work in the project once its output is up to date.
-	Within func(context.Context, func(*workspace.Workspace) error) error
+	Within func(context.Context, func(*workspace.Checkout) error) error
 	// Show is called before anything is asked or recorded.
 	Show func([]refactor.Rename, []refactor.Move)
 }
@@ -56,19 +56,19 @@ func Refactor(ctx context.Context, r Refactoring) (_ Found, err error) {
 	all.Renames = []refactor.Rename{}
 	all.Moves = []refactor.Move{}
 	for !all.isDone && err == nil {
-		err = r.Within(ctx, func(w *workspace.Workspace) (err error) {
-			all, err = r.round(ctx, w, all)
+		err = r.Within(ctx, func(co *workspace.Checkout) (err error) {
+			all, err = r.round(ctx, co, all)
 			return err
 		})
 	}
 	if all.Recorded && err == nil {
-		err = r.Within(ctx, func(*workspace.Workspace) error { return nil }) // so that the output has them
+		err = r.Within(ctx, func(*workspace.Checkout) error { return nil }) // so that the output has them
 	}
 	return all.Found, err
 }
 
-func (r Refactoring) round(ctx context.Context, w *workspace.Workspace, all progress) (progress, error) {
-	p, err := propose(ctx, w, r.Request, all.given)
+func (r Refactoring) round(ctx context.Context, co *workspace.Checkout, all progress) (progress, error) {
+	p, err := propose(ctx, co, r.Request, all.given)
 	if err != nil {
 		return all, err
 	}
@@ -80,7 +80,7 @@ func (r Refactoring) round(ctx context.Context, w *workspace.Workspace, all prog
 	p.Found = p.without(all.Found) // under --skip-synth a later round finds the same again
 	all.isDone = p.Count() == 0 || len(p.Renames)+len(p.Waiting) == 0 && !p.isUnfinished
 	named := p.among(all.given)
-	all.given = p.unfound(all.given, w.Log)
+	all.given = p.unfound(all.given, co.Log)
 	if all.isDone && len(all.given) > 0 {
 		const message = "no chosen stack has %s in its state and is about to create %s"
 		return all, diag.Errorf("--move", message, all.given[0].From, all.given[0].To).
@@ -93,7 +93,7 @@ func (r Refactoring) round(ctx context.Context, w *workspace.Workspace, all prog
 	switch {
 	case r.DryRun || r.Request.AutoApprove || p.Count() == named.Count():
 	case r.Request.Approve == nil:
-		w.Log.Report(diag.Notef("", "only what --move names is recorded").WithFix("pass --auto-approve for the rest"))
+		co.Log.Report(diag.Notef("", "only what --move names is recorded").WithFix("pass --auto-approve for the rest"))
 		p.Found = named
 		all.isDone = true
 	case !r.Request.Approve(ctx, "Record these in "+refactor.FileName+"?"):

@@ -65,9 +65,9 @@ func (p *prepared) renaming(from string, g target.Gone, s *target.Stack) (refact
 	if written := stack.Backends(s.Document()); len(written) > 0 {
 		declared = written[0]
 	}
-	out := p.w.Out
-	before := target.Unsheltered(g.Place, out.Site(p.Moved.FirstName(from)), out.Path)
-	now := target.Unsheltered(s.Place, s.Site, out.Path)
+	out := p.co.Out
+	before := target.Unsheltered(g.Place, out.Around(p.Moved.FirstName(from)), out.Path)
+	now := target.Unsheltered(s.Place, s.Around, out.Path)
 	rename, err := p.Moved.Renaming(from, s.Name, before, now, declared)
 	if err != nil && g.Heir != "" {
 		return refactor.Rename{From: from, To: s.Name}, nil

@@ -76,7 +76,7 @@ func (p *prepared) result(ctx context.Context, outcomes []outcome) (*Result, err
 		return result, proc.OrInterrupted(ctx, fmt.Errorf("%s did not finish for %d of %d stacks", p.Request.Action, failed, len(outcomes)))
 	}
 	for _, warning := range strayAddresses(p.Request, outcomes) {
-		p.w.Log.Report(warning)
+		p.co.Log.Report(warning)
 	}
 	return result, nil
 }

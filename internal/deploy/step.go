@@ -31,8 +31,8 @@ type step struct {
 
 // eachStack does work for the chosen stacks. An error fails one stack, and skips those that come after it.
 func (p *prepared) eachStack(ctx context.Context, work func(step, context.Context) (outcome, error)) []outcome {
-	shown := screen.New(p.Request.Stream, p.w.Log, p.Graph.Order.Names())
-	planner := plan.Planner{Request: p.Request, Screen: shown, Records: p.w.Records(), Scratch: p.w.Engine.Scratch}
+	shown := screen.New(p.Request.Stream, p.co.Log, p.Graph.Order.Names())
+	planner := plan.Planner{Request: p.Request, Screen: shown, Records: p.co.Records(), Scratch: p.co.Engine.Scratch}
 	return schedule(ctx, p.Request, p.Graph, func(stack *target.Stack, pending graph.Pending) (o outcome) {
 		s := step{prepared: p, folder: p.folders.Named(stack.Name), pending: pending, planner: planner, screen: shown}
 		err := s.begin()
@@ -58,7 +58,7 @@ func (s step) begin() error {
 	if err := s.folder.CheckNotVanished(s.states); err != nil {
 		return err
 	}
-	return addMovesInInstances(s.w, s.Moved, s.folder.Stack, s.states)
+	return addMovesInInstances(s.co, s.Moved, s.folder.Stack, s.states)
 }
 
 // act carries out the request's action.

@@ -32,10 +32,10 @@ type described struct {
 func (d *Previous) convertOlderPlaces() {
 	for name, r := range d.ledger.Stacks {
 		if r.Described.Place != "" {
-			r.Place = r.Described.place(d.Site(name), stack.Backends(d.Document(name)))
+			r.Place = r.Described.place(d.Around(name), stack.Backends(d.Document(name)))
 		}
 		if r.Left != "" {
-			r.Former = described{Place: r.Left}.place(d.Site(name), nil)
+			r.Former = described{Place: r.Left}.place(d.Around(name), nil)
 		}
 		d.ledger.Stacks[name] = r
 	}
@@ -49,17 +49,17 @@ func (old described) isOf(b state.Backend) bool {
 }
 
 // place prefers a backend that the digest matches to the sentence.
-func (old described) place(site state.Site, candidates []state.Backend) state.Place {
+func (old described) place(around state.Surroundings, candidates []state.Backend) state.Place {
 	for _, b := range candidates {
 		if old.isOf(b) {
-			return b.Place(site)
+			return b.Place(around)
 		}
 	}
 	config := jsondoc.NewObject()
 	if file, ok := strings.CutPrefix(old.Place, "the file "); ok {
-		config.Add("path", jsondoc.NewString(fsutil.Abs(site.Project, file)))
+		config.Add("path", jsondoc.NewString(fsutil.Abs(around.Project, file)))
 		config.Add(state.WorkspaceDir, jsondoc.NewString(old.Digest)) // which a local backend has in place of a digest
-		return state.Backend{Type: state.Local, Config: config, Literal: true}.Place(site)
+		return state.Backend{Type: state.Local, Config: config, Literal: true}.Place(around)
 	}
 	kind, settings, _ := strings.Cut(strings.TrimPrefix(old.Place, "the backend "), " ")
 	for setting := range strings.FieldsSeq(settings) {
@@ -70,7 +70,7 @@ func (old described) place(site state.Site, candidates []state.Backend) state.Pl
 			config.Set(key, jsondoc.NewString(value))
 		}
 	}
-	place := state.Backend{Type: kind, Config: config}.Place(site)
+	place := state.Backend{Type: kind, Config: config}.Place(around)
 	place.Vague = true
 	return place
 }

@@ -36,7 +36,7 @@ func TestALedgerOfSentencesKeepsWhatItKnows(t *testing.T) {
 	if place := previous.LastPlace("old", state.Backend{}); !place.Vague || place.Type != state.HTTP {
 		t.Errorf("the sentence gives %+v", place)
 	}
-	if place := previous.LastPlace("old", backend); place.Vague || place.Moved(backend.Place(previous.Site("old"))) {
+	if place := previous.LastPlace("old", backend); place.Vague || place.Moved(backend.Place(previous.Around("old"))) {
 		t.Errorf("the digest gives %+v", place)
 	}
 	if file := previous.FormerPlace("old").In(state.DefaultWorkspace).File(); file != "first.tfstate" {

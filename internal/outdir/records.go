@@ -16,14 +16,14 @@ import (
 // Records is what runs of the engine keep in the output folder.
 type Records struct{ *Previous }
 
-const trailsFile = privateDir + "/states.json"
+const statesFile = privateDir + "/states.json"
 
-// Trails is where each stack's state was when the engine last ran. Unlike the ledger it outlasts a stack's absence.
-type Trails map[string]Trail
+// Histories say where each stack's state was when the engine last ran. Unlike the ledger they outlast a stack's absence.
+type Histories map[string]History
 
-// Trail is one stack's.
-type Trail struct {
-	Places state.Trail `json:"places"`
+// History is one stack's.
+type History struct {
+	Places state.LastPlaces `json:"places"`
 	// Selected is the workspace that its folder had selected, which the engine forgets along with .terraform.
 	Selected string `json:"selected,omitempty"`
 	// Protected lists the resources that had prevent_destroy when they were last declared.
@@ -34,7 +34,7 @@ type Trail struct {
 
 // States is what earlier runs know of the stacks' states.
 type States struct {
-	Trails    Trails          `json:"stacks"`
+	Histories Histories       `json:"stacks"`
 	Sightings state.Sightings `json:"seen,omitempty"`
 }
 
@@ -46,15 +46,15 @@ type storedStates struct {
 // States reads what earlier runs have recorded.
 func (d Records) States() (States, error) {
 	var stored storedStates
-	file, err := owned.States.Load(d.files.Abs(trailsFile), d.files.Label(trailsFile), &stored)
+	file, err := owned.States.Load(d.files.Abs(statesFile), d.files.Label(statesFile), &stored)
 	if err != nil {
 		return States{}, err
 	}
-	states := States{Trails: Trails{}, Sightings: state.Sightings{}}
+	states := States{Histories: Histories{}, Sightings: state.Sightings{}}
 	if file.Exists && !file.Fits {
-		d.log.Report(diag.Warningf(d.files.Label(trailsFile), "is damaged, so only the stacks' folders tell whether a backend has changed"))
+		d.log.Report(diag.Warningf(d.files.Label(statesFile), "is damaged, so only the stacks' folders tell whether a backend has changed"))
 	} else {
-		maps.Copy(states.Trails, stored.Trails)
+		maps.Copy(states.Histories, stored.Histories)
 		maps.Copy(states.Sightings, stored.Sightings)
 	}
 	return states, nil
@@ -66,7 +66,7 @@ func (d Records) SaveStates(states States) error {
 	if err != nil {
 		return err
 	}
-	return d.writePrivate(trailsFile, data)
+	return d.writePrivate(statesFile, data)
 }
 
 // NoteFiles records what a local place holds, as a run of the engine would.

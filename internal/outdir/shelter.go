@@ -45,9 +45,9 @@ func (m sheltering) asUsed(s Shelter) Shelter {
 		return s
 	}
 	record, _ := os.ReadFile(engine.DataOf(m.Folder(m.stack)).BackendFile())
-	used := state.ParseInitialised(record).Place(m.Site(m.stack))
-	if states, _ := (Records{m.Previous}).States(); record == nil || states.Trails[m.stack].Places[state.Named].Type == state.Local {
-		used = states.Trails[m.stack].Places[state.Named]
+	used := state.ParseInitialised(record).Place(m.Around(m.stack))
+	if states, _ := (Records{m.Previous}).States(); record == nil || states.Histories[m.stack].Places[state.Named].Type == state.Local {
+		used = states.Histories[m.stack].Places[state.Named]
 	}
 	hasOwnPath := used.Type == state.Local && !fsutil.Contains(m.Path, m.setting(used, "path"))
 	if hasOwnPath && m.setting(used, state.WorkspaceDir) == s.From {
@@ -138,7 +138,7 @@ func (m sheltering) tellEngine(s Shelter) error {
 	if recorded.Type != state.Local || gjson.GetBytes(record, setting).Str == s.To {
 		return nil
 	}
-	if m.setting(recorded.Place(m.Site(m.stack)), state.WorkspaceDir) != s.From {
+	if m.setting(recorded.Place(m.Around(m.stack)), state.WorkspaceDir) != s.From {
 		return nil
 	}
 	record, err := sjson.SetBytes(record, setting, s.To)

@@ -45,24 +45,24 @@ func attend(ctx context.Context, dir string, ended <-chan struct{}) error {
 		defer terminal.Close()
 		glances = time.Tick(glance)
 	}
-	var lent loan
-	defer lent.end(ctx)
+	var handed handover
+	defer handed.end(ctx)
 	for {
 		select {
 		case <-ended:
-			lent.end(ctx)
+			handed.end(ctx)
 			return ctx.Err()
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-lent.witness.ended:
-			lent.end(ctx)
+		case <-handed.witness.ended:
+			handed.end(ctx)
 		case <-glances:
 			group, stopped := groupIn(dir)
 			if !stopped {
 				continue
 			}
-			lent.end(ctx)
-			if lent, err = lend(terminal, group); err != nil {
+			handed.end(ctx)
+			if handed, err = handOver(terminal, group); err != nil {
 				return err
 			}
 		}

@@ -11,42 +11,42 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// lending is held while another process group has our terminal.
-var lending sync.Mutex
+// handedOver is held while another process group has our terminal.
+var handedOver sync.Mutex
 
-// loan is the terminal in the hands of another process group. The zero value is none.
-type loan struct {
+// handover is the terminal in the hands of another process group. The zero value is none.
+type handover struct {
 	terminal *os.File
 	witness  witness
 }
 
-// lend lets a stopped group go on in the foreground. While another has the terminal, it leaves the group stopped.
-func lend(terminal *os.File, group int) (loan, error) {
-	if !lending.TryLock() {
-		return loan{}, nil
+// handOver lets a stopped group go on in the foreground. While another has the terminal, it leaves the group stopped.
+func handOver(terminal *os.File, group int) (handover, error) {
+	if !handedOver.TryLock() {
+		return handover{}, nil
 	}
 	if !inForeground() {
-		lending.Unlock()
-		return loan{}, errCannotAsk
+		handedOver.Unlock()
+		return handover{}, errCannotAsk
 	}
-	l := loan{terminal: terminal, witness: startWitness(group)}
+	l := handover{terminal: terminal, witness: startWitness(group)}
 	setForeground(terminal, group)
 	_ = syscall.Kill(-group, syscall.SIGCONT)
 	return l, nil
 }
 
 // end takes the terminal back, and hands on a Ctrl-C that has gone to the other group in place of ours.
-func (l *loan) end(ctx context.Context) {
+func (l *handover) end(ctx context.Context) {
 	if l.terminal == nil {
 		return
 	}
 	setForeground(l.terminal, syscall.Getpgrp())
-	lending.Unlock()
+	handedOver.Unlock()
 	if l.witness.died() {
 		_ = syscall.Kill(0, syscall.SIGINT)
 		await(ctx.Done(), time.After(moment))
 	}
-	*l = loan{}
+	*l = handover{}
 }
 
 // setForeground blocks the signal with which the terminal would stop a caller in the background.

@@ -42,3 +42,6 @@ const ExportFile = "tfsynth.export.json"
 
 // PrivateFolder holds tfsynth's own records in the output folder.
 const PrivateFolder = ".tfsynth"
+
+// LibraryFolder is where a Go module has its copy of the library.
+const LibraryFolder = "third_party/tfsynth"

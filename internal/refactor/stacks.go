@@ -42,7 +42,7 @@ func (r *Record) keepState(drafts []draft.Draft, i int, projectDir string) {
 			}
 		}
 	}
-	place := backends[own].Place(state.Site{Project: projectDir, Folder: d.Folder})
+	place := backends[own].Place(state.Surroundings{Project: projectDir, Folder: d.Folder})
 	drafts[i].Stack = d.Editable(grammar.Terraform)
 	drafts[i].Renamed = true
 	backend := stack.Backends(drafts[i].Doc)[own]
@@ -51,7 +51,7 @@ func (r *Record) keepState(drafts []draft.Draft, i int, projectDir string) {
 	}
 	respell(backend)
 	for j, reader := range drafts {
-		for name, read := range stack.RemoteStates(reader.Doc, state.Site{Project: projectDir, Folder: reader.Folder}) {
+		for name, read := range stack.RemoteStates(reader.Doc, state.Surroundings{Project: projectDir, Folder: reader.Folder}) {
 			if j != i && (read.Reaches(place) || name == asName(protocol.RemoteStatePrefix+d.Name)) {
 				drafts[j].Stack = drafts[j].Editable(grammar.Data)
 				source := drafts[j].Doc.Get(grammar.Data, grammar.RemoteState, name)

@@ -14,7 +14,7 @@ import (
 // placeFromApp is where the app put a stack's state, before any override.
 func (c Context) placeFromApp(s Rendered) (place state.Place) {
 	for _, backend := range stack.Backends(s.FromApp.Doc) {
-		place = backend.Place(c.Previous.Site(s.Name))
+		place = backend.Place(c.Previous.Around(s.Name))
 	}
 	return place
 }
@@ -43,7 +43,7 @@ func (c Context) settleBackend(s *Rendered) error {
 	if all := slices.Concat(theirs, own); len(all) > 0 {
 		backend = all[0].Backend
 	}
-	s.Place = backend.Place(c.Previous.Site(s.Name))
+	s.Place = backend.Place(c.Previous.Around(s.Name))
 	s.Last = c.Previous.LastPlace(s.Name, backend)
 	s.Former = c.Previous.FormerPlace(s.Name)
 	if s.Former.IsZero() {
@@ -88,13 +88,13 @@ func (c Context) warnOfClashes(stacks []Rendered) {
 	locations := map[string]state.Location{}
 	for _, s := range stacks {
 		place := s.Place
-		site := c.Previous.Site(s.Name)
-		site.Getenv = os.Getenv
+		around := c.Previous.Around(s.Name)
+		around.Getenv = os.Getenv
 		if !s.Selected {
 			place = c.Previous.LastPlace(s.Name, state.Backend{})
 		}
 		if !s.IsModule() {
-			locations[s.Name] = place.Completed(nil, site).In(workspaceOfRun())
+			locations[s.Name] = place.Completed(nil, around).In(workspaceOfRun())
 		}
 	}
 	for _, clash := range state.Clashes(locations) {

@@ -29,7 +29,7 @@ func (c Context) order(stacks []Rendered) error {
 	}
 	var errs []error
 	for _, s := range stacks {
-		for _, read := range stack.RemoteStates(s.Doc, c.Previous.Site(s.Name)) {
+		for _, read := range stack.RemoteStates(s.Doc, c.Previous.Around(s.Name)) {
 			reached := producers.Reached(read, s.Name)
 			if len(reached) == 0 {
 				continue
@@ -76,7 +76,7 @@ func (c Context) checkReaders(stacks []Rendered) error {
 		if !reader.Selected {
 			doc = c.Previous.Document(reader.Name)
 		}
-		reads := stack.RemoteStates(doc, c.Previous.Site(reader.Name))
+		reads := stack.RemoteStates(doc, c.Previous.Around(reader.Name))
 		for _, name := range slices.Sorted(maps.Keys(reads)) {
 			i := slices.IndexFunc(departures, func(d departure) bool { return d.Name != reader.Name && reads[name].Reaches(d.from) })
 			if i >= 0 && len(producers.Reached(reads[name], reader.Name)) == 0 {

@@ -69,7 +69,7 @@ func (c Context) followShelters(stacks []Rendered) {
 		return
 	}
 	for i, s := range stacks {
-		for name, read := range stack.RemoteStates(s.Doc, c.Previous.Site(s.Name)) {
+		for name, read := range stack.RemoteStates(s.Doc, c.Previous.Around(s.Name)) {
 			to := moved[fsutil.Abs(c.Project, read.Place.Settings[state.WorkspaceDir])]
 			path := []string{grammar.Data, grammar.RemoteState, name, "config", state.WorkspaceDir}
 			if to != "" && s.Selected && s.Doc.Get(path...) != nil {

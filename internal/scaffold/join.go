@@ -19,6 +19,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/project"
+	"github.com/tfsynth/tfsynth/internal/protocol"
 )
 
 const (
@@ -145,8 +146,8 @@ func (p *plan) requireLibrary(root string, mod *modfile.File, report func(*diag.
 	own := libraryModule()
 	var errs []error
 	if library == "" {
-		library = filepath.Join(root, LibraryFolder)
-		errs = append(errs, mod.AddReplace(golang.LibraryModule, "", "./"+LibraryFolder, ""))
+		library = filepath.Join(root, protocol.LibraryFolder)
+		errs = append(errs, mod.AddReplace(golang.LibraryModule, "", "./"+protocol.LibraryFolder, ""))
 		for name, content := range libraryFiles() {
 			p.created[p.nameOf(fsutil.Abs(library, name))] = content
 		}

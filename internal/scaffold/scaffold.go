@@ -18,6 +18,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/owned"
+	"github.com/tfsynth/tfsynth/internal/protocol"
 )
 
 //go:embed all:template
@@ -58,7 +59,7 @@ func Init(dir, modulePath string, join bool, report func(*diag.Diagnostic)) (*Ma
 	if join || fsutil.Exists(filepath.Join(dir, goMod)) {
 		err = p.join(modulePath, report)
 	} else if p.created, err = Files(dir, modulePath); err == nil {
-		err = p.enterWorkspace(dir, filepath.Join(dir, LibraryFolder))
+		err = p.enterWorkspace(dir, filepath.Join(dir, protocol.LibraryFolder))
 	}
 	if err != nil {
 		return nil, err
@@ -70,8 +71,8 @@ func Init(dir, modulePath string, join bool, report func(*diag.Diagnostic)) (*Ma
 func (p *plan) write() (*Made, error) {
 	made := &Made{Changed: slices.Sorted(maps.Keys(p.changed)), App: p.app}
 	for name := range p.created {
-		if before, _, inLibrary := strings.Cut(name, LibraryFolder+"/"); inLibrary {
-			name = before + LibraryFolder
+		if before, _, inLibrary := strings.Cut(name, protocol.LibraryFolder+"/"); inLibrary {
+			name = before + protocol.LibraryFolder
 		}
 		made.Created = append(made.Created, name)
 	}
@@ -105,13 +106,13 @@ func Files(dir, modulePath string) (map[string][]byte, error) {
 	}
 	files := projectFiles(modulePath)
 	for name, content := range libraryFiles() {
-		files[LibraryFolder+"/"+name] = content
+		files[protocol.LibraryFolder+"/"+name] = content
 	}
 	files[goSum] = []byte(checksums())
 	goLine, block := requirements()
 	head := "module " + modulePath + "\n\n" + goLine + "require " + golang.LibraryModule + " v0.0.0\n\n"
 	const remark = "\n// `tfsynth get` keeps this copy in step with the tfsynth binary.\n"
-	files[goMod] = []byte(head + block + remark + "replace " + golang.LibraryModule + " => ./" + LibraryFolder + "\n")
+	files[goMod] = []byte(head + block + remark + "replace " + golang.LibraryModule + " => ./" + protocol.LibraryFolder + "\n")
 	return files, nil
 }
 

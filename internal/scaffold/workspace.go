@@ -10,6 +10,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/bindings/golang"
 	"github.com/tfsynth/tfsynth/internal/diag"
 	"github.com/tfsynth/tfsynth/internal/fsutil"
+	"github.com/tfsynth/tfsynth/internal/protocol"
 )
 
 // workspace is a go.work. The go command refuses one whose modules each have their own copy of the library, unless it names one.
@@ -81,7 +82,7 @@ func (p *plan) enterWorkspace(moduleDir, library string) (err error) {
 // EnterWorkspace does that for a project which was made of Files.
 func EnterWorkspace(dir string, journal *fsutil.Journal, report func(*diag.Diagnostic)) error {
 	p := &plan{dir: dir, changed: map[string][]byte{}}
-	if err := p.enterWorkspace(dir, filepath.Join(dir, LibraryFolder)); err != nil {
+	if err := p.enterWorkspace(dir, filepath.Join(dir, protocol.LibraryFolder)); err != nil {
 		return err
 	}
 	for name, text := range p.changed {

@@ -21,10 +21,10 @@ func Backends(doc *jsondoc.Node) []state.Backend {
 }
 
 // RemoteStates returns, by name, the states that a document reads.
-func RemoteStates(doc *jsondoc.Node, site state.Site) map[string]state.Read {
+func RemoteStates(doc *jsondoc.Node, around state.Surroundings) map[string]state.Read {
 	reads := map[string]state.Read{}
 	for name, body := range doc.Get(grammar.Data, grammar.RemoteState).Members() {
-		reads[name] = state.ReadOf(body, site)
+		reads[name] = state.ReadOf(body, around)
 	}
 	return reads
 }

@@ -17,9 +17,9 @@ type Read struct {
 }
 
 // ReadOf takes the data source's arguments.
-func ReadOf(arguments *jsondoc.Node, site Site) Read {
+func ReadOf(arguments *jsondoc.Node, around Surroundings) Read {
 	backend := Backend{Type: arguments.Get("backend").Str(), Config: arguments.Get("config")}
-	return Read{backend.Place(site), cmp.Or(arguments.Get("workspace").Str(), DefaultWorkspace)}
+	return Read{backend.Place(around), cmp.Or(arguments.Get("workspace").Str(), DefaultWorkspace)}
 }
 
 // Location is the state that is read.

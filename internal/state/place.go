@@ -55,8 +55,8 @@ func (b Backend) With(settings *jsondoc.Node) Backend {
 	return b
 }
 
-// Site is what a backend's settings leave open.
-type Site struct {
+// Surroundings are what a backend's settings leave open.
+type Surroundings struct {
 	// Relative paths start in Folder. Those inside Project are kept relative to it, so that the project can move.
 	Project, Folder string
 	// Getenv is nil for a place that must not depend on the environment.
@@ -117,10 +117,10 @@ func (s settings) differing(other settings) []string {
 func isUnknown(text string) bool { return grammar.HasTemplate(text) }
 
 // Place works out where b keeps state.
-func (b Backend) Place(site Site) Place {
+func (b Backend) Place(around Surroundings) Place {
 	p := Place{Type: cmp.Or(b.Type, Local), Settings: settings{}}
 	given := b.flattened()
-	getenv := site.Getenv
+	getenv := around.Getenv
 	if getenv == nil {
 		getenv = func(string) string { return "" }
 	}
@@ -136,7 +136,7 @@ func (b Backend) Place(site Site) Place {
 			value = cmp.Or(value, getenv(name))
 		}
 		if p.Type == Local {
-			value = site.file(s.name, value, b.Literal)
+			value = around.file(s.name, value, b.Literal)
 		}
 		if s.name == "conn_str" && (b.Literal || !isUnknown(value)) {
 			value = publicConnection(value, getenv)
@@ -171,21 +171,22 @@ func (b Backend) Place(site Site) Place {
 }
 
 // file returns a local backend's path or workspace_dir.
-func (site Site) file(name, value string, literal bool) string {
+func (around Surroundings) file(name, value string, literal bool) string {
 	if !literal {
-		value = strings.NewReplacer("${path.module}", site.Folder, "${path.root}", site.Folder, "${path.cwd}", site.Folder).Replace(value)
+		folder := around.Folder
+		value = strings.NewReplacer("${path.module}", folder, "${path.root}", folder, "${path.cwd}", folder).Replace(value)
 		if strings.HasPrefix(value, "${") {
 			return value
 		}
 	}
-	path := fsutil.Abs(site.Folder, cmp.Or(value, LocalDefaults[name]))
-	if !fsutil.Contains(site.Project, path) {
+	path := fsutil.Abs(around.Folder, cmp.Or(value, LocalDefaults[name]))
+	if !fsutil.Contains(around.Project, path) {
 		// It may lead into the project through a link.
 		if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
 			path = filepath.Join(dir, filepath.Base(path))
 		}
 	}
-	return fsutil.Show(site.Project, path)
+	return fsutil.Show(around.Project, path)
 }
 
 // LeadsToState reports whether a setting of a built-in backend has a say in which state is meant, or in how that is reached and locked.

@@ -9,7 +9,7 @@ import (
 )
 
 // backendOf reads `TYPE {SETTINGS} NAME=VALUE...`, where the last are the environment.
-func backendOf(text string) (Backend, Site) {
+func backendOf(text string) (Backend, Surroundings) {
 	start := strings.Index(text, "{")
 	end := strings.LastIndex(text, "}") + 1
 	env := map[string]string{}
@@ -17,13 +17,13 @@ func backendOf(text string) (Backend, Site) {
 		name, value, _ := strings.Cut(variable, "=")
 		env[name] = value
 	}
-	site := Site{Project: "/p", Folder: "/p/out/stacks/web", Getenv: func(name string) string { return env[name] }}
-	return Backend{Type: strings.TrimSpace(text[:start]), Config: jsondoc.FromValid([]byte(text[start:end]))}, site
+	around := Surroundings{Project: "/p", Folder: "/p/out/stacks/web", Getenv: func(name string) string { return env[name] }}
+	return Backend{Type: strings.TrimSpace(text[:start]), Config: jsondoc.FromValid([]byte(text[start:end]))}, around
 }
 
 func placeOf(text string) Place {
-	b, site := backendOf(text)
-	return b.Place(site)
+	b, around := backendOf(text)
+	return b.Place(around)
 }
 
 func TestWhatDecidesALocation(t *testing.T) {
@@ -203,9 +203,9 @@ func TestReopen(t *testing.T) {
 		},
 	} {
 		initialised, _ := backendOf(c.initialised)
-		present, site := backendOf(c.present)
+		present, around := backendOf(c.present)
 		got := ""
-		if b, ok := placeOf(c.old).Reopen(Default, site, initialised, present); ok {
+		if b, ok := placeOf(c.old).Reopen(Default, around, initialised, present); ok {
 			got = string(b.Config.Compact())
 		}
 		if got != c.want {

@@ -26,12 +26,12 @@ func (p Place) Backend(project string) Backend {
 	return Backend{Type: p.Type, Config: config, Literal: true}
 }
 
-// Completed returns a place that was only declared as it would have been used: with partial configuration, and at a site.
-func (p Place) Completed(partial *jsondoc.Node, site Site) Place {
+// Completed returns a place that was only declared as it would have been used: with partial configuration, and in some surroundings.
+func (p Place) Completed(partial *jsondoc.Node, around Surroundings) Place {
 	if p.IsZero() || p.Vague || p.Type == Local || p.hasDigests() {
 		return p
 	}
-	return Backend{Type: p.Type, Config: partial, Literal: true}.With(p.Backend(site.Project).Config).Place(site)
+	return Backend{Type: p.Type, Config: partial, Literal: true}.With(p.Backend(around.Project).Config).Place(around)
 }
 
 func (p Place) hasDigests() bool {
@@ -41,18 +41,18 @@ func (p Place) hasDigests() bool {
 
 // Reopen returns settings that lead to a group of p's workspaces, and false if there are none. A place holds no credentials,
 // so they come from the backend that the folder was initialised with, or from the present one if that is on the same server.
-func (p Place) Reopen(group Group, site Site, initialised, present Backend) (Backend, bool) {
+func (p Place) Reopen(group Group, around Surroundings, initialised, present Backend) (Backend, bool) {
 	if p.Partial || p.Vague {
 		return Backend{}, false
 	}
-	own := p.Backend(site.Project)
+	own := p.Backend(around.Project)
 	if p.Type == Local {
 		return own, true
 	}
 	candidates := []Backend{initialised}
 	if !p.hasDigests() {
 		for _, other := range []Backend{initialised, present} {
-			there := other.Place(site)
+			there := other.Place(around)
 			if there.Type == p.Type && there.In(DefaultWorkspace).id.server == p.In(DefaultWorkspace).id.server {
 				candidates = append(candidates, other.movedTo(p, there, own))
 			}
@@ -63,7 +63,7 @@ func (p Place) Reopen(group Group, site Site, initialised, present Backend) (Bac
 		candidates = append(candidates, own)
 	}
 	for _, b := range candidates {
-		if there := b.Place(site); !there.Partial && there.Keeps(p, group) {
+		if there := b.Place(around); !there.Partial && there.Keeps(p, group) {
 			return b, true
 		}
 	}

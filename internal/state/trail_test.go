@@ -18,17 +18,17 @@ func TestOrigins(t *testing.T) {
 		want  string
 	}{
 		{"nothing is known", Clues{}, ""},
-		{"used here", Clues{Used: TrailAt(now), Declared: old}, ""},
-		{"used elsewhere", Clues{Used: TrailAt(old)}, "old default; old *; "},
+		{"used here", Clues{Used: AllAt(now), Declared: old}, ""},
+		{"used elsewhere", Clues{Used: AllAt(old)}, "old default; old *; "},
 		{"only declared elsewhere", Clues{Declared: old}, "old default; old *; "},
-		{"only the prefix changed", Clues{Used: TrailAt(s3("now", "p"))}, "now *; "},
-		{"someone initialised it elsewhere", Clues{Initialised: old, Used: TrailAt(now)}, "old default; old *; "},
-		{"someone may have moved it here", Clues{Initialised: now, Used: TrailAt(old)}, "old default?; old *?; "},
+		{"only the prefix changed", Clues{Used: AllAt(s3("now", "p"))}, "now *; "},
+		{"someone initialised it elsewhere", Clues{Initialised: old, Used: AllAt(now)}, "old default; old *; "},
+		{"someone may have moved it here", Clues{Initialised: now, Used: AllAt(old)}, "old default?; old *?; "},
 		{"a default file", Clues{Likely: []Place{placeOf(`local {"path": "empty"}`), file}}, "out/stacks/web/full default?; "},
 	} {
 		got := ""
 		mayHold := func(p Place, group Group) bool { return p.Type != Local || group == Default && !p.Moved(file) }
-		for _, o := range c.clues.Origins(now, mayHold) {
+		for _, o := range c.clues.EarlierPlaces(now, mayHold) {
 			got += fmt.Sprintf("%s%s %s", o.Place.Settings["key"], o.Place.Settings["path"], o.Group)
 			if o.Doubtful {
 				got += "?"

@@ -14,12 +14,12 @@ import (
 )
 
 // Add writes declarations into the project file.
-func Add(ctx context.Context, w *workspace.Workspace, o Options, declarations []project.Declaration) error {
-	declared, edit, err := w.Project.With(declarations...)
+func Add(ctx context.Context, co *workspace.Checkout, o Options, declarations []project.Declaration) error {
+	declared, edit, err := co.Project.With(declarations...)
 	if err != nil {
 		return err
 	}
-	withDeclarations := *w
+	withDeclarations := *co
 	withDeclarations.Project = declared
 	in, err := read(&withDeclarations, o, purpose{})
 	if err != nil {

@@ -19,8 +19,8 @@ type Program struct {
 }
 
 // WriteProgram fills a conversion's new project.
-func WriteProgram(ctx context.Context, w *workspace.Workspace, plan *convert.Conversion) (*Program, error) {
-	return pass(w, Options{}, purpose{}, func(in input) (*Program, error) {
+func WriteProgram(ctx context.Context, co *workspace.Checkout, plan *convert.Conversion) (*Program, error) {
+	return pass(co, Options{}, purpose{}, func(in input) (*Program, error) {
 		generated, versions, err := choose(ctx, in, bindings.Declared)
 		if err != nil {
 			return nil, err
@@ -38,8 +38,8 @@ func WriteProgram(ctx context.Context, w *workspace.Workspace, plan *convert.Con
 }
 
 // Prove is Run, with a comparison before anything is written. It counts the blocks that are equal to the source's.
-func Prove(ctx context.Context, w *workspace.Workspace, plan *convert.Conversion, program *Program) (int, error) {
-	return pass(w, Options{}, purpose{}, func(in input) (int, error) {
+func Prove(ctx context.Context, co *workspace.Checkout, plan *convert.Conversion, program *Program) (int, error) {
+	return pass(co, Options{}, purpose{}, func(in input) (int, error) {
 		defer in.journal.Keep() // the project is to compile even if it is wrong
 		s, err := solveWithBindings(ctx, in)
 		if err != nil {
@@ -66,7 +66,7 @@ func noteState(records outdir.Records, plan *convert.Conversion, place state.Pla
 	if err := records.NoteFiles(place); err != nil {
 		return err
 	}
-	trail, isKnown := plan.Trail(place)
+	history, isKnown := plan.History(place)
 	if !isKnown {
 		return nil
 	}
@@ -74,6 +74,6 @@ func noteState(records outdir.Records, plan *convert.Conversion, place state.Pla
 	if err != nil {
 		return err
 	}
-	states.Trails[plan.Stack] = trail
+	states.Histories[plan.Stack] = history
 	return records.SaveStates(states)
 }

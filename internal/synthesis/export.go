@@ -19,15 +19,15 @@ import (
 )
 
 // Export is Run, except that it writes HCL into dir.
-func Export(ctx context.Context, w *workspace.Workspace, o Options, dir string) (Outcome, error) {
-	if err := w.Project.CheckProved(); err != nil {
+func Export(ctx context.Context, co *workspace.Checkout, o Options, dir string) (Outcome, error) {
+	if err := co.Project.CheckProved(); err != nil {
 		return Outcome{}, err
 	}
-	target, err := export.Open(dir, projectOf(w, o), o.Stacks)
+	target, err := export.Open(dir, projectOf(co, o), o.Stacks)
 	if err != nil {
 		return Outcome{}, err
 	}
-	return pass(w, o, purpose{ownVersions: target.OwnVersions}, func(in input) (Outcome, error) {
+	return pass(co, o, purpose{ownVersions: target.OwnVersions}, func(in input) (Outcome, error) {
 		s, stacks, err := computeToWrite(ctx, in, toExport)
 		if err != nil {
 			return Outcome{}, err

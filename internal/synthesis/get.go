@@ -19,8 +19,8 @@ type Generated struct {
 }
 
 // Get locks what the project declares, and generates its bindings.
-func Get(ctx context.Context, w *workspace.Workspace, o Options, scope bindings.Scope) (*Generated, error) {
-	return pass(w, o, purpose{}, func(in input) (*Generated, error) { return get(ctx, in, scope, func() error { return nil }) })
+func Get(ctx context.Context, co *workspace.Checkout, o Options, scope bindings.Scope) (*Generated, error) {
+	return pass(co, o, purpose{}, func(in input) (*Generated, error) { return get(ctx, in, scope, func() error { return nil }) })
 }
 
 func get(ctx context.Context, in input, scope bindings.Scope, beforeLocks func() error) (*Generated, error) {

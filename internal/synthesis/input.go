@@ -66,8 +66,8 @@ type purpose struct {
 }
 
 // pass reads the input for some work.
-func pass[T any](w *workspace.Workspace, o Options, p purpose, work func(input) (T, error)) (result T, err error) {
-	in, err := read(w, o, p)
+func pass[T any](co *workspace.Checkout, o Options, p purpose, work func(input) (T, error)) (result T, err error) {
+	in, err := read(co, o, p)
 	if err != nil {
 		return result, err
 	}
@@ -89,32 +89,32 @@ func undoing[T any](in input, work func(input) (T, error)) (T, error) {
 }
 
 // projectOf returns the project with a run's app and output.
-func projectOf(w *workspace.Workspace, o Options) *project.Project {
-	p := new(*w.Project)
+func projectOf(co *workspace.Checkout, o Options) *project.Project {
+	p := new(*co.Project)
 	p.App = cmp.Or(o.App, p.App)
-	p.Output = w.Out.Path
+	p.Output = co.Out.Path
 	return p
 }
 
 // read checks the options and reads the override file.
-func read(w *workspace.Workspace, o Options, p purpose) (in input, err error) {
-	if e := w.Engine; e.Missing() != nil && e.Choice != "" && e.Choice != e.Name() {
+func read(co *workspace.Checkout, o Options, p purpose) (in input, err error) {
+	if e := co.Engine; e.Missing() != nil && e.Choice != "" && e.Choice != e.Name() {
 		return in, e.Missing() // a path does not say whose addresses to use
 	}
 	in = input{
 		Options:   o,
-		project:   projectOf(w, o),
-		ownOutput: w.Project.Path(w.Project.Output),
-		choices:   draft.Choices{Stacks: o.Stacks, ModuleMode: o.ModuleMode, Tofu: w.Engine.Tofu, OwnVersions: p.ownVersions},
-		locks:     w.Locks,
-		previous:  w.Out,
-		log:       w.Log,
-		engine:    w.Engine,
-		registry:  RegistryOf(w.Engine),
+		project:   projectOf(co, o),
+		ownOutput: co.Project.Path(co.Project.Output),
+		choices:   draft.Choices{Stacks: o.Stacks, ModuleMode: o.ModuleMode, Tofu: co.Engine.Tofu, OwnVersions: p.ownVersions},
+		locks:     co.Locks,
+		previous:  co.Out,
+		log:       co.Log,
+		engine:    co.Engine,
+		registry:  RegistryOf(co.Engine),
 		journal:   &fsutil.Journal{},
-		variables: func() (variables.Set, error) { return w.Variables(o.VarFiles, o.Vars) },
+		variables: func() (variables.Set, error) { return co.Variables(o.VarFiles, o.Vars) },
 	}
-	in.source = appsource.Of(w.Project, in.project.App)
+	in.source = appsource.Of(co.Project, in.project.App)
 	if o.Policy != "" {
 		if in.Policy, err = pinning.ParsePolicy(string(o.Policy)); err != nil {
 			return in, diag.Locate("--pinning", err)
@@ -125,18 +125,18 @@ func read(w *workspace.Workspace, o Options, p purpose) (in input, err error) {
 			return in, diag.Locate("--versions", err)
 		}
 	}
-	if in.swaps, err = require.ParseSwaps(w.Start, o.Sources); err != nil {
+	if in.swaps, err = require.ParseSwaps(co.Start, o.Sources); err != nil {
 		return in, err
 	}
 	if o.Overrides != "" {
-		in.Overrides = fsutil.Abs(w.Start, o.Overrides)
+		in.Overrides = fsutil.Abs(co.Start, o.Overrides)
 	}
-	var installer resolve.Engine = w.Engine
+	var installer resolve.Engine = co.Engine
 	if p.installsNothing {
-		installer = bounds.ByListing{Engine: w.Engine, Judge: in.judge()}
+		installer = bounds.ByListing{Engine: co.Engine, Judge: in.judge()}
 	}
-	in.resolver = resolve.New(installer, in.registry, in.project, w.Locks.State, w.Out)
-	in.modules = modtree.New(w.Engine, in.project.Dir, p.refreshesModules).Keeping(in.placesOfCopies())
+	in.resolver = resolve.New(installer, in.registry, in.project, co.Locks.State, co.Out)
+	in.modules = modtree.New(co.Engine, in.project.Dir, p.refreshesModules).Keeping(in.placesOfCopies())
 	if in.moved, err = refactor.Load(in.project.Dir); err != nil {
 		return in, err
 	}

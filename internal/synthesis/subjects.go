@@ -13,8 +13,8 @@ import (
 )
 
 // WithSubjects does work on the selected stacks as Run would write them. If that fails, the bindings go back to what they were.
-func WithSubjects[T any](ctx context.Context, w *workspace.Workspace, o Options, work func([]validate.Subject) (T, error)) (T, error) {
-	return pass(w, o, purpose{}, func(in input) (result T, err error) {
+func WithSubjects[T any](ctx context.Context, co *workspace.Checkout, o Options, work func([]validate.Subject) (T, error)) (T, error) {
+	return pass(co, o, purpose{}, func(in input) (result T, err error) {
 		selected, err := selectedSubjects(ctx, in)
 		if err != nil {
 			return result, err
@@ -25,9 +25,9 @@ func WithSubjects[T any](ctx context.Context, w *workspace.Workspace, o Options,
 
 // WithJudge is WithSubjects for work that tries other releases, so that installing the newest would be wasted.
 func WithJudge[T any](
-	ctx context.Context, w *workspace.Workspace, o Options, work func(bounds.Judge, []validate.Subject) (T, error),
+	ctx context.Context, co *workspace.Checkout, o Options, work func(bounds.Judge, []validate.Subject) (T, error),
 ) (T, error) {
-	return pass(w, o, purpose{installsNothing: true}, func(in input) (result T, err error) {
+	return pass(co, o, purpose{installsNothing: true}, func(in input) (result T, err error) {
 		selected, err := selectedSubjects(ctx, in)
 		if err != nil {
 			return result, err

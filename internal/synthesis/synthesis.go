@@ -30,8 +30,8 @@ type Options struct {
 }
 
 // Run brings the output, the bindings and the locks up to date.
-func Run(ctx context.Context, w *workspace.Workspace, o Options) (Outcome, error) {
-	return pass(w, o, purpose{}, func(in input) (Outcome, error) {
+func Run(ctx context.Context, co *workspace.Checkout, o Options) (Outcome, error) {
+	return pass(co, o, purpose{}, func(in input) (Outcome, error) {
 		in = in.allowingOnlyBindings()
 		s, stacks, err := computeToWrite(ctx, in, toOutput)
 		if err != nil {
@@ -46,8 +46,8 @@ func Run(ctx context.Context, w *workspace.Workspace, o Options) (Outcome, error
 }
 
 // Versions works out what Run would pin.
-func Versions(ctx context.Context, w *workspace.Workspace, o Options) (Outcome, error) {
-	return pass(w, o, purpose{}, func(in input) (Outcome, error) {
+func Versions(ctx context.Context, co *workspace.Checkout, o Options) (Outcome, error) {
+	return pass(co, o, purpose{}, func(in input) (Outcome, error) {
 		s, stacks, err := compute(ctx, in.allowingOnlyBindings())
 		if err != nil {
 			return Outcome{}, err

@@ -15,15 +15,15 @@ import (
 )
 
 // Upgrade moves the named providers and modules, or all. Summary may be nil.
-func Upgrade(ctx context.Context, w *workspace.Workspace, o Options, names []string, summary io.Writer) (Outcome, error) {
-	u := upgrading{w: w, options: o, names: names, summary: summary}
-	return pass(w, o, purpose{refreshesModules: len(names) == 0 && !o.Check}, func(in input) (Outcome, error) {
+func Upgrade(ctx context.Context, co *workspace.Checkout, o Options, names []string, summary io.Writer) (Outcome, error) {
+	u := upgrading{co: co, options: o, names: names, summary: summary}
+	return pass(co, o, purpose{refreshesModules: len(names) == 0 && !o.Check}, func(in input) (Outcome, error) {
 		return u.whatIsThere(ctx, in)
 	})
 }
 
 type upgrading struct {
-	w       *workspace.Workspace
+	co      *workspace.Checkout
 	options Options
 	names   []string
 	summary io.Writer
@@ -114,9 +114,9 @@ func (u upgrading) rebuild(ctx context.Context, folder *bindings.Folder, version
 	if !changes.Any() {
 		return nil
 	}
-	if err := u.w.Reread(); err != nil {
+	if err := u.co.Reread(); err != nil {
 		return err
 	}
-	_, err = Run(ctx, u.w, u.options)
+	_, err = Run(ctx, u.co, u.options)
 	return err
 }

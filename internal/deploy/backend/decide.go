@@ -20,9 +20,9 @@ type evidence struct {
 	course request.Course
 	// startsAnew is --reconfigure itself. One that TF_CLI_ARGS gives to every init gives no vanished state up.
 	startsAnew bool
-	origins    []origin
+	earlier    []earlier
 	// defaults are where its state is if that was ever left to a default.
-	defaults func() []origin
+	defaults func() []earlier
 	// wasSeenEmpty is about its present location.
 	wasSeenEmpty bool
 	stores       stores
@@ -36,22 +36,22 @@ type stores interface {
 // decision is what it takes for a stack's state to be where its backend says.
 type decision struct {
 	copies []state.Copy
-	// trail is where the state is afterwards.
-	trail state.Trail
+	// places are where the state is afterwards.
+	places state.LastPlaces
 	// forgets gives up what the present location was seen to hold.
 	forgets bool
 	notes   []*diag.Diagnostic
 }
 
 func decide(ctx context.Context, e evidence) (d decision, err error) {
-	d.trail = state.TrailAt(e.stack.Place)
+	d.places = state.AllAt(e.stack.Place)
 	switch {
-	case e.course == request.Reconfigure && len(e.origins) == 0:
+	case e.course == request.Reconfigure && len(e.earlier) == 0:
 		d.forgets = e.startsAnew
 	case e.course == request.Reconfigure:
 		const message = "it now uses %s; what is in %s stays there, and is no longer managed"
-		d.notes = append(d.notes, diag.Notef(e.stack.Where(), message, e.stack.Location(), describe(e.origins...)))
-	case len(e.origins) == 0:
+		d.notes = append(d.notes, diag.Notef(e.stack.Where(), message, e.stack.Location(), describe(e.earlier...)))
+	case len(e.earlier) == 0:
 		d.copies, err = e.leftByOtherSettings(ctx)
 		if err == nil && len(d.copies) == 0 && e.course == request.Migrate {
 			d.copies, err = e.leftInDefaultPlaces(ctx)
@@ -65,12 +65,12 @@ func decide(ctx context.Context, e evidence) (d decision, err error) {
 }
 
 func (e evidence) migrate(ctx context.Context, d decision) (decision, error) {
-	copies, err := e.survey(ctx, e.origins...)
+	copies, err := e.survey(ctx, e.earlier...)
 	if err != nil {
 		return d, err
 	}
 	// A file that only lies in a default place is often what the engine's own migration has left behind.
-	onlyDoubtful := !slices.ContainsFunc(e.origins, func(o origin) bool { return !o.Doubtful })
+	onlyDoubtful := !slices.ContainsFunc(e.earlier, func(o earlier) bool { return !o.Doubtful })
 	for _, c := range copies {
 		if onlyDoubtful && c.Related() && !c.Done() {
 			d.notes = append(d.notes, e.oldCopyWarning(c))
@@ -84,8 +84,8 @@ func (e evidence) migrate(ctx context.Context, d decision) (decision, error) {
 // stay goes on without a flag only if this run's state has not been left anywhere.
 func (e evidence) stay(ctx context.Context, d decision) (decision, error) {
 	s := e.stack
-	var left []origin
-	for _, o := range e.origins {
+	var left []earlier
+	for _, o := range e.earlier {
 		isOld, copies, err := e.isOldCopy(ctx, o)
 		switch {
 		case err != nil:
@@ -100,7 +100,7 @@ func (e evidence) stay(ctx context.Context, d decision) (decision, error) {
 			}
 		case o.Group != s.Group() && o.Place.Keeps(s.Place, s.Group()):
 			// Only other workspaces have moved. A run in one of them will stop.
-			d.trail[o.Group] = o.Place
+			d.places[o.Group] = o.Place
 			if o.Place.Type == state.Local {
 				d.notes = append(d.notes, diag.Warningf(s.Where(), "another workspace's state is left in %s", describe(o)).
 					WithFix("run again with --migrate-state to bring it along"))
@@ -115,8 +115,8 @@ func (e evidence) stay(ctx context.Context, d decision) (decision, error) {
 	return d, nil
 }
 
-// isOldCopy holds for a doubtful origin if the present place holds state too. Copies are those of local files.
-func (e evidence) isOldCopy(ctx context.Context, o origin) (isOld bool, copies []state.Copy, err error) {
+// isOldCopy holds for a doubtful earlier place if the present place holds state too. Copies are those of local files.
+func (e evidence) isOldCopy(ctx context.Context, o earlier) (isOld bool, copies []state.Copy, err error) {
 	if !o.Doubtful || e.stack.Place.Partial {
 		return false, nil, nil
 	}
@@ -130,11 +130,11 @@ func (e evidence) isOldCopy(ctx context.Context, o origin) (isOld bool, copies [
 
 // leftInDefaultPlaces finds the state of a stack that was switched away from its default file, if it has none of its own yet.
 func (e evidence) leftInDefaultPlaces(ctx context.Context) ([]state.Copy, error) {
-	origins := slices.DeleteFunc(e.defaults(), func(o origin) bool { return o.Group != e.stack.Group() })
-	if len(origins) == 0 {
+	places := slices.DeleteFunc(e.defaults(), func(o earlier) bool { return o.Group != e.stack.Group() })
+	if len(places) == 0 {
 		return nil, nil
 	}
-	copies, err := e.survey(ctx, origins...)
+	copies, err := e.survey(ctx, places...)
 	if err != nil || slices.ContainsFunc(copies, func(c state.Copy) bool { return !c.Needed() }) {
 		return nil, err
 	}
@@ -146,7 +146,7 @@ func (e evidence) leftInDefaultPlaces(ctx context.Context) ([]state.Copy, error)
 func (e evidence) leftByOtherSettings(ctx context.Context) ([]state.Copy, error) {
 	s := e.stack
 	last := s.LastInit.Backend
-	before := last.Place(s.Site)
+	before := last.Place(s.Around)
 	if last.Type == "" || s.Place.Type == state.Local || s.Place.Partial || s.LastInit.IsFor(s.Settings()) || before.Moved(s.Place) {
 		return nil, nil
 	}
@@ -180,20 +180,20 @@ func (e evidence) leftByOtherSettings(ctx context.Context) ([]state.Copy, error)
 
 const reopenFix = "put the old backend back, run `tfsynth plan %s`, and then change it again and pass --migrate-state"
 
-// survey reads each workspace in some origins and in the present place.
-func (e evidence) survey(ctx context.Context, origins ...origin) ([]state.Copy, error) {
+// survey reads each workspace in some earlier places and in the present one.
+func (e evidence) survey(ctx context.Context, places ...earlier) ([]state.Copy, error) {
 	s := e.stack
 	if s.Place.Partial {
-		return nil, e.leftError(origins)
+		return nil, e.leftError(places)
 	}
 	var sources []state.Source
-	for _, o := range origins {
+	for _, o := range places {
 		if o.owner != nil && hasUsed(o.owner, o.Group) {
 			const message = "the state in %s is stack %s's too, so it cannot move; nothing was copied"
 			return nil, diag.Errorf("", message, describe(o), o.owner.Name).
 				WithFix("switch with --reconfigure, and then move its own resources with the engine's `state mv` or `import`")
 		}
-		backend, ok := o.Place.Reopen(o.Group, s.Site, s.LastInit.Backend, s.Settings())
+		backend, ok := o.Place.Reopen(o.Group, s.Around, s.LastInit.Backend, s.Settings())
 		if !ok {
 			return nil, diag.Errorf("", "the settings that open %s are not on record here; nothing was copied", describe(o)).
 				WithFix(reopenFix, s.Name)
@@ -214,14 +214,14 @@ func (e evidence) survey(ctx context.Context, origins ...origin) ([]state.Copy, 
 // hasUsed reports whether a stack has been run with its present backend.
 func hasUsed(s *target.Stack, group state.Group) bool {
 	last := s.LastInit.Backend
-	return s.Trail.Places[group].Keeps(s.Place, group) || last.Type != "" && last.Place(s.Site).Keeps(s.Place, group)
+	return s.History.Places[group].Keeps(s.Place, group) || last.Type != "" && last.Place(s.Around).Keeps(s.Place, group)
 }
 
-func describe(origins ...origin) string {
+func describe(places ...earlier) string {
 	var all []string
-	for _, o := range origins {
-		isItsDefault := func(other origin) bool { return other.Group == state.Default && !other.Place.Moved(o.Place) }
-		if o.Group == state.Named && o.Place.Type != state.Local && slices.ContainsFunc(origins, isItsDefault) {
+	for _, o := range places {
+		isItsDefault := func(other earlier) bool { return other.Group == state.Default && !other.Place.Moved(o.Place) }
+		if o.Group == state.Named && o.Place.Type != state.Local && slices.ContainsFunc(places, isItsDefault) {
 			continue // it would only repeat the backend
 		}
 		for _, l := range o.occupied {
@@ -236,7 +236,7 @@ func (e evidence) oldCopyWarning(c state.Copy) *diag.Diagnostic {
 		WithFix("if it is an old copy, rename or remove it, so that it is never taken for the current one")
 }
 
-func (e evidence) leftError(left []origin) error {
+func (e evidence) leftError(left []earlier) error {
 	return e.changedError("the state is in " + describe(left...) + "\nit now uses " + e.stack.Location().String())
 }
 

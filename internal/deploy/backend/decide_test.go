@@ -56,23 +56,23 @@ func TestDecide(t *testing.T) {
 	var empty state.Snapshot
 	ours := targettest.State("1", "a.b")
 	theirs := targettest.State("2", "a.c")
-	oldPlace := targettest.S3("old").Place(state.Site{})
+	oldPlace := targettest.S3("old").Place(state.Surroundings{})
 	left := func(e *evidence) {
-		o := state.Origin{Place: oldPlace, Group: state.Default}
-		e.origins = []origin{{Origin: o, occupied: []state.Location{oldPlace.In(state.DefaultWorkspace)}}}
+		o := state.EarlierPlace{Place: oldPlace, Group: state.Default}
+		e.earlier = []earlier{{EarlierPlace: o, occupied: []state.Location{oldPlace.In(state.DefaultWorkspace)}}}
 	}
 	mayHaveLeft := func(e *evidence) {
 		left(e)
-		e.origins[0].Doubtful = true
+		e.earlier[0].Doubtful = true
 	}
 	leftToAnother := func(e *evidence) {
 		left(e)
-		e.origins[0].owner = targettest.Stacks("old")[0]
-		e.origins[0].owner.Trail.Places = state.TrailAt(oldPlace)
+		e.earlier[0].owner = targettest.Stacks("old")[0]
+		e.earlier[0].owner.History.Places = state.AllAt(oldPlace)
 	}
 	othersLeft := func(e *evidence) {
 		elsewhere := targettest.S3("web").With(jsondoc.FromValid([]byte(`{"workspace_key_prefix": "x"}`)))
-		e.origins = []origin{{Origin: state.Origin{Place: elsewhere.Place(state.Site{}), Group: state.Named}}}
+		e.earlier = []earlier{{EarlierPlace: state.EarlierPlace{Place: elsewhere.Place(state.Surroundings{}), Group: state.Named}}}
 	}
 	otherProfile := func(e *evidence) {
 		e.stack.LastInit.Backend = targettest.S3("web").With(jsondoc.FromValid([]byte(`{"profile": "admin:"}`)))
@@ -115,14 +115,14 @@ func TestDecide(t *testing.T) {
 		"init's argument does not": {nothing, request.Reconfigure, nil, "copies 0, notes 0"},
 	} {
 		s := targettest.Stacks("web")[0]
-		e := evidence{stack: s, course: c.course, defaults: func() []origin { return nil }, stores: bucket{s, c.states}}
+		e := evidence{stack: s, course: c.course, defaults: func() []earlier { return nil }, stores: bucket{s, c.states}}
 		c.change(&e)
 		d, err := decide(t.Context(), e)
 		got := fmt.Sprintf("copies %d, notes %d", len(d.copies), len(d.notes))
 		if d.forgets {
 			got += ", forgets"
 		}
-		if d.trail[state.Named].Moved(s.Place) {
+		if d.places[state.Named].Moved(s.Place) {
 			got += ", split"
 		}
 		if err == nil && got != c.want || err != nil && !strings.Contains(err.Error(), c.want) {

@@ -33,15 +33,15 @@ func (b *Backends) FindGone(ctx context.Context, all Folders, order target.Stack
 
 // formerStacks returns where stacks that are not in the output had their state, by all the signs that they leave.
 func (b *Backends) formerStacks(present target.Stacks) map[string]state.Place {
-	out := b.w.Out
+	out := b.co.Out
 	places := map[string]state.Place{}
 	folders, _ := os.ReadDir(out.Folder(""))
 	for _, folder := range folders {
 		if name := folder.Name(); folder.IsDir() && present.Named(name) == nil {
-			places[name] = b.lastBackendOf(name).Place(out.Site(name))
+			places[name] = b.lastBackendOf(name).Place(out.Around(name))
 		}
 	}
-	project := b.w.Project.Dir
+	project := b.co.Project.Dir
 	files, _ := fs.Glob(os.DirFS(project), protocol.StateFile("*"))
 	sheltered, _ := fs.Glob(os.DirFS(project), protocol.StateFile("*")+".d")
 	for _, file := range slices.Concat(files, sheltered) {
@@ -52,11 +52,11 @@ func (b *Backends) formerStacks(present target.Stacks) map[string]state.Place {
 		case isSheltered:
 			places[name] = out.ImplicitPlace(name)
 		default:
-			places[name] = state.Implicit(project, name).Place(out.Site(name))
+			places[name] = state.Implicit(project, name).Place(out.Around(name))
 		}
 	}
-	for name, trail := range b.Memory.trails() {
-		if place := trail.Places[state.Default]; !place.IsZero() {
+	for name, history := range b.Memory.histories() {
+		if place := history.Places[state.Default]; !place.IsZero() {
 			places[name] = place
 		}
 	}
@@ -70,23 +70,23 @@ func (b *Backends) formerStacks(present target.Stacks) map[string]state.Place {
 }
 
 func (b *Backends) lastBackendOf(stack string) state.Backend {
-	return target.ReadLastInit(engine.DataOf(b.w.Out.Folder(stack))).Backend
+	return target.ReadLastInit(engine.DataOf(b.co.Out.Folder(stack))).Backend
 }
 
 // LookAt is FindGone for one stack whose place is known.
 func (b *Backends) LookAt(ctx context.Context, name string, place state.Place, all Folders, order target.Stacks) (target.Gone, bool) {
 	alike := slices.IndexFunc(order, func(s *target.Stack) bool { return s.Place.Type == place.Type })
 	model := all.Named(order[max(0, alike)].Name)
-	workspace := cmp.Or(b.request.Workspace, b.Memory.trails()[name].Selected, model.Workspace)
+	workspace := cmp.Or(b.request.Workspace, b.Memory.histories()[name].Selected, model.Workspace)
 	g := target.Gone{Name: name, Place: place, Location: place.In(workspace)}
 	if i := slices.IndexFunc(all, func(f Folder) bool { return f.Place.In(workspace).SpeltLike(g.Location) }); i >= 0 {
 		g.Heir = all[i].Name
 		return g, true
 	}
 	if place.Type == state.Local {
-		return lookAtFiles(g, all, b.w.Project.Dir)
+		return lookAtFiles(g, all, b.co.Project.Dir)
 	}
-	backend, ok := place.Reopen(place.GroupOf(workspace), b.w.Out.Site(name), b.lastBackendOf(name), model.Settings())
+	backend, ok := place.Reopen(place.GroupOf(workspace), b.co.Out.Around(name), b.lastBackendOf(name), model.Settings())
 	if !ok {
 		return g, true
 	}

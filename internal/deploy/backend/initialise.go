@@ -23,11 +23,11 @@ var noPartial secret.File
 
 // inputs changes whenever init has something new to do.
 func (f Folder) inputs() string {
-	w := f.backends.w
-	locked, _ := w.Out.Lock(f.Name)
-	released := w.Engine.Released(locked.Entries).Render()
+	co := f.backends.co
+	locked, _ := co.Out.Lock(f.Name)
+	released := co.Engine.Released(locked.Entries).Render()
 	place, _ := json.Marshal(f.Place)
-	parts := []string{w.Engine.Name(), f.BlockDigest(), string(place), f.Workspace, string(released)}
+	parts := []string{co.Engine.Name(), f.BlockDigest(), string(place), f.Workspace, string(released)}
 	parts = append(parts, fmt.Sprint(f.backends.request.Init.Arguments))
 	for _, m := range append([]*tfconfig.Module{f.Config}, f.Children...) {
 		for _, name := range slices.Sorted(maps.Keys(m.Requirements)) {
@@ -46,8 +46,8 @@ func (f Folder) inputs() string {
 
 // isWarm reports whether the folder is initialised for just what it holds now.
 func (f Folder) isWarm() bool {
-	w := f.backends.w
-	locked, err := w.Out.Lock(f.Name)
+	co := f.backends.co
+	locked, err := co.Out.Lock(f.Name)
 	if err != nil || !f.LastInit.IsOurs || f.backends.request.Init.Upgrades() {
 		return false
 	}
@@ -55,14 +55,14 @@ func (f Folder) isWarm() bool {
 		return false
 	}
 	hasModules := len(f.Config.Calls) == 0 || fsutil.Exists(f.Data.Path("modules", "modules.json"))
-	return hasModules && f.Data.HasProviders(w.Engine.Released(locked.Entries))
+	return hasModules && f.Data.HasProviders(co.Engine.Released(locked.Entries))
 }
 
 // initialise runs init for the stack's present backend. It never lets the engine see a change of backend:
 // that is dealt with before, and the engine would refuse, or copy over what is there.
 func (f Folder) initialise(ctx context.Context) (_ Folder, err error) {
-	w := f.backends.w
-	w.Log.Announce("Initialising %s", f.Name)
+	co := f.backends.co
+	co.Log.Announce("Initialising %s", f.Name)
 	if !f.LastInit.IsFor(f.Settings()) {
 		restore := keep(f.Data.BackendFile())
 		defer func() {
@@ -76,7 +76,8 @@ func (f Folder) initialise(ctx context.Context) (_ Folder, err error) {
 	}
 	partial := noPartial
 	if len(f.Partial.Fields) > 0 {
-		if partial, err = secret.WriteFile(w.Engine.Scratch, "--backend-config", f.Partial, func(string) bool { return true }); err != nil {
+		isSecret := func(string) bool { return true }
+		if partial, err = secret.WriteFile(co.Engine.Scratch, "--backend-config", f.Partial, isSecret); err != nil {
 			return f, err
 		}
 	}
@@ -90,14 +91,14 @@ func (f Folder) initialise(ctx context.Context) (_ Folder, err error) {
 
 // afterInit takes in what init has chosen, and writes the receipt.
 func (f Folder) afterInit() (Folder, error) {
-	e := f.backends.w.Engine
+	e := f.backends.co.Engine
 	f = f.edited()
 	if f.Session.Workspace == "" && f.Place.Holds(state.Named) {
 		f.Workspace = cmp.Or(f.Data.Selected(), f.Workspace) // without a default one, init selects the only one that there is
 	}
 	// Templates in the backend's settings are the engine's to work out in the end.
 	last := target.ReadLastInit(f.Data)
-	if used := last.Backend.Place(f.Site); e.Tofu && last.Backend.Type != "" && used.Moved(f.Place) {
+	if used := last.Backend.Place(f.Around); e.Tofu && last.Backend.Type != "" && used.Moved(f.Place) {
 		return f, diag.Errorf("", "%s has initialised it with %s, where tfsynth expected %s", e.Name(), used.In(f.Workspace), f.Location()).
 			WithFix("give the variables that its backend depends on with --var or --var-file")
 	}
@@ -153,8 +154,8 @@ func (f Folder) forgetBackend(ctx context.Context) error {
 	if err := os.RemoveAll(f.Data.BackendFile()); err != nil {
 		return err
 	}
-	enginesDefault := state.Backend{}.Place(f.Site)
-	if f.Block.Type == "" || !enginesDefault.HoldsAny(f.Site.Project) {
+	enginesDefault := state.Backend{}.Place(f.Around)
+	if f.Block.Type == "" || !enginesDefault.HoldsAny(f.Around.Project) {
 		return nil
 	}
 	// A first init insists on migrating any state in the engine's default files, even to where it already is.
@@ -175,7 +176,7 @@ func (f Folder) runInit(ctx context.Context, session engine.Session, partial sec
 	if err != nil {
 		return err
 	}
-	restoreLock, err := f.backends.w.Records().SeedLock(f.Name, seeds)
+	restoreLock, err := f.backends.co.Records().SeedLock(f.Name, seeds)
 	if err != nil {
 		return err
 	}
@@ -189,14 +190,14 @@ func (f Folder) runInit(ctx context.Context, session engine.Session, partial sec
 
 // seeds is the lock that init starts from: the folder's, with this platform's hashes, and the entries that only state may need.
 func (b *Backends) seeds(ctx context.Context, stack string) (lock.Entries, error) {
-	seeds := b.w.Records().Seeds(stack, b.w.Locks.Shared)
+	seeds := b.co.Records().Seeds(stack, b.co.Locks.Shared)
 	if b.request.Init.Upgrades() {
 		return seeds, nil
 	}
-	own, _ := b.w.Out.Lock(stack) // the engine reports a damaged one
-	needed, err := b.w.Engine.WithLocalHashes(ctx, own.Entries)
+	own, _ := b.co.Out.Lock(stack) // the engine reports a damaged one
+	needed, err := b.co.Engine.WithLocalHashes(ctx, own.Entries)
 	maps.Copy(seeds, needed)
-	return b.w.Engine.WithRememberedHashes(seeds), err
+	return b.co.Engine.WithRememberedHashes(seeds), err
 }
 
 // keep returns what puts a file back as it is now.

@@ -53,18 +53,18 @@ func (m *Memory) forget(l state.Location) {
 	delete(m.states.Sightings, l.Key())
 }
 
-func (m *Memory) trails() outdir.Trails {
+func (m *Memory) histories() outdir.Histories {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return maps.Clone(m.states.Trails)
+	return maps.Clone(m.states.Histories)
 }
 
-// settle records the trails of the stacks whose changes of backend are dealt with.
-func (m *Memory) settle(trails outdir.Trails) error {
+// settle records the histories of the stacks whose changes of backend are dealt with.
+func (m *Memory) settle(histories outdir.Histories) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	maps.Copy(m.states.Trails, trails)
-	return m.records.Settle(m.states, slices.Collect(maps.Keys(trails)))
+	maps.Copy(m.states.Histories, histories)
+	return m.records.Settle(m.states, slices.Collect(maps.Keys(histories)))
 }
 
 // Suspect records the resources that a narrowed apply is about to go past.
@@ -72,32 +72,32 @@ func (m *Memory) Suspect(stack string, resources []string) error {
 	if len(resources) == 0 {
 		return nil
 	}
-	return m.edit(stack, stack, func(trail *outdir.Trail) {
-		all := slices.Concat(trail.Suspects, resources)
+	return m.edit(stack, stack, func(history *outdir.History) {
+		all := slices.Concat(history.Suspects, resources)
 		slices.Sort(all)
-		trail.Suspects = slices.Compact(all)
+		history.Suspects = slices.Compact(all)
 	})
 }
 
 // Select records the workspace that a stack's folder has selected.
 func (m *Memory) Select(stack, workspace string) error {
-	if m.trails()[stack].Selected == workspace {
+	if m.histories()[stack].Selected == workspace {
 		return nil
 	}
-	return m.edit(stack, stack, func(trail *outdir.Trail) { trail.Selected = workspace })
+	return m.edit(stack, stack, func(history *outdir.History) { history.Selected = workspace })
 }
 
-// Rename hands a stack's trail on to its new name, with its state in a place.
+// Rename hands a stack's history on to its new name, with its state in a place.
 func (m *Memory) Rename(from, to string, place state.Place) error {
-	return m.edit(from, to, func(trail *outdir.Trail) { trail.Places = state.TrailAt(place) })
+	return m.edit(from, to, func(history *outdir.History) { history.Places = state.AllAt(place) })
 }
 
-func (m *Memory) edit(name, newName string, change func(*outdir.Trail)) error {
+func (m *Memory) edit(name, newName string, change func(*outdir.History)) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	trail := m.states.Trails[name]
-	change(&trail)
-	delete(m.states.Trails, name)
-	m.states.Trails[newName] = trail
+	history := m.states.Histories[name]
+	change(&history)
+	delete(m.states.Histories, name)
+	m.states.Histories[newName] = history
 	return m.records.SaveStates(m.states)
 }

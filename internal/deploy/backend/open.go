@@ -27,7 +27,7 @@ import (
 type Backends struct {
 	Memory *Memory
 
-	w            *workspace.Workspace
+	co           *workspace.Checkout
 	request      request.Request
 	otherOutputs func() []string
 	// lateInit is held by an init that runs while stacks are being planned.
@@ -35,8 +35,8 @@ type Backends struct {
 }
 
 // New takes what earlier runs have recorded, and keeps that up to date.
-func New(w *workspace.Workspace, r request.Request, known outdir.States) *Backends {
-	b := &Backends{w: w, request: r, Memory: &Memory{records: w.Records(), states: known}}
+func New(co *workspace.Checkout, r request.Request, known outdir.States) *Backends {
+	b := &Backends{co: co, request: r, Memory: &Memory{records: co.Records(), states: known}}
 	b.otherOutputs = sync.OnceValue(b.findOtherOutputs)
 	return b
 }
@@ -105,13 +105,13 @@ func (f Folder) open(ctx context.Context) (_ Folder, err error) {
 	if f.mayHaveOtherSettings() {
 		f = f.withSettingsOfLastInit(ctx)
 	}
-	if f.Place.Partial && f.backends.w.Engine.Tofu && hasTemplate(f.Settings().Config) {
+	if f.Place.Partial && f.backends.co.Engine.Tofu && hasTemplate(f.Settings().Config) {
 		probe, err := f.probe(ctx, f.Settings(), f.Place)
 		if err != nil {
 			return f, err
 		}
 		f = f.edited()
-		f.Place = target.ReadLastInit(probe.DataDir).Backend.Place(f.Site)
+		f.Place = target.ReadLastInit(probe.DataDir).Backend.Place(f.Around)
 	}
 	if f.IsRemembered {
 		f.note("uses %s, with the settings that its folder was initialised with", f.Location())
@@ -120,7 +120,7 @@ func (f Folder) open(ctx context.Context) (_ Folder, err error) {
 }
 
 func (f Folder) note(format string, args ...any) {
-	f.backends.w.Log.Report(diag.Notef(f.Where(), format, args...))
+	f.backends.co.Log.Report(diag.Notef(f.Where(), format, args...))
 }
 
 // reselect gives a folder back the workspace that it had before its .terraform was deleted. The engine would go on in the default one.
@@ -133,13 +133,13 @@ func (f Folder) reselect() error {
 }
 
 func (f Folder) newSession(ctx context.Context) (engine.Session, error) {
-	w := f.backends.w
-	if home := w.Out.WrittenElsewhere(f.Name); home != "" {
+	co := f.backends.co
+	if home := co.Out.WrittenElsewhere(f.Name); home != "" {
 		const message = "it was synthesized in %s, and would use the files there, such as that project's state"
 		return engine.Session{}, diag.Errorf("", message, home).
 			WithFix("leave out --skip-synth")
 	}
-	session, err := w.Engine.Session(ctx, f.Folder)
+	session, err := co.Engine.Session(ctx, f.Folder)
 	if err != nil {
 		return session, err
 	}
@@ -148,7 +148,7 @@ func (f Folder) newSession(ctx context.Context) (engine.Session, error) {
 		// Init would quietly select another workspace if the folder's own is not in the backend.
 		session.Workspace = cmp.Or(session.Workspace, f.Selected)
 	}
-	session.Variables, err = f.Variables.Give(f.Config.Variables, w.Engine.Scratch)
+	session.Variables, err = f.Variables.Give(f.Config.Variables, co.Engine.Scratch)
 	if err != nil || f.Place.Type != state.Remote {
 		return session, err
 	}
@@ -158,7 +158,7 @@ func (f Folder) newSession(ctx context.Context) (engine.Session, error) {
 	if len(values.Fields) == 0 {
 		return session, nil
 	}
-	return session, w.Records().WriteTemporary(f.Name, protocol.VariablesFile, values.Canonical())
+	return session, co.Records().WriteTemporary(f.Name, protocol.VariablesFile, values.Canonical())
 }
 
 // mayHaveOtherSettings holds if someone's own init was given other settings, or else the backend block has changed since.
@@ -173,7 +173,7 @@ func (f Folder) mayHaveOtherSettings() bool {
 
 // withSettingsOfLastInit has the engine tell the two apart: init with the backend that the folder has fails if the block has changed.
 func (f Folder) withSettingsOfLastInit(ctx context.Context) Folder {
-	f.backends.w.Log.Announce("Initialising %s", f.Name)
+	f.backends.co.Log.Announce("Initialising %s", f.Name)
 	isBlockUnchanged := f.runInit(ctx, f.Session, noPartial) == nil
 	f = f.edited()
 	f.LastInit = target.ReadLastInit(f.Data)

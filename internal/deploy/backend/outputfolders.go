@@ -20,11 +20,11 @@ import (
 // CheckStateInOutput comes before state is written where people expect nothing that cannot be made again.
 // It warns where a setting asks for that. A default that synth could not set right stops the apply.
 func (b *Backends) CheckStateInOutput(s *target.Stack) error {
-	output := b.w.Out.Path
+	output := b.co.Out.Path
 	if !s.HasStateInOutput() {
 		return nil
 	}
-	if s.Group() == state.Named && s.Place.Exposed(s.Site.Project, output) {
+	if s.Group() == state.Named && s.Place.Exposed(s.Around.Project, output) {
 		return diag.Errorf("", "its state would be in %s, so deleting the output folder would lose it", s.Location()).
 			WithFix("leave out --skip-synth, or if the backend is not the app's, give it a workspace_dir outside the output folder; " +
 				"--migrate-state then brings along what is there")
@@ -33,7 +33,7 @@ func (b *Backends) CheckStateInOutput(s *target.Stack) error {
 	if s.Group() == state.Named {
 		setting = state.WorkspaceDir
 	}
-	b.w.Log.Report(diag.Warningf(s.Where(), "its state is in %s, so deleting the output folder loses it", s.Location()).
+	b.co.Log.Report(diag.Warningf(s.Where(), "its state is in %s, so deleting the output folder loses it", s.Location()).
 		WithFix("set the local backend's %s to somewhere outside, and pass --migrate-state once", setting))
 	if known := b.rememberedOutputs(); !slices.Contains(known, output) {
 		// It only helps to find an output folder that is far from the project.
@@ -43,7 +43,7 @@ func (b *Backends) CheckStateInOutput(s *target.Stack) error {
 }
 
 func (b *Backends) outputsFile() string {
-	return filepath.Join(b.w.Engine.Cache, "outputs", fsutil.Key(b.w.Project.Dir))
+	return filepath.Join(b.co.Engine.Cache, "outputs", fsutil.Key(b.co.Project.Dir))
 }
 
 func (b *Backends) rememberedOutputs() []string {
@@ -53,7 +53,7 @@ func (b *Backends) rememberedOutputs() []string {
 
 // findOtherOutputs returns the folders that this project may have used for its output before.
 func (b *Backends) findOtherOutputs() []string {
-	p := b.w.Project
+	p := b.co.Project
 	found := append(b.rememberedOutputs(), p.Path(p.Output))
 	for _, pattern := range []string{"*/stacks", "*/*/stacks"} {
 		matches, _ := fs.Glob(os.DirFS(p.Dir), pattern)
@@ -65,7 +65,7 @@ func (b *Backends) findOtherOutputs() []string {
 		}
 	}
 	slices.Sort(found)
-	own, _ := os.Stat(b.w.Out.Path)
+	own, _ := os.Stat(b.co.Out.Path)
 	return slices.DeleteFunc(slices.Compact(found), func(output string) bool {
 		info, err := os.Stat(output)
 		return err != nil || os.SameFile(info, own)
@@ -74,15 +74,15 @@ func (b *Backends) findOtherOutputs() []string {
 
 func (b *Backends) placesInOtherOutputs(s *target.Stack) (places []state.Place) {
 	for _, output := range b.otherOutputs() {
-		site := s.Site
-		site.Folder = filepath.Join(output, "stacks", s.Name)
-		if !fsutil.IsDir(site.Folder) {
+		around := s.Around
+		around.Folder = filepath.Join(output, "stacks", s.Name)
+		if !fsutil.IsDir(around.Folder) {
 			continue
 		}
 		if s.Place.Type == state.Local {
-			places = append(places, s.Settings().Place(site))
+			places = append(places, s.Settings().Place(around))
 		}
-		places = append(places, state.Backend{}.Place(site))
+		places = append(places, state.Backend{}.Place(around))
 	}
 	return places
 }

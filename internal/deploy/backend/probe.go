@@ -20,20 +20,20 @@ const probeFile = "tfsynth-backend.tf.json"
 // probe initialises a folder that has nothing of the stack's but a backend, and what opening that takes.
 // It is as deep in the output folder as the stack's, so that relative paths lead to the same files.
 func (f Folder) probe(ctx context.Context, backend state.Backend, place state.Place) (engine.Session, error) {
-	w := f.backends.w
-	dir, err := w.Records().TemporaryFolder()
+	co := f.backends.co
+	dir, err := co.Records().TemporaryFolder()
 	if err != nil {
 		return engine.Session{}, err
 	}
-	session, err := w.Engine.Session(ctx, dir)
+	session, err := co.Engine.Session(ctx, dir)
 	if err != nil {
 		return session, err
 	}
 	if err := f.fillProbe(dir, backend); err != nil {
 		return session, err
 	}
-	session.DataDir = engine.Data(filepath.Join(w.Engine.Scratch, filepath.Base(dir)))
-	if w.Engine.Tofu {
+	session.DataDir = engine.Data(filepath.Join(co.Engine.Scratch, filepath.Base(dir)))
+	if co.Engine.Tofu {
 		session.Variables = f.Session.Variables
 	}
 	if !place.Holds(state.Default) {
@@ -42,7 +42,7 @@ func (f Folder) probe(ctx context.Context, backend state.Backend, place state.Pl
 	// These are about the stack's own lock, and its variables have come in another way.
 	_, arguments := f.backends.request.Init.Arguments.Take("lockfile")
 	_, arguments = arguments.TakeVariables()
-	w.Log.Announce("Looking at %s", place.In(f.Workspace))
+	co.Log.Announce("Looking at %s", place.In(f.Workspace))
 	err = session.Init(ctx, noPartial, arguments)
 	if failure, ok := errors.AsType[*engine.Failure](err); ok {
 		failure.Output = strings.ReplaceAll(failure.Output, probeFile, "the backend's settings")
@@ -51,7 +51,7 @@ func (f Folder) probe(ctx context.Context, backend state.Backend, place state.Pl
 }
 
 func (f Folder) fillProbe(dir string, backend state.Backend) (err error) {
-	w := f.backends.w
+	co := f.backends.co
 	config := jsondoc.NewObject()
 	if backend.Type == state.Cloud {
 		config.Ensure("terraform").Add(state.Cloud, f.ForEngine(backend))
@@ -59,9 +59,9 @@ func (f Folder) fillProbe(dir string, backend state.Backend) (err error) {
 		config.Ensure("terraform", "backend").Add(backend.Type, f.ForEngine(backend))
 	}
 	// Init also installs the providers that the state has resources of.
-	seeds := w.Engine.WithRememberedHashes(w.Records().Seeds(f.Name, w.Locks.Shared))
+	seeds := co.Engine.WithRememberedHashes(co.Records().Seeds(f.Name, co.Locks.Shared))
 	files := map[string][]byte{probeFile: config.Canonical(), lock.ProviderFile: seeds.Render()}
-	if w.Engine.Tofu {
+	if co.Engine.Tofu {
 		for _, file := range f.Config.Files {
 			if files[filepath.Base(file.Path)], err = tfconfig.StaticPart(file); err != nil {
 				return err

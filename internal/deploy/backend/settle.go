@@ -25,7 +25,7 @@ func (b *Backends) Settle(ctx context.Context, opened Folders) (Folders, error) 
 		return nil, err
 	}
 	settled := slices.Clone(opened)
-	trails := outdir.Trails{}
+	histories := outdir.Histories{}
 	var errs []error
 	for i, f := range opened {
 		if !f.Chosen {
@@ -36,11 +36,11 @@ func (b *Backends) Settle(ctx context.Context, opened Folders) (Folders, error) 
 			break
 		}
 		if settled[i].InitErr == nil {
-			trails[f.Name] = settled[i].Trail
+			histories[f.Name] = settled[i].History
 			errs = append(errs, settled[i].checkWorkspace())
 		}
 	}
-	errs = append(errs, b.Memory.settle(trails), ctx.Err())
+	errs = append(errs, b.Memory.settle(histories), ctx.Err())
 	return settled, errors.Join(errs...)
 }
 
@@ -60,11 +60,13 @@ func (b *Backends) decideAll(ctx context.Context, opened Folders) (map[string]de
 
 func (b *Backends) evidenceOn(f Folder, all target.Stacks) evidence {
 	return evidence{
-		stack:        f.Stack,
-		course:       b.request.CourseFor(f.Chosen),
-		startsAnew:   b.request.Reconfigure,
-		origins:      originsAmong(all, b.cluesAndGuesses(f.Stack), f.Stack),
-		defaults:     func() []origin { return originsAmong(all, state.Clues{Likely: b.w.Out.DefaultPlaces(f.Name)}, f.Stack) },
+		stack:      f.Stack,
+		course:     b.request.CourseFor(f.Chosen),
+		startsAnew: b.request.Reconfigure,
+		earlier:    earlierAmong(all, b.cluesAndGuesses(f.Stack), f.Stack),
+		defaults: func() []earlier {
+			return earlierAmong(all, state.Clues{Likely: b.co.Out.DefaultPlaces(f.Name)}, f.Stack)
+		},
 		wasSeenEmpty: b.Memory.wasSeenEmpty(f.Location()),
 		stores:       f,
 	}
@@ -81,7 +83,7 @@ func (b *Backends) checkMigration(ctx context.Context, opened Folders, decisions
 			continue
 		}
 		// A stack that is known never to have been applied need not hold the others up.
-		lastUsed := f.Trail.Places[f.Group()].In(f.Workspace)
+		lastUsed := f.History.Places[f.Group()].In(f.Workspace)
 		if len(copies) > 0 && b.Memory.wasSeenEmpty(lastUsed) {
 			continue
 		}
@@ -111,7 +113,7 @@ func (f Folder) requireState(ctx context.Context) error {
 			"if it has none yet, leave this stack out, or pass --reconfigure instead")
 }
 
-// carryOut returns the folder initialised and with its new trail, or else with InitErr.
+// carryOut returns the folder initialised and with its new history, or else with InitErr.
 func (f Folder) carryOut(ctx context.Context, d decision) (_ Folder, err error) {
 	if d.forgets {
 		f.backends.Memory.forget(f.Location())
@@ -120,7 +122,7 @@ func (f Folder) carryOut(ctx context.Context, d decision) (_ Folder, err error) 
 		return f, err
 	}
 	for _, note := range d.notes {
-		f.backends.w.Log.Report(note)
+		f.backends.co.Log.Report(note)
 	}
 	if !f.isWarm() {
 		f, err = f.initialise(ctx)
@@ -133,17 +135,17 @@ func (f Folder) carryOut(ctx context.Context, d decision) (_ Folder, err error) 
 		return f, err
 	}
 	f = f.edited()
-	f.Trail = outdir.Trail{
-		Places:    d.trail,
+	f.History = outdir.History{
+		Places:    d.places,
 		Selected:  f.SelectedInFolder(),
 		Protected: f.Protected(),
-		Suspects:  f.Unaccounted(f.Trail.Suspects),
+		Suspects:  f.Unaccounted(f.History.Suspects),
 	}
 	return f, nil
 }
 
 func (f Folder) moveState(ctx context.Context, copies []state.Copy) error {
-	project := f.Site.Project
+	project := f.Around.Project
 	for _, c := range copies {
 		if c.Needed() {
 			f.note("copying its state from %s to %s", c.Old(), c.New())

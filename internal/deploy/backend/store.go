@@ -37,11 +37,11 @@ func (f Folder) ownStore() state.Store {
 
 func (f Folder) newStore(backend state.Backend, place state.Place) *store {
 	if place.Type == state.Local {
-		backend = place.Backend(f.Site.Project)
+		backend = place.Backend(f.Around.Project)
 	}
 	r := f.backends.request
 	return &store{
-		project: f.Site.Project,
+		project: f.Around.Project,
 		place:   place,
 		open:    func(ctx context.Context) (engine.Session, error) { return f.probe(ctx, backend, place) },
 		locking: append(r.Init.Arguments.ForLock(), r.LockArguments()...),

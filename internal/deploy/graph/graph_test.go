@@ -22,7 +22,7 @@ func linked(stacks string, reads map[string]string) Graph {
 		if reads[s.Name] == "" {
 			return nil
 		}
-		read := state.Read{Place: targettest.S3(reads[s.Name]).Place(state.Site{}), Workspace: state.DefaultWorkspace}
+		read := state.Read{Place: targettest.S3(reads[s.Name]).Place(state.Surroundings{}), Workspace: state.DefaultWorkspace}
 		return []target.Read{{Read: read, Name: "up", Outputs: func() []string { return []string{"id"} }}}
 	})
 }

@@ -32,7 +32,7 @@ func BeforeApply(f Facts, s *target.Stack, r Review, effect *plan.Effect) error 
 
 func (f Facts) protectedError(s *target.Stack, addresses []string) error {
 	why := "which seems to have become a resource that has prevent_destroy"
-	if slices.ContainsFunc(addresses, refactor.NewProtection(s.Trail.Protected).Covers) {
+	if slices.ContainsFunc(addresses, refactor.NewProtection(s.History.Protected).Covers) {
 		why = "which prevent_destroy has protected, and it looks like a move"
 	}
 	return diag.Errorf("", "this would destroy %s, %s", strings.Join(addresses, ", "), why).

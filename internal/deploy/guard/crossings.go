@@ -60,7 +60,7 @@ func (f Facts) protectedIn(s *target.Stack) []string {
 	if !f.isUsable(s) {
 		return nil
 	}
-	return slices.Concat(s.Config.Protected, s.Trail.Protected)
+	return slices.Concat(s.Config.Protected, s.History.Protected)
 }
 
 // hasProtectedAstray reports whether a protected resource is in a stack's state but not declared there, or the other way round.

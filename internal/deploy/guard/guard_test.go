@@ -78,11 +78,11 @@ func TestBeforeInit(t *testing.T) {
 		if c.shares {
 			last.Backend = all[0].Backend
 		}
-		expect(t, name, BeforeInit(c.request, all, func(s *target.Stack) []state.Origin {
+		expect(t, name, BeforeInit(c.request, all, func(s *target.Stack) []state.EarlierPlace {
 			if s != last || !c.hasLeft {
 				return nil
 			}
-			return []state.Origin{{Place: all[0].Place, Group: state.Default}}
+			return []state.EarlierPlace{{Place: all[0].Place, Group: state.Default}}
 		}), c.want)
 	}
 }
@@ -130,7 +130,7 @@ func TestAProtectedResourceThatGoesToAnotherStack(t *testing.T) {
 	} {
 		f := factsOf(request.Request{Action: c.action}, c.stacks, states{"new": {}, "old": targettest.State("1", "db.main")})
 		f.Stacks[0].Config.Resources["db.main"] = true
-		f.Stacks[1].Trail.Protected = c.protected
+		f.Stacks[1].History.Protected = c.protected
 		arrivals, err := Crossings(f)
 		expect(t, name, err, c.want)
 		if len(arrivals["new"]) != c.arrivals {
@@ -158,7 +158,7 @@ func planOf(t *testing.T, changes ...string) plan.Planned {
 }
 
 func TestBeforeApply(t *testing.T) {
-	protect := func(f *Facts) { f.Stacks[0].Trail.Protected = []string{"db.old"} }
+	protect := func(f *Facts) { f.Stacks[0].History.Protected = []string{"db.old"} }
 	destroy := func(f *Facts) {
 		protect(f)
 		f.Request.Destroying = true

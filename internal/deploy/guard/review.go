@@ -68,8 +68,8 @@ func (f Facts) Review(s *target.Stack, planned plan.Planned, given []refactor.Mo
 		r.Found = refactor.Findings{Moves: slices.DeleteFunc(r.Found.Moves, isGuess), Rekeyed: r.Found.Rekeyed}
 		return r
 	}
-	protection := refactor.NewProtection(s.Trail.Protected)
-	r.endangered = r.Found.Endangered(protection, s.Trail.Suspects)
+	protection := refactor.NewProtection(s.History.Protected)
+	r.endangered = r.Found.Endangered(protection, s.History.Suspects)
 	r.Suspects = r.Found.Suspects(protection)
 	r.Crossings = r.Found.Crossings(f.neighboursOf(s))
 	return r

@@ -13,7 +13,7 @@ import (
 )
 
 // Left returns the places that a stack is on record to have left.
-type Left func(*target.Stack) []state.Origin
+type Left func(*target.Stack) []state.EarlierPlace
 
 // BeforeInit returns the first refusal that needs no state.
 func BeforeInit(r request.Request, all target.Stacks, left Left) error {
@@ -81,10 +81,10 @@ func SharedState(r request.Request, all target.Stacks, left Left) error {
 	return errors.Join(errs...)
 }
 
-func takeoverOfLeft(chosen target.Stacks, owner *target.Stack, origins []state.Origin) error {
+func takeoverOfLeft(chosen target.Stacks, owner *target.Stack, places []state.EarlierPlace) error {
 	fix := "choose another place, or first run `tfsynth plan " + owner.Name + "` with --migrate-state or --reconfigure"
 	var errs []error
-	for _, o := range origins {
+	for _, o := range places {
 		workspace := state.DefaultWorkspace
 		if o.Group == state.Named {
 			workspace = owner.Workspace

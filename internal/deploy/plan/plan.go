@@ -196,7 +196,7 @@ func (p Planner) showGenerated(f backend.Folder, file string) {
 	if p.Request.Comparing {
 		return
 	}
-	shown := p.Screen.Line(f.Name, "Declare what is imported as in "+fsutil.Show(f.Site.Project, file)+":")
+	shown := p.Screen.Line(f.Name, "Declare what is imported as in "+fsutil.Show(f.Around.Project, file)+":")
 	for line := range strings.SplitSeq(strings.TrimSpace(string(generated)), "\n") {
 		shown = append(shown, p.Screen.Line(f.Name, line)...)
 	}

@@ -81,7 +81,7 @@ func (s *Stack) givenSettings(ofInit []string, flags state.Partial, chosen Stack
 		more.Delete(name)
 	}
 	completed := state.Backend{Config: given}.With(more).Config
-	there := s.Block.With(completed).Place(s.Site).In(s.Workspace)
+	there := s.Block.With(completed).Place(s.Around).In(s.Workspace)
 	isOfItsType := func(other *Stack) bool { return other.Block.Type == s.Block.Type }
 	isThere := func(other *Stack) bool { return other.Location().Same(there) }
 	if !slices.ContainsFunc(chosen, isOfItsType) || slices.ContainsFunc(chosen, isThere) {
@@ -118,26 +118,26 @@ func (s *Stack) Remembering(settings *jsondoc.Node) Backend {
 
 func (s *Stack) backendWith(partial *jsondoc.Node) Backend {
 	b := Backend{Block: s.Block, Partial: partial}
-	b.Place = b.Settings().Place(s.Site)
+	b.Place = b.Settings().Place(s.Around)
 	if b.Place.Type != state.Local || partial.Get("path") == nil || partial.Get(state.WorkspaceDir) != nil {
 		return b
 	}
 	// Named workspaces go beside the path that is given, or stages that differ only in that would share them.
-	exposed := Unsheltered(s.Block.Place(s.Site), s.Site, s.output)
-	if exposed.Exposed(s.Site.Project, s.output) {
-		b.Place = b.Place.WithWorkspacesIn(exposed.Settings[state.WorkspaceDir]).Sheltered(s.Site.Project, s.output)
-		b.Partial.Set(state.WorkspaceDir, s.ForEngine(b.Place.Backend(s.Site.Project)).Get(state.WorkspaceDir))
+	exposed := Unsheltered(s.Block.Place(s.Around), s.Around, s.output)
+	if exposed.Exposed(s.Around.Project, s.output) {
+		b.Place = b.Place.WithWorkspacesIn(exposed.Settings[state.WorkspaceDir]).Sheltered(s.Around.Project, s.output)
+		b.Partial.Set(state.WorkspaceDir, s.ForEngine(b.Place.Backend(s.Around.Project)).Get(state.WorkspaceDir))
 	}
 	return b
 }
 
 // Unsheltered returns a place as the app declares it. Synth takes named workspaces out of the output only once there are any.
-func Unsheltered(place state.Place, site state.Site, output string) state.Place {
+func Unsheltered(place state.Place, around state.Surroundings, output string) state.Place {
 	if place.Type != state.Local {
 		return place
 	}
-	exposed := place.WithWorkspacesIn(state.Backend{}.Place(site).Settings[state.WorkspaceDir])
-	if exposed.Sheltered(site.Project, output).Moved(place) {
+	exposed := place.WithWorkspacesIn(state.Backend{}.Place(around).Settings[state.WorkspaceDir])
+	if exposed.Sheltered(around.Project, output).Moved(place) {
 		return place
 	}
 	return exposed

@@ -31,18 +31,18 @@ type Output struct {
 }
 
 // Load reads the output folder. A list needs no variables and no configuration, so for that their faults do not count.
-func Load(w *workspace.Workspace, r request.Request) (o Output, err error) {
-	names := w.Out.Stacks()
-	if err := checkManifest(w, names); err != nil {
+func Load(co *workspace.Checkout, r request.Request) (o Output, err error) {
+	names := co.Out.Stacks()
+	if err := checkManifest(co, names); err != nil {
 		return o, err
 	}
-	if o.Variables, err = w.Variables(r.VarFiles, r.Vars); err != nil && r.Action != request.List {
+	if o.Variables, err = co.Variables(r.VarFiles, r.Vars); err != nil && r.Action != request.List {
 		return o, err
 	}
-	if o.Moved, err = refactor.Load(w.Project.Dir); err != nil {
+	if o.Moved, err = refactor.Load(co.Project.Dir); err != nil {
 		return o, err
 	}
-	if o.States, err = w.Records().States(); err != nil {
+	if o.States, err = co.Records().States(); err != nil {
 		return o, err
 	}
 	chosen, err := glob.Select(r.Stacks, names)
@@ -50,12 +50,12 @@ func Load(w *workspace.Workspace, r request.Request) (o Output, err error) {
 	if r.Action == request.Apply || r.Action == request.Destroy {
 		errs = append(errs, glob.CheckSpared(r.Stacks, names))
 	}
-	shared := newModules(w.Engine.Tofu)
+	shared := newModules(co.Engine.Tofu)
 	for _, name := range names {
-		s := readFolder(w.Out, name, r.Environment, o.States.Trails[name])
+		s := readFolder(co.Out, name, r.Environment, o.States.Histories[name])
 		s.Chosen = chosen[name]
 		s.modules = shared
-		err := s.readConfiguration(w.Out.Label(name), o.Variables, r.Assignments)
+		err := s.readConfiguration(co.Out.Label(name), o.Variables, r.Assignments)
 		if s.Chosen && r.Action != request.List {
 			errs = append(errs, err)
 		}
@@ -64,22 +64,22 @@ func Load(w *workspace.Workspace, r request.Request) (o Output, err error) {
 	if err := errors.Join(errs...); err != nil {
 		return o, err
 	}
-	return o, completeBackends(o.Stacks, r, w.Start, w.Engine.Tofu)
+	return o, completeBackends(o.Stacks, r, co.Start, co.Engine.Tofu)
 }
 
-func checkManifest(w *workspace.Workspace, names []string) error {
+func checkManifest(co *workspace.Checkout, names []string) error {
 	if len(names) == 0 {
-		return diag.Errorf(fsutil.Show(w.Project.Dir, w.Out.Path), "holds no synthesized stacks").
+		return diag.Errorf(fsutil.Show(co.Project.Dir, co.Out.Path), "holds no synthesized stacks").
 			WithFix("run `tfsynth synth` in a project that has an app or stacks, or leave out --skip-synth")
 	}
-	loop := cycle.Find(names, func(name string) []string { return w.Out.Manifest.Stacks[name].Dependencies })
+	loop := cycle.Find(names, func(name string) []string { return co.Out.Manifest.Stacks[name].Dependencies })
 	if loop != nil {
 		return diag.Errorf(protocol.ManifestFile, "stacks depend on each other in a cycle: %v", loop).WithFix("run `tfsynth synth`")
 	}
 	return nil
 }
 
-func readFolder(out *outdir.Previous, name string, env request.Environment, trail outdir.Trail) *Stack {
+func readFolder(out *outdir.Previous, name string, env request.Environment, history outdir.History) *Stack {
 	s := &Stack{
 		Name:         name,
 		Folder:       out.Folder(name),
@@ -87,15 +87,15 @@ func readFolder(out *outdir.Previous, name string, env request.Environment, trai
 		Dependencies: out.Manifest.Stacks[name].Dependencies,
 		Config:       &tfconfig.Module{},
 		Document:     sync.OnceValue(func() *jsondoc.Node { return out.Document(name) }),
-		Site:         out.Site(name),
+		Around:       out.Around(name),
 		Data:         engine.DataOf(out.Folder(name)),
-		Trail:        trail,
+		History:      history,
 		output:       out.Path,
 	}
-	s.Site.Getenv = env.Env.Get
+	s.Around.Getenv = env.Env.Get
 	s.Selected = s.SelectedInFolder()
 	if s.Selected == "" && !fsutil.Exists(s.Data.BackendFile()) {
-		s.Selected = trail.Selected
+		s.Selected = history.Selected
 	}
 	s.Workspace = cmp.Or(env.Workspace, s.Selected, state.DefaultWorkspace)
 	return s
@@ -119,7 +119,7 @@ func (s *Stack) readConfiguration(label string, values variables.Set, assignment
 
 // SelectedInFolder is the workspace that the folder has selected now, or "". The name in a cloud block, which init selects, is no choice.
 func (s *Stack) SelectedInFolder() string {
-	if recorded := ReadLastInit(s.Data).Backend; recorded.Type == state.Cloud && !recorded.Place(s.Site).Holds(state.Named) {
+	if recorded := ReadLastInit(s.Data).Backend; recorded.Type == state.Cloud && !recorded.Place(s.Around).Holds(state.Named) {
 		return ""
 	}
 	return s.Data.Selected()

@@ -71,7 +71,7 @@ func (s *Stack) Installed(wanted func(engine.Module) bool) map[string]*tfconfig.
 
 // Protected lists what has prevent_destroy, and what had it when it was last declared.
 func (s *Stack) Protected() []string {
-	all := slices.Concat(s.Config.Protected, s.Unaccounted(s.Trail.Protected))
+	all := slices.Concat(s.Config.Protected, s.Unaccounted(s.History.Protected))
 	mayProtect := func(m engine.Module) bool { return s.modules.mention(m.Dir, "prevent_destroy") }
 	for call, config := range s.Installed(mayProtect) {
 		for _, address := range config.Protected {
@@ -130,7 +130,7 @@ func (s *Stack) Reads() (reads []Read) {
 		outputs := sync.OnceValue(m.OutputsRead)
 		for _, name := range slices.Sorted(maps.Keys(m.RemoteStates)) {
 			reads = append(reads, Read{
-				Read:           state.ReadOf(scope.Resolve(m.RemoteStates[name]), s.Site),
+				Read:           state.ReadOf(scope.Resolve(m.RemoteStates[name]), s.Around),
 				Name:           name,
 				Outputs:        func() []string { return outputs()[name] },
 				IsRedirectable: m == s.Config && m.RemoteStates[name].Get("config", state.WorkspaceDir) == nil,

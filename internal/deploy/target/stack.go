@@ -32,13 +32,13 @@ type Stack struct {
 	// Selected is the folder's own workspace, or "", and Workspace the one of this run.
 	Selected, Workspace string
 	Variables           variables.Set
-	Site                state.Site
+	Around              state.Surroundings
 	Data                engine.Data
 	Backend
 
-	// LastInit and Trail are what earlier runs have left.
+	// LastInit and History are what earlier runs have left.
 	LastInit LastInit
-	Trail    outdir.Trail
+	History  outdir.History
 
 	output  string
 	scope   *variables.Scope
@@ -54,7 +54,7 @@ func (s *Stack) Group() state.Group { return s.Place.GroupOf(s.Workspace) }
 // HasStateInOutput reports whether deleting the output folder would lose the state.
 func (s *Stack) HasStateInOutput() bool {
 	file := s.Location().File()
-	return file != "" && fsutil.Contains(s.output, fsutil.Abs(s.Site.Project, file))
+	return file != "" && fsutil.Contains(s.output, fsutil.Abs(s.Around.Project, file))
 }
 
 // Where is how a diagnostic names the stack.

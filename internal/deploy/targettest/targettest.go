@@ -29,7 +29,7 @@ func Stacks(specs ...string) (all target.Stacks) {
 			Config:       &tfconfig.Module{Resources: map[string]bool{}},
 			Document:     jsondoc.NewObject,
 			Workspace:    state.DefaultWorkspace,
-			Backend:      target.Backend{Block: S3(name), Place: S3(name).Place(state.Site{})},
+			Backend:      target.Backend{Block: S3(name), Place: S3(name).Place(state.Surroundings{})},
 		})
 	}
 	return all

@@ -2,41 +2,41 @@ package state
 
 import "slices"
 
-// Trail is the place that each group of a stack's workspaces was last used in.
-type Trail map[Group]Place
+// LastPlaces has the place that each group of a stack's workspaces was last used in.
+type LastPlaces map[Group]Place
 
-// TrailAt is the trail of a stack that is wholly in one place.
-func TrailAt(p Place) Trail { return Trail{Default: p, Named: p} }
+// AllAt is for a stack that is wholly in one place.
+func AllAt(p Place) LastPlaces { return LastPlaces{Default: p, Named: p} }
 
 // Clues is all that is known of where a stack's state has been.
 type Clues struct {
 	// Initialised is the folder's backend, if something other than tfsynth initialised it last.
 	Initialised Place
 	// Used is what our own runs recorded.
-	Used Trail
+	Used LastPlaces
 	// Declared is the backend before synth changed it, which counts until a run has recorded more.
 	Declared Place
 	// Likely are places that nothing points to, but that the stack's state may have been left in.
 	Likely []Place
 }
 
-// Origin is a place, other than the present one, that a group of workspaces was in.
-type Origin struct {
+// EarlierPlace is one, other than the present one, that a group of workspaces was in.
+type EarlierPlace struct {
 	Place Place
 	Group Group
 	// Doubtful says that it may only be an old copy. That is so if the present place holds state too.
 	Doubtful bool
 }
 
-// Origins returns where state may have been left, for a stack whose backend is now in another place.
+// EarlierPlaces returns where state may have been left, for a stack whose backend is now in another place.
 // MayHold rules out the places that are known to be empty.
-func (c Clues) Origins(now Place, mayHold func(Place, Group) bool) []Origin {
-	var origins []Origin
+func (c Clues) EarlierPlaces(now Place, mayHold func(Place, Group) bool) []EarlierPlace {
+	var places []EarlierPlace
 	for _, group := range Groups {
 		add := func(p Place, doubtful bool) {
-			known := slices.ContainsFunc(origins, func(o Origin) bool { return o.Group == group && o.Place.Keeps(p, group) })
+			known := slices.ContainsFunc(places, func(o EarlierPlace) bool { return o.Group == group && o.Place.Keeps(p, group) })
 			if !p.IsZero() && !p.Keeps(now, group) && !known && mayHold(p, group) {
-				origins = append(origins, Origin{Place: p, Group: group, Doubtful: doubtful})
+				places = append(places, EarlierPlace{Place: p, Group: group, Doubtful: doubtful})
 			}
 		}
 		add(c.Initialised, false)
@@ -53,5 +53,5 @@ func (c Clues) Origins(now Place, mayHold func(Place, Group) bool) []Origin {
 			add(p, true)
 		}
 	}
-	return origins
+	return places
 }

@@ -23,8 +23,8 @@ type Settings struct {
 	Log            *console.Console
 }
 
-// Workspace is an open project.
-type Workspace struct {
+// Checkout is an open project.
+type Checkout struct {
 	// Start is Settings.Dir, absolute and with links resolved.
 	Start   string
 	Project *project.Project
@@ -38,20 +38,20 @@ type Workspace struct {
 }
 
 // Within waits for its turn in the project, reads it, and cleans up after work.
-func Within(ctx context.Context, s Settings, work func(*Workspace) error) error {
+func Within(ctx context.Context, s Settings, work func(*Checkout) error) error {
 	dir, endTurn, err := project.Enter(ctx, s.Dir, s.Log)
 	if err != nil {
 		return err
 	}
 	defer endTurn()
-	w, err := read(dir, s)
+	co, err := read(dir, s)
 	if err != nil {
 		return err
 	}
-	settings := engine.Settings{Choice: s.Engine, Project: dir, Output: w.output, Log: s.Log, PreferTofu: w.Locks.WrittenByTofu()}
+	settings := engine.Settings{Choice: s.Engine, Project: dir, Output: co.output, Log: s.Log, PreferTofu: co.Locks.WrittenByTofu()}
 	return withEngine(ctx, settings, func(e *engine.Engine) error {
-		w.Engine = e
-		return work(w)
+		co.Engine = e
+		return work(co)
 	})
 }
 
@@ -76,47 +76,49 @@ func withEngine(ctx context.Context, s engine.Settings, work func(*engine.Engine
 	return work(e)
 }
 
-func read(dir string, s Settings) (w *Workspace, err error) {
-	w = &Workspace{Log: s.Log}
-	if w.Start, err = fsutil.Real(s.Dir); err != nil {
+func read(dir string, s Settings) (co *Checkout, err error) {
+	co = &Checkout{Log: s.Log}
+	if co.Start, err = fsutil.Real(s.Dir); err != nil {
 		return nil, err
 	}
-	if w.Project, err = project.Load(dir); err != nil {
+	if co.Project, err = project.Load(dir); err != nil {
 		return nil, err
 	}
-	for _, warning := range w.Project.Warnings {
-		w.Log.Report(warning)
+	for _, warning := range co.Project.Warnings {
+		co.Log.Report(warning)
 	}
-	w.output = w.Project.Path(w.Project.Output)
+	co.output = co.Project.Path(co.Project.Output)
 	if s.Output != "" {
-		w.output = fsutil.Abs(w.Start, s.Output)
+		co.output = fsutil.Abs(co.Start, s.Output)
 	}
-	for _, output := range []string{w.Project.Path(w.Project.Output), w.output} {
-		if err := outdir.Recover(output, w.Log.Report); err != nil {
+	for _, output := range []string{co.Project.Path(co.Project.Output), co.output} {
+		if err := outdir.Recover(output, co.Log.Report); err != nil {
 			return nil, err
 		}
 		outdir.Sweep(output)
 	}
 	fsutil.Sweep(dir)
-	return w, w.Reread()
+	return co, co.Reread()
 }
 
 // Reread reads the locks and the output folder again, after a run has written them.
-func (w *Workspace) Reread() (err error) {
-	if w.Locks, err = lock.Load(w.Project.Dir); err != nil {
+func (co *Checkout) Reread() (err error) {
+	if co.Locks, err = lock.Load(co.Project.Dir); err != nil {
 		return err
 	}
-	w.Out, err = outdir.Open(w.Project.Dir, w.output, w.Log)
+	co.Out, err = outdir.Open(co.Project.Dir, co.output, co.Log)
 	return err
 }
 
 // Records is what runs of the engine keep in the output folder.
-func (w *Workspace) Records() outdir.Records { return outdir.Records{Previous: w.Out} }
+func (co *Checkout) Records() outdir.Records { return outdir.Records{Previous: co.Out} }
 
 // Variables returns the project's, and those of a run's files and assignments. They are read once, since a file may be a pipe.
-func (w *Workspace) Variables(files, assignments []string) (variables.Set, error) {
-	if w.variables == nil {
-		w.variables = sync.OnceValues(func() (variables.Set, error) { return variables.Load(w.Project.Dir, w.Start, files, assignments) })
+func (co *Checkout) Variables(files, assignments []string) (variables.Set, error) {
+	if co.variables == nil {
+		co.variables = sync.OnceValues(func() (variables.Set, error) {
+			return variables.Load(co.Project.Dir, co.Start, files, assignments)
+		})
 	}
-	return w.variables()
+	return co.variables()
 }
