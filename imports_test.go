@@ -3,48 +3,91 @@ package tfsynth
 import (
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
 
-func TestImportDirections(t *testing.T) {
-	const (
-		module = "github.com/tfsynth/tfsynth"
-		leaves = `internal/(diag|jsondoc|protocol|cycle|grammar|filetree)`
-		pure   = `pinning|overrides|schema`
-	)
-	// The first rule whose importer matches decides.
-	rules := [][2]string{
-		{leaves, `none`},
-		{pure, leaves},
-		{`tf`, `overrides|` + leaves},
-		{`tf/.*`, `tf|overrides|` + leaves},
-		{`internal/.*|\.`, pure + `|internal/.*`},
-		{`synth`, pure + `|internal/.*|\.`},
-		{`cmd/tfsynth|scripts/.*`, `.*`},
+const module = "github.com/tfsynth/tfsynth"
+
+// layers are the folders of internal. A package imports only from its own and from earlier ones.
+var layers = []string{"base", "sys", "lang", "project", "engine", "pipeline", "bindings", "command", "dev"}
+
+const (
+	base        = `internal/base/.*`
+	public      = `pinning|overrides|schema`
+	deployRules = `internal/command/deploy/(request|graph|guard)`
+)
+
+// ownImports says what each package may import from this module. The first row that matches decides.
+var ownImports = []struct{ importer, allowed string }{
+	{base, ``},
+	{public, base},
+	{`tf(/.*)?`, `tf|overrides|` + base},
+	{`internal/.*`, public + `|internal/.*`},
+	{`\.`, `internal/bindings/scaffold`},
+	{`synth`, public + `|internal/.*|\.`},
+	{`cmd/tfsynth|scripts/.*`, `.*`},
+}
+
+func matches(pattern, path string) bool {
+	return regexp.MustCompile(`^(` + pattern + `)$`).MatchString(path)
+}
+
+// layerOf is -1 outside internal, and for a folder that is no layer.
+func layerOf(path string) int {
+	rest, _ := strings.CutPrefix(path, "internal/")
+	folder, _, _ := strings.Cut(rest, "/")
+	return slices.Index(layers, folder)
+}
+
+func mayImportOwn(importer, imported string) bool {
+	if strings.HasPrefix(imported, "internal/dev/") && !matches(`scripts/.*|internal/dev/.*`, importer) {
+		return false
 	}
+	if strings.HasPrefix(importer, "internal/") && layerOf(imported) > layerOf(importer) {
+		return false
+	}
+	for _, row := range ownImports {
+		if matches(row.importer, importer) {
+			return matches(row.allowed, imported)
+		}
+	}
+	return false
+}
+
+func mayImportOther(importer, imported string) bool {
+	isStandard := !matches(`[^/]+\..*`, imported)
+	switch {
+	case strings.Contains(imported, "terraform-exec"):
+		return importer == "internal/engine"
+	case matches(public+`|`+deployRules, importer) && matches(`(os|net)(/.*)?|io/fs`, imported):
+		return false
+	case matches(`tf(/.*)?|overrides|`+base, importer): // which are copied into apps
+		return isStandard || strings.HasPrefix(imported, "github.com/tidwall/")
+	}
+	return true
+}
+
+func TestImportDirections(t *testing.T) {
 	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...").Output()
 	if err != nil || !strings.Contains(string(out), module+"/tf ") {
 		t.Fatalf("go list: %v", err)
 	}
-	whole := func(pattern, s string) bool { return regexp.MustCompile(`^(` + pattern + `)$`).MatchString(s) }
-	for line := range strings.Lines(strings.NewReplacer(module+"/", "@", module, "@.").Replace(string(out))) {
+	fromRoot := strings.NewReplacer(module+"/", "", module, ".").Replace
+	for line := range strings.Lines(string(out)) {
 		paths := strings.Fields(line)
-		importer, allowed := paths[0][1:], "none"
-		for i := len(rules) - 1; i >= 0; i-- {
-			if whole(rules[i][0], importer) {
-				allowed = rules[i][1]
-			}
+		importer := fromRoot(paths[0])
+		if strings.HasPrefix(importer, "internal/") && layerOf(importer) < 0 {
+			t.Errorf("%s is in no layer", importer)
 		}
 		for _, imported := range paths[1:] {
-			own, ours := strings.CutPrefix(imported, "@")
-			switch {
-			case ours && !whole(allowed, own),
-				own == "internal/stagetest" || own == "internal/testenv" && importer != "scripts/bench",
-				strings.Contains(imported, "terraform-exec") && importer != "internal/engine",
-				whole(pure, importer) && whole(`os|os/.*|net|net/.*|io/fs`, imported),
-				whole(`tf|tf/.*|overrides|`+leaves, importer) && !ours && whole(`[^/]+\..*`, imported) && !strings.HasPrefix(imported, "github.com/tidwall/"):
-				t.Errorf("%s may not import %s", importer, own)
+			mayImport := mayImportOther
+			if strings.HasPrefix(imported, module) {
+				mayImport = mayImportOwn
+			}
+			if !mayImport(importer, fromRoot(imported)) {
+				t.Errorf("%s may not import %s", importer, fromRoot(imported))
 			}
 		}
 	}

@@ -5,11 +5,11 @@ package tfsynth
 import (
 	"embed"
 
-	"github.com/tfsynth/tfsynth/internal/scaffold"
+	"github.com/tfsynth/tfsynth/internal/bindings/scaffold"
 )
 
 //go:embed go.mod go.sum LICENSE tf/*.go tf/fn/*.go tf/anyfn/*.go tf/tftest/*.go overrides/*.go
-//go:embed internal/diag/*.go internal/jsondoc/*.go internal/protocol/*.go internal/cycle/*.go internal/grammar/*.go internal/filetree/*.go
+//go:embed internal/base/*/*.go
 var library embed.FS
 
 func init() { scaffold.Library = library }

@@ -3,8 +3,8 @@ package overrides
 import (
 	"slices"
 
-	"github.com/tfsynth/tfsynth/internal/diag"
-	"github.com/tfsynth/tfsynth/internal/grammar"
+	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/base/grammar"
 )
 
 var topLevelKeys = func() (keys []string) {

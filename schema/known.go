@@ -3,8 +3,8 @@ package schema
 import (
 	"slices"
 
-	"github.com/tfsynth/tfsynth/internal/grammar"
-	"github.com/tfsynth/tfsynth/internal/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/base/grammar"
+	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 )
 
 // known is a value that came from a provider's schema, or that holds such values. Any other value is nil.

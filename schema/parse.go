@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/tfsynth/tfsynth/internal/grammar"
+	"github.com/tfsynth/tfsynth/internal/base/grammar"
 )
 
 // Parse reads the output of `terraform providers schema -json`, or OpenTofu's. It returns each provider under its

@@ -3,9 +3,9 @@ package synth
 import (
 	"context"
 
-	"github.com/tfsynth/tfsynth/internal/secret"
-	"github.com/tfsynth/tfsynth/internal/synthesis"
-	"github.com/tfsynth/tfsynth/internal/workspace"
+	"github.com/tfsynth/tfsynth/internal/command/synthesis"
+	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
+	"github.com/tfsynth/tfsynth/internal/sys/secret"
 )
 
 // Added describes what Add did.
@@ -26,7 +26,7 @@ type Declaration struct {
 //
 // Where a locked version will have to move, Add warns as Upgrade does, and fails if bindings from elsewhere hold that version.
 func Add(ctx context.Context, options Options, name string, entries ...string) (*Added, error) {
-	return within(ctx, options, func(co *workspace.Checkout) (*Added, error) {
+	return within(ctx, options, func(co *checkout.Checkout) (*Added, error) {
 		declarations, err := co.Project.DeclarationsOf(entries, name)
 		if err != nil {
 			return nil, err

@@ -9,20 +9,20 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsynth/tfsynth/internal/bounds"
-	"github.com/tfsynth/tfsynth/internal/console"
-	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/command/bounds"
+	"github.com/tfsynth/tfsynth/internal/command/synthesis"
+	"github.com/tfsynth/tfsynth/internal/command/validate"
 	"github.com/tfsynth/tfsynth/internal/engine"
-	"github.com/tfsynth/tfsynth/internal/folder"
-	"github.com/tfsynth/tfsynth/internal/fsutil"
-	"github.com/tfsynth/tfsynth/internal/proc"
+	"github.com/tfsynth/tfsynth/internal/lang/summary"
+	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
+	"github.com/tfsynth/tfsynth/internal/pipeline/handwritten"
+	"github.com/tfsynth/tfsynth/internal/pipeline/resolve"
 	"github.com/tfsynth/tfsynth/internal/project"
-	"github.com/tfsynth/tfsynth/internal/resolve"
-	"github.com/tfsynth/tfsynth/internal/synthesis"
-	"github.com/tfsynth/tfsynth/internal/tfconfig"
-	"github.com/tfsynth/tfsynth/internal/validate"
-	"github.com/tfsynth/tfsynth/internal/variables"
-	"github.com/tfsynth/tfsynth/internal/workspace"
+	"github.com/tfsynth/tfsynth/internal/project/variables"
+	"github.com/tfsynth/tfsynth/internal/sys/console"
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+	"github.com/tfsynth/tfsynth/internal/sys/proc"
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
@@ -74,7 +74,7 @@ func (q inquiry) run(ctx context.Context) ([]bounds.Written, error) {
 		return nil, errors.New("a check changes nothing, so it cannot also write")
 	}
 	if _, err := project.Find(q.options.Dir); err != nil && len(q.options.Folders) == 0 {
-		if len(tfconfig.Files(cmp.Or(q.options.Dir, "."), "", true)) == 0 {
+		if len(summary.Files(cmp.Or(q.options.Dir, "."), "", true)) == 0 {
 			noFiles := diag.Errorf("", "this folder holds no Terraform file either").WithFix("name one that does with --folder")
 			return nil, errors.Join(err, noFiles)
 		}
@@ -84,8 +84,8 @@ func (q inquiry) run(ctx context.Context) ([]bounds.Written, error) {
 		written, err := q.ofFolders(ctx)
 		return written, proc.OrInterrupted(ctx, err)
 	}
-	return within(ctx, q.options, func(co *workspace.Checkout) ([]bounds.Written, error) {
-		if co.Start != co.Project.Dir && len(tfconfig.Files(co.Start, "", true)) > 0 {
+	return within(ctx, q.options, func(co *checkout.Checkout) ([]bounds.Written, error) {
+		if co.Start != co.Project.Dir && len(summary.Files(co.Start, "", true)) > 0 {
 			co.Log.Report(diag.Notef("", "this is about the project in %s", co.Project.Dir).
 				WithFix("for the Terraform files here, add --folder ."))
 		}
@@ -157,7 +157,7 @@ func (q inquiry) ofFolders(ctx context.Context) ([]bounds.Written, error) {
 		if !fsutil.IsDir(dir) {
 			return nil, diag.Errorf(label, "is not a folder").WithFix("give the folder that holds the .tf files")
 		}
-		err := workspace.InFolder(ctx, workspace.Settings{Dir: dir, Engine: o.Engine, Log: log}, func(e *engine.Engine) error {
+		err := checkout.InFolder(ctx, checkout.Settings{Dir: dir, Engine: o.Engine, Log: log}, func(e *engine.Engine) error {
 			judge, s, err := subjectIn(ctx, e, o, label)
 			if err != nil {
 				return err
@@ -189,7 +189,7 @@ func subjectIn(ctx context.Context, e *engine.Engine, o Options, label string) (
 	if err := e.Missing(); err != nil {
 		return judge, bounds.Subject{}, err
 	}
-	f, err := folder.Read(ctx, e, e.Project, label)
+	f, err := handwritten.Read(ctx, e, e.Project, label)
 	if err != nil {
 		return judge, bounds.Subject{}, err
 	}

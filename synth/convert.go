@@ -8,19 +8,19 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tfsynth/tfsynth/internal/console"
-	"github.com/tfsynth/tfsynth/internal/convert"
-	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/base/protocol"
+	"github.com/tfsynth/tfsynth/internal/bindings/scaffold"
+	"github.com/tfsynth/tfsynth/internal/command/convert"
+	"github.com/tfsynth/tfsynth/internal/command/synthesis"
 	"github.com/tfsynth/tfsynth/internal/engine"
-	"github.com/tfsynth/tfsynth/internal/folder"
-	"github.com/tfsynth/tfsynth/internal/fsutil"
-	"github.com/tfsynth/tfsynth/internal/proc"
+	"github.com/tfsynth/tfsynth/internal/engine/schemacache"
+	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
+	"github.com/tfsynth/tfsynth/internal/pipeline/handwritten"
 	"github.com/tfsynth/tfsynth/internal/project"
-	"github.com/tfsynth/tfsynth/internal/protocol"
-	"github.com/tfsynth/tfsynth/internal/scaffold"
-	"github.com/tfsynth/tfsynth/internal/schemacache"
-	"github.com/tfsynth/tfsynth/internal/synthesis"
-	"github.com/tfsynth/tfsynth/internal/workspace"
+	"github.com/tfsynth/tfsynth/internal/sys/console"
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+	"github.com/tfsynth/tfsynth/internal/sys/proc"
 )
 
 // Conversion says what Convert makes of what.
@@ -66,7 +66,7 @@ func Convert(ctx context.Context, options Options, c Conversion) (*Converted, er
 	}
 	inProject := Options{Dir: plan.To, Engine: options.Engine, Log: options.Log, Report: options.Report}
 	log.Announce("Writing Go into %s", c.To)
-	program, err := within(ctx, inProject, func(co *workspace.Checkout) (*synthesis.Program, error) {
+	program, err := within(ctx, inProject, func(co *checkout.Checkout) (*synthesis.Program, error) {
 		return synthesis.WriteProgram(ctx, co, plan)
 	})
 	if err == nil {
@@ -76,7 +76,7 @@ func Convert(ctx context.Context, options Options, c Conversion) (*Converted, er
 		return nil, abandon(err)
 	}
 	log.Announce("Compiling it, and comparing its stack with the source")
-	proved, err := within(ctx, inProject, func(co *workspace.Checkout) (int, error) { return synthesis.Prove(ctx, co, plan, program) })
+	proved, err := within(ctx, inProject, func(co *checkout.Checkout) (int, error) { return synthesis.Prove(ctx, co, plan, program) })
 	if ctx.Err() != nil {
 		return nil, abandon(err)
 	}
@@ -122,7 +122,7 @@ func planConversion(ctx context.Context, options Options, c Conversion, log *con
 		return nil, diag.Errorf("--stack", "%q cannot be a stack's name: %s", r.Stack, reason)
 	}
 	var plan *convert.Conversion
-	err = workspace.InFolder(ctx, workspace.Settings{Dir: from, Engine: options.Engine, Log: log}, func(e *engine.Engine) (err error) {
+	err = checkout.InFolder(ctx, checkout.Settings{Dir: from, Engine: options.Engine, Log: log}, func(e *engine.Engine) (err error) {
 		log.Announce("Reading %s, and the schemas of its providers", c.From)
 		plan, err = planFrom(ctx, e, r, filepath.ToSlash(filepath.Clean(c.From)))
 		return err
@@ -132,7 +132,7 @@ func planConversion(ctx context.Context, options Options, c Conversion, log *con
 
 // planFrom completes a request with what the engine's folder holds.
 func planFrom(ctx context.Context, e *engine.Engine, r convert.Request, label string) (_ *convert.Conversion, err error) {
-	if r.Source, err = folder.Read(ctx, e, e.Project, label); err != nil {
+	if r.Source, err = handwritten.Read(ctx, e, e.Project, label); err != nil {
 		return nil, err
 	}
 	answers, err := r.Source.Resolve(ctx, e, synthesis.RegistryOf(e))

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfsynth/tfsynth/internal/synthesis"
-	"github.com/tfsynth/tfsynth/internal/testenv"
-	"github.com/tfsynth/tfsynth/internal/workspace"
+	"github.com/tfsynth/tfsynth/internal/command/synthesis"
+	"github.com/tfsynth/tfsynth/internal/dev/testenv"
+	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 )
 
 // inProcess gives this process the sandbox's environment.
@@ -37,11 +37,11 @@ resource "random_pet" "a" {
 	_, err = plan.Create(t.Context())
 	s.Must(err)
 	options.Dir = plan.To
-	written, err := within(t.Context(), options, func(co *workspace.Checkout) (*synthesis.Program, error) {
+	written, err := within(t.Context(), options, func(co *checkout.Checkout) (*synthesis.Program, error) {
 		return synthesis.WriteProgram(t.Context(), co, plan)
 	})
 	s.Must(err)
-	prove := func(co *workspace.Checkout) (int, error) { return synthesis.Prove(t.Context(), co, plan, written) }
+	prove := func(co *checkout.Checkout) (int, error) { return synthesis.Prove(t.Context(), co, plan, written) }
 	if equal, err := within(t.Context(), options, prove); equal != 2 || err != nil {
 		t.Fatalf("%d blocks are equal: %v", equal, err)
 	}

@@ -1,8 +1,8 @@
 package synth
 
 import (
-	"github.com/tfsynth/tfsynth/internal/diag"
-	"github.com/tfsynth/tfsynth/internal/secret"
+	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/sys/secret"
 )
 
 // Severity says whether a diagnostic stops the run.

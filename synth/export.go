@@ -3,10 +3,10 @@ package synth
 import (
 	"context"
 
-	"github.com/tfsynth/tfsynth/internal/diag"
-	"github.com/tfsynth/tfsynth/internal/fsutil"
-	"github.com/tfsynth/tfsynth/internal/synthesis"
-	"github.com/tfsynth/tfsynth/internal/workspace"
+	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/command/synthesis"
+	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
 
 // Export is Run, except that it writes HCL into dir, and leaves the output folder alone. It fails unless the text means what the JSON does.
@@ -16,7 +16,7 @@ func Export(ctx context.Context, options Options, dir string) (*Result, error) {
 	if dir == "" {
 		return nil, diag.Errorf("", "export needs a folder to write into").WithFix("add --to DIR")
 	}
-	return within(ctx, options, func(co *workspace.Checkout) (*Result, error) {
+	return within(ctx, options, func(co *checkout.Checkout) (*Result, error) {
 		return resultOf(synthesis.Export(ctx, co, options.internal(), fsutil.Abs(co.Start, dir)))
 	})
 }

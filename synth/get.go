@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"github.com/tfsynth/tfsynth/internal/bindings"
-	"github.com/tfsynth/tfsynth/internal/resolve"
-	"github.com/tfsynth/tfsynth/internal/synthesis"
-	"github.com/tfsynth/tfsynth/internal/workspace"
+	"github.com/tfsynth/tfsynth/internal/command/synthesis"
+	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
+	"github.com/tfsynth/tfsynth/internal/pipeline/resolve"
 )
 
 // Bindings describes what Get did.
@@ -23,7 +23,7 @@ type Bindings struct {
 // Get locks every declared provider and module of a project, and generates their bindings. For tfsynth's Go library those are
 // the packages that the app imports, or all of them. It runs the app only before it moves a locked version, to warn as Upgrade does.
 func Get(ctx context.Context, options Options, all bool) (*Bindings, error) {
-	return within(ctx, options, func(co *workspace.Checkout) (*Bindings, error) {
+	return within(ctx, options, func(co *checkout.Checkout) (*Bindings, error) {
 		scope := bindings.Declared
 		if all {
 			scope = bindings.Everything

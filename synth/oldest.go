@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tfsynth/tfsynth/internal/bounds"
-	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/command/bounds"
 )
 
 // LowerBounds is what Oldest proved.

@@ -4,17 +4,17 @@ import (
 	"context"
 
 	_ "github.com/tfsynth/tfsynth" // the library's source, which the bindings bring up to date
-	"github.com/tfsynth/tfsynth/internal/console"
-	"github.com/tfsynth/tfsynth/internal/diag"
-	"github.com/tfsynth/tfsynth/internal/proc"
-	"github.com/tfsynth/tfsynth/internal/synthesis"
-	"github.com/tfsynth/tfsynth/internal/workspace"
+	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/command/synthesis"
+	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
+	"github.com/tfsynth/tfsynth/internal/sys/console"
+	"github.com/tfsynth/tfsynth/internal/sys/proc"
 )
 
 // within opens the project, waits for its turn there, and cleans up after work.
-func within[T any](ctx context.Context, options Options, work func(*workspace.Checkout) (T, error)) (result T, err error) {
-	settings := workspace.Settings{Dir: options.Dir, Engine: options.Engine, Output: options.Output, Log: newLog(options)}
-	err = workspace.Within(ctx, settings, func(co *workspace.Checkout) error {
+func within[T any](ctx context.Context, options Options, work func(*checkout.Checkout) (T, error)) (result T, err error) {
+	settings := checkout.Settings{Dir: options.Dir, Engine: options.Engine, Output: options.Output, Log: newLog(options)}
+	err = checkout.Within(ctx, settings, func(co *checkout.Checkout) error {
 		done, err := work(co)
 		if err != nil {
 			return proc.OrInterrupted(ctx, err)

@@ -3,9 +3,9 @@ package synth
 import (
 	"slices"
 
-	"github.com/tfsynth/tfsynth/internal/pin"
-	"github.com/tfsynth/tfsynth/internal/require"
-	"github.com/tfsynth/tfsynth/internal/synthesis"
+	"github.com/tfsynth/tfsynth/internal/command/synthesis"
+	"github.com/tfsynth/tfsynth/internal/pipeline/pin"
+	"github.com/tfsynth/tfsynth/internal/pipeline/require"
 )
 
 func resultOf(outcome synthesis.Outcome, err error) (*Result, error) {

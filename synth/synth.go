@@ -13,8 +13,8 @@ import (
 	"context"
 	"io"
 
-	"github.com/tfsynth/tfsynth/internal/synthesis"
-	"github.com/tfsynth/tfsynth/internal/workspace"
+	"github.com/tfsynth/tfsynth/internal/command/synthesis"
+	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
@@ -167,14 +167,14 @@ type Move struct {
 // Run synthesizes the project. Where it has to move a locked version, it warns as Upgrade does.
 // In a project that has only bindings, it brings those and the locks up to date.
 func Run(ctx context.Context, options Options) (*Result, error) {
-	return within(ctx, options, func(co *workspace.Checkout) (*Result, error) {
+	return within(ctx, options, func(co *checkout.Checkout) (*Result, error) {
 		return resultOf(synthesis.Run(ctx, co, options.internal()))
 	})
 }
 
 // Versions works out what Run would pin, and writes neither output nor locks.
 func Versions(ctx context.Context, options Options) (*Result, error) {
-	return within(ctx, options, func(co *workspace.Checkout) (*Result, error) {
+	return within(ctx, options, func(co *checkout.Checkout) (*Result, error) {
 		return resultOf(synthesis.Versions(ctx, co, options.internal()))
 	})
 }

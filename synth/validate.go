@@ -6,10 +6,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/tfsynth/tfsynth/internal/diag"
-	"github.com/tfsynth/tfsynth/internal/synthesis"
-	"github.com/tfsynth/tfsynth/internal/validate"
-	"github.com/tfsynth/tfsynth/internal/workspace"
+	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/command/synthesis"
+	"github.com/tfsynth/tfsynth/internal/command/validate"
+	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 )
 
 // Validation is the engine's verdict on each stack.
@@ -38,14 +38,14 @@ type Problem struct {
 
 // Validate has the engine check what Run would write, with no backend and no credentials. It writes neither output nor locks.
 func Validate(ctx context.Context, options Options) (*Validation, error) {
-	return within(ctx, options, func(co *workspace.Checkout) (*Validation, error) {
+	return within(ctx, options, func(co *checkout.Checkout) (*Validation, error) {
 		return synthesis.WithSubjects(ctx, co, options.internal(), func(selected []validate.Subject) (*Validation, error) {
 			return validateAll(ctx, co, selected)
 		})
 	})
 }
 
-func validateAll(ctx context.Context, co *workspace.Checkout, selected []validate.Subject) (*Validation, error) {
+func validateAll(ctx context.Context, co *checkout.Checkout, selected []validate.Subject) (*Validation, error) {
 	result := &Validation{Stacks: make([]ValidatedStack, len(selected))}
 	workers, ctx := errgroup.WithContext(ctx)
 	workers.SetLimit(runtime.GOMAXPROCS(0))

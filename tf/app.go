@@ -12,10 +12,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tfsynth/tfsynth/internal/cycle"
-	"github.com/tfsynth/tfsynth/internal/diag"
-	"github.com/tfsynth/tfsynth/internal/jsondoc"
-	"github.com/tfsynth/tfsynth/internal/protocol"
+	"github.com/tfsynth/tfsynth/internal/base/cycle"
+	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/base/protocol"
 )
 
 // App is the root of a program's infrastructure.

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tfsynth/tfsynth/internal/filetree"
-	"github.com/tfsynth/tfsynth/internal/protocol"
+	"github.com/tfsynth/tfsynth/internal/base/filetree"
+	"github.com/tfsynth/tfsynth/internal/base/protocol"
 )
 
 // Asset is a file or folder that is copied into each stack that uses it.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsynth/tfsynth/internal/grammar"
+	"github.com/tfsynth/tfsynth/internal/base/grammar"
 )
 
 // The kinds of element, which are also their top-level keys in Terraform JSON.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/tfsynth/tfsynth/internal/testenv"
+	"github.com/tfsynth/tfsynth/internal/dev/testenv"
 	"github.com/tfsynth/tfsynth/tf"
 	"github.com/tfsynth/tfsynth/tf/anyfn"
 )

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/base/diag"
 )
 
 // position is a few frames of a call stack. Looking them up waits until it is needed.

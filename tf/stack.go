@@ -3,7 +3,7 @@ package tf
 import (
 	"strings"
 
-	"github.com/tfsynth/tfsynth/internal/protocol"
+	"github.com/tfsynth/tfsynth/internal/base/protocol"
 )
 
 // Stack is one Terraform root module, with its own state.

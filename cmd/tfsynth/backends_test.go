@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/tfsynth/tfsynth/internal/testenv"
+	"github.com/tfsynth/tfsynth/internal/dev/testenv"
 )
 
 // servers hands out places that no other test has.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfsynth/tfsynth/internal/testenv"
+	"github.com/tfsynth/tfsynth/internal/dev/testenv"
 )
 
 func TestNestedBlocksConvert(t *testing.T) {

@@ -14,15 +14,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsynth/tfsynth/internal/console"
-	"github.com/tfsynth/tfsynth/internal/deploy"
-	"github.com/tfsynth/tfsynth/internal/deploy/request"
-	"github.com/tfsynth/tfsynth/internal/diag"
-	"github.com/tfsynth/tfsynth/internal/fsutil"
-	"github.com/tfsynth/tfsynth/internal/jsondoc"
-	"github.com/tfsynth/tfsynth/internal/proc"
-	"github.com/tfsynth/tfsynth/internal/synthesis"
-	"github.com/tfsynth/tfsynth/internal/workspace"
+	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/command/deploy"
+	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
+	"github.com/tfsynth/tfsynth/internal/command/synthesis"
+	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
+	"github.com/tfsynth/tfsynth/internal/sys/console"
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+	"github.com/tfsynth/tfsynth/internal/sys/proc"
 	"github.com/tfsynth/tfsynth/synth"
 )
 
@@ -84,10 +84,10 @@ func (c *cli) approves(ctx context.Context, answers *bufio.Reader, question stri
 }
 
 // within does work in the project once its output is up to date. No other run gets between the two.
-func (d *deploying) within(ctx context.Context, work func(*workspace.Checkout) error) error {
+func (d *deploying) within(ctx context.Context, work func(*checkout.Checkout) error) error {
 	o := d.pipeline()
-	settings := workspace.Settings{Dir: d.dir, Engine: d.engine, Output: o.Output, Log: d.log}
-	return workspace.Within(ctx, settings, func(co *workspace.Checkout) error {
+	settings := checkout.Settings{Dir: d.dir, Engine: d.engine, Output: o.Output, Log: d.log}
+	return checkout.Within(ctx, settings, func(co *checkout.Checkout) error {
 		if d.flags.SkippedSynth {
 			return work(co)
 		}
@@ -141,7 +141,7 @@ func listCommand(c *cli) *cobra.Command {
 			return err
 		}
 		var stacks []deploy.Listed
-		err = d.within(cmd.Context(), func(co *workspace.Checkout) (err error) {
+		err = d.within(cmd.Context(), func(co *checkout.Checkout) (err error) {
 			stacks, err = deploy.List(co, r)
 			return err
 		})
@@ -237,7 +237,7 @@ func actionCommand(c *cli, action request.Action, cmd *cobra.Command) *cobra.Com
 		if err != nil {
 			return err
 		}
-		return d.within(cmd.Context(), func(co *workspace.Checkout) error {
+		return d.within(cmd.Context(), func(co *checkout.Checkout) error {
 			defer context.AfterFunc(cmd.Context(), c.noteInterrupt)()
 			result, err := deploy.Run(cmd.Context(), co, r)
 			if result == nil {

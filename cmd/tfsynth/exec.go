@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsynth/tfsynth/internal/deploy"
-	"github.com/tfsynth/tfsynth/internal/deploy/request"
-	"github.com/tfsynth/tfsynth/internal/diag"
-	"github.com/tfsynth/tfsynth/internal/workspace"
+	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/command/deploy"
+	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
+	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 )
 
 func execCommand(c *cli) *cobra.Command {
@@ -43,7 +43,7 @@ Relative paths in ARGS start in the stack's folder.`,
 		if err != nil {
 			return err
 		}
-		return d.within(cmd.Context(), func(co *workspace.Checkout) (err error) {
+		return d.within(cmd.Context(), func(co *checkout.Checkout) (err error) {
 			c.exitCode, err = deploy.Exec(cmd.Context(), co, r, args[1:])
 			return err
 		})

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfsynth/tfsynth/internal/jsondoc"
-	"github.com/tfsynth/tfsynth/internal/owned"
-	"github.com/tfsynth/tfsynth/internal/testenv"
+	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/dev/testenv"
+	"github.com/tfsynth/tfsynth/internal/sys/owned"
 )
 
 // TestEveryAppExports compares the engine's plans of the JSON and of the export. A stack that others read is then applied

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tfsynth/tfsynth/internal/testenv"
+	"github.com/tfsynth/tfsynth/internal/dev/testenv"
 )
 
 // contents maps each file of the project to its bytes, leaving out the ledger's folder and unfinished lock files.

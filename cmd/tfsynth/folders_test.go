@@ -10,10 +10,10 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/tfsynth/tfsynth/internal/jsondoc"
-	"github.com/tfsynth/tfsynth/internal/owned"
-	"github.com/tfsynth/tfsynth/internal/stagetest"
-	"github.com/tfsynth/tfsynth/internal/testenv"
+	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/dev/stagetest"
+	"github.com/tfsynth/tfsynth/internal/dev/testenv"
+	"github.com/tfsynth/tfsynth/internal/sys/owned"
 )
 
 // folderMaker builds a random root module in live/web, with modules and data inside and outside it.

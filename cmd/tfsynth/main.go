@@ -15,11 +15,11 @@ import (
 
 	"golang.org/x/tools/go/analysis/unitchecker"
 
-	"github.com/tfsynth/tfsynth/internal/console"
-	"github.com/tfsynth/tfsynth/internal/diag"
-	"github.com/tfsynth/tfsynth/internal/jsondoc"
-	"github.com/tfsynth/tfsynth/internal/proc"
-	"github.com/tfsynth/tfsynth/internal/refcheck"
+	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/command/refcheck"
+	"github.com/tfsynth/tfsynth/internal/sys/console"
+	"github.com/tfsynth/tfsynth/internal/sys/proc"
 	"github.com/tfsynth/tfsynth/synth"
 )
 

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsynth/tfsynth/internal/deploy"
-	"github.com/tfsynth/tfsynth/internal/deploy/request"
-	"github.com/tfsynth/tfsynth/internal/diag"
-	"github.com/tfsynth/tfsynth/internal/refactor"
+	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/command/deploy"
+	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
+	"github.com/tfsynth/tfsynth/internal/pipeline/refactor"
 )
 
 func refactorCommand(c *cli) *cobra.Command {

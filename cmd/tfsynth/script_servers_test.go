@@ -6,7 +6,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/tfsynth/tfsynth/internal/testenv"
+	"github.com/tfsynth/tfsynth/internal/dev/testenv"
 )
 
 // states start | show NAME | drop NAME | await-unlock NAME | await-refusals N

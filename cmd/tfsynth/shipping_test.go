@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfsynth/tfsynth/internal/testenv"
+	"github.com/tfsynth/tfsynth/internal/dev/testenv"
 )
 
 // checkInstalled does the main job with a binary whose checkout is gone, in a path with spaces and accents.
@@ -27,8 +27,8 @@ func checkInstalled(s *testenv.Sandbox, binary string) {
 	s.Run("go", "test", ".")
 }
 
-// checkout makes a git repository of the working tree, and clones it by URL.
-func checkout(t *testing.T, engine string) *testenv.Sandbox {
+// cloneOfRepository makes a git repository of the working tree, and clones it by URL.
+func cloneOfRepository(t *testing.T, engine string) *testenv.Sandbox {
 	t.Parallel()
 	s := testenv.New(t, engine, "random 3.9.0")
 	s.Run("git", "init", "-q", "--bare", s.Path("origin.git"))
@@ -40,14 +40,14 @@ func checkout(t *testing.T, engine string) *testenv.Sandbox {
 }
 
 func TestInstalledFromGit(t *testing.T) {
-	s := checkout(t, "tofu")
+	s := cloneOfRepository(t, "tofu")
 	s.Vars = append(s.Vars, "GOBIN="+s.Path("bin"))
 	s.Run("go", "install", "-C", "checkout", "./cmd/tfsynth")
 	checkInstalled(s, s.Path("bin", "tfsynth"))
 }
 
 func TestInstalledFromArchive(t *testing.T) {
-	s := checkout(t, "terraform")
+	s := cloneOfRepository(t, "terraform")
 	s.Vars = append(s.Vars, "DIST="+s.Path("dist"))
 	s.Run("bash", "checkout/scripts/dist.sh", runtime.GOOS+"/"+runtime.GOARCH)
 	name := "tfsynth_" + version + "_" + runtime.GOOS + "_" + runtime.GOARCH

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfsynth/tfsynth/internal/testenv"
+	"github.com/tfsynth/tfsynth/internal/dev/testenv"
 )
 
 func TestRandomWalks(t *testing.T) { takeWalks(t, 4) }

@@ -5,8 +5,8 @@ import (
 	"os"
 	"os/exec"
 
-	"github.com/tfsynth/tfsynth/internal/fsutil"
 	"github.com/tfsynth/tfsynth/internal/project"
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
 
 // Advice returns what to try about an app that has failed, if its bindings may be the cause, or "".

@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 
+	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/bindings/golang"
-	"github.com/tfsynth/tfsynth/internal/fsutil"
-	"github.com/tfsynth/tfsynth/internal/grammar"
-	"github.com/tfsynth/tfsynth/internal/modtree"
-	"github.com/tfsynth/tfsynth/internal/require"
-	"github.com/tfsynth/tfsynth/internal/resolve"
-	"github.com/tfsynth/tfsynth/internal/schemacache"
+	"github.com/tfsynth/tfsynth/internal/engine/schemacache"
+	"github.com/tfsynth/tfsynth/internal/pipeline/modtree"
+	"github.com/tfsynth/tfsynth/internal/pipeline/require"
+	"github.com/tfsynth/tfsynth/internal/pipeline/resolve"
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/schema"
 )
 

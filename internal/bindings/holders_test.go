@@ -4,10 +4,10 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/tfsynth/tfsynth/internal/addr"
-	"github.com/tfsynth/tfsynth/internal/appsource"
+	"github.com/tfsynth/tfsynth/internal/dev/stagetest"
+	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/project"
-	"github.com/tfsynth/tfsynth/internal/stagetest"
+	"github.com/tfsynth/tfsynth/internal/project/appsource"
 	"github.com/tfsynth/tfsynth/pinning"
 )
 

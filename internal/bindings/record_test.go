@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/tfsynth/tfsynth/internal/bindings/golang"
-	"github.com/tfsynth/tfsynth/internal/fsutil"
+	"github.com/tfsynth/tfsynth/internal/dev/stagetest"
 	"github.com/tfsynth/tfsynth/internal/project"
-	"github.com/tfsynth/tfsynth/internal/stagetest"
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
 
 // unitOf has files that each hold its inputs.

@@ -12,13 +12,13 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tfsynth/tfsynth/internal/appsource"
+	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/bindings/cdktf"
 	"github.com/tfsynth/tfsynth/internal/bindings/typescript"
-	"github.com/tfsynth/tfsynth/internal/fsutil"
-	"github.com/tfsynth/tfsynth/internal/jsondoc"
-	"github.com/tfsynth/tfsynth/internal/schemacache"
-	"github.com/tfsynth/tfsynth/internal/textfile"
+	"github.com/tfsynth/tfsynth/internal/engine/schemacache"
+	"github.com/tfsynth/tfsynth/internal/project/appsource"
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+	"github.com/tfsynth/tfsynth/internal/sys/textfile"
 )
 
 // typeScriptWriter writes the whole of each provider that the app imports from.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/mattn/go-shellwords"
 
-	"github.com/tfsynth/tfsynth/internal/diag"
+	"github.com/tfsynth/tfsynth/internal/base/diag"
 )
 
 // Arguments is what the user has the engine add to a command, through TF_CLI_ARGS and TF_CLI_ARGS_command.

@@ -13,9 +13,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsynth/tfsynth/internal/console"
-	"github.com/tfsynth/tfsynth/internal/proc"
-	"github.com/tfsynth/tfsynth/internal/secret"
+	"github.com/tfsynth/tfsynth/internal/sys/console"
+	"github.com/tfsynth/tfsynth/internal/sys/proc"
+	"github.com/tfsynth/tfsynth/internal/sys/secret"
 )
 
 // userEnv is the user's environment, made safe for running in another folder.

@@ -8,10 +8,10 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/tfsynth/tfsynth/internal/addr"
-	"github.com/tfsynth/tfsynth/internal/cliconfig"
-	"github.com/tfsynth/tfsynth/internal/console"
-	"github.com/tfsynth/tfsynth/internal/fsutil"
+	"github.com/tfsynth/tfsynth/internal/engine/cliconfig"
+	"github.com/tfsynth/tfsynth/internal/lang/addr"
+	"github.com/tfsynth/tfsynth/internal/sys/console"
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
 
 // Platform is this machine's, as provider packages name it.

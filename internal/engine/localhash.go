@@ -11,9 +11,9 @@ import (
 
 	"golang.org/x/mod/sumdb/dirhash"
 
-	"github.com/tfsynth/tfsynth/internal/addr"
-	"github.com/tfsynth/tfsynth/internal/fsutil"
-	"github.com/tfsynth/tfsynth/internal/lock"
+	"github.com/tfsynth/tfsynth/internal/lang/addr"
+	"github.com/tfsynth/tfsynth/internal/project/lock"
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
 
 // A lock from a registry has every platform's zh: hash, which covers a download, but only its own platform's h1:, which

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strconv"
 
-	"github.com/tfsynth/tfsynth/internal/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 )
 
 // ModuleRef is a remote module to download. Version may be a constraint, or empty.

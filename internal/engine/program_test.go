@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfsynth/tfsynth/internal/console"
+	"github.com/tfsynth/tfsynth/internal/sys/console"
 )
 
 // standIn puts shell scripts alone on PATH, and finds the engine among them.

@@ -14,10 +14,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsynth/tfsynth/internal/fsutil"
-	"github.com/tfsynth/tfsynth/internal/proc"
-	"github.com/tfsynth/tfsynth/internal/secret"
-	"github.com/tfsynth/tfsynth/internal/variables"
+	"github.com/tfsynth/tfsynth/internal/project/variables"
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+	"github.com/tfsynth/tfsynth/internal/sys/proc"
+	"github.com/tfsynth/tfsynth/internal/sys/secret"
 )
 
 // Session runs the engine in a folder that has a backend. It is a value: a copy may be changed for one command.

@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/tfsynth/tfsynth/internal/proc"
+	"github.com/tfsynth/tfsynth/internal/sys/proc"
 )
 
 // The engines have no command that only takes a state's lock. But a plan takes it first, and then asks for the variables that

@@ -14,9 +14,9 @@ import (
 	"github.com/hashicorp/terraform-exec/tfexec"
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/tfsynth/tfsynth/internal/addr"
-	"github.com/tfsynth/tfsynth/internal/lock"
-	"github.com/tfsynth/tfsynth/internal/secret"
+	"github.com/tfsynth/tfsynth/internal/lang/addr"
+	"github.com/tfsynth/tfsynth/internal/project/lock"
+	"github.com/tfsynth/tfsynth/internal/sys/secret"
 )
 
 // Problem is a diagnostic of the engine's, without the source that it quotes, which may hold a secret.

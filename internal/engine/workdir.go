@@ -9,9 +9,9 @@ import (
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
-	"github.com/tfsynth/tfsynth/internal/fsutil"
-	"github.com/tfsynth/tfsynth/internal/lock"
-	"github.com/tfsynth/tfsynth/internal/proc"
+	"github.com/tfsynth/tfsynth/internal/project/lock"
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+	"github.com/tfsynth/tfsynth/internal/sys/proc"
 )
 
 // Workdir is a scratch folder with no backend, in which the engine runs.

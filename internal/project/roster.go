@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsynth/tfsynth/internal/glob"
+	"github.com/tfsynth/tfsynth/internal/sys/glob"
 )
 
 // Roster is the stacks of a run. It decides which of them an entry of "include" or "pinning.stacks" is meant for.

@@ -14,7 +14,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/tfsynth/tfsynth/internal/testenv"
+	"github.com/tfsynth/tfsynth/internal/dev/testenv"
 )
 
 func main() {

@@ -17,7 +17,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/tfsynth/tfsynth/internal/testenv"
+	"github.com/tfsynth/tfsynth/internal/dev/testenv"
 )
 
 type bench struct {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tfsynth/tfsynth/internal/testenv"
+	"github.com/tfsynth/tfsynth/internal/dev/testenv"
 )
 
 // node is a warm synth of an unchanged CDKTF app.

@@ -2,4 +2,4 @@
 // or Go's own slices and maps. A result whose type depends on the arguments is, or holds, a [tf.Expr].
 package anyfn
 
-//go:generate go run ../../internal/fngen ../../.toolchain/bin anyfn functions.go
+//go:generate go run ../../internal/dev/fngen ../../.toolchain/bin anyfn functions.go

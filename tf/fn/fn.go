@@ -4,7 +4,7 @@
 // Where a wrapper's types are too narrow, package anyfn has the same functions for values of any type.
 package fn
 
-//go:generate go run ../../internal/fngen ../../.toolchain/bin fn functions.go
+//go:generate go run ../../internal/dev/fngen ../../.toolchain/bin fn functions.go
 
 // with appends a function's variadic arguments to its fixed ones.
 func with[T any](variadic []T, fixed ...any) []any {

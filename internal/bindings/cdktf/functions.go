@@ -6,7 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/tfsynth/tfsynth/internal/schemacache"
+	"github.com/tfsynth/tfsynth/internal/engine/schemacache"
 )
 
 // FunctionsFolder holds the class with a provider's functions.

@@ -10,11 +10,11 @@ import (
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfsynth/tfsynth/internal/addr"
-	"github.com/tfsynth/tfsynth/internal/expr"
-	"github.com/tfsynth/tfsynth/internal/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/lang/addr"
+	"github.com/tfsynth/tfsynth/internal/lang/expr"
+	"github.com/tfsynth/tfsynth/internal/lang/summary"
 	"github.com/tfsynth/tfsynth/internal/project"
-	"github.com/tfsynth/tfsynth/internal/tfconfig"
 )
 
 // Module is where the bindings of a declared module go, and what they call it.
@@ -85,7 +85,7 @@ type ModuleMember struct {
 }
 
 // ModuleMembers returns those of a module's class.
-func ModuleMembers(config *tfconfig.Module) (inputs, outputs []ModuleMember) {
+func ModuleMembers(config *summary.Module) (inputs, outputs []ModuleMember) {
 	taken := map[string]bool{}
 	for _, key := range slices.Sorted(maps.Keys(config.Variables)) {
 		v := config.Variables[key]
@@ -117,7 +117,7 @@ func claimMember(taken map[string]bool, key, name string) ModuleMember {
 	return m
 }
 
-func variableType(v *tfconfig.Variable) *Value {
+func variableType(v *summary.Variable) *Value {
 	if v.Type == nil {
 		var byDefault *jsondoc.Node
 		if v.Default != nil {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/bindings/parallel"
-	"github.com/tfsynth/tfsynth/internal/grammar"
 )
 
 // Schema is a release's, as the engine printed it.

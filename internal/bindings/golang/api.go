@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/bindings/golang/model"
-	"github.com/tfsynth/tfsynth/internal/grammar"
-	"github.com/tfsynth/tfsynth/internal/schemacache"
+	"github.com/tfsynth/tfsynth/internal/engine/schemacache"
 	"github.com/tfsynth/tfsynth/schema"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/bindings/cdktf"
-	"github.com/tfsynth/tfsynth/internal/grammar"
 )
 
 // The flags of a member in a file's table. runtime.ts has the same.

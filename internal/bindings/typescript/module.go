@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/bindings/cdktf"
-	"github.com/tfsynth/tfsynth/internal/tfconfig"
+	"github.com/tfsynth/tfsynth/internal/lang/summary"
 )
 
 // Module returns the file of a module's class.
-func (l Library) Module(m cdktf.Module, config *tfconfig.Module) []byte {
+func (l Library) Module(m cdktf.Module, config *summary.Module) []byte {
 	var class moduleClass
 	inputs, outputs := cdktf.ModuleMembers(config)
 	mayBeLeftOut := " = {}"

@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/bindings/cdktf"
-	"github.com/tfsynth/tfsynth/internal/jsondoc"
 )
 
 func property(name string) string {

@@ -1,0 +1,109 @@
+package backend
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfsynth/tfsynth/internal/base/protocol"
+	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
+	"github.com/tfsynth/tfsynth/internal/engine"
+	"github.com/tfsynth/tfsynth/internal/project/state"
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+)
+
+// FindGone returns the stacks that the app no longer has, but for those whose state is known to be empty.
+// Order has the chosen stacks, of which the first with such a backend supplies the credentials.
+func (b *Backends) FindGone(ctx context.Context, all Folders, order target.Stacks) (gone []target.Gone) {
+	places := b.formerStacks(all.Stacks())
+	for _, name := range slices.Sorted(maps.Keys(places)) {
+		g, mayHold := b.LookAt(ctx, name, places[name], all, order)
+		isKnown := slices.ContainsFunc(gone, func(other target.Gone) bool { return other.Location.Same(g.Location) })
+		if mayHold && !isKnown {
+			gone = append(gone, g)
+		}
+	}
+	return gone
+}
+
+// formerStacks returns where stacks that are not in the output had their state, by all the signs that they leave.
+func (b *Backends) formerStacks(present target.Stacks) map[string]state.Place {
+	out := b.co.Out
+	places := map[string]state.Place{}
+	folders, _ := os.ReadDir(out.Folder(""))
+	for _, folder := range folders {
+		if name := folder.Name(); folder.IsDir() && present.Named(name) == nil {
+			places[name] = b.lastBackendOf(name).Place(out.Around(name))
+		}
+	}
+	project := b.co.Project.Dir
+	files, _ := fs.Glob(os.DirFS(project), protocol.StateFile("*"))
+	sheltered, _ := fs.Glob(os.DirFS(project), protocol.StateFile("*")+".d")
+	for _, file := range slices.Concat(files, sheltered) {
+		file, isSheltered := strings.CutSuffix(file, ".d")
+		name := strings.TrimSuffix(strings.TrimPrefix(file, "terraform."), ".tfstate")
+		switch known := places[name]; {
+		case !known.IsZero() && known.Type != state.Local:
+		case isSheltered:
+			places[name] = out.ImplicitPlace(name)
+		default:
+			places[name] = state.Implicit(project, name).Place(out.Around(name))
+		}
+	}
+	for name, history := range b.Memory.histories() {
+		if place := history.Places[state.Default]; !place.IsZero() {
+			places[name] = place
+		}
+	}
+	maps.DeleteFunc(places, func(name string, _ state.Place) bool {
+		isIn := func(output string) bool {
+			return fsutil.Exists(filepath.Join(output, "stacks", name, protocol.StackFile))
+		}
+		return present.Named(name) != nil || protocol.BadStackName(name) != "" || slices.ContainsFunc(b.otherOutputs(), isIn)
+	})
+	return places
+}
+
+func (b *Backends) lastBackendOf(stack string) state.Backend {
+	return target.ReadLastInit(engine.DataOf(b.co.Out.Folder(stack))).Backend
+}
+
+// LookAt is FindGone for one stack whose place is known.
+func (b *Backends) LookAt(ctx context.Context, name string, place state.Place, all Folders, order target.Stacks) (target.Gone, bool) {
+	alike := slices.IndexFunc(order, func(s *target.Stack) bool { return s.Place.Type == place.Type })
+	model := all.Named(order[max(0, alike)].Name)
+	workspace := cmp.Or(b.request.Workspace, b.Memory.histories()[name].Selected, model.Workspace)
+	g := target.Gone{Name: name, Place: place, Location: place.In(workspace)}
+	if i := slices.IndexFunc(all, func(f Folder) bool { return f.Place.In(workspace).SpeltLike(g.Location) }); i >= 0 {
+		g.Heir = all[i].Name
+		return g, true
+	}
+	if place.Type == state.Local {
+		return lookAtFiles(g, all, b.co.Project.Dir)
+	}
+	backend, ok := place.Reopen(place.GroupOf(workspace), b.co.Out.Around(name), b.lastBackendOf(name), model.Settings())
+	if !ok {
+		return g, true
+	}
+	var err error
+	g.Snapshot, err = state.Look(ctx, model.storeAt(backend, place), workspace)
+	return g, err != nil || !g.Snapshot.Empty()
+}
+
+// lookAtFiles takes any workspace, since finding those costs nothing.
+func lookAtFiles(g target.Gone, all Folders, project string) (_ target.Gone, mayHold bool) {
+	occupied := slices.Concat(g.Place.Occupied(project, state.Default), g.Place.Occupied(project, state.Named))
+	occupied = slices.DeleteFunc(occupied, func(l state.Location) bool {
+		return slices.ContainsFunc(all, func(f Folder) bool { return f.Place.In(state.DefaultWorkspace).Same(l) })
+	})
+	if len(occupied) > 0 && !slices.ContainsFunc(occupied, g.Location.Same) {
+		g.Location = occupied[0]
+	}
+	g.Snapshot, _ = state.ReadFile(fsutil.Abs(project, g.Location.File())) // the notice says so
+	return g, len(occupied) > 0
+}

@@ -1,0 +1,175 @@
+// Package deploy runs the engine across synthesized stacks in dependency order.
+// State, locking and remote runs are the engine's. What this package adds is knowing which state each stack means.
+//
+//	request -> target -> backend -> graph -> guard -> for each stack: plan -> guard -> approval -> apply
+//
+// Each of those is a package below this one, which takes values and returns values. None reads the process's environment or its input.
+package deploy
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/command/deploy/backend"
+	"github.com/tfsynth/tfsynth/internal/command/deploy/graph"
+	"github.com/tfsynth/tfsynth/internal/command/deploy/guard"
+	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
+	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
+	"github.com/tfsynth/tfsynth/internal/lang/summary"
+	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
+	"github.com/tfsynth/tfsynth/internal/pipeline/draft"
+	"github.com/tfsynth/tfsynth/internal/pipeline/outdir"
+	"github.com/tfsynth/tfsynth/internal/project"
+	"github.com/tfsynth/tfsynth/internal/sys/proc"
+)
+
+// Run carries out a plan, an apply, a destroy or an output. If it gets as far as the stacks, it returns a result, also with an error.
+func Run(ctx context.Context, co *checkout.Checkout, r request.Request) (*Result, error) {
+	if r.StandsForAChange() {
+		if err := co.Project.CheckProved(); err != nil {
+			return nil, err
+		}
+	}
+	l, err := load(co, r)
+	if err != nil {
+		return nil, err
+	}
+	defer outdir.Sweep(co.Out.Path)
+	p, err := l.prepare(ctx)
+	if err != nil {
+		return nil, proc.OrInterrupted(ctx, err)
+	}
+	return p.result(ctx, p.eachStack(ctx, step.act))
+}
+
+// loaded is a request, and the output that it is about.
+type loaded struct {
+	target.Output
+	co       *checkout.Checkout
+	request  request.Request
+	backends *backend.Backends
+}
+
+func load(co *checkout.Checkout, r request.Request) (loaded, error) {
+	output, err := target.Load(co, r)
+	return loaded{Output: output, co: co, request: r, backends: backend.New(co, r, output.States)}, err
+}
+
+// prepared is all that is known before the first plan.
+type prepared struct {
+	guard.Facts
+	co       *checkout.Checkout
+	backends *backend.Backends
+	folders  backend.Folders
+	states   backend.States
+	arrivals guard.Arrivals
+	gone     []target.Gone
+}
+
+func (l loaded) prepare(ctx context.Context) (*prepared, error) {
+	folders, err := l.initialise(ctx)
+	if err != nil {
+		return nil, err
+	}
+	states := folders.States(ctx)
+	facts := l.facts(folders, states)
+	l.noteGuesses(facts.Graph)
+	if err := guard.BeforePlans(facts); err != nil {
+		return nil, err
+	}
+	arrivals, err := guard.Crossings(facts)
+	if err != nil {
+		return nil, err
+	}
+	var gone []target.Gone
+	if l.request.Action != request.Output && !l.request.Destroying {
+		gone = l.backends.FindGone(ctx, folders, facts.Graph.Order)
+	}
+	if !l.request.Comparing { // which is how a rename gets on record
+		if err := guard.Heirs(facts, gone); err != nil {
+			return nil, err
+		}
+	}
+	p := &prepared{Facts: facts, co: l.co, backends: l.backends, folders: folders, states: states, arrivals: arrivals, gone: gone}
+	return p, redirectReads(l.co, facts.Graph)
+}
+
+// initialise returns the folders of all stacks, with the chosen ones ready for a plan.
+func (l loaded) initialise(ctx context.Context) (backend.Folders, error) {
+	opened, err := l.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := guard.BeforeInit(l.request, opened.Stacks(), l.backends.Left); err != nil {
+		return nil, err
+	}
+	if l.request.SkippedSynth && l.request.Action != request.Output {
+		if err := checkPaths(ctx, l.co, opened.Stacks().Chosen()); err != nil {
+			return nil, err
+		}
+	}
+	if l.request.HasOnlyArgumentsForPlan() {
+		l.co.Log.Report(diag.Notef("$TF_CLI_ARGS_plan", "is for plan alone; %s takes TF_CLI_ARGS_%[1]s", l.request.Command))
+	}
+	return l.backends.Settle(ctx, opened)
+}
+
+// open checks what the user gave against the chosen roots, and finds out which state each of them means.
+func (l loaded) open(ctx context.Context) (backend.Folders, error) {
+	if err := l.co.Engine.Missing(); err != nil {
+		return nil, err
+	}
+	roots, modules := l.Stacks.Roots()
+	var errs []error
+	for _, s := range modules {
+		if slices.Contains(l.request.Stacks, s.Name) {
+			errs = append(errs, diag.Errorf("", "stack %s is a module, so it has no state of its own", s.Name).
+				WithFix("call it from a root module, or check it with `tfsynth validate`"))
+		} else {
+			l.co.Log.Report(diag.Notef("", "stack %s is a module, so it is left out", s.Name))
+		}
+	}
+	if len(errs) > 0 {
+		return nil, errors.Join(errs...)
+	}
+	if len(roots.Chosen()) == 0 {
+		return nil, diag.Errorf("", "there is nothing to %s: every chosen stack is a module", l.request.Action)
+	}
+	if err := l.Variables.Check(roots.Chosen().Variables(), roots.Variables(), l.co.Log.Report); err != nil {
+		return nil, err
+	}
+	return l.backends.Open(ctx, roots)
+}
+
+func (l loaded) facts(folders backend.Folders, states backend.States) guard.Facts {
+	stacks := folders.Stacks()
+	failed := map[string]bool{}
+	for _, f := range folders {
+		failed[f.Name] = f.InitErr != nil
+	}
+	return guard.Facts{
+		Request:    l.request,
+		Project:    l.co.Project,
+		Moved:      l.Moved,
+		Stacks:     stacks,
+		Graph:      graph.New(stacks, (*target.Stack).Reads),
+		InitFailed: failed,
+		StateOf:    states.Of,
+		UnclaimedFiles: func(roster project.Roster) map[project.Include]*summary.Module {
+			return draft.Unclaimed(l.co.Project, roster, l.co.Engine.Tofu)
+		},
+	}
+}
+
+func (l loaded) noteGuesses(g graph.Graph) {
+	if l.request.Action == request.Output {
+		return
+	}
+	for _, guess := range g.Guesses {
+		const message = "which state data.terraform_remote_state.%s reads cannot be told before it is planned, " +
+			"so it counts as a reader of every stack that it may mean"
+		l.co.Log.Report(diag.Notef(guess.Reader.Where(), message, guess.Read))
+	}
+}

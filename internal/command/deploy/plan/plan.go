@@ -1,0 +1,204 @@
+// Package plan has the engine plan one stack, keeps that as a value, and applies exactly it.
+package plan
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfsynth/tfsynth/internal/command/deploy/backend"
+	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
+	"github.com/tfsynth/tfsynth/internal/command/deploy/screen"
+	"github.com/tfsynth/tfsynth/internal/pipeline/outdir"
+	"github.com/tfsynth/tfsynth/internal/project/state"
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+)
+
+// Planner runs plan and apply as a request asks.
+type Planner struct {
+	Request request.Request
+	Screen  *screen.Screen
+	Records outdir.Records
+	// Scratch is a private folder that lasts as long as the run.
+	Scratch string
+}
+
+// Planned is all that is known of one stack's plan.
+type Planned struct {
+	Said
+	// File is the saved plan, or "" if there is none. It holds secrets.
+	File       string
+	Failed     bool
+	HasChanges bool
+	// JSON is the engine's form of the file, and Effect what that does. They are nil if it was not read.
+	// Those of a plan that has failed are what the engine had planned by then.
+	JSON   []byte
+	Effect *Effect
+}
+
+// exitChanges is the exit code of a plan that has changes, unless a wrapper hides it.
+const exitChanges = 2
+
+// Plan writes the engine's text to a writer, but for the errors of a plan that fails.
+// Without wantsEffect it reads the saved plan only where the exit code leaves open whether that changes anything.
+func (p Planner) Plan(ctx context.Context, f backend.Folder, wantsEffect bool, to io.Writer) (Planned, error) {
+	file, err := p.fileFor(f, wantsEffect)
+	if err != nil {
+		return Planned{}, err
+	}
+	s, file, err := p.run(ctx, f, file, to)
+	planned := Planned{Said: s.Said, File: file, Failed: s.code != 0 && s.code != exitChanges}
+	if err != nil {
+		return planned, err
+	}
+	if planned.Failed {
+		if !p.Request.Destroying {
+			planned, _ = p.Read(ctx, f, planned) // without it, nothing is claimed
+		}
+		return planned, nil
+	}
+	p.Screen.Show(planned.Errors)
+	if s.code == 0 && s.confirmsNoChanges {
+		planned.Effect = NoEffect()
+		return planned, nil
+	}
+	planned.HasChanges = true
+	if planned.Detail == "" && !p.Request.RefreshOnly {
+		planned.Detail = "no resource is added, changed or destroyed"
+	}
+	if s.code == exitChanges && !wantsEffect {
+		return planned, nil
+	}
+	planned, err = p.Read(ctx, f, planned)
+	// Terraform's exit code takes each read of a remote state for drift.
+	if planned.Effect != nil && (s.code == 0 || p.Request.RefreshOnly) {
+		planned.HasChanges = planned.Effect.hasAny
+	}
+	return planned, err
+}
+
+// Read returns a plan with its JSON and its effect, if the backend hands those out. That starts the engine and its providers again.
+func (p Planner) Read(ctx context.Context, f backend.Folder, planned Planned) (Planned, error) {
+	if planned.File == "" {
+		return planned, nil
+	}
+	shown, err := f.Session.ShowPlan(ctx, planned.File)
+	if err == nil {
+		planned.Effect, err = ParseEffect(shown, p.Request.RefreshOnly)
+	}
+	switch {
+	case err == nil:
+		planned.JSON = shown
+	case f.Place.Type == state.Cloud && ctx.Err() == nil:
+		return planned, nil // reading a remote plan takes more rights than making it
+	}
+	return planned, err
+}
+
+// fileFor returns where to save a plan: where the user has the engine put it, or else a private file.
+func (p Planner) fileFor(f backend.Folder, wantsEffect bool) (string, error) {
+	// In HCP Terraform a saved plan is a run that waits to be applied, not a speculative one.
+	if p.Request.Action == request.Plan && !wantsEffect && f.Place.Type == state.Cloud {
+		return "", nil
+	}
+	if chosen := p.Request.PlanFile(); chosen != "" {
+		return fsutil.Abs(f.Folder, chosen), nil
+	}
+	// The engine keeps the permissions of a file that exists.
+	path := filepath.Join(p.Scratch, f.Name+".tfplan")
+	return path, os.WriteFile(path, nil, 0o600)
+}
+
+// run plans again without a file if the backend cannot save one, and after an init if the engine asks for that.
+func (p Planner) run(ctx context.Context, f backend.Folder, file string, to io.Writer) (s streamed, saved string, err error) {
+	args := slices.Concat(p.commonArguments("plan"), []string{"-detailed-exitcode"}, p.scopeArguments())
+	generated, err := p.generatedFile(f)
+	if err != nil {
+		return s, file, err
+	}
+	if generated != "" {
+		args = append(args, "-generate-config-out="+generated)
+		defer p.showGenerated(f, generated)
+	}
+	for {
+		all := args
+		if file != "" {
+			all = slices.Concat(args, []string{"-out=" + file})
+		}
+		s, err = p.stream(ctx, f, to, p.Request.Arguments.ForPlan(), all)
+		switch {
+		case err != nil || s.code == 0 || s.code == exitChanges || ctx.Err() != nil:
+			return s, file, err
+		case file != "" && s.failure.CannotSavePlan():
+			file = ""
+		case s.failure.AsksForInit() && !f.IsInitialised:
+			if f, err = f.InitialiseAgain(ctx); err != nil {
+				return s, file, err
+			}
+		default:
+			return s, file, nil
+		}
+	}
+}
+
+func (p Planner) commonArguments(command string) []string {
+	args := []string{command, "-input=false"}
+	if !p.Request.Color {
+		args = append(args, "-no-color")
+	}
+	if p.Request.EngineParallelism > 0 {
+		args = append(args, fmt.Sprint("-parallelism=", p.Request.EngineParallelism))
+	}
+	return append(args, p.Request.LockArguments()...)
+}
+
+// scopeArguments say what to plan.
+func (p Planner) scopeArguments() (args []string) {
+	r := p.Request
+	if r.Destroying {
+		args = append(args, "-destroy")
+	}
+	if r.RefreshOnly {
+		args = append(args, "-refresh-only")
+	}
+	if r.Comparing {
+		args = append(args, "-refresh=false")
+	}
+	for _, address := range r.Targets {
+		args = append(args, "-target="+address)
+	}
+	for _, address := range r.Replace {
+		args = append(args, "-replace="+address)
+	}
+	return args
+}
+
+// generatedFile returns where a plan is to write the resources that are imported but not declared, or "".
+// That is outside the stack's folder, where the next apply would take the file for configuration.
+func (p Planner) generatedFile(f backend.Folder) (string, error) {
+	chosen, _ := p.Request.Arguments.Take("generate-config-out")
+	if p.Request.Action != request.Plan || p.Request.Destroying || !f.Config.ImportsUndeclared || len(chosen) > 0 {
+		return "", nil
+	}
+	return p.Records.Vacant("imported-" + f.Name + ".tf")
+}
+
+func (p Planner) showGenerated(f backend.Folder, file string) {
+	generated, err := os.ReadFile(file)
+	if err != nil {
+		return
+	}
+	_ = os.Chmod(file, 0o600) // it holds the real objects' settings
+	if p.Request.Comparing {
+		return
+	}
+	shown := p.Screen.Line(f.Name, "Declare what is imported as in "+fsutil.Show(f.Around.Project, file)+":")
+	for line := range strings.SplitSeq(strings.TrimSpace(string(generated)), "\n") {
+		shown = append(shown, p.Screen.Line(f.Name, line)...)
+	}
+	p.Screen.Show(shown)
+}

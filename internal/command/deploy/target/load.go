@@ -1,0 +1,126 @@
+package target
+
+import (
+	"cmp"
+	"errors"
+	"sync"
+
+	"github.com/tfsynth/tfsynth/internal/base/cycle"
+	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/base/protocol"
+	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
+	"github.com/tfsynth/tfsynth/internal/engine"
+	"github.com/tfsynth/tfsynth/internal/lang/summary"
+	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
+	"github.com/tfsynth/tfsynth/internal/pipeline/outdir"
+	"github.com/tfsynth/tfsynth/internal/pipeline/refactor"
+	"github.com/tfsynth/tfsynth/internal/project/state"
+	"github.com/tfsynth/tfsynth/internal/project/variables"
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+	"github.com/tfsynth/tfsynth/internal/sys/glob"
+)
+
+// Output is the stacks, and what is on file about them.
+type Output struct {
+	Stacks Stacks
+	// Variables are the project's and the request's.
+	Variables variables.Set
+	Moved     *refactor.Record
+	States    outdir.States
+}
+
+// Load reads the output folder. A list needs no variables and no configuration, so for that their faults do not count.
+func Load(co *checkout.Checkout, r request.Request) (o Output, err error) {
+	names := co.Out.Stacks()
+	if err := checkManifest(co, names); err != nil {
+		return o, err
+	}
+	if o.Variables, err = co.Variables(r.VarFiles, r.Vars); err != nil && r.Action != request.List {
+		return o, err
+	}
+	if o.Moved, err = refactor.Load(co.Project.Dir); err != nil {
+		return o, err
+	}
+	if o.States, err = co.Records().States(); err != nil {
+		return o, err
+	}
+	chosen, err := glob.Select(r.Stacks, names)
+	errs := []error{err}
+	if r.Action == request.Apply || r.Action == request.Destroy {
+		errs = append(errs, glob.CheckSpared(r.Stacks, names))
+	}
+	shared := newModules(co.Engine.Tofu)
+	for _, name := range names {
+		s := readFolder(co.Out, name, r.Environment, o.States.Histories[name])
+		s.Chosen = chosen[name]
+		s.modules = shared
+		err := s.readConfiguration(co.Out.Label(name), o.Variables, r.Assignments)
+		if s.Chosen && r.Action != request.List {
+			errs = append(errs, err)
+		}
+		o.Stacks = append(o.Stacks, s)
+	}
+	if err := errors.Join(errs...); err != nil {
+		return o, err
+	}
+	return o, completeBackends(o.Stacks, r, co.Start, co.Engine.Tofu)
+}
+
+func checkManifest(co *checkout.Checkout, names []string) error {
+	if len(names) == 0 {
+		return diag.Errorf(fsutil.Show(co.Project.Dir, co.Out.Path), "holds no synthesized stacks").
+			WithFix("run `tfsynth synth` in a project that has an app or stacks, or leave out --skip-synth")
+	}
+	loop := cycle.Find(names, func(name string) []string { return co.Out.Manifest.Stacks[name].Dependencies })
+	if loop != nil {
+		return diag.Errorf(protocol.ManifestFile, "stacks depend on each other in a cycle: %v", loop).WithFix("run `tfsynth synth`")
+	}
+	return nil
+}
+
+func readFolder(out *outdir.Previous, name string, env request.Environment, history outdir.History) *Stack {
+	s := &Stack{
+		Name:         name,
+		Folder:       out.Folder(name),
+		IsModule:     out.Manifest.Stacks[name].ModuleMode,
+		Dependencies: out.Manifest.Stacks[name].Dependencies,
+		Config:       &summary.Module{},
+		Document:     sync.OnceValue(func() *jsondoc.Node { return out.Document(name) }),
+		Around:       out.Around(name),
+		Data:         engine.DataOf(out.Folder(name)),
+		History:      history,
+		output:       out.Path,
+	}
+	s.Around.Getenv = env.Env.Get
+	s.Selected = s.SelectedInFolder()
+	if s.Selected == "" && !fsutil.Exists(s.Data.BackendFile()) {
+		s.Selected = history.Selected
+	}
+	s.Workspace = cmp.Or(env.Workspace, s.Selected, state.DefaultWorkspace)
+	return s
+}
+
+func (s *Stack) readConfiguration(label string, values variables.Set, assignments engine.Arguments) (err error) {
+	if s.IsModule {
+		return nil
+	}
+	s.Config, s.Unreadable = summary.Load(summary.Files(s.Folder, label, s.modules.tofu))
+	s.Children = s.modules.localBelow(s.Config, s.Folder, nil)
+	s.Variables, err = values.WithArguments(s.Folder, assignments)
+	s.scope = s.Variables.Scope(s.Config, s.Folder, s.Workspace)
+	if declared := s.Config.Backend; declared != nil {
+		s.Block = state.Backend{Type: declared.Type, Config: s.resolve(declared.Config), Literal: !s.modules.tofu}
+	}
+	s.Backend = s.backendWith(jsondoc.NewObject())
+	s.LastInit = ReadLastInit(s.Data)
+	return errors.Join(s.Unreadable, diag.Locate("$TF_CLI_ARGS", err))
+}
+
+// SelectedInFolder is the workspace that the folder has selected now, or "". The name in a cloud block, which init selects, is no choice.
+func (s *Stack) SelectedInFolder() string {
+	if recorded := ReadLastInit(s.Data).Backend; recorded.Type == state.Cloud && !recorded.Place(s.Around).Holds(state.Named) {
+		return ""
+	}
+	return s.Data.Selected()
+}

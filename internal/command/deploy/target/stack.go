@@ -1,0 +1,118 @@
+// Package target reads the synthesized stacks as one run sees them: with its workspace, its variables and its backend settings.
+// It starts no engine, and writes nothing.
+package target
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/engine"
+	"github.com/tfsynth/tfsynth/internal/lang/summary"
+	"github.com/tfsynth/tfsynth/internal/pipeline/outdir"
+	"github.com/tfsynth/tfsynth/internal/project/state"
+	"github.com/tfsynth/tfsynth/internal/project/variables"
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+)
+
+// Stack is one in the output folder. Nothing changes it: a stage that learns more returns a copy.
+type Stack struct {
+	Name, Folder     string
+	Chosen, IsModule bool
+	// Dependencies are those that the app has declared.
+	Dependencies []string
+
+	Config *summary.Module
+	// Unreadable says why Config may lack something.
+	Unreadable error
+	// Children are the modules that it calls from local folders, at any depth.
+	Children []*summary.Module
+	Document func() *jsondoc.Node
+
+	// Selected is the folder's own workspace, or "", and Workspace the one of this run.
+	Selected, Workspace string
+	Variables           variables.Set
+	Around              state.Surroundings
+	Data                engine.Data
+	Backend
+
+	// LastInit and History are what earlier runs have left.
+	LastInit LastInit
+	History  outdir.History
+
+	output  string
+	scope   *variables.Scope
+	modules *modules
+}
+
+// Location is where the state of this run's workspace is.
+func (s *Stack) Location() state.Location { return s.Place.In(s.Workspace) }
+
+// Group is that of this run's workspace.
+func (s *Stack) Group() state.Group { return s.Place.GroupOf(s.Workspace) }
+
+// HasStateInOutput reports whether deleting the output folder would lose the state.
+func (s *Stack) HasStateInOutput() bool {
+	file := s.Location().File()
+	return file != "" && fsutil.Contains(s.output, fsutil.Abs(s.Around.Project, file))
+}
+
+// Where is how a diagnostic names the stack.
+func (s *Stack) Where() string { return "stack " + s.Name }
+
+// Stacks are several, as a rule all of a run's, by name.
+type Stacks []*Stack
+
+// Named returns nil if there is no such stack.
+func (all Stacks) Named(name string) *Stack {
+	if i := slices.IndexFunc(all, func(s *Stack) bool { return s.Name == name }); i >= 0 {
+		return all[i]
+	}
+	return nil
+}
+
+// Names lists them.
+func (all Stacks) Names() []string {
+	names := make([]string, len(all))
+	for i, s := range all {
+		names[i] = s.Name
+	}
+	return names
+}
+
+// Chosen returns those that the run is for.
+func (all Stacks) Chosen() Stacks {
+	return slices.DeleteFunc(slices.Clone(all), func(s *Stack) bool { return !s.Chosen })
+}
+
+// Variables lists the names that they declare.
+func (all Stacks) Variables() (names []string) {
+	for _, s := range all {
+		names = slices.AppendSeq(names, maps.Keys(s.Config.Variables))
+	}
+	return names
+}
+
+// Roots returns all of them with no module chosen, since those have no state, and the modules that were.
+func (all Stacks) Roots() (roots, modules Stacks) {
+	roots = slices.Clone(all)
+	for i, s := range all {
+		if s.Chosen && s.IsModule {
+			modules = append(modules, s)
+			roots[i] = new(*s)
+			roots[i].Chosen = false
+		}
+	}
+	return roots, modules
+}
+
+// Gone is a stack that the app no longer has, while its state may hold resources.
+type Gone struct {
+	Name  string
+	Place state.Place
+	// Location is where the resources are. Snapshot is empty if that could not be read.
+	Location state.Location
+	Snapshot state.Snapshot
+	// Heir names the stack that now uses its place, if any.
+	Heir string
+}

@@ -1,0 +1,174 @@
+package synthesis
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"sync"
+	"syscall"
+
+	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/command/bounds"
+	"github.com/tfsynth/tfsynth/internal/engine"
+	"github.com/tfsynth/tfsynth/internal/engine/registry"
+	"github.com/tfsynth/tfsynth/internal/lang/config"
+	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
+	"github.com/tfsynth/tfsynth/internal/pipeline/draft"
+	"github.com/tfsynth/tfsynth/internal/pipeline/modtree"
+	"github.com/tfsynth/tfsynth/internal/pipeline/outdir"
+	"github.com/tfsynth/tfsynth/internal/pipeline/refactor"
+	"github.com/tfsynth/tfsynth/internal/pipeline/require"
+	"github.com/tfsynth/tfsynth/internal/pipeline/resolve"
+	"github.com/tfsynth/tfsynth/internal/project"
+	"github.com/tfsynth/tfsynth/internal/project/appsource"
+	"github.com/tfsynth/tfsynth/internal/project/lock"
+	"github.com/tfsynth/tfsynth/internal/project/variables"
+	"github.com/tfsynth/tfsynth/internal/sys/console"
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+	"github.com/tfsynth/tfsynth/pinning"
+)
+
+// input is what one pass through the pipeline starts from. It is complete before the first stage, and no stage changes it.
+type input struct {
+	Options // checked, and with absolute paths
+
+	project *project.Project
+	// ownOutput is the output folder that the project file names.
+	ownOutput string
+	source    appsource.Source
+	overrides []project.OverrideGroup
+	moved     *refactor.Record
+	choices   draft.Choices
+	swaps     []require.Swap
+	locks     *lock.Project
+	previous  *outdir.Previous
+	// onlyBindings has the pass make do with no stacks, and leave the output folder alone.
+	onlyBindings bool
+
+	// These reach the outside world.
+	log       *console.Console
+	engine    *engine.Engine
+	registry  func() (resolve.Registry, error)
+	resolver  *resolve.Resolver
+	modules   *modtree.Tree
+	journal   *fsutil.Journal // of the bindings
+	variables func() (variables.Set, error)
+}
+
+// purpose is what a command asks of a pass beside the user's options.
+type purpose struct {
+	// refreshesModules downloads anew those that can move, such as a git branch.
+	refreshesModules bool
+	// installsNothing chooses new versions from the registries' lists alone.
+	installsNothing bool
+	// ownVersions is draft.Choices.OwnVersions.
+	ownVersions func(stack string) (config.File, bool)
+}
+
+// pass reads the input for some work.
+func pass[T any](co *checkout.Checkout, o Options, p purpose, work func(input) (T, error)) (result T, err error) {
+	in, err := read(co, o, p)
+	if err != nil {
+		return result, err
+	}
+	return undoing(in, work)
+}
+
+// undoing puts the bindings back if work fails. They are the one thing that is written before all is computed.
+func undoing[T any](in input, work func(input) (T, error)) (T, error) {
+	result, err := work(in)
+	switch {
+	case err == nil:
+		return result, nil
+	case errors.Is(err, fs.ErrPermission) && in.Check || errors.Is(err, syscall.EROFS):
+		err = diag.Errorf("", "this run has to write into the project, which it may not").WithDetail(err.Error()).
+			WithFix("run it in a copy that can be written to; a check writes only missing bindings, " +
+				"and what an app puts into an output folder that it names")
+	}
+	return result, errors.Join(err, in.journal.Undo())
+}
+
+// projectOf returns the project with a run's app and output.
+func projectOf(co *checkout.Checkout, o Options) *project.Project {
+	p := new(*co.Project)
+	p.App = cmp.Or(o.App, p.App)
+	p.Output = co.Out.Path
+	return p
+}
+
+// read checks the options and reads the override file.
+func read(co *checkout.Checkout, o Options, p purpose) (in input, err error) {
+	if e := co.Engine; e.Missing() != nil && e.Choice != "" && e.Choice != e.Name() {
+		return in, e.Missing() // a path does not say whose addresses to use
+	}
+	in = input{
+		Options:   o,
+		project:   projectOf(co, o),
+		ownOutput: co.Project.Path(co.Project.Output),
+		choices:   draft.Choices{Stacks: o.Stacks, ModuleMode: o.ModuleMode, Tofu: co.Engine.Tofu, OwnVersions: p.ownVersions},
+		locks:     co.Locks,
+		previous:  co.Out,
+		log:       co.Log,
+		engine:    co.Engine,
+		registry:  RegistryOf(co.Engine),
+		journal:   &fsutil.Journal{},
+		variables: func() (variables.Set, error) { return co.Variables(o.VarFiles, o.Vars) },
+	}
+	in.source = appsource.Of(co.Project, in.project.App)
+	if o.Policy != "" {
+		if in.Policy, err = pinning.ParsePolicy(string(o.Policy)); err != nil {
+			return in, diag.Locate("--pinning", err)
+		}
+	}
+	if o.Versions != "" {
+		if in.choices.Placement, err = project.ParsePlacement(o.Versions); err != nil {
+			return in, diag.Locate("--versions", err)
+		}
+	}
+	if in.swaps, err = require.ParseSwaps(co.Start, o.Sources); err != nil {
+		return in, err
+	}
+	if o.Overrides != "" {
+		in.Overrides = fsutil.Abs(co.Start, o.Overrides)
+	}
+	var installer resolve.Engine = co.Engine
+	if p.installsNothing {
+		installer = bounds.ByListing{Engine: co.Engine, Judge: in.judge()}
+	}
+	in.resolver = resolve.New(installer, in.registry, in.project, co.Locks.State, co.Out)
+	in.modules = modtree.New(co.Engine, in.project.Dir, p.refreshesModules).Keeping(in.placesOfCopies())
+	if in.moved, err = refactor.Load(in.project.Dir); err != nil {
+		return in, err
+	}
+	in.choices.FormerNames = in.moved.FormerNames()
+	in.overrides, err = in.project.LoadOverrides(in.Overrides)
+	return in, err
+}
+
+// allowingOnlyBindings is for a command that is of use in a project with nothing else.
+// An output shows that there have been stacks, and then their absence stays an error.
+func (in input) allowingOnlyBindings() input {
+	in.onlyBindings = in.project.HasOnlyBindings() && len(in.previous.Stacks()) == 0
+	return in
+}
+
+func (in input) report(all []*diag.Diagnostic) {
+	for _, d := range all {
+		in.log.Report(d)
+	}
+}
+
+func (in input) judge() bounds.ByEngine {
+	return bounds.ByEngine{Engine: in.engine, Registry: in.registry}
+}
+
+// RegistryOf reads the engine's settings for the registries once they are needed.
+func RegistryOf(e *engine.Engine) func() (resolve.Registry, error) {
+	return sync.OnceValues(func() (resolve.Registry, error) {
+		config, err := e.Config()
+		if err != nil {
+			return nil, err
+		}
+		return registry.New(config), nil
+	})
+}

@@ -1,0 +1,24 @@
+package synthesis
+
+import (
+	"fmt"
+	"io/fs"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+)
+
+// Tests may run as root, whom no permission stops.
+func TestACheckThatCannotWriteSaysWhy(t *testing.T) {
+	for _, cause := range []error{fs.ErrPermission, syscall.EROFS} {
+		in := input{Options: Options{Check: true}, journal: &fsutil.Journal{}}
+		_, err := undoing(in, func(input) (*Outcome, error) { return nil, fmt.Errorf("mkdir generated: %w", cause) })
+		said := diag.Flatten(err)
+		if len(said) != 1 || !strings.Contains(said[0].Fix, "a copy") || !strings.Contains(said[0].Detail, "generated") {
+			t.Errorf("%v gives %v", cause, said)
+		}
+	}
+}

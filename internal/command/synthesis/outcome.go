@@ -1,0 +1,159 @@
+package synthesis
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/pipeline/render"
+	"github.com/tfsynth/tfsynth/internal/pipeline/require"
+	"github.com/tfsynth/tfsynth/internal/pipeline/resolve"
+	"github.com/tfsynth/tfsynth/pinning"
+)
+
+// Outcome is what a pass has come to.
+type Outcome struct {
+	// Output is the folder that holds the stacks.
+	Output string
+	// Stacks are the selected ones.
+	Stacks  []render.Rendered
+	Changes []Change
+	Moves   []Move
+	Pruned  []resolve.Unused
+}
+
+// Change is a synth.Change.
+type Change struct{ Path, Action, Diff string }
+
+// Move is a synth.Move.
+type Move struct {
+	Kind, Source           string
+	Stacks                 []string
+	From, To, Held, HeldBy string
+}
+
+// The values of Move.Kind, and one of Move.Held.
+const (
+	KindProvider   = "provider"
+	KindModule     = "module"
+	HeldByBindings = "held by bindings"
+)
+
+// describe is the outcome of a pass that has changed no file yet.
+func describe(in input, solution resolve.Solution, stacks []render.Rendered) Outcome {
+	return Outcome{
+		Output: in.previous.Path,
+		Stacks: slices.DeleteFunc(slices.Clone(stacks), func(s render.Rendered) bool { return !s.Selected }),
+		Moves:  moves(in, solution.All),
+		Pruned: solution.Pruned,
+	}
+}
+
+// noteOnUnused tells what an upgrade could not move, since it does not know the constraints.
+func noteOnUnused(unused []resolve.Unused) []*diag.Diagnostic {
+	if len(unused) == 0 {
+		return nil
+	}
+	const most = 10
+	var lines []string
+	for _, u := range unused[:min(len(unused), most)] {
+		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("%s %s, for %s", u.Source, u.Version, u.Key), ", for "))
+	}
+	if len(unused) > most {
+		lines = append(lines, fmt.Sprintf("and %d more", len(unused)-most))
+	}
+	return []*diag.Diagnostic{diag.Notef("", "the locks keep entries that this run does not use").WithDetail(strings.Join(lines, "\n")).
+		WithFix("upgrade the stage or app that uses them too, or drop them with `tfsynth upgrade --prune`")}
+}
+
+// moves groups the stacks that made the same move.
+func moves(in input, answers resolve.Answers) []Move {
+	var all []Move
+	index := map[[5]string]int{}
+	add := func(kind, source, stack string, from, to pinning.Version, upgraded bool, terms require.Terms) {
+		if from == to && !upgraded || to.IsZero() {
+			return
+		}
+		move := Move{Kind: kind, Source: source, Stacks: []string{}, From: from.String(), To: to.String()}
+		if from == to {
+			move.Held, move.HeldBy = heldBy(terms)
+		}
+		key := [5]string{kind, source, move.From, move.To, move.Held + move.HeldBy}
+		i, seen := index[key]
+		if !seen {
+			i = len(all)
+			index[key] = i
+			all = append(all, move)
+		}
+		if stack != "" {
+			all[i].Stacks = slices.Compact(append(all[i].Stacks, stack))
+		}
+	}
+	for _, a := range answers.Providers {
+		add(KindProvider, a.Provider.Short().String(), a.Stack, lastUsed(in, a), a.Chosen.Version, a.Upgraded, a.Terms)
+	}
+	for _, a := range answers.Modules {
+		from := a.Previous
+		if a.Adopted {
+			from = pinning.Version{} // it is pinned for the first time
+		}
+		add(KindModule, a.Module.Address(), a.Stack, from, a.Chosen, a.Upgraded, a.Terms)
+	}
+	slices.SortStableFunc(all, func(a, b Move) int { return cmp.Or(cmp.Compare(b.Kind, a.Kind), cmp.Compare(a.Source, b.Source)) })
+	return all
+}
+
+// lastUsed is the version that a move starts from.
+// The shared one says nothing of a stack that is new, or that is back after some runs without it.
+func lastUsed(in input, a resolve.Answer) pinning.Version {
+	known := in.previous.Manifest.Stacks
+	if _, listed := known[a.Stack]; listed || a.Stack == "" || len(known) == 0 || in.locks.Providers[a.Stack] != nil {
+		return a.Previous.Version
+	}
+	inFolder, _ := in.previous.Lock(a.Stack)
+	return inFolder.Entries.Find(a.Provider).Version
+}
+
+// heldBy names the terms that keep a version from rising, or the bindings.
+func heldBy(terms require.Terms) (held, bindings string) {
+	if holds := terms.From(require.Bindings); len(holds) > 0 {
+		return HeldByBindings, holds[0].Origin.String()
+	}
+	var reasons []string
+	for _, t := range terms {
+		reason := t.Constraint.String() + " (" + t.Origin.String() + ")"
+		if t.Constraint.HasCeiling() && !slices.Contains(reasons, reason) {
+			reasons = append(reasons, reason)
+		}
+	}
+	if len(reasons) == 0 {
+		return "", ""
+	}
+	return "within " + strings.Join(reasons, ", "), ""
+}
+
+// notesOn tells of moves that were written. Asked says that the user asked for them, so that only one downwards is news.
+func notesOn(moves []Move, asked bool) (notes []*diag.Diagnostic) {
+	for _, move := range moves {
+		from, _ := pinning.ParseVersion(move.From) // none gives the zero value
+		to, _ := pinning.ParseVersion(move.To)
+		switch {
+		case to.Compare(from) < 0 && move.Kind == KindProvider:
+			const message = "provider %s moves down from %s to %s; state that the newer one wrote may not open"
+			notes = append(notes, diag.Warningf("", message, move.Source, from, to))
+		case to.Compare(from) < 0:
+			notes = append(notes, diag.Warningf("", "module %s moves down from %s to %s", move.Source, from, to))
+		case move.HeldBy != "":
+			notes = append(notes, diag.Notef("", "provider %s is held at %s by %s", move.Source, to, move.HeldBy).WithFix(require.WayOut))
+		case asked:
+		case !from.IsZero():
+			const message = "%s %s moves from %s to %s; `tfsynth versions` says why"
+			notes = append(notes, diag.Notef("", message, move.Kind, move.Source, from, to))
+		case move.Kind == KindModule:
+			notes = append(notes, diag.Notef("", "module %s is now pinned at %s, until `tfsynth upgrade`", move.Source, to))
+		}
+	}
+	return notes
+}

@@ -1,0 +1,268 @@
+package synthesis
+
+import (
+	"context"
+	"errors"
+
+	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/bindings"
+	"github.com/tfsynth/tfsynth/internal/command/refcheck"
+	"github.com/tfsynth/tfsynth/internal/command/validate"
+	"github.com/tfsynth/tfsynth/internal/pipeline/app"
+	"github.com/tfsynth/tfsynth/internal/pipeline/draft"
+	"github.com/tfsynth/tfsynth/internal/pipeline/modtree"
+	"github.com/tfsynth/tfsynth/internal/pipeline/pin"
+	"github.com/tfsynth/tfsynth/internal/pipeline/render"
+	"github.com/tfsynth/tfsynth/internal/pipeline/require"
+	"github.com/tfsynth/tfsynth/internal/pipeline/resolve"
+	"github.com/tfsynth/tfsynth/internal/project/lock"
+)
+
+// solved is the app's stacks, with every version chosen.
+type solved struct {
+	assembly *app.Assembly
+	children modtree.Children
+	solution resolve.Solution
+	bindings *bindings.Folder
+}
+
+// solve is the first half of the pipeline. Bound is the versions that the app's bindings have.
+func solve(ctx context.Context, in input, folder *bindings.Folder, bound resolve.Answers, upgrade resolve.Selector) (solved, error) {
+	assembly, err := collect(ctx, in, folder)
+	if failure, hasFailed := errors.AsType[app.FailedError](err); hasFailed {
+		if keepsBindings(ctx, in, bound) {
+			in.journal.Keep()
+		}
+		if advice := bindings.Advice(in.project, in.journal); advice != "" {
+			failure.Fix += "; " + advice
+		}
+	}
+	if err != nil {
+		return solved{}, err
+	}
+	if err := checkReferences(ctx, in, folder); err != nil {
+		return solved{}, err
+	}
+	return solveStacks(ctx, in, assembly, folder, bound, upgrade)
+}
+
+// keepsBindings is asked when the app has failed, since whoever mends it needs to see them.
+// Those that are ahead of the locks stay only for an app that does not compile with them.
+func keepsBindings(ctx context.Context, in input, bound resolve.Answers) bool {
+	if len(in.swaps) > 0 {
+		return false
+	}
+	if !bound.Moves() {
+		return true
+	}
+	return !in.Check && !in.Frozen && bindings.UsesGoLibrary(in.project) && !bindings.GoCompiles(ctx, in.project)
+}
+
+// checkReferences refuses Go code that takes a reference for its value. It follows the app, whose build has then filled Go's cache.
+func checkReferences(ctx context.Context, in input, folder *bindings.Folder) error {
+	if !bindings.UsesGoLibrary(in.project) || in.project.App == "" {
+		return nil
+	}
+	goApp := refcheck.App{Dir: in.project.Dir, Command: in.project.App, Cache: in.engine.Cache}
+	if folder != nil {
+		goApp.Generated = folder.Location
+	}
+	notes, err := goApp.Check(ctx)
+	in.report(notes)
+	return err
+}
+
+// collect runs the app with the bindings as they are.
+func collect(ctx context.Context, in input, folder *bindings.Folder) (*app.Assembly, error) {
+	if in.onlyBindings && folder != nil {
+		return &app.Assembly{}, nil
+	}
+	return app.Collect(ctx, app.Request{
+		Project:      in.project,
+		OwnOutput:    in.ownOutput,
+		Values:       in.Context,
+		Engine:       in.engine,
+		Source:       in.source,
+		OnLibrary:    bindings.UsesGoLibrary(in.project),
+		Embedded:     folder.Embedded(),
+		ModulesPlace: in.locks.Copies[lock.CDKTFModules],
+		Holder:       bindings.Holders(in.project, in.source),
+	})
+}
+
+func solveStacks(
+	ctx context.Context, in input, assembly *app.Assembly, folder *bindings.Folder, bound resolve.Answers, upgrade resolve.Selector,
+) (solved, error) {
+	drafts, err := draft.Read(assembly.Stacks, in.project, in.choices, in.previous, in.log.Report)
+	if err != nil {
+		return solved{}, err
+	}
+	drafts, err = draft.Override(drafts, in.project, in.overrides, in.log.Report)
+	if err != nil {
+		return solved{}, err
+	}
+	drafts, err = in.moved.Apply(drafts, in.project.Dir)
+	if err != nil {
+		return solved{}, err
+	}
+	sets, err := require.FromStacks(drafts, require.Context{
+		Engine:  require.Engine{Tofu: in.engine.Tofu},
+		Project: in.project,
+		Swaps:   in.swaps,
+		Report:  in.log.Report,
+	})
+	if err != nil {
+		return solved{}, err
+	}
+	in.report(pin.StrayRules(in.project, sets))
+	children, err := in.modules.Locate(drafts, sets, in.project)
+	if err != nil {
+		return solved{}, err
+	}
+	question := resolve.Question{Sets: sets, Children: children, Bindings: bound, Upgrade: upgrade}
+	if in.Prune {
+		question.Prune = upgrade
+	}
+	solution, err := in.resolver.Solve(ctx, question)
+	for _, a := range solution.All.Providers {
+		if in.engine.InDevelopment(a.Provider) {
+			const message = "dev_overrides has the engine run your own build of %s, so its version is neither resolved nor moved"
+			in.log.Report(diag.Warningf("", message, a.Provider.Short()))
+		}
+	}
+	s := solved{assembly: assembly, children: children, solution: solution, bindings: folder}
+	if err != nil {
+		return s, err
+	}
+	s.solution.Locks.Copies = children.Copies(in.Prune)
+	s.children, err = follow(ctx, in, s)
+	return s, err
+}
+
+// solveWithBindings holds the pipeline's one loop. The app needs its bindings before it can say what it needs, and
+// a construct's range or a child module may then lead to another version than the declaration alone did.
+func solveWithBindings(ctx context.Context, in input) (solved, error) {
+	folder, bound, err := bind(ctx, in)
+	if err != nil {
+		return solved{}, err
+	}
+	first, err := solve(ctx, in, folder, bound, resolve.Selector{})
+	if err != nil || len(in.swaps) > 0 {
+		return first, err
+	}
+	changes, err := folder.Follow(ctx, first.solution.Bindings, false)
+	if err != nil || !changes.Any() {
+		return first, err
+	}
+	return solve(ctx, in, folder, first.solution.Bindings, resolve.Selector{})
+}
+
+// bind generates what the app needs to compile, at the versions that the locks and the declarations give.
+func bind(ctx context.Context, in input) (*bindings.Folder, resolve.Answers, error) {
+	folder, bound, err := choose(ctx, in, bindings.Current)
+	if err == nil {
+		_, err = folder.Follow(ctx, bound, false)
+	}
+	return folder, bound, err
+}
+
+// choose is bind, short of writing anything.
+func choose(ctx context.Context, in input, scope bindings.Scope) (*bindings.Folder, resolve.Answers, error) {
+	folder, err := openBindings(in, scope)
+	if err != nil {
+		return nil, resolve.Answers{}, err
+	}
+	bound, err := folder.Choose(ctx)
+	return folder, bound, err
+}
+
+func openBindings(in input, scope bindings.Scope) (*bindings.Folder, error) {
+	return bindings.Open(in.project, scope, bindings.Sources{
+		App:      in.source,
+		Packages: in.Packages,
+		Engine:   in.engine,
+		Resolver: in.resolver,
+		Modules:  in.modules,
+		Journal:  in.journal,
+	})
+}
+
+// destination is where the stacks are to go.
+type destination int
+
+const (
+	toOutput destination = iota
+	toExport
+	// toEarlierExport looks for named workspaces in the output folder, unless some are outside.
+	toEarlierExport
+)
+
+// pinAndRender is the second half: it decides what each selected stack says, and what its folder will hold.
+func pinAndRender(in input, s solved, to destination) ([]render.Rendered, error) {
+	pinned := make([]render.Pinned, len(s.children.Stacks))
+	for i, l := range s.children.Stacks {
+		pinned[i] = render.Pinned{Draft: l.Draft, Set: l.Set}
+		if l.Selected {
+			settings := pin.Settings{
+				Settings:   l.Settings,
+				Policy:     in.Policy,
+				Placement:  l.Placement,
+				ModuleMode: l.IsModule(),
+				Where:      l.Where(nil),
+			}
+			pinned[i].Decision = pin.Decide(l.Set, s.solution.Stacks[l.Name], settings)
+		}
+	}
+	return render.All(pinned, render.Context{
+		Project:     in.project.Dir,
+		Previous:    in.previous,
+		Report:      in.log.Report,
+		Writes:      !in.Check && to == toOutput,
+		Elsewhere:   to != toOutput,
+		OnlyIfMoved: to == toEarlierExport,
+	})
+}
+
+// checkSharedConstructs does for other Go modules' bindings what the compiler has done for the project's own.
+func checkSharedConstructs(ctx context.Context, in input, s solved, stacks []render.Rendered) error {
+	var errs []error
+	for _, rendered := range stacks {
+		if s.bindings == nil || !rendered.Selected {
+			continue
+		}
+		if types := validate.ForeignTypes(rendered.Stack, s.bindings.Location); len(types) > 0 {
+			subject := validate.Subject{Rendered: rendered, Answers: s.solution.Stacks[rendered.Name]}
+			errs = append(errs, subject.CheckTypes(ctx, in.engine, types))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// computeToWrite is the pipeline for a command that goes on to write its stacks and the locks.
+func computeToWrite(ctx context.Context, in input, to destination) (solved, []render.Rendered, error) {
+	s, err := solveWithBindings(ctx, in)
+	if err != nil {
+		return s, nil, err
+	}
+	stacks, err := pinAndRender(in, s, to)
+	if err != nil {
+		return s, nil, err
+	}
+	if err := checkSharedConstructs(ctx, in, s, stacks); err != nil {
+		return s, nil, err
+	}
+	return s, stacks, warnOfMoves(ctx, in, s, stacks)
+}
+
+// compute is the pipeline for a command that writes neither output nor locks.
+func compute(ctx context.Context, in input) (solved, []render.Rendered, error) {
+	s, err := solveWithBindings(ctx, in)
+	if err != nil {
+		return s, nil, err
+	}
+	stacks, err := pinAndRender(in, s, toOutput)
+	if err != nil {
+		return s, nil, err
+	}
+	return s, stacks, leaveLocks(in, s.solution)
+}

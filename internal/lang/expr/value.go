@@ -1,0 +1,87 @@
+package expr
+
+import (
+	"errors"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+
+	"github.com/tfsynth/tfsynth/internal/base/grammar"
+	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
+)
+
+// Only the parser's own tree can be evaluated, so the functions here take that.
+
+// Value is an expression's own method, but for a number that it would take hours to spell out. The scope may be nil.
+func Value(e hcl.Expression, scope *hcl.EvalContext) (cty.Value, error) {
+	if native, ok := e.(hclsyntax.Expression); ok {
+		if _, err := FromNative(native); errors.Is(err, ErrLongNumber) {
+			return cty.DynamicVal, err
+		}
+	}
+	value, problems := e.Value(scope)
+	if problems.HasErrors() {
+		return cty.DynamicVal, problems
+	}
+	for _, inner := range cty.DeepValues(value) {
+		if inner.Type() == cty.Number && inner.IsKnown() && !inner.IsNull() && checkNumber(inner) != nil {
+			return cty.DynamicVal, ErrLongNumber
+		}
+	}
+	return value, nil
+}
+
+// Evaluate is Value as JSON. The result is nil if there is an error.
+func Evaluate(e hcl.Expression, scope *hcl.EvalContext) (*jsondoc.Node, error) {
+	value, err := Value(e, scope)
+	if err != nil {
+		return nil, err
+	}
+	if value.IsNull() {
+		return &jsondoc.Node{}, nil
+	}
+	data, err := ctyjson.Marshal(value, value.Type())
+	if err != nil {
+		return nil, err
+	}
+	return jsondoc.FromValid(data), nil
+}
+
+// Constant returns the value of some text in the native syntax, or nil if it is no constant.
+func Constant(text string) *jsondoc.Node {
+	parsed, problems := hclsyntax.ParseExpression([]byte(text), "", hcl.InitialPos)
+	if problems.HasErrors() {
+		return nil
+	}
+	value, _ := Evaluate(parsed, nil)
+	return value
+}
+
+// FromJSON returns the literal that has a value of JSON's, or nil if there is none.
+func FromJSON(value *jsondoc.Node) *Node {
+	if value == nil {
+		return nil
+	}
+	if n, err := Parse(grammar.Escape(string(value.Compact()))); err == nil {
+		return n
+	}
+	return nil
+}
+
+// Needs returns the references that a scope must answer for an expression to have a value.
+func Needs(e hcl.Expression) (references []grammar.Reference) {
+	for _, traversal := range e.Variables() {
+		names := []string{traversal.RootName()}
+		for _, step := range traversal[1:] {
+			attribute, isAttribute := step.(hcl.TraverseAttr)
+			if !isAttribute {
+				break
+			}
+			names = append(names, attribute.Name)
+		}
+		references = append(references, grammar.ReferenceOf(names))
+	}
+	return references
+}

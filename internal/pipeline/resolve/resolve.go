@@ -1,0 +1,186 @@
+// Package resolve chooses versions. A locked version stays while it is allowed, so the engine and the
+// registries are asked only about what is new.
+package resolve
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/tfsynth/tfsynth/internal/engine/registry"
+	"github.com/tfsynth/tfsynth/internal/lang/addr"
+	"github.com/tfsynth/tfsynth/internal/pipeline/require"
+	"github.com/tfsynth/tfsynth/internal/project"
+	"github.com/tfsynth/tfsynth/internal/project/lock"
+	"github.com/tfsynth/tfsynth/pinning"
+)
+
+// Engine installs providers. It reports a command that ended badly as an *engine.Failure.
+type Engine interface {
+	Name() string
+	// Host is the registry that a source without a host means.
+	Host() string
+	// InDevelopment reports whether the user has the engine run a build of their own instead of a release.
+	InDevelopment(p addr.Provider) bool
+	// Missing returns why the engine cannot run, or nil.
+	Missing() error
+	// Select runs one init, and returns what it chose for each constraint.
+	Select(ctx context.Context, constraints map[addr.Provider]string, locked lock.Entries) (lock.Entries, error)
+	// LockPlatforms returns entry with the hashes of further platforms.
+	LockPlatforms(ctx context.Context, p addr.Provider, entry lock.Entry, platforms []string) (lock.Entry, error)
+	// Step announces long work.
+	Step(format string, args ...any) (done func())
+}
+
+// Registry lists what is published, in ascending order.
+type Registry interface {
+	ModuleVersions(ctx context.Context, m addr.Module) ([]pinning.Version, error)
+	ProviderVersions(ctx context.Context, p addr.Provider, platform string) ([]registry.ProviderVersion, error)
+}
+
+// Children returns, for each stack, the providers that its child modules need once their versions are known.
+type Children interface {
+	Providers(ctx context.Context, version func(stack string, call require.Call) pinning.Version) ([][]require.Provider, error)
+}
+
+// Installed is what the engine has left in the stacks' folders, which is adopted where nothing is locked.
+type Installed interface {
+	Stacks() []string
+	Lock(stack string) (lock.Providers, error)
+	InstalledModule(stack, call string, m addr.Module) pinning.Version
+}
+
+// Resolver serves one pass through the pipeline. It remembers what it has learned, so that it asks nothing twice.
+type Resolver struct {
+	engine    Engine
+	registry  func() (Registry, error)
+	project   *project.Project
+	old       lock.State
+	installed Installed
+
+	selected  map[addr.Provider][]lock.Entry
+	published map[string][]pinning.Version
+}
+
+// New makes a resolver that starts from the old locks. The registry is opened only if it is needed.
+func New(e Engine, registry func() (Registry, error), p *project.Project, old lock.State, installed Installed) *Resolver {
+	return &Resolver{
+		engine: e, registry: registry, project: p, old: old, installed: installed,
+		selected: map[addr.Provider][]lock.Entry{}, published: map[string][]pinning.Version{},
+	}
+}
+
+// Need is what one stack, or the bindings, asks of one provider.
+type Need struct {
+	Stack    string // empty for the bindings
+	Provider addr.Provider
+	Names    []string // by which an upgrade may name it
+	Terms    require.Terms
+	// Outranked holds declared terms that an override has displaced. They still guide a new choice where they can.
+	Outranked require.Terms
+	// Indirect holds those of Terms that come from child modules, and from the user's files alone.
+	Indirect require.Terms
+	// Forced holds the terms that overrides have brought about.
+	Forced require.Terms
+	// stageRange is what an app and its child modules ask for, which another stage may not. An override leaves none.
+	stageRange pinning.Constraint
+	// stageKey is where its version is locked apart from the stack's in other stages, or "".
+	stageKey string
+}
+
+// ownKey is where an entry of its own goes.
+func (n Need) ownKey() string { return cmp.Or(n.stageKey, n.Stack) }
+
+// overrideKey is where a version is locked that an override has a say in, and "" for any other.
+func (n Need) overrideKey() string {
+	if len(n.Forced) == 0 {
+		return ""
+	}
+	return lock.OverrideKey(n.Stack, n.Forced.Constraint())
+}
+
+func (n Need) candidate() Candidate { return ProviderCandidate(n.Provider, n.Names...) }
+
+// Answer is the release that a Need gets.
+type Answer struct {
+	Need
+	// Previous is what was in use so far: the entry in the locks, or else the one in a stack's folder.
+	// Chosen has no version for a provider that is in development and not locked.
+	Previous, Chosen lock.Entry
+	// Upgraded says that it was asked to move.
+	Upgraded bool
+}
+
+// ModuleNeed is what one call, or the bindings, asks of a registry module.
+type ModuleNeed struct {
+	Stack, Call string // for the bindings, no stack and the name of their package
+	Module      addr.Module
+	Names       []string
+	Terms       require.Terms
+	Where       string
+	// Overridden says that an override gave the terms.
+	Overridden bool
+	// fromApp says that another stage may have the same call with another constraint.
+	fromApp bool
+}
+
+// ModuleAnswer is the version that a ModuleNeed gets.
+type ModuleAnswer struct {
+	ModuleNeed
+	// Previous is what was locked, or else installed in the stack's folder, which Adopted then says.
+	Previous, Chosen  pinning.Version
+	Adopted, Upgraded bool
+}
+
+// Answers are the versions for one stack, or for the bindings.
+type Answers struct {
+	Providers []Answer // a stack's are sorted by address
+	Modules   []ModuleAnswer
+}
+
+// Provider returns the answer for a provider, which has no version if there is none.
+func (a Answers) Provider(p addr.Provider) Answer {
+	if i := slices.IndexFunc(a.Providers, func(answer Answer) bool { return answer.Provider == p }); i >= 0 {
+		return a.Providers[i]
+	}
+	return Answer{}
+}
+
+// Module returns the version that a call gets, and none if it is not from a registry or a folder stands in for it.
+func (a Answers) Module(call require.Call) pinning.Version {
+	if call.Swap != nil {
+		return call.Swap.Version
+	}
+	if i := slices.IndexFunc(a.Modules, func(answer ModuleAnswer) bool { return answer.Call == call.Name }); i >= 0 {
+		return a.Modules[i].Chosen
+	}
+	return pinning.Version{}
+}
+
+// Lock is the entries for a stack's own lock file.
+func (a Answers) Lock() lock.Entries {
+	entries := lock.Entries{}
+	for _, answer := range a.Providers {
+		if !answer.Chosen.Version.IsZero() {
+			entries[answer.Provider] = answer.Chosen
+		}
+	}
+	return entries
+}
+
+// Solution is every version of a project.
+type Solution struct {
+	// All holds each answer that the locks were made from.
+	All    Answers
+	Stacks map[string]Answers
+	// Bindings are the versions that the bindings should follow.
+	Bindings Answers
+	Locks    lock.State
+	// Unused are the entries that stay in the locks although this run has no use for them, and Pruned those that have left.
+	Unused, Pruned []Unused
+}
+
+// ModuleVersion returns the version of a stack's call.
+func (s Solution) ModuleVersion(stack string, call require.Call) pinning.Version {
+	return s.Stacks[stack].Module(call)
+}

@@ -1,0 +1,102 @@
+package state
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+)
+
+// Snapshot is a state as it was when it was read. It may hold secrets, so none of it is ever shown.
+type Snapshot struct {
+	Data    []byte
+	lineage string
+	managed bool
+	outputs map[string]bool
+	content string // a digest of the resources and outputs
+	// marks are what it has in common with its own earlier and later versions: its lineage, and each resource with its id.
+	marks []string
+}
+
+// ErrUnreadable is the error for a state that only the engine may be able to read, such as an encrypted one.
+var ErrUnreadable = errors.New("it is encrypted, or not a state in a known format")
+
+// ParseSnapshot reads a state. No data is the state of a stack that was never applied.
+func ParseSnapshot(data []byte) (Snapshot, error) {
+	s := Snapshot{Data: data, outputs: map[string]bool{}}
+	if len(bytes.TrimSpace(data)) == 0 {
+		return s, nil
+	}
+	doc := jsondoc.FromValid(data)
+	if !json.Valid(data) || string(doc.Get("version").Compact()) != "4" || doc.Get("encrypted_data") != nil {
+		return Snapshot{}, ErrUnreadable
+	}
+	// Each engine and backend writes the rest in its own way: lineage, serial, providers' hosts and newer fields.
+	var parts []string
+	if s.lineage = doc.Get("lineage").Str(); s.lineage != "" {
+		s.marks = append(s.marks, s.lineage)
+	}
+	for name, output := range doc.Get("outputs").Members() {
+		s.outputs[name] = true
+		parts = append(parts, name+"="+string(output.Get("value").Compact()))
+	}
+	for _, r := range doc.Get("resources").List() {
+		for _, instance := range r.Get("instances").List() {
+			managed := r.Get("mode").Str() == "managed"
+			id := instance.Get("attributes", "id").Str()
+			s.managed = s.managed || managed
+			if managed && id != "" {
+				s.marks = append(s.marks, r.Get("module").Str()+" "+r.Get("type").Str()+" "+r.Get("name").Str()+" "+id)
+			}
+			essentials := jsondoc.NewArray(r.Get("module"), r.Get("mode"), r.Get("type"), r.Get("name"),
+				instance.Get("index_key"), instance.Get("deposed"), instance.Get("attributes"), instance.Get("attributes_flat"))
+			parts = append(parts, string(essentials.Compact()))
+		}
+	}
+	slices.Sort(parts)
+	s.content = fsutil.Key(strings.Join(parts, "\n"))
+	return s, nil
+}
+
+// ReadFile reads a local state, which need not exist.
+func ReadFile(path string) (Snapshot, error) {
+	data, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return Snapshot{}, err
+	}
+	return ParseSnapshot(data)
+}
+
+// Empty reports whether the stack was never applied, or was destroyed.
+func (s Snapshot) Empty() bool { return !s.managed && len(s.outputs) == 0 }
+
+// HasOutput reports whether other stacks can read an output.
+func (s Snapshot) HasOutput(name string) bool { return s.outputs[name] }
+
+// Equal reports whether both hold the same resources and outputs.
+func (s Snapshot) Equal(other Snapshot) bool {
+	return s.Empty() && other.Empty() || s.content == other.content
+}
+
+// Related reports whether both look like versions of one state. Lineage alone cannot tell: some backends give a copy a new one.
+func (s Snapshot) Related(other Snapshot) bool {
+	marks := slices.Sorted(slices.Values(other.marks))
+	return slices.ContainsFunc(s.marks, func(mark string) bool {
+		_, shared := slices.BinarySearch(marks, mark)
+		return shared
+	})
+}
+
+// Follows reports whether the engine has made the state out of an earlier one.
+func (s Snapshot) Follows(earlier Snapshot) bool {
+	serial := func(s Snapshot) uint64 { return gjson.GetBytes(s.Data, "serial").Uint() }
+	return s.lineage != "" && s.lineage == earlier.lineage && serial(s) > serial(earlier)
+}
