@@ -24,7 +24,7 @@ func resultOf(outcome synthesis.Outcome, err error) (*Result, error) {
 		})
 	}
 	for _, change := range outcome.Changes {
-		result.Changes = append(result.Changes, Change(change))
+		result.Changes = append(result.Changes, Change{Path: change.Path, Action: change.Action, Diff: change.Diff})
 	}
 	for _, move := range outcome.Moves {
 		result.Moves = append(result.Moves, Move(move))

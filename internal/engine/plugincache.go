@@ -46,11 +46,8 @@ func (c pluginCache) donate(ctx context.Context, dir string) {
 	for range depth {
 		var next []string
 		for _, parent := range packages {
-			entries, _ := os.ReadDir(filepath.Join(providers, parent))
-			for _, entry := range entries {
-				if entry.IsDir() {
-					next = append(next, filepath.Join(parent, entry.Name()))
-				}
+			for _, name := range fsutil.Subfolders(filepath.Join(providers, parent)) {
+				next = append(next, filepath.Join(parent, name))
 			}
 		}
 		packages = next

@@ -50,7 +50,7 @@ func (c *Conversion) Create(ctx context.Context) (remove func(), err error) {
 	existed := fsutil.Exists(c.To)
 	remove = func() {
 		// None existed before, and half a project would block the next try.
-		program, _ := fs.Glob(os.DirFS(c.To), "*.go")
+		program := fsutil.Glob(c.To, "*.go")
 		for _, top := range slices.Concat(program, tops) {
 			if top != project.UnprovedFile {
 				_ = os.RemoveAll(filepath.Join(c.To, top))

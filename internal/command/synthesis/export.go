@@ -12,9 +12,9 @@ import (
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 	"github.com/tfsynth/tfsynth/internal/pipeline/modtree"
 	"github.com/tfsynth/tfsynth/internal/pipeline/render"
-	"github.com/tfsynth/tfsynth/internal/project/lock"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/project/variables"
+	"github.com/tfsynth/tfsynth/internal/sys/owned"
 	"github.com/tfsynth/tfsynth/schema"
 )
 
@@ -123,25 +123,14 @@ func placesBelow(root *trace.Instance) (places []string) {
 }
 
 // commitExport writes the locks and the export, unless this is a check.
-func commitExport(ctx context.Context, in input, s solved, plan *export.Plan, moves []Move) ([]Change, error) {
-	updates, err := lockUpdates(in, s.solution.Locks)
-	if err != nil {
-		return nil, err
-	}
-	changes := lockChanges(in, updates)
-	for _, change := range plan.Changes {
-		changes = append(changes, Change{Path: change.Path, Action: change.Action, Diff: change.Diff})
-	}
-	if in.Check || len(in.swaps) > 0 {
-		if err := leaveLocks(in, s.solution); err != nil || in.Check {
-			return changes, err
-		}
+func commitExport(ctx context.Context, in input, s solved, plan *export.Plan, moves []Move) ([]owned.Change, error) {
+	updates, err := locksToWrite(in, s.solution)
+	changes := append(lockChanges(in, updates), plan.Changes...)
+	if err != nil || in.Check {
+		return changes, err
 	}
 	in.report(notesOn(moves, len(in.swaps) > 0))
-	return changes, lock.Commit(in.project.Dir, updates, func(commitLocks func() error) error {
-		return plan.Commit(ctx, in.log.Report, func() error {
-			in.journal.Keep()
-			return commitLocks()
-		})
+	return changes, commit(in, updates, func(pointOfNoReturn func() error) error {
+		return plan.Commit(ctx, in.log.Report, pointOfNoReturn)
 	})
 }

@@ -9,20 +9,36 @@ import (
 	"github.com/tfsynth/tfsynth/internal/sys/owned"
 )
 
+// commit writes the locks along with other files, at the point of no return of those. The bindings then stay too.
+func commit(in input, updates []lock.Update, commitFiles func(pointOfNoReturn func() error) error) error {
+	return lock.Commit(in.project.Dir, updates, func(commitLocks func() error) error {
+		return commitFiles(func() error {
+			in.journal.Keep()
+			return commitLocks()
+		})
+	})
+}
+
 // writeLocks is for a run that has no output to write with them.
 func writeLocks(in input, updates []lock.Update) error {
 	if in.Check {
 		return nil
 	}
-	return lock.Commit(in.project.Dir, updates, func(commit func() error) error {
-		in.journal.Keep()
-		return commit()
-	})
+	return commit(in, updates, func(pointOfNoReturn func() error) error { return pointOfNoReturn() })
 }
 
-func lockChanges(in input, updates []lock.Update) (changes []Change) {
+// locksToWrite is lockUpdates that also ends the bindings' part in a run which writes no lock.
+func locksToWrite(in input, solution resolve.Solution) ([]lock.Update, error) {
+	updates, err := lockUpdates(in, solution.Locks)
+	if err == nil && (in.Check || len(in.swaps) > 0) {
+		err = leaveLocks(in, solution)
+	}
+	return updates, err
+}
+
+func lockChanges(in input, updates []lock.Update) (changes []owned.Change) {
 	for _, update := range updates {
-		change := Change{Path: update.Name, Action: owned.Update}
+		change := owned.Change{Path: update.Name, Action: owned.Update}
 		if update.Old == nil {
 			change.Action = owned.Create
 		}

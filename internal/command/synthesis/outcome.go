@@ -10,6 +10,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/pipeline/render"
 	"github.com/tfsynth/tfsynth/internal/pipeline/require"
 	"github.com/tfsynth/tfsynth/internal/pipeline/resolve"
+	"github.com/tfsynth/tfsynth/internal/sys/owned"
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
@@ -19,13 +20,10 @@ type Outcome struct {
 	Output string
 	// Stacks are the selected ones.
 	Stacks  []render.Rendered
-	Changes []Change
+	Changes []owned.Change
 	Moves   []Move
 	Pruned  []resolve.Unused
 }
-
-// Change is a synth.Change.
-type Change struct{ Path, Action, Diff string }
 
 // Move is a synth.Move.
 type Move struct {

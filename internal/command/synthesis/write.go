@@ -13,7 +13,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/pipeline/render"
 	"github.com/tfsynth/tfsynth/internal/pipeline/require"
 	"github.com/tfsynth/tfsynth/internal/project"
-	"github.com/tfsynth/tfsynth/internal/project/lock"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/owned"
 )
@@ -21,16 +20,11 @@ import (
 // write brings the locks and the output folder up to date, or under Check only compares them.
 func write(ctx context.Context, in input, s solved, stacks []render.Rendered) (Outcome, error) {
 	outcome := describe(in, s.solution, stacks)
-	updates, err := lockUpdates(in, s.solution.Locks)
+	updates, err := locksToWrite(in, s.solution)
 	if err != nil {
 		return outcome, err
 	}
-	outcome.Changes = append(outcome.Changes, lockChanges(in, updates)...)
-	if in.Check || len(in.swaps) > 0 {
-		if err := leaveLocks(in, s.solution); err != nil {
-			return outcome, err
-		}
-	}
+	outcome.Changes = lockChanges(in, updates)
 	if in.onlyBindings {
 		return outcome, writeLocks(in, updates)
 	}
@@ -43,21 +37,14 @@ func write(ctx context.Context, in input, s solved, stacks []render.Rendered) (O
 	if err != nil {
 		return outcome, err
 	}
-	for _, change := range plan.Changes {
-		outcome.Changes = append(outcome.Changes, Change{Path: change.Path, Action: change.Action, Diff: change.Diff})
-	}
+	outcome.Changes = append(outcome.Changes, plan.Changes...)
 	if in.Check {
 		return outcome, nil
 	}
 	if err := movesInModules(in, stacks, plan).Keep(outdir.Records{Previous: in.previous}, in.log.Report); err != nil {
 		return outcome, err
 	}
-	return outcome, lock.Commit(in.project.Dir, updates, func(commitLocks func() error) error {
-		return plan.Commit(ctx, func() error {
-			in.journal.Keep()
-			return commitLocks()
-		})
-	})
+	return outcome, commit(in, updates, func(pointOfNoReturn func() error) error { return plan.Commit(ctx, pointOfNoReturn) })
 }
 
 // movesInModules compares each module that changes with its last output, which is about to be replaced.

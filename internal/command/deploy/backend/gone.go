@@ -3,9 +3,7 @@ package backend
 import (
 	"cmp"
 	"context"
-	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -35,15 +33,14 @@ func (b *Backends) FindGone(ctx context.Context, all Folders, order target.Stack
 func (b *Backends) formerStacks(present target.Stacks) map[string]state.Place {
 	out := b.co.Out
 	places := map[string]state.Place{}
-	folders, _ := os.ReadDir(out.Folder(""))
-	for _, folder := range folders {
-		if name := folder.Name(); folder.IsDir() && present.Named(name) == nil {
+	for _, name := range fsutil.Subfolders(out.Folder("")) {
+		if present.Named(name) == nil {
 			places[name] = b.lastBackendOf(name).Place(out.Around(name))
 		}
 	}
 	project := b.co.Project.Dir
-	files, _ := fs.Glob(os.DirFS(project), protocol.StateFile("*"))
-	sheltered, _ := fs.Glob(os.DirFS(project), protocol.StateFile("*")+".d")
+	files := fsutil.Glob(project, protocol.StateFile("*"))
+	sheltered := fsutil.Glob(project, protocol.StateFile("*")+".d")
 	for _, file := range slices.Concat(files, sheltered) {
 		file, isSheltered := strings.CutSuffix(file, ".d")
 		name := strings.TrimSuffix(strings.TrimPrefix(file, "terraform."), ".tfstate")

@@ -1,7 +1,6 @@
 package backend
 
 import (
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+	"github.com/tfsynth/tfsynth/internal/sys/owned"
 )
 
 // A local backend's relative paths start in the stack's output folder.
@@ -56,17 +56,15 @@ func (b *Backends) findOtherOutputs() []string {
 	p := b.co.Project
 	found := append(b.rememberedOutputs(), p.Path(p.Output))
 	for _, pattern := range []string{"*/stacks", "*/*/stacks"} {
-		matches, _ := fs.Glob(os.DirFS(p.Dir), pattern)
-		for _, match := range matches {
+		for _, match := range fsutil.Glob(p.Dir, pattern) {
 			output := p.Path(path.Dir(match))
 			if owner, _ := project.Find(output); owner == p.Dir {
 				found = append(found, output)
 			}
 		}
 	}
-	slices.Sort(found)
 	own, _ := os.Stat(b.co.Out.Path)
-	return slices.DeleteFunc(slices.Compact(found), func(output string) bool {
+	return slices.DeleteFunc(owned.Union(found), func(output string) bool {
 		info, err := os.Stat(output)
 		return err != nil || os.SameFile(info, own)
 	})

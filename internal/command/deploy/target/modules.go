@@ -15,6 +15,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/project/variables"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+	"github.com/tfsynth/tfsynth/internal/sys/owned"
 )
 
 // modules reads each child module once for all stacks.
@@ -78,8 +79,7 @@ func (s *Stack) Protected() []string {
 			all = append(all, call+"."+address)
 		}
 	}
-	slices.Sort(all)
-	return slices.Compact(all)
+	return owned.Union(all)
 }
 
 // Unaccounted returns those of some resources that the stack neither declares, nor names in a moved or removed block.
