@@ -10,7 +10,7 @@ demo:
 	@go build -o tfsynth ./cmd/tfsynth
 	@$(TFSYNTH) -C examples/policies synth
 
-# Every test that needs no engine.
+# Every test that needs no toolchain.
 quick:
 	go test -short -vet=off ./...
 
@@ -25,14 +25,16 @@ test-long:
 	go test -tags long -timeout 3h -run Long -v ./synth ./cmd/tfsynth
 
 # The examples are a module of their own, which compiles only once its bindings are generated.
+# It does not require the package that our rules for gocritic are written with.
 lint:
 	@scripts/toolchain.sh lint
+	@go mod download
 	go build ./...
 	go vet -tags long ./...
 	golangci-lint run
 	@go build -o tfsynth ./cmd/tfsynth
 	@for example in aws local module; do $(TFSYNTH) -C examples/$$example get >/dev/null || exit; done
-	cd examples && go build ./... && go vet ./... && golangci-lint run
+	cd examples && go build ./... && go vet ./... && golangci-lint run --disable gocritic
 
 FUZZTIME ?= 1m
 fuzz:
