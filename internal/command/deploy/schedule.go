@@ -68,6 +68,9 @@ func schedule(ctx context.Context, r request.Request, g graph.Graph, work func(*
 			outcomes[i] = outcomeOf[s.Name]()
 			outcomes[i].stack = s
 		})
+		if limit == 1 {
+			all.Wait() // so that they go in order
+		}
 	}
 	all.Wait()
 	return outcomes

@@ -70,6 +70,18 @@ func TestNoStackStartsAfterAnInterrupt(t *testing.T) {
 	}
 }
 
+func TestOneAtATimeGoInOrder(t *testing.T) {
+	var started string
+	oneAtATime := request.Request{Options: request.Options{Parallelism: 1}}
+	schedule(t.Context(), oneAtATime, graphOf("a,b d,c,d,e"), func(s *target.Stack, _ graph.Pending) outcome {
+		started += s.Name
+		return outcome{status: Applied}
+	})
+	if started != "adbce" {
+		t.Errorf("got %s", started)
+	}
+}
+
 func TestWhatAWaitingStackReports(t *testing.T) {
 	unchanged := outcome{status: Unchanged, effect: plan.NoEffect()}
 	changed := outcome{status: Changes, detail: "1 to add", effect: plan.NoEffect()}

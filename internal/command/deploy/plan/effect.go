@@ -3,6 +3,7 @@ package plan
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -44,6 +45,14 @@ type Counts struct {
 	Import  int `json:"import"`
 	Move    int `json:"move"`
 	Forget  int `json:"forget"`
+}
+
+// summary stands in for the engine's.
+func (c Counts) summary() string {
+	if c.Add+c.Change+c.Destroy == 0 {
+		return "no resource is added, changed or destroyed"
+	}
+	return fmt.Sprintf("%d to add, %d to change, %d to destroy", c.Add, c.Change, c.Destroy)
 }
 
 // Effect is what a plan does.

@@ -44,7 +44,7 @@ type Planned struct {
 const exitChanges = 2
 
 // Plan writes the engine's text to a writer, but for the errors of a plan that fails.
-// Without wantsEffect it reads the saved plan only where the exit code leaves open whether that changes anything.
+// Without wantsEffect it reads the saved plan only where the exit code and the summary leave open what that does.
 func (p Planner) Plan(ctx context.Context, f backend.Folder, wantsEffect bool, to io.Writer) (Planned, error) {
 	file, err := p.fileFor(f, wantsEffect)
 	if err != nil {
@@ -67,13 +67,13 @@ func (p Planner) Plan(ctx context.Context, f backend.Folder, wantsEffect bool, t
 		return planned, nil
 	}
 	planned.HasChanges = true
-	if planned.Detail == "" && !p.Request.RefreshOnly {
-		planned.Detail = "no resource is added, changed or destroyed"
-	}
-	if s.code == exitChanges && !wantsEffect {
+	if s.code == exitChanges && !wantsEffect && planned.Detail != "" {
 		return planned, nil
 	}
 	planned, err = p.Read(ctx, f, planned)
+	if planned.Effect != nil && planned.Detail == "" && !p.Request.RefreshOnly {
+		planned.Detail = planned.Effect.Counts().summary()
+	}
 	// Terraform's exit code takes each read of a remote state for drift.
 	if planned.Effect != nil && (s.code == 0 || p.Request.RefreshOnly) {
 		planned.HasChanges = planned.Effect.hasAny
