@@ -13,8 +13,11 @@ func TestAboveFollowsLinksOnlyIfAsked(t *testing.T) {
 	if err := Replace(filepath.Join(top, "mark"), nil, 0o644, false); err != nil {
 		t.Fatal(err)
 	}
-	if os.Mkdir(inner, 0o777) != nil || os.Symlink("nowhere", filepath.Join(inner, "mark")) != nil {
-		t.Skip("cannot make a link")
+	if err := os.Mkdir(inner, 0o777); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.Symlink("nowhere", filepath.Join(inner, "mark")); err != nil {
+		t.Fatal(err)
 	}
 	start := filepath.Join(inner, "absent")
 	if got := Above(start, "mark", os.Stat); got != top {
