@@ -46,8 +46,9 @@ func (c *cli) deployingFlags(cmd *cobra.Command) *deploying {
 func (d *deploying) options(stacks []string) request.Options {
 	o := d.flags
 	o.Stacks = stacks
-	o.Vars = d.pipeline().Vars
-	o.VarFiles = d.pipeline().VarFiles
+	ofPipeline := d.pipeline()
+	o.Vars = ofPipeline.Vars
+	o.VarFiles = ofPipeline.VarFiles
 	o.Workspace = os.Getenv("TF_WORKSPACE")
 	o.Env = os.LookupEnv
 	o.Stream = d.progress()

@@ -15,6 +15,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/project/variables"
 	"github.com/tfsynth/tfsynth/internal/sys/owned"
+	"github.com/tfsynth/tfsynth/internal/sys/proc"
 	"github.com/tfsynth/tfsynth/schema"
 )
 
@@ -112,7 +113,7 @@ func exportFolders(ctx context.Context, in input, s solved, stacks []render.Rend
 		folders = append(folders, folder)
 		err = errors.Join(err, failed, lacking)
 	}
-	return folders, errors.Join(ctx.Err(), err)
+	return folders, proc.OrInterrupted(ctx, err)
 }
 
 func placesBelow(root *trace.Instance) (places []string) {

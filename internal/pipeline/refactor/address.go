@@ -85,8 +85,8 @@ func CheckGiven(moves []Move, declared []string) error {
 	return nil
 }
 
-// declaredIn returns, by address, the bodies of a document's resources, its module calls and its blocks of some further kinds.
-func declaredIn(doc *jsondoc.Node, further ...string) map[string]*jsondoc.Node {
+// DeclaredIn returns, by address, the bodies of a document's resources, its module calls and its blocks of some further kinds.
+func DeclaredIn(doc *jsondoc.Node, further ...string) map[string]*jsondoc.Node {
 	bodies := map[string]*jsondoc.Node{}
 	stack.EachBlock(doc, func(keys []string, body *jsondoc.Node) {
 		if kind := keys[0]; kind == grammar.Resource || kind == grammar.Module || slices.Contains(further, kind) {

@@ -59,7 +59,7 @@ func (r *Record) histories(d draft.Draft, live map[string]bool) (map[string][]st
 	if len(next) == 0 {
 		return nil, nil
 	}
-	bodies := declaredIn(d.Doc)
+	bodies := DeclaredIn(d.Doc)
 	ownMoves := endsOf(d.Doc, "from", grammar.Moved, grammar.Removed)
 	declared := func(address string) bool { return bodies[address] != nil || d.User.Declares(address) }
 	// An address whose instances only got other keys has not been taken again.

@@ -119,7 +119,7 @@ func (n Neighbour) arrivals(old []*unit) (units []*unit) {
 	for _, u := range old {
 		isGone[u.kind] = true
 	}
-	bodies := sync.OnceValue(func() map[string]*jsondoc.Node { return declaredIn(n.Document()) })
+	bodies := sync.OnceValue(func() map[string]*jsondoc.Node { return DeclaredIn(n.Document()) })
 	var declared []*unit
 	for _, address := range n.Declared {
 		kind, _, _ := strings.Cut(address, ".") // a large stack has too many to parse

@@ -11,7 +11,7 @@ import (
 
 // Between compares two versions of a stack that has no state to compare it with.
 func Between(name string, before, after *jsondoc.Node) (f Findings) {
-	old, fresh := declaredIn(before), declaredIn(after)
+	old, fresh := DeclaredIn(before), DeclaredIn(after)
 	left := endsOf(after, "from", grammar.Moved, grammar.Removed)
 	reached := endsOf(after, "to", grammar.Moved)
 	for _, address := range slices.Sorted(maps.Keys(old)) {

@@ -53,7 +53,7 @@ func noGraphs() graphs { return graphs{before: &graph{}, after: &graph{}} }
 // graphOf reads a document, with its blocks of some further kinds. Only two documents can be compared by their outputs.
 func graphOf(doc *jsondoc.Node, further ...string) *graph {
 	g := newGraph(false)
-	nodes := declaredIn(doc, append(further, grammar.Locals, grammar.Data)...)
+	nodes := DeclaredIn(doc, append(further, grammar.Locals, grammar.Data)...)
 	for address, body := range nodes {
 		needed := referencesIn(body)
 		for _, text := range body.Get(grammar.DependsOn).Strings() {

@@ -74,7 +74,7 @@ func union[T Move | Ambiguity](known, found []T) []T {
 
 // Open returns what is still to be recorded for a module as it is now. Those of the given moves that fit it come first.
 func (p Pending) Open(stack string, doc *jsondoc.Node, given []Move) (f Findings) {
-	declared := declaredIn(doc)
+	declared := DeclaredIn(doc)
 	left := endsOf(doc, "from", grammar.Moved, grammar.Removed)
 	reached := endsOf(doc, "to", grammar.Moved)
 	add := func(m Move) {

@@ -98,19 +98,19 @@ func (f Facts) namesakesElsewhere(s *target.Stack) (addresses []string) {
 	if !f.isUsable(s) || !s.Chosen && f.Request.IgnoreMissing {
 		return nil
 	}
+	here, _ := f.StateOf(s.Name) // what cannot be read shows no resource
+	holdsHere := refactor.Holder(here)
 	for _, other := range f.Stacks {
 		if !f.isUsable(other) || !s.Chosen && !other.Chosen {
 			continue
 		}
 		for _, protected := range slices.Concat(f.protectedIn(s), f.protectedIn(other)) {
 			top := addr.TopOf(protected)
-			isLeft := !s.Config.Declares(top) && other.Config.Declares(top) && len(refactor.Unaccounted([]string{top}, s.Document())) > 0
-			if !isLeft {
+			isLeft := holdsHere(top) && !s.Config.Declares(top) && other.Config.Declares(top)
+			if !isLeft || len(refactor.Unaccounted([]string{top}, s.Document())) == 0 {
 				continue
 			}
-			here, _ := f.StateOf(s.Name) // what cannot be read shows no resource
-			there, unreadable := f.StateOf(other.Name)
-			if refactor.Holder(here)(top) && unreadable == nil && !refactor.Holder(there)(top) {
+			if there, err := f.StateOf(other.Name); err == nil && !refactor.Holder(there)(top) {
 				addresses = append(addresses, top)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
@@ -39,8 +40,9 @@ func (f Facts) MayLeaveBehind(s *target.Stack) bool {
 		return true
 	}
 	hasOverrides := slices.ContainsFunc(s.Config.Files, config.File.IsOverride)
+	blocks := sync.OnceValue(func() map[string]*jsondoc.Node { return refactor.DeclaredIn(s.Document()) })
 	return slices.ContainsFunc(jsondoc.FromValid(snapshot.Data).Get("resources").List(), func(held *jsondoc.Node) bool {
-		block := s.Document().Get(grammar.Resource, held.Get("type").Str(), held.Get("name").Str())
+		block := blocks()[grammar.AddressOf(grammar.Resource, held.Get("type").Str(), held.Get("name").Str())]
 		isKeyed := slices.ContainsFunc(held.Get("instances").List(), func(n *jsondoc.Node) bool { return n.Get("index_key") != nil })
 		mayHaveNone := block.Get("count") != nil || block.Get("for_each") != nil || block.Get("lifecycle", "enabled") != nil
 		stays := held.Get("module") == nil && block.Is(jsondoc.Object) && !isKeyed && !mayHaveNone && !hasOverrides

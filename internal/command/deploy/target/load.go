@@ -119,8 +119,12 @@ func (s *Stack) readConfiguration(label string, values variables.Set, assignment
 
 // SelectedInFolder is the workspace that the folder has selected now, or "". The name in a cloud block, which init selects, is no choice.
 func (s *Stack) SelectedInFolder() string {
+	selected := s.Data.Selected()
+	if selected == "" {
+		return ""
+	}
 	if recorded := ReadLastInit(s.Data).Backend; recorded.Type == state.Cloud && !recorded.Place(s.Around).Holds(state.Named) {
 		return ""
 	}
-	return s.Data.Selected()
+	return selected
 }

@@ -5,6 +5,7 @@ package target
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/engine"
@@ -63,9 +64,9 @@ func (s *Stack) Where() string { return "stack " + s.Name }
 // Stacks are several, as a rule all of a run's, by name.
 type Stacks []*Stack
 
-// Named returns nil if there is no such stack.
+// Named returns nil if there is no such stack. They must be in the order of their names.
 func (all Stacks) Named(name string) *Stack {
-	if i := slices.IndexFunc(all, func(s *Stack) bool { return s.Name == name }); i >= 0 {
+	if i, found := slices.BinarySearchFunc(all, name, func(s *Stack, name string) int { return strings.Compare(s.Name, name) }); found {
 		return all[i]
 	}
 	return nil
