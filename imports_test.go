@@ -22,6 +22,7 @@ const (
 // ownImports says what each package may import from this module. The first row that matches decides.
 var ownImports = []struct{ importer, allowed string }{
 	{base, ``},
+	{`schema`, `internal/lang/expr|` + base},
 	{public, base},
 	{`tf(/.*)?`, `tf|overrides|` + base},
 	{`internal/.*`, public + `|internal/.*`},

@@ -4,12 +4,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/ext/typeexpr"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
+	"github.com/tfsynth/tfsynth/internal/lang/expr"
 )
 
 // checker is a module as one call sees it.
@@ -88,15 +86,10 @@ func (c *checker) input(name string, caller reader) *known {
 	}
 	call := caller.doc.Get(grammar.Module, c.callName)
 	value := caller.valueIn(call.Get(name), caller.withEach(call, scope{}))
-	declared := c.doc.Get(grammar.Variable, name, "type").Str()
-	if value == nil || declared == "" {
-		return value
-	}
-	expr, problems := hclsyntax.ParseExpression([]byte(declared), "", hcl.InitialPos)
-	if problems.HasErrors() {
+	if value == nil {
 		return nil
 	}
-	t, _, _ := typeexpr.TypeConstraintWithDefaults(expr) // the engine says what is wrong with it
+	t, _ := expr.Type(expr.Syntax(c.doc.Get(grammar.Variable, name, "type").Str()))
 	return caller.converted(value, t)
 }
 

@@ -4,12 +4,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/lang/expr"
 )
 
 // scope holds the names that loops and self bind.
@@ -93,93 +90,103 @@ func (r reader) template(text string, names scope) *known {
 	if !grammar.HasTemplate(text) {
 		return nil
 	}
-	parsed, problems := hclsyntax.ParseTemplate([]byte(text), "", hcl.InitialPos)
-	if problems.HasErrors() {
+	parsed, err := expr.ParseTemplate(text)
+	if err != nil {
 		return nil
 	}
 	return r.expression(parsed, names)
 }
 
-func (r reader) expression(expr hclsyntax.Node, names scope) *known {
-	switch e := expr.(type) {
-	case *hclsyntax.TemplateWrapExpr:
-		return r.expression(e.Wrapped, names)
-	case *hclsyntax.ParenthesesExpr:
-		return r.expression(e.Expression, names)
-	case *hclsyntax.ScopeTraversalExpr:
-		return r.follow(r.root(e.Traversal, names))
-	case *hclsyntax.RelativeTraversalExpr:
-		return r.follow(r.expression(e.Source, names), e.Traversal)
-	case *hclsyntax.IndexExpr:
-		r.expression(e.Key, names)
-		return r.expression(e.Collection, names).element()
-	case *hclsyntax.AnonSymbolExpr:
-		return names["*"]
-	case *hclsyntax.SplatExpr:
-		return listOf(r.expression(e.Each, names.plus("*", r.expression(e.Source, names).splatted())))
-	case *hclsyntax.ConditionalExpr:
-		r.expression(e.Condition, names)
-		return r.either([]hclsyntax.Expression{e.TrueResult, e.FalseResult}, names)
-	case *hclsyntax.TupleConsExpr:
-		return listOf(r.either(e.Exprs, names))
-	case *hclsyntax.ObjectConsExpr:
-		return r.object(e, names)
-	case *hclsyntax.ForExpr:
-		inner := names.plus(e.KeyVar, nil).plus(e.ValVar, r.expression(e.CollExpr, names).element())
-		r.expression(e.KeyExpr, inner)
-		r.expression(e.CondExpr, inner)
-		if value := r.expression(e.ValExpr, inner); !e.Group {
-			return listOf(value) // only its elements are ever asked for, so a map is as good
-		}
-	case *hclsyntax.FunctionCallExpr:
-		return r.call(e, names)
-	case *hclsyntax.TemplateExpr:
-		r.either(e.Parts, names)
-	case *hclsyntax.TemplateJoinExpr:
-		r.expression(e.Tuple, names)
-	case *hclsyntax.BinaryOpExpr:
-		r.expression(e.LHS, names)
-		r.expression(e.RHS, names)
-	case *hclsyntax.UnaryOpExpr:
-		r.expression(e.Val, names)
-	case *hclsyntax.ObjectConsKeyExpr:
-		r.expression(e.Wrapped, names)
+// splatItem is the name under which a scope has what a splat visits.
+const splatItem = "*"
+
+func (r reader) expression(n *expr.Node, names scope) *known {
+	if n == nil {
+		return nil
 	}
+	if dotted := n.Dotted(); dotted != nil {
+		value, rest := r.root(dotted, names)
+		for _, name := range rest {
+			value = r.attribute(value, name)
+		}
+		return value
+	}
+	switch n.Kind {
+	case expr.Attribute:
+		return r.attribute(r.expression(n.Items[0], names), n.Text)
+	case expr.Index:
+		r.expression(n.Items[1], names)
+		return r.attribute(r.expression(n.Items[0], names), n.Items[1].Str())
+	case expr.Item:
+		return names[splatItem]
+	case expr.Splat:
+		item := r.expression(n.Items[0], names).splatted()
+		return listOf(r.expression(n.Items[1], names.plus(splatItem, item)))
+	case expr.Tuple:
+		return listOf(r.either(n.Items, names))
+	case expr.Object:
+		return r.object(n, names)
+	case expr.For:
+		return r.loop(n, names)
+	case expr.Call:
+		return r.call(n, names)
+	}
+	if n.IsChoice() {
+		r.expression(n.Items[0], names)
+		return r.either(n.Items[1:], names)
+	}
+	r.either(n.Items, names)
 	return nil
 }
 
+func (r reader) loop(n *expr.Node, names scope) *known {
+	inner := names.plus(n.Key, nil).plus(n.Value, r.expression(n.Items[0], names).element())
+	r.expression(n.Items[2], inner)
+	r.expression(n.Items[3], inner)
+	value := r.expression(n.Items[1], inner)
+	if n.Flag {
+		return nil
+	}
+	return listOf(value) // only its elements are ever asked for, so a map is as good
+}
+
 // either returns what some expressions have in common, apart from those that hold nothing.
-func (r reader) either(exprs []hclsyntax.Expression, names scope) *known {
+func (r reader) either(all []*expr.Node, names scope) *known {
 	var values []*known
-	for _, expr := range exprs {
-		if value := r.expression(expr, names); !isEmpty(expr) {
+	for _, n := range all {
+		if value := r.expression(n, names); holdsAnything(n) {
 			values = append(values, value)
 		}
 	}
 	return common(values)
 }
 
+func holdsAnything(n *expr.Node) bool {
+	if n.Is(expr.Tuple) {
+		return slices.ContainsFunc(n.Items, holdsAnything)
+	}
+	return !n.Is(expr.Null) && (!n.Is(expr.Object) || len(n.Items) > 0)
+}
+
 // merged is either, and also follows one object of a provider's to which members are added by name.
-func (r reader) merged(args []hclsyntax.Expression, names scope) *known {
-	var others []hclsyntax.Expression
+func (r reader) merged(args []*expr.Node, names scope) *known {
+	var spelledOut, others []*expr.Node
 	added := map[string]*Attribute{}
 	for _, arg := range args {
-		keys, isSpelledOut := keysOf(arg)
-		if !isSpelledOut {
+		keys, areFixed := arg.FixedKeys()
+		if areFixed {
+			spelledOut = append(spelledOut, arg)
+		} else {
 			others = append(others, arg)
 		}
 		for _, key := range keys {
 			added[key] = &Attribute{Type: Type{Kind: Dynamic}}
 		}
 	}
-	if len(others) == 0 || len(others) == len(args) {
+	if len(others) == 0 || len(spelledOut) == 0 {
 		return r.either(args, names)
 	}
-	for _, arg := range args {
-		if !slices.Contains(others, arg) {
-			r.expression(arg, names)
-		}
-	}
+	r.either(spelledOut, names)
 	base := r.either(others, names)
 	if base == nil || base.Kind != Object {
 		return nil
@@ -190,51 +197,19 @@ func (r reader) merged(args []hclsyntax.Expression, names scope) *known {
 	return &extended
 }
 
-// keysOf returns those of an object, with "" for one that is no literal, and reports whether all are.
-func keysOf(expr hclsyntax.Expression) (keys []string, ok bool) {
-	object, ok := expr.(*hclsyntax.ObjectConsExpr)
-	if !ok {
-		return nil, false
-	}
-	for _, item := range object.Items {
-		key, _ := item.KeyExpr.Value(nil)
-		keys = append(keys, textOf(key))
-	}
-	return keys, !slices.Contains(keys, "")
-}
-
-func isEmpty(expr hclsyntax.Expression) bool {
-	switch e := expr.(type) {
-	case *hclsyntax.LiteralValueExpr:
-		return e.Val.IsNull()
-	case *hclsyntax.TupleConsExpr:
-		return !slices.ContainsFunc(e.Exprs, func(item hclsyntax.Expression) bool { return !isEmpty(item) })
-	case *hclsyntax.ObjectConsExpr:
-		return len(e.Items) == 0
-	}
-	return false
-}
-
-func (r reader) object(e *hclsyntax.ObjectConsExpr, names scope) *known {
-	keys, _ := keysOf(e)
+func (r reader) object(n *expr.Node, names scope) *known {
+	var keys []string
 	var members []*known
-	for _, item := range e.Items {
-		r.expression(item.KeyExpr, names)
-		members = append(members, r.expression(item.ValueExpr, names))
+	for key, value := range n.Pairs() {
+		r.expression(key, names)
+		keys = append(keys, key.Str())
+		members = append(members, r.expression(value, names))
 	}
 	return objectOf(keys, members)
 }
 
-// textOf returns "" for anything but a known string.
-func textOf(v cty.Value) string {
-	if !v.IsKnown() || v.IsNull() || v.Type() != cty.String {
-		return ""
-	}
-	return v.AsString()
-}
-
-func (r reader) call(e *hclsyntax.FunctionCallExpr, names scope) *known {
-	if provider, name, ok := grammar.ProviderOfFunction(e.Name); ok && r.providers[provider] != nil && !r.quiet {
+func (r reader) call(n *expr.Node, names scope) *known {
+	if provider, name, ok := grammar.ProviderOfFunction(n.Text); ok && r.providers[provider] != nil && !r.quiet {
 		function, err := r.providers[provider].Function(name)
 		r.errs = append(r.errs, err)
 		at := place{checker: r.checker, provider: provider, path: r.path}
@@ -245,18 +220,18 @@ func (r reader) call(e *hclsyntax.FunctionCallExpr, names scope) *known {
 		}
 	}
 	// These two exist to tolerate an attribute that is missing.
-	r.quiet = r.quiet || e.Name == "try" || e.Name == "can"
-	switch e.Name {
+	r.quiet = r.quiet || n.Text == "try" || n.Text == "can"
+	switch n.Text {
 	case "merge":
-		return r.merged(e.Args, names)
+		return r.merged(n.Items, names)
 	case "try", "coalesce", "coalescelist", "concat", "sensitive", "nonsensitive":
-		return r.either(e.Args, names)
+		return r.either(n.Items, names)
 	}
 	var first *known
-	for _, argument := range slices.Backward(e.Args) {
+	for _, argument := range slices.Backward(n.Items) {
 		first = r.expression(argument, names)
 	}
-	switch e.Name {
+	switch n.Text {
 	case "one", "element", "lookup":
 		return first.element()
 	case "values", "tolist", "toset", "tomap", "slice", "distinct", "reverse":
@@ -267,39 +242,21 @@ func (r reader) call(e *hclsyntax.FunctionCallExpr, names scope) *known {
 	return nil
 }
 
-// root returns what a reference starts from, and the steps that remain.
-func (r reader) root(traversal hcl.Traversal, names scope) (*known, hcl.Traversal) {
-	words := []string{traversal.RootName()}
-	for _, step := range traversal[1:] {
-		attribute, _ := step.(hcl.TraverseAttr)
-		words = append(words, attribute.Name)
+// root returns what a reference starts from, and the names that remain.
+func (r reader) root(dotted []string, names scope) (*known, []string) {
+	if value, bound := names[dotted[0]]; bound {
+		return value, dotted[1:]
 	}
-	if value, bound := names[words[0]]; bound {
-		return value, traversal[1:]
-	}
-	reference := grammar.ReferenceOf(words)
-	rest := traversal[len(reference.Head):]
+	reference := grammar.ReferenceOf(dotted)
 	switch target := r.resources[reference.Address()]; {
 	case reference.Kind == "":
-		return names[reference.Address()], rest
+		return names[reference.Address()], reference.Rest
 	case reference.Type == "":
-		return r.named(reference.Kind, reference.Name), rest
+		return r.named(reference.Kind, reference.Name), reference.Rest
 	case target != nil:
-		return repeated(target.body, r.instance(target)), rest
+		return repeated(target.body, r.instance(target)), reference.Rest
 	}
 	return nil, nil
-}
-
-func (r reader) follow(value *known, steps hcl.Traversal) *known {
-	for _, step := range steps {
-		switch step := step.(type) {
-		case hcl.TraverseAttr:
-			value = r.attribute(value, step.Name)
-		case hcl.TraverseIndex:
-			value = r.attribute(value, textOf(step.Key))
-		}
-	}
-	return value
 }
 
 // attribute reads a member of an object, or else an item. An empty name is an index.

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
@@ -132,10 +131,10 @@ func variableType(v *summary.Variable) *Value {
 		return &Value{Kind: Any}
 	}
 	// CDKTF gives up on a type that takes several lines, so apps pass anything there.
-	t, _, problems := typeexpr.TypeConstraintWithDefaults(v.Type)
-	if span := v.Type.Range(); problems.HasErrors() || span.Start.Line != span.End.Line {
+	if span := v.Type.Range(); span.Start.Line != span.End.Line {
 		return &Value{Kind: Any}
 	}
+	t, _ := expr.Type(v.Type)
 	return valueOf(t)
 }
 

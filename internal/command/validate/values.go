@@ -12,6 +12,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/lang/evaluate"
+	"github.com/tfsynth/tfsynth/internal/lang/expr"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
 	"github.com/tfsynth/tfsynth/internal/project/lock"
 	"github.com/tfsynth/tfsynth/internal/project/variables"
@@ -87,7 +88,7 @@ func (t tree) checkValues(ctx context.Context, e *engine.Engine, release Release
 func (t tree) probes(release Release, values variables.Set) (map[string]probe, error) {
 	declared := variables.Declared{}
 	for name, body := range t[0].Doc.Get(grammar.Variable).Members() {
-		declared[name] = &summary.Variable{Type: evaluate.TypeOf(body)}
+		declared[name] = &summary.Variable{Type: expr.Syntax(body.Get("type").Str())}
 	}
 	given, err := values.WithEnvironment(declared)
 	if err != nil {

@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/ext/typeexpr"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
@@ -95,8 +93,8 @@ func (s *scope) template(text string, bound names) value {
 	if !grammar.HasTemplate(text) {
 		return value{Value: cty.StringVal(text)}
 	}
-	parsed, problems := hclsyntax.ParseTemplate([]byte(text), "", hcl.InitialPos)
-	if problems.HasErrors() {
+	parsed := expr.TemplateSyntax(text)
+	if parsed == nil {
 		return unknown
 	}
 	roots, origin := s.referredTo(parsed, bound)
@@ -170,13 +168,7 @@ func (s *scope) variable(name string) value {
 			v.origin |= FromSensitive
 		}
 	}
-	if TypeOf(declared) == nil {
-		return v
-	}
-	t, defaults, problems := typeexpr.TypeConstraintWithDefaults(TypeOf(declared))
-	if problems.HasErrors() {
-		return v // the engine says what is wrong with it
-	}
+	t, defaults := expr.Type(expr.Syntax(declared.Get("type").Str()))
 	if defaults != nil && !v.IsNull() {
 		v.Value = defaults.Apply(v.Value)
 	}
@@ -185,15 +177,6 @@ func (s *scope) variable(name string) value {
 		return unknown
 	}
 	return value{converted, v.origin}
-}
-
-// TypeOf returns the type in a variable's body, or nil.
-func TypeOf(variable *jsondoc.Node) hcl.Expression {
-	parsed, problems := hclsyntax.ParseExpression([]byte(variable.Get("type").Str()), "", hcl.InitialPos)
-	if problems.HasErrors() {
-		return nil
-	}
-	return parsed
 }
 
 // outputs are those of a call that is not repeated.

@@ -21,8 +21,8 @@ func CallsIn(template string) (sites []CallSite) {
 	if !grammar.HasTemplate(template) {
 		return nil
 	}
-	parsed, problems := hclsyntax.ParseTemplate([]byte(template), "", hcl.InitialPos)
-	if problems.HasErrors() {
+	parsed, err := syntaxOf(template, hclsyntax.ParseTemplate)
+	if err != nil {
 		return nil
 	}
 	_ = hclsyntax.VisitAll(parsed, func(node hclsyntax.Node) hcl.Diagnostics {

@@ -38,15 +38,26 @@ var onlyReference = regexp.MustCompile(`^\$\{([A-Za-z_][\w-]*)((?:\.[A-Za-z_][\w
 // Parse reads the native syntax.
 func Parse(text string) (*Node, error) { return parse(text, hclsyntax.ParseExpression) }
 
-func parse(text string, parser func([]byte, string, hcl.Pos) (hclsyntax.Expression, hcl.Diagnostics)) (*Node, error) {
+type parser func([]byte, string, hcl.Pos) (hclsyntax.Expression, hcl.Diagnostics)
+
+func parse(text string, read parser) (*Node, error) {
+	parsed, err := syntaxOf(text, read)
+	if err != nil {
+		return nil, err
+	}
+	return (&converter{}).whole(parsed)
+}
+
+// syntaxOf returns nil with an error.
+func syntaxOf(text string, read parser) (hclsyntax.Expression, error) {
 	if err := textfile.CheckExpressionDepth(text); err != nil {
 		return nil, err
 	}
-	parsed, problems := parser([]byte(text), "", hcl.Pos{})
+	parsed, problems := read([]byte(text), "", hcl.InitialPos)
 	if problems.HasErrors() {
 		return nil, errors.New(problems[0].Summary + ": " + problems[0].Detail)
 	}
-	return (&converter{}).whole(parsed)
+	return parsed, nil
 }
 
 // ParseTraversal reads names and literal keys, as in a.b["c"].d. It is nil for anything else.

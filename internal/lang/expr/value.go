@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
@@ -13,6 +14,30 @@ import (
 )
 
 // Only the parser's own tree can be evaluated, so the functions here take that.
+
+// Syntax reads the native syntax. It is nil for what cannot be read, and the engine will say why.
+func Syntax(text string) hcl.Expression {
+	parsed, _ := syntaxOf(text, hclsyntax.ParseExpression)
+	return parsed
+}
+
+// TemplateSyntax is Syntax for a string of the JSON syntax.
+func TemplateSyntax(text string) hclsyntax.Expression {
+	parsed, _ := syntaxOf(text, hclsyntax.ParseTemplate)
+	return parsed
+}
+
+// Type reads a variable's type constraint. One that is nil or wrong allows anything, and the engine will say what is wrong.
+func Type(constraint hcl.Expression) (cty.Type, *typeexpr.Defaults) {
+	if constraint == nil {
+		return cty.DynamicPseudoType, nil
+	}
+	t, defaults, problems := typeexpr.TypeConstraintWithDefaults(constraint)
+	if problems.HasErrors() {
+		return cty.DynamicPseudoType, nil
+	}
+	return t, defaults
+}
 
 // Value is an expression's own method, but for a number that it would take hours to spell out. The scope may be nil.
 func Value(e hcl.Expression, scope *hcl.EvalContext) (cty.Value, error) {
@@ -51,8 +76,8 @@ func Evaluate(e hcl.Expression, scope *hcl.EvalContext) (*jsondoc.Node, error) {
 
 // Constant returns the value of some text in the native syntax, or nil if it is no constant.
 func Constant(text string) *jsondoc.Node {
-	parsed, problems := hclsyntax.ParseExpression([]byte(text), "", hcl.InitialPos)
-	if problems.HasErrors() {
+	parsed := Syntax(text)
+	if parsed == nil {
 		return nil
 	}
 	value, _ := Evaluate(parsed, nil)

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
@@ -49,13 +48,7 @@ func (m *Module) Interface(resource func(kind, typeName string) *schema.Block) *
 var unknown = schema.Type{Kind: schema.Dynamic}
 
 func declaredType(constraint hcl.Expression) schema.Type {
-	if constraint == nil {
-		return unknown
-	}
-	t, _, problems := typeexpr.TypeConstraintWithDefaults(constraint)
-	if problems.HasErrors() {
-		return unknown
-	}
+	t, _ := expr.Type(constraint)
 	return fromCty(t)
 }
 

@@ -4,7 +4,6 @@ import (
 	"maps"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
@@ -66,8 +65,8 @@ func (s *Scope) Resolve(n *jsondoc.Node) *jsondoc.Node {
 		}
 	})
 	for _, template := range templates {
-		parsed, problems := hclsyntax.ParseTemplate([]byte(template.Text), "", hcl.InitialPos)
-		if problems.HasErrors() {
+		parsed := expr.TemplateSyntax(template.Text)
+		if parsed == nil {
 			continue
 		}
 		if value, err := expr.Evaluate(parsed, s.contextFor(parsed)); err == nil {

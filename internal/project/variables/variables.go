@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
@@ -181,11 +180,8 @@ func isLongNumber(v *summary.Variable, value *jsondoc.Node) bool {
 
 // takesText reports whether the engines read a flag's or the environment's value for v as it stands, and not as HCL.
 func takesText(v *summary.Variable) bool {
-	if v.Type == nil {
-		return true
-	}
-	t, _, problems := typeexpr.TypeConstraintWithDefaults(v.Type)
-	return !problems.HasErrors() && t.IsPrimitiveType()
+	t, _ := expr.Type(v.Type)
+	return v.Type == nil || t.IsPrimitiveType()
 }
 
 // parse returns nil for text that is no constant.
