@@ -267,9 +267,3 @@ func (s Session) Outputs(ctx context.Context) (map[string]Output, error) {
 	}
 	return outputs, nil
 }
-
-// ShowPlan returns a saved plan as JSON.
-func (s Session) ShowPlan(ctx context.Context, path string) ([]byte, error) {
-	out, err := s.ask(ctx, "show", "-json", path)
-	return jsonIn(out), err
-}

@@ -2,13 +2,13 @@ package refactor
 
 import (
 	"cmp"
+	"encoding/json"
 	"regexp"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 )
@@ -18,12 +18,13 @@ type change struct {
 	instance
 	// resource is its address without its own key, and module that of the instance of a module that it is in, or "".
 	resource, module string
-	// planned is its change in a plan, and after its values once that is made.
-	planned, after gjson.Result
+	// after holds its values once the plan is applied.
+	after json.RawMessage
 }
 
-func newChange(address, module, kind, name string) change {
-	return change{instance: instance{address: address}, resource: strings.TrimPrefix(module+"."+kind+"."+name, "."), module: module}
+func newChange(module string, r engine.Resource) change {
+	resource := strings.TrimPrefix(module+"."+r.Type+"."+r.Name, ".")
+	return change{instance: instance{address: r.Address}, resource: resource, module: module}
 }
 
 // modules lists the instances of modules that it is in, from the outermost.
@@ -47,69 +48,47 @@ func (p Plan) changes(declared map[string]declaration, isCalled func(address str
 	for _, held := range instancesOf(p.State) {
 		providers[held.resource] = held.provider
 	}
-	gjson.GetBytes(p.JSON, "resource_changes").ForEach(func(_, planned gjson.Result) bool {
-		fields := planned.Map()
-		if fields["mode"].Str != "managed" || fields["deposed"].Exists() {
-			return true
+	for _, planned := range p.Resources {
+		if !planned.IsManaged() || planned.Deposed != "" {
+			continue
 		}
-		c := newChange(fields["address"].Str, fields["module_address"].Str, fields["type"].Str, fields["name"].Str)
-		c.provider = cmp.Or(providers[c.resource], providers[resourceOf(fields["previous_address"].Str)])
-		c.planned = fields["change"]
-		reason := strings.TrimPrefix(fields["action_reason"].Str, "delete_because_")
+		c := newChange(planned.Module, planned.Resource)
+		c.provider = cmp.Or(providers[c.resource], providers[resourceOf(planned.Previous)])
+		reason := strings.TrimPrefix(planned.Reason, "delete_because_")
 		isUndeclared := reason == "" || reason == "no_resource_config" || reason == "no_move_target" ||
 			reason == "no_module" && (!isCalled(addr.TopOf(c.address)) || len(declared) > 0 && !declared[addr.ConfigOf(c.address)].exists)
-		switch actions := c.planned.Get("actions").Raw; {
-		case actions == `["create"]`:
-			c.values = valueIn(c.planned, "after")
-			c.unknown = valueIn(c.planned, "after_unknown")
+		switch actions := planned.Change.Actions; {
+		case actions.Create():
+			c.values = jsondoc.FromValid(planned.Change.After)
+			c.unknown = jsondoc.FromValid(planned.Change.Unknown)
 			c.provider = declared[addr.ConfigOf(c.address)].provider
 			all.created = append(all.created, c)
-		case actions == `["delete"]` && isUndeclared:
-			all.destroyed = append(all.destroyed, c.asItWas())
-		case actions == `["delete"]`:
-			all.unkeyed = append(all.unkeyed, c.asItWas())
+		case actions.Delete() && isUndeclared:
+			all.destroyed = append(all.destroyed, c.before(planned.Change))
+		case actions.Delete():
+			all.unkeyed = append(all.unkeyed, c.before(planned.Change))
 		default:
-			c.after = c.planned.Get("after")
+			c.after = planned.Change.After
 			all.kept = append(all.kept, c)
 		}
-		return true
-	})
+	}
 	return all
 }
 
-func valueIn(planned gjson.Result, key string) *jsondoc.Node {
-	return jsondoc.FromValid([]byte(planned.Get(key).Raw))
-}
-
-func (c change) asItWas() change {
-	c.values = valueIn(c.planned, "before")
+func (c change) before(planned engine.Change) change {
+	c.values = jsondoc.FromValid(planned.Before)
 	// Some providers put a placeholder where the id would be a secret.
-	if id := c.values.Get("id").Str(); id != "none" && !c.planned.Get("before_sensitive.id").Bool() {
+	if id := c.values.Get("id").Str(); id != "none" && !jsondoc.FromValid(planned.WasSensitive).Get("id").IsTrue() {
 		c.id = id
 	}
 	return c
 }
 
-// eachPrior visits what the state holds once the moves on record are made, with the instance of a module that it is in.
-func (p Plan) eachPrior(visit func(module string, resource gjson.Result)) {
-	var read func(module gjson.Result)
-	read = func(module gjson.Result) {
-		address := module.Get("address").Str
-		for _, resource := range module.Get("resources").Array() {
-			visit(address, resource)
-		}
-		for _, child := range module.Get("child_modules").Array() {
-			read(child)
-		}
-	}
-	read(gjson.GetBytes(p.JSON, "prior_state.values.root_module"))
-}
-
 func (p Plan) prior() (all []change) {
-	p.eachPrior(func(module string, resource gjson.Result) {
-		if resource.Get("mode").Str == "managed" {
-			c := newChange(resource.Get("address").Str, module, resource.Get("type").Str, resource.Get("name").Str)
-			c.after = resource.Get("values")
+	p.Prior.Values.Root.Each(func(module string, held engine.HeldResource) {
+		if held.IsManaged() {
+			c := newChange(module, held.Resource)
+			c.after = held.Values
 			all = append(all, c)
 		}
 	})
@@ -120,30 +99,25 @@ func (p Plan) prior() (all []change) {
 type declaration struct {
 	exists    bool
 	provider  string
-	arguments gjson.Result
+	arguments map[string]json.RawMessage
 }
 
-// declarations are by address without keys. A plan has them all, whatever it was narrowed to.
+// declarations are by address without keys.
 func (p Plan) declarations() map[string]declaration {
-	configuration := gjson.GetBytes(p.JSON, "configuration")
-	providers := configuration.Get("provider_config").Map()
 	all := map[string]declaration{}
-	var read func(prefix string, module gjson.Result)
-	read = func(prefix string, module gjson.Result) {
-		for _, resource := range module.Get("resources").Array() {
-			if resource.Get("mode").Str == "managed" {
-				all[prefix+resource.Get("address").Str] = declaration{
-					exists:    true,
-					provider:  providerInPlan(providers[resource.Get("provider_config_key").Str]),
-					arguments: resource.Get("expressions"),
-				}
+	var read func(prefix string, module engine.DeclaredModule)
+	read = func(prefix string, module engine.DeclaredModule) {
+		for _, r := range module.Resources {
+			if r.IsManaged() {
+				provider := providerInPlan(p.Configuration.Providers[r.Provider])
+				all[prefix+r.Address] = declaration{exists: true, provider: provider, arguments: r.Arguments}
 			}
 		}
-		for name, call := range module.Get("module_calls").Map() {
-			read(prefix+grammar.Module+"."+name+".", call.Get("module"))
+		for name, call := range module.Calls {
+			read(prefix+grammar.Module+"."+name+".", call.Module)
 		}
 	}
-	read("", configuration.Get("root_module"))
+	read("", p.Configuration.Root)
 	return all
 }
 
@@ -151,11 +125,11 @@ func (p Plan) declarations() map[string]declaration {
 
 func providerName(module, alias string) string { return strings.Trim(module+".provider."+alias, ".") }
 
-func providerInPlan(config gjson.Result) string {
-	if !config.Get("expressions").Exists() {
-		return providerName("", config.Get("alias").Str) // a module that configures nothing uses its caller's
+func providerInPlan(config engine.ProviderConfiguration) string {
+	if config.Arguments == nil {
+		return providerName("", config.Alias) // a module that configures nothing uses its caller's
 	}
-	return providerName(config.Get("module_address").Str, config.Get("alias").Str)
+	return providerName(config.Module, config.Alias)
 }
 
 var providerAddress = regexp.MustCompile(`^(?:(.*)\.)?provider\["[^"]*"\](?:\.([^\[]+))?`)
@@ -183,19 +157,10 @@ func providerAsWritten(body *jsondoc.Node) string {
 func providersDiffer(a, b string) bool { return a != b && a != "" && b != "" }
 
 func instancesOf(snapshot state.Snapshot) (all []change) {
-	for _, resource := range jsondoc.FromValid(snapshot.Data).Get("resources").List() {
-		for _, held := range resource.Get("instances").List() {
-			c := newChange("", resource.Get("module").Str(), resource.Get("type").Str(), resource.Get("name").Str())
-			c.address = c.resource
-			if key := held.Get("index_key"); key != nil {
-				c.address += "[" + string(key.Compact()) + "]"
-			}
-			c.values = held.Get("attributes")
-			c.provider = providerInState(cmp.Or(resource.Get("provider").Str(), held.Get("provider").Str()))
-			if resource.Get("mode").Str() == "managed" {
-				all = append(all, c)
-			}
-		}
+	for _, held := range snapshot.Instances() {
+		c := newChange(held.Module, engine.Resource{Type: held.Type, Name: held.Name})
+		c.instance = instance{address: c.resource + held.Key, values: held.Attributes, provider: providerInState(held.Provider)}
+		all = append(all, c)
 	}
 	return all
 }

@@ -46,26 +46,13 @@ func InState(name string, snapshot state.Snapshot, declared []string, doc *jsond
 	for _, address := range declared {
 		accounted[address] = true
 	}
-	held := instancesOf(snapshot)
-	for _, c := range held {
-		withoutTypes(c.values)
-	}
-	f.old = unitsOf(name, held, func(c change) string {
+	f.old = unitsOf(name, instancesOf(snapshot), func(c change) string {
 		if top := addr.TopOf(c.address); !accounted[top] {
 			return top
 		}
 		return ""
 	})
 	return f
-}
-
-// withoutTypes spells attributes as a plan does. A state keeps one that takes any type beside its type.
-func withoutTypes(attributes *jsondoc.Node) {
-	for name, stored := range attributes.Members() {
-		if len(stored.Fields) == 2 && stored.Get("type") != nil && stored.Get("value") != nil {
-			attributes.Set(name, stored.Get("value"))
-		}
-	}
 }
 
 // Holder returns what reports whether a state has anything of the resource or module call that an address belongs to.

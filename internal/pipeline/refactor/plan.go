@@ -6,19 +6,18 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 )
 
 // Plan is one of the engine's, with what it was made from.
 type Plan struct {
+	*engine.Plan
 	Stack string
-	JSON  []byte
 	// State says which provider configuration each resource was made with. It may be empty.
 	State    state.Snapshot
 	Document func() *jsondoc.Node
@@ -172,9 +171,9 @@ func keptAsDeclared(stack string, staying []change, declared map[string]declarat
 			return nil
 		}
 		kept.values = jsondoc.NewObject()
-		for name, value := range kept.after.Map() {
-			if declared[address].arguments.Get(name).Exists() {
-				kept.values.Add(name, jsondoc.FromValid([]byte(value.Raw)))
+		for name, value := range jsondoc.FromValid(kept.after).Members() {
+			if declared[address].arguments[name] != nil {
+				kept.values.Add(name, value)
 			}
 		}
 		kept.provider = declared[address].provider
@@ -210,9 +209,9 @@ const firstKey = "[0]"
 
 func graphBefore(p Plan) *graph {
 	g := newGraph(true)
-	p.eachPrior(func(_ string, resource gjson.Result) {
-		for _, needed := range resource.Get("depends_on").Array() {
-			g.add(addr.TopOf(resource.Get("address").Str), addr.TopOf(needed.Str))
+	p.Prior.Values.Root.Each(func(_ string, held engine.HeldResource) {
+		for _, needed := range held.DependsOn {
+			g.add(addr.TopOf(held.Address), addr.TopOf(needed))
 		}
 	})
 	return g

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/dev/stagetest"
+	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
 	"github.com/tfsynth/tfsynth/internal/pipeline/draft"
 	"github.com/tfsynth/tfsynth/internal/pipeline/refactor"
@@ -37,7 +38,11 @@ func describe(f refactor.Findings) string {
 }
 
 func inPlan(t *testing.T, plan []byte, document func() *jsondoc.Node) string {
-	f, err := refactor.InPlan(refactor.Plan{Stack: "web", JSON: plan, Document: document}, nil)
+	shown, err := engine.ParsePlan(plan)
+	if err != nil {
+		t.Fatal(err)
+	}
+	f, err := refactor.InPlan(refactor.Plan{Plan: shown, Stack: "web", Document: document}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -109,7 +114,7 @@ func TestAPlanIsReadByItsReasons(t *testing.T) {
 			"before": {"id": "1", "open": false}, "after": {"open": null}, "after_unknown": {"id": true}}}`, name, key, reason, action)
 	}
 	for reason, want := range map[string]string{"delete_because_no_resource_config": "a[0]>b", "delete_because_count_index": ""} {
-		plan := `{"resource_changes": [` + change("a", "[0]", "delete", reason) + "," + change("b", "", "create", "") + `]}`
+		plan := `{"format_version": "1.2", "resource_changes": [` + change("a", "[0]", "delete", reason) + "," + change("b", "", "create", "") + `]}`
 		if got := inPlan(t, []byte(plan), jsondoc.NewObject); got != want {
 			t.Errorf("%s: got %q, want %q", reason, got, want)
 		}
@@ -124,7 +129,7 @@ func TestAPlanShowsPartsThatAreKept(t *testing.T) {
 				"change": {"actions": [%q], "before": {"x": "old"}, "after": {}, "after_unknown": {"x": true}}}`,
 				"t."+address, address[:1], action)
 		}
-		return []byte(`{"resource_changes": [` + strings.Join(changes, ",") + `]}`)
+		return []byte(`{"format_version": "1.2", "resource_changes": [` + strings.Join(changes, ",") + `]}`)
 	}
 	otherKey := plan(`delete a["x"]`, `delete a["y"]`, `create b["x"]`, `create b["z"]`)
 	if got := inPlan(t, otherKey, jsondoc.NewObject); got != "a>b" {

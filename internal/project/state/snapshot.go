@@ -2,6 +2,7 @@ package state
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -64,6 +65,48 @@ func ParseSnapshot(data []byte) (Snapshot, error) {
 	slices.Sort(parts)
 	s.content = fsutil.Key(strings.Join(parts, "\n"))
 	return s, nil
+}
+
+// Instance is one of a managed resource.
+type Instance struct {
+	// Module is the address of the instance of a module that it is in, or "". Key has its brackets, or is "".
+	Module, Type, Name, Key string
+	// Provider is the address of its provider's configuration.
+	Provider   string
+	Attributes *jsondoc.Node
+}
+
+// Instances decodes them anew each time, since keeping those of every stack would take much memory.
+func (s Snapshot) Instances() (all []Instance) {
+	for _, r := range jsondoc.FromValid(s.Data).Get("resources").List() {
+		if r.Get("mode").Str() != "managed" {
+			continue
+		}
+		for _, held := range r.Get("instances").List() {
+			i := Instance{
+				Module:     r.Get("module").Str(),
+				Type:       r.Get("type").Str(),
+				Name:       r.Get("name").Str(),
+				Provider:   cmp.Or(r.Get("provider").Str(), held.Get("provider").Str()),
+				Attributes: withoutTypes(held.Get("attributes")),
+			}
+			if key := held.Get("index_key"); key != nil {
+				i.Key = "[" + string(key.Compact()) + "]"
+			}
+			all = append(all, i)
+		}
+	}
+	return all
+}
+
+// withoutTypes spells attributes as a plan does. A state keeps one that takes any type beside its type.
+func withoutTypes(attributes *jsondoc.Node) *jsondoc.Node {
+	for name, stored := range attributes.Members() {
+		if len(stored.Fields) == 2 && stored.Get("type") != nil && stored.Get("value") != nil {
+			attributes.Set(name, stored.Get("value"))
+		}
+	}
+	return attributes
 }
 
 // ReadFile reads a local state, which need not exist.

@@ -12,6 +12,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/dev/targettest"
+	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
 	"github.com/tfsynth/tfsynth/internal/pipeline/refactor"
 	"github.com/tfsynth/tfsynth/internal/project"
@@ -150,11 +151,11 @@ func planOf(t *testing.T, changes ...string) plan.Planned {
 		all = append(all, fmt.Sprintf(form, address, kind, name, action))
 	}
 	data := fmt.Appendf(nil, `{"format_version": "1.2", "resource_changes": [%s]}`, strings.Join(all, ","))
-	effect, err := plan.ParseEffect(data, false)
+	shown, err := engine.ParsePlan(data)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return plan.Planned{HasChanges: true, JSON: data, Effect: effect}
+	return plan.Planned{HasChanges: true, Shown: shown, Effect: plan.EffectOf(shown, false)}
 }
 
 func TestBeforeApply(t *testing.T) {

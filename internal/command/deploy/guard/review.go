@@ -13,6 +13,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/lang/config"
 	"github.com/tfsynth/tfsynth/internal/pipeline/refactor"
+	"github.com/tfsynth/tfsynth/internal/project/state"
 )
 
 // Review is what a stack's plan does not say, though it may be why it destroys something.
@@ -41,26 +42,24 @@ func (f Facts) MayLeaveBehind(s *target.Stack) bool {
 	}
 	hasOverrides := slices.ContainsFunc(s.Config.Files, config.File.IsOverride)
 	blocks := sync.OnceValue(func() map[string]*jsondoc.Node { return refactor.DeclaredIn(s.Document()) })
-	return slices.ContainsFunc(jsondoc.FromValid(snapshot.Data).Get("resources").List(), func(held *jsondoc.Node) bool {
-		block := blocks()[grammar.AddressOf(grammar.Resource, held.Get("type").Str(), held.Get("name").Str())]
-		isKeyed := slices.ContainsFunc(held.Get("instances").List(), func(n *jsondoc.Node) bool { return n.Get("index_key") != nil })
+	return slices.ContainsFunc(snapshot.Instances(), func(held state.Instance) bool {
+		block := blocks()[grammar.AddressOf(grammar.Resource, held.Type, held.Name)]
 		mayHaveNone := block.Get("count") != nil || block.Get("for_each") != nil || block.Get("lifecycle", "enabled") != nil
-		stays := held.Get("module") == nil && block.Is(jsondoc.Object) && !isKeyed && !mayHaveNone && !hasOverrides
-		return held.Get("mode").Str() == "managed" && !stays
+		return held.Module != "" || held.Key != "" || !block.Is(jsondoc.Object) || mayHaveNone || hasOverrides
 	})
 }
 
 // Review looks through a plan for moves. Given are those that the user has named.
 func (f Facts) Review(s *target.Stack, planned plan.Planned, given []refactor.Move) (r Review) {
 	isPartial := planned.Failed || f.Request.IsNarrowed()
-	if planned.JSON == nil || f.Request.Destroying || f.Request.RefreshOnly && !planned.Failed {
+	if planned.Shown == nil || f.Request.Destroying || f.Request.RefreshOnly && !planned.Failed {
 		return r
 	}
 	if !isPartial && len(planned.Effect.Deleted()) == 0 {
 		return r
 	}
 	snapshot, _ := f.StateOf(s.Name) // without it, no provider configuration is known to differ
-	p := refactor.Plan{Stack: s.Name, JSON: planned.JSON, State: snapshot, Document: s.Document, Partial: isPartial}
+	p := refactor.Plan{Plan: planned.Shown, Stack: s.Name, State: snapshot, Document: s.Document, Partial: isPartial}
 	r.Found, r.Refusal = refactor.InPlan(p, given)
 	if planned.Failed {
 		// What was planned before an error, as when an instance with prevent_destroy has another key, is too little to match by.

@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +9,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/base/protocol"
+	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
 )
 
@@ -70,29 +69,8 @@ func NoEffect() *Effect {
 	return &Effect{Resources: []Resource{}, outputs: map[string]bool{}, renamed: map[string][]string{}}
 }
 
-// ParseEffect reads the engine's JSON form of a plan, leaving its values alone.
-func ParseEffect(data []byte, refreshOnly bool) (*Effect, error) {
-	type change struct {
-		Actions   tfjson.Actions
-		Importing *struct{}
-	}
-	type resource struct {
-		Address  string
-		Mode     string
-		Previous string `json:"previous_address"`
-		Change   change
-	}
-	var plan struct {
-		Format    string                  `json:"format_version"`
-		Applyable bool                    // only newer engines say
-		Resources []resource              `json:"resource_changes"`
-		Drift     []resource              `json:"resource_drift"`
-		Outputs   map[string]outputChange `json:"output_changes"`
-		Invoked   []struct{}              `json:"action_invocations"`
-	}
-	if json.Unmarshal(data, &plan) != nil || plan.Format == "" {
-		return nil, errors.New("the engine's `show -json` printed no plan")
-	}
+// EffectOf sums a plan up, leaving its values alone.
+func EffectOf(plan *engine.Plan, refreshOnly bool) *Effect {
 	e := NoEffect()
 	for _, c := range plan.Resources {
 		r := Resource{Address: c.Address, From: c.Previous, Imported: c.Change.Importing != nil, steps: c.Change.Actions}
@@ -113,15 +91,10 @@ func ParseEffect(data []byte, refreshOnly bool) (*Effect, error) {
 	}
 	e.findRenamed(plan.Outputs)
 	e.hasAny = plan.Applyable && !refreshOnly || len(e.Resources)+len(e.outputs)+len(plan.Invoked) > 0
-	return e, nil
+	return e
 }
 
-type outputChange struct {
-	Actions       tfjson.Actions
-	Before, After json.RawMessage
-}
-
-func (e *Effect) findRenamed(outputs map[string]outputChange) {
+func (e *Effect) findRenamed(outputs map[string]engine.Change) {
 	going := map[string][]string{}
 	for name, c := range outputs {
 		if c.Actions.Delete() && strings.HasPrefix(name, protocol.OutputPrefix) {

@@ -3,6 +3,8 @@ package plan
 import (
 	"encoding/json"
 	"testing"
+
+	"github.com/tfsynth/tfsynth/internal/engine"
 )
 
 func TestEffectOfAPlan(t *testing.T) {
@@ -23,16 +25,17 @@ func TestEffectOfAPlan(t *testing.T) {
 			Counts{Change: 1, Import: 1}},
 	} {
 		const start = `{"format_version": "1.2", "resource_drift": [{"address": "x.y"}], "resource_changes": [{"address": "a.b", `
-		e, err := ParseEffect([]byte(start+c.change+`}]}`), false)
+		shown, err := engine.ParsePlan([]byte(start + c.change + `}]}`))
 		if err != nil {
 			t.Fatal(err)
 		}
+		e := EffectOf(shown, false)
 		if got, _ := json.Marshal(e.Resources); string(got) != c.want || e.Counts() != c.counts || e.hasAny != (c.want != `[]`) {
 			t.Errorf("%s gives %s, %+v", c.change, got, e.Counts())
 		}
 	}
 	for _, notAPlan := range []string{"", "{}", "{"} {
-		if _, err := ParseEffect([]byte(notAPlan), false); err == nil {
+		if _, err := engine.ParsePlan([]byte(notAPlan)); err == nil {
 			t.Errorf("%q passes for a plan with no changes", notAPlan)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/command/deploy/backend"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/screen"
+	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/pipeline/outdir"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
@@ -34,9 +35,9 @@ type Planned struct {
 	File       string
 	Failed     bool
 	HasChanges bool
-	// JSON is the engine's form of the file, and Effect what that does. They are nil if it was not read.
+	// Shown is what the file holds, and Effect what that does. They are nil if it was not read.
 	// Those of a plan that has failed are what the engine had planned by then.
-	JSON   []byte
+	Shown  *engine.Plan
 	Effect *Effect
 }
 
@@ -81,18 +82,16 @@ func (p Planner) Plan(ctx context.Context, f backend.Folder, wantsEffect bool, t
 	return planned, err
 }
 
-// Read returns a plan with its JSON and its effect, if the backend hands those out. That starts the engine and its providers again.
+// Read returns a plan with its content and its effect, if the backend hands those out.
 func (p Planner) Read(ctx context.Context, f backend.Folder, planned Planned) (Planned, error) {
 	if planned.File == "" {
 		return planned, nil
 	}
 	shown, err := f.Session.ShowPlan(ctx, planned.File)
-	if err == nil {
-		planned.Effect, err = ParseEffect(shown, p.Request.RefreshOnly)
-	}
 	switch {
 	case err == nil:
-		planned.JSON = shown
+		planned.Shown = shown
+		planned.Effect = EffectOf(shown, p.Request.RefreshOnly)
 	case f.Place.Type == state.Cloud && ctx.Err() == nil:
 		return planned, nil // reading a remote plan takes more rights than making it
 	}
