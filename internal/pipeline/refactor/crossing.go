@@ -33,9 +33,12 @@ type Import struct {
 
 // Neighbour is another stack. Its functions are called only if it declares something of a type that is gone.
 type Neighbour struct {
-	Name     string
+	Name string
+	// Declared is sorted.
 	Declared []string
 	Document func() *jsondoc.Node
+	// Protects reports whether either of the two stacks has something protected at an address.
+	Protects func(address string) bool
 	// State is false if it cannot be read.
 	State func() (state.Snapshot, bool)
 }
@@ -68,8 +71,10 @@ func Holder(snapshot state.Snapshot) func(address string) bool {
 func (f Findings) Crossings(neighbours []Neighbour) (crossings []Crossing) {
 	old := samplesOf(f.old)
 	var fresh []*unit
+	var namesakes []pair
 	for _, n := range neighbours {
 		fresh = append(fresh, n.arrivals(old)...)
+		namesakes = append(namesakes, n.namesakes(old)...)
 	}
 	o := match(old, fresh, nil, noGraphs)
 	for _, rivals := range o.ambiguous {
@@ -78,7 +83,7 @@ func (f Findings) Crossings(neighbours []Neighbour) (crossings []Crossing) {
 		}
 	}
 	crossed := map[string]bool{}
-	for _, pair := range o.pairs {
+	for _, pair := range slices.Concat(namesakes, o.pairs) {
 		from, to := pair.old, pair.fresh
 		if crossed[addr.TopOf(from.address)] {
 			continue
@@ -98,6 +103,19 @@ func (f Findings) Crossings(neighbours []Neighbour) (crossings []Crossing) {
 		crossings = append(crossings, c)
 	}
 	return crossings
+}
+
+// namesakes pairs what is protected with what is new at its address. The arguments do not count: they may have been edited on the way.
+func (n Neighbour) namesakes(old []*unit) (pairs []pair) {
+	for _, gone := range old {
+		if _, isDeclared := slices.BinarySearch(n.Declared, gone.address); !isDeclared || !n.Protects(gone.address) {
+			continue
+		}
+		if snapshot, known := n.State(); known && !Holder(snapshot)(gone.address) {
+			pairs = append(pairs, pair{gone, newUnit(n.Name, gone.address)})
+		}
+	}
+	return pairs
 }
 
 // arrivals knows only the literals of what a stack declares, and of a module call only its name.

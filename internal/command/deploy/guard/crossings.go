@@ -10,7 +10,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/pipeline/refactor"
 	"github.com/tfsynth/tfsynth/internal/project/state"
-	"github.com/tfsynth/tfsynth/internal/sys/owned"
 )
 
 // Arrivals has, by stack, the protected resources that come to it from a stack which is not chosen.
@@ -46,9 +45,6 @@ func Crossings(f Facts) (Arrivals, error) {
 			case !s.Chosen:
 				arrivals[to.Name] = append(arrivals[to.Name], c)
 			}
-		}
-		if r.Action == request.Apply && len(endangered) == 0 {
-			endangered = f.namesakesElsewhere(s)
 		}
 		if len(endangered) > 0 {
 			err = f.protectedError(s, endangered)
@@ -92,32 +88,6 @@ func (f Facts) leaving(s *target.Stack) ([]refactor.Crossing, error) {
 	return refactor.InState(s.Name, snapshot, s.Config.Declared(), s.Document()).Crossings(f.neighboursOf(s)), nil
 }
 
-// namesakesElsewhere lists what a stack would destroy while another makes something at that address, if either is protected.
-// Their arguments do not count, since those may have been edited on the way.
-func (f Facts) namesakesElsewhere(s *target.Stack) (addresses []string) {
-	if !f.isUsable(s) || !s.Chosen && f.Request.IgnoreMissing {
-		return nil
-	}
-	here, _ := f.StateOf(s.Name) // what cannot be read shows no resource
-	holdsHere := refactor.Holder(here)
-	for _, other := range f.Stacks {
-		if !f.isUsable(other) || !s.Chosen && !other.Chosen {
-			continue
-		}
-		for _, protected := range slices.Concat(f.protectedIn(s), f.protectedIn(other)) {
-			top := addr.TopOf(protected)
-			isLeft := holdsHere(top) && !s.Config.Declares(top) && other.Config.Declares(top)
-			if !isLeft || len(refactor.Unaccounted([]string{top}, s.Document())) == 0 {
-				continue
-			}
-			if there, err := f.StateOf(other.Name); err == nil && !refactor.Holder(there)(top) {
-				addresses = append(addresses, top)
-			}
-		}
-	}
-	return owned.Union(addresses)
-}
-
 func (f Facts) neighboursOf(s *target.Stack) (neighbours []refactor.Neighbour) {
 	for _, other := range f.Stacks {
 		if other.Name == s.Name || !f.isUsable(other) {
@@ -127,6 +97,10 @@ func (f Facts) neighboursOf(s *target.Stack) (neighbours []refactor.Neighbour) {
 			Name:     other.Name,
 			Declared: other.Config.Declared(),
 			Document: other.Document,
+			Protects: func(address string) bool {
+				isInside := func(protected string) bool { return addr.Within(protected, address) }
+				return slices.ContainsFunc(f.protectedIn(s), isInside) || slices.ContainsFunc(f.protectedIn(other), isInside)
+			},
 			State: func() (state.Snapshot, bool) {
 				snapshot, err := f.StateOf(other.Name)
 				return snapshot, err == nil
