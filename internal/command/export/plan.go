@@ -195,9 +195,7 @@ func (p *planner) copy(file stack.File) {
 func (p *planner) put(c owned.Change, wanted string) {
 	p.next.Files[c.Name] = []string{wanted}
 	held, err := p.holding(c.Name)
-	_, known := p.last.Files[c.Name]
 	c.Action = owned.Update
-	standing := owned.Ours
 	switch {
 	case err != nil:
 		p.Fail(err)
@@ -208,11 +206,10 @@ func (p *planner) put(c owned.Change, wanted string) {
 		return
 	case p.Check:
 		c.Diff = p.differences(c)
-	case held == wanted || p.last.Files.Cover(c.Name, held) && held != owned.AFolder:
-	case !known || held == owned.AFolder && p.Force:
-		standing = owned.Foreign
-	default:
-		standing = owned.Edited
+	}
+	standing := owned.StandingOf(held, p.last.Files[c.Name])
+	if held == wanted || p.Check {
+		standing = owned.Ours
 	}
 	_, refusal := p.Put(c, standing)
 	if refusal == nil {

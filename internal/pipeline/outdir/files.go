@@ -27,6 +27,18 @@ func (c claim) covers(held string) bool {
 	return slices.Contains(c.digests, held) || c.hashed && owned.IsLink(held)
 }
 
+// standingOf adds what the name of an asset's folder shows.
+func (c claim) standingOf(held string) owned.Standing {
+	standing := owned.StandingOf(held, c.digests)
+	switch {
+	case c.hashed && owned.IsLink(held), c.adopted && owned.IsFile(held):
+		return owned.Ours
+	case c.hashed && owned.IsFile(held) && standing == owned.Foreign:
+		return owned.Edited
+	}
+	return standing
+}
+
 // copier plans the copies in one stack's folder, or with no stack those outside any.
 type copier struct {
 	*Plan
@@ -135,23 +147,20 @@ func (c copier) replace(change owned.Change, wanted string) string {
 		sameFiles, sameForm = compareArchives(existing, file.Source)
 	}
 	standsForLink := file.Kind == filetree.Link && mayStandFor(file, existing, held)
-	isFile := owned.IsFile(held)
+	standing := claim.standingOf(held)
 	change.Action = owned.Update
 	switch {
 	case sameFiles && sameForm, c.Check && (sameFiles || standsForLink):
 		return held
 	case held == owned.AFolder && c.emptied(file):
 		change.Action = owned.Create
-	case held == owned.AFolder:
+	case held == wanted && held != owned.AFolder:
+	case owned.IsFile(held) && (sameFiles || standsForLink || c.isIntactVersionsFile(file.Name)):
+	case standing == owned.Foreign:
 		c.foreign(change)
 		return wanted
-	case held == wanted || claim.covers(held):
-	case isFile && (claim.adopted || sameFiles || standsForLink || c.isIntactVersionsFile(file.Name)):
-	case !isFile || claim.digests == nil && !claim.hashed:
-		c.foreign(change)
-		return wanted
-	case !c.Overrules():
-		_, refusal := c.Put(change, owned.Edited)
+	case standing == owned.Edited && !c.Overrules():
+		_, refusal := c.Put(change, standing)
 		c.Fail(refusal.WithFix("make the change in %s, or use --force to discard it", c.original(file)))
 	}
 	if file.Kind == filetree.Folder {

@@ -58,3 +58,15 @@ const (
 	Edited                  // written by us, and changed since
 	Foreign                 // never ours
 )
+
+// StandingOf judges what is at a path for which some contents are claimed. Only a file can be an edit, which --force may discard.
+// A folder is never ours to replace, since it may hold anything.
+func StandingOf(held string, claimed []string) Standing {
+	switch {
+	case held == Nothing || held != AFolder && slices.Contains(claimed, held):
+		return Ours
+	case IsFile(held) && claimed != nil:
+		return Edited
+	}
+	return Foreign
+}
