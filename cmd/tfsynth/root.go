@@ -9,6 +9,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/pipeline/outdir"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/sys/console"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 func (c *cli) root() *cobra.Command {
@@ -62,7 +63,7 @@ func (c *cli) completion(names func(*project.Project) []string) cobra.Completion
 		var offered []string
 		if dir, err := project.Find(c.dir); err == nil {
 			if p, err := project.Load(dir); err == nil {
-				offered = slices.Compact(slices.Sorted(slices.Values(names(p))))
+				offered = sorted.Set(names(p))
 			}
 		}
 		offered = slices.DeleteFunc(offered, func(name string) bool { return slices.Contains(given, name) })

@@ -16,7 +16,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/project/appsource"
 	"github.com/tfsynth/tfsynth/internal/project/lock"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
-	"github.com/tfsynth/tfsynth/internal/sys/owned"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
@@ -169,8 +169,8 @@ func (f *Folder) Follow(ctx context.Context, versions resolve.Answers, thorough 
 		modules[i].version = versions.Module(require.Call{Name: m.key})
 	}
 	changes, err := f.writer.follow(ctx, providers, modules, thorough)
-	f.Changed.Written = owned.Union(f.Changed.Written, changes.Written)
-	f.Changed.Removed = owned.Union(f.Changed.Removed, changes.Removed)
+	f.Changed.Written = sorted.Set(f.Changed.Written, changes.Written)
+	f.Changed.Removed = sorted.Set(f.Changed.Removed, changes.Removed)
 	return changes, err
 }
 

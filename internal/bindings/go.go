@@ -16,7 +16,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/engine/schemacache"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
-	"github.com/tfsynth/tfsynth/internal/sys/owned"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // goWriter writes a package for each resource that the app imports.
@@ -113,7 +113,7 @@ func (w goWriter) wanted(folder string) []string {
 		wanted = append(wanted, folder)
 	}
 	wanted = slices.DeleteFunc(wanted, func(name string) bool { return name != folder && !strings.HasPrefix(name, folder+"/") })
-	return owned.Union(wanted)
+	return sorted.Set(wanted)
 }
 
 func (w goWriter) declares(folder string) bool {
@@ -173,7 +173,7 @@ func (w goWriter) followProvider(ctx context.Context, declared provider) (existi
 	}
 	available := p.Packages(schema)
 	if w.scope == Everything {
-		wanted = owned.Union(wanted, slices.Collect(maps.Keys(available)))
+		wanted = sorted.Set(wanted, slices.Collect(maps.Keys(available)))
 	}
 	var errs []error
 	for _, folder := range wanted {

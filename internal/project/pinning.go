@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
@@ -151,8 +152,7 @@ func (r *reader) pinning(n *jsondoc.Node) Pinning {
 		}
 		p.Platforms = append(p.Platforms, platform)
 	}
-	slices.Sort(p.Platforms)
-	p.Platforms = slices.Compact(p.Platforms)
+	p.Platforms = sorted.Set(p.Platforms)
 	return p
 }
 

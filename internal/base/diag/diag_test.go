@@ -3,6 +3,7 @@ package diag
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 )
 
@@ -29,5 +30,14 @@ func TestFlattenSeesThroughWrapping(t *testing.T) {
 	err := fmt.Errorf("running: %w", errors.Join(Errorf("a", "first"), Errorf("b", "second")))
 	if all := Flatten(err); len(all) != 2 || all[1].Where != "b" {
 		t.Errorf("got %v", all)
+	}
+}
+
+func TestSome(t *testing.T) {
+	all := []string{"a", "b", "c"}
+	for most, want := range map[int]string{1: "a, and 2 more", 3: "a, b, c"} {
+		if got := strings.Join(Some(all, most), ", "); got != want || all[1] != "b" {
+			t.Errorf("at most %d: got %q, and the list is now %v", most, got, all)
+		}
 	}
 }

@@ -40,6 +40,14 @@ func Choices(name string, candidates []string) string {
 	return "choose from " + strings.Join(sorted, ", ")
 }
 
+// Some returns the first of a list that may be too long to show, and then how many more it has.
+func Some(items []string, most int) []string {
+	if len(items) <= most {
+		return items
+	}
+	return append(items[:most:most], fmt.Sprintf("and %d more", len(items)-most))
+}
+
 func fold(s string) string {
 	return strings.ToLower(s[:min(len(s), maxComparedLength)])
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/bindings/golang"
 	"github.com/tfsynth/tfsynth/internal/bindings/golang/goname"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
-	"github.com/tfsynth/tfsynth/internal/sys/owned"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 //go:embed all:template
@@ -76,7 +76,7 @@ func (p *plan) write() (*Made, error) {
 		}
 		made.Created = append(made.Created, name)
 	}
-	made.Created = owned.Union(made.Created)
+	made.Created = sorted.Set(made.Created)
 	if existing := slices.DeleteFunc(slices.Clone(made.Created), func(name string) bool {
 		_, err := os.Lstat(fsutil.Abs(p.dir, name))
 		return errors.Is(err, fs.ErrNotExist)

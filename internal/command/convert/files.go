@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/tidwall/gjson"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/base/filetree"
@@ -24,6 +23,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // traced returns the source's blocks as they are now. In a root, any variable may be given a value that no file has.
@@ -82,9 +82,7 @@ func (c *Conversion) gatherFiles() error {
 	}
 	seeds, err := filetree.List(c.Source.Dir, written, nil)
 	c.seeds = filetree.WithoutFolders(seeds.Copyable())
-	c.copies = slices.DeleteFunc(append(c.copies, settings...), isWritten)
-	slices.SortStableFunc(c.copies, func(a, b filetree.Entry) int { return strings.Compare(a.Name, b.Name) })
-	c.copies = slices.CompactFunc(c.copies, func(a, b filetree.Entry) bool { return a.Name == b.Name })
+	c.copies = stack.SortedByName(slices.DeleteFunc(append(c.copies, settings...), isWritten))
 	return err
 }
 
@@ -140,17 +138,14 @@ func (c *Conversion) written(root *trace.Instance) (names []string) {
 	}
 	// A local state knows the names for certain.
 	if file := c.place().In(state.DefaultWorkspace).File(); file != "" {
-		data, _ := os.ReadFile(fsutil.Abs(c.To, file))
-		for _, resource := range gjson.GetBytes(data, `resources.#(mode=="managed")#`).Array() {
-			if argument := fileref.Writers[resource.Get("type").Str]; argument != "" {
-				for _, name := range resource.Get("instances.#.attributes." + argument).Array() {
-					names = append(names, path.Clean(name.Str))
-				}
+		snapshot, _ := state.ReadFile(fsutil.Abs(c.To, file))
+		for _, held := range snapshot.Instances() {
+			if argument := fileref.Writers[held.Type]; argument != "" {
+				names = append(names, path.Clean(held.Attributes.Get(argument).Str()))
 			}
 		}
 	}
-	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return !c.isData(name) || summary.IsConfiguration(name) })
+	return slices.DeleteFunc(sorted.Set(names), func(name string) bool { return !c.isData(name) || summary.IsConfiguration(name) })
 }
 
 // reachOf returns the folders above their own from which some modules read anything.

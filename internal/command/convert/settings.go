@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -98,8 +99,9 @@ func (all settings) copies(r Request) ([]filetree.Entry, error) {
 	}
 	copies := filetree.WithoutFolders(listing.Copyable())
 	for _, name := range versionFiles {
-		dir := nearest(r.Source.Dir, name)
-		if dir != "" && !fsutil.SameContent(filepath.Join(dir, name), filepath.Join(nearest(r.To, name), name)) {
+		dir := fsutil.Above(r.Source.Dir, name, os.Stat)
+		ofProject := filepath.Join(fsutil.Above(r.To, name, os.Stat), name)
+		if dir != "" && !fsutil.SameContent(filepath.Join(dir, name), ofProject) {
 			if listing, err = filetree.List(dir, []string{name}, nil); err != nil {
 				return nil, err
 			}
@@ -107,14 +109,4 @@ func (all settings) copies(r Request) ([]filetree.Entry, error) {
 		}
 	}
 	return copies, nil
-}
-
-// nearest returns the first folder from dir upwards that has a file, or "".
-func nearest(dir, name string) string {
-	for ; !fsutil.Exists(filepath.Join(dir, name)); dir = filepath.Dir(dir) {
-		if dir == filepath.Dir(dir) {
-			return ""
-		}
-	}
-	return dir
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/gitignore"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // withoutIgnored leaves out the copies of what git ignores, since an export is committed or published. It fails if the stack needs one.
@@ -52,11 +53,7 @@ func (t Target) withoutIgnored(ctx context.Context, s Stack, files []stack.File,
 
 func some(names []string) string {
 	const most = 5
-	slices.Sort(names)
-	if names = slices.Compact(names); len(names) > most {
-		names = append(names[:most], "and more")
-	}
-	return strings.Join(names, ", ")
+	return strings.Join(diag.Some(sorted.Set(names), most), ", ")
 }
 
 // needs reports whether a plan or an apply is known to use a file. An asset is used as a whole.

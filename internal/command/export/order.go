@@ -5,6 +5,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/lang/config"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // fromTheTop orders the blocks of the main file so that each comes after what it refers to, and otherwise by kind and name.
@@ -17,7 +18,7 @@ func fromTheTop(blocks []*config.Block) []*config.Block {
 		o.byAddress[b.Address()] = b
 	}
 	first := slices.DeleteFunc(locals, o.needsOthers)
-	ordered := joinLocals(config.AfterNeeds(append(first, named...), o.needs))
+	ordered := joinLocals(sorted.AfterNeeds(append(first, named...), o.needs))
 	return append(ordered, byKind(blocks, grammar.Check, grammar.Import, grammar.Moved, grammar.Removed)...)
 }
 

@@ -250,12 +250,9 @@ func (p *planner) differences(c owned.Change) string {
 	const most = 50
 	var lines []string
 	for _, d := range compare.Configurations(before, after).Differences {
-		lines = append(lines, fmt.Sprintf("  %s %s\n", d.Kind, d.Place))
+		lines = append(lines, fmt.Sprintf("%s %s", d.Kind, d.Place))
 	}
-	if len(lines) > most {
-		lines = append(lines[:most], fmt.Sprintf("  and %d more\n", len(lines)-most))
-	}
-	return cmp.Or(strings.Join(lines, ""), "  only the spelling or the comments differ\n")
+	return "  " + cmp.Or(strings.Join(diag.Some(lines, most), "\n  "), "only the spelling or the comments differ") + "\n"
 }
 
 func (p *planner) readme() {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // The cache has a file for each project: the digest of the source that has passed, and then the folders that it was taken of.
@@ -28,9 +29,7 @@ func (a App) hasPassed() bool {
 
 // notePassed does nothing if a file has been saved since the check began.
 func (a App) notePassed(folders []string, began time.Time) {
-	folders = append(folders, a.Dir)
-	slices.Sort(folders)
-	folders = slices.Compact(folders)
+	folders = sorted.Set(folders, []string{a.Dir})
 	if digest, newest := a.digest(folders); newest.Before(began) {
 		_ = fsutil.Replace(a.passedFile(), []byte(digest+"\n"+strings.Join(folders, "\n")), 0o600, false) // the next run checks again
 	}

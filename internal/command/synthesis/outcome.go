@@ -56,13 +56,11 @@ func noteOnUnused(unused []resolve.Unused) []*diag.Diagnostic {
 	}
 	const most = 10
 	var lines []string
-	for _, u := range unused[:min(len(unused), most)] {
+	for _, u := range unused {
 		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("%s %s, for %s", u.Source, u.Version, u.Key), ", for "))
 	}
-	if len(unused) > most {
-		lines = append(lines, fmt.Sprintf("and %d more", len(unused)-most))
-	}
-	return []*diag.Diagnostic{diag.Notef("", "the locks keep entries that this run does not use").WithDetail(strings.Join(lines, "\n")).
+	listing := strings.Join(diag.Some(lines, most), "\n")
+	return []*diag.Diagnostic{diag.Notef("", "the locks keep entries that this run does not use").WithDetail(listing).
 		WithFix("upgrade the stage or app that uses them too, or drop them with `tfsynth upgrade --prune`")}
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/pipeline/require"
 	"github.com/tfsynth/tfsynth/internal/pipeline/resolve"
 	"github.com/tfsynth/tfsynth/internal/sys/markdown"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
@@ -150,7 +151,7 @@ func (r *Report) Write(to io.Writer) error {
 	if r.DryRun {
 		b.WriteString("\nThis was a dry run, so no lock has changed.\n")
 	}
-	for _, warning := range slices.Compact(slices.Sorted(slices.Values(r.Warnings))) {
+	for _, warning := range sorted.Set(r.Warnings) {
 		b.WriteString("\n**Warning:** " + markdown.Text(warning) + ".\n")
 	}
 	section(&b, "Moved", "No version moved.", []string{"Source", "From", "To", "Stacks"}, r.moveRows())

@@ -172,27 +172,6 @@ func WithScoped(blocks ...*Block) []*Block {
 	return all
 }
 
-// AfterNeeds puts each of some blocks, or what stands for them, after those of them that it needs, and otherwise keeps their order.
-// In a cycle, one need is not met.
-func AfterNeeds[T comparable](all []T, needs func(T) []T) (order []T) {
-	waiting := map[T]bool{}
-	for _, item := range all {
-		waiting[item] = true
-	}
-	var place func([]T)
-	place = func(items []T) {
-		for _, item := range items {
-			if waiting[item] {
-				waiting[item] = false
-				place(needs(item))
-				order = append(order, item)
-			}
-		}
-	}
-	place(all)
-	return order
-}
-
 // EachArgument visits those of b and of every block in it.
 func (b *Block) EachArgument(visit func(*Argument)) {
 	for i := range b.Arguments {

@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // Kind says what a node's Text and Items are.
@@ -155,7 +156,7 @@ func (n *Node) FixedKeys() (keys []string, ok bool) {
 		}
 		keys = append(keys, key.Text)
 	}
-	return keys, len(slices.Compact(slices.Sorted(slices.Values(keys)))) == len(keys)
+	return keys, len(sorted.Set(keys)) == len(keys)
 }
 
 // Runs cuts an object into the fewest objects, in order, in each of which no two keys can be equal.

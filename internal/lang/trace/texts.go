@@ -1,11 +1,11 @@
 package trace
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/lang/expr"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // These bound what conditions and values that refer to each other can multiply to.
@@ -87,8 +87,7 @@ func (v Value) either(sources []Value) (texts []string) {
 		}
 		texts = append(texts, found...)
 	}
-	slices.Sort(texts)
-	texts = slices.Compact(texts)
+	texts = sorted.Set(texts)
 	if len(texts) > mostTexts {
 		return v.unknown()
 	}

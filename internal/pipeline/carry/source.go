@@ -16,6 +16,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/project/lock"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // ancestorOf returns the ".." that a clean name starts with, or ".".
@@ -81,8 +82,7 @@ func (c *carrier) matches(ref fileref.Ref, home string) []string {
 		for i, name := range names {
 			names[i] = path.Join(fixed, name)
 		}
-		slices.Sort(names)
-		c.matched[key] = slices.Compact(names)
+		c.matched[key] = sorted.Set(names)
 	}
 	return slices.Clone(c.matched[key])
 }
@@ -152,10 +152,7 @@ func coverFix(ref fileref.Ref, missing []string, label func(name string) string)
 		tops = append(tops, label(top))
 	}
 	const most = 8
-	tops = slices.Compact(tops)
-	if len(tops) > most {
-		tops = append(tops[:most], "and more")
-	}
+	tops = diag.Some(slices.Compact(tops), most)
 	return `start it with a fixed folder, give its variable a value, or list under "include" in ` + project.FileName +
 		" all that it may mean: " + strings.Join(tops, ", ")
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/project/lock"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/sys/owned"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 const (
@@ -79,7 +80,7 @@ func (l ledger) during(next ledger) ledger {
 	for name, r := range next.Stacks {
 		old := l.Stacks[name]
 		r.Files = old.Files.Union(r.Files)
-		r.Locked = owned.Union(old.Locked, r.Locked)
+		r.Locked = sorted.Set(old.Locked, r.Locked)
 		r.UserOwnsVersions = old.UserOwnsVersions || r.UserOwnsVersions
 		if r.Former.IsZero() {
 			r.Former = old.Former

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // To compare every old unit with every new one takes the square of their number. So units are compared where they share
@@ -137,7 +139,7 @@ func describe(kind *crowd) {
 				s.features = append(s.features, featureOf(path, value))
 			}
 		}
-		s.features = slices.Compact(slices.Sorted(slices.Values(s.features)))
+		s.features = sorted.Set(s.features)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/project/state"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // change is an instance of a resource in a plan or a state.
@@ -151,7 +152,7 @@ func providerAsWritten(body *jsondoc.Node) string {
 			aliases = append(aliases, passed.Str())
 		}
 	}
-	return providerName("", strings.Join(sortedSet(aliases), " "))
+	return providerName("", strings.Join(sorted.Set(aliases), " "))
 }
 
 func providersDiffer(a, b string) bool { return a != b && a != "" && b != "" }

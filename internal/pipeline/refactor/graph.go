@@ -9,6 +9,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/lang/expr"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // graph is who needs whom among a stack's resources and module calls.
@@ -81,7 +82,7 @@ func referencesIn(n *jsondoc.Node) (addresses []string) {
 			}
 		})
 	})
-	return sortedSet(addresses)
+	return sorted.Set(addresses)
 }
 
 // placement sums up what a unit needs, and who needs it.

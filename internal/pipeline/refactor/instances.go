@@ -9,6 +9,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
 	"github.com/tfsynth/tfsynth/internal/project/state"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // A rename inside a module is found in one environment, and a root can say it only for an instance of the module at a time.
@@ -91,10 +92,10 @@ func moduleInstances(held state.Snapshot, next map[string]string) (all []string)
 		}
 	}
 	var moved []string
-	for _, instance := range sortedSet(all) {
+	for _, instance := range sorted.Set(all) {
 		moved = append(moved, addr.ResourceAt(afterMoves(instance, next)).Modules()...)
 	}
-	return sortedSet(moved)
+	return sorted.Set(moved)
 }
 
 // afterMoves follows the moves of a module's instance, of its call, and of the modules around it.

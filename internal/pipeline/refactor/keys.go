@@ -8,6 +8,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/lang/expr"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // A key that goes while another comes may be one object or two, and nothing tells which. So that is said, and never recorded.
@@ -39,13 +40,11 @@ func rekeyedIn(stack string, c changes) (found []Ambiguity) {
 	}
 	for _, owner := range slices.Sorted(maps.Keys(gone)) {
 		if len(come[owner]) > 0 {
-			found = append(found, Ambiguity{Stack: stack, From: sortedSet(gone[owner]), To: sortedSet(come[owner])})
+			found = append(found, Ambiguity{Stack: stack, From: sorted.Set(gone[owner]), To: sorted.Set(come[owner])})
 		}
 	}
 	return found
 }
-
-func sortedSet(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }
 
 // renamedAndRekeyed finds, among resources that fit nothing, those that would fit but for their keys.
 func renamedAndRekeyed(old, fresh []*unit) (found []Ambiguity) {
@@ -87,9 +86,9 @@ func keysAsWritten(address string, body *jsondoc.Node) (instances []string) {
 }
 
 func without(all, others []string) []string {
-	sorted := sortedSet(others)
-	return slices.DeleteFunc(sortedSet(all), func(text string) bool {
-		_, found := slices.BinarySearch(sorted, text)
+	excluded := sorted.Set(others)
+	return slices.DeleteFunc(sorted.Set(all), func(text string) bool {
+		_, found := slices.BinarySearch(excluded, text)
 		return found
 	})
 }

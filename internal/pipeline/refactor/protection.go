@@ -5,6 +5,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // prevent_destroy goes with a resource's block, so the engine forgets it in a rename. Here it is enough that either end has it.
@@ -64,7 +65,7 @@ func (f Findings) Endangered(p Protection, suspects []string) (addresses []strin
 // After that, no plan shows the two side by side.
 func (f Findings) Suspects(p Protection) []string {
 	hasSuccessor := f.successors(p)
-	return slices.DeleteFunc(sortedSet(f.leftOut.orphans), func(address string) bool { return !hasSuccessor(address) })
+	return slices.DeleteFunc(sorted.Set(f.leftOut.orphans), func(address string) bool { return !hasSuccessor(address) })
 }
 
 // successors returns what reports whether something of an address's type is new, and one of the two is protected.

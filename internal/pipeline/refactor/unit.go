@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // unit is a resource with all its instances, or a module call with all that it holds.
@@ -209,6 +210,6 @@ func moveOf(old, fresh *unit) Move {
 			m.Edited = append(m.Edited, keys[1])
 		}
 	}
-	m.Edited = sortedSet(m.Edited)
+	m.Edited = sorted.Set(m.Edited)
 	return m
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/pipeline/stack"
 	"github.com/tfsynth/tfsynth/internal/project/state"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 func indexOf(stacks []Rendered) *state.Index {
@@ -38,7 +39,7 @@ func (c Context) order(stacks []Rendered) error {
 			case s.IsModule() && s.Selected:
 				errs = append(errs, s.ReadsStackError(producer.Name))
 			case !s.Listed || !producer.Listed:
-				s.Manifest.Dependencies = slices.Compact(slices.Sorted(slices.Values(append(s.Manifest.Dependencies, producer.Name))))
+				s.Manifest.Dependencies = sorted.Set(s.Manifest.Dependencies, []string{producer.Name})
 			}
 		}
 	}

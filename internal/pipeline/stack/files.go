@@ -57,7 +57,7 @@ func Gather(
 // Line ends are left out, so that a checkout on Windows gives the same output.
 func ModuleHash(files []File) (string, error) {
 	var listing []string
-	for _, file := range sortedByName(slices.Clone(files)) {
+	for _, file := range SortedByName(slices.Clone(files)) {
 		content := "link " + file.Target
 		if file.Kind == filetree.File {
 			var err error
@@ -70,14 +70,15 @@ func ModuleHash(files []File) (string, error) {
 	return strings.ToUpper(fsutil.Key(listing...)), nil
 }
 
-func sortedByName(files []File) []File {
+// SortedByName keeps the first file of each name. It reuses the list.
+func SortedByName(files []File) []File {
 	slices.SortStableFunc(files, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
 	return slices.CompactFunc(files, func(a, b File) bool { return a.Name == b.Name })
 }
 
 // AddFiles adds the files that the stack does not have yet.
 func (s *Stack) AddFiles(files []File) {
-	s.Files = sortedByName(append(s.Files, slices.DeleteFunc(slices.Clone(files), func(f File) bool { return f.Name == "." })...))
+	s.Files = SortedByName(append(s.Files, slices.DeleteFunc(slices.Clone(files), func(f File) bool { return f.Name == "." })...))
 }
 
 // FileAt returns the stack's file of a name.

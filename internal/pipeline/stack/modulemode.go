@@ -9,6 +9,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/base/protocol"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // ToModule removes what only a root module may have. Versions are the pinning step's concern.
@@ -58,8 +59,7 @@ func (s *Stack) providersToAliases(report func(*diag.Diagnostic)) {
 			}
 		}
 		if len(aliases) > 0 && entry != nil {
-			slices.Sort(aliases)
-			entry.Set("configuration_aliases", jsondoc.NewStrings(slices.Compact(aliases)))
+			entry.Set("configuration_aliases", jsondoc.NewStrings(sorted.Set(aliases)))
 		}
 	}
 }

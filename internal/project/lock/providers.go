@@ -16,7 +16,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
-	"github.com/tfsynth/tfsynth/internal/sys/owned"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 	"github.com/tfsynth/tfsynth/internal/sys/textfile"
 	"github.com/tfsynth/tfsynth/pinning"
 )
@@ -35,14 +35,14 @@ type Entry struct {
 // Merge adds the hashes of other if it is the same version.
 func (e Entry) Merge(other Entry) Entry {
 	if other.Version == e.Version {
-		e.Hashes = owned.Union(e.Hashes, other.Hashes)
+		e.Hashes = sorted.Set(e.Hashes, other.Hashes)
 	}
 	return e
 }
 
 // Equal reports whether both have one version and the same hashes.
 func (e Entry) Equal(other Entry) bool {
-	return e.Version == other.Version && slices.Equal(owned.Union(e.Hashes), owned.Union(other.Hashes))
+	return e.Version == other.Version && slices.Equal(sorted.Set(e.Hashes), sorted.Set(other.Hashes))
 }
 
 // Release is how records name a locked version, whichever engine's registry it is from.
@@ -204,7 +204,7 @@ func renderEntry(p addr.Provider, entry Entry) string {
 	fmt.Fprintf(&b, "provider %q {\n  version = %q\n", p, entry.Version)
 	if len(entry.Hashes) > 0 {
 		b.WriteString("  hashes = [\n")
-		for _, hash := range owned.Union(entry.Hashes) {
+		for _, hash := range sorted.Set(entry.Hashes) {
 			fmt.Fprintf(&b, "    %q,\n", hash)
 		}
 		b.WriteString("  ]\n")

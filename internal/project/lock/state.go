@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
-	"github.com/tfsynth/tfsynth/internal/sys/owned"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
@@ -97,7 +97,7 @@ func (s State) AddCeiling(p addr.Provider, stack string, c pinning.Constraint) {
 	if s.Ceilings[p] == nil {
 		s.Ceilings[p] = map[string][]string{}
 	}
-	s.Ceilings[p][stack] = owned.Union(s.Ceilings[p][stack], []string{c.String()})
+	s.Ceilings[p][stack] = sorted.Set(s.Ceilings[p][stack], []string{c.String()})
 }
 
 // For returns the entry that a stack uses where no override has a say. It has no version if the provider is not locked.

@@ -123,21 +123,3 @@ func (c Clash) Diagnostic(severity diag.Severity) *diag.Diagnostic {
 	d.Severity = severity
 	return d.WithFix("give each its own key, path or address; an override for \"*\" and --backend-config reach every stack")
 }
-
-// Order returns the stacks so that each comes after its producers, and otherwise as given.
-func Order(stacks []string, producers func(string) []string) []string {
-	var order []string
-	seen := map[string]bool{}
-	var visit func([]string)
-	visit = func(names []string) {
-		for _, name := range names {
-			if !seen[name] {
-				seen[name] = true
-				visit(producers(name))
-				order = append(order, name)
-			}
-		}
-	}
-	visit(stacks)
-	return order
-}

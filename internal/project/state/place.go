@@ -15,6 +15,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/secret"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // The backends that need more than their row in kinds.
@@ -109,9 +110,8 @@ func (b Backend) flattened() settings {
 
 // differing lists, in order, the names that have another value in other.
 func (s settings) differing(other settings) []string {
-	names := slices.AppendSeq(slices.Collect(maps.Keys(s)), maps.Keys(other))
-	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return s[name] == other[name] })
+	names := sorted.Set(slices.Collect(maps.Keys(s)), slices.Collect(maps.Keys(other)))
+	return slices.DeleteFunc(names, func(name string) bool { return s[name] == other[name] })
 }
 
 func isUnknown(text string) bool { return grammar.HasTemplate(text) }

@@ -1,8 +1,6 @@
 package variables
 
 import (
-	"io/fs"
-	"path/filepath"
 	"slices"
 	"sync"
 
@@ -11,6 +9,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/lang/config"
 	"github.com/tfsynth/tfsynth/internal/lang/expr"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
 
 // Possible returns the values that a variable has in a stack's folder, besides its default. Each list of arguments is as for
@@ -45,15 +44,12 @@ func InAnyFile(dir string) func(name string) []*expr.Node {
 }
 
 func filesBelow(dir string) (files []config.File) {
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil || entry.IsDir() && (entry.Name() == "node_modules" || protocol.NeverShipped(entry.Name(), path)):
-			return fs.SkipDir
-		case entry.Type().IsRegular() && summary.IsVariableFile(path):
+	skip := func(path, name string) bool { return name == "node_modules" || protocol.NeverShipped(name, path) }
+	for path, entry := range fsutil.Walk(dir, skip) {
+		if entry.Type().IsRegular() && summary.IsVariableFile(path) {
 			files = append(files, config.File{Path: path, Name: entry.Name()})
 		}
-		return nil
-	})
+	}
 	return files
 }
 

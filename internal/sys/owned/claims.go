@@ -9,6 +9,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // What a path holds is recorded as one of these, as a link with its target, or as a file's digest, which leaves out line ends.
@@ -39,14 +41,9 @@ func (c Claims) Union(more Claims) Claims {
 	both := Claims{}
 	maps.Copy(both, c)
 	for name, contents := range more {
-		both[name] = Union(c[name], contents)
+		both[name] = sorted.Set(c[name], contents)
 	}
 	return both
-}
-
-// Union returns what is in any of the lists, sorted, and each once.
-func Union(lists ...[]string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
 }
 
 // Standing says whose something is.

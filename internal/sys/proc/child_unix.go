@@ -14,6 +14,8 @@ import (
 
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
+
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // Shell prepares a command line.
@@ -165,7 +167,7 @@ func withDescendants(pids []int) []int {
 	for i := 0; i < len(pids); i++ {
 		pids = append(pids, children[pids[i]]...)
 	}
-	return slices.Compact(slices.Sorted(slices.Values(pids)))
+	return sorted.Set(pids)
 }
 
 // bySignal is what a shell adds to the number of the signal that ended a process.

@@ -10,6 +10,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // ReadConfiguration is Read and then ParseConfiguration.
@@ -81,7 +82,7 @@ func (j *joiner) join(n *jsondoc.Node, keys []string) {
 
 // splitIfRepeated makes an array of an object of provisioners, since joining those of one type would change when they run.
 func splitIfRepeated(n *jsondoc.Node) {
-	if len(slices.Compact(slices.Sorted(slices.Values(n.Keys())))) == len(n.Fields) {
+	if len(sorted.Set(n.Keys())) == len(n.Fields) {
 		return
 	}
 	for kind, settings := range n.Members() {

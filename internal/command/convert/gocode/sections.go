@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/bindings/golang/goname"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 const (
@@ -78,8 +79,7 @@ func (s *section) subject(part, parts int) string {
 			words = append(words, goname.Exported(u.word))
 		}
 	}
-	slices.Sort(kinds)
-	kinds = slices.Compact(kinds)
+	kinds = sorted.Set(kinds)
 	if name := commonName(slices.Compact(labels), words); name != "" {
 		return name
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/lang/config"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // unit is a top-level block, or one local value as a block of its own.
@@ -109,14 +110,13 @@ func (table *symbolTable) link(units []*unit) {
 	}
 }
 
-// sorted puts each unit after those that it needs.
-func sorted(units []*unit) []*unit {
-	return config.AfterNeeds(units, func(u *unit) []*unit { return u.needs })
+func inOrder(units []*unit) []*unit {
+	return sorted.AfterNeeds(units, func(u *unit) []*unit { return u.needs })
 }
 
 // runs orders the units so that the program changes between files as seldom as it can. Each run is of one file.
 func runs(units []*unit) (all [][]*unit) {
-	left := sorted(units)
+	left := inOrder(units)
 	place := map[*unit]int{}
 	for i, u := range left {
 		place[u] = i
@@ -142,7 +142,7 @@ func runs(units []*unit) (all [][]*unit) {
 			done[u] = true
 		}
 		slices.SortStableFunc(run, func(a, b *unit) int { return a.from - b.from })
-		all = append(all, sorted(run))
+		all = append(all, inOrder(run))
 		left = slices.DeleteFunc(left, func(u *unit) bool { return done[u] })
 	}
 	return all

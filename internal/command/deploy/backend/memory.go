@@ -9,7 +9,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/pipeline/outdir"
 	"github.com/tfsynth/tfsynth/internal/project/state"
-	"github.com/tfsynth/tfsynth/internal/sys/owned"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // Memory is what later runs are to know of the stacks' states. Stacks that run side by side share it.
@@ -73,7 +73,7 @@ func (m *Memory) Suspect(stack string, resources []string) error {
 	if len(resources) == 0 {
 		return nil
 	}
-	return m.edit(stack, stack, func(history *outdir.History) { history.Suspects = owned.Union(history.Suspects, resources) })
+	return m.edit(stack, stack, func(history *outdir.History) { history.Suspects = sorted.Set(history.Suspects, resources) })
 }
 
 // Select records the workspace that a stack's folder has selected.

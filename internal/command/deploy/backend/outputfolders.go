@@ -12,7 +12,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
-	"github.com/tfsynth/tfsynth/internal/sys/owned"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // A local backend's relative paths start in the stack's output folder.
@@ -64,7 +64,7 @@ func (b *Backends) findOtherOutputs() []string {
 		}
 	}
 	own, _ := os.Stat(b.co.Out.Path)
-	return slices.DeleteFunc(owned.Union(found), func(output string) bool {
+	return slices.DeleteFunc(sorted.Set(found), func(output string) bool {
 		info, err := os.Stat(output)
 		return err != nil || os.SameFile(info, own)
 	})

@@ -8,6 +8,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/project/state"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // New joins the stacks by what the app has declared, and by the states that each reads.
@@ -41,11 +42,8 @@ func New(all target.Stacks, readsOf func(*target.Stack) []target.Read) Graph {
 			g.guess(s, read, all)
 		}
 	}
-	for _, name := range state.Order(all.Names(), func(name string) []string { return g.neighbours(name, false).Names() }) {
-		if d.byName[name].Chosen {
-			g.Order = append(g.Order, d.byName[name])
-		}
-	}
+	g.Order = sorted.AfterNeeds(all, func(s *target.Stack) []*target.Stack { return g.neighbours(s.Name, false) })
+	g.Order = g.Order.Chosen()
 	return g
 }
 

@@ -15,7 +15,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/project/variables"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
-	"github.com/tfsynth/tfsynth/internal/sys/owned"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // modules reads each child module once for all stacks.
@@ -79,7 +79,7 @@ func (s *Stack) Protected() []string {
 			all = append(all, call+"."+address)
 		}
 	}
-	return owned.Union(all)
+	return sorted.Set(all)
 }
 
 // Unaccounted returns those of some resources that the stack neither declares, nor names in a moved or removed block.
