@@ -34,7 +34,7 @@ type Judge struct {
 func NewJudge(stacks map[string]Producer) *Judge {
 	j := &Judge{producers: map[string]Producer{}, searches: map[string]trace.Search{}}
 	for name, producer := range stacks {
-		j.producers[protocol.RemoteStatePrefix+notInNames.ReplaceAllString(name, "")] = producer
+		j.producers[SourceOf(name)] = producer
 	}
 	return j
 }
@@ -42,17 +42,13 @@ func NewJudge(stacks map[string]Producer) *Judge {
 const (
 	marked    = `(\bsensitive\()?`
 	fixedKeys = `((?:\.[\w-]+|\[\d+\]|\["[^"\\$%]*"\])*)`
-	// crossing is how an app refers to another stack's value.
-	remoteState = `data\.` + grammar.RemoteState + `\.(` + protocol.RemoteStatePrefix + `[\w-]+)`
-	crossing    = remoteState + `\.outputs\.(` + protocol.OutputPrefix + `[\w-]*)`
 )
 
 var (
-	read       = regexp.MustCompile(marked + crossing + fixedKeys)
-	readAlone  = regexp.MustCompile(`^\$\{` + crossing + fixedKeys + `\}$`)
-	eachValue  = regexp.MustCompile(marked + `\beach\.value\b` + fixedKeys)
-	key        = regexp.MustCompile(`\.([\w-]+)|\[(\d+)\]|\["([^"]*)"\]`)
-	notInNames = regexp.MustCompile(`[^\w-]`)
+	read      = regexp.MustCompile(marked + Reference.String() + fixedKeys)
+	readAlone = regexp.MustCompile(`^\$\{` + Reference.String() + fixedKeys + `\}$`)
+	eachValue = regexp.MustCompile(marked + `\beach\.value\b` + fixedKeys)
+	key       = regexp.MustCompile(`\.([\w-]+)|\[(\d+)\]|\["([^"]*)"\]`)
 )
 
 func keysIn(text string) (keys []string) {

@@ -3,7 +3,6 @@ package refactor
 import (
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
+	"github.com/tfsynth/tfsynth/internal/pipeline/crossing"
 	"github.com/tfsynth/tfsynth/internal/pipeline/draft"
 	"github.com/tfsynth/tfsynth/internal/pipeline/stack"
 )
@@ -120,18 +120,10 @@ func movedBlock(from, to string) *jsondoc.Node {
 // A value that crosses stacks goes through an output that is named after its address. Until the producer is applied,
 // its state has only the old name.
 
-var (
-	notInName = regexp.MustCompile(`[^\w-]`)
-	crossing  = regexp.MustCompile(`data\.terraform_remote_state\.` + protocol.RemoteStatePrefix + `[\w-]+` +
-		`\.outputs\.` + protocol.OutputPrefix + `[\w-]+`)
-)
-
-func asName(text string) string { return notInName.ReplaceAllString(text, "") }
-
 // crossingOutputs returns, for each reference by which others read the stack, those that they have used before.
 func crossingOutputs(s *stack.Stack, histories map[string][]string) map[string][]string {
 	former := map[string][]string{}
-	outputs := "data." + grammar.RemoteState + "." + asName(protocol.RemoteStatePrefix+s.Name) + ".outputs."
+	outputs := "data." + grammar.RemoteState + "." + crossing.SourceOf(s.Name) + ".outputs."
 	for name, output := range s.Doc.Get(grammar.Output).Members() {
 		value, isCrossing := strings.CutPrefix(name, protocol.OutputPrefix)
 		if !isCrossing {
@@ -139,7 +131,7 @@ func crossingOutputs(s *stack.Stack, histories map[string][]string) map[string][
 		}
 		for _, address := range referencesIn(output) {
 			for _, old := range slices.Backward(histories[address]) {
-				if earlier := strings.ReplaceAll(value, asName(address), asName(old)); earlier != value {
+				if earlier := strings.ReplaceAll(value, crossing.AsName(address), crossing.AsName(old)); earlier != value {
 					former[outputs+name] = append(former[outputs+name], outputs+protocol.OutputPrefix+earlier)
 				}
 			}
@@ -157,7 +149,7 @@ func readingEither(s *stack.Stack, former map[string][]string) *stack.Stack {
 		if !grammar.HasTemplate(n.Text) || !strings.Contains(n.Text, protocol.OutputPrefix) {
 			return
 		}
-		n.Text = crossing.ReplaceAllStringFunc(n.Text, func(reference string) string {
+		n.Text = crossing.Reference.ReplaceAllStringFunc(n.Text, func(reference string) string {
 			if former[reference] == nil {
 				return reference
 			}

@@ -12,7 +12,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
-	"github.com/tfsynth/tfsynth/internal/base/protocol"
+	"github.com/tfsynth/tfsynth/internal/pipeline/crossing"
 	"github.com/tfsynth/tfsynth/internal/pipeline/draft"
 	"github.com/tfsynth/tfsynth/internal/pipeline/stack"
 	"github.com/tfsynth/tfsynth/internal/project/state"
@@ -52,7 +52,7 @@ func (r *Record) keepState(drafts []draft.Draft, i int, projectDir string) {
 	respell(backend)
 	for j, reader := range drafts {
 		for name, read := range stack.RemoteStates(reader.Doc, state.Surroundings{Project: projectDir, Folder: reader.Folder}) {
-			if j != i && (read.Reaches(place) || name == asName(protocol.RemoteStatePrefix+d.Name)) {
+			if j != i && (read.Reaches(place) || name == crossing.SourceOf(d.Name)) {
 				drafts[j].Stack = drafts[j].Editable(grammar.Data)
 				source := drafts[j].Doc.Get(grammar.Data, grammar.RemoteState, name)
 				respell(state.Backend{Type: source.Get("backend").Str(), Config: source.Get("config")})
