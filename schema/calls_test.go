@@ -58,3 +58,15 @@ func TestReadsThroughModules(t *testing.T) {
 		}
 	}
 }
+
+// The parser recurses without a limit, and the engine has the last word on such an expression anyway.
+func TestAnExpressionThatIsTooDeepIsPassedOver(t *testing.T) {
+	for depth, want := range map[int]int{10: 1, 100_000: 0} {
+		read := strings.Repeat("(", depth) + "x_thing.one.gone" + strings.Repeat(")", depth)
+		document := `{"resource": {"x_thing": {"one": {"name": "a"}}}, "output": {"o": {"value": "${` + read + `}"}}}`
+		findings, err := schema.Check([]byte(document), map[string]schema.Provider{"x": oneResource{}})
+		if err != nil || len(findings) != want {
+			t.Errorf("at depth %d: got %v, %v", depth, findings, err)
+		}
+	}
+}

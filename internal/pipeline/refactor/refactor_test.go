@@ -114,7 +114,8 @@ func TestAPlanIsReadByItsReasons(t *testing.T) {
 			"before": {"id": "1", "open": false}, "after": {"open": null}, "after_unknown": {"id": true}}}`, name, key, reason, action)
 	}
 	for reason, want := range map[string]string{"delete_because_no_resource_config": "a[0]>b", "delete_because_count_index": ""} {
-		plan := `{"format_version": "1.2", "resource_changes": [` + change("a", "[0]", "delete", reason) + "," + change("b", "", "create", "") + `]}`
+		changes := change("a", "[0]", "delete", reason) + "," + change("b", "", "create", "")
+		plan := `{"format_version": "1.2", "resource_changes": [` + changes + `]}`
 		if got := inPlan(t, []byte(plan), jsondoc.NewObject); got != want {
 			t.Errorf("%s: got %q, want %q", reason, got, want)
 		}
