@@ -2,6 +2,7 @@ package convert
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -100,7 +101,7 @@ func (all settings) copies(r Request) ([]filetree.Entry, error) {
 	copies := filetree.WithoutFolders(listing.Copyable())
 	for _, name := range versionFiles {
 		dir := fsutil.Above(r.Source.Dir, name, os.Stat)
-		ofProject := filepath.Join(fsutil.Above(r.To, name, os.Stat), name)
+		ofProject := filepath.Join(cmp.Or(fsutil.Above(r.To, name, os.Stat), r.To), name)
 		if dir != "" && !fsutil.SameContent(filepath.Join(dir, name), ofProject) {
 			if listing, err = filetree.List(dir, []string{name}, nil); err != nil {
 				return nil, err
