@@ -32,6 +32,7 @@ type Module struct {
 	Resources map[string]bool
 	// Protected lists the resources that have prevent_destroy.
 	Protected []string
+	Moves     Moves
 	Variables map[string]*Variable
 	Outputs   map[string]*Output
 	Locals    map[string]*config.Written

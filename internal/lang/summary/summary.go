@@ -15,6 +15,7 @@ func (m *Module) summarize(blocks []*config.Block) {
 	for _, b := range blocks {
 		m.add(b)
 	}
+	m.Moves = movesIn(blocks)
 	// These depend on all the others.
 	providers := config.OfType(blocks, grammar.Provider)
 	slices.SortStableFunc(providers, func(a, b *config.Block) int {

@@ -106,9 +106,3 @@ func endsOf(doc *jsondoc.Node, end string, kinds ...string) map[string]bool {
 	}
 	return ends
 }
-
-// Unaccounted returns those of some addresses that no moved or removed block of a document starts from.
-func Unaccounted(addresses []string, doc *jsondoc.Node) []string {
-	left := endsOf(doc, "from", grammar.Moved, grammar.Removed)
-	return slices.DeleteFunc(slices.Clone(addresses), func(address string) bool { return left[addr.TopOf(address)] })
-}

@@ -28,6 +28,9 @@ func NewProtection(resources []string) Protection {
 	return p
 }
 
+// IsEmpty reports whether nothing is protected.
+func (p Protection) IsEmpty() bool { return len(p.resources) == 0 }
+
 // Covers reports whether a resource, an instance or a module call has anything protected.
 func (p Protection) Covers(address string) bool {
 	return len(p.within) > 0 && p.within[addr.ConfigOf(address)]

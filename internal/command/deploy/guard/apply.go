@@ -10,6 +10,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/pipeline/refactor"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 var beforeApply = []func(Facts, *target.Stack, *plan.Effect) error{unclaimedFiles, unclaimedMoves, missingVariables}
@@ -17,8 +18,8 @@ var beforeApply = []func(Facts, *target.Stack, *plan.Effect) error{unclaimedFile
 // BeforeApply returns every reason not to apply a plan. The effect is nil if the plan was not read:
 // a guard that needs it whatever the plan destroys must say so in step.wantsEffect.
 func BeforeApply(f Facts, s *target.Stack, r Review, effect *plan.Effect) error {
-	if len(r.endangered) > 0 {
-		return f.protectedError(s, r.endangered)
+	if endangered := sorted.Set(r.endangered, protectedAmong(r.Crossings)); len(endangered) > 0 {
+		return f.protectedError(s, endangered)
 	}
 	if effect == nil || f.Request.Destroying {
 		return nil

@@ -3,6 +3,7 @@ package guard
 import (
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
@@ -10,6 +11,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/pipeline/refactor"
 	"github.com/tfsynth/tfsynth/internal/project/state"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // Arrivals has, by stack, the protected resources that come to it from a stack which is not chosen.
@@ -23,89 +25,107 @@ func Crossings(f Facts) (Arrivals, error) {
 	if r.Action != request.Apply && !isPartialPlan || r.RefreshOnly || r.Destroying || len(f.Stacks) < 2 {
 		return nil, nil
 	}
-	if !slices.ContainsFunc(f.Stacks, f.hasProtectedAstray) {
+	neighbours := f.neighbours()
+	if !slices.ContainsFunc(neighbours, func(n refactor.Neighbour) bool { return !n.Protection().IsEmpty() }) {
 		return nil, nil
 	}
-	protection := map[string]refactor.Protection{}
-	for _, s := range f.Stacks {
-		protection[s.Name] = refactor.NewProtection(f.protectedIn(s))
-	}
+	// Reading a stack that is not chosen takes time, and perhaps settings that this run does not have.
+	looksAtAll := !r.IgnoreMissing && slices.ContainsFunc(f.Stacks, f.hasProtectedAstray)
 	arrivals := Arrivals{}
 	var errs []error
 	for _, s := range f.Stacks {
-		crossings, err := f.leaving(s)
-		var endangered []string
-		for _, c := range crossings {
-			to := f.Stacks.Named(c.ToStack)
-			isProtected := protection[s.Name].Covers(c.From) || protection[to.Name].Covers(c.To)
-			switch {
-			case !c.Named || !isProtected || !s.Chosen && !to.Chosen:
-			case r.Action == request.Apply:
-				endangered = append(endangered, c.From)
-			case !s.Chosen:
-				arrivals[to.Name] = append(arrivals[to.Name], c)
-			}
+		if !f.isUsable(s) || !looksAtAll && !s.Chosen || s.Chosen && r.Action != request.Apply {
+			continue
 		}
-		if len(endangered) > 0 {
-			err = f.protectedError(s, endangered)
+		crossings, err := f.leaving(s, neighbours)
+		crossings = slices.DeleteFunc(crossings, func(c refactor.Crossing) bool {
+			return !c.IsProtected || !s.Chosen && !f.Stacks.Named(c.ToStack).Chosen
+		})
+		if r.Action == request.Apply && len(crossings) > 0 {
+			errs = append(errs, diag.Locate(s.Where(), f.protectedError(s, protectedAmong(crossings))))
+			continue
+		}
+		for _, c := range crossings {
+			if !c.IsByName { // which may as well be a rename in a stack that has no plan to show it
+				arrivals[c.ToStack] = append(arrivals[c.ToStack], c)
+			}
 		}
 		errs = append(errs, diag.Locate(s.Where(), err))
 	}
 	return arrivals, errors.Join(errs...)
 }
 
+// protectedAmong returns the addresses that those leave.
+func protectedAmong(crossings []refactor.Crossing) (addresses []string) {
+	for _, c := range crossings {
+		if c.IsProtected {
+			addresses = append(addresses, c.From)
+		}
+	}
+	return addresses
+}
+
 func (f Facts) isUsable(s *target.Stack) bool { return !s.IsModule && !f.InitFailed[s.Name] }
 
-func (f Facts) protectedIn(s *target.Stack) []string {
-	if !f.isUsable(s) {
-		return nil
+// protectedIn lists what a stack protects or did, at the addresses that its moves lead to.
+func protectedIn(s *target.Stack) (addresses []string) {
+	for _, address := range slices.Concat(s.ProtectedAsWritten(), s.History.Protected) {
+		addresses = append(addresses, s.Config.AfterMoves(address))
 	}
-	return slices.Concat(s.Config.Protected, s.History.Protected)
+	return sorted.Set(addresses)
 }
 
 // hasProtectedAstray reports whether a protected resource is in a stack's state but not declared there, or the other way round.
 func (f Facts) hasProtectedAstray(s *target.Stack) bool {
-	protected := f.protectedIn(s)
-	isUndeclared := func(address string) bool { return !s.Config.Declares(addr.TopOf(address)) }
-	// Reading a stack that is not chosen may take settings that this run does not have.
-	if len(protected) == 0 || !s.Chosen && !slices.ContainsFunc(protected, isUndeclared) {
+	protected := protectedIn(s)
+	isUndeclared := func(address string) bool { return !s.Config.AccountsFor(addr.TopOf(address)) }
+	if !f.isUsable(s) || len(protected) == 0 {
+		return false
+	}
+	if slices.ContainsFunc(protected, isUndeclared) {
+		return true
+	}
+	if !s.Chosen {
 		return false
 	}
 	snapshot, err := f.StateOf(s.Name)
 	holds := refactor.Holder(snapshot)
-	return err != nil || slices.ContainsFunc(protected, func(address string) bool { return holds(address) == isUndeclared(address) })
+	return err != nil || slices.ContainsFunc(protected, func(address string) bool { return !holds(addr.TopOf(address)) })
 }
 
 // leaving finds what goes from a stack to another, without a plan.
-func (f Facts) leaving(s *target.Stack) ([]refactor.Crossing, error) {
-	if !f.isUsable(s) || !s.Chosen && f.Request.IgnoreMissing {
-		return nil, nil
-	}
+func (f Facts) leaving(s *target.Stack, neighbours []refactor.Neighbour) ([]refactor.Crossing, error) {
 	snapshot, err := f.StateOf(s.Name)
 	if err != nil && s.Chosen {
 		return nil, err
 	}
-	return refactor.InState(s.Name, snapshot, s.Config.Declared(), s.Document()).Crossings(f.neighboursOf(s)), nil
+	var dropped []string
+	if s.Chosen { // and so has its modules installed
+		dropped = s.Unaccounted(s.History.Protected)
+	}
+	return crossingsOf(refactor.InState(s.Name, snapshot, s.Config, dropped), s, neighbours), nil
 }
 
-func (f Facts) neighboursOf(s *target.Stack) (neighbours []refactor.Neighbour) {
-	for _, other := range f.Stacks {
-		if other.Name == s.Name || !f.isUsable(other) {
+func crossingsOf(found refactor.Findings, s *target.Stack, all []refactor.Neighbour) []refactor.Crossing {
+	others := slices.DeleteFunc(slices.Clone(all), func(n refactor.Neighbour) bool { return n.Name == s.Name })
+	return found.Crossings(refactor.NewProtection(protectedIn(s)), others)
+}
+
+func (f Facts) neighbours() (all []refactor.Neighbour) {
+	for _, s := range f.Stacks {
+		if !f.isUsable(s) {
 			continue
 		}
-		neighbours = append(neighbours, refactor.Neighbour{
-			Name:     other.Name,
-			Declared: other.Config.Declared(),
-			Document: other.Document,
-			Protects: func(address string) bool {
-				isInside := func(protected string) bool { return addr.Within(protected, address) }
-				return slices.ContainsFunc(f.protectedIn(s), isInside) || slices.ContainsFunc(f.protectedIn(other), isInside)
-			},
+		all = append(all, refactor.Neighbour{
+			Name:       s.Name,
+			Config:     s.Config,
+			Document:   s.Document,
+			Protection: sync.OnceValue(func() refactor.Protection { return refactor.NewProtection(protectedIn(s)) }),
 			State: func() (state.Snapshot, bool) {
-				snapshot, err := f.StateOf(other.Name)
+				snapshot, err := f.StateOf(s.Name)
 				return snapshot, err == nil
 			},
 		})
 	}
-	return neighbours
+	return all
 }

@@ -225,3 +225,21 @@ func TestWhichPlansAreRead(t *testing.T) {
 		t.Error("a state that cannot be read passes for an empty one")
 	}
 }
+
+func TestAStackThatCannotBeReadIsTakenNotToHaveItYet(t *testing.T) {
+	for name, c := range map[string]struct {
+		held states
+		want string
+	}{
+		"unreadable":     {states{}, "this would destroy db.main"},
+		"empty":          {states{"new": {}}, "this would destroy db.main"},
+		"it has its own": {states{"new": targettest.State("2", "db.main")}, ""},
+	} {
+		c.held["old"] = targettest.State("1", "db.main")
+		f := factsOf(request.Request{Action: request.Apply}, "(new),old", c.held)
+		f.Stacks[0].Config.Resources["db.main"] = true
+		f.Stacks[0].Config.Protected = []string{"db.main"}
+		_, err := Crossings(f)
+		expect(t, name, err, c.want)
+	}
+}

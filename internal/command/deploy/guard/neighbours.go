@@ -57,7 +57,7 @@ func (f Facts) has(s *target.Stack, address string) (bool, error) {
 		return false, nil
 	}
 	snapshot, err := f.StateOf(s.Name)
-	return refactor.Holder(snapshot)(address), err
+	return refactor.Holder(snapshot)(addr.TopOf(address)), err
 }
 
 // unappliedProducers refuses to apply on top of a stack that is not there.

@@ -72,7 +72,7 @@ func (f Facts) Review(s *target.Stack, planned plan.Planned, given []refactor.Mo
 	protection := refactor.NewProtection(s.History.Protected)
 	r.endangered = r.Found.Endangered(protection, s.History.Suspects)
 	r.Suspects = r.Found.Suspects(protection)
-	r.Crossings = r.Found.Crossings(f.neighboursOf(s))
+	r.Crossings = crossingsOf(r.Found, s, f.neighbours())
 	return r
 }
 

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"iter"
 	"maps"
 	"slices"
 	"sync"
@@ -10,7 +11,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
 	"github.com/tfsynth/tfsynth/internal/pipeline/modtree"
-	"github.com/tfsynth/tfsynth/internal/pipeline/refactor"
 	"github.com/tfsynth/tfsynth/internal/pipeline/require"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/project/variables"
@@ -43,19 +43,40 @@ func (m *modules) mention(dir, word string) bool {
 	return summary.Mention(summary.Files(dir, "", m.tofu), word)
 }
 
+// localCalls yields the name of each call of a local folder, with that folder.
+func localCalls(caller *summary.Module, dir string) iter.Seq2[string, string] {
+	return func(yield func(name, childDir string) bool) {
+		for _, name := range slices.Sorted(maps.Keys(caller.Calls)) {
+			call := require.Call{Source: addr.Module{Source: caller.Calls[name].Source}}
+			if childDir := modtree.TargetOf(call, dir, "").Dir; childDir != "" && !yield(name, childDir) {
+				return
+			}
+		}
+	}
+}
+
 // localBelow adds to found the modules that caller calls from local folders.
 func (m *modules) localBelow(caller *summary.Module, dir string, found []*summary.Module) []*summary.Module {
-	for _, name := range slices.Sorted(maps.Keys(caller.Calls)) {
-		call := require.Call{Source: addr.Module{Source: caller.Calls[name].Source}}
-		childDir := modtree.TargetOf(call, dir, "").Dir
-		if childDir == "" {
-			continue
-		}
+	for _, childDir := range localCalls(caller, dir) {
 		if child := m.in(childDir); !slices.Contains(found, child) {
 			found = m.localBelow(child, childDir, append(found, child))
 		}
 	}
 	return found
+}
+
+// protectedBelow returns addresses that start in caller. Above are the folders that have led there.
+func (m *modules) protectedBelow(caller *summary.Module, dir string, above []string) []string {
+	if slices.Contains(above, dir) {
+		return nil
+	}
+	all := slices.Clone(caller.Protected)
+	for name, childDir := range localCalls(caller, dir) {
+		for _, address := range m.protectedBelow(m.in(childDir), childDir, append(above, dir)) {
+			all = append(all, grammar.AddressOf(grammar.Module, name)+"."+address)
+		}
+	}
+	return all
 }
 
 // Installed returns the configuration of each module call that passes a filter, by its address without keys.
@@ -82,7 +103,7 @@ func (s *Stack) Protected() []string {
 	return sorted.Set(all)
 }
 
-// Unaccounted returns those of some resources that the stack neither declares, nor names in a moved or removed block.
+// Unaccounted returns those of some resources that the stack neither declares, nor removes, nor moves to what it declares.
 func (s *Stack) Unaccounted(resources []string) []string {
 	if len(resources) == 0 {
 		return nil
@@ -91,15 +112,21 @@ func (s *Stack) Unaccounted(resources []string) []string {
 		return slices.ContainsFunc(resources, func(address string) bool { return addr.Within(address, m.Address) })
 	})
 	configs[""] = s.Config
-	undeclared := slices.DeleteFunc(slices.Clone(resources), func(address string) bool {
+	return slices.DeleteFunc(slices.Clone(resources), func(address string) bool {
 		r := addr.ResourceAt(address)
 		home := configs[r.Home().String()]
-		return home != nil && home.Resources[r.InHome().String()]
+		top := addr.TopOf(address)
+		isHandedOn := s.Config.Moves.Leave(top) && s.Config.AccountsFor(s.Config.AfterMoves(top))
+		return isHandedOn || home != nil && home.Resources[r.InHome().String()]
 	})
-	if len(undeclared) == 0 {
-		return nil
+}
+
+// ProtectedAsWritten lists what has prevent_destroy in the stack and in its local modules. That takes no init.
+func (s *Stack) ProtectedAsWritten() []string {
+	if !slices.ContainsFunc(s.Children, func(m *summary.Module) bool { return len(m.Protected) > 0 }) {
+		return s.Config.Protected
 	}
-	return refactor.Unaccounted(undeclared, s.Document())
+	return s.modules.protectedBelow(s.Config, s.Folder, nil)
 }
 
 // Read is a terraform_remote_state of a stack, or of a module that it calls.
