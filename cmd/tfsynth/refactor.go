@@ -76,6 +76,10 @@ func (c *cli) printMoves(renames []refactor.Rename, moves []refactor.Move) {
 
 func (c *cli) printRest(all deploy.Found) {
 	for _, x := range all.Crossings {
+		if x.Doubt != "" {
+			c.printf("\n%s.\nIf it has, give the first a removed block, and the second an import block.\n", x.AsDoubted())
+			continue
+		}
 		removed, imports := x.Blocks()
 		c.printf("\n%s seems to have moved from stack %s to stack %s, which no moved block can say.\n", x.From, x.FromStack, x.ToStack)
 		c.printf("Add this to stack %s:\n\n%s\nAnd this to stack %s:\n\n%s", x.FromStack, removed, x.ToStack, imports)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
+	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 )
@@ -39,9 +40,9 @@ func Stacks(specs ...string) (all target.Stacks) {
 func State(lineage string, addresses ...string) state.Snapshot {
 	var resources []string
 	for _, address := range addresses {
-		kind, name, _ := strings.Cut(address, ".")
-		const form = `{"mode": "managed", "type": %q, "name": %q, "instances": [{"attributes": {"id": %q}}]}`
-		resources = append(resources, fmt.Sprintf(form, kind, name, lineage))
+		r := addr.ResourceAt(address)
+		const form = `{"mode": "managed", "module": %q, "type": %q, "name": %q, "instances": [{"attributes": {"id": %q}}]}`
+		resources = append(resources, fmt.Sprintf(form, r.Home(), r.Type(), r.InHome()[0].Name, lineage))
 	}
 	data := fmt.Appendf(nil, `{"version": 4, "lineage": %q, "resources": [%s]}`, lineage, strings.Join(resources, ","))
 	snapshot, _ := state.ParseSnapshot(data) // it is valid

@@ -1,6 +1,7 @@
 package refactor
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
@@ -16,8 +17,9 @@ type Crossing struct {
 	From      string `json:"from"`
 	ToStack   string `json:"toStack"`
 	To        string `json:"to"`
-	// Imports has one for each instance.
+	// Imports has one for each instance, unless there is a Doubt. That says why To is only a guess.
 	Imports []Import `json:"imports"`
+	Doubt   string   `json:"doubt,omitempty"`
 
 	// IsProtected says that prevent_destroy is at either end, and IsByName that no argument speaks for it.
 	IsProtected bool `json:"-"`
@@ -49,15 +51,25 @@ func InState(name string, snapshot state.Snapshot, config *summary.Module, dropp
 	return f
 }
 
-// Holder returns what reports whether a state has anything of a resource or of a top-level module call. It takes addresses without keys.
+// Holder returns what reports whether a state has an instance, or anything of a resource or a top-level module call without its keys.
 func Holder(snapshot state.Snapshot) func(address string) bool {
 	held := map[string]bool{}
 	for _, c := range instancesOf(snapshot) {
+		held[c.address] = true
 		held[addr.TopOf(c.resource)] = true
 		held[addr.ConfigOf(c.resource)] = true
 	}
 	return func(address string) bool { return held[address] }
 }
+
+// lead is a pair that may be one resource in two stacks.
+type lead struct {
+	pair
+	isByName bool
+	doubt    string
+}
+
+const severalFit = "several fit equally"
 
 // Crossings compares what fits nothing in its own stack, which has some protection, with what others declare and do not have yet.
 func (f Findings) Crossings(own Protection, neighbours []Neighbour) (crossings []Crossing) {
@@ -67,51 +79,84 @@ func (f Findings) Crossings(own Protection, neighbours []Neighbour) (crossings [
 	old := samplesOf(f.old)
 	withResources := slices.Concat(old, samplesOf(resourcesInCalls(f.old)))
 	var fresh []*unit
-	var namesakes []pair
-	theirs := map[string]Protection{}
+	var namesakes []lead
+	byName := map[string]Neighbour{}
 	for _, n := range neighbours {
-		theirs[n.Name] = n.Protection()
+		byName[n.Name] = n
 		fresh = append(fresh, n.arrivals(old, own)...)
 		namesakes = append(namesakes, n.namesakes(withResources, own)...)
 	}
-	fitting := possiblePairs(match(old, fresh, nil, noGraphs))
+	protects := func(u *unit) bool { return byName[u.stack].Protection().Covers(u.address) }
 	position := map[string]int{}
-	for i, pair := range slices.Concat(fitting, namesakes) {
-		from, to := pair.old, pair.fresh
-		at, isKnown := position[addr.TopOf(from.address)]
+	for _, l := range slices.Concat(leadsIn(match(old, fresh, nil, noGraphs), protects), doubtingRivals(namesakes)) {
+		isProtected := own.Covers(l.old.address) || protects(l.fresh)
+		at, isKnown := position[addr.TopOf(l.old.address)]
 		if !isKnown {
-			at, isKnown = position[from.address]
+			at, isKnown = position[l.old.address]
 		}
-		if !isKnown {
-			at = len(crossings)
-			position[from.address] = at
-			crossings = append(crossings, crossingOf(from.whole, to))
-			crossings[at].IsByName = i >= len(fitting)
-		}
-		if own.Covers(from.address) || theirs[to.stack].Covers(to.address) {
-			crossings[at].IsProtected = true
+		switch {
+		case isKnown:
+			crossings[at].IsProtected = crossings[at].IsProtected || isProtected
+		case isProtected || l.doubt == "":
+			if _, isReadable := byName[l.fresh.stack].State(); !isReadable {
+				l.doubt = "the state of that stack cannot be read, so it may have its own"
+			}
+			position[l.old.address] = len(crossings)
+			crossings = append(crossings, l.crossing(isProtected))
 		}
 	}
 	return crossings
 }
 
-// possiblePairs adds each rival for one unit: any of them would have it destroyed, and the user has the last word.
-func possiblePairs(o outcome) []pair {
-	pairs := o.pairs
+// leadsIn prefers a protected one among rivals. Any of them would have the old one destroyed, and the user has the last word.
+func leadsIn(o outcome, protects func(*unit) bool) (leads []lead) {
+	for _, pair := range o.pairs {
+		leads = append(leads, lead{pair: pair})
+	}
 	for _, rivals := range o.ambiguous {
-		for _, fresh := range rivals.fresh {
-			if len(rivals.old) == 1 {
-				pairs = append(pairs, pair{rivals.old[0], fresh})
+		fresh := rivals.fresh[max(0, slices.IndexFunc(rivals.fresh, protects))]
+		for _, old := range rivals.old {
+			l := lead{pair: pair{old, fresh}}
+			if len(rivals.old) > 1 {
+				l.doubt = severalFit
 			}
+			leads = append(leads, l)
 		}
 	}
-	return pairs
+	return leads
 }
 
-func crossingOf(from, to *unit) Crossing {
-	c := Crossing{FromStack: from.stack, From: from.address, ToStack: to.stack, To: to.address}
-	for _, held := range from.instances {
-		c.Imports = append(c.Imports, Import{to.address + held.address[len(from.address):], held.id})
+// doubtingRivals marks the leads that have an end in common with another.
+func doubtingRivals(leads []lead) []lead {
+	type end struct{ stack, address string }
+	count := map[end]int{}
+	for _, l := range leads {
+		count[end{l.old.stack, l.old.address}]++
+		count[end{l.fresh.stack, l.fresh.address}]++
+	}
+	for i, l := range leads {
+		if count[end{l.old.stack, l.old.address}] > 1 || count[end{l.fresh.stack, l.fresh.address}] > 1 {
+			leads[i].doubt = severalFit
+		}
+	}
+	return leads
+}
+
+func (l lead) crossing(isProtected bool) Crossing {
+	c := Crossing{
+		FromStack:   l.old.stack,
+		From:        l.old.address,
+		ToStack:     l.fresh.stack,
+		To:          l.fresh.address,
+		Imports:     []Import{},
+		Doubt:       l.doubt,
+		IsProtected: isProtected,
+		IsByName:    l.isByName,
+	}
+	if l.doubt == "" {
+		for _, held := range l.old.whole.instances {
+			c.Imports = append(c.Imports, Import{c.To + held.address[len(c.From):], held.id})
+		}
 	}
 	return c
 }
@@ -128,6 +173,11 @@ func resourcesInCalls(units []*unit) (resources []*unit) {
 		resources = append(resources, unitsOf(u.stack, inside, func(c change) string { return resourceOf(c.address) })...)
 	}
 	return resources
+}
+
+// AsDoubted describes one that has a Doubt.
+func (c Crossing) AsDoubted() string {
+	return fmt.Sprintf("%s may have moved from stack %s to stack %s, but %s", c.From, c.FromStack, c.ToStack, c.Doubt)
 }
 
 // Blocks returns what to add to the stack that it leaves, and to the one that it goes to.

@@ -10,6 +10,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
 	"github.com/tfsynth/tfsynth/internal/project/state"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // Neighbour is another stack. Its functions are called only if something is gone, and State only if that may have come here.
@@ -67,7 +68,7 @@ func (n Neighbour) arrivals(old []*unit, own Protection) (units []*unit) {
 
 // namesakes pairs what is gone with what is new under its type and name, in any module, if either is protected.
 // The arguments do not count, since they may have been edited on the way.
-func (n Neighbour) namesakes(old []*unit, own Protection) (pairs []pair) {
+func (n Neighbour) namesakes(old []*unit, own Protection) (leads []lead) {
 	theirs := n.Protection()
 	if own.IsEmpty() && theirs.IsEmpty() {
 		return nil
@@ -82,14 +83,25 @@ func (n Neighbour) namesakes(old []*unit, own Protection) (pairs []pair) {
 	})
 	for _, gone := range old {
 		name := nameOf(gone.address)
-		for _, address := range append([]string{name}, protected[name]...) {
+		wasProtected := own.Covers(gone.address)
+		for _, address := range sorted.Set(protected[name], []string{name}) {
 			isDeclared := n.Config.Declares(addr.TopOf(address)) && !n.Config.Moves.Reach(addr.TopOf(address))
-			if isDeclared && (own.Covers(gone.address) || theirs.Covers(address)) && !holds()(address) {
-				pairs = append(pairs, pair{gone, newUnit(n.Name, address)})
+			// Unrelated modules often have a resource of one name.
+			isAcrossModules := gone.home != "" && address != name && address != addr.ConfigOf(gone.address)
+			if !isDeclared || !wasProtected && (isAcrossModules || !theirs.Covers(address)) {
+				continue
+			}
+			lacks := func(held instance) bool { return !holds()(address + held.address[len(gone.address):]) }
+			l := lead{pair: pair{gone, newUnit(n.Name, address)}, isByName: true}
+			if !holds()(address) {
+				leads = append(leads, l)
+			} else if wasProtected && slices.ContainsFunc(gone.whole.instances, lacks) {
+				l.doubt = "that has one of this name already, with other keys"
+				leads = append(leads, l)
 			}
 		}
 	}
-	return pairs
+	return leads
 }
 
 // nameOf leaves out the modules that a resource is in.

@@ -10,7 +10,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/pipeline/refactor"
-	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 var beforeApply = []func(Facts, *target.Stack, *plan.Effect) error{unclaimedFiles, unclaimedMoves, missingVariables}
@@ -18,8 +17,11 @@ var beforeApply = []func(Facts, *target.Stack, *plan.Effect) error{unclaimedFile
 // BeforeApply returns every reason not to apply a plan. The effect is nil if the plan was not read:
 // a guard that needs it whatever the plan destroys must say so in step.wantsEffect.
 func BeforeApply(f Facts, s *target.Stack, r Review, effect *plan.Effect) error {
-	if endangered := sorted.Set(r.endangered, protectedAmong(r.Crossings)); len(endangered) > 0 {
-		return f.protectedError(s, endangered)
+	if len(r.endangered) > 0 {
+		return f.protectedError(s, r.endangered)
+	}
+	if err := f.crossingError(s, r.Crossings); err != nil {
+		return err
 	}
 	if effect == nil || f.Request.Destroying {
 		return nil
@@ -31,7 +33,7 @@ func BeforeApply(f Facts, s *target.Stack, r Review, effect *plan.Effect) error 
 	return errors.Join(errs...)
 }
 
-func (f Facts) protectedError(s *target.Stack, addresses []string) error {
+func (f Facts) protectedError(s *target.Stack, addresses []string) *diag.Diagnostic {
 	why := "which seems to have become a resource that has prevent_destroy"
 	if slices.ContainsFunc(addresses, refactor.NewProtection(s.History.Protected).Covers) {
 		why = "which prevent_destroy has protected, and it looks like a move"

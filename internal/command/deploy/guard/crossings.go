@@ -3,6 +3,7 @@ package guard
 import (
 	"errors"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
@@ -42,7 +43,7 @@ func Crossings(f Facts) (Arrivals, error) {
 			return !c.IsProtected || !s.Chosen && !f.Stacks.Named(c.ToStack).Chosen
 		})
 		if r.Action == request.Apply && len(crossings) > 0 {
-			errs = append(errs, diag.Locate(s.Where(), f.protectedError(s, protectedAmong(crossings))))
+			errs = append(errs, diag.Locate(s.Where(), f.crossingError(s, crossings)))
 			continue
 		}
 		for _, c := range crossings {
@@ -55,14 +56,21 @@ func Crossings(f Facts) (Arrivals, error) {
 	return arrivals, errors.Join(errs...)
 }
 
-// protectedAmong returns the addresses that those leave.
-func protectedAmong(crossings []refactor.Crossing) (addresses []string) {
+// crossingError is nil unless one of them is protected.
+func (f Facts) crossingError(s *target.Stack, crossings []refactor.Crossing) error {
+	var addresses, doubts []string
 	for _, c := range crossings {
 		if c.IsProtected {
 			addresses = append(addresses, c.From)
 		}
+		if c.Doubt != "" {
+			doubts = append(doubts, c.AsDoubted())
+		}
 	}
-	return addresses
+	if len(addresses) == 0 {
+		return nil
+	}
+	return f.protectedError(s, addresses).WithDetail(strings.Join(doubts, "\n"))
 }
 
 func (f Facts) isUsable(s *target.Stack) bool { return !s.IsModule && !f.InitFailed[s.Name] }

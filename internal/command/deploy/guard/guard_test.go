@@ -231,7 +231,7 @@ func TestAStackThatCannotBeReadIsTakenNotToHaveItYet(t *testing.T) {
 		held states
 		want string
 	}{
-		"unreadable":     {states{}, "this would destroy db.main"},
+		"unreadable":     {states{}, "the state of that stack cannot be read"},
 		"empty":          {states{"new": {}}, "this would destroy db.main"},
 		"it has its own": {states{"new": targettest.State("2", "db.main")}, ""},
 	} {
@@ -239,6 +239,25 @@ func TestAStackThatCannotBeReadIsTakenNotToHaveItYet(t *testing.T) {
 		f := factsOf(request.Request{Action: request.Apply}, "(new),old", c.held)
 		f.Stacks[0].Config.Resources["db.main"] = true
 		f.Stacks[0].Config.Protected = []string{"db.main"}
+		_, err := Crossings(f)
+		expect(t, name, err, c.want)
+	}
+}
+
+func TestNamesakesInModules(t *testing.T) {
+	for name, c := range map[string]struct {
+		held, protected []string
+		want            string
+	}{
+		"unrelated":          {[]string{"module.queue.db.this"}, nil, ""},
+		"once protected":     {[]string{"module.queue.db.this"}, []string{"module.queue.db.this"}, "destroy module.queue.db.this"},
+		"out of the root":    {[]string{"db.this"}, nil, "this would destroy db.this"},
+		"two for one target": {[]string{"db.this", "module.m.db.this"}, []string{"module.m.db.this"}, "several fit equally"},
+	} {
+		f := factsOf(request.Request{Action: request.Apply}, "new,old", states{"new": {}, "old": targettest.State("1", c.held...)})
+		f.Stacks[0].Config.Calls = map[string]*summary.Call{"database": {}}
+		f.Stacks[0].History.Protected = []string{"module.database.db.this"}
+		f.Stacks[1].History.Protected = c.protected
 		_, err := Crossings(f)
 		expect(t, name, err, c.want)
 	}

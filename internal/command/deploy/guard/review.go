@@ -92,6 +92,10 @@ func (f Facts) Notices(s *target.Stack, r Review, arriving []refactor.Crossing) 
 		inStack("%s is left out, though it may have moved; %s before a second is made", address, refactorFix)
 	}
 	for _, c := range slices.Concat(r.Crossings, arriving) {
+		if c.Doubt != "" {
+			lines = append(lines, c.AsDoubted()+".")
+			continue
+		}
 		const message = "%s has probably moved from stack %s to stack %s; %s to see how to keep it."
 		lines = append(lines, fmt.Sprintf(message, c.From, c.FromStack, c.ToStack, refactorFix))
 	}
