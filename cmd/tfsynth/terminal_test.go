@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -114,6 +115,10 @@ func TestChildrenCanAsk(t *testing.T) {
 
 // An engine that is interrupted once finishes the create that is under way, and saves it. Twice, or hung up on, it does not.
 func TestEachWayToStopIsOneInterrupt(t *testing.T) {
+	if signal.Ignored(syscall.SIGHUP) {
+		// Under nohup our children would ignore it too. They do not inherit a handler.
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
 	ways := map[string]func(*terminal){
 		"Ctrl-C":                 func(term *terminal) { term.answer("", "\x03") },
 		"a signal to us alone":   func(term *terminal) { term.s.Must(term.cmd.Process.Signal(syscall.SIGTERM)) },
