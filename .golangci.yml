@@ -9,7 +9,7 @@ linters:
     forbidigo:
       forbid:
         - pattern: ^os\.(Getenv|LookupEnv|Environ|Stdin)$
-          msg: deploy takes these from request.Options
+          msg: a run takes these from its checkout.Settings and request.Options
     lll:
       line-length: 140
       tab-width: 4
@@ -23,7 +23,9 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
-        path-except: /deploy/
+        path-except: internal/(project|engine|pipeline|command/(synthesis|deploy))/
+      - linters: [forbidigo]
+        path: _test\.go
 formatters:
   enable: [gofmt, gci]
   settings:

@@ -157,7 +157,7 @@ func (q inquiry) ofFolders(ctx context.Context) ([]bounds.Written, error) {
 		if !fsutil.IsDir(dir) {
 			return nil, diag.Errorf(label, "is not a folder").WithFix("give the folder that holds the .tf files")
 		}
-		err := checkout.InFolder(ctx, checkout.Settings{Dir: dir, Engine: o.Engine, Log: log}, func(e *engine.Engine) error {
+		err := checkout.InFolder(ctx, o.settings(dir, log), func(e *engine.Engine) error {
 			judge, s, err := subjectIn(ctx, e, o, label)
 			if err != nil {
 				return err
@@ -194,7 +194,7 @@ func subjectIn(ctx context.Context, e *engine.Engine, o Options, label string) (
 		return judge, bounds.Subject{}, err
 	}
 	start, _ := fsutil.Real(o.Dir)
-	values, err := variables.Load(e.Project, start, o.VarFiles, o.Vars)
+	values, err := variables.Load(e.Project, start, o.VarFiles, o.Vars, e.Env)
 	if err != nil {
 		return judge, bounds.Subject{}, err
 	}

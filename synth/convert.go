@@ -122,7 +122,7 @@ func planConversion(ctx context.Context, options Options, c Conversion, log *con
 		return nil, diag.Errorf("--stack", "%q cannot be a stack's name: %s", r.Stack, reason)
 	}
 	var plan *convert.Conversion
-	err = checkout.InFolder(ctx, checkout.Settings{Dir: from, Engine: options.Engine, Log: log}, func(e *engine.Engine) (err error) {
+	err = checkout.InFolder(ctx, options.settings(from, log), func(e *engine.Engine) (err error) {
 		log.Announce("Reading %s, and the schemas of its providers", c.From)
 		plan, err = planFrom(ctx, e, r, filepath.ToSlash(filepath.Clean(c.From)))
 		return err

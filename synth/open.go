@@ -2,6 +2,7 @@ package synth
 
 import (
 	"context"
+	"os"
 
 	_ "github.com/tfsynth/tfsynth" // the library's source, which the bindings bring up to date
 	"github.com/tfsynth/tfsynth/internal/base/diag"
@@ -13,8 +14,7 @@ import (
 
 // within opens the project, waits for its turn there, and cleans up after work.
 func within[T any](ctx context.Context, options Options, work func(*checkout.Checkout) (T, error)) (result T, err error) {
-	settings := checkout.Settings{Dir: options.Dir, Engine: options.Engine, Output: options.Output, Log: newLog(options)}
-	err = checkout.Within(ctx, settings, func(co *checkout.Checkout) error {
+	err = checkout.Within(ctx, options.settings(options.Dir, newLog(options)), func(co *checkout.Checkout) error {
 		done, err := work(co)
 		if err != nil {
 			return proc.OrInterrupted(ctx, err)
@@ -23,6 +23,10 @@ func within[T any](ctx context.Context, options Options, work func(*checkout.Che
 		return nil
 	})
 	return result, err
+}
+
+func (o Options) settings(dir string, log *console.Console) checkout.Settings {
+	return checkout.Settings{Dir: dir, Engine: o.Engine, Output: o.Output, Log: log, Env: os.Environ()}
 }
 
 func newLog(options Options) *console.Console {

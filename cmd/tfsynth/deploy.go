@@ -50,7 +50,7 @@ func (d *deploying) options(stacks []string) request.Options {
 	o.Vars = ofPipeline.Vars
 	o.VarFiles = ofPipeline.VarFiles
 	o.Workspace = os.Getenv("TF_WORKSPACE")
-	o.Env = os.LookupEnv
+	o.Env = os.Environ()
 	o.Stream = d.progress()
 	o.Color = console.Color(o.Stream) && !d.noColor
 	if console.IsTerminal(os.Stdin) {
@@ -87,7 +87,7 @@ func (c *cli) approves(ctx context.Context, answers *bufio.Reader, question stri
 // within does work in the project once its output is up to date. No other run gets between the two.
 func (d *deploying) within(ctx context.Context, work func(*checkout.Checkout) error) error {
 	o := d.pipeline()
-	settings := checkout.Settings{Dir: d.dir, Engine: d.engine, Output: o.Output, Log: d.log}
+	settings := checkout.Settings{Dir: d.dir, Engine: d.engine, Output: o.Output, Log: d.log, Env: os.Environ()}
 	return checkout.Within(ctx, settings, func(co *checkout.Checkout) error {
 		if d.flags.SkippedSynth {
 			return work(co)

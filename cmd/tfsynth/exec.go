@@ -8,6 +8,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/command/deploy"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
+	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 )
 
@@ -43,8 +44,9 @@ Relative paths in ARGS start in the stack's folder.`,
 		if err != nil {
 			return err
 		}
+		terminal := engine.Terminal{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
 		return d.within(cmd.Context(), func(co *checkout.Checkout) (err error) {
-			c.exitCode, err = deploy.Exec(cmd.Context(), co, r, args[1:])
+			c.exitCode, err = deploy.Exec(cmd.Context(), co, r, terminal, args[1:])
 			return err
 		})
 	}

@@ -72,7 +72,7 @@ func (c *cli) completion(names func(*project.Project) []string) cobra.Completion
 }
 
 func stackNames(p *project.Project) (names []string) {
-	if out, err := outdir.Open(p.Dir, p.Path(p.Output), console.New(nil)); err == nil {
+	if out, err := outdir.Open(p.Dir, p.Path(p.Output), nil, console.New(nil)); err == nil {
 		names = slices.Collect(maps.Keys(out.Manifest.Stacks))
 	}
 	for _, plain := range p.Stacks {

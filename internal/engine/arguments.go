@@ -9,25 +9,17 @@ import (
 	"github.com/mattn/go-shellwords"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/sys/environ"
 )
 
 // Arguments is what the user has the engine add to a command, through TF_CLI_ARGS and TF_CLI_ARGS_command.
 type Arguments []string
 
-// Env looks up a variable of the engine's environment, as os.LookupEnv does.
-type Env func(name string) (value string, isSet bool)
-
-// Get is "" for a variable that is not set.
-func (e Env) Get(name string) string {
-	value, _ := e(name)
-	return value
-}
-
-// Arguments splits the variables for a command as the engines do.
-func (e Env) Arguments(command string) (Arguments, error) {
+// ArgumentsIn splits the variables for a command as the engines do.
+func ArgumentsIn(env environ.Vars, command string) (Arguments, error) {
 	var all Arguments
 	for _, name := range []string{"TF_CLI_ARGS_" + command, "TF_CLI_ARGS"} {
-		words, err := shellwords.Parse(e.Get(name))
+		words, err := shellwords.Parse(env.Get(name))
 		if err != nil {
 			return nil, diag.Errorf("$"+name, "cannot be split into arguments").WithFix("check its quotes")
 		}
@@ -36,10 +28,10 @@ func (e Env) Arguments(command string) (Arguments, error) {
 	return all, nil
 }
 
-// Assignments returns the -var and -var-file arguments for some commands.
-func (e Env) Assignments(commands ...string) (all Arguments, err error) {
+// AssignmentsIn returns the -var and -var-file arguments for some commands.
+func AssignmentsIn(env environ.Vars, commands ...string) (all Arguments, err error) {
 	for _, command := range commands {
-		arguments, err := e.Arguments(command)
+		arguments, err := ArgumentsIn(env, command)
 		if err != nil {
 			return nil, err
 		}

@@ -2,16 +2,16 @@ package engine
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 )
 
 func TestUserArguments(t *testing.T) {
-	t.Setenv("TF_CLI_ARGS_init", `--backend-config="a=b c" -upgrade -backend-config file.hcl -reconfigure=false -var "x=it's"`)
-	t.Setenv("TF_CLI_ARGS", "-force-copy")
-	all, err := Env(os.LookupEnv).Arguments("init")
+	all, err := ArgumentsIn([]string{
+		`TF_CLI_ARGS_init=--backend-config="a=b c" -upgrade -backend-config file.hcl -reconfigure=false -var "x=it's"`,
+		"TF_CLI_ARGS=-force-copy",
+	}, "init")
 	values, rest := all.Take("backend-config")
 	reconfigure, rest := rest.TakeSwitch("reconfigure")
 	migrate, rest := rest.TakeSwitch("migrate-state", "force-copy")
@@ -19,8 +19,7 @@ func TestUserArguments(t *testing.T) {
 	if got != `["a=b c" "file.hcl"] false true ["-upgrade" "-var" "x=it's"] <nil>` {
 		t.Errorf("got %s", got)
 	}
-	t.Setenv("TF_CLI_ARGS", rest.joined())
-	if again, _ := Env(os.LookupEnv).Arguments("other"); !slices.Equal(again, rest) {
+	if again, _ := ArgumentsIn([]string{"TF_CLI_ARGS=" + rest.joined()}, "other"); !slices.Equal(again, rest) {
 		t.Errorf("%q came back as %q", rest, again)
 	}
 }

@@ -19,10 +19,9 @@ import (
 )
 
 // userEnv is the user's environment, made safe for running in another folder.
-func userEnv() map[string]string {
+func (p *program) userEnv() map[string]string {
 	env := map[string]string{"CHECKPOINT_DISABLE": "1", "TF_IN_AUTOMATION": "1"}
-	for _, variable := range os.Environ() {
-		name, value, _ := strings.Cut(variable, "=")
+	for name, value := range p.Env.All() {
 		switch name {
 		case "TF_CLI_CONFIG_FILE", "TERRAFORM_CONFIG", "TF_PLUGIN_CACHE_DIR", "SSL_CERT_FILE":
 			if absolute, err := filepath.Abs(value); err == nil && value != "" {
@@ -36,7 +35,7 @@ func userEnv() map[string]string {
 
 // Environment is for a program that runs the engine on our behalf.
 func (e *Engine) Environment() (variables []string) {
-	env := helperEnv()
+	env := e.program.helperEnv()
 	delete(env, "TF_DATA_DIR")
 	if config, err := e.Config(); err == nil {
 		var arguments Arguments
@@ -52,8 +51,8 @@ func (e *Engine) Environment() (variables []string) {
 }
 
 // helperEnv is for a command that the user did not ask for, whose output is ours to read. Their arguments would break it.
-func helperEnv() map[string]string {
-	env := withoutStepOutputs(userEnv())
+func (p *program) helperEnv() map[string]string {
+	env := withoutStepOutputs(p.userEnv())
 	maps.DeleteFunc(env, func(name, _ string) bool { return strings.HasPrefix(name, "TF_CLI_ARGS") })
 	return env
 }

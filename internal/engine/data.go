@@ -9,6 +9,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/project/lock"
+	"github.com/tfsynth/tfsynth/internal/sys/environ"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/textfile"
 	"github.com/tfsynth/tfsynth/pinning"
@@ -18,16 +19,16 @@ import (
 type Data string
 
 // DataOf returns the data folder that the engine gets for a stack's folder.
-func DataOf(dir string) Data {
-	if chosen := os.Getenv("TF_DATA_DIR"); filepath.IsAbs(chosen) {
+func DataOf(dir string, env environ.Vars) Data {
+	if chosen := env.Get("TF_DATA_DIR"); filepath.IsAbs(chosen) {
 		return Data(filepath.Join(chosen, filepath.Base(dir))) // stacks cannot share one
 	}
-	return DataOfHandWritten(dir)
+	return DataOfHandWritten(dir, env)
 }
 
 // DataOfHandWritten returns the one that the engine has when the user runs it in a folder.
-func DataOfHandWritten(dir string) Data {
-	return Data(fsutil.Abs(dir, cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform")))
+func DataOfHandWritten(dir string, env environ.Vars) Data {
+	return Data(fsutil.Abs(dir, cmp.Or(env.Get("TF_DATA_DIR"), ".terraform")))
 }
 
 // Path is a path inside the folder.

@@ -3,7 +3,6 @@ package engine
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"runtime"
 	"sync"
@@ -11,6 +10,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/engine/cliconfig"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/sys/console"
+	"github.com/tfsynth/tfsynth/internal/sys/environ"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
 
@@ -25,6 +25,8 @@ type Settings struct {
 	Cache   string
 	Scratch string // a folder that the caller removes when the run ends
 	Log     *console.Console
+	// Env is the run's. The engine gets it, and all that depends on what the engine will see reads it here.
+	Env environ.Vars
 	// PreferTofu decides whose addresses to use when no engine is chosen or installed.
 	PreferTofu bool
 }
@@ -48,20 +50,20 @@ type Engine struct {
 func Find(ctx context.Context, s Settings) *Engine {
 	p := findProgram(ctx, s)
 	e := &Engine{Settings: s, Tofu: p.tofu, program: p, installed: map[Release]*Workdir{}}
-	e.Config = sync.OnceValues(func() (*cliconfig.Config, error) { return loadConfig(p.tofu, s.Output) })
+	e.Config = sync.OnceValues(func() (*cliconfig.Config, error) { return loadConfig(s, p.tofu) })
 	e.hashes = &localHashes{engine: e, byFolder: map[string]string{}}
 	return e
 }
 
-func loadConfig(tofu bool, output string) (*cliconfig.Config, error) {
-	config, err := cliconfig.Load(tofu)
+func loadConfig(s Settings, tofu bool) (*cliconfig.Config, error) {
+	config, err := cliconfig.Load(tofu, s.Env)
 	if err != nil {
 		return nil, err
 	}
-	arguments, _ := Env(os.LookupEnv).Arguments("init") // the commands that pass them on report a malformed one
+	arguments, _ := ArgumentsIn(s.Env, "init") // the commands that pass them on report a malformed one
 	dirs, _ := arguments.Take("plugin-dir")
 	for i, dir := range dirs {
-		dirs[i] = fsutil.Abs(filepath.Join(output, "stacks", "any"), dir) // init runs in a stack's folder
+		dirs[i] = fsutil.Abs(filepath.Join(s.Output, "stacks", "any"), dir) // init runs in a stack's folder
 	}
 	config.UsePluginDirs(dirs)
 	return config, nil

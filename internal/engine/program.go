@@ -32,7 +32,7 @@ type program struct {
 func findProgram(ctx context.Context, s Settings) *program {
 	p := &program{Settings: s}
 	p.version = sync.OnceValues(func() (pinning.Version, error) { return p.askVersion(ctx) })
-	choice := cmp.Or(s.Choice, os.Getenv("TFSYNTH_ENGINE"), os.Getenv("TERRAFORM_BINARY_NAME"))
+	choice := cmp.Or(s.Choice, s.Env.Get("TFSYNTH_ENGINE"), s.Env.Get("TERRAFORM_BINARY_NAME"))
 	candidates := []string{choice}
 	if choice == "" {
 		candidates = []string{"terraform", "tofu"}
@@ -79,7 +79,7 @@ func (p *program) identify(ctx context.Context) {
 		name = filepath.Base(p.path)
 	}
 	if !strings.Contains(name, "tofu") && !strings.Contains(name, "terraform") {
-		out, _ := p.capture(ctx, p.command(p.Project, helperEnv(), "version"))
+		out, _ := p.capture(ctx, p.command(p.Project, p.helperEnv(), "version"))
 		p.tofu = bytes.Contains(out, []byte("OpenTofu v"))
 		return
 	}
@@ -111,14 +111,14 @@ func (p *program) fingerprint() string {
 // askVersion asks a binary once for all runs, and a shim once in each.
 func (p *program) askVersion(ctx context.Context) (pinning.Version, error) {
 	if p.indirect {
-		return p.versionBy(ctx, p.command(p.Project, helperEnv(), "version", "-json"))
+		return p.versionBy(ctx, p.command(p.Project, p.helperEnv(), "version", "-json"))
 	}
 	remembered := filepath.Join(p.Cache, "engines", fsutil.Key(p.fingerprint()))
 	data, _ := os.ReadFile(remembered)
 	if version, err := pinning.ParseVersion(string(data)); err == nil {
 		return version, nil
 	}
-	version, err := p.versionBy(ctx, p.command(p.Scratch, helperEnv(), "version", "-json"))
+	version, err := p.versionBy(ctx, p.command(p.Scratch, p.helperEnv(), "version", "-json"))
 	if err != nil {
 		return version, err
 	}
@@ -156,7 +156,9 @@ func (p *program) mustStartInProject(ctx context.Context, dir string) (bool, err
 	if err != nil {
 		return false, err
 	}
-	for _, cmd := range []*exec.Cmd{p.command(dir, helperEnv(), "version", "-json"), p.fromProject(dir, helperEnv(), "version", "-json")} {
+	inPlace := p.command(dir, p.helperEnv(), "version", "-json")
+	fromProject := p.fromProject(dir, p.helperEnv(), "version", "-json")
+	for _, cmd := range []*exec.Cmd{inPlace, fromProject} {
 		if got, err := p.versionBy(ctx, cmd); err == nil && got == wanted {
 			return cmd.Dir != dir, nil
 		}

@@ -14,7 +14,7 @@ import (
 )
 
 // standIn puts shell scripts alone on PATH, and finds the engine among them.
-func standIn(t *testing.T, choice string, scripts map[string]string) *Engine {
+func standIn(t *testing.T, choice string, scripts map[string]string, env ...string) *Engine {
 	bin := t.TempDir()
 	for name, script := range scripts {
 		if err := os.WriteFile(filepath.Join(bin, name), []byte("#!/bin/sh\n"+script+"\n"), 0o755); err != nil {
@@ -22,12 +22,8 @@ func standIn(t *testing.T, choice string, scripts map[string]string) *Engine {
 		}
 	}
 	t.Setenv("PATH", bin+":/bin")
-	t.Setenv("HOME", t.TempDir())
-	for _, name := range []string{"TFSYNTH_ENGINE", "TERRAFORM_BINARY_NAME", "TF_CLI_CONFIG_FILE"} {
-		t.Setenv(name, "")
-	}
 	return Find(t.Context(), Settings{Choice: choice, Project: t.TempDir(), Cache: t.TempDir(), Scratch: t.TempDir(),
-		Log: console.New(nil)})
+		Log: console.New(nil), Env: append(env, "HOME="+t.TempDir())})
 }
 
 func TestFind(t *testing.T) {
@@ -53,8 +49,8 @@ func TestFind(t *testing.T) {
 	}
 }
 
-func sessionOf(t *testing.T, script string) Session {
-	e := standIn(t, "terraform", map[string]string{"terraform": script})
+func sessionOf(t *testing.T, script string, env ...string) Session {
+	e := standIn(t, "terraform", map[string]string{"terraform": script}, env...)
 	session, err := e.Session(t.Context(), e.Project)
 	if err != nil {
 		t.Fatal(err)
@@ -63,9 +59,8 @@ func sessionOf(t *testing.T, script string) Session {
 }
 
 func TestACommandGetsOnlyWhatItIsPassed(t *testing.T) {
-	session := sessionOf(t, `echo "$* | ${TF_WORKSPACE-none} | $TF_CLI_ARGS | $TF_CLI_ARGS_plan"; exit 2`)
-	t.Setenv("TF_WORKSPACE", "stray")
-	t.Setenv("TF_CLI_ARGS", "-destroy")
+	session := sessionOf(t, `echo "$* | ${TF_WORKSPACE-none} | $TF_CLI_ARGS | $TF_CLI_ARGS_plan"; exit 2`,
+		"TF_WORKSPACE=stray", "TF_CLI_ARGS=-destroy")
 	for workspace, want := range map[string]string{"": "plan | none |  | '-var=a=b c'\n", "dev": "plan | dev |  | '-var=a=b c'\n"} {
 		var out strings.Builder
 		session.Workspace = workspace

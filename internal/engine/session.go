@@ -35,7 +35,7 @@ type Session struct {
 // Session prepares to run in dir.
 func (e *Engine) Session(ctx context.Context, dir string) (Session, error) {
 	fromProject, err := e.program.mustStartInProject(ctx, dir)
-	return Session{engine: e, dir: dir, fromProject: fromProject, DataDir: DataOf(dir)}, err
+	return Session{engine: e, dir: dir, fromProject: fromProject, DataDir: DataOf(dir, e.Env)}, err
 }
 
 func (s Session) command(env map[string]string, args []string) (*exec.Cmd, error) {
@@ -55,7 +55,7 @@ func (s Session) command(env map[string]string, args []string) (*exec.Cmd, error
 		s.engine.devOverrides().skipIn(env)
 	}
 	// A relative one stays as it is, since it shows in path.module.
-	if filepath.IsAbs(env["TF_DATA_DIR"]) || s.DataDir != DataOf(s.dir) {
+	if filepath.IsAbs(env["TF_DATA_DIR"]) || s.DataDir != DataOf(s.dir, s.engine.Env) {
 		env["TF_DATA_DIR"] = string(s.DataDir)
 	}
 	if args, err = s.withVariables(env, args); err != nil {
@@ -120,7 +120,7 @@ func (s Session) takesVariables(args []string) (bool, error) {
 // Stream runs a command that the user asked for, and returns its exit code. Passed is what it gets of the user's own arguments.
 // After an interrupt it waits for as long as the engine needs.
 func (s Session) Stream(ctx context.Context, stdout, stderr io.Writer, passed Arguments, args ...string) (int, error) {
-	env := userEnv()
+	env := s.engine.program.userEnv()
 	delete(env, "TF_CLI_ARGS")
 	env["TF_CLI_ARGS_"+args[0]] = passed.joined()
 	cmd, err := s.command(env, args)
@@ -131,18 +131,21 @@ func (s Session) Stream(ctx context.Context, stdout, stderr io.Writer, passed Ar
 	return finish(ctx, cmd)
 }
 
-// Attach is Stream with our own standard streams, as if the user had typed the command in the folder.
-func (s Session) Attach(ctx context.Context, color bool, args ...string) (int, error) {
-	env := withoutStepOutputs(userEnv())
+// Terminal is the user's standard streams.
+type Terminal struct{ In, Out, Err *os.File }
+
+// Attach is Stream as if the user had typed the command in the folder.
+func (s Session) Attach(ctx context.Context, to Terminal, color bool, args ...string) (int, error) {
+	env := withoutStepOutputs(s.engine.program.userEnv())
 	if !color {
 		env["TF_CLI_ARGS"] += " -no-color" // the engine knows where that goes in each command
 	}
-	env["TF_IN_AUTOMATION"] = os.Getenv("TF_IN_AUTOMATION")
+	env["TF_IN_AUTOMATION"] = s.engine.Env.Get("TF_IN_AUTOMATION")
 	cmd, err := s.command(env, args)
 	if err != nil {
 		return 0, err
 	}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = to.In, to.Out, to.Err
 	return finish(ctx, cmd)
 }
 
@@ -164,7 +167,7 @@ func (s Session) Explain(message string) string {
 
 // capture returns the standard output of a command that must succeed. Passed is what it gets of the user's own arguments.
 func (s Session) capture(ctx context.Context, passed Arguments, args ...string) ([]byte, error) {
-	env := helperEnv()
+	env := s.engine.program.helperEnv()
 	env["TF_CLI_ARGS"] = passed.joined()
 	cmd, err := s.command(env, args)
 	if err != nil {

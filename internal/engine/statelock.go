@@ -26,7 +26,7 @@ func (s Session) Lock(ctx context.Context, passed Arguments) (unlock func() erro
 		return nil, err
 	}
 	defer os.Remove(file)
-	env := helperEnv()
+	env := s.engine.program.helperEnv()
 	delete(env, "TF_INPUT")
 	env["TF_CLI_ARGS"] = passed.joined()
 	env["TF_FORCE_LOCAL_BACKEND"] = "1" // or HCP Terraform would start a run

@@ -7,7 +7,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/command/relocate"
-	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/lang/config"
 	"github.com/tfsynth/tfsynth/internal/pipeline/outdir"
 	"github.com/tfsynth/tfsynth/internal/project/state"
@@ -19,7 +18,7 @@ func (c *Conversion) backends() (declared, initialised state.Backend) {
 	if all := c.Source.Set.Backends; len(all) > 0 {
 		declared = all[0].Backend
 	}
-	if data, err := os.ReadFile(engine.DataOfHandWritten(c.Source.Dir).BackendFile()); err == nil {
+	if data, err := os.ReadFile(c.Source.Data().BackendFile()); err == nil {
 		initialised = state.ParseInitialised(data)
 	}
 	return declared, initialised
@@ -31,7 +30,7 @@ func (c *Conversion) place() state.Place {
 	if initialised.Type == backend.Type && initialised.Completes(backend) {
 		backend = initialised
 	}
-	return backend.Place(state.Surroundings{Project: c.To, Folder: c.Source.Dir, Getenv: os.Getenv})
+	return backend.Place(state.Surroundings{Project: c.To, Folder: c.Source.Dir, Getenv: c.Source.Env.Get})
 }
 
 // keepState has the stack use the state that the source does. No state is copied or moved.
@@ -92,12 +91,12 @@ func withBackend(blocks []*config.Block, backend *config.Block) []*config.Block 
 // History returns where the source's folder has had the engine keep its state, so that the project's first run goes on from there:
 // it selects the same workspace, and stops if its backend's settings lead elsewhere. Own is the place of the project's stack.
 func (c *Conversion) History(own state.Place) (history outdir.History, isKnown bool) {
-	if selected := engine.DataOfHandWritten(c.Source.Dir).Selected(); selected != state.DefaultWorkspace {
+	if selected := c.Source.Data().Selected(); selected != state.DefaultWorkspace {
 		history.Selected = selected
 	}
 	place := own
 	if _, initialised := c.backends(); initialised.Type != "" && initialised.Type != state.Local {
-		place = initialised.Place(state.Surroundings{Project: c.To, Folder: c.Source.Dir, Getenv: os.Getenv})
+		place = initialised.Place(state.Surroundings{Project: c.To, Folder: c.Source.Dir, Getenv: c.Source.Env.Get})
 	}
 	history.Places = state.AllAt(place)
 	return history, !c.ModuleMode && (history.Selected != "" || !place.Partial && !place.Keeps(own, state.Default))

@@ -7,13 +7,14 @@ import (
 	"github.com/tfsynth/tfsynth/internal/command/deploy/backend"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/guard"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
+	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 	"github.com/tfsynth/tfsynth/internal/pipeline/outdir"
 	"github.com/tfsynth/tfsynth/internal/sys/proc"
 )
 
 // Exec hands the terminal to an engine command in one stack's folder, and returns its exit code.
-func Exec(ctx context.Context, co *checkout.Checkout, r request.Request, args []string) (int, error) {
+func Exec(ctx context.Context, co *checkout.Checkout, r request.Request, terminal engine.Terminal, args []string) (int, error) {
 	l, err := load(co, r)
 	if err != nil {
 		return 0, err
@@ -36,7 +37,7 @@ func Exec(ctx context.Context, co *checkout.Checkout, r request.Request, args []
 	}
 	session := f.Session
 	session.Workspace = r.Workspace // so that `workspace select` works
-	code, err := session.Attach(ctx, r.Color, args...)
+	code, err := session.Attach(ctx, terminal, r.Color, args...)
 	if r.StandsForAChange() || r.Command == "import" {
 		f.NoteChange(ctx)
 	}

@@ -3,7 +3,6 @@ package synthesis
 import (
 	"context"
 	"errors"
-	"os"
 	"slices"
 	"sync"
 
@@ -92,7 +91,7 @@ func (in input) inputsOf(folder string) trace.Inputs {
 		values, _ := in.variables()
 		var commands [][]string
 		for _, command := range []string{"plan", "apply", "destroy"} {
-			assigning, _ := engine.Env(os.LookupEnv).Assignments(command)
+			assigning, _ := engine.AssignmentsIn(in.engine.Env, command)
 			commands = append(commands, assigning)
 		}
 		return values.Possible(folder, commands)

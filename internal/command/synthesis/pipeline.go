@@ -216,6 +216,7 @@ func pinAndRender(in input, s solved, to destination) ([]render.Rendered, error)
 	return render.All(pinned, render.Context{
 		Project:     in.project.Dir,
 		Previous:    in.previous,
+		Env:         in.engine.Env,
 		Report:      in.log.Report,
 		Writes:      !in.Check && to == toOutput,
 		Elsewhere:   to != toOutput,

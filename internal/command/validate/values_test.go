@@ -12,7 +12,7 @@ import (
 
 func TestProbes(t *testing.T) {
 	const declared = `;variable "plain" { default = "p" };variable "given" {};variable "key" {;default = "k";sensitive = true;}`
-	values, err := variables.Load(t.TempDir(), "", nil, []string{"given=g"})
+	values, err := variables.Load(t.TempDir(), "", nil, []string{"given=g"}, nil)
 	stagetest.Mentions(t, err, "")
 	for body, want := range map[string]string{
 		`name = "fixed"`:                       "",

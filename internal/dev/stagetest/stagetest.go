@@ -73,7 +73,7 @@ func Try(t testing.TB, settings string, files Files) (r *Run, err error) {
 	if r.Project, err = project.Parse(dir, []byte("{"+settings+"}")); err != nil {
 		return r, err
 	}
-	if r.Previous, err = outdir.Open(dir, r.Project.Path(r.Project.Output), r.Engine.Log); err != nil {
+	if r.Previous, err = outdir.Open(dir, r.Project.Path(r.Project.Output), nil, r.Engine.Log); err != nil {
 		return r, err
 	}
 	assembly, err := app.Collect(t.Context(), app.Request{Project: r.Project, Engine: r.Engine})

@@ -18,12 +18,15 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
+	"github.com/tfsynth/tfsynth/internal/sys/environ"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/textfile"
 )
 
 // Config is the merged configuration.
 type Config struct {
+	// Env is the engine's, which has settings too.
+	Env environ.Vars
 	// PluginCache is the user's own plugin cache, or "".
 	PluginCache string
 	// PluginDirs are those given to UsePluginDirs.
@@ -43,9 +46,9 @@ type Config struct {
 }
 
 // Load reads the files that the engine would read.
-func Load(tofu bool) (*Config, error) {
+func Load(tofu bool, env environ.Vars) (*Config, error) {
 	c := &Config{
-		DevOverrides: map[addr.Provider]string{}, tofu: tofu,
+		DevOverrides: map[addr.Provider]string{}, Env: env, tofu: tofu,
 		tokens: map[string]string{}, helped: map[string]helperAnswer{}, services: map[string]map[string]string{},
 	}
 	for _, path := range c.files() {
@@ -53,20 +56,20 @@ func Load(tofu bool) (*Config, error) {
 			return nil, err
 		}
 	}
-	c.PluginCache = cmp.Or(os.Getenv("TF_PLUGIN_CACHE_DIR"), c.PluginCache)
+	c.PluginCache = cmp.Or(c.Env.Get("TF_PLUGIN_CACHE_DIR"), c.PluginCache)
 	return c, nil
 }
 
 func (c *Config) files() []string {
-	if path := cmp.Or(os.Getenv("TF_CLI_CONFIG_FILE"), os.Getenv("TERRAFORM_CONFIG")); path != "" {
+	if path := cmp.Or(c.Env.Get("TF_CLI_CONFIG_FILE"), c.Env.Get("TERRAFORM_CONFIG")); path != "" {
 		return []string{path}
 	}
-	home, _ := os.UserHomeDir()
+	home := c.Env.Get("HOME")
 	main := filepath.Join(home, ".terraformrc")
 	tofurc := filepath.Join(home, ".tofurc")
 	if runtime.GOOS == "windows" {
-		main = filepath.Join(os.Getenv("APPDATA"), "terraform.rc")
-		tofurc = filepath.Join(os.Getenv("APPDATA"), "tofu.rc")
+		main = filepath.Join(c.Env.Get("APPDATA"), "terraform.rc")
+		tofurc = filepath.Join(c.Env.Get("APPDATA"), "tofu.rc")
 	}
 	if xdg := c.xdgDir(); c.tofu && fsutil.Exists(tofurc) {
 		main = tofurc
@@ -85,9 +88,9 @@ func (c *Config) files() []string {
 // dir holds credentials.tfrc.json and further configuration files.
 func (c *Config) dir() string {
 	if runtime.GOOS == "windows" {
-		return filepath.Join(os.Getenv("APPDATA"), "terraform.d")
+		return filepath.Join(c.Env.Get("APPDATA"), "terraform.d")
 	}
-	home, _ := os.UserHomeDir()
+	home := c.Env.Get("HOME")
 	dir := filepath.Join(home, ".terraform.d")
 	if xdg := c.xdgDir(); xdg != "" && !fsutil.Exists(dir) {
 		return xdg
@@ -96,7 +99,7 @@ func (c *Config) dir() string {
 }
 
 func (c *Config) xdgDir() string {
-	if base := os.Getenv("XDG_CONFIG_HOME"); c.tofu && base != "" {
+	if base := c.Env.Get("XDG_CONFIG_HOME"); c.tofu && base != "" {
 		return filepath.Join(base, "opentofu")
 	}
 	return ""
@@ -136,7 +139,7 @@ func (c *Config) read(path string) error {
 		}
 		return diag.Errorf(diag.At(path, line), "is not a valid CLI configuration").WithFix("run the engine's `version` command to see why")
 	}
-	c.PluginCache = cmp.Or(c.PluginCache, os.ExpandEnv(f.PluginCache))
+	c.PluginCache = cmp.Or(c.PluginCache, os.Expand(f.PluginCache, c.Env.Get))
 	for host, credentials := range f.Credentials {
 		c.tokens[normalHost(host)] = credentials.Token
 	}

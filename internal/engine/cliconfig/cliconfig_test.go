@@ -26,8 +26,7 @@ func load(t *testing.T, text string) (*Config, error) {
 	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	t.Setenv("TF_CLI_CONFIG_FILE", path)
-	return Load(false)
+	return Load(false, []string{"TF_CLI_CONFIG_FILE=" + path})
 }
 
 func TestMethods(t *testing.T) {

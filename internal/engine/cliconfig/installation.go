@@ -102,20 +102,20 @@ func (m Method) Packages(p addr.Provider) map[string][]string {
 }
 
 func (c *Config) impliedMirrors() []string {
-	home, _ := os.UserHomeDir()
+	home := c.Env.Get("HOME")
 	dirs := []string{filepath.Join(c.dir(), "plugins")}
 	switch runtime.GOOS {
 	case "windows":
-		return append(dirs, filepath.Join(os.Getenv("APPDATA"), "HashiCorp", "Terraform", "plugins"))
+		return append(dirs, filepath.Join(c.Env.Get("APPDATA"), "HashiCorp", "Terraform", "plugins"))
 	case "darwin":
 		const plugins = "/Library/Application Support/io.terraform/plugins"
 		return append(dirs, home+plugins, plugins)
 	}
-	data := cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(home, ".local", "share"))
+	data := cmp.Or(c.Env.Get("XDG_DATA_HOME"), filepath.Join(home, ".local", "share"))
 	if c.tofu {
 		dirs = append(dirs, filepath.Join(data, "opentofu", "plugins"))
 	}
-	for _, base := range filepath.SplitList(data + ":" + cmp.Or(os.Getenv("XDG_DATA_DIRS"), "/usr/local/share:/usr/share")) {
+	for _, base := range filepath.SplitList(data + ":" + cmp.Or(c.Env.Get("XDG_DATA_DIRS"), "/usr/local/share:/usr/share")) {
 		dirs = append(dirs, filepath.Join(base, "terraform", "plugins"))
 	}
 	return dirs

@@ -2,7 +2,6 @@ package cliconfig
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -24,7 +23,7 @@ func TokenVariable(host string) string {
 // Token returns a host's token, or "": from the environment, then the configuration, then a credentials helper.
 func (c *Config) Token(ctx context.Context, host string) (string, error) {
 	host = normalHost(host)
-	for _, variable := range slices.Backward(os.Environ()) {
+	for _, variable := range slices.Backward(c.Env) {
 		name, value, _ := strings.Cut(variable, "=")
 		encoded, ok := strings.CutPrefix(name, tokenPrefix)
 		if ok && normalHost(strings.NewReplacer("__", "-", "_", ".").Replace(encoded)) == host {

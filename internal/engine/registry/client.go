@@ -45,7 +45,7 @@ type Client struct {
 // New makes a client. Proxy and CA settings come from the environment, as they do for the engines.
 func New(config *cliconfig.Config) *Client {
 	c := &Client{config: config, timeout: defaultTimeout, discoveries: map[string]func() (services, error){}}
-	if seconds, err := strconv.Atoi(os.Getenv(timeoutVariable)); err == nil && seconds > 0 {
+	if seconds, err := strconv.Atoi(config.Env.Get(timeoutVariable)); err == nil && seconds > 0 {
 		c.timeout = time.Duration(seconds) * time.Second
 	}
 	return c

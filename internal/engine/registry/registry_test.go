@@ -61,7 +61,7 @@ func client(t *testing.T, files map[string]string) *Client {
 			t.Fatal(err)
 		}
 	}
-	config, err := cliconfig.Load(false)
+	config, err := cliconfig.Load(false, os.Environ())
 	if err != nil {
 		t.Fatal(err)
 	}

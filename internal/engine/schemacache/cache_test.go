@@ -46,9 +46,8 @@ func must(t *testing.T, err error) {
 // cached returns an engine that is not installed, whose cache has acme 1.0.0 in a file.
 func cached(t *testing.T) (e *engine.Engine, file string) {
 	dir := t.TempDir()
-	t.Setenv("HOME", dir)
-	t.Setenv("TF_CLI_CONFIG_FILE", os.DevNull)
-	e = engine.Find(t.Context(), engine.Settings{Choice: filepath.Join(dir, "absent"), Cache: dir, Log: console.New(nil)})
+	env := []string{"HOME=" + dir}
+	e = engine.Find(t.Context(), engine.Settings{Choice: filepath.Join(dir, "absent"), Cache: dir, Log: console.New(nil), Env: env})
 	file = pathOf(e, acme, release(t, "1.0.0"))
 	must(t, store(file, release(t, "1.0.0"), gjson.Parse(printed)))
 	return e, file

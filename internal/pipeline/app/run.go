@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -38,7 +37,7 @@ func (r Request) run(ctx context.Context) (st staging, err error) {
 		}
 		return st, r.touchedOutputError()
 	}
-	output, err := outdir.Open(r.Project.Dir, r.OwnOutput, r.Engine.Log)
+	output, err := outdir.Open(r.Project.Dir, r.OwnOutput, r.Engine.Env, r.Engine.Log)
 	if err != nil {
 		return st, err
 	}
@@ -80,7 +79,7 @@ func (r Request) environment(outdir string) ([]string, error) {
 	p := r.Project
 	appContext := p.Context.Clone()
 	if appContext == nil {
-		inherited := cmp.Or(os.Getenv(contextVariable), "{}")
+		inherited := cmp.Or(r.Engine.Env.Get(contextVariable), "{}")
 		var err error
 		if appContext, err = textfile.ParseObject("$"+contextVariable, []byte(inherited)); err != nil {
 			return nil, err
@@ -107,7 +106,8 @@ func (r Request) environment(outdir string) ([]string, error) {
 		}
 	}
 	// Variables are for the engine: an app that read them would write secrets into the output.
-	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "TF_VAR_") })
+	isForEngine := func(variable string) bool { return strings.HasPrefix(variable, "TF_VAR_") }
+	inherited := slices.DeleteFunc(slices.Clone(r.Engine.Env), isForEngine)
 	// Of a repeated name the last counts, so these two are defaults.
 	return slices.Concat([]string{"NODE_OPTIONS=--max-old-space-size=4096", "NODE_ENV=production"}, inherited, []string{
 		"PWD=" + p.Dir,

@@ -12,6 +12,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/project/lock"
 	"github.com/tfsynth/tfsynth/internal/project/variables"
 	"github.com/tfsynth/tfsynth/internal/sys/console"
+	"github.com/tfsynth/tfsynth/internal/sys/environ"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
 
@@ -21,6 +22,8 @@ type Settings struct {
 	Dir            string
 	Engine, Output string
 	Log            *console.Console
+	// Env is for the app and the engine.
+	Env environ.Vars
 }
 
 // Checkout is an open project.
@@ -34,6 +37,7 @@ type Checkout struct {
 	Log     *console.Console
 
 	output    string
+	env       environ.Vars
 	variables func() (variables.Set, error)
 }
 
@@ -48,7 +52,9 @@ func Within(ctx context.Context, s Settings, work func(*Checkout) error) error {
 	if err != nil {
 		return err
 	}
-	settings := engine.Settings{Choice: s.Engine, Project: dir, Output: co.output, Log: s.Log, PreferTofu: co.Locks.WrittenByTofu()}
+	settings := s.ofEngine(dir)
+	settings.Output = co.output
+	settings.PreferTofu = co.Locks.WrittenByTofu()
 	return withEngine(ctx, settings, func(e *engine.Engine) error {
 		co.Engine = e
 		return work(co)
@@ -62,7 +68,11 @@ func InFolder(ctx context.Context, s Settings, work func(*engine.Engine) error) 
 		return err
 	}
 	defer endTurn()
-	return withEngine(ctx, engine.Settings{Choice: s.Engine, Project: s.Dir, Log: s.Log}, work)
+	return withEngine(ctx, s.ofEngine(s.Dir), work)
+}
+
+func (s Settings) ofEngine(dir string) engine.Settings {
+	return engine.Settings{Choice: s.Engine, Project: dir, Log: s.Log, Env: s.Env}
 }
 
 func withEngine(ctx context.Context, s engine.Settings, work func(*engine.Engine) error) (err error) {
@@ -77,7 +87,7 @@ func withEngine(ctx context.Context, s engine.Settings, work func(*engine.Engine
 }
 
 func read(dir string, s Settings) (co *Checkout, err error) {
-	co = &Checkout{Log: s.Log}
+	co = &Checkout{Log: s.Log, env: s.Env}
 	if co.Start, err = fsutil.Real(s.Dir); err != nil {
 		return nil, err
 	}
@@ -106,7 +116,7 @@ func (co *Checkout) Reread() (err error) {
 	if co.Locks, err = lock.Load(co.Project.Dir); err != nil {
 		return err
 	}
-	co.Out, err = outdir.Open(co.Project.Dir, co.output, co.Log)
+	co.Out, err = outdir.Open(co.Project.Dir, co.output, co.env, co.Log)
 	return err
 }
 
@@ -117,7 +127,7 @@ func (co *Checkout) Records() outdir.Records { return outdir.Records{Previous: c
 func (co *Checkout) Variables(files, assignments []string) (variables.Set, error) {
 	if co.variables == nil {
 		co.variables = sync.OnceValues(func() (variables.Set, error) {
-			return variables.Load(co.Project.Dir, co.Start, files, assignments)
+			return variables.Load(co.Project.Dir, co.Start, files, assignments, co.env)
 		})
 	}
 	return co.variables()

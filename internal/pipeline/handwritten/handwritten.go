@@ -18,6 +18,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/pipeline/resolve"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/project/lock"
+	"github.com/tfsynth/tfsynth/internal/sys/environ"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/pinning"
 )
@@ -31,6 +32,8 @@ type Folder struct {
 	Tree       *modtree.Tree
 	// Lock is its own, if it has one.
 	Lock lock.Providers
+	// Env is the engine's.
+	Env environ.Vars
 	// Installed holds, by call, the version that init has left for a registry module.
 	Installed map[string]pinning.Version
 
@@ -49,6 +52,7 @@ func Read(ctx context.Context, e *engine.Engine, dir, label string) (*Folder, er
 			WithFix("give the folder that holds the .tf files")
 	}
 	f := &Folder{Dir: dir, Label: label, Tree: modtree.New(e, dir, true), Installed: map[string]pinning.Version{}, tofu: e.Tofu}
+	f.Env = e.Env
 	var err error
 	if f.Module.Module, err = summary.Load(files); err != nil {
 		return nil, err
@@ -68,7 +72,7 @@ func Read(ctx context.Context, e *engine.Engine, dir, label string) (*Folder, er
 		}
 		source, _ := addr.ParseModule(call.Source.Source)
 		constraint, _ := pinning.Parse(pinning.Module, call.Version) // the engine says what is wrong with it
-		if v := engine.DataOfHandWritten(dir).ModuleVersion(call.Name, source); source.IsRegistry() && !v.IsZero() && constraint.Allows(v) {
+		if v := f.Data().ModuleVersion(call.Name, source); source.IsRegistry() && !v.IsZero() && constraint.Allows(v) {
 			f.Installed[call.Name] = v
 			call.Version = v.String()
 		}
@@ -81,6 +85,9 @@ func Read(ctx context.Context, e *engine.Engine, dir, label string) (*Folder, er
 	f.Children = reached[0]
 	return f, nil
 }
+
+// Data is where the engine keeps what init has done, when the user runs it there.
+func (f *Folder) Data() engine.Data { return engine.DataOfHandWritten(f.Dir, f.Env) }
 
 // Reread returns the folder's own files as they are now, for an edit. It fails if they no longer say the same.
 func (f *Folder) Reread() (*summary.Module, error) {

@@ -66,7 +66,7 @@ func TestWhatIsSavedDuringALoanIsTheUsers(t *testing.T) {
 			dir := stagetest.Files{"f.txt": "ours", "out/stacks/a/mine": "old"}.Write(t, t.TempDir())
 			_, err := write(t, dir, outdir.Request{}, "a", "first", "f.txt")
 			stagetest.Mentions(t, err, "")
-			previous, err := outdir.Open(dir, filepath.Join(dir, "out"), console.New(nil))
+			previous, err := outdir.Open(dir, filepath.Join(dir, "out"), nil, console.New(nil))
 			stagetest.Mentions(t, err, "")
 			folder := previous.Folder("a")
 			runs := 0

@@ -22,7 +22,7 @@ func TestALedgerOfSentencesKeepsWhatItKnows(t *testing.T) {
 	record := `{"backend": {"place": "the backend http", "digest": "` + digest + `"}, "left": "the file first.tfstate"}`
 	dir := stagetest.Files{ledger: `{"format": 1, "stacks": {"old": ` + record + `}}`}.Write(t, t.TempDir())
 	open := func() *outdir.Previous {
-		previous, err := outdir.Open(dir, filepath.Join(dir, "out"), console.New(nil))
+		previous, err := outdir.Open(dir, filepath.Join(dir, "out"), nil, console.New(nil))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -29,7 +29,7 @@ func write(t *testing.T, dir string, r outdir.Request, name, value string, files
 	r.Stacks = []outdir.Stack{s}
 	r.Version = "test"
 	r.UserOwnsVersions = func(string) bool { return false }
-	previous, err := outdir.Open(dir, filepath.Join(dir, "out"), console.New(nil))
+	previous, err := outdir.Open(dir, filepath.Join(dir, "out"), nil, console.New(nil))
 	if err != nil {
 		return "", err
 	}
@@ -154,7 +154,7 @@ func TestAFileOutsideTheStacksGoesWhenTheAppStopsWritingIt(t *testing.T) {
 func TestALargeFileOutlivesAnAppThatWritesOverIt(t *testing.T) {
 	large := strings.Repeat("x", 9<<20)
 	dir := stagetest.Files{"out/mine.bin": large}.Write(t, t.TempDir())
-	previous, err := outdir.Open(dir, filepath.Join(dir, "out"), console.New(nil))
+	previous, err := outdir.Open(dir, filepath.Join(dir, "out"), nil, console.New(nil))
 	stagetest.Mentions(t, err, "")
 	mine := filepath.Join(dir, "out/mine.bin")
 	stagetest.Mentions(t, previous.Lend(t.TempDir(), func() error { return os.WriteFile(mine, []byte("the app's"), 0o666) }), "")

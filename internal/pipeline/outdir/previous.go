@@ -18,6 +18,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/project/lock"
 	"github.com/tfsynth/tfsynth/internal/sys/console"
+	"github.com/tfsynth/tfsynth/internal/sys/environ"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/owned"
 	"github.com/tfsynth/tfsynth/internal/sys/textfile"
@@ -31,6 +32,7 @@ type Previous struct {
 	Manifest protocol.Manifest
 
 	projectDir string
+	env        environ.Vars
 	files      *owned.Folder
 	log        *console.Console
 	ledger     ledger
@@ -40,9 +42,9 @@ type Previous struct {
 }
 
 // Open reads what an output folder says about the last run.
-func Open(projectDir, path string, log *console.Console) (*Previous, error) {
+func Open(projectDir, path string, env environ.Vars, log *console.Console) (*Previous, error) {
 	files := &owned.Folder{Path: path, Project: projectDir, Staging: tempDir}
-	d := &Previous{Path: path, projectDir: projectDir, files: files, log: log}
+	d := &Previous{Path: path, projectDir: projectDir, env: env, files: files, log: log}
 	if fsutil.Exists(path) && !fsutil.IsDir(path) {
 		return nil, diag.Errorf(d.files.Label(""), "is a file, so it cannot be the output folder").WithFix("choose another output")
 	}
@@ -73,6 +75,9 @@ func inStack(stack, name string) string { return path.Join("stacks", stack, name
 
 // Folder is a stack's folder.
 func (d *Previous) Folder(stack string) string { return d.files.Abs(inStack(stack, "")) }
+
+// Data is the engine's data folder for a stack.
+func (d *Previous) Data(stack string) engine.Data { return engine.DataOf(d.Folder(stack), d.env) }
 
 // Label is how messages call a stack's folder.
 func (d *Previous) Label(stack string) string { return d.files.Label(inStack(stack, "")) }
@@ -155,7 +160,7 @@ func (d *Previous) Lock(stack string) (lock.Providers, error) {
 
 // InstalledModule returns the version of a call's module that init left in a stack's folder, or no version. No call means any.
 func (d *Previous) InstalledModule(stack, call string, m addr.Module) pinning.Version {
-	return engine.DataOf(d.Folder(stack)).ModuleVersion(call, m)
+	return d.Data(stack).ModuleVersion(call, m)
 }
 
 // HasOutput reports whether any run has written stacks here.

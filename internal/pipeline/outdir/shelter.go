@@ -11,7 +11,6 @@ import (
 	"github.com/tidwall/sjson"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
-	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/proc"
@@ -44,7 +43,7 @@ func (m sheltering) asUsed(s Shelter) Shelter {
 	if len(s.Workspaces()) == 0 {
 		return s
 	}
-	record, _ := os.ReadFile(engine.DataOf(m.Folder(m.stack)).BackendFile())
+	record, _ := os.ReadFile(m.Data(m.stack).BackendFile())
 	used := state.ParseInitialised(record).Place(m.Around(m.stack))
 	if states, _ := (Records{m.Previous}).States(); record == nil || states.Histories[m.stack].Places[state.Named].Type == state.Local {
 		used = states.Histories[m.stack].Places[state.Named]
@@ -132,7 +131,7 @@ func (s Shelter) take(workspace string) error {
 // tellEngine corrects the engine's record of the backend, or it would refuse to run by hand and offer to migrate.
 func (m sheltering) tellEngine(s Shelter) error {
 	const setting = "backend.config." + state.WorkspaceDir
-	file := engine.DataOf(m.Folder(m.stack)).BackendFile()
+	file := m.Data(m.stack).BackendFile()
 	record, _ := os.ReadFile(file)
 	recorded := state.ParseInitialised(record)
 	if recorded.Type != state.Local || gjson.GetBytes(record, setting).Str == s.To {

@@ -2,7 +2,6 @@ package render
 
 import (
 	"cmp"
-	"os"
 	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
@@ -61,10 +60,10 @@ func (c Context) settleBackend(s *Rendered) error {
 	return nil
 }
 
-func workspaceOfRun() string { return cmp.Or(os.Getenv("TF_WORKSPACE"), state.DefaultWorkspace) }
+func (c Context) workspace() string { return cmp.Or(c.Env.Get("TF_WORKSPACE"), state.DefaultWorkspace) }
 
 func (c Context) warnOfChange(s Rendered) {
-	workspace := workspaceOfRun()
+	workspace := c.workspace()
 	last := s.Last
 	group := s.Place.GroupOf(workspace)
 	if last.IsZero() {
@@ -89,12 +88,12 @@ func (c Context) warnOfClashes(stacks []Rendered) {
 	for _, s := range stacks {
 		place := s.Place
 		around := c.Previous.Around(s.Name)
-		around.Getenv = os.Getenv
+		around.Getenv = c.Env.Get
 		if !s.Selected {
 			place = c.Previous.LastPlace(s.Name, state.Backend{})
 		}
 		if !s.IsModule() {
-			locations[s.Name] = place.Completed(nil, around).In(workspaceOfRun())
+			locations[s.Name] = place.Completed(nil, around).In(c.workspace())
 		}
 	}
 	for _, clash := range state.Clashes(locations) {

@@ -19,6 +19,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/pipeline/stack"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/project/state"
+	"github.com/tfsynth/tfsynth/internal/sys/environ"
 )
 
 // Pinned is a stack whose versions are decided. One that is not selected has no decision.
@@ -43,6 +44,7 @@ type Rendered struct {
 type Context struct {
 	Project  string
 	Previous *outdir.Previous
+	Env      environ.Vars
 	Report   func(*diag.Diagnostic)
 	// Writes says that the result will go into the output folder, and Elsewhere that it is meant for another.
 	Writes, Elsewhere bool

@@ -23,7 +23,7 @@ func (c Context) shelterFor(declared, last state.Place, writes bool) outdir.Shel
 	isWanted := !last.IsZero() && !last.Exposed(c.Project, c.Previous.Path)
 	switch {
 	case writes:
-		isWanted = isWanted || hasUnmoved || fsutil.IsDir(shelter.To) || workspaceOfRun() != state.DefaultWorkspace
+		isWanted = isWanted || hasUnmoved || fsutil.IsDir(shelter.To) || c.workspace() != state.DefaultWorkspace
 	case c.Elsewhere && c.OnlyIfMoved:
 		isWanted = !hasUnmoved && fsutil.IsDir(shelter.To)
 	case c.Elsewhere:

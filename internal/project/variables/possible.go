@@ -18,7 +18,7 @@ func (s Set) Possible(folder string, commands [][]string) func(name string) []*e
 	var sets []Set
 	for _, arguments := range commands {
 		with, _ := s.WithArguments(folder, arguments) // that command says what is wrong with them
-		sets = append(sets, slices.Concat(Set{environment()}, with.InFolder(folder)))
+		sets = append(sets, with.InFolder(folder))
 	}
 	return func(name string) (values []*expr.Node) {
 		for _, set := range sets {
@@ -32,7 +32,7 @@ func (s Set) Possible(folder string, commands [][]string) func(name string) []*e
 // It reads them only when asked.
 func InAnyFile(dir string) func(name string) []*expr.Node {
 	all := sync.OnceValue(func() Set {
-		s, _ := read(filesBelow(dir)) // a run that is given one says what is wrong with it
+		s, _ := read(filesBelow(dir)...) // a run that is given one says what is wrong with it
 		return s
 	})
 	return func(name string) (values []*expr.Node) {

@@ -17,6 +17,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/lang/config"
 	"github.com/tfsynth/tfsynth/internal/lang/expr"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
+	"github.com/tfsynth/tfsynth/internal/sys/environ"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/glob"
 	"github.com/tfsynth/tfsynth/internal/sys/secret"
@@ -27,31 +28,54 @@ const (
 	flagLabel = "--var"
 )
 
-// Set is what the user assigned, from the weakest source to the strongest. All of it outranks TF_VAR_*.
+// Set is what the user assigned, from the weakest source to the strongest.
 type Set []source
 
 type source struct {
 	label  string
 	values *jsondoc.Node
 	// raw values are text from the command line, whose meaning depends on the variable's type.
-	raw bool
-	// automatic says that no flag named the file.
-	automatic bool
+	raw  bool
+	rank rank
+}
+
+// rank is the order in which sources outrank each other.
+type rank int
+
+const (
+	inherited rank = iota // TF_VAR_*, which the engine reads by itself
+	inFolder
+	inProject
+	inArguments
+	named
+)
+
+// with adds sources, each as the strongest of a rank.
+func (s Set) with(r rank, added ...source) Set {
+	s = slices.Clone(s)
+	for _, from := range added {
+		from.rank = r
+		s = append(s, from)
+	}
+	slices.SortStableFunc(s, func(a, b source) int { return cmp.Compare(a.rank, b.rank) })
+	return s
+}
+
+func (s Set) withoutInherited() Set {
+	return slices.DeleteFunc(slices.Clone(s), func(from source) bool { return from.rank == inherited })
 }
 
 // Declared is the variables of one stack.
 type Declared = map[string]*summary.Variable
 
-// Load reads the project folder's variable files, then files, whose paths start in start, and then the NAME=VALUE assignments.
-func Load(projectDir, start string, files, assignments []string) (Set, error) {
-	s, err := read(Automatic(projectDir))
-	for i := range s {
-		s[i].automatic = true
-	}
+// Load reads TF_VAR_*, the project folder's variable files, then files, whose paths start in start, and then the NAME=VALUE assignments.
+func Load(projectDir, start string, files, assignments []string, env environ.Vars) (Set, error) {
+	automatic, err := read(Automatic(projectDir)...)
+	s := Set{environment(env)}.with(inProject, automatic...)
 	errs := []error{err}
 	for _, file := range files {
-		named, err := read([]config.File{{Path: fsutil.Abs(start, file), Name: file}})
-		s = append(s, named...)
+		values, err := read(config.File{Path: fsutil.Abs(start, file), Name: file})
+		s = s.with(named, values...)
 		errs = append(errs, err)
 	}
 	flags := jsondoc.NewObject()
@@ -62,7 +86,7 @@ func Load(projectDir, start string, files, assignments []string) (Set, error) {
 		}
 		flags.Set(name, &jsondoc.Node{Kind: jsondoc.String, Text: value, Line: int32(i + 1)})
 	}
-	return append(s, source{label: flagLabel, values: flags, raw: true}), errors.Join(errs...)
+	return s.with(named, source{label: flagLabel, values: flags, raw: true}), errors.Join(errs...)
 }
 
 // Automatic lists the files in dir that need no flag, in CDKTF's order.
@@ -80,7 +104,7 @@ func Automatic(dir string) []config.File {
 	return files
 }
 
-func read(files []config.File) (Set, error) {
+func read(files ...config.File) (Set, error) {
 	var s Set
 	var errs []error
 	for _, file := range files {
@@ -98,31 +122,30 @@ func (s Set) WithArguments(folder string, arguments []string) (Set, error) {
 	var errs []error
 	for _, argument := range arguments {
 		if file, ok := strings.CutPrefix(argument, "-var-file="); ok {
-			named, err := read([]config.File{{Path: fsutil.Abs(folder, file), Name: file}})
+			values, err := read(config.File{Path: fsutil.Abs(folder, file), Name: file})
 			if !fsutil.Exists(fsutil.Abs(folder, file)) {
 				err = diag.Errorf(file, "does not exist").
 					WithFix("in TF_CLI_ARGS a path starts in the stack's folder, so give an absolute one")
 			}
-			added = append(added, named...)
+			added = append(added, values...)
 			errs = append(errs, err)
 		} else if name, value, ok := strings.Cut(strings.TrimPrefix(argument, "-var="), "="); ok {
 			added = append(added, source{label: flagLabel, values: jsondoc.NewObject().Add(name, jsondoc.NewString(value)), raw: true})
 		}
 	}
-	named := slices.IndexFunc(s, func(from source) bool { return !from.automatic })
-	return slices.Concat(s[:named], added, s[named:]), errors.Join(errs...)
+	return s.with(inArguments, added...), errors.Join(errs...)
 }
 
 // InFolder adds the variable files of a stack's own folder, which the engine reads by itself, and reports on.
 func (s Set) InFolder(folder string) Set {
-	own, _ := read(Automatic(folder))
-	return slices.Concat(own, s)
+	own, _ := read(Automatic(folder)...)
+	return s.with(inFolder, own...)
 }
 
 // Check refuses a --var that no chosen stack declares, and warns of a name in a file that no stack at all declares.
 func (s Set) Check(chosen, all []string, warn func(*diag.Diagnostic)) error {
 	var errs []error
-	for _, from := range s {
+	for _, from := range s.withoutInherited() {
 		for _, name := range slices.Sorted(slices.Values(from.values.Keys())) {
 			switch {
 			case from.raw && !slices.Contains(chosen, name):
@@ -194,11 +217,10 @@ func parse(raw *jsondoc.Node) *jsondoc.Node {
 }
 
 // environment is TF_VAR_* as a source.
-func environment() source {
+func environment(env environ.Vars) source {
 	values := jsondoc.NewObject()
-	for _, variable := range os.Environ() {
-		if assignment, ok := strings.CutPrefix(variable, envPrefix); ok {
-			name, value, _ := strings.Cut(assignment, "=")
+	for variable, value := range env.All() {
+		if name, ok := strings.CutPrefix(variable, envPrefix); ok {
 			values.Set(name, jsondoc.NewString(value))
 		}
 	}
@@ -216,13 +238,13 @@ func (s Set) merged() *jsondoc.Node {
 
 // WithEnvironment returns a stack's values as one object, TF_VAR_* included, for a run that has no other way to get them.
 func (s Set) WithEnvironment(declared Declared) (*jsondoc.Node, error) {
-	picked, err := slices.Concat(Set{environment()}, s).pick(declared)
+	picked, err := s.pick(declared)
 	return picked.merged(), err
 }
 
 // Digest changes with any value.
 func (s Set) Digest() string {
-	return fsutil.Key(string(append(Set{environment()}, s...).merged().Compact()))
+	return fsutil.Key(string(s.merged().Compact()))
 }
 
 // Given is a stack's values in each form in which an engine command may take them.
@@ -236,7 +258,7 @@ type Given struct {
 
 // Give writes the values that a stack declares into private files in dir.
 func (s Set) Give(declared Declared, dir string) (Given, error) {
-	picked, err := s.pick(declared)
+	picked, err := s.withoutInherited().pick(declared)
 	if err != nil {
 		return Given{}, err
 	}

@@ -10,7 +10,6 @@ import (
 )
 
 func TestWhichValueWins(t *testing.T) {
-	t.Setenv("TF_VAR_v", "env")
 	for _, c := range []struct {
 		files       stagetest.Files
 		named, vars []string
@@ -33,7 +32,7 @@ func TestWhichValueWins(t *testing.T) {
 		stagetest.Files{"main.tf": "variable \"v\" {}\nvariable \"list\" { type = list(number) }"}.Write(t, dir)
 		m, err := summary.Load(summary.Files(dir, "", false))
 		stagetest.Mentions(t, err, "")
-		set, err := variables.Load(dir, dir, c.named, c.vars)
+		set, err := variables.Load(dir, dir, c.named, c.vars, []string{"TF_VAR_v=env"})
 		stagetest.Mentions(t, err, "")
 		values, err := set.WithEnvironment(m.Variables)
 		if got := string(values.Compact()); err != nil || got != c.want {
@@ -58,7 +57,7 @@ func TestALongNumberIsRefused(t *testing.T) {
 		}.Write(t, t.TempDir())
 		m, err := summary.Load(summary.Files(dir, "", false))
 		stagetest.Mentions(t, err, "")
-		set, err := variables.Load(dir, dir, nil, strings.Fields(c.assignment))
+		set, err := variables.Load(dir, dir, nil, strings.Fields(c.assignment), nil)
 		if err == nil {
 			_, err = set.WithEnvironment(m.Variables)
 		}

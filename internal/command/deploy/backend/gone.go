@@ -10,7 +10,6 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
-	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
@@ -67,7 +66,7 @@ func (b *Backends) formerStacks(present target.Stacks) map[string]state.Place {
 }
 
 func (b *Backends) lastBackendOf(stack string) state.Backend {
-	return target.ReadLastInit(engine.DataOf(b.co.Out.Folder(stack))).Backend
+	return target.ReadLastInit(b.co.Out.Data(stack)).Backend
 }
 
 // LookAt is FindGone for one stack whose place is known.

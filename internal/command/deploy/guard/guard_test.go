@@ -170,10 +170,7 @@ func TestBeforeApply(t *testing.T) {
 		}
 	}
 	forget := func(f *Facts) {
-		f.Request.Env = func(name string) (string, bool) {
-			value, isSet := map[string]string{"TF_CLI_ARGS_plan": "-var a=1"}[name]
-			return value, isSet
-		}
+		f.Request.Env = []string{"TF_CLI_ARGS_plan=-var a=1"}
 	}
 	for name, c := range map[string]struct {
 		change  func(*Facts)
@@ -191,7 +188,6 @@ func TestBeforeApply(t *testing.T) {
 	} {
 		r := request.Request{Action: request.Apply, Command: "apply"}
 		r.AutoApprove = true
-		r.Env = func(string) (string, bool) { return "", false }
 		f := factsOf(r, "web", nil)
 		c.change(&f)
 		planned := planOf(t, c.changes...)

@@ -5,7 +5,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/tfsynth/tfsynth/internal/engine"
+	"github.com/tfsynth/tfsynth/internal/sys/environ"
 )
 
 // Action is what to do with each stack.
@@ -28,8 +28,8 @@ type Environment struct {
 	Vars, VarFiles []string
 	// BackendConfig holds KEY=VALUE pairs and files.
 	BackendConfig []string
-	// Env has the user's arguments for the engine, and the settings that backends take from variables.
-	Env engine.Env
+	// Env has the user's arguments for the engine, and the settings that backends take from variables. The checkout must have the same.
+	Env environ.Vars
 }
 
 // Options are what the user asks for. Relative paths start where the project was opened.

@@ -83,7 +83,7 @@ func ToCompare(o Options) (Request, error) {
 func standingFor(action Action, command string, o Options) (r Request, err error) {
 	r = Request{Options: o, Action: action, Command: command}
 	if action != Output && action != List {
-		if r.Arguments, err = o.Env.Arguments(command); err != nil {
+		if r.Arguments, err = engine.ArgumentsIn(o.Env, command); err != nil {
 			return r, err
 		}
 	}
@@ -96,7 +96,7 @@ func standingFor(action Action, command string, o Options) (r Request, err error
 	if r.StandsForAChange() {
 		commands = []string{"init", command}
 	}
-	if r.Assignments, err = o.Env.Assignments(commands...); err != nil && action != List {
+	if r.Assignments, err = engine.AssignmentsIn(o.Env, commands...); err != nil && action != List {
 		return r, err
 	}
 	r.Init, err = initOf(o)
@@ -104,7 +104,7 @@ func standingFor(action Action, command string, o Options) (r Request, err error
 }
 
 func initOf(o Options) (Init, error) {
-	arguments, err := o.Env.Arguments("init")
+	arguments, err := engine.ArgumentsIn(o.Env, "init")
 	if err != nil {
 		return Init{}, err
 	}
@@ -188,7 +188,7 @@ func (r Request) PlanFile() string {
 // HasOnlyArgumentsForPlan holds for a change beside TF_CLI_ARGS_plan, which whoever sees the engine's plan may expect to count.
 // It does not, as it does not for the engine. Setting the command's own variable, even to nothing, says that this is known.
 func (r Request) HasOnlyArgumentsForPlan() bool {
-	_, hasOwn := r.Env("TF_CLI_ARGS_" + r.Command)
+	_, hasOwn := r.Env.Lookup("TF_CLI_ARGS_" + r.Command)
 	return r.StandsForAChange() && r.Env.Get("TF_CLI_ARGS_plan") != "" && !hasOwn
 }
 
@@ -197,7 +197,7 @@ func (r Request) LacksVariablesOfPlan() bool {
 	if r.Action != Apply || !r.AutoApprove || !r.HasOnlyArgumentsForPlan() {
 		return false
 	}
-	ofPlan, _ := r.Env.Assignments("plan") // if they cannot be read, no plan has had them
+	ofPlan, _ := engine.AssignmentsIn(r.Env, "plan") // if they cannot be read, no plan has had them
 	own, _ := r.Arguments.TakeVariables()
 	return len(ofPlan) > len(own)
 }

@@ -5,20 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-
-	"github.com/tfsynth/tfsynth/internal/engine"
 )
-
-func envOf(pairs ...string) engine.Env {
-	return func(name string) (string, bool) {
-		for _, pair := range pairs {
-			if value, ok := strings.CutPrefix(pair, name+"="); ok {
-				return value, true
-			}
-		}
-		return "", false
-	}
-}
 
 func TestTheEnginesArgumentsCountAsFlags(t *testing.T) {
 	for _, c := range []struct {
@@ -34,7 +21,7 @@ func TestTheEnginesArgumentsCountAsFlags(t *testing.T) {
 		{Plan, "TF_CLI_ARGS=-lock-timeout=1m", Options{LockTimeout: 5}, "plan [] 5ns []"},
 		{Output, "TF_CLI_ARGS=-target=a.b", Options{}, "output [] 0s []"},
 	} {
-		c.flags.Env = envOf(c.env)
+		c.flags.Env = []string{c.env}
 		r, err := New(c.action, c.flags)
 		if got := fmt.Sprint(r.Action, " ", r.Targets, r.LockTimeout, r.Arguments); got != c.want || err != nil {
 			t.Errorf("%s with %s: got %s, %v; want %s", c.action, c.env, got, err, c.want)
@@ -59,7 +46,7 @@ func TestRefusals(t *testing.T) {
 		{List, "TF_CLI_ARGS_init='", Options{}, "cannot be split"},
 		{Plan, "", Options{EngineParallelism: -2}, "must be 1 or more"},
 	} {
-		c.flags.Env = envOf(c.env)
+		c.flags.Env = []string{c.env}
 		if _, err := New(c.action, c.flags); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s with %q: got %v, want %s", c.action, c.env, err, c.want)
 		}
@@ -79,7 +66,7 @@ func TestFlagsOutrankInitsArguments(t *testing.T) {
 		{"-migrate-state", Options{Reconfigure: true}, Reconfigure},
 		{"-reconfigure", Options{MigrateState: true}, Migrate},
 	} {
-		c.flags.Env = envOf("TF_CLI_ARGS_init=" + c.init)
+		c.flags.Env = []string{"TF_CLI_ARGS_init=" + c.init}
 		r, err := New(Plan, c.flags)
 		if err != nil || r.CourseFor(true) != c.want || r.CourseFor(false) != Stop || len(r.Init.Arguments) > 0 {
 			t.Errorf("%q gives %+v, %v; want course %d", c.init, r.Init, err, c.want)
@@ -93,7 +80,7 @@ func TestAnApplyThatLacksThePlansVariables(t *testing.T) {
 		false: {{}, {"TF_CLI_ARGS_plan=-lock=false"}, {"TF_CLI_ARGS_plan=-var a=1", "TF_CLI_ARGS_apply="}},
 	} {
 		for _, env := range envs {
-			r, err := New(Apply, Options{Environment: Environment{Env: envOf(env...)}, AutoApprove: true})
+			r, err := New(Apply, Options{Environment: Environment{Env: env}, AutoApprove: true})
 			if err != nil || r.LacksVariablesOfPlan() != want {
 				t.Errorf("%q: got %t, %v", env, !want, err)
 			}

@@ -88,7 +88,7 @@ func readFolder(out *outdir.Previous, name string, env request.Environment, hist
 		Config:       &summary.Module{},
 		Document:     sync.OnceValue(func() *jsondoc.Node { return out.Document(name) }),
 		Around:       out.Around(name),
-		Data:         engine.DataOf(out.Folder(name)),
+		Data:         out.Data(name),
 		History:      history,
 		output:       out.Path,
 	}
