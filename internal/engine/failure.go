@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
@@ -75,3 +77,22 @@ var asksForInit = regexp.MustCompile(`\b(terraform|tofu)\s+init\b|[Rr]equired\s+
 
 // AsksForInit reports whether the folder lacks something that init would install.
 func (f *Failure) AsksForInit() bool { return asksForInit.MatchString(f.Output) }
+
+var sourcePosition = regexp.MustCompile(`(?m)^  on (.+?) line (\d+)`)
+
+// configurationProblems reads the errors that have a position out of init's text. Init has no JSON form before 1.9.
+func (f *Failure) configurationProblems() (problems []Problem) {
+	for _, section := range strings.Split("\n"+f.Output, "\nError: ")[1:] {
+		section, _, _ = strings.Cut(section, "\nWarning: ")
+		summary, rest, _ := strings.Cut(section, "\n")
+		m := sourcePosition.FindStringSubmatch(rest)
+		if m == nil || strings.Contains(summary, "download") || strings.Contains(summary, "registry") {
+			continue
+		}
+		_, detail, _ := strings.Cut(strings.TrimLeft(rest, "\n"), "\n\n")
+		line, _ := strconv.Atoi(m[2])
+		detail = strings.Join(strings.Fields(detail), " ")
+		problems = append(problems, Problem{Summary: summary, Detail: detail, File: filepath.ToSlash(m[1]), Line: line})
+	}
+	return problems
+}

@@ -38,7 +38,7 @@ No route.
 
 Error: Backend unreachable`
 	want := "[{false Unsupported block type Blocks of that type are not expected here. mod/main.tf 3}]"
-	if got := fmt.Sprint(configurationProblems(output)); got != want {
+	if got := fmt.Sprint((&Failure{Output: output}).configurationProblems()); got != want {
 		t.Errorf("got %s", got)
 	}
 }

@@ -6,10 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 	tfjson "github.com/hashicorp/terraform-json"
@@ -78,7 +75,7 @@ func (w *Workdir) ValidateRegardless(ctx context.Context, releases lock.Entries)
 // problemsIn returns what a failed installation says about the configuration, or else the error.
 func problemsIn(err error) ([]Problem, error) {
 	if failure, ok := errors.AsType[*Failure](err); ok {
-		if problems := configurationProblems(failure.Output); len(problems) > 0 {
+		if problems := failure.configurationProblems(); len(problems) > 0 {
 			return problems, nil
 		}
 	}
@@ -108,24 +105,4 @@ func (w *Workdir) problems(ctx context.Context) ([]Problem, error) {
 		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.Summary+a.Detail, b.Summary+b.Detail))
 	})
 	return problems, nil
-}
-
-var sourcePosition = regexp.MustCompile(`(?m)^  on (.+?) line (\d+)`)
-
-// configurationProblems reads the errors that have a position out of init's text. Init has no JSON form before 1.9.
-func configurationProblems(output string) []Problem {
-	var problems []Problem
-	for _, section := range strings.Split("\n"+output, "\nError: ")[1:] {
-		section, _, _ = strings.Cut(section, "\nWarning: ")
-		summary, rest, _ := strings.Cut(section, "\n")
-		m := sourcePosition.FindStringSubmatch(rest)
-		if m == nil || strings.Contains(summary, "download") || strings.Contains(summary, "registry") {
-			continue
-		}
-		_, detail, _ := strings.Cut(strings.TrimLeft(rest, "\n"), "\n\n")
-		line, _ := strconv.Atoi(m[2])
-		detail = strings.Join(strings.Fields(detail), " ")
-		problems = append(problems, Problem{Summary: summary, Detail: detail, File: filepath.ToSlash(m[1]), Line: line})
-	}
-	return problems
 }
