@@ -67,6 +67,8 @@ type lead struct {
 	pair
 	isByName bool
 	doubt    string
+	// isAlone says that nothing else that has left fits as well, so that the doubt is only about where it has gone.
+	isAlone bool
 }
 
 const severalFit = "several fit equally"
@@ -97,7 +99,7 @@ func (f Findings) Crossings(own Protection, neighbours []Neighbour) (crossings [
 		switch {
 		case isKnown:
 			crossings[at].IsProtected = crossings[at].IsProtected || isProtected
-		case isProtected || l.doubt == "":
+		case isProtected || l.isAlone || l.doubt == "":
 			if _, isReadable := byName[l.fresh.stack].State(); !isReadable {
 				l.doubt = "the state of that stack cannot be read, so it may have its own"
 			}
@@ -116,11 +118,7 @@ func leadsIn(o outcome, protects func(*unit) bool) (leads []lead) {
 	for _, rivals := range o.ambiguous {
 		fresh := rivals.fresh[max(0, slices.IndexFunc(rivals.fresh, protects))]
 		for _, old := range rivals.old {
-			l := lead{pair: pair{old, fresh}}
-			if len(rivals.old) > 1 {
-				l.doubt = severalFit
-			}
-			leads = append(leads, l)
+			leads = append(leads, lead{pair: pair{old, fresh}, doubt: severalFit, isAlone: len(rivals.old) == 1})
 		}
 	}
 	return leads
