@@ -14,14 +14,15 @@ import (
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/sys/console"
+	"github.com/tfsynth/tfsynth/internal/sys/environ"
 	"github.com/tfsynth/tfsynth/internal/sys/proc"
 	"github.com/tfsynth/tfsynth/internal/sys/secret"
 )
 
 // userEnv is the user's environment, made safe for running in another folder.
-func (p *program) userEnv() map[string]string {
+func userEnv(vars environ.Vars) map[string]string {
 	env := map[string]string{"CHECKPOINT_DISABLE": "1", "TF_IN_AUTOMATION": "1"}
-	for name, value := range p.Env.All() {
+	for name, value := range vars.All() {
 		switch name {
 		case "TF_CLI_CONFIG_FILE", "TERRAFORM_CONFIG", "TF_PLUGIN_CACHE_DIR", "SSL_CERT_FILE":
 			if absolute, err := filepath.Abs(value); err == nil && value != "" {
@@ -34,8 +35,8 @@ func (p *program) userEnv() map[string]string {
 }
 
 // Environment is for a program that runs the engine on our behalf.
-func (e *Engine) Environment() (variables []string) {
-	env := e.program.helperEnv()
+func (e *Engine) Environment() []string {
+	env := helperEnv(e.Env)
 	delete(env, "TF_DATA_DIR")
 	if config, err := e.Config(); err == nil {
 		var arguments Arguments
@@ -44,6 +45,10 @@ func (e *Engine) Environment() (variables []string) {
 		}
 		env["TF_CLI_ARGS_init"] = arguments.joined()
 	}
+	return listed(env)
+}
+
+func listed(env map[string]string) (variables []string) {
 	for name, value := range env {
 		variables = append(variables, name+"="+value)
 	}
@@ -51,8 +56,8 @@ func (e *Engine) Environment() (variables []string) {
 }
 
 // helperEnv is for a command that the user did not ask for, whose output is ours to read. Their arguments would break it.
-func (p *program) helperEnv() map[string]string {
-	env := withoutStepOutputs(p.userEnv())
+func helperEnv(vars environ.Vars) map[string]string {
+	env := withoutStepOutputs(userEnv(vars))
 	maps.DeleteFunc(env, func(name, _ string) bool { return strings.HasPrefix(name, "TF_CLI_ARGS") })
 	return env
 }
@@ -71,9 +76,7 @@ func (p *program) command(dir string, env map[string]string, args ...string) *ex
 	cmd := exec.Command(p.path, args...)
 	cmd.Dir = dir
 	env["PWD"] = dir
-	for name, value := range env {
-		cmd.Env = append(cmd.Env, name+"="+value)
-	}
+	cmd.Env = listed(env)
 	return cmd
 }
 

@@ -79,7 +79,7 @@ func (p *program) identify(ctx context.Context) {
 		name = filepath.Base(p.path)
 	}
 	if !strings.Contains(name, "tofu") && !strings.Contains(name, "terraform") {
-		out, _ := p.capture(ctx, p.command(p.Project, p.helperEnv(), "version"))
+		out, _ := p.capture(ctx, p.command(p.Project, helperEnv(p.Env), "version"))
 		p.tofu = bytes.Contains(out, []byte("OpenTofu v"))
 		return
 	}
@@ -111,25 +111,28 @@ func (p *program) fingerprint() string {
 // askVersion asks a binary once for all runs, and a shim once in each.
 func (p *program) askVersion(ctx context.Context) (pinning.Version, error) {
 	if p.indirect {
-		return p.versionBy(ctx, p.command(p.Project, p.helperEnv(), "version", "-json"))
+		return p.versionBy(ctx, p.command, p.Project)
 	}
 	remembered := filepath.Join(p.Cache, "engines", fsutil.Key(p.fingerprint()))
 	data, _ := os.ReadFile(remembered)
 	if version, err := pinning.ParseVersion(string(data)); err == nil {
 		return version, nil
 	}
-	version, err := p.versionBy(ctx, p.command(p.Scratch, p.helperEnv(), "version", "-json"))
+	version, err := p.versionBy(ctx, p.command, p.Scratch)
 	if err != nil {
 		return version, err
 	}
 	return version, fsutil.Replace(remembered, []byte(version.String()), 0o644, false)
 }
 
-func (p *program) versionBy(ctx context.Context, cmd *exec.Cmd) (pinning.Version, error) {
+// starter prepares a command that works in dir.
+type starter func(dir string, env map[string]string, args ...string) *exec.Cmd
+
+func (p *program) versionBy(ctx context.Context, start starter, dir string) (pinning.Version, error) {
 	var reply struct {
 		Version pinning.Version `json:"terraform_version"`
 	}
-	out, err := p.capture(ctx, cmd)
+	out, err := p.capture(ctx, start(dir, helperEnv(p.Env), "version", "-json"))
 	if err == nil && json.Unmarshal(jsonIn(out), &reply) != nil {
 		err = fmt.Errorf("%s printed no version; check that it is Terraform 1.0 or later, or OpenTofu", p.path)
 	}
@@ -147,23 +150,21 @@ func (p *program) since(terraform, tofu string) (bool, error) {
 	return version.Compare(earliest) >= 0, err
 }
 
-// mustStartInProject reports whether a shim would choose another version in dir, which lies outside the project.
-func (p *program) mustStartInProject(ctx context.Context, dir string) (bool, error) {
+// starterFor starts in the project if a shim would choose another version in dir, which lies outside.
+func (p *program) starterFor(ctx context.Context, dir string) (starter, error) {
 	if !p.indirect || fsutil.Contains(p.Project, dir) {
-		return false, nil
+		return p.command, nil
 	}
 	wanted, err := p.version()
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	inPlace := p.command(dir, p.helperEnv(), "version", "-json")
-	fromProject := p.fromProject(dir, p.helperEnv(), "version", "-json")
-	for _, cmd := range []*exec.Cmd{inPlace, fromProject} {
-		if got, err := p.versionBy(ctx, cmd); err == nil && got == wanted {
-			return cmd.Dir != dir, nil
+	for _, start := range []starter{p.command, p.fromProject} {
+		if got, err := p.versionBy(ctx, start, dir); err == nil && got == wanted {
+			return start, nil
 		}
 	}
-	return false, diag.Errorf("", "%s is version %s in the project, but not in %s", p.name(), wanted, dir).
+	return nil, diag.Errorf("", "%s is version %s in the project, but not in %s", p.name(), wanted, dir).
 		WithFix("put the output folder inside the project, or name the engine's own binary with --engine")
 }
 

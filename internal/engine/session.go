@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -22,9 +23,9 @@ import (
 
 // Session runs the engine in a folder that has a backend. It is a value: a copy may be changed for one command.
 type Session struct {
-	engine      *Engine
-	dir         string
-	fromProject bool
+	engine *Engine
+	dir    string
+	start  starter
 	// DataDir is the folder's .terraform, or what stands in for it.
 	DataDir Data
 	// Workspace is empty for the one that the folder has selected.
@@ -34,8 +35,8 @@ type Session struct {
 
 // Session prepares to run in dir.
 func (e *Engine) Session(ctx context.Context, dir string) (Session, error) {
-	fromProject, err := e.program.mustStartInProject(ctx, dir)
-	return Session{engine: e, dir: dir, fromProject: fromProject, DataDir: DataOf(dir, e.Env)}, err
+	start, err := e.program.starterFor(ctx, dir)
+	return Session{engine: e, dir: dir, start: start, DataDir: DataOf(dir, e.Env)}, err
 }
 
 func (s Session) command(env map[string]string, args []string) (*exec.Cmd, error) {
@@ -61,10 +62,7 @@ func (s Session) command(env map[string]string, args []string) (*exec.Cmd, error
 	if args, err = s.withVariables(env, args); err != nil {
 		return nil, err
 	}
-	if s.fromProject {
-		return s.engine.program.fromProject(s.dir, env, args...), nil
-	}
-	return s.engine.program.command(s.dir, env, args...), nil
+	return s.start(s.dir, env, args...), nil
 }
 
 // withVariables passes the variables as files where the command takes those, and in the environment elsewhere.
@@ -75,10 +73,7 @@ func (s Session) withVariables(env map[string]string, args []string) ([]string, 
 	words := commandWords(args)
 	takes, err := s.takesVariables(args)
 	if !takes {
-		for _, variable := range s.Variables.Env {
-			name, value, _ := strings.Cut(variable, "=")
-			env[name] = value
-		}
+		maps.Copy(env, s.Variables.Env)
 		return args, err
 	}
 	var flags []string
@@ -120,7 +115,7 @@ func (s Session) takesVariables(args []string) (bool, error) {
 // Stream runs a command that the user asked for, and returns its exit code. Passed is what it gets of the user's own arguments.
 // After an interrupt it waits for as long as the engine needs.
 func (s Session) Stream(ctx context.Context, stdout, stderr io.Writer, passed Arguments, args ...string) (int, error) {
-	env := s.engine.program.userEnv()
+	env := userEnv(s.engine.Env)
 	delete(env, "TF_CLI_ARGS")
 	env["TF_CLI_ARGS_"+args[0]] = passed.joined()
 	cmd, err := s.command(env, args)
@@ -136,7 +131,7 @@ type Terminal struct{ In, Out, Err *os.File }
 
 // Attach is Stream as if the user had typed the command in the folder.
 func (s Session) Attach(ctx context.Context, to Terminal, color bool, args ...string) (int, error) {
-	env := withoutStepOutputs(s.engine.program.userEnv())
+	env := withoutStepOutputs(userEnv(s.engine.Env))
 	if !color {
 		env["TF_CLI_ARGS"] += " -no-color" // the engine knows where that goes in each command
 	}
@@ -167,7 +162,7 @@ func (s Session) Explain(message string) string {
 
 // capture returns the standard output of a command that must succeed. Passed is what it gets of the user's own arguments.
 func (s Session) capture(ctx context.Context, passed Arguments, args ...string) ([]byte, error) {
-	env := s.engine.program.helperEnv()
+	env := helperEnv(s.engine.Env)
 	env["TF_CLI_ARGS"] = passed.joined()
 	cmd, err := s.command(env, args)
 	if err != nil {

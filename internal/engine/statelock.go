@@ -26,7 +26,7 @@ func (s Session) Lock(ctx context.Context, passed Arguments) (unlock func() erro
 		return nil, err
 	}
 	defer os.Remove(file)
-	env := s.engine.program.helperEnv()
+	env := helperEnv(s.engine.Env)
 	delete(env, "TF_INPUT")
 	env["TF_CLI_ARGS"] = passed.joined()
 	env["TF_FORCE_LOCAL_BACKEND"] = "1" // or HCP Terraform would start a run

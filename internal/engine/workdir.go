@@ -50,7 +50,7 @@ func (w *Workdir) Write(name string, data []byte) error {
 
 // env leaves out what is meant for the user's own runs, and would redirect ours.
 func (w *Workdir) env() map[string]string {
-	env := tfexec.CleanEnv(w.engine.program.helperEnv())
+	env := tfexec.CleanEnv(helperEnv(w.engine.Env))
 	env["TF_DATA_DIR"] = filepath.FromSlash(fsutil.Show(w.Dir, w.data))
 	return env
 }

@@ -251,7 +251,7 @@ func (s Set) Digest() string {
 type Given struct {
 	Files []secret.File
 	// Env is for the commands that have no -var-file.
-	Env []string
+	Env map[string]string
 	// All is one object of them.
 	All *jsondoc.Node
 }
@@ -262,7 +262,7 @@ func (s Set) Give(declared Declared, dir string) (Given, error) {
 	if err != nil {
 		return Given{}, err
 	}
-	g := Given{All: picked.merged()}
+	g := Given{All: picked.merged(), Env: map[string]string{}}
 	for _, from := range picked {
 		file, err := secret.WriteFile(dir, from.label, from.values, func(name string) bool {
 			return declared[name].Sensitive || from.label == flagLabel || secret.Named(name)
@@ -279,7 +279,7 @@ func (s Set) Give(declared Declared, dir string) (Given, error) {
 			text = grammar.Escape(string(value.Compact()))
 		}
 		if len(text) < longest && !strings.Contains(text, "\x00") && value.Kind != jsondoc.Null {
-			g.Env = append(g.Env, envPrefix+name+"="+text)
+			g.Env[envPrefix+name] = text
 		}
 	}
 	return g, nil
