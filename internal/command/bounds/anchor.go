@@ -23,14 +23,12 @@ func (s *search) anchor(ctx context.Context, subject Subject, fix string) (pinni
 	start := s.startOf(subject)
 	said := map[pinning.Version]Trial{}
 	above := s.where(func(v pinning.Version) bool { return v == start || floor.Allows(v) })
-	next := slices.IndexFunc(above, func(r registry.ProviderVersion) bool { return r.Version == start })
+	next := slices.Index(above, start)
 	probes := 0
-	for _, releases := range [][]registry.ProviderVersion{above, s.releases} {
+	for _, releases := range [][]pinning.Version{above, s.releases} {
 		for {
 			if len(said) > 0 {
-				releases = slices.DeleteFunc(slices.Clone(releases), func(r registry.ProviderVersion) bool {
-					return said[r.Version].Verdict == Skipped
-				})
+				releases = slices.DeleteFunc(slices.Clone(releases), func(v pinning.Version) bool { return said[v].Verdict == Skipped })
 				next = nextProbe(releases, said)
 			}
 			if next < 0 || probes == maxProbes {
@@ -54,19 +52,19 @@ func (s *search) anchor(ctx context.Context, subject Subject, fix string) (pinni
 
 // nextProbe returns the index of the release to try after some have refused, or -1. It starts with the newest. One that lacks
 // something which the newest has is taken for too old, and any other for too new. Where that leads nowhere, it halves the widest gap.
-func nextProbe(releases []registry.ProviderVersion, said map[pinning.Version]Trial) int {
+func nextProbe(releases []pinning.Version, said map[pinning.Version]Trial) int {
 	top := len(releases) - 1
-	if top < 0 || said[releases[top].Version].Verdict == "" {
+	if top < 0 || said[releases[top]].Verdict == "" {
 		return top
 	}
-	ofNewest := said[releases[top].Version].Complaints
+	ofNewest := said[releases[top]].Complaints
 	isNew := func(c Complaint) bool { return c.refuses() && !slices.Contains(ofNewest, c) }
 	below := -1
 	widest := 0
 	middle := -1
 	wasTooOld := true
 	for i, release := range releases {
-		trial, tried := said[release.Version]
+		trial, tried := said[release]
 		if !tried {
 			continue
 		}

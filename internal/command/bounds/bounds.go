@@ -169,7 +169,7 @@ type Bound struct {
 
 // listing is the releases that could be seen, in ascending order.
 type listing struct {
-	releases []registry.ProviderVersion
+	releases []pinning.Version
 	// isComplete says that a registry has given them. A mirror may lack any.
 	isComplete bool
 }
@@ -182,7 +182,5 @@ func (l listing) admitsBelow(c pinning.Constraint, v pinning.Version) bool {
 	case floor.IsZero() || !l.isComplete:
 		return true
 	}
-	return slices.ContainsFunc(l.releases, func(r registry.ProviderVersion) bool {
-		return r.Version.Compare(v) < 0 && withoutCeiling(c).Allows(r.Version)
-	})
+	return slices.ContainsFunc(l.releases, func(r pinning.Version) bool { return r.Compare(v) < 0 && withoutCeiling(c).Allows(r) })
 }

@@ -37,7 +37,7 @@ func (q Question) Newest(ctx context.Context, judge Judge) (Upper, error) {
 	}
 	start, _ := s.starts()
 	newer := s.where(func(v pinning.Version) bool { return v.Compare(start) > 0 })
-	newest, err := s.topDown(start, newer, func(r registry.ProviderVersion) (Trial, error) { return s.try(ctx, r, asked(r.Version)) })
+	newest, err := s.topDown(start, newer, func(v pinning.Version) (Trial, error) { return s.try(ctx, v, asked(v)) })
 	if err != nil {
 		return Upper{}, err
 	}
@@ -55,18 +55,14 @@ func (q Question) Newest(ctx context.Context, judge Judge) (Upper, error) {
 }
 
 // topDown spares the bisection if the newest release that can be tried accepts.
-func (s *search) topDown(start pinning.Version, newer []registry.ProviderVersion, try tryRelease) (pinning.Version, error) {
-	for ; len(newer) > 0; newer = newer[:len(newer)-1] {
-		top := newer[len(newer)-1]
-		if s.trials[top.Version].Verdict == Refused {
-			break
-		}
-		trial, err := try(top)
+func (s *search) topDown(start pinning.Version, newer []pinning.Version, try tryRelease) (pinning.Version, error) {
+	for len(newer) > 0 && !s.hasRefused(newer[len(newer)-1]) {
+		trial, err := try(newer[len(newer)-1])
 		if err != nil || trial.Verdict == Accepted {
-			return top.Version, err
+			return trial.Version, err
 		}
-		if trial.Verdict == Refused {
-			break
+		if trial.Verdict == Skipped {
+			newer = newer[:len(newer)-1]
 		}
 	}
 	return s.bisect(start, newer, try)
@@ -78,9 +74,7 @@ func (s *search) ceilings(v pinning.Version) (terms require.Terms) {
 	for _, subject := range s.Subjects {
 		for _, t := range s.termsOf(subject) {
 			isKnown := slices.ContainsFunc(terms, func(known require.Term) bool { return known.Origin == t.Origin })
-			isAbove := withoutCeiling(t.Constraint).Allows(v) || slices.ContainsFunc(older, func(r registry.ProviderVersion) bool {
-				return t.Constraint.Allows(r.Version)
-			})
+			isAbove := withoutCeiling(t.Constraint).Allows(v) || slices.ContainsFunc(older, t.Constraint.Allows)
 			if !t.Constraint.Allows(v) && isAbove && !isKnown {
 				terms = append(terms, t)
 			}

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
-	"github.com/tfsynth/tfsynth/internal/engine/registry"
 	"github.com/tfsynth/tfsynth/internal/pipeline/require"
 	"github.com/tfsynth/tfsynth/pinning"
 )
@@ -29,7 +28,7 @@ func (q Question) Oldest(ctx context.Context, judge Judge) (Bound, error) {
 	_, start := s.starts()
 	older := s.where(func(v pinning.Version) bool { return v.Compare(start) < 0 })
 	slices.Reverse(older)
-	oldest, err := s.bisect(start, older, func(r registry.ProviderVersion) (Trial, error) { return s.tryWithinChildren(ctx, r) })
+	oldest, err := s.bisect(start, older, func(v pinning.Version) (Trial, error) { return s.tryWithinChildren(ctx, v) })
 	return s.bound(oldest, true, len(older)+1), err
 }
 
@@ -44,7 +43,7 @@ func (q Question) starts() (oldest, newest pinning.Version) {
 
 func (s *search) requireLocked(ctx context.Context) error {
 	_, locked := s.starts()
-	trial, err := s.tryWithinChildren(ctx, registry.ProviderVersion{Version: locked, Here: true})
+	trial, err := s.tryWithinChildren(ctx, locked)
 	if err != nil || trial.Verdict == Accepted {
 		return err
 	}
@@ -53,14 +52,13 @@ func (s *search) requireLocked(ctx context.Context) error {
 }
 
 // tryWithinChildren takes a child module's floor for a refusal, and leaves out a subject whose child's ceiling is lower.
-func (s *search) tryWithinChildren(ctx context.Context, release registry.ProviderVersion) (Trial, error) {
+func (s *search) tryWithinChildren(ctx context.Context, v pinning.Version) (Trial, error) {
 	var asked []Subject
-	v := release.Version
 	for _, subject := range s.Subjects {
 		terms := s.termsOf(subject).From(require.ChildModule)
 		i := slices.IndexFunc(terms, func(t require.Term) bool { return !t.Constraint.IsZero() && !withoutCeiling(t.Constraint).Allows(v) })
 		switch order := v.Compare(s.startOf(subject)); {
-		case i >= 0 && order < 0 && release.Here:
+		case i >= 0 && order < 0 && s.isHere[v]:
 			s.trials[v] = Trial{
 				Version: v,
 				Verdict: Refused,
@@ -71,7 +69,7 @@ func (s *search) tryWithinChildren(ctx context.Context, release registry.Provide
 			asked = append(asked, subject)
 		}
 	}
-	return s.try(ctx, release, asked)
+	return s.try(ctx, v, asked)
 }
 
 func withoutCeiling(c pinning.Constraint) pinning.Constraint {

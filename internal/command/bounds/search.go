@@ -16,42 +16,45 @@ type search struct {
 	judge Judge
 	depth Depth
 	listing
+	// isHere holds the releases that have a package for this platform.
+	isHere map[pinning.Version]bool
 	trials map[pinning.Version]Trial
 }
 
 // newSearch takes the stable releases, and those that the subjects start from.
 func (q Question) newSearch(ctx context.Context, judge Judge, depth Depth) (*search, error) {
 	published, err := judge.Releases(ctx, q.Provider)
-	var releases []registry.ProviderVersion
-	for _, s := range q.Subjects {
-		releases = append(releases, registry.ProviderVersion{Version: q.startOf(s), Here: true})
+	s := &search{Question: q, judge: judge, depth: depth, isHere: map[pinning.Version]bool{}, trials: map[pinning.Version]Trial{}}
+	for _, subject := range q.Subjects {
+		s.add(q.startOf(subject), true)
 	}
 	for _, r := range published {
+		s.isComplete = s.isComplete || r.FromRegistry
 		if !r.Version.IsPrerelease() {
-			releases = append(releases, r)
+			s.add(r.Version, r.Here)
 		}
 	}
-	slices.SortStableFunc(releases, func(a, b registry.ProviderVersion) int { return a.Version.Compare(b.Version) })
-	releases = slices.CompactFunc(releases, func(a, b registry.ProviderVersion) bool { return a.Version == b.Version })
-	isComplete := slices.ContainsFunc(published, func(r registry.ProviderVersion) bool { return r.FromRegistry })
-	return &search{
-		Question: q,
-		judge:    judge,
-		depth:    depth,
-		listing:  listing{releases, isComplete},
-		trials:   map[pinning.Version]Trial{},
-	}, err
+	slices.SortStableFunc(s.releases, pinning.Version.Compare)
+	s.releases = slices.Compact(s.releases)
+	return s, err
 }
 
-func (s *search) where(keep func(pinning.Version) bool) []registry.ProviderVersion {
-	return slices.DeleteFunc(slices.Clone(s.releases), func(r registry.ProviderVersion) bool { return !keep(r.Version) })
+func (s *search) add(v pinning.Version, isHere bool) {
+	s.releases = append(s.releases, v)
+	s.isHere[v] = s.isHere[v] || isHere
 }
+
+func (s *search) where(keep func(pinning.Version) bool) []pinning.Version {
+	return slices.DeleteFunc(slices.Clone(s.releases), func(v pinning.Version) bool { return !keep(v) })
+}
+
+func (s *search) hasRefused(v pinning.Version) bool { return s.trials[v].Verdict == Refused }
 
 // try records a refusal over whatever the release has said of other subjects.
-func (s *search) try(ctx context.Context, release registry.ProviderVersion, subjects []Subject) (Trial, error) {
-	trial, err := s.judge.Try(ctx, s.Provider, release, subjects, s.depth)
-	if err == nil && s.trials[release.Version].Verdict != Refused {
-		s.trials[release.Version] = trial
+func (s *search) try(ctx context.Context, v pinning.Version, subjects []Subject) (Trial, error) {
+	trial, err := s.judge.Try(ctx, s.Provider, registry.ProviderVersion{Version: v, Here: s.isHere[v]}, subjects, s.depth)
+	if err == nil && !s.hasRefused(v) {
+		s.trials[v] = trial
 	}
 	return trial, err
 }
@@ -62,12 +65,12 @@ func (s *search) bound(v pinning.Version, holds bool, available int) Bound {
 }
 
 // tryRelease has the judge give its verdict on one.
-type tryRelease func(registry.ProviderVersion) (Trial, error)
+type tryRelease func(pinning.Version) (Trial, error)
 
 // bisect returns the last release that accepts, or else start. Open leads away from start, and none past a refusal is
 // taken to accept. The nearest release past the answer that could be tried is always among the refused.
-func (s *search) bisect(start pinning.Version, open []registry.ProviderVersion, try tryRelease) (pinning.Version, error) {
-	if i := slices.IndexFunc(open, func(r registry.ProviderVersion) bool { return s.trials[r.Version].Verdict == Refused }); i >= 0 {
+func (s *search) bisect(start pinning.Version, open []pinning.Version, try tryRelease) (pinning.Version, error) {
+	if i := slices.IndexFunc(open, s.hasRefused); i >= 0 {
 		open = open[:i]
 	}
 	for len(open) > 0 {
@@ -91,7 +94,7 @@ func (s *search) bisect(start pinning.Version, open []registry.ProviderVersion, 
 
 // check tries each subject with the first of some releases that it admits and that can be tried.
 // The answer is the first that refuses, or else the first. Tried holds each subject's, by its name.
-func (s *search) check(ctx context.Context, releases []registry.ProviderVersion) (_ Bound, tried map[string]pinning.Version, _ error) {
+func (s *search) check(ctx context.Context, releases []pinning.Version) (_ Bound, tried map[string]pinning.Version, _ error) {
 	var answer pinning.Version
 	tried = map[string]pinning.Version{}
 	holds := true
@@ -99,7 +102,7 @@ func (s *search) check(ctx context.Context, releases []registry.ProviderVersion)
 	for _, release := range releases {
 		var admitting, others []Subject
 		for _, subject := range open {
-			if s.admitted(subject).Allows(release.Version) || subject.Set.Stack != "" && s.startOf(subject) == release.Version {
+			if s.admitted(subject).Allows(release) || subject.Set.Stack != "" && s.startOf(subject) == release {
 				admitting = append(admitting, subject)
 			} else {
 				others = append(others, subject)
@@ -119,10 +122,10 @@ func (s *search) check(ctx context.Context, releases []registry.ProviderVersion)
 			return Bound{}, nil, err
 		}
 		for _, subject := range admitting {
-			tried[subject.Name] = release.Version
+			tried[subject.Name] = release
 		}
 		if answer.IsZero() || trial.Verdict == Refused && holds {
-			answer = release.Version
+			answer = release
 		}
 		holds = holds && trial.Verdict == Accepted
 		open = others
@@ -140,7 +143,9 @@ func (s *search) blame(ctx context.Context, trial Trial, subjects []Subject) err
 		return nil
 	}
 	for _, subject := range subjects {
-		aside := &search{Question: s.Question, judge: s.judge, depth: UntilRefused, listing: s.listing, trials: map[pinning.Version]Trial{}}
+		aside := *s
+		aside.depth = UntilRefused
+		aside.trials = map[pinning.Version]Trial{}
 		if _, err := aside.anchor(ctx, subject, "mend that first: no bound is to blame for what no release accepts"); err != nil {
 			return err
 		}
