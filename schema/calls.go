@@ -47,8 +47,7 @@ func (c *checker) checkCalls() {
 		}
 		handsOver := false
 		for variable := range child.doc.Get(grammar.Variable).Members() {
-			caller := reader{checker: c, path: []string{grammar.Module, name, variable}}
-			handsOver = child.input(variable, caller) != nil || handsOver
+			handsOver = child.input(variable, c.readerAt(grammar.Module, name, variable)) != nil || handsOver
 		}
 		if handsOver || !child.checked {
 			child.check()
@@ -65,11 +64,11 @@ func (c *checker) named(kind, name string) *known {
 	c.known[key] = nil // which ends a cycle
 	switch kind {
 	case grammar.Locals:
-		c.known[key] = c.valueIn(c.locals[name], scope{})
+		c.known[key] = c.readerAt().valueIn(c.locals[name])
 	case grammar.Variable:
 		c.known[key] = c.input(name, reader{checker: c.caller, quiet: true})
 	case grammar.Output:
-		c.known[key] = c.valueIn(c.doc.Get(grammar.Output, name, "value"), scope{})
+		c.known[key] = c.readerAt().valueIn(c.doc.Get(grammar.Output, name, "value"))
 	case grammar.Module:
 		if child := c.child(name); child != nil {
 			outputs := &known{member: func(output string) *known { return child.named(grammar.Output, output) }}
@@ -85,7 +84,7 @@ func (c *checker) input(name string, caller reader) *known {
 		return nil
 	}
 	call := caller.doc.Get(grammar.Module, c.callName)
-	value := caller.valueIn(call.Get(name), caller.withEach(call, scope{}))
+	value := caller.withEach(call).valueIn(call.Get(name))
 	if value == nil {
 		return nil
 	}

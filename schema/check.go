@@ -140,10 +140,10 @@ func (c *checker) check() {
 			if key == "check" {
 				body = body.Get("assert")
 			}
-			c.readsInBlock(body, []string{key, name}, scope{})
+			c.readerAt(key, name).checkBlock(body)
 		}
 	}
-	c.readsInBlock(doc.Get("import"), []string{"import"}, scope{})
+	c.readerAt("import").checkBlock(doc.Get("import"))
 	c.checkCalls()
 }
 
@@ -197,7 +197,7 @@ func (c *checker) resource(r *resource) {
 	case c.providers[r.provider] != nil:
 		at.refuse("has no %s %s", grammar.Of(r.kind).Noun, r.typeName)
 	}
-	c.readsInBlock(r.body, r.path, scope{"self": c.instance(r)})
+	c.readerAt(r.path...).with("self", c.instance(r)).checkBlock(r.body)
 }
 
 // place is a position in the document, and in a provider's schema.

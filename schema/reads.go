@@ -9,15 +9,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/lang/expr"
 )
 
-// scope holds the names that loops and self bind.
-type scope map[string]*known
-
-func (s scope) plus(name string, value *known) scope {
-	s = maps.Clone(s)
-	s[name] = value
-	return s
-}
-
 func (c *checker) instance(r *resource) *known {
 	if block := c.block(r.provider, r.kind, r.typeName); block != nil {
 		return &known{Type: Type{Kind: Object, Attributes: c.valueOf(block)}, provider: r.provider, label: r.typeName}
@@ -32,61 +23,70 @@ func (c *checker) valueOf(block *Block) map[string]*Attribute {
 	return c.values[block]
 }
 
-// readsInBlock checks the references in a block whose for_each, if it has one, gives each.value its type.
-func (c *checker) readsInBlock(body *jsondoc.Node, path []string, names scope) {
-	names = c.withEach(body, names)
-	var walk func(n *jsondoc.Node, path []string)
-	walk = func(n *jsondoc.Node, path []string) {
-		r := reader{checker: c, path: path}
-		r.template(n.Str(), names)
-		for _, item := range n.List() {
-			if item != n {
-				walk(item, path)
-			}
-		}
-		for key, value := range n.Members() {
-			keys := append(slices.Clip(path), key)
-			if key != grammar.Comment && grammar.TextAt(keys) != grammar.Literal {
-				r.template(key, names)
-				walk(value, keys)
-			}
-		}
-	}
-	walk(body, path)
-}
-
-func (c *checker) withEach(body *jsondoc.Node, names scope) scope {
-	return names.plus("each.value", c.valueIn(body.Get(grammar.ForEach), names).element())
-}
-
-// valueIn returns what some JSON stands for, and reports nothing.
-func (c *checker) valueIn(n *jsondoc.Node, names scope) *known {
-	var keys []string
-	var parts []*known
-	for key, member := range n.Members() {
-		keys = append(keys, key)
-		parts = append(parts, c.valueIn(member, names))
-	}
-	switch {
-	case n.Is(jsondoc.Object):
-		return objectOf(keys, parts)
-	case n.Is(jsondoc.Array):
-		for _, item := range n.Items {
-			parts = append(parts, c.valueIn(item, names))
-		}
-		return listOf(common(parts))
-	}
-	return reader{checker: c, quiet: true}.template(n.Str(), names)
-}
-
 // reader follows expressions from resources to the attributes that they read.
 type reader struct {
 	*checker
 	path  []string
 	quiet bool
+	// bound holds the names that loops and self bind.
+	bound map[string]*known
 }
 
-func (r reader) template(text string, names scope) *known {
+func (c *checker) readerAt(path ...string) reader { return reader{checker: c, path: path} }
+
+func (r reader) with(name string, value *known) reader {
+	bound := map[string]*known{}
+	maps.Copy(bound, r.bound)
+	bound[name] = value
+	r.bound = bound
+	return r
+}
+
+// withEach gives each.value its type by a block's for_each, if it has one.
+func (r reader) withEach(body *jsondoc.Node) reader {
+	return r.with("each.value", r.valueIn(body.Get(grammar.ForEach)).element())
+}
+
+// checkBlock checks the references in a block's body.
+func (r reader) checkBlock(body *jsondoc.Node) { r.withEach(body).checkStrings(body) }
+
+func (r reader) checkStrings(n *jsondoc.Node) {
+	r.template(n.Str())
+	for _, item := range n.List() {
+		if item != n {
+			r.checkStrings(item)
+		}
+	}
+	for key, value := range n.Members() {
+		inner := r
+		inner.path = append(slices.Clip(r.path), key)
+		if key != grammar.Comment && grammar.TextAt(inner.path) != grammar.Literal {
+			r.template(key)
+			inner.checkStrings(value)
+		}
+	}
+}
+
+// valueIn returns what some JSON stands for, and reports nothing.
+func (r reader) valueIn(n *jsondoc.Node) *known {
+	var parts []*known
+	switch {
+	case n.Is(jsondoc.Object):
+		for _, member := range n.Members() {
+			parts = append(parts, r.valueIn(member))
+		}
+		return objectOf(n.Keys(), parts)
+	case n.Is(jsondoc.Array):
+		for _, item := range n.Items {
+			parts = append(parts, r.valueIn(item))
+		}
+		return listOf(common(parts))
+	}
+	r.quiet = true
+	return r.template(n.Str())
+}
+
+func (r reader) template(text string) *known {
 	if !grammar.HasTemplate(text) {
 		return nil
 	}
@@ -94,18 +94,18 @@ func (r reader) template(text string, names scope) *known {
 	if err != nil {
 		return nil
 	}
-	return r.expression(parsed, names)
+	return r.expression(parsed)
 }
 
-// splatItem is the name under which a scope has what a splat visits.
+// splatItem is the name under which a reader has what a splat visits.
 const splatItem = "*"
 
-func (r reader) expression(n *expr.Node, names scope) *known {
+func (r reader) expression(n *expr.Node) *known {
 	if n == nil {
 		return nil
 	}
 	if dotted := n.Dotted(); dotted != nil {
-		value, rest := r.root(dotted, names)
+		value, rest := r.root(dotted)
 		for _, name := range rest {
 			value = r.attribute(value, name)
 		}
@@ -113,37 +113,37 @@ func (r reader) expression(n *expr.Node, names scope) *known {
 	}
 	switch n.Kind {
 	case expr.Attribute:
-		return r.attribute(r.expression(n.Items[0], names), n.Text)
+		return r.attribute(r.expression(n.Items[0]), n.Text)
 	case expr.Index:
-		r.expression(n.Items[1], names)
-		return r.attribute(r.expression(n.Items[0], names), n.Items[1].Str())
+		r.expression(n.Items[1])
+		return r.attribute(r.expression(n.Items[0]), n.Items[1].Str())
 	case expr.Item:
-		return names[splatItem]
+		return r.bound[splatItem]
 	case expr.Splat:
-		item := r.expression(n.Items[0], names).splatted()
-		return listOf(r.expression(n.Items[1], names.plus(splatItem, item)))
+		item := r.expression(n.Items[0]).splatted()
+		return listOf(r.with(splatItem, item).expression(n.Items[1]))
 	case expr.Tuple:
-		return listOf(r.either(n.Items, names))
+		return listOf(r.either(n.Items))
 	case expr.Object:
-		return r.object(n, names)
+		return r.object(n)
 	case expr.For:
-		return r.loop(n, names)
+		return r.loop(n)
 	case expr.Call:
-		return r.call(n, names)
+		return r.call(n)
 	}
 	if n.IsChoice() {
-		r.expression(n.Items[0], names)
-		return r.either(n.Items[1:], names)
+		r.expression(n.Items[0])
+		return r.either(n.Items[1:])
 	}
-	r.either(n.Items, names)
+	r.either(n.Items)
 	return nil
 }
 
-func (r reader) loop(n *expr.Node, names scope) *known {
-	inner := names.plus(n.Key, nil).plus(n.Value, r.expression(n.Items[0], names).element())
-	r.expression(n.Items[2], inner)
-	r.expression(n.Items[3], inner)
-	value := r.expression(n.Items[1], inner)
+func (r reader) loop(n *expr.Node) *known {
+	inner := r.with(n.Key, nil).with(n.Value, r.expression(n.Items[0]).element())
+	inner.expression(n.Items[2])
+	inner.expression(n.Items[3])
+	value := inner.expression(n.Items[1])
 	if n.Flag {
 		return nil
 	}
@@ -151,10 +151,10 @@ func (r reader) loop(n *expr.Node, names scope) *known {
 }
 
 // either returns what some expressions have in common, apart from those that hold nothing.
-func (r reader) either(all []*expr.Node, names scope) *known {
+func (r reader) either(all []*expr.Node) *known {
 	var values []*known
 	for _, n := range all {
-		if value := r.expression(n, names); holdsAnything(n) {
+		if value := r.expression(n); holdsAnything(n) {
 			values = append(values, value)
 		}
 	}
@@ -169,7 +169,7 @@ func holdsAnything(n *expr.Node) bool {
 }
 
 // merged is either, and also follows one object of a provider's to which members are added by name.
-func (r reader) merged(args []*expr.Node, names scope) *known {
+func (r reader) merged(args []*expr.Node) *known {
 	var spelledOut, others []*expr.Node
 	added := map[string]*Attribute{}
 	for _, arg := range args {
@@ -184,10 +184,10 @@ func (r reader) merged(args []*expr.Node, names scope) *known {
 		}
 	}
 	if len(others) == 0 || len(spelledOut) == 0 {
-		return r.either(args, names)
+		return r.either(args)
 	}
-	r.either(spelledOut, names)
-	base := r.either(others, names)
+	r.either(spelledOut)
+	base := r.either(others)
 	if base == nil || base.Kind != Object {
 		return nil
 	}
@@ -197,18 +197,18 @@ func (r reader) merged(args []*expr.Node, names scope) *known {
 	return &extended
 }
 
-func (r reader) object(n *expr.Node, names scope) *known {
+func (r reader) object(n *expr.Node) *known {
 	var keys []string
 	var members []*known
 	for key, value := range n.Pairs() {
-		r.expression(key, names)
+		r.expression(key)
 		keys = append(keys, key.Str())
-		members = append(members, r.expression(value, names))
+		members = append(members, r.expression(value))
 	}
 	return objectOf(keys, members)
 }
 
-func (r reader) call(n *expr.Node, names scope) *known {
+func (r reader) call(n *expr.Node) *known {
 	if provider, name, ok := grammar.ProviderOfFunction(n.Text); ok && r.providers[provider] != nil && !r.quiet {
 		function, err := r.providers[provider].Function(name)
 		r.errs = append(r.errs, err)
@@ -223,13 +223,13 @@ func (r reader) call(n *expr.Node, names scope) *known {
 	r.quiet = r.quiet || n.Text == "try" || n.Text == "can"
 	switch n.Text {
 	case "merge":
-		return r.merged(n.Items, names)
+		return r.merged(n.Items)
 	case "try", "coalesce", "coalescelist", "concat", "sensitive", "nonsensitive":
-		return r.either(n.Items, names)
+		return r.either(n.Items)
 	}
 	var first *known
 	for _, argument := range slices.Backward(n.Items) {
-		first = r.expression(argument, names)
+		first = r.expression(argument)
 	}
 	switch n.Text {
 	case "one", "element", "lookup":
@@ -243,14 +243,14 @@ func (r reader) call(n *expr.Node, names scope) *known {
 }
 
 // root returns what a reference starts from, and the names that remain.
-func (r reader) root(dotted []string, names scope) (*known, []string) {
-	if value, bound := names[dotted[0]]; bound {
+func (r reader) root(dotted []string) (*known, []string) {
+	if value, isBound := r.bound[dotted[0]]; isBound {
 		return value, dotted[1:]
 	}
 	reference := grammar.ReferenceOf(dotted)
 	switch target := r.resources[reference.Address()]; {
 	case reference.Kind == "":
-		return names[reference.Address()], reference.Rest
+		return r.bound[reference.Address()], reference.Rest
 	case reference.Type == "":
 		return r.named(reference.Kind, reference.Name), reference.Rest
 	case target != nil:
