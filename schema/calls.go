@@ -6,6 +6,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfsynth/tfsynth/internal/base/cycle"
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/lang/expr"
 )
@@ -57,25 +58,22 @@ func (c *checker) checkCalls() {
 
 // named works out a local value, a variable, a call or an output, once.
 func (c *checker) named(kind, name string) *known {
-	key := [2]string{kind, name}
-	if _, asked := c.known[key]; asked {
-		return c.known[key]
-	}
-	c.known[key] = nil // which ends a cycle
-	switch kind {
-	case grammar.Locals:
-		c.known[key] = c.readerAt().valueIn(c.locals[name])
-	case grammar.Variable:
-		c.known[key] = c.input(name, reader{checker: c.caller, quiet: true})
-	case grammar.Output:
-		c.known[key] = c.readerAt().valueIn(c.doc.Get(grammar.Output, name, "value"))
-	case grammar.Module:
-		if child := c.child(name); child != nil {
-			outputs := &known{member: func(output string) *known { return child.named(grammar.Output, output) }}
-			c.known[key] = repeated(c.doc.Get(grammar.Module, name), outputs)
+	return cycle.Once(c.known, [2]string{kind, name}, nil, func() *known {
+		switch kind {
+		case grammar.Locals:
+			return c.readerAt().valueIn(c.locals[name])
+		case grammar.Variable:
+			return c.input(name, reader{checker: c.caller, quiet: true})
+		case grammar.Output:
+			return c.readerAt().valueIn(c.doc.Get(grammar.Output, name, "value"))
+		case grammar.Module:
+			if child := c.child(name); child != nil {
+				outputs := &known{member: func(output string) *known { return child.named(grammar.Output, output) }}
+				return repeated(c.doc.Get(grammar.Module, name), outputs)
+			}
 		}
-	}
-	return c.known[key]
+		return nil
+	})
 }
 
 // input returns what the caller gives a variable.

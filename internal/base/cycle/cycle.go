@@ -1,4 +1,4 @@
-// Package cycle finds stacks that depend on each other.
+// Package cycle finds stacks that depend on each other, and ends the work on values that do.
 package cycle
 
 // Find returns a path of dependencies that ends where it starts, or nil. Stacks are tried in the order given.
@@ -27,4 +27,16 @@ func Find(stacks []string, dependencies func(string) []string) []string {
 		return nil
 	}
 	return search(stacks)
+}
+
+// Once returns the result for a key, which it has work find unless that is known already.
+// If work leads back to the key, the answer there is meanwhile, which ends the cycle.
+func Once[K comparable, V any](known map[K]V, key K, meanwhile V, work func() V) V {
+	result, asked := known[key]
+	if !asked {
+		known[key] = meanwhile
+		result = work()
+		known[key] = result
+	}
+	return result
 }

@@ -3,6 +3,7 @@ package export
 import (
 	"slices"
 
+	"github.com/tfsynth/tfsynth/internal/base/cycle"
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/lang/config"
 	"github.com/tfsynth/tfsynth/internal/sys/sorted"
@@ -13,7 +14,7 @@ import (
 func fromTheTop(blocks []*config.Block) []*config.Block {
 	locals := config.Apart(config.OfType(blocks, grammar.Locals)...)
 	named := append(byKind(blocks, grammar.Data, grammar.Ephemeral, grammar.Resource, grammar.Module, grammar.Action), locals...)
-	o := ordering{byAddress: map[string]*config.Block{}, standsAlone: map[*config.Block]bool{}}
+	o := ordering{byAddress: map[string]*config.Block{}, leadsToOthers: map[*config.Block]bool{}}
 	for _, b := range named {
 		o.byAddress[b.Address()] = b
 	}
@@ -31,8 +32,8 @@ func byKind(blocks []*config.Block, kinds ...string) (picked []*config.Block) {
 }
 
 type ordering struct {
-	byAddress   map[string]*config.Block
-	standsAlone map[*config.Block]bool
+	byAddress     map[string]*config.Block
+	leadsToOthers map[*config.Block]bool
 }
 
 func (o *ordering) needs(b *config.Block) (needed []*config.Block) {
@@ -48,11 +49,9 @@ func (o *ordering) needs(b *config.Block) (needed []*config.Block) {
 
 // needsOthers reports whether a block is anything but a local value, or leads to one that is.
 func (o *ordering) needsOthers(b *config.Block) bool {
-	if _, seen := o.standsAlone[b]; !seen {
-		o.standsAlone[b] = false // until it is known, which ends a cycle
-		o.standsAlone[b] = b.Type == grammar.Locals && !slices.ContainsFunc(o.needs(b), o.needsOthers)
-	}
-	return !o.standsAlone[b]
+	return cycle.Once(o.leadsToOthers, b, true, func() bool {
+		return b.Type != grammar.Locals || slices.ContainsFunc(o.needs(b), o.needsOthers)
+	})
 }
 
 // joinLocals makes one block of the local values that follow each other.

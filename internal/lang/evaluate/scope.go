@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"github.com/tfsynth/tfsynth/internal/base/cycle"
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/lang/expr"
@@ -140,20 +141,17 @@ func (s *scope) referredTo(e hcl.Expression, bound names) (roots map[string]cty.
 
 // named works out a variable, a local value or a module's outputs, once.
 func (s *scope) named(kind, name string) value {
-	key := [2]string{kind, name}
-	if _, asked := s.known[key]; asked {
-		return s.known[key]
-	}
-	s.known[key] = unknown // which ends a cycle
-	switch kind {
-	case grammar.Variable:
-		s.known[key] = s.variable(name)
-	case grammar.Locals:
-		s.known[key] = s.node(s.module.Doc.Get(grammar.Locals, name), nil)
-	case grammar.Module:
-		s.known[key] = s.outputs(name)
-	}
-	return s.known[key]
+	return cycle.Once(s.known, [2]string{kind, name}, unknown, func() value {
+		switch kind {
+		case grammar.Variable:
+			return s.variable(name)
+		case grammar.Locals:
+			return s.node(s.module.Doc.Get(grammar.Locals, name), nil)
+		case grammar.Module:
+			return s.outputs(name)
+		}
+		return unknown
+	})
 }
 
 func (s *scope) variable(name string) value {

@@ -3,6 +3,7 @@ package trace
 import (
 	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/base/cycle"
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/lang/expr"
 	"github.com/tfsynth/tfsynth/internal/sys/sorted"
@@ -25,13 +26,7 @@ func (v Value) texts() []string {
 	if len(v.Node.Items) == 0 && v.Node.Kind != expr.Name {
 		return v.worked()
 	}
-	known := v.Scope.run.texts
-	key := v.key()
-	if _, asked := known[key]; !asked {
-		known[key] = v.unknown() // which ends a cycle
-		known[key] = v.worked()
-	}
-	return known[key]
+	return cycle.Once(v.Scope.run.texts, v.key(), v.unknown(), v.worked)
 }
 
 // unknown is foreign in a downloaded module, which knows of the user's files only what its caller tells it.

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/base/cycle"
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/lang/config"
 	"github.com/tfsynth/tfsynth/internal/lang/expr"
@@ -281,12 +282,7 @@ func (s Search) In(v Value) bool {
 	if verdict := s.judge(v); verdict != LookFurther || v.Node == nil {
 		return verdict == Found
 	}
-	key := v.key()
-	if _, asked := s.found[key]; !asked {
-		s.found[key] = false // which ends a cycle
-		s.found[key] = slices.ContainsFunc(v.ingredients(), s.In)
-	}
-	return s.found[key]
+	return cycle.Once(s.found, v.key(), false, func() bool { return slices.ContainsFunc(v.ingredients(), s.In) })
 }
 
 // ingredients are a value's sources, or else all that its expression holds.
