@@ -21,8 +21,8 @@ func CallsIn(template string) (sites []CallSite) {
 	if !grammar.HasTemplate(template) {
 		return nil
 	}
-	parsed, err := syntaxOf(template, hclsyntax.ParseTemplate)
-	if err != nil {
+	parsed := TemplateSyntax(template)
+	if parsed == nil {
 		return nil
 	}
 	_ = hclsyntax.VisitAll(parsed, func(node hclsyntax.Node) hcl.Diagnostics {

@@ -240,14 +240,15 @@ func (n *Node) Dotted() []string {
 }
 
 // References visits each longest Dotted reference in n that no for expression in it binds.
-func (n *Node) References(visit func(grammar.Reference)) {
-	n.references(nil, func(names []string) { visit(grammar.ReferenceOf(names)) })
-}
+func (n *Node) References(visit func(grammar.Reference)) { n.references(nil, visit) }
 
-func (n *Node) references(bound []string, visit func([]string)) {
-	if names := n.Dotted(); n == nil || names != nil {
-		if names != nil && !slices.Contains(bound, names[0]) {
-			visit(names)
+func (n *Node) references(bound []string, visit func(grammar.Reference)) {
+	if n == nil {
+		return
+	}
+	if names := n.Dotted(); names != nil {
+		if !slices.Contains(bound, names[0]) {
+			visit(grammar.ReferenceOf(names))
 		}
 		return
 	}
@@ -261,7 +262,7 @@ func (n *Node) references(bound []string, visit func([]string)) {
 
 // Uses reports whether a name that is bound outside n stands in it.
 func (n *Node) Uses(name string) (used bool) {
-	n.references(nil, func(names []string) { used = used || names[0] == name })
+	n.References(func(r grammar.Reference) { used = used || r.Head[0] == name })
 	return used
 }
 

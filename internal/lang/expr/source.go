@@ -24,6 +24,14 @@ func (l layout) deeper() layout { return layout{l.depth + 1, l.flat} }
 
 func (l layout) newline() string { return "\n" + strings.Repeat("  ", l.depth) }
 
+// gap is a new line, or what stands in its place when all is on one.
+func (l layout) gap(ifFlat string) string {
+	if l.flat {
+		return ifFlat
+	}
+	return l.newline()
+}
+
 // value spells what a line ends with, as an argument's or a key's value does.
 func (l layout) value(n *Node) string {
 	if l.flat {
@@ -131,13 +139,10 @@ func (l layout) object(n *Node) string {
 	for name, value := range n.Pairs() {
 		members = append(members, key(name)+" = "+l.deeper().value(value))
 	}
-	switch {
-	case len(members) == 0:
+	if len(members) == 0 {
 		return "{}"
-	case l.flat:
-		return "{ " + strings.Join(members, ", ") + " }"
 	}
-	return "{" + l.deeper().newline() + strings.Join(members, l.deeper().newline()) + l.newline() + "}"
+	return "{" + l.deeper().gap(" ") + strings.Join(members, l.deeper().gap(", ")) + l.gap(" ") + "}"
 }
 
 func key(n *Node) string {
@@ -234,28 +239,19 @@ func (n *Node) loopHeader() string {
 
 func (l layout) loop(n *Node) string {
 	inner := l.deeper()
-	open := "["
-	end := "]"
-	gap := ""
 	text := n.loopHeader() + inner.operand(n.Items[0], 1) + " : "
 	if n.Items[2] != nil {
-		open = "{"
-		end = "}"
-		gap = " "
-		text = text + inner.source(n.Items[2]) + " => "
+		text += inner.source(n.Items[2]) + " => "
 	}
 	text += inner.source(n.Items[1])
 	if n.Flag {
 		text += " ..."
 	}
-	between, before, after := " ", gap, gap
-	if !l.flat {
-		between = inner.newline()
-		before = inner.newline()
-		after = l.newline()
-	}
 	if n.Items[3] != nil {
-		text += between + "if " + inner.source(n.Items[3])
+		text += inner.gap(" ") + "if " + inner.source(n.Items[3])
 	}
-	return open + before + text + after + end
+	if n.Items[2] != nil {
+		return "{" + inner.gap(" ") + text + l.gap(" ") + "}"
+	}
+	return "[" + inner.gap("") + text + l.gap("") + "]"
 }

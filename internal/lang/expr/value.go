@@ -64,9 +64,6 @@ func Evaluate(e hcl.Expression, scope *hcl.EvalContext) (*jsondoc.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	if value.IsNull() {
-		return &jsondoc.Node{}, nil
-	}
 	data, err := ctyjson.Marshal(value, value.Type())
 	if err != nil {
 		return nil, err
