@@ -18,28 +18,28 @@ func (r *Reader) JSON(file string, doc *jsondoc.Node, where func(keys []string, 
 }
 
 func (r *Reader) json(file File, doc *jsondoc.Node, where func([]string, *jsondoc.Node) string) ([]*Block, error) {
-	j := &jsonReader{Reader: r, source: &source{File: file}, isOverride: file.IsOverride(), where: where}
+	j := &jsonReader{Reader: r, source: &source{File: file}, where: where}
 	root := &Block{}
 	j.body(root, doc, Shape{Body: r.top})
 	for _, stray := range root.Arguments {
-		j.fail([]string{stray.Name}, doc.Get(stray.Name), errors.New("is no kind of block"))
+		j.keys = []string{stray.Name}
+		j.fail(doc.Get(stray.Name), errors.New("is no kind of block"))
 	}
 	return root.Blocks, errors.Join(j.errs...)
 }
 
 type jsonReader struct {
 	*Reader
-	source     *source
-	isOverride bool
+	source *source
 	// where is nil if nobody will see the errors.
 	where func([]string, *jsondoc.Node) string
 	keys  []string
 	errs  []error
 }
 
-func (j *jsonReader) fail(keys []string, n *jsondoc.Node, err error) {
+func (j *jsonReader) fail(n *jsondoc.Node, err error) {
 	if j.where != nil {
-		err = diag.Errorf(j.where(keys, n), "%s: %v", strings.Join(keys, "."), err)
+		err = diag.Errorf(j.where(j.keys, n), "%s: %v", strings.Join(j.keys, "."), err)
 	}
 	j.errs = append(j.errs, err)
 }
@@ -60,7 +60,7 @@ func (j *jsonReader) body(b *Block, n *jsondoc.Node, shape Shape) {
 		case key == grammar.Dynamic && shape.Schema != nil && shape.Schema.Attributes[key] == nil:
 			j.blocks(b, header{blockType: key, wanted: 1}, value, shape)
 		case !expr.IsIdentifier(key):
-			j.fail(j.keys, value, errors.New("is not a valid name for an argument"))
+			j.fail(value, errors.New("is not a valid name for an argument"))
 		default:
 			b.Arguments = append(b.Arguments, j.argument(key, value, shape.TextOf(key)))
 		}
@@ -90,13 +90,13 @@ func (j *jsonReader) blocks(parent *Block, h header, n *jsondoc.Node, outer Shap
 	isLabels := len(h.labels) < h.wanted
 	isEmpty := func(item *jsondoc.Node) bool { return len(item.Fields) == 0 }
 	if isLabels && j.skims && (len(n.List()) == 0 || slices.ContainsFunc(n.List(), isEmpty)) {
-		j.fail(j.keys, n, errors.New("may lack a label")) // which only the engines refuse
+		j.fail(n, errors.New("may lack a label")) // which only the engines refuse
 	}
 	for _, item := range n.List() {
 		switch {
 		case item.Kind == jsondoc.Null:
 		case item.Kind != jsondoc.Object:
-			j.fail(j.keys, item, errors.New("is a block, so it must be an object; for blocks from an expression, use a dynamic block"))
+			j.fail(item, errors.New("is a block, so it must be an object; for blocks from an expression, use a dynamic block"))
 		case isLabels:
 			for label, inner := range item.Members() {
 				longer := h
@@ -112,13 +112,13 @@ func (j *jsonReader) blocks(parent *Block, h header, n *jsondoc.Node, outer Shap
 }
 
 func (j *jsonReader) block(parent *Block, h header, body *jsondoc.Node, outer Shape) {
-	b := &Block{Position: Position{j.source.Name, int(body.Line)}, Type: h.blockType, Labels: h.labels, InOverride: j.isOverride}
+	b := &Block{Position: Position{j.source.Name, int(body.Line)}, Type: h.blockType, Labels: h.labels, InOverride: j.source.IsOverride()}
 	if j.skims {
 		b.Written = &Written{source: j.source, json: body}
 	}
 	shape, err := j.within(outer, b, body.Get(grammar.Provider).Str())
 	if err != nil {
-		j.fail(j.keys, body, err)
+		j.fail(body, err)
 		return
 	}
 	b.Arguments = make([]Argument, 0, len(body.Fields))
@@ -153,7 +153,7 @@ func (j *jsonReader) value(n *jsondoc.Node, text grammar.Text) *expr.Node {
 		}
 	}
 	if err != nil {
-		j.fail(j.keys, n, err)
+		j.fail(n, err)
 	}
 	return cmp.Or(value, &expr.Node{})
 }

@@ -19,7 +19,7 @@ func (r *Reader) native(file File, text []byte) (*Block, hcl.Body, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	n := nativeReader{skims: r.skims, source: &source{File: file, text: text}, isOverride: file.IsOverride()}
+	n := nativeReader{skims: r.skims, source: &source{File: file, text: text}}
 	root := &Block{}
 	n.body(root, syntax.Body.(*hclsyntax.Body))
 	return root, syntax.Body, n.err
@@ -27,7 +27,7 @@ func (r *Reader) native(file File, text []byte) (*Block, hcl.Body, error) {
 
 type nativeReader struct {
 	*source
-	skims, isOverride bool
+	skims bool
 	// err is the first.
 	err error
 }
@@ -39,7 +39,7 @@ func (n *nativeReader) body(b *Block, body *hclsyntax.Body) {
 	}
 	for _, block := range body.Blocks {
 		at := Position{n.Name, block.TypeRange.Start.Line}
-		nested := &Block{Position: at, Type: block.Type, Labels: block.Labels, InOverride: n.isOverride}
+		nested := &Block{Position: at, Type: block.Type, Labels: block.Labels, InOverride: n.IsOverride()}
 		if n.skims {
 			nested.Written = &Written{source: n.source, native: block}
 		}

@@ -38,30 +38,36 @@ type Shape struct {
 	deferred *Shape
 }
 
-// shapeOf returns that of a top-level block, or of a data source in a check. Provider is its provider argument, or "".
-func (r *Reader) shapeOf(kind string, labels []string, provider string) (Shape, error) {
-	own := Shape{Body: r.top.Blocks[kind]}
-	if !own.Provided && kind != grammar.Action || r.skims {
-		return own, nil
+// within is the shape of a block in a body of the shape s. Provider is its provider argument, or "".
+func (r *Reader) within(s Shape, b *Block, provider string) (Shape, error) {
+	switch own := s.Blocks[b.Type]; {
+	case !r.skims && own.Labels > 0 && len(b.Labels) == own.Labels && (own.Provided || b.Type == grammar.Action):
+		return r.withSchema(own, b, provider)
+	case b.IsDynamic():
+		return s.Of(b).dynamic(), nil
 	}
-	typeName := labels[0]
+	return s.Of(b), nil
+}
+
+// withSchema adds the provider's part to the body of a top-level block, or of a data source in a check.
+func (r *Reader) withSchema(own grammar.Body, b *Block, provider string) (Shape, error) {
+	typeName := b.Labels[0]
 	configuration, _, _ := strings.Cut(provider, "[")
-	local := grammar.ProviderOf(labels[0], configuration)
-	if kind == grammar.Provider {
+	local := grammar.ProviderOf(typeName, configuration)
+	if b.Type == grammar.Provider {
+		local = typeName
 		typeName = ""
-		local = labels[0]
 	}
-	key := [3]string{kind, typeName, local}
+	key := [3]string{b.Type, typeName, local}
 	load, known := r.provided.Load(key)
 	if !known {
-		load, _ = r.provided.LoadOrStore(key, sync.OnceValues(func() (Shape, error) { return r.load(kind, typeName, local) }))
+		load, _ = r.provided.LoadOrStore(key, sync.OnceValues(func() (Shape, error) { return r.load(b.Type, typeName, local) }))
 	}
 	provided, err := load.(func() (Shape, error))()
-	if kind == grammar.Action {
-		own.deferred = &provided
-		return own, err
+	if b.Type == grammar.Action {
+		return Shape{Body: own, deferred: &provided}, err
 	}
-	provided.Body = own.Body
+	provided.Body = own
 	return provided, err
 }
 
@@ -165,15 +171,4 @@ func (s Shape) dynamic() Shape {
 	body.Blocks = map[string]grammar.Body{grammar.Content: {Provided: true}}
 	s.Labels = 0
 	return Shape{Body: body, deferred: &s}
-}
-
-// within is the shape of a block in a body of the shape s. The provider is as for shapeOf.
-func (r *Reader) within(s Shape, b *Block, provider string) (Shape, error) {
-	switch own := s.Blocks[b.Type]; {
-	case own.Labels > 0 && len(b.Labels) == own.Labels && (own.Provided || b.Type == grammar.Action):
-		return r.shapeOf(b.Type, b.Labels, provider)
-	case b.IsDynamic():
-		return s.Of(b).dynamic(), nil
-	}
-	return s.Of(b), nil
 }
