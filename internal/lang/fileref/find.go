@@ -31,8 +31,6 @@ type finder struct {
 	templates Templates
 	refs      []Ref
 	seen      map[Ref]bool
-	// rendering holds the templates that lead to the present expression.
-	rendering []string
 }
 
 // site is what surrounds an expression.
@@ -43,6 +41,8 @@ type site struct {
 	// key is the name of the argument or the member whose whole value it is.
 	key    string
 	silent bool
+	// rendering holds the templates that lead to it.
+	rendering []string
 }
 
 func (f *finder) add(ref Ref, at site) {
@@ -179,13 +179,12 @@ func (f *finder) read(at site, call *expr.Node) {
 
 func (f *finder) template(at site, file string) {
 	text, _ := textfile.Read(file, file, textfile.MaxSettings) // the engine says what is wrong with it
-	if slices.Contains(f.rendering, file) || !strings.Contains(string(text), "file") {
+	if slices.Contains(at.rendering, file) || !strings.Contains(string(text), "file") {
 		return
 	}
 	parsed, _ := expr.ParseTemplate(string(text))
-	f.rendering = append(f.rendering, file)
+	at.rendering = append(slices.Clip(at.rendering), file)
 	f.value(at, parsed)
-	f.rendering = f.rendering[:len(f.rendering)-1]
 }
 
 // Reads returns what the call of a reader may read, and whether that is all: it may also lead elsewhere.
