@@ -31,25 +31,20 @@ func IsLocal(source string) bool {
 func ParseModule(source string) (Module, error) {
 	m := Module{Source: source}
 	rest, tfr := strings.CutPrefix(source, "tfr://")
-	malformed := func() (Module, error) {
-		const message = "%q is not a source such as tfr://HOST/NAMESPACE/NAME/SYSTEM?version=1.2.3, or tfr:///NAMESPACE/NAME/SYSTEM"
-		return Module{}, fmt.Errorf(message,
-			secret.InURLs(source))
-	}
+	hasBadQuery := false
 	if tfr {
 		path, rawQuery, hasQuery := strings.Cut(rest, "?")
 		m.Source = strings.TrimPrefix(path, "/")
 		// A "+" is build metadata here, not a space.
 		query, err := url.ParseQuery(strings.ReplaceAll(rawQuery, "+", "%2B"))
 		m.Pin = query.Get("version")
-		if hasQuery && (err != nil || len(query) != 1 || m.Pin == "") {
-			return malformed()
-		}
+		hasBadQuery = hasQuery && (err != nil || len(query) != 1 || m.Pin == "")
 	}
 	parsed, err := tfaddr.ParseModuleSource(m.Source)
-	if err != nil || IsLocal(m.Source) {
+	if hasBadQuery || err != nil || IsLocal(m.Source) {
 		if tfr {
-			return malformed()
+			const message = "%q is not a source such as tfr://HOST/NAMESPACE/NAME/SYSTEM?version=1.2.3, or tfr:///NAMESPACE/NAME/SYSTEM"
+			return Module{}, fmt.Errorf(message, secret.InURLs(source))
 		}
 		return m, nil
 	}
