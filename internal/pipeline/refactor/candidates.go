@@ -59,12 +59,12 @@ func (m *matcher) link() (work int) {
 }
 
 func (m *matcher) linkKind(kind *crowd) (comparisons int) {
-	compared := map[sides]bool{}
+	compared := map[pair]bool{}
 	compare := func(olds, freshes []*side, isStandIn bool) {
 		for _, old := range olds {
 			for _, fresh := range freshes {
-				if pair := (sides{old, fresh}); !compared[pair] {
-					compared[pair] = true
+				if both := (pair{old.unit, fresh.unit}); !compared[both] {
+					compared[both] = true
 					m.consider(old, fresh, isStandIn)
 				}
 			}

@@ -85,17 +85,6 @@ func (c change) before(planned engine.Change) change {
 	return c
 }
 
-func (p Plan) prior() (all []change) {
-	p.Prior.Values.Root.Each(func(module string, held engine.HeldResource) {
-		if held.IsManaged() {
-			c := newChange(module, held.Resource)
-			c.after = held.Values
-			all = append(all, c)
-		}
-	})
-	return all
-}
-
 // declaration is a resource block in a plan's configuration.
 type declaration struct {
 	exists    bool

@@ -52,13 +52,13 @@ func (r *Record) ForOtherInstances(stack string, doc *jsondoc.Node, modules inst
 		next[block.Get("from").Str()] = block.Get("to").Str()
 		reached[block.Get("to").Str()] = true
 	}
-	moduleAt := func(instance string) *summary.Module { return modules[addr.ConfigOf(afterMoves(instance, next))] }
 	recorded := r.movesOfEveryName(stack)
 	renames := map[string][]innerMove{} // by the module's digest, since several calls may share one
 	for _, block := range doc.Get(grammar.Moved).List() {
 		from := block.Get("from").Str()
 		inner, isInner := splitInner(from, block.Get("to").Str())
-		if module := moduleAt(inner.module); isInner && recorded[from] != "" && module != nil && !module.Declares(addr.TopOf(inner.from)) {
+		module := modules[addr.ConfigOf(afterMoves(inner.module, next))]
+		if isInner && recorded[from] != "" && module != nil && !module.Declares(addr.TopOf(inner.from)) {
 			renames[module.Digest] = append(renames[module.Digest], inner)
 		}
 	}
@@ -87,9 +87,7 @@ func (r *Record) ForOtherInstances(stack string, doc *jsondoc.Node, modules inst
 // moduleInstances lists those that a state has anything in, at the addresses that they are about to have.
 func moduleInstances(held state.Snapshot, next map[string]string) (all []string) {
 	for _, c := range instancesOf(held) {
-		if c.module != "" {
-			all = append(all, c.module)
-		}
+		all = append(all, c.module)
 	}
 	var moved []string
 	for _, instance := range sorted.Set(all) {

@@ -24,8 +24,6 @@ type side struct {
 // whereabouts is its instance of a module, or else its group.
 func (s *side) whereabouts() string { return cmp.Or(s.home, s.group) }
 
-type sides struct{ old, fresh *side }
-
 type candidate struct {
 	*side
 	fit fit
@@ -149,22 +147,20 @@ func (m *matcher) onlyUnknown(old, fresh *side) bool {
 // pairSome pairs each two units that are each other's best candidate.
 func (m *matcher) pairSome() bool {
 	bestOf := map[*side]*side{}
-	var found []sides
+	var found []*side
 	for _, s := range m.old {
 		best := m.best(s)
 		if _, known := bestOf[best]; best != nil && !known {
 			bestOf[best] = m.best(best)
 		}
 		if best != nil && bestOf[best] == s {
-			found = append(found, sides{s, best})
+			s.partner = best
+			found = append(found, s)
 		}
 	}
-	for _, pair := range found {
-		old, fresh := pair.old, pair.fresh
-		old.partner = fresh
+	for _, old := range found {
+		fresh := old.partner
 		fresh.partner = old
-		old.candidates = nil
-		fresh.candidates = nil
 		m.renamed[old.address] = fresh.address
 		m.regrouped[old.group] = fresh.group
 		if old.home != "" || fresh.home != "" {

@@ -137,17 +137,22 @@ func (p Plan) leftOut(c changes, declared map[string]declaration) (l leftOut) {
 	for _, c := range slices.Concat(c.destroyed, c.unkeyed, c.kept) {
 		planned[c.address] = true
 	}
-	for _, held := range p.prior() {
-		config := addr.ConfigOf(held.address)
-		inState[config] = true
-		if planned[held.address] {
-			continue
+	p.Prior.Values.Root.Each(func(module string, r engine.HeldResource) {
+		if !r.IsManaged() {
+			return
 		}
+		config := addr.ConfigOf(r.Address)
+		inState[config] = true
+		if planned[r.Address] {
+			return
+		}
+		held := newChange(module, r.Resource)
+		held.after = r.Values
 		l.held = append(l.held, held)
 		if !declared[config].exists {
 			l.orphans = append(l.orphans, config)
 		}
-	}
+	})
 	for address := range declared {
 		if !inState[address] {
 			l.newcomers = append(l.newcomers, address)
