@@ -19,7 +19,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
-	"github.com/tfsynth/tfsynth/pinning"
 )
 
 // Located is a stack whose local modules have been found, and brought along where they must be.
@@ -164,7 +163,7 @@ type Children struct {
 }
 
 // Modules returns those of each stack, and of the user's files in it, given the versions of its registry modules.
-func (c Children) Modules(ctx context.Context, version func(stack string, call require.Call) pinning.Version) ([]Reached, error) {
+func (c Children) Modules(ctx context.Context, version require.CallVersions) ([]Reached, error) {
 	lists := make([]Targets, len(c.Stacks))
 	for i, l := range c.Stacks {
 		lists[i] = Targets{}
@@ -191,9 +190,7 @@ func (c Children) Modules(ctx context.Context, version func(stack string, call r
 }
 
 // Providers returns what the modules of each stack need.
-func (c Children) Providers(
-	ctx context.Context, version func(stack string, call require.Call) pinning.Version,
-) ([][]require.Provider, error) {
+func (c Children) Providers(ctx context.Context, version require.CallVersions) ([][]require.Provider, error) {
 	modules, err := c.Modules(ctx, version)
 	providers := make([][]require.Provider, len(modules))
 	for i := range modules {

@@ -87,6 +87,9 @@ func (c Call) Terms() Terms {
 	return c.Declared
 }
 
+// CallVersions returns the version that a call in a stack gets.
+type CallVersions = func(stack string, call Call) pinning.Version
+
 // Forced is a version that someone set or deleted by hand, which no policy changes.
 type Forced struct {
 	Term

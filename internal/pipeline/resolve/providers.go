@@ -15,27 +15,20 @@ import (
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
-// pending is an answer that is being worked out.
-type pending struct {
-	Answer
-	wanted require.Terms // what is asked of the engine
-}
-
 // choose returns the answers with Chosen filled in. Those that an override decides come last, so that they narrow no other.
 func (r *Resolver) choose(ctx context.Context, open []Answer) ([]Answer, error) {
-	all := make([]*pending, len(open))
-	var free, forced []*pending
+	answers := slices.Clone(open)
+	var free, forced []*Answer
 	var errs []error
-	for i, a := range open {
-		all[i] = &pending{Answer: a}
+	for i, a := range answers {
 		switch {
 		case !a.Terms.Constraint().Satisfiable():
 			errs = append(errs, diag.Errorf("", "no version of provider %s can meet all that is asked of it", a.Provider.Short()).
 				WithDetail(a.Terms.String()).WithFix("%s", noMatchFix(a.Terms.Constraint())))
 		case a.overrideKey() == "":
-			free = append(free, all[i])
+			free = append(free, &answers[i])
 		default:
-			forced = append(forced, all[i])
+			forced = append(forced, &answers[i])
 		}
 	}
 	if err := errors.Join(errs...); err != nil {
@@ -48,24 +41,23 @@ func (r *Resolver) choose(ctx context.Context, open []Answer) ([]Answer, error) 
 		return nil, err
 	}
 	// Hashes are kept while the version stands.
+	all := slices.Concat(free, forced)
 	known := r.known(all, r.old.All)
 	for _, n := range all {
 		if !slices.ContainsFunc(known[n.Provider], n.Chosen.Equal) {
 			known[n.Provider] = append(known[n.Provider], n.Chosen)
 		}
 	}
-	answers := make([]Answer, len(all))
-	for i, n := range all {
+	for _, n := range all {
 		for _, entry := range known[n.Provider] {
 			n.Chosen = n.Chosen.Merge(entry)
 		}
-		answers[i] = n.Answer
 	}
 	return answers, nil
 }
 
 // known lists the releases that need no question to the engine, in the order of preference.
-func (r *Resolver) known(needs []*pending, locked func(addr.Provider) []lock.Entry) map[addr.Provider][]lock.Entry {
+func (r *Resolver) known(needs []*Answer, locked func(addr.Provider) []lock.Entry) map[addr.Provider][]lock.Entry {
 	known := map[addr.Provider][]lock.Entry{}
 	for _, n := range needs {
 		if _, listed := known[n.Provider]; !listed {
@@ -78,9 +70,9 @@ func (r *Resolver) known(needs []*pending, locked func(addr.Provider) []lock.Ent
 	return known
 }
 
-func (r *Resolver) chooseAmong(ctx context.Context, needs []*pending, locked func(addr.Provider) []lock.Entry) error {
+func (r *Resolver) chooseAmong(ctx context.Context, needs []*Answer, locked func(addr.Provider) []lock.Entry) error {
 	known := r.known(needs, locked)
-	var unsettled []*pending
+	var unsettled []*Answer
 	for _, n := range needs {
 		candidates := known[n.Provider]
 		if n.overrideKey() != "" {
@@ -94,7 +86,7 @@ func (r *Resolver) chooseAmong(ctx context.Context, needs []*pending, locked fun
 }
 
 // settle answers the need from known entries if it can. Otherwise it works out what to ask the engine.
-func (n *pending) settle(known []lock.Entry) bool {
+func (n *Answer) settle(known []lock.Entry) bool {
 	required := n.Terms.Constraint()
 	preferred := required.And(n.Outranked.Constraint())
 	n.wanted = slices.Clone(n.Terms)
@@ -120,7 +112,7 @@ func (n *pending) settle(known []lock.Entry) bool {
 }
 
 // keepTo adds to what is wanted a comparison with the chosen version, if there is one.
-func (n *pending) keepTo(operator, why string) {
+func (n *Answer) keepTo(operator, why string) {
 	if c, err := pinning.Parse(pinning.Provider, operator+n.Chosen.Version.String()); err == nil {
 		n.wanted = append(n.wanted, require.Term{Constraint: c, Origin: require.Origin{Kind: require.Lock, Where: why}})
 	}
@@ -128,12 +120,12 @@ func (n *pending) keepTo(operator, why string) {
 
 // group is needs for one provider that can share a version.
 type group struct {
-	needs      []*pending
+	needs      []*Answer
 	constraint pinning.Constraint
 	strict     bool // outranked terms are left out
 }
 
-func (g *group) join(n *pending) bool {
+func (g *group) join(n *Answer) bool {
 	own := n.wanted.Constraint()
 	if preferred := own.And(n.Outranked.Constraint()); !g.strict && preferred.Satisfiable() {
 		own = preferred
@@ -169,13 +161,13 @@ func (g *group) loosen() []*group {
 }
 
 // ask runs one init for all providers, and a further one only for each version that cannot be shared.
-func (r *Resolver) ask(ctx context.Context, open []*pending) error {
+func (r *Resolver) ask(ctx context.Context, open []*Answer) error {
 	queues := map[addr.Provider][]*group{}
 	for _, n := range open {
 		if !slices.ContainsFunc(queues[n.Provider], func(g *group) bool { return g.join(n) }) {
 			alone := &group{}
 			if !alone.join(n) {
-				alone.needs = []*pending{n}
+				alone.needs = []*Answer{n}
 				alone.constraint = n.wanted.Constraint()
 			}
 			queues[n.Provider] = append(queues[n.Provider], alone)
@@ -184,7 +176,7 @@ func (r *Resolver) ask(ctx context.Context, open []*pending) error {
 	for len(queues) > 0 {
 		constraints := map[addr.Provider]string{}
 		var names []string
-		for _, p := range slices.SortedFunc(maps.Keys(queues), addr.Provider.Compare) {
+		for _, p := range sortedProviders(queues) {
 			constraints[p] = queues[p][0].constraint.String()
 			names = append(names, p.Short().String())
 		}
@@ -222,7 +214,7 @@ func (r *Resolver) retreat(ctx context.Context, queues map[addr.Provider][]*grou
 	}
 	var errs []error
 	loosened := false
-	for _, p := range slices.SortedFunc(maps.Keys(queues), addr.Provider.Compare) {
+	for _, p := range sortedProviders(queues) {
 		g := queues[p][0]
 		var terms require.Terms
 		for _, n := range g.needs {
@@ -246,4 +238,8 @@ func (r *Resolver) retreat(ctx context.Context, queues map[addr.Provider][]*grou
 		return cause
 	}
 	return errors.Join(errs...)
+}
+
+func sortedProviders[V any](byProvider map[addr.Provider]V) []addr.Provider {
+	return slices.SortedFunc(maps.Keys(byProvider), addr.Provider.Compare)
 }

@@ -40,7 +40,7 @@ type Registry interface {
 
 // Children returns, for each stack, the providers that its child modules need once their versions are known.
 type Children interface {
-	Providers(ctx context.Context, version func(stack string, call require.Call) pinning.Version) ([][]require.Provider, error)
+	Providers(ctx context.Context, version require.CallVersions) ([][]require.Provider, error)
 }
 
 // Installed is what the engine has left in the stacks' folders, which is adopted where nothing is locked.
@@ -109,6 +109,8 @@ type Answer struct {
 	Previous, Chosen lock.Entry
 	// Upgraded says that it was asked to move.
 	Upgraded bool
+	// wanted is what is asked of the engine, where no known release will do.
+	wanted require.Terms
 }
 
 // ModuleNeed is what one call, or the bindings, asks of a registry module.

@@ -2,7 +2,6 @@ package resolve
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"sync"
 
@@ -178,7 +177,7 @@ func (r *Resolver) needsOf(set *require.Set, fromChildren []require.Provider) (s
 		needs[p.Address] = n
 	}
 	redirected := slices.ContainsFunc(set.Calls, func(c require.Call) bool { return c.Redirected })
-	for _, p := range slices.SortedFunc(maps.Keys(needs), addr.Provider.Compare) {
+	for _, p := range sortedProviders(needs) {
 		n := needs[p]
 		n.Stack = set.Stack
 		n.Provider = p
