@@ -7,7 +7,6 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
-	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/textfile"
 	"github.com/tfsynth/tfsynth/overrides"
 )
@@ -27,7 +26,7 @@ func (p *Project) LoadOverrides(path string) ([]OverrideGroup, error) {
 	if optional {
 		path = p.Path(OverridesFile)
 	}
-	r := &reader{file: fsutil.Show(p.Dir, path)}
+	r := &reader{file: p.Label(path)}
 	root, err := textfile.ReadObject(path, r.file, textfile.MaxSettings)
 	switch missing := errors.Is(err, fs.ErrNotExist); {
 	case missing && optional:

@@ -188,6 +188,9 @@ func (p *Project) HasOnlyBindings() bool {
 // Path resolves a path in the project file.
 func (p *Project) Path(path string) string { return fsutil.Abs(p.Dir, path) }
 
+// Label is how messages call a path.
+func (p *Project) Label(path string) string { return fsutil.Show(p.Dir, path) }
+
 // reader collects the problems of one file.
 type reader struct {
 	file string

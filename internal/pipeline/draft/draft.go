@@ -19,7 +19,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
 	"github.com/tfsynth/tfsynth/internal/pipeline/stack"
 	"github.com/tfsynth/tfsynth/internal/project"
-	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/glob"
 )
 
@@ -124,7 +123,7 @@ func (d *Draft) addUserFiles(p *project.Project, roster project.Roster, out Outp
 		files[file.Name] = config.File{Path: file.Source, Name: "the app's stacks/" + d.Name + "/" + file.Name}
 	}
 	for _, file := range d.Included {
-		files[file.Name] = config.File{Path: file.Source, Name: fsutil.Show(p.Dir, file.Source)}
+		files[file.Name] = config.File{Path: file.Source, Name: p.Label(file.Source)}
 	}
 	var read []config.File
 	for _, name := range summary.Read(slices.Sorted(maps.Keys(files)), choices.Tofu) {

@@ -40,7 +40,7 @@ func (d *Draft) include(p *project.Project, roster project.Roster, report func(*
 				errs = append(errs, diag.Locate(include.Where, d.checkIncluded(p, file)))
 			case other.Source != file.Source && (other.Kind != filetree.Folder || file.Kind != filetree.Folder):
 				errs = append(errs, diag.Errorf(include.Where, "%s and %s would both be %s in stack %s",
-					fsutil.Show(p.Dir, other.Source), fsutil.Show(p.Dir, file.Source), file.Name, d.Name).WithFix("rename one"))
+					p.Label(other.Source), p.Label(file.Source), file.Name, d.Name).WithFix("rename one"))
 			}
 		}
 	}
@@ -92,12 +92,12 @@ func listIncluded(p *project.Project, include project.Include, report func(*diag
 	case fsutil.Contains(output, source) && output != p.Dir || skip(names[0], source):
 		return nil, diag.Errorf(include.Where, "%s cannot be included: it is output, state or the engine's own", include.Path)
 	}
-	listing, err := stack.Gather(base, names, skip, func(path string) string { return fsutil.Show(p.Dir, path) }, report)
+	listing, err := stack.Gather(base, names, skip, p.Label, report)
 	return listing.Copyable(), err
 }
 
 func (d Draft) checkIncluded(p *project.Project, file stack.File) error {
-	label := fsutil.Show(p.Dir, file.Source)
+	label := p.Label(file.Source)
 	own, taken := d.FileAt(file.Name)
 	switch {
 	case file.Source == d.Source:
@@ -120,7 +120,7 @@ func (d Draft) warnOfUnread(p *project.Project, report func(*diag.Diagnostic)) {
 	}
 	for _, file := range d.Included {
 		if strings.Contains(file.Name, "/") && summary.IsConfiguration(file.Name) {
-			label := fsutil.Show(p.Dir, filepath.Dir(file.Source))
+			label := p.Label(filepath.Dir(file.Source))
 			const message = "is included in stack %s as the folder %s, where the engine reads no Terraform files"
 			report(diag.Warningf(label, message, d.Name, path.Dir(file.Name)).
 				WithFix("include %q instead", label+"/*"))

@@ -70,8 +70,7 @@ func (t *Tree) list(root string, dirs []string, p *project.Project) (filetree.Li
 	for i, dir := range dirs {
 		names[i] = fsutil.Show(root, dir)
 	}
-	label := func(path string) string { return fsutil.Show(t.projectDir, path) }
-	return stack.Gather(root, names, stack.NeverCopied(p.Path(p.Output)), label, t.engine.Log.Report)
+	return stack.Gather(root, names, stack.NeverCopied(p.Path(p.Output)), p.Label, t.engine.Log.Report)
 }
 
 // layOut copies each module to where its caller looks for it. That is for one which has kept its place, but calls others than it did.
