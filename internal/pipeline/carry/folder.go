@@ -3,7 +3,6 @@ package carry
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -16,24 +15,13 @@ import (
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
 
-// filesBelow returns those of a stack's files whose names start as a clean name does.
-func filesBelow(s *stack.Stack, name string) []stack.File {
-	if name == "." {
-		return s.Files
-	}
-	compare := func(file stack.File, name string) int { return strings.Compare(file.Name, name) }
-	first, _ := slices.BinarySearchFunc(s.Files, name, compare)
-	end, _ := slices.BinarySearchFunc(s.Files, name+"0", compare) // which follows the slash
-	return s.Files[first:end]
-}
-
 // found returns the files of a stack that a path finds.
 func found(ref fileref.Ref, s *stack.Stack) (files []stack.File) {
 	start := path.Join(ref.From.Place, ref.Name)
 	if ref.IsPattern() {
 		start, _ = doublestar.SplitPattern(ref.Glob(ref.From.Place))
 	}
-	for _, file := range filesBelow(s, start) {
+	for _, file := range s.FilesBelow(start) {
 		if file.Kind != filetree.Folder && ref.Means(file.Name) {
 			files = append(files, file)
 		}

@@ -121,10 +121,9 @@ func (c *carrier) checkCovered(open openPath, all *stack.Stack) {
 	if len(missing) == 0 {
 		return
 	}
-	fix := coverFix(open.Ref, missing, func(name string) string { return c.Label(fsutil.Abs(open.home, name)) })
 	c.fail(open.Ref, diag.Errorf(open.Where,
 		"the path that %s reads cannot be worked out, and the engine would not notice that a file is missing",
-		subjectOf(open.Ref)).WithFix("%s", fix))
+		subjectOf(open.Ref)).WithFix("%s", c.coverFix(open, missing)))
 }
 
 // checkStates refuses a path that finds a file which is never copied for its name.
@@ -142,14 +141,14 @@ func isNamedLikeState(name string) bool {
 	return strings.Contains(path.Base(name), ".tfstate") && stack.IsEngines(path.Base(name))
 }
 
-func coverFix(ref fileref.Ref, missing []string, label func(name string) string) string {
-	if !ref.From.IsRoot() {
+func (c *carrier) coverFix(open openPath, missing []string) string {
+	if !open.From.IsRoot() {
 		return `start it with a fixed folder, or set "localModules": "reference" in ` + project.FileName
 	}
 	var tops []string
 	for _, name := range missing {
 		top, _, _ := strings.Cut(name, "/")
-		tops = append(tops, label(top))
+		tops = append(tops, c.Label(fsutil.Abs(open.home, top)))
 	}
 	const most = 8
 	tops = diag.Some(slices.Compact(tops), most)
@@ -159,9 +158,8 @@ func coverFix(ref fileref.Ref, missing []string, label func(name string) string)
 
 // Templates returns the files that a reference may mean, wherever they come from.
 func (r Request) Templates(ref fileref.Ref) (files []string) {
-	isTemplate := func(file stack.File) bool { return ref.From.Place != "" && ref.Means(file.Name) }
-	for _, file := range filesBelow(r.Stack, path.Join(ref.From.Place, ref.Folder())) {
-		if isTemplate(file) {
+	for _, file := range r.Stack.FilesBelow(path.Join(ref.From.Place, ref.Folder())) {
+		if ref.From.Place != "" && ref.Means(file.Name) {
 			files = append(files, file.Source)
 		}
 	}

@@ -31,12 +31,10 @@ func (c Context) Request(d draft.Draft, root *trace.Instance) Request {
 	skip := func(name, source string) bool {
 		return source == d.Source || neverCopied(name, source) || protocol.IsOutput(source) // also another stage's output
 	}
-	chosen := &stack.Stack{}
-	chosen.AddFiles(d.FromApp.Files)
 	r := Request{
 		Root:   root,
 		Stack:  d.Stack,
-		Chosen: func(name string) bool { _, has := chosen.FileAt(name); return has },
+		Chosen: func(name string) bool { _, has := d.FromApp.FileAt(name); return has },
 		Theirs: sync.OnceValue(func() []string { return d.DataFiles(c.Copies(d.Name)) }),
 		Folder: fsutil.Resolved(d.Folder),
 		Output: fsutil.Resolved(output),
@@ -61,7 +59,7 @@ func (c Context) Request(d draft.Draft, root *trace.Instance) Request {
 
 // isOfApp reports whether a file serves to run the project's app.
 func isOfApp(p *project.Project, kind stack.Kind, source string) bool {
-	name := fsutil.Show(p.Dir, source)
+	name := p.Label(source)
 	isGo := filepath.Ext(name) == ".go" || slices.Contains([]string{"go.mod", "go.sum", "go.work", "go.work.sum"}, name)
 	isFetched := strings.HasPrefix(name, protocol.LibraryFolder+"/") || strings.Contains("/"+name, "/node_modules/")
 	bindings := p.Path(p.BindingsDir) // which is the project's folder if none is set

@@ -89,6 +89,16 @@ func (s *Stack) FileAt(name string) (File, bool) {
 	return File{}, false
 }
 
+// FilesBelow returns those of the stack's files whose names start as a clean name does.
+func (s *Stack) FilesBelow(name string) []File {
+	if name == "." {
+		return s.Files
+	}
+	first, _ := s.search(name)
+	end, _ := s.search(name + "0") // which follows the slash
+	return s.Files[first:end]
+}
+
 // search returns where among the stack's files a name is, or would be.
 func (s *Stack) search(name string) (int, bool) {
 	return slices.BinarySearchFunc(s.Files, name, func(f File, name string) int { return strings.Compare(f.Name, name) })
