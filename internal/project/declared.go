@@ -216,13 +216,10 @@ func (p *Project) ProviderFor(name string, address addr.Provider, bindings pinni
 	return best
 }
 
-// ModuleFor returns the declaration that governs a call, or nil, and its constraint. One module may be declared twice, at
-// two ranges: the one that fits the call's own constraint wins, then the one with that very constraint, its name, its folder.
-func (p *Project) ModuleFor(
-	name string, source addr.Module, own pinning.Constraint, dialect pinning.Dialect,
-) (*Module, pinning.Constraint) {
+// ModuleFor returns the declaration that governs a call, or nil. One module may be declared twice, at two ranges:
+// the one that fits the call's own constraint wins, then the one with that very constraint, its name, its folder.
+func (p *Project) ModuleFor(name string, source addr.Module, own pinning.Constraint, dialect pinning.Dialect) *Module {
 	var best *Module
-	var constraint pinning.Constraint
 	bestScore := -1
 	for i, m := range p.Modules {
 		if m.Address() != source.Address() {
@@ -238,11 +235,10 @@ func (p *Project) ModuleFor(
 		}
 		if score > bestScore {
 			best = &p.Modules[i]
-			constraint = declared
 			bestScore = score
 		}
 	}
-	return best, constraint
+	return best
 }
 
 // Constraint is the declared one as an engine reads it.

@@ -33,9 +33,8 @@ func (r reader) call(name string, body *jsondoc.Node) (c Call, err error) {
 		return c, err
 	}
 	c.Version = version.Str()
-	if declaration, declared := r.Project.ModuleFor(name, c.Source, own, r.ModuleDialect()); declaration != nil {
-		c.Declaration = declaration
-		c.Declared = Declared(declared, declaration.Where)
+	if c.Declaration = r.Project.ModuleFor(name, c.Source, own, r.ModuleDialect()); c.Declaration != nil {
+		c.Declared = Declared(c.Declaration.Constraint(r.ModuleDialect()), c.Declaration.Where)
 	}
 	for _, s := range r.Swaps {
 		if s.matches(c) {
