@@ -20,20 +20,22 @@ type Producer struct {
 	Root func() *trace.Instance
 	// Schema returns that of a resource's block, or nil.
 	Schema func(*config.Block) (*schema.Block, error)
+
+	secrets trace.Search
 }
 
 // Judge tells which of the values that cross are secrets.
 type Judge struct {
 	// producers has them by the name of the data source that reads each.
 	producers map[string]Producer
-	searches  map[string]trace.Search
 	err       error
 }
 
 // NewJudge takes the stacks by name.
 func NewJudge(stacks map[string]Producer) *Judge {
-	j := &Judge{producers: map[string]Producer{}, searches: map[string]trace.Search{}}
+	j := &Judge{producers: map[string]Producer{}}
 	for name, producer := range stacks {
+		producer.secrets = trace.NewSearch(func(v trace.Value) trace.Verdict { return j.verdict(producer, v) })
 		j.producers[SourceOf(name)] = producer
 	}
 	return j
@@ -123,12 +125,9 @@ func (j *Judge) isSecret(source, output string, keys []string) bool {
 	if !exists {
 		return false
 	}
-	if _, begun := j.searches[source]; !begun {
-		j.searches[source] = trace.NewSearch(func(v trace.Value) trace.Verdict { return j.verdict(producer, v) })
-	}
 	root := producer.Root()
 	return slices.ContainsFunc(root.Declared(grammar.Output+"."+output), func(b *config.Block) bool {
-		return j.searches[source].In(trace.Value{Node: b.Get("value"), Scope: root.In(b), Keys: keys})
+		return producer.secrets.In(trace.Value{Node: b.Get("value"), Scope: root.In(b), Keys: keys})
 	})
 }
 
