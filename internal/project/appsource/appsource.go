@@ -15,7 +15,7 @@ import (
 )
 
 // Source is the files of a project that people wrote. They are read when they are first asked about.
-type Source struct{ files func() []File }
+type Source struct{ Files func() []File }
 
 // File is one of them.
 type File struct {
@@ -37,15 +37,13 @@ func Of(p *project.Project, command string) Source {
 		generated := []string{p.Path(p.Output), p.Path(p.BindingsDir)}
 		isForeign := func(path, name string) bool { return slices.Contains(generated, path) || isForeignFolder(path, name) }
 		for path, entry := range fsutil.Walk(p.Dir, isForeign) {
-			switch {
-			case entry.IsDir():
-			case isSourceOrSettings(entry.Name()):
-				text, _ := textfile.Read(path, path, largestFile)
+			isSource := !entry.IsDir() && isSourceOrSettings(entry.Name())
+			mayBeScript := entry.Type().IsRegular() && filepath.Ext(path) == ""
+			if !isSource && !mayBeScript {
+				continue
+			}
+			if text, _ := textfile.Read(path, path, largestFile); isSource || bytes.HasPrefix(text, []byte("#!")) {
 				files = append(files, File{entry.Name(), text})
-			case entry.Type().IsRegular() && filepath.Ext(path) == "":
-				if text, _ := textfile.Read(path, path, largestFile); bytes.HasPrefix(text, []byte("#!")) {
-					files = append(files, File{entry.Name(), text})
-				}
 			}
 		}
 		return append(files, namedBy(command, p)...)
@@ -68,12 +66,9 @@ func IsCompilerSettings(name string) bool {
 	return strings.HasPrefix(name, "tsconfig") && strings.HasSuffix(name, ".json")
 }
 
-// Files returns them all.
-func (s Source) Files() []File { return s.files() }
-
 // Mentions reports whether any of them holds a word.
 func (s Source) Mentions(word string) bool {
-	return slices.ContainsFunc(s.files(), func(f File) bool { return bytes.Contains(f.Text, []byte(word)) })
+	return slices.ContainsFunc(s.Files(), func(f File) bool { return bytes.Contains(f.Text, []byte(word)) })
 }
 
 // isForeignFolder reports whether a folder holds what is hidden or installed, and so none of the app's own source.
