@@ -24,7 +24,7 @@ type Snapshot struct {
 	outputs map[string]bool
 	content string // a digest of the resources and outputs
 	// marks are what it has in common with its own earlier and later versions: its lineage, and each resource with its id.
-	marks []string
+	marks map[string]bool
 }
 
 // ErrUnreadable is the error for a state that only the engine may be able to read, such as an encrypted one.
@@ -32,7 +32,7 @@ var ErrUnreadable = errors.New("it is encrypted, or not a state in a known forma
 
 // ParseSnapshot reads a state. No data is the state of a stack that was never applied.
 func ParseSnapshot(data []byte) (Snapshot, error) {
-	s := Snapshot{Data: data, outputs: map[string]bool{}}
+	s := Snapshot{Data: data, outputs: map[string]bool{}, marks: map[string]bool{}}
 	if len(bytes.TrimSpace(data)) == 0 {
 		return s, nil
 	}
@@ -43,7 +43,7 @@ func ParseSnapshot(data []byte) (Snapshot, error) {
 	// Each engine and backend writes the rest in its own way: lineage, serial, providers' hosts and newer fields.
 	var parts []string
 	if s.lineage = doc.Get("lineage").Str(); s.lineage != "" {
-		s.marks = append(s.marks, s.lineage)
+		s.marks[s.lineage] = true
 	}
 	for name, output := range doc.Get("outputs").Members() {
 		s.outputs[name] = true
@@ -55,7 +55,7 @@ func ParseSnapshot(data []byte) (Snapshot, error) {
 			id := instance.Get("attributes", "id").Str()
 			s.managed = s.managed || managed
 			if managed && id != "" {
-				s.marks = append(s.marks, r.Get("module").Str()+" "+r.Get("type").Str()+" "+r.Get("name").Str()+" "+id)
+				s.marks[r.Get("module").Str()+" "+r.Get("type").Str()+" "+r.Get("name").Str()+" "+id] = true
 			}
 			essentials := jsondoc.NewArray(r.Get("module"), r.Get("mode"), r.Get("type"), r.Get("name"),
 				instance.Get("index_key"), instance.Get("deposed"), instance.Get("attributes"), instance.Get("attributes_flat"))
@@ -131,11 +131,12 @@ func (s Snapshot) Equal(other Snapshot) bool {
 
 // Related reports whether both look like versions of one state. Lineage alone cannot tell: some backends give a copy a new one.
 func (s Snapshot) Related(other Snapshot) bool {
-	marks := slices.Sorted(slices.Values(other.marks))
-	return slices.ContainsFunc(s.marks, func(mark string) bool {
-		_, shared := slices.BinarySearch(marks, mark)
-		return shared
-	})
+	for mark := range s.marks {
+		if other.marks[mark] {
+			return true
+		}
+	}
+	return false
 }
 
 // Follows reports whether the engine has made the state out of an earlier one.
