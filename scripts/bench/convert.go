@@ -38,7 +38,7 @@ func (b *bench) convert() {
 		source.WriteString(strings.NewReplacer("Name", "Name", "N", fmt.Sprint(i)).Replace(subnet))
 	}
 	dir := b.folder("convert", nil)
-	b.folder("convert/hcl", map[string]string{"main.tf": source.String()})
+	b.folder("convert/hcl", contents{"main.tf": source.String()})
 	convert := b.tfsynth(dir, "convert", "hcl", "--to", "go").without("go")
 	b.once(convert)
 	limitRow("`convert` of 4,000 lines, with the schema and Go's build cached", b.medians(b.runs, convert)[0], 2*time.Second)

@@ -155,6 +155,15 @@ func row(work string, measured sample, against string, base sample, limit float6
 	fmt.Printf("| %s | %s | %s: %s | %.3g | %s |\n", work, measured, against, base, ratio, target)
 }
 
+// growth compares a warm synth with one that has a tenth of its work, and returns both samples.
+func (b *bench) growth(work string, full, tenth job) []sample {
+	b.once(full)
+	b.once(tenth)
+	got := b.medians(b.runs, full, tenth)
+	row("Warm `synth`, "+work, got[0], "a tenth", got[1], 12)
+	return got
+}
+
 func limitRow(work string, measured sample, limit time.Duration) {
 	fmt.Printf("| %s | %s | | | under %s: %s |\n", work, measured, limit, verdict(measured.wall < limit))
 }
@@ -168,14 +177,31 @@ func memoryRow(work string, mib, limit int64) {
 	fmt.Printf("| %s | %d MiB | | | at most %d MiB: %s |\n", work, mib, limit, verdict(mib <= limit))
 }
 
-// folder makes a project from files, by name.
-func (b *bench) folder(name string, files map[string]string) string {
+// contents are those of some files, by name.
+type contents map[string]string
+
+// folder makes a project from files.
+func (b *bench) folder(name string, files contents) string {
 	dir := filepath.Join(b.work, name)
 	check(os.MkdirAll(dir, 0o777))
 	for file, content := range files {
 		check(os.WriteFile(filepath.Join(dir, file), []byte(content), 0o666))
 	}
 	return dir
+}
+
+// plainStack makes a project whose one stack, web, is a document.
+func (b *bench) plainStack(name, document string) string {
+	return b.folder(name, contents{"cdktf.json": `{"stacks": {"web": "web.tf.json"}}`, "web.tf.json": document})
+}
+
+// object is a JSON object of n members. Their format takes each one's number.
+func object(n int, format string) string {
+	members := make([]string, n)
+	for i := range members {
+		members[i] = fmt.Sprintf(format, i)
+	}
+	return "{" + strings.Join(members, ",") + "}"
 }
 
 func read(dir, name string) string {

@@ -4,20 +4,17 @@ package main
 
 import (
 	"fmt"
-	"strings"
 )
 
 // plan is a warm plan of 20 applied stacks, two at a time. Each peer has its own copy of them, with its own state.
 func (b *bench) plan() {
 	const stacks, resources = 20, `{"resource": {"random_pet": {"pet": {"count": 10}}}}`
-	var entries []string
 	for i := range stacks {
-		entries = append(entries, fmt.Sprintf(`"s%d": "stack.tf.json"`, i))
-		b.folder(fmt.Sprint("plan-engine/s", i), map[string]string{"main.tf.json": resources})
-		b.folder(fmt.Sprint("plan-terragrunt/s", i), map[string]string{"main.tf.json": resources, "terragrunt.hcl": ""})
+		b.folder(fmt.Sprint("plan-engine/s", i), contents{"main.tf.json": resources})
+		b.folder(fmt.Sprint("plan-terragrunt/s", i), contents{"main.tf.json": resources, "terragrunt.hcl": ""})
 	}
-	ours := b.folder("plan-ours", map[string]string{
-		"cdktf.json":    `{"stacks": {` + strings.Join(entries, ",") + `}}`,
+	ours := b.folder("plan-ours", contents{
+		"cdktf.json":    `{"stacks": ` + object(stacks, `"s%d": "stack.tf.json"`) + `}`,
 		"stack.tf.json": resources,
 	})
 	tfsynth := func(verb, flag string) job { return b.tfsynth(ours, "--parallelism", "2", verb, flag) }

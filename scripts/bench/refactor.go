@@ -21,17 +21,13 @@ const lookAlikesMiB = 500
 
 // refactorModule renames all of a module's 10,000 look-alikes, which synth compares with its last output.
 func (b *bench) refactorModule(how, prefix string) {
-	files := func(prefix string) map[string]string {
-		var declared []string
-		for i := range 10_000 {
-			declared = append(declared, fmt.Sprintf(`"%s%d": {"input": "x"}`, prefix, i))
-		}
-		document := `{"resource": {"terraform_data": {` + strings.Join(declared, ",") + `}}}`
-		return map[string]string{"cdktf.json": plainProject, "web.tf.json": document}
+	declare := func(names string) string {
+		resources := object(10_000, `"`+names+`%d": {"input": "x"}`)
+		return b.plainStack("module-"+prefix, `{"resource": {"terraform_data": `+resources+`}}`)
 	}
-	synth := b.tfsynth(b.folder("module-"+prefix, files("r")), "synth", "--module-mode")
+	synth := b.tfsynth(declare("r"), "synth", "--module-mode")
 	b.once(synth)
-	b.folder("module-"+prefix, files(prefix))
+	declare(prefix)
 	got := b.once(synth)
 	read(synth.dir, "cdktf.out/.tfsynth/moves.json") // which must have been written
 	limitsRow("`synth` of a module whose 10,000 look-alikes have all moved, "+how, got, 5*time.Second, lookAlikesMiB)
@@ -52,14 +48,11 @@ func (b *bench) refactorRoot(folder string, every int, limit time.Duration) {
 		declared = append(declared, fmt.Sprintf("%q: {}", name))
 	}
 	const state = `{"version": 4, "terraform_version": "1.5.0", "serial": 1, "lineage": "bench", "resources": [%s]}`
-	dir := b.folder(folder, map[string]string{
-		"cdktf.json":            plainProject,
-		"web.tf.json":           `{"resource": {"terraform_data": {` + strings.Join(declared, ",") + `}}}`,
-		"terraform.web.tfstate": fmt.Sprintf(state, strings.Join(held, ",")),
-	})
+	dir := b.plainStack(folder, `{"resource": {"terraform_data": {`+strings.Join(declared, ",")+`}}}`)
+	b.folder(folder, contents{"terraform.web.tfstate": fmt.Sprintf(state, strings.Join(held, ","))})
 	b.once(b.tfsynth(dir, "exec", "web", "--", "version"))
 	// The engine's time varies by more than ours amounts to, so a wrapper measures it in the same run.
-	b.folder(folder, map[string]string{"timed": fmt.Sprintf(timedEngine, filepath.Join(dir, "times"))})
+	b.folder(folder, contents{"timed": fmt.Sprintf(timedEngine, filepath.Join(dir, "times"))})
 	check(os.Chmod(filepath.Join(dir, "timed"), 0o755))
 	got := b.once(b.tfsynth(dir, "refactor", "--auto-approve", "--engine", filepath.Join(dir, "timed")))
 	for word := range strings.FieldsSeq(read(dir, "times")) {

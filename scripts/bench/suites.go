@@ -14,7 +14,7 @@ import (
 
 // node is a warm synth of an unchanged CDKTF app.
 func (b *bench) node() {
-	files := map[string]string{
+	files := contents{
 		"cdktf.json": fixture("testdata/cdktf-apps/scale/cdktf.json"),
 		"main.js":    fixture("testdata/cdktf-apps/scale/main.js"),
 	}
@@ -38,7 +38,7 @@ func (b *bench) goProject(name, provider, source string) string {
 	dir := b.folder(name, nil)
 	b.once(b.tfsynth(dir, "init", "--module", "example.com/bench"))
 	check(os.RemoveAll(filepath.Join(dir, "main_test.go")))
-	return b.folder(name, map[string]string{
+	return b.folder(name, contents{
 		"main.go":    source,
 		"cdktf.json": fmt.Sprintf(`{"app": "./app", "terraformProviders": [%q]}`, provider),
 	})
@@ -74,7 +74,7 @@ func (b *bench) library() {
 	// The app stays built, so that only the checker sees the edit.
 	edited := synth
 	edited.before = func() {
-		b.folder("library", map[string]string{"edit.go": fmt.Sprintf("package main\n\nconst edited = %d\n", time.Now().UnixNano())})
+		b.folder("library", contents{"edit.go": fmt.Sprintf("package main\n\nconst edited = %d\n", time.Now().UnixNano())})
 	}
 	got = b.medians(b.runs, edited, synth)
 	row("The same after an edit, with the check of references", got[0], "unchanged", got[1], 0)
@@ -82,43 +82,34 @@ func (b *bench) library() {
 
 // scale compares warm runs with a tenth of their work.
 func (b *bench) scale() {
-	type load struct{ resources, stacks, overrides int }
-	project := func(name string, l load) job {
+	synth := func(resources, stacks, overrides int) job {
+		name := fmt.Sprintf("scale-%d-%d-%d", resources, stacks, overrides)
 		dir := b.chain(name)
 		var entries []string
-		for i := range l.overrides {
+		for i := range overrides {
 			entries = append(entries, fmt.Sprintf(`"resource.random_pet.pet%d.keepers.extra": "x"`, 2*i))
 		}
-		b.folder(name, map[string]string{"tfsynth.overrides.json": `{"*": {` + strings.Join(entries, ",\n") + `}}`})
-		j := b.tfsynth(dir, "synth").sized(l.resources, l.stacks)
-		b.once(j)
-		return j
+		b.folder(name, contents{"tfsynth.overrides.json": `{"*": {` + strings.Join(entries, ",\n") + `}}`})
+		return b.tfsynth(dir, "synth").sized(resources, stacks)
 	}
-	for i, work := range []struct {
-		title       string
-		full, tenth load
-	}{
-		{"100,000 resources", load{100_000, 1, 0}, load{10_000, 1, 0}},
-		{"500 stacks of 20 resources", load{20, 500, 0}, load{20, 50, 0}},
-		{"5,000 overrides on 10,000 resources", load{10_000, 1, 5000}, load{1000, 1, 500}},
-	} {
-		full := project(fmt.Sprint("full", i), work.full)
-		tenth := project(fmt.Sprint("tenth", i), work.tenth)
-		got := b.medians(b.runs, full, tenth)
-		row("Warm `synth`, "+work.title, got[0], "a tenth", got[1], 12)
+	compare := func(work string, full, tenth job) {
+		got := b.growth(work, full, tenth)
 		memoryRow("Its memory", got[0].peak, 12*got[1].peak)
 	}
+	compare("100,000 resources", synth(100_000, 1, 0), synth(10_000, 1, 0))
+	compare("500 stacks of 20 resources", synth(20, 500, 0), synth(20, 50, 0))
+	compare("5,000 overrides on 10,000 resources", synth(10_000, 1, 5000), synth(1000, 1, 500))
 }
 
 // engineAlone is a folder in which the engine does its part without us.
 func (b *bench) engineAlone(provider, script string) job {
-	dir := b.folder("alone-"+provider, map[string]string{"main.tf": fmt.Sprintf("provider %q {}", provider)})
+	dir := b.folder("alone-"+provider, contents{"main.tf": fmt.Sprintf("provider %q {}", provider)})
 	return command(dir, "sh", "-c", script).without(".terraform", ".terraform.lock.hcl")
 }
 
 // cold is a first synth of 50 stacks, with no lock, no output and no cache.
 func (b *bench) cold() {
-	node := b.folder("cold-node", map[string]string{
+	node := b.folder("cold-node", contents{
 		"cdktf.json": `{"app": "node main.js"}`,
 		"main.js":    fixture("scripts/bench/testdata/stacks.js"),
 	})
@@ -169,7 +160,7 @@ func (b *bench) get() {
 func (b *bench) build() {
 	ours := b.goProject("build", "aws", fmt.Sprintf(oneResource, "aws/aws_vpc"))
 	b.once(b.tfsynth(ours, "get"))
-	empty := b.folder("empty", map[string]string{
+	empty := b.folder("empty", contents{
 		"go.mod":  "module empty\n",
 		"main.go": "package main\n\nimport _ \"encoding/json\"\n\nfunc main() {}\n",
 	})

@@ -12,7 +12,7 @@ import (
 // typeScript is an app with 15 aws resources under ts-node, with type checks on.
 func (b *bench) typeScript() {
 	project := func(name string) string {
-		dir := b.folder(name, map[string]string{
+		dir := b.folder(name, contents{
 			"cdktf.json": `{"language": "typescript", "app": "node_modules/.bin/ts-node main.ts",
 				"sendCrashReports": false, "terraformProviders": ["aws"]}`,
 			"tsconfig.json": fixture("testdata/typescript/project/tsconfig.json"),
