@@ -10,17 +10,14 @@ import (
 )
 
 func (c *checker) instance(r *resource) *known {
-	if block := c.block(r.provider, r.kind, r.typeName); block != nil {
-		return &known{Type: Type{Kind: Object, Attributes: c.valueOf(block)}, provider: r.provider, label: r.typeName}
+	block := c.block(r.provider, r.kind, r.typeName)
+	if block == nil {
+		return nil
 	}
-	return nil
-}
-
-func (c *checker) valueOf(block *Block) map[string]*Attribute {
 	if c.values[block] == nil {
 		c.values[block] = block.Value().Attributes
 	}
-	return c.values[block]
+	return &known{Type: Type{Kind: Object, Attributes: c.values[block]}, provider: r.provider, label: r.typeName}
 }
 
 // reader follows expressions from resources to the attributes that they read.

@@ -54,7 +54,7 @@ func List(base string, names []string, skip Skip) (Listing, error) {
 	names = slices.SortedFunc(slices.Values(names), compareNames)
 	l := &lister{Listing: Listing{base: base, names: names, skip: skip}, named: map[string]string{}, listed: map[string]bool{}}
 	for _, name := range names {
-		if err := l.root(base, name); err != nil {
+		if err := l.root(name); err != nil {
 			return Listing{}, err
 		}
 	}
@@ -87,7 +87,7 @@ type lister struct {
 	links  []Entry
 }
 
-func (l *lister) root(base, name string) error {
+func (l *lister) root(name string) error {
 	for above := name; ; above = path.Dir(above) {
 		if l.listed[above] {
 			return nil
@@ -100,15 +100,16 @@ func (l *lister) root(base, name string) error {
 		if _, seen := l.listed[above]; seen {
 			break
 		}
-		info, err := os.Stat(filepath.Join(base, above))
+		source := filepath.Join(l.base, above)
+		info, err := os.Stat(source)
 		if err != nil {
 			return err
 		}
 		l.listed[above] = false
-		l.Entries = append(l.Entries, Entry{Name: above, Kind: Folder, Source: filepath.Join(base, above), Perm: info.Mode().Perm()})
+		l.Entries = append(l.Entries, Entry{Name: above, Kind: Folder, Source: source, Perm: info.Mode().Perm()})
 	}
 	l.listed[name] = true
-	source, err := filepath.Abs(filepath.Join(base, name))
+	source, err := filepath.Abs(filepath.Join(l.base, name))
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ package jsondoc
 
 import (
 	"iter"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -276,10 +277,7 @@ func fromResult(r gjson.Result) *Node {
 func (n *Node) InheritLines(earlier *Node) {
 	n.Line = earlier.Line
 	inheritInArray(n.Items, earlier.Items)
-	byKey := make(map[string]*Node, len(earlier.Fields))
-	for key, value := range earlier.Members() {
-		byKey[key] = value
-	}
+	byKey := maps.Collect(earlier.Members())
 	for key, value := range n.Members() {
 		if old := byKey[key]; old != nil {
 			value.InheritLines(old)
@@ -297,7 +295,8 @@ func inheritInArray(items, earlier []*Node) {
 	}
 	unused := map[string][]*Node{}
 	for _, old := range earlier {
-		unused[string(old.Compact())] = append(unused[string(old.Compact())], old)
+		text := string(old.Compact())
+		unused[text] = append(unused[text], old)
 	}
 	for _, item := range items {
 		if text := string(item.Compact()); len(unused[text]) > 0 {

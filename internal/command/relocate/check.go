@@ -43,7 +43,6 @@ func (m Move) checkPaths(before, after []fileref.Ref) error {
 		isRelative[ref.Where] = true
 	}
 	var errs []error
-	told := map[string]bool{}
 	for _, ref := range before {
 		name, _, _ := strings.Cut(ref.Full(), trace.Unknown)
 		if ref.IsPattern() || ref.Use == fileref.Written {
@@ -51,8 +50,8 @@ func (m Move) checkPaths(before, after []fileref.Ref) error {
 		}
 		name = path.Join(ref.From.Place, name)
 		isSomething := fsutil.Exists(fsutil.Abs(m.From, name)) || fsutil.Exists(fsutil.Abs(m.To, name))
-		if isSomething && !reached[lead{ref.Where, leadsTo(m.From, ref)}] && isRelative[ref.Where] && !told[ref.Where] {
-			told[ref.Where] = true
+		if isSomething && !reached[lead{ref.Where, leadsTo(m.From, ref)}] && isRelative[ref.Where] {
+			delete(isRelative, ref.Where) // one message for each place is enough
 			const fix = `start the path itself, not a pattern, with "../" in a string of the root module, ` +
 				`or move what it names into its folder`
 			errs = append(errs, diag.Errorf(ref.Where, "a path leads to %s, and cannot be respelled to do so from another folder",

@@ -67,9 +67,10 @@ func Configurations(original, copied []*config.Block) (r Result) {
 			r.Equal++
 		}
 	}
-	maps.DeleteFunc(others, func(_ string, left []*config.Block) bool { return len(left) == 0 })
 	for _, address := range slices.Sorted(maps.Keys(others)) {
-		r.note(Added, others[address][0].Position, address, isAdded)
+		if left := others[address]; len(left) > 0 {
+			r.note(Added, left[0].Position, address, isAdded)
+		}
 	}
 	return r
 }

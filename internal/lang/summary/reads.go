@@ -42,7 +42,7 @@ func (m *Module) OutputsRead() map[string][]string {
 
 // namesOf is Dotted, but passes over a literal key, unless that names an output.
 func namesOf(n *expr.Node) []string {
-	if !n.Is(expr.Attribute) && !n.Is(expr.Index) {
+	if !n.IsStep() {
 		return n.Dotted()
 	}
 	switch names := namesOf(n.Items[0]); {
