@@ -180,7 +180,7 @@ func (el *element) repeat(argument string, over *expr, b binding) *element {
 	if el.kind == kindProvider {
 		over = invalid("a provider cannot be repeated; make one for each alias in a Go loop")
 	}
-	el.body = el.body.with([]string{argument}, over)
+	el.body = el.body.with(over, argument)
 	el.loop = b
 	return el
 }

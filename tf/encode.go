@@ -136,8 +136,7 @@ func amend(reference, fields *expr) *expr {
 	merged := object([]string{""}, spread(reference, "map"))
 	for i, item := range fields.items {
 		if item != null && item.kind != exprMissing {
-			merged.keys = append(merged.keys, fields.keys[i])
-			merged.items = append(merged.items, item)
+			merged.add(fields.keys[i], item)
 		}
 	}
 	if len(merged.items) == 1 {
@@ -229,10 +228,9 @@ func (en encoder) entries(v reflect.Value) *expr {
 		}
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(cmp.Compare(a.order, b.order), strings.Compare(a.key, b.key)) })
-	o := &expr{kind: exprObject, keys: make([]string, len(entries)), items: make([]*expr, len(entries))}
-	for i, e := range entries {
-		o.keys[i] = e.key
-		o.items[i] = e.value
+	o := object(nil)
+	for _, e := range entries {
+		o.add(e.key, e.value)
 	}
 	return o
 }
@@ -265,8 +263,7 @@ func fromNode(n *jsondoc.Node) *expr {
 		e.items = append(e.items, fromNode(item))
 	}
 	for key, value := range n.Members() {
-		e.keys = append(e.keys, key)
-		e.items = append(e.items, fromNode(value))
+		e.add(key, fromNode(value))
 	}
 	return e
 }

@@ -64,11 +64,16 @@ func object(keys []string, items ...*expr) *expr {
 	o := &expr{kind: exprObject}
 	for i, item := range items {
 		if item != nil {
-			o.keys = append(o.keys, keys[i])
-			o.items = append(o.items, item)
+			o.add(keys[i], item)
 		}
 	}
 	return o
+}
+
+// add gives a member to an object that is still being made.
+func (e *expr) add(key string, item *expr) {
+	e.keys = append(e.keys, key)
+	e.items = append(e.items, item)
 }
 
 func orNull(e *expr) *expr {
@@ -96,21 +101,20 @@ func (e *expr) member(key string) *expr {
 }
 
 // with returns a copy of an object that has a value at path.
-func (e *expr) with(path []string, value *expr) *expr {
+func (e *expr) with(value *expr, path ...string) *expr {
 	if len(path) == 0 {
 		return value
 	}
-	changed := &expr{kind: exprObject}
+	changed := object(nil)
 	if e != nil && e.kind == exprObject {
 		changed.keys = slices.Clone(e.keys)
 		changed.items = slices.Clone(e.items)
 	}
-	value = e.member(path[0]).with(path[1:], value)
+	value = e.member(path[0]).with(value, path[1:]...)
 	if i := slices.Index(changed.keys, path[0]); i >= 0 {
 		changed.items[i] = value
 	} else {
-		changed.keys = append(changed.keys, path[0])
-		changed.items = append(changed.items, value)
+		changed.add(path[0], value)
 	}
 	return changed
 }

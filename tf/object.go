@@ -16,12 +16,11 @@ type Object[T any] struct{ Expr }
 // ObjectOf makes an object of a struct. An optional field may be left unset.
 func ObjectOf[T any](fields T) Object[T] {
 	attributes, problem := attributesOf(reflect.TypeFor[T]())
-	o := &expr{kind: exprObject}
+	o := object(nil)
 	for _, a := range attributes {
 		switch value := reflect.ValueOf(fields).Field(a.index); {
 		case !value.IsZero():
-			o.keys = append(o.keys, a.name)
-			o.items = append(o.items, orNull(encode(value.Interface())))
+			o.add(a.name, orNull(encode(value.Interface())))
 		case !a.optional:
 			const message = "the attribute %s of an object is not optional, and is not set (an empty string is tf.Empty)"
 			problem = invalid(fmt.Sprintf(message, a.name))

@@ -26,7 +26,7 @@ func (o Option) applyTo(el *element) {
 // setting is an option that puts a value at a dotted path of the element's body.
 func setting(name, path string, value *expr, kinds ...string) Option {
 	return Option{name: name, kinds: kinds, apply: func(el *element) {
-		el.body = el.body.with(strings.Split(path, "."), value)
+		el.body = el.body.with(value, strings.Split(path, ".")...)
 	}}
 }
 
@@ -40,9 +40,9 @@ func appending(name, path string, values []*expr, kinds ...string) Option {
 		}
 		switch {
 		case old == nil || old.kind == exprMissing:
-			el.body = el.body.with(keys, list(values...))
+			el.body = el.body.with(list(values...), keys...)
 		case old.kind == exprList: // or else ignore_changes is "all" already
-			el.body = el.body.with(keys, list(slices.Concat(old.items, values)...))
+			el.body = el.body.with(list(slices.Concat(old.items, values)...), keys...)
 		}
 	}}
 }
@@ -73,7 +73,7 @@ var (
 	EphemeralValue = setting("EphemeralValue", "ephemeral", encode(true), kindVariable, kindOutput)
 	// NoType leaves a variable's type out. That is like "any", but a value from the command line is then a string, not an expression.
 	NoType = Option{name: "NoType", kinds: []string{kindVariable}, apply: func(el *element) {
-		without := el.body.with([]string{"type"}, nil)
+		without := el.body.with(nil, "type")
 		el.body = object(without.keys, without.items...)
 	}}
 )
@@ -91,7 +91,7 @@ func Name(name string) Option {
 func Alias(alias string) Option {
 	return Option{name: "Alias", kinds: []string{kindProvider}, apply: func(el *element) {
 		el.name = alias
-		el.body = el.body.with([]string{"alias"}, text(alias))
+		el.body = el.body.with(text(alias), "alias")
 	}}
 }
 
@@ -120,7 +120,7 @@ func UseProvider(provider Reference) Option {
 func PassProvider(as string, provider Reference) Option {
 	reference, _ := providerOf(provider)
 	return Option{name: "PassProvider", kinds: []string{kindModule}, apply: func(el *element) {
-		el.body = el.body.with([]string{"providers", as}, reference)
+		el.body = el.body.with(reference, "providers", as)
 	}}
 }
 

@@ -49,7 +49,7 @@ func (el *element) joinSpread(o override) bool {
 		return false
 	}
 	for i, key := range entries.keys {
-		el.body = el.body.with([]string{keys[0], key}, entries.items[i])
+		el.body = el.body.with(entries.items[i], keys[0], key)
 	}
 	return true
 }

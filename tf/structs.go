@@ -78,7 +78,7 @@ func layoutOf(t reflect.Type) *layout {
 }
 
 func (en encoder) fields(v reflect.Value) *expr {
-	o := &expr{kind: exprObject}
+	o := object(nil)
 	for _, f := range layoutOf(v.Type()).fields {
 		value, err := v.FieldByIndexErr(f.index)
 		if err != nil {
@@ -89,13 +89,12 @@ func (en encoder) fields(v reflect.Value) *expr {
 		case e == nil:
 		case f.extra:
 			for i, key := range e.keys {
-				o = o.with([]string{key}, e.items[i])
+				o = o.with(e.items[i], key)
 			}
 		case f.provider:
-			o = o.with([]string{"providers", f.name}, e)
+			o = o.with(e, "providers", f.name)
 		default:
-			o.keys = append(o.keys, f.name)
-			o.items = append(o.items, e)
+			o.add(f.name, e)
 		}
 	}
 	return o

@@ -70,16 +70,16 @@ func untyped(kind, typ string, args Body) *element {
 	}
 	for key, instead := range metaArguments {
 		if slices.Contains(body.keys, key) && (key == "alias") == (kind == kindProvider) {
-			body = body.with([]string{key}, invalid("use "+instead+" for this"))
+			body = body.with(invalid("use "+instead+" for this"), key)
 		}
 	}
 	return &element{kind: kind, typ: typ, body: body}
 }
 
 func moduleBody(body *expr, source, version string) *expr {
-	body = body.with([]string{"source"}, need(source))
+	body = body.with(need(source), "source")
 	if version != "" {
-		body = body.with([]string{"version"}, fromString(version))
+		body = body.with(fromString(version), "version")
 	}
 	return body
 }
