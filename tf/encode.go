@@ -56,7 +56,9 @@ func (en encoder) value(v reflect.Value) *expr {
 		}
 	}
 	if v.Kind() == reflect.Pointer || v.Kind() == reflect.Map {
-		if slices.Contains(en.ancestors, v.Pointer()) && v.Kind() == reflect.Map || count(en.ancestors, v.Pointer()) > 1 {
+		// A struct and its first field share an address, so one repeat of a pointer is not yet a cycle.
+		first := slices.Index(en.ancestors, v.Pointer())
+		if first >= 0 && (v.Kind() == reflect.Map || slices.Contains(en.ancestors[first+1:], v.Pointer())) {
 			return invalid("a value contains itself")
 		}
 		en.ancestors = append(slices.Clip(en.ancestors), v.Pointer())
@@ -70,16 +72,6 @@ func (en encoder) value(v reflect.Value) *expr {
 		}
 	}
 	return en.plain(v)
-}
-
-// count exists because a struct and its first field share an address, so one repeat is not yet a cycle.
-func count(addresses []uintptr, address uintptr) (n int) {
-	for _, a := range addresses {
-		if a == address {
-			n++
-		}
-	}
-	return n
 }
 
 func (en encoder) special(v reflect.Value) (e *expr, handled bool) {

@@ -17,8 +17,8 @@ type Object[T any] struct{ Expr }
 func ObjectOf[T any](fields T) Object[T] {
 	attributes, problem := attributesOf(reflect.TypeFor[T]())
 	o := object(nil)
-	for _, a := range attributes {
-		switch value := reflect.ValueOf(fields).Field(a.index); {
+	for i, a := range attributes {
+		switch value := reflect.ValueOf(fields).Field(i); {
 		case !value.IsZero():
 			o.add(a.name, orNull(encode(value.Interface())))
 		case !a.optional:
@@ -38,8 +38,8 @@ func (o Object[T]) Get() (fields T) {
 	if problem != nil {
 		strays.problems.errorf(here(), "%s", problem.text)
 	}
-	for _, a := range attributes {
-		assign(reflect.ValueOf(&fields).Elem().Field(a.index).Addr().Interface(), attribute(o.e, a.name))
+	for i, a := range attributes {
+		assign(reflect.ValueOf(&fields).Elem().Field(i).Addr().Interface(), attribute(o.e, a.name))
 	}
 	return fields
 }
@@ -56,7 +56,7 @@ func (Object[T]) typeName(within []reflect.Type) string {
 	members := make([]string, len(attributes))
 	for i, a := range attributes {
 		name := "string"
-		if typed, ok := reflect.Zero(t.Field(a.index).Type).Interface().(typed); ok {
+		if typed, ok := reflect.Zero(t.Field(i).Type).Interface().(typed); ok {
 			name = typed.typeName(append(slices.Clip(within), t))
 		}
 		switch {
@@ -71,21 +71,19 @@ func (Object[T]) typeName(within []reflect.Type) string {
 }
 
 type objectAttribute struct {
-	index     int
 	name      string
 	optional  bool
 	byDefault *expr
 }
 
-// attributesOf reads a struct's tags, or says what is wrong with them.
+// attributesOf reads a struct's tags, one attribute for each field, or says what is wrong with them.
 func attributesOf(t reflect.Type) (attributes []objectAttribute, problem *expr) {
 	if t.Kind() != reflect.Struct {
 		return nil, invalid(fmt.Sprintf("tf.Object takes a struct, not %s", t))
 	}
-	for i := range t.NumField() {
-		f := t.Field(i)
+	for f := range t.Fields() {
 		name, option, _ := strings.Cut(f.Tag.Get("tf"), ",")
-		a := objectAttribute{index: i, name: name, optional: option == "optional"}
+		a := objectAttribute{name: name, optional: option == "optional"}
 		isString := f.Type == reflect.TypeFor[string]()
 		if value, given := f.Tag.Lookup("default"); given && isString {
 			a.byDefault = text(value)
