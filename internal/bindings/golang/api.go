@@ -28,7 +28,7 @@ func newAPI(folder, handle string, args, result *model.Object) *API {
 func (a *API) Member(o *model.Object, i int) string { return a.of(o).members[i] }
 
 // Struct is the name of the type that sets a nested object, and Reference that of the one that refers to it.
-func (a *API) Struct(o *model.Object) string { return cmp.Or(a.of(o).args, "Args") }
+func (a *API) Struct(o *model.Object) string { return a.of(o).args }
 
 // Reference is as for Struct.
 func (a *API) Reference(o *model.Object) string { return a.of(o).ref }

@@ -89,12 +89,12 @@ func tag(pairs ...string) string {
 // fields writes the members that can be set, and closes the struct.
 func (f *file) fields(o *model.Object, enforceRequired bool) {
 	for i, m := range o.Members {
-		goName := f.of(o).members[i]
+		goName := f.Member(o, i)
 		if !m.Settable() {
 			continue
 		}
 		options := m.Name
-		goType := f.argType(m.Value)
+		goType := f.ArgType(m.Value, "")
 		notes := ""
 		if m.Required {
 			notes += " Required."
@@ -106,7 +106,7 @@ func (f *file) fields(o *model.Object, enforceRequired bool) {
 			options += ",block"
 		}
 		if m.Single {
-			goType = f.argType(m.Value.Element)
+			goType = f.ArgType(m.Value.Element, "")
 		}
 		if m.Sensitive {
 			notes += " Sensitive."
@@ -123,11 +123,11 @@ func (f *file) fields(o *model.Object, enforceRequired bool) {
 // getters writes a method for each member that can be read.
 func (f *file) getters(receiver string, o *model.Object) {
 	for i, m := range o.Members {
-		goName := f.of(o).members[i]
+		goName := f.Member(o, i)
 		if m.WriteOnly {
 			continue
 		}
-		goType := f.refType(m.Value)
+		goType := f.refType(m.Value, "")
 		f.comment("", goName+" refers to "+m.Name+". "+m.Description, deprecation(m.Deprecated, m.Description))
 		f.WriteString("func (r " + receiver + ") " + goName + "() " + goType + " {\n")
 		f.WriteString("\treturn tf.Attr[" + goType + "](r, " + strconv.Quote(m.Name) + ")\n}\n")

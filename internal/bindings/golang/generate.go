@@ -102,7 +102,7 @@ func (p Provider) generateRoot(s Schema) ([]byte, error) {
 	f.fields(api.Args, false) // a provider may take any of its arguments from the environment
 	for _, result := range api.Result.Members {
 		name := strings.TrimSuffix(result.Name, "_result")
-		f.function(claim(f.taken, goname.Exported(name)), "provider::"+p.Name+"::"+name, functions[name], f.refType(result.Value))
+		f.function(claim(f.taken, goname.Exported(name)), "provider::"+p.Name+"::"+name, functions[name], f.refType(result.Value, ""))
 	}
 	f.nestedTypes()
 	return f.Bytes(), nil
@@ -112,8 +112,9 @@ func (f *file) function(goName, terraformName string, function *schema.Function,
 	var names, declared []string
 	declare := func(parameter schema.Parameter, dots string) string {
 		goType := "any"
-		if t := (model.Shapes{}).Type("", parameter.Type); t.Innermost().Kind != schema.Object && f.refType(t.Innermost()) != "tf.Expr" {
-			goType = f.refType(t)
+		t := model.Shapes{}.Type("", parameter.Type)
+		if inner := t.Innermost(); inner.Kind != schema.Object && f.refType(inner, "") != "tf.Expr" {
+			goType = f.refType(t, "")
 		}
 		name := goname.Parameter(parameter.Name, append(names, "tf", "all")...)
 		declared = append(declared, name+" "+dots+goType)

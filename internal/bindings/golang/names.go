@@ -89,8 +89,8 @@ func claim(taken map[string]bool, name string) string {
 	return name
 }
 
-// refType is the Go type of a reference to a value.
-func (n *names) refType(t *model.Type) string {
+// refType is the Go type of a reference to a value. The qualifier stands before each of the package's own types.
+func (n *names) refType(t *model.Type, qualifier string) string {
 	switch t.Kind {
 	case schema.String:
 		return "string"
@@ -99,27 +99,28 @@ func (n *names) refType(t *model.Type) string {
 	case schema.Bool:
 		return "tf.Bool"
 	case schema.Object:
-		return n.of(t.Object).ref
+		return qualifier + n.of(t.Object).ref
 	}
 	if t.Element == nil {
 		return "tf.Expr"
 	}
-	return "tf." + goname.Exported(string(t.Kind)) + "[" + n.refType(t.Element) + "]"
+	return "tf." + goname.Exported(string(t.Kind)) + "[" + n.refType(t.Element, qualifier) + "]"
 }
 
-// argType is the Go type of an argument. A collection's items have the type that Spread gives.
-func (n *names) argType(t *model.Type) string {
-	switch inner := t.Innermost(); {
-	case inner.Kind == schema.Object && t.Element == nil:
-		return "*" + n.of(t.Object).args
-	case n.refType(inner) == "tf.Expr":
+// ArgType is the Go type of an argument, qualified in the same way. A collection's items have the type that Spread gives.
+func (n *names) ArgType(t *model.Type, qualifier string) string {
+	inner := t.Innermost()
+	switch {
+	case t.Kind == schema.Object:
+		return "*" + qualifier + n.of(t.Object).args
+	case n.refType(inner, "") == "tf.Expr":
 		return "any"
 	case t.Element == nil:
-		return n.refType(t)
+		return n.refType(t, qualifier)
 	}
-	item := n.refType(t.Element)
-	if t.Innermost().Kind == schema.Object {
-		item = strings.TrimPrefix(n.argType(t.Element), "*")
+	item := n.refType(t.Element, qualifier)
+	if inner.Kind == schema.Object {
+		item = strings.TrimPrefix(n.ArgType(t.Element, qualifier), "*")
 	}
 	if t.Kind == schema.Map {
 		return "map[string]" + item

@@ -19,26 +19,7 @@ func (b *binding) memberOf(o *model.Object, name string) (*model.Member, string)
 }
 
 // fieldType spells the type of a field of arguments.
-func (b *binding) fieldType(t *model.Type) string {
-	switch inner := t.Innermost(); {
-	case t.Kind == schema.Object:
-		return "*" + b.structOf(t.Object)
-	case b.reference(inner) == unknownType:
-		return anyType.name
-	case t.Element == nil:
-		return b.reference(t).String()
-	case inner.Kind != schema.Object:
-		return containerOf(t) + b.reference(t.Element).String()
-	}
-	return containerOf(t) + strings.TrimPrefix(b.fieldType(t.Element), "*")
-}
-
-func containerOf(t *model.Type) string {
-	if t.Kind == schema.Map {
-		return "map[string]"
-	}
-	return "[]"
-}
+func (b *binding) fieldType(t *model.Type) string { return b.ArgType(t, b.name+".") }
 
 // membersOf returns the items of a list or the values of a map, and false if the value is not written out as one of the type.
 func membersOf(n *expr.Node, t *model.Type) ([]*expr.Node, bool) {
