@@ -44,7 +44,8 @@ func (s *scope) infer(n *expr.Node) *goType {
 		if n.Text == expr.Choice {
 			return common(s.typeOf(n.Items[1]), s.typeOf(n.Items[2]))
 		}
-		return operators[n.Text].result
+		_, result := signatureOf(n.Text)
+		return result
 	}
 	return unknownType
 }
