@@ -26,8 +26,7 @@ func (u *unitWriter) write() {
 		fixed := []string{receiver, quote(local.Name), writeAs(local.Value, t, u.top)}
 		u.declare(b, callWithOptions("tf.Local", fixed, u.options(b, nil, u.top)), t)
 	case grammar.Variable:
-		code, t := u.variable(b)
-		u.declare(b, code, t)
+		u.variable(b)
 	case grammar.Output:
 		value := writeLoose(b.OrNull("value"), u.top)
 		options := u.options(b, without(partsOf(b), "value"), u.top)
@@ -48,8 +47,7 @@ func (u *unitWriter) write() {
 	case grammar.Language:
 		u.overrideStack(b.Type, partsOf(b), u.grammar.Blocks[b.Type])
 	default:
-		code, t := u.element(b, receiver)
-		u.declare(b, code, t)
+		u.element(b, receiver)
 	}
 }
 
@@ -68,8 +66,7 @@ func (u *unitWriter) check(b *config.Block) {
 	u.declare(b, code, &goType{name: "tf.CheckBlock"})
 	check := u.symbols.byAddress[b.Address()].code()
 	for _, data := range config.OfType(b.Blocks, grammar.Data) {
-		code, t := u.element(data, check)
-		u.declare(data, code, t)
+		u.element(data, check)
 	}
 	for _, assert := range config.OfType(b.Blocks, "assert") {
 		u.state(u.comments.at(assert.Position) + writeAssertion(check+".Assert", assert, u.top))

@@ -11,7 +11,7 @@ import (
 )
 
 // element writes a resource, a data source, an ephemeral one, an action, a module call or a provider, made in some Go scope.
-func (u *unitWriter) element(b *config.Block, within string) (code string, t *goType) {
+func (u *unitWriter) element(b *config.Block, within string) {
 	pkg := u.bindings[b]
 	home := "tf"
 	handle := elementType
@@ -22,7 +22,7 @@ func (u *unitWriter) element(b *config.Block, within string) (code string, t *go
 	var overridden []part
 	if pkg != nil {
 		home = pkg.name
-		handle = pkg.handle()
+		handle = pkg.object(pkg.Handle, pkg.Result)
 		own, overridden = partition(own, func(p part) bool { return pkg.canHold(pkg.Args, p) })
 	}
 	r := u.repetitionOf(b, own)
@@ -33,12 +33,13 @@ func (u *unitWriter) element(b *config.Block, within string) (code string, t *go
 	}
 	fixed := []string{within, quote(idOf(b))}
 	if r.function == "" {
-		return callWithOptions(home+".New", append(fixed, args), options), handle
+		u.declare(b, callWithOptions(home+".New", append(fixed, args), options), handle)
+		return
 	}
 	if r.inArguments != u.top {
 		args = closure(r.inArguments.parameters(), argsType, args)
 	}
-	return callWithOptions(r.function, append(fixed, r.over, args), options), &goType{name: r.collection, element: handle}
+	u.declare(b, callWithOptions(r.function, append(fixed, r.over, args), options), &goType{name: r.collection, element: handle})
 }
 
 func partition(parts []part, holds func(part) bool) (those, others []part) {

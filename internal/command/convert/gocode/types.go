@@ -97,8 +97,6 @@ type binding struct {
 	isModule bool
 }
 
-func (b *binding) handle() *goType { return b.object(b.Handle, b.Result) }
-
 func (b *binding) object(name string, o *model.Object) *goType {
 	return &goType{name: b.name + "." + name, member: func(name string) (*goType, string) {
 		for i, m := range o.Members {

@@ -11,25 +11,23 @@ import (
 	"github.com/tfsynth/tfsynth/internal/lang/expr"
 )
 
-func (u *unitWriter) variable(b *config.Block) (code string, t *goType) {
-	var options []string
+func (u *unitWriter) variable(b *config.Block) {
+	t := unknownType
+	options := []string{"tf.NoType"}
 	switch constraint, byDefault := b.Get("type"), b.Get("default"); {
 	case constraint != nil:
 		var isWhole bool
 		t, isWhole = u.typeFor(constraint, b.Labels[0])
+		options = nil
 		if !isWhole {
-			options = append(options, call("tf.TypeConstraint", quote(constraint.Source())))
+			options = []string{call("tf.TypeConstraint", quote(constraint.Source()))}
 		}
 	case byDefault != nil && byDefault.Kind != expr.Object:
 		t = u.top.typeOf(byDefault)
-		options = []string{"tf.NoType"}
-	default:
-		t = unknownType
-		options = []string{"tf.NoType"}
 	}
 	self := u.top.with("var", b.Labels[0], "tf.Self["+t.String()+"]()", t)
 	options = append(options, u.options(b, without(partsOf(b), "type"), self)...)
-	return callWithOptions("tf.Variable["+t.String()+"]", []string{receiver, quote(b.Labels[0])}, options), t
+	u.declare(b, callWithOptions("tf.Variable["+t.String()+"]", []string{receiver, quote(b.Labels[0])}, options), t)
 }
 
 func without(parts []part, names ...string) []part {
