@@ -53,7 +53,7 @@ type Folder struct {
 	project *project.Project
 	scope   Scope
 	writer  writer
-	// providers and modules are the declarations that have bindings.
+	// providers and modules are the declarations that have bindings, at the versions that Follow was last given.
 	providers []provider
 	modules   []module
 	// inherited are the versions of the bindings that CDKTF has made.
@@ -74,9 +74,10 @@ type module struct {
 	version pinning.Version
 }
 
-// writer brings one language's files to some versions. Unless it is told to be thorough, it may leave out what takes long.
+// writer brings one language's files to the versions in its folder's providers and modules.
+// Unless it is told to be thorough, it may leave out what takes long.
 type writer interface {
-	follow(ctx context.Context, providers []provider, modules []module, thorough bool) (Changes, error)
+	follow(ctx context.Context, thorough bool) (Changes, error)
 }
 
 // Open reads what bindings there are, and which the app imports.
@@ -160,15 +161,13 @@ func (f *Folder) Follow(ctx context.Context, versions resolve.Answers, thorough 
 	if f == nil {
 		return Changes{}, nil
 	}
-	providers := slices.Clone(f.providers)
-	modules := slices.Clone(f.modules)
-	for i := range providers {
-		providers[i].answer = versions.Providers[i]
+	for i := range f.providers {
+		f.providers[i].answer = versions.Providers[i]
 	}
-	for i, m := range modules {
-		modules[i].version = versions.Module(require.Call{Name: m.key})
+	for i, m := range f.modules {
+		f.modules[i].version = versions.Module(require.Call{Name: m.key})
 	}
-	changes, err := f.writer.follow(ctx, providers, modules, thorough)
+	changes, err := f.writer.follow(ctx, thorough)
 	f.Changed.Written = sorted.Set(f.Changed.Written, changes.Written)
 	f.Changed.Removed = sorted.Set(f.Changed.Removed, changes.Removed)
 	return changes, err

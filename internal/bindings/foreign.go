@@ -55,7 +55,7 @@ func (f *Folder) openForeign(language string) error {
 	return err
 }
 
-func (w foreignWriter) follow(ctx context.Context, providers []provider, modules []module, thorough bool) (Changes, error) {
+func (w foreignWriter) follow(ctx context.Context, thorough bool) (Changes, error) {
 	var units []unit
 	add := func(name, version, revision string, job generation) {
 		inputs := fsutil.Key(w.language, string(job.entry.Compact()), revision)
@@ -64,12 +64,12 @@ func (w foreignWriter) follow(ctx context.Context, providers []provider, modules
 			return w.generate(ctx, job, write)
 		}})
 	}
-	for _, p := range providers {
+	for _, p := range w.providers {
 		version := p.answer.Chosen.Version.String()
 		job := generation{list: project.ProvidersKey, entry: entryOf(p.Short, p.Name, p.Typed, p.Namespace, version)}
 		add(cdktf.ProviderFolder(p.Name), version, w.revision(p), job)
 	}
-	for _, m := range modules {
+	for _, m := range w.modules {
 		loaded, err := w.load(ctx, m)
 		if err != nil {
 			return Changes{}, err
@@ -88,7 +88,7 @@ func (w foreignWriter) follow(ctx context.Context, providers []provider, modules
 		}
 		return Changes{}, nil
 	}
-	return w.bring(units, func() error { return w.replaceRecordsOfCDKTF(providers) })
+	return w.bring(units, w.replaceRecordsOfCDKTF)
 }
 
 // entryOf keeps the form of a declaration, on which the generated names depend.

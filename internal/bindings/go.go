@@ -122,17 +122,17 @@ func (w goWriter) declares(folder string) bool {
 		slices.ContainsFunc(w.modules, func(m module) bool { return golang.ModuleFolder(m.Name) == folder })
 }
 
-func (w goWriter) follow(ctx context.Context, providers []provider, modules []module, _ bool) (Changes, error) {
+func (w goWriter) follow(ctx context.Context, _ bool) (Changes, error) {
 	var changes Changes
 	var kept []string
 	var errs []error
-	for _, p := range providers {
+	for _, p := range w.providers {
 		existing, written, err := w.followProvider(ctx, p)
 		kept = append(kept, existing...)
 		changes.Written = append(changes.Written, written...)
 		errs = append(errs, err)
 	}
-	for _, m := range modules {
+	for _, m := range w.modules {
 		folder := golang.ModuleFolder(m.Name)
 		written, err := w.followModule(ctx, m)
 		kept = append(kept, folder)

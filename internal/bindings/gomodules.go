@@ -39,13 +39,13 @@ func (w goWriter) followModule(ctx context.Context, declared module) (written bo
 }
 
 // interfaceOf types a module's outputs by the schemas of the providers that they come from. It locks nothing.
-func (w goWriter) interfaceOf(ctx context.Context, m modtree.Module) (*schema.Module, error) {
+func (f *Folder) interfaceOf(ctx context.Context, m modtree.Module) (*schema.Module, error) {
 	schemas := map[string]*schemacache.Schema{}
 	var errs []error
 	shape := m.Interface(func(kind, typeName string) *schema.Block {
 		p, required := m.Set.Named(grammar.ProviderOf(typeName, ""))
 		if _, tried := schemas[p.Name]; required && !tried {
-			loaded, err := w.schemaOf(ctx, p)
+			loaded, err := f.schemaOf(ctx, p)
 			schemas[p.Name] = loaded
 			errs = append(errs, err)
 		}
@@ -59,12 +59,12 @@ func (w goWriter) interfaceOf(ctx context.Context, m modtree.Module) (*schema.Mo
 	return shape, errors.Join(errs...)
 }
 
-func (w goWriter) schemaOf(ctx context.Context, p require.Provider) (*schemacache.Schema, error) {
-	entry, err := w.Resolver.Any(ctx, resolve.Need{Provider: p.Address, Terms: p.Declared})
+func (f *Folder) schemaOf(ctx context.Context, p require.Provider) (*schemacache.Schema, error) {
+	entry, err := f.Resolver.Any(ctx, resolve.Need{Provider: p.Address, Terms: p.Declared})
 	if err != nil {
 		return nil, err
 	}
-	return schemacache.Load(ctx, w.Engine, p.Address, entry)
+	return schemacache.Load(ctx, f.Engine, p.Address, entry)
 }
 
 // Interfaces returns, by name, those that the Go packages of the declared modules have at some versions.
@@ -74,7 +74,7 @@ func (f *Folder) Interfaces(ctx context.Context, versions resolve.Answers) (map[
 		declared.version = versions.Module(require.Call{Name: declared.key})
 		m, err := f.load(ctx, declared)
 		if err == nil {
-			interfaces[declared.Name], err = goWriter{Folder: f}.interfaceOf(ctx, m)
+			interfaces[declared.Name], err = f.interfaceOf(ctx, m)
 		}
 		if err != nil {
 			return nil, err

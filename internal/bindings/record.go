@@ -239,9 +239,9 @@ const (
 )
 
 // replaceRecordsOfCDKTF keeps its list of versions true, which tools read.
-func (r *recorded) replaceRecordsOfCDKTF(providers []provider) error {
+func (r *recorded) replaceRecordsOfCDKTF() error {
 	versions := jsondoc.NewObject()
-	for _, p := range providers {
+	for _, p := range r.providers {
 		versions.Set(p.answer.Provider.String(), jsondoc.NewString(p.answer.Chosen.Version.String()))
 	}
 	if doc, _ := textfile.ReadObject(r.path(constraintsFile), constraintsFile, textfile.MaxSettings); doc.Get("cdktf") != nil {

@@ -195,9 +195,9 @@ func findAbove(dir, name string) string {
 	return filepath.Join(dir, name)
 }
 
-func (w *typeScriptWriter) follow(ctx context.Context, providers []provider, modules []module, _ bool) (Changes, error) {
+func (w *typeScriptWriter) follow(ctx context.Context, _ bool) (Changes, error) {
 	var units []unit
-	for _, declared := range providers {
+	for _, declared := range w.providers {
 		p := w.describe(declared)
 		u := w.providerUnit(ctx, declared, p)
 		name, runtime := p.Runtime()
@@ -206,19 +206,14 @@ func (w *typeScriptWriter) follow(ctx context.Context, providers []provider, mod
 		}
 		units = append(units, u)
 	}
-	for _, m := range modules {
+	for _, m := range w.modules {
 		u, err := w.moduleUnit(ctx, m)
 		if err != nil {
 			return Changes{}, err
 		}
 		units = append(units, u)
 	}
-	return w.bring(units, func() error {
-		if err := w.sweep(); err != nil {
-			return err
-		}
-		return w.replaceRecordsOfCDKTF(providers)
-	})
+	return w.bring(units, w.sweep)
 }
 
 func (w *typeScriptWriter) describe(declared provider) typescript.Provider {
@@ -257,12 +252,14 @@ func (w *typeScriptWriter) moduleUnit(ctx context.Context, declared module) (uni
 	}, nil
 }
 
-// sweep removes the generated files that the record does not have: CDKTF's, or ours from a run that was killed.
+// sweep removes the generated files that the record does not have: CDKTF's, or ours from a run that was killed. CDKTF's records go last.
 func (w *typeScriptWriter) sweep() error {
 	kept := w.names()
 	isStale := func(name string) bool { return !kept[name] && isGenerated(name, fsutil.Head(w.path(name))) }
-	if err := w.files.Prune("providers", isStale); err != nil {
-		return err
+	for _, folder := range []string{"providers", "modules"} {
+		if err := w.files.Prune(folder, isStale); err != nil {
+			return err
+		}
 	}
-	return w.files.Prune("modules", isStale)
+	return w.replaceRecordsOfCDKTF()
 }
