@@ -106,20 +106,12 @@ func (p Provider) read(c *Class, schema Schema) error {
 	block := gjson.GetBytes(raw, "block").Map()
 	r := &reader{}
 	at := place{snake(c.words), p.Name + "." + c.words}
-	inherited := ofResources
 	if c.Kind == grammar.Provider {
 		at.path = c.words
-		inherited = ofElements
-	}
-	c.Members = r.block(block, at, inherited)
-	if c.Kind == grammar.Provider {
-		c.Members = append(c.Members, &Member{
-			Key:         "alias",
-			Name:        "alias",
-			Description: "Alias name",
-			Optional:    true,
-			Value:       &Value{Kind: String},
-		})
+		alias := &Member{Key: "alias", Name: "alias", Description: "Alias name", Optional: true, Value: &Value{Kind: String}}
+		c.Members = append(r.block(block, at, ofElements), alias)
+	} else {
+		c.Members = r.block(block, at, ofResources)
 	}
 	c.Description = block["description"].Str
 	c.Deprecated = block["deprecated"].Bool()
@@ -151,11 +143,9 @@ func name(classes []*Class) {
 		c.Name = claim(pascal(c.words))
 		c.Config = claim(c.Name + "Config")
 		for _, o := range c.Objects {
-			helpers := []string{"OutputReference"}
-			suffix := ""
-			for _, collection := range o.Within {
-				suffix += Suffix(collection)
-				helpers = append(helpers, suffix)
+			var helpers []string
+			for _, v := range o.Classes() {
+				helpers = append(helpers, strings.TrimPrefix(v.ReferenceClass(), o.Name))
 			}
 			o.Name = claim(o.Name, helpers...)
 		}

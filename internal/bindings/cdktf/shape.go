@@ -213,6 +213,8 @@ func (r *reader) nestedBlock(key string, nested fields, at place, inherited []st
 	members := r.block(body, at, ofObjects)
 
 	collection, isCollection := collections[nested["nesting_mode"].Str]
+	m.Optional = least < 1 && collection != Map
+	m.Required = least > 0
 	switch {
 	case !isCollection:
 		m.Value = r.object(at, members, nil, false)
@@ -220,16 +222,12 @@ func (r *reader) nestedBlock(key string, nested fields, at place, inherited []st
 	case nested["max_items"].Int() == 1 && collection != Map:
 		m.Value = r.object(at, members, nil, true)
 		m.Value.Object.Sole = true
-		m.Optional = least < 1
-		m.Required = least > 0
 	default:
 		m.Value = &Value{
 			Kind:    collection,
 			Element: r.object(at, members, []Kind{collection}, false),
 			Blocks:  collection != Map,
 		}
-		m.Optional = least < 1 && collection != Map
-		m.Required = least > 0
 	}
 	return m
 }

@@ -157,12 +157,8 @@ func (mod Module) Generate(s *schema.Module) []byte {
 	f := file{API: api}
 	f.start(mod.Header(), goname.Package(mod.Name), "calls the module "+mod.Name+".", "", false)
 	f.element("a call of the module", tag("tf", "module", "source", mod.Source, "version", mod.Constraint))
-	taken := map[string]bool{}
-	for _, input := range f.of(api.Args).members {
-		taken[input] = true
-	}
 	for _, alias := range s.Providers {
-		name := claim(taken, "Provider"+goname.Exported(alias))
+		name := claim(f.of(api.Args).taken, "Provider"+goname.Exported(alias))
 		f.comment("\t", name+" is the provider configuration that the module knows as "+alias+". Required.")
 		f.printf("\t%s tf.Reference %s\n", name, tag("tf", alias+",provider,required"))
 	}

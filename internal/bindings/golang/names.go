@@ -23,7 +23,8 @@ type objectNames struct {
 	args, ref string
 	aliases   []string
 	path      string
-	members   []string // as in the object
+	members   []string        // as in the object
+	taken     map[string]bool // by those
 }
 
 // reservedMembers are the library's own fields and methods, and names whose signatures go vet insists on.
@@ -67,14 +68,13 @@ func (n *names) of(o *model.Object) *objectNames {
 	if n.objects[o] != nil {
 		return n.objects[o]
 	}
-	named := &objectNames{}
-	taken := map[string]bool{}
+	named := &objectNames{taken: map[string]bool{}}
 	for _, m := range o.Members {
 		name := goname.Exported(m.Name)
 		if slices.Contains(reservedMembers, name) {
 			name += "Attr"
 		}
-		named.members = append(named.members, claim(taken, name))
+		named.members = append(named.members, claim(named.taken, name))
 	}
 	n.objects[o] = named
 	return named

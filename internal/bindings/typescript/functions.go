@@ -62,13 +62,9 @@ func parameterType(parameter cdktf.Parameter) string {
 
 func resultOfFunction(v *cdktf.Value) (typed, conversion string) {
 	switch {
-	case isTextOrNumber(v):
-		return v.Name(), cdktf.Capitalised(v.Name())
 	case v.IsList() && v.Element.Kind == cdktf.String:
 		return "string[]", "List"
-	case v.IsList() && v.Element.Kind == cdktf.Number:
-		return "number[]", "NumberList"
-	case v.Kind == cdktf.Map && v.Element.IsPrimitive():
+	case isTextOrNumber(v), v.IsList() && v.Element.Kind == cdktf.Number, v.Kind == cdktf.Map && v.Element.IsPrimitive():
 		return collectionType(v), cdktf.Capitalised(v.Name())
 	case v.Kind == cdktf.Map && v.Element.Kind != cdktf.Any: // which stands for a value of no fixed type
 		return "{ [key: string]: any }", "AnyMap"

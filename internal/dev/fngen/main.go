@@ -147,12 +147,10 @@ func writeFunction(b *strings.Builder, name string, f schema.Function, note stri
 	for i, p := range parameters {
 		names = append(names, goname.Parameter(p.Name, append(names, "tf", "with")...))
 		declared = append(declared, names[i]+" "+types[i])
-		if f.Variadic != nil && i == len(parameters)-1 {
-			declared[i] = names[i] + " ..." + types[i]
-		}
 	}
 	arguments := strings.Join(names, ", ")
 	if last := len(names) - 1; f.Variadic != nil {
+		declared[last] = names[last] + " ..." + types[last]
 		switch {
 		case !takesAny:
 			arguments = "with(" + strings.Join(append(names[last:], names[:last]...), ", ") + ")..."

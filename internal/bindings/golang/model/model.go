@@ -112,7 +112,7 @@ func (o *Object) Readable() map[*Object]bool {
 
 // Settable returns the objects at or below o that a configuration can give.
 func (o *Object) Settable() map[*Object]bool {
-	return o.reach(map[*Object]bool{}, func(m *Member) bool { return m.Settable() })
+	return o.reach(map[*Object]bool{}, (*Member).Settable)
 }
 
 func (o *Object) reach(reached map[*Object]bool, through func(*Member) bool) map[*Object]bool {
