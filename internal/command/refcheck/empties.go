@@ -9,8 +9,8 @@ import (
 )
 
 var unset = &fault{
-	message: `"" leaves this argument unset, so its default is used`,
-	fix:     "write tf.Empty for the empty string, or leave the argument out",
+	Message: `"" leaves this argument unset, so its default is used`,
+	Fix:     "write tf.Empty for the empty string, or leave the argument out",
 }
 
 // argument notes the empty string in a field of a struct, if that is then left out without a word.

@@ -59,10 +59,9 @@ func (e *edge) UnmarshalText(text []byte) error {
 
 // misuse is an operation that is wrong if a kind of value reaches it.
 type misuse struct {
-	File         string
-	Line, Column int
-	Message, Fix string
-	Of           kind
+	token.Position
+	fault
+	Of kind
 	// Origins are those from which that kind may come.
 	Origins []string
 }
@@ -176,7 +175,7 @@ func check(fset *token.FileSet, files []*ast.File, pkg *types.Package, info *typ
 		}
 	}
 	slices.SortFunc(findings, func(a, b finding) int {
-		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column, strings.Compare(a.Message, b.Message))
+		return cmp.Or(strings.Compare(a.Filename, b.Filename), a.Line-b.Line, a.Column-b.Column, strings.Compare(a.Message, b.Message))
 	})
 	return t.flows, findings
 }

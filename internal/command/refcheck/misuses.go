@@ -15,7 +15,7 @@ import (
 )
 
 // fault is a way to misuse a reference.
-type fault struct{ message, fix string }
+type fault struct{ Message, Fix string }
 
 var (
 	compared = &fault{"a reference is compared in Go, where it is only a marker for a value that Terraform will know",
@@ -331,16 +331,8 @@ func (f finder) note(at ast.Node, fault *fault, of kind, value ast.Expr, all ori
 		return
 	}
 	position := f.fset.Position(at.Pos())
-	key := fmt.Sprint(position, of, fault.message)
+	key := fmt.Sprint(position, of, fault.Message)
 	places := slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(place string) bool { return all[place]&of == 0 })
 	f.misuseAt[key] = at.Pos()
-	f.Misuses[key] = misuse{
-		File:    position.Filename,
-		Line:    position.Line,
-		Column:  position.Column,
-		Message: fault.message,
-		Fix:     fault.fix,
-		Of:      of,
-		Origins: append(f.Misuses[key].Origins, places...),
-	}
+	f.Misuses[key] = misuse{Position: position, fault: *fault, Of: of, Origins: append(f.Misuses[key].Origins, places...)}
 }

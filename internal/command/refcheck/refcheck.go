@@ -43,7 +43,7 @@ func run(pass *analysis.Pass) (any, error) {
 	for _, f := range findings {
 		message := f.Message
 		if f.elsewhere {
-			message = "at " + diag.At(f.File, f.Line) + ", " + message
+			message = "at " + diag.At(f.Filename, f.Line) + ", " + message
 		}
 		pass.Reportf(f.pos, "%s; %s", message, f.Fix)
 	}
@@ -97,7 +97,7 @@ func isOwn(m *packages.Module) bool {
 }
 
 func (f finding) asError(dir string, fset *token.FileSet) error {
-	problem := diag.Errorf(diag.At(fsutil.Show(dir, f.File), f.Line), "%s", f.Message).
+	problem := diag.Errorf(diag.At(fsutil.Show(dir, f.Filename), f.Line), "%s", f.Message).
 		WithFix("%s; if this is meant, end the line with //%s", f.Fix, allowance)
 	if from := fset.Position(f.pos); f.elsewhere {
 		return problem.WithDetail("it comes from " + diag.At(fsutil.Show(dir, from.Filename), from.Line))
