@@ -213,7 +213,7 @@ func (w *typeScriptWriter) follow(ctx context.Context, _ bool) (Changes, error) 
 		}
 		units = append(units, u)
 	}
-	return w.bring(units, w.sweep)
+	return w.bring(units, w.finish)
 }
 
 func (w *typeScriptWriter) describe(declared provider) typescript.Provider {
@@ -252,8 +252,9 @@ func (w *typeScriptWriter) moduleUnit(ctx context.Context, declared module) (uni
 	}, nil
 }
 
-// sweep removes the generated files that the record does not have: CDKTF's, or ours from a run that was killed. CDKTF's records go last.
-func (w *typeScriptWriter) sweep() error {
+// finish removes the generated files that the record does not have: CDKTF's, or ours from a run that was killed.
+// Then it replaces CDKTF's records.
+func (w *typeScriptWriter) finish() error {
 	kept := w.names()
 	isStale := func(name string) bool { return !kept[name] && isGenerated(name, fsutil.Head(w.path(name))) }
 	for _, folder := range []string{"providers", "modules"} {
