@@ -49,26 +49,27 @@ func writeAccess(n *expr.Node, t *goType, s *scope) string {
 		return "tf.Raw[" + t.String() + "](" + quote(n.Source()) + ")"
 	}
 	subject := n.Items[0]
+	key := keyOf(n)
 	switch _, accessor := s.step(n); {
 	case accessor == atIndex:
-		return writeNatural(subject, s) + call(accessor, writeAs(keyOf(n), numberType, s))
+		return writeNatural(subject, s) + call(accessor, writeAs(key, numberType, s))
 	case accessor == atKey && s.typeOf(subject).name == mapName:
-		return writeNatural(subject, s) + call(accessor, writeAs(keyOf(n), stringType, s))
+		return writeNatural(subject, s) + call(accessor, writeAs(key, stringType, s))
 	case accessor == atKey:
-		return writeNatural(subject, s) + call(accessor, keyOf(n).Text)
+		return writeNatural(subject, s) + call(accessor, key.Text)
 	case accessor != "":
 		return writeNatural(subject, s) + accessor
 	}
-	path := []*expr.Node{keyOf(n)}
+	path := []*expr.Node{key}
 	for ; s.isUntypedStep(subject); subject = subject.Items[0] {
 		path = slices.Insert(path, 0, keyOf(subject))
 	}
-	if len(path) == 1 && path[0].Kind == expr.Text && s.isReference(subject) {
-		return call("tf.Attr["+t.String()+"]", writeNatural(subject, s), quote(path[0].Text))
+	if len(path) == 1 && key.Kind == expr.Text && s.isReference(subject) {
+		return call("tf.Attr["+t.String()+"]", writeNatural(subject, s), quote(key.Text))
 	}
 	arguments := []string{writeLoose(subject, s)}
-	for _, key := range path {
-		arguments = append(arguments, writeLoose(key, s))
+	for _, step := range path {
+		arguments = append(arguments, writeLoose(step, s))
 	}
 	return call("tf.Get["+t.String()+"]", arguments...)
 }

@@ -52,15 +52,15 @@ func writeFor(n *expr.Node, t *goType, s *scope) string {
 	over, inner := s.forScope(n)
 	collection := writeAs(n.Items[0], over, s)
 	item := forItem(n, t)
-	both := []*scope{inner.outer, inner}
+	parameters := []*scope{inner.outer, inner}
 	value, key, condition := n.Items[1], n.Items[2], n.Items[3]
 	isName := func(part *expr.Node, name string) bool { return part.Is(expr.Name) && part.Text == name }
-	if condition != nil && over.is(t) && isName(value, n.Value) && !n.Flag {
-		if key == nil && !condition.Uses(n.Key) {
-			return collection + ".Where(" + closure(both[1:], "tf.Bool", writeAs(condition, boolType, inner)) + ")"
-		} else if isName(key, n.Key) {
-			return collection + ".Where(" + closure(both, "tf.Bool", writeAs(condition, boolType, inner)) + ")"
+	keepsKeys := key == nil && !condition.Uses(n.Key) || isName(key, n.Key)
+	if condition != nil && keepsKeys && over.is(t) && isName(value, n.Value) && !n.Flag {
+		if key == nil {
+			parameters = parameters[1:]
 		}
+		return collection + ".Where(" + closure(parameters, "tf.Bool", writeAs(condition, boolType, inner)) + ")"
 	}
 	result := writeAs(value, item, inner)
 	if condition != nil {
@@ -72,9 +72,9 @@ func writeFor(n *expr.Node, t *goType, s *scope) string {
 		if n.Flag {
 			function = "tf.GroupBy"
 		}
-		return call(function, collection, closure(both, "(string, "+item.String()+")", writeAs(key, stringType, inner)+", "+result))
+		return call(function, collection, closure(parameters, "(string, "+item.String()+")", writeAs(key, stringType, inner)+", "+result))
 	case value.Uses(n.Key) || condition.Uses(n.Key):
-		return call("tf.For", collection, closure(both, item.String(), result))
+		return call("tf.For", collection, closure(parameters, item.String(), result))
 	}
 	return call("tf.Collect", collection, unary(inner, item, result))
 }
