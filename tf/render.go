@@ -198,10 +198,11 @@ func (r *renderer) dynamic(e *expr) *jsondoc.Node {
 		over := jsondoc.NewString("${" + r.source(block.items[0]) + "}")
 		n := jsondoc.NewObject().Add("for_each", over).Add("iterator", jsondoc.NewString(name))
 		leave := r.enter(block.loop, name+".key", name+".value")
-		if block.items[1].kind != exprObject {
+		if content := block.items[1]; content.kind == exprObject {
+			array.Items = append(array.Items, n.Add("content", r.object(content)))
+		} else {
 			r.fail("a nested block must be written out; only an object argument can come from tf.From")
 		}
-		array.Items = append(array.Items, n.Add("content", r.object(block.items[1])))
 		leave()
 	}
 	return array
