@@ -105,7 +105,7 @@ func linkName(file string, isInOutput bool) string {
 		rank += 2
 	}
 	if isInOutput {
-		return fmt.Sprint(linkPrefix, 0, rank, "_", stem, ending)
+		return fmt.Sprint(linkPrefix, "0", rank, "_", stem, ending)
 	}
 	return fmt.Sprint(linkPrefix, rank, "_", stem, ending)
 }
