@@ -114,7 +114,9 @@ func TestMisusedObjectsAndLoopsAreNamedAtTheirLine(t *testing.T) {
 		"tf.Expand must be the last":        func(s tf.Scope) { tf.Local(s, "l", tf.Expand([]int{1})) },
 		"a nested block must be written out": func(s tf.Scope) {
 			rules := tf.Variable[tf.List[tf.Expr]](s, "rules")
-			blocks := tf.Dynamic(rules, func(_ tf.Number, rule tf.Expr) tf.Body { return tf.From[tf.Body](tf.Attr[tf.Expr](rule, "inner")) })
+			blocks := tf.Dynamic(rules, func(_ tf.Number, rule tf.Expr) tf.Body {
+				return tf.From[tf.Body](tf.Attr[tf.Expr](rule, "inner"))
+			})
 			tf.New(s, "r", tf.Resource{Type: "x_y", Args: tf.Body{"rule": blocks}})
 		},
 		"can only read attributes": func(s tf.Scope) {

@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/tfsynth/tfsynth/internal/command/deploy"
@@ -52,7 +53,7 @@ func TestARunHasItsOwnEnvironment(t *testing.T) {
 
 func apply(t *testing.T, s *testenv.Sandbox, variables ...string) (report deploy.Report) {
 	options := request.Options{AutoApprove: true, WantOutputs: true, Stream: io.Discard}
-	options.Env = append(s.Vars, variables...)
+	options.Env = slices.Concat(s.Vars, variables)
 	r, err := request.New(request.Apply, options)
 	s.Must(err)
 	settings := checkout.Settings{Dir: s.Dir, Log: console.New(nil), Env: options.Env}
