@@ -193,8 +193,8 @@ func deployCommands(c *cli) []*cobra.Command {
 
 // actionFlags are those that not every action has. Where one is absent its value stays zero.
 type actionFlags struct {
-	detailedExitCode, showSensitive, sensitiveInFile bool
-	outputsFile                                      string
+	showSensitive, sensitiveInFile bool
+	outputsFile                    string
 }
 
 func (f *actionFlags) add(cmd *cobra.Command, action request.Action, o *request.Options) {
@@ -221,7 +221,7 @@ func (f *actionFlags) add(cmd *cobra.Command, action request.Action, o *request.
 	}
 	if action == request.Plan {
 		flags.BoolVar(&o.Destroying, "destroy", false, "show what destroy would do")
-		flags.BoolVar(&f.detailedExitCode, "detailed-exitcode", false, "exit 2 if any stack has changes")
+		flags.BoolVar(&o.DetailedExitCode, "detailed-exitcode", false, "exit 2 if any stack has changes")
 	}
 }
 
@@ -244,14 +244,14 @@ func actionCommand(c *cli, action request.Action, cmd *cobra.Command) *cobra.Com
 			if result == nil {
 				return err
 			}
-			return f.deliver(c, action, result, err)
+			return f.deliver(c, r, result, err)
 		})
 	}
 	return cmd
 }
 
 // deliver writes and prints what a run came to. Err is the run's.
-func (f *actionFlags) deliver(c *cli, action request.Action, result *deploy.Result, err error) error {
+func (f *actionFlags) deliver(c *cli, asked request.Request, result *deploy.Result, err error) error {
 	reports := result.Stacks
 	if f.outputsFile != "" && err == nil {
 		err = deploy.WriteOutputs(fsutil.Abs(cmp.Or(c.dir, "."), f.outputsFile), reports, f.sensitiveInFile)
@@ -260,12 +260,12 @@ func (f *actionFlags) deliver(c *cli, action request.Action, result *deploy.Resu
 		deploy.HideSensitive(reports)
 	}
 	hasChanges := slices.ContainsFunc(reports, func(r deploy.Report) bool { return r.Status != deploy.Unchanged })
-	c.differs(f.detailedExitCode && hasChanges)
+	c.differs(asked.DetailedExitCode && hasChanges)
 	return errors.Join(err, emit(c, result, func() {
-		if action == request.Output || f.showSensitive {
+		if asked.Action == request.Output || f.showSensitive {
 			c.printOutputs(reports)
 		}
-		if action != request.Output {
+		if asked.Action != request.Output {
 			c.printSummary(result)
 		}
 	}))

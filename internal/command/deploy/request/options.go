@@ -50,6 +50,8 @@ type Options struct {
 	// Parallelism is how many stacks run side by side; below 1 there is no limit. EngineParallelism is the engine's own, or 0.
 	Parallelism, EngineParallelism int
 	AutoApprove, IgnoreMissing     bool
+	// DetailedExitCode asks that a plan's exit code say whether it has changes.
+	DetailedExitCode bool
 	// WantOutputs reads each stack's outputs after an apply, and WantChanges what each plan does.
 	WantOutputs, WantChanges bool
 

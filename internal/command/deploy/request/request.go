@@ -59,7 +59,9 @@ func New(action Action, o Options) (Request, error) {
 	r.Replace = slices.Concat(r.takeValues("replace"), r.Replace)
 	r.RefreshOnly = r.takeSwitch("refresh-only") || r.RefreshOnly
 	r.Destroying = r.takeSwitch("destroy") || r.Destroying || action == Destroy
-	if action != Plan {
+	if action == Plan {
+		r.DetailedExitCode = r.takeSwitch("detailed-exitcode") || r.DetailedExitCode
+	} else {
 		r.AutoApprove = r.takeSwitch("auto-approve") || r.AutoApprove
 	}
 	if action == Apply && r.Destroying {
