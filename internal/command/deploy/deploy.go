@@ -137,6 +137,9 @@ func (l loaded) open(ctx context.Context) (backend.Folders, error) {
 	if len(roots.Chosen()) == 0 {
 		return nil, diag.Errorf("", "there is nothing to %s: every chosen stack is a module", l.request.Action)
 	}
+	if err := guard.SharedData(roots); err != nil {
+		return nil, err
+	}
 	if err := l.Variables.Check(roots.Chosen().Variables(), roots.Variables(), l.co.Log.Report); err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
+	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
@@ -47,6 +48,22 @@ func sharedPlanFile(r request.Request, chosen target.Stacks) error {
 				WithFix("plan one stack, or give a bare file name, which is put in each stack's folder")
 		}
 		owners[file] = s.Name
+	}
+	return nil
+}
+
+// SharedData stops a run in which two stacks have one data folder, and so each other's backend and selected workspace.
+func SharedData(all target.Stacks) error {
+	owners := map[engine.Data]string{}
+	for _, s := range all {
+		if s.IsModule {
+			continue
+		}
+		if other := owners[s.Data]; other != "" {
+			return diag.Errorf("$TF_DATA_DIR", "would have stacks %s and %s share the folder %s", other, s.Name, s.Data).
+				WithFix("give a path inside a stack's folder, or an absolute one, in which each stack gets its own")
+		}
+		owners[s.Data] = s.Name
 	}
 	return nil
 }
