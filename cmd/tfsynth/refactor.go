@@ -77,7 +77,7 @@ func (c *cli) printMoves(renames []refactor.Rename, moves []refactor.Move) {
 func (c *cli) printRest(all deploy.Found) {
 	for _, x := range all.Crossings {
 		if x.Doubt != "" {
-			c.printf("\n%s.\nIf it has, give the first a removed block, and the second an import block.\n", x.AsDoubted())
+			c.printf("\n%s.\nIf it has, give its old stack a removed block, and its new one an import block.\n", x)
 			continue
 		}
 		removed, imports := x.Blocks()

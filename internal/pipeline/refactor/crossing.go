@@ -3,12 +3,15 @@ package refactor
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/lang/expr"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
 	"github.com/tfsynth/tfsynth/internal/project/state"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // Crossing is a resource or a module call that seems to have gone to another stack, which no moved block can say.
@@ -117,11 +120,25 @@ func leadsIn(o outcome, protects func(*unit) bool) (leads []lead) {
 	}
 	for _, rivals := range o.ambiguous {
 		fresh := rivals.fresh[max(0, slices.IndexFunc(rivals.fresh, protects))]
+		doubt := severalFit + namesOfRivals(rivals.fresh)
 		for _, old := range rivals.old {
-			leads = append(leads, lead{pair: pair{old, fresh}, doubt: severalFit, isAlone: len(rivals.old) == 1})
+			leads = append(leads, lead{pair: pair{old, fresh}, doubt: doubt, isAlone: len(rivals.old) == 1})
 		}
 	}
 	return leads
+}
+
+// namesOfRivals is "" for one alone.
+func namesOfRivals(fresh []*unit) string {
+	const most = 4
+	if len(fresh) < 2 {
+		return ""
+	}
+	var names []string
+	for _, u := range fresh {
+		names = append(names, u.address+" in stack "+u.stack)
+	}
+	return ": " + strings.Join(diag.Some(sorted.Set(names), most), ", ")
 }
 
 // doubtingRivals marks the leads that have an end in common with another.
@@ -173,8 +190,11 @@ func resourcesInCalls(units []*unit) (resources []*unit) {
 	return resources
 }
 
-// AsDoubted describes one that has a Doubt.
-func (c Crossing) AsDoubted() string {
+// String says how sure it is.
+func (c Crossing) String() string {
+	if c.Doubt == "" {
+		return fmt.Sprintf("%s has probably moved from stack %s to stack %s", c.From, c.FromStack, c.ToStack)
+	}
 	return fmt.Sprintf("%s may have moved from stack %s to stack %s, but %s", c.From, c.FromStack, c.ToStack, c.Doubt)
 }
 

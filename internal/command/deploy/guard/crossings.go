@@ -58,19 +58,18 @@ func Crossings(f Facts) (Arrivals, error) {
 
 // crossingError is nil unless one of them is protected.
 func (f Facts) crossingError(s *target.Stack, crossings []refactor.Crossing) error {
-	var addresses, doubts []string
+	var addresses, details []string
 	for _, c := range crossings {
 		if c.IsProtected {
 			addresses = append(addresses, c.From)
-		}
-		if c.Doubt != "" {
-			doubts = append(doubts, c.AsDoubted())
+			details = append(details, c.String())
 		}
 	}
 	if len(addresses) == 0 {
 		return nil
 	}
-	return f.protectedError(s, addresses).WithDetail(strings.Join(doubts, "\n"))
+	return f.protectedError(s, addresses).WithDetail(strings.Join(details, "\n")).
+		WithFix("%s to see how to keep it; to destroy it on purpose, run `%s`", refactorFix, f.destroyCommand(s, "ADDRESS"))
 }
 
 func (f Facts) isUsable(s *target.Stack) bool { return !s.IsModule && !f.InitFailed[s.Name] }

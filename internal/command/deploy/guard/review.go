@@ -93,11 +93,10 @@ func (f Facts) Notices(s *target.Stack, r Review, arriving []refactor.Crossing) 
 	}
 	for _, c := range slices.Concat(r.Crossings, arriving) {
 		if c.Doubt != "" {
-			lines = append(lines, c.AsDoubted()+".")
+			lines = append(lines, c.String()+".")
 			continue
 		}
-		const message = "%s has probably moved from stack %s to stack %s; %s to see how to keep it."
-		lines = append(lines, fmt.Sprintf(message, c.From, c.FromStack, c.ToStack, refactorFix))
+		lines = append(lines, fmt.Sprintf("%s; %s to see how to keep it.", c, refactorFix))
 	}
 	if unexplained := f.Unexplained(s, r); unexplained != nil {
 		inStack("%s; %s", unexplained.Message, unexplained.Fix)
