@@ -126,45 +126,45 @@ func mapLiteral(typeName string, object *expr.Node, element *goType, s *scope) s
 	return composite(typeName, writeEntries(object, s, func(value *expr.Node) string { return writeAs(value, element, s) }))
 }
 
-// methods has the library's name for each operator between two operands.
-var methods = map[string]string{
-	"+": "Add", "-": "Sub", "*": "Mul", "/": "Div", "%": "Mod",
-	">": "Gt", ">=": "Ge", "<": "Lt", "<=": "Le",
-	"&&": "And", "||": "Or", "==": "Eq", "!=": "Ne",
-}
-
-// signatureOf returns the types that an operator takes and gives.
-func signatureOf(operator string) (operand, result *goType) {
-	switch operator {
-	case "&&", "||", "!":
-		return boolType, boolType
-	case "==", "!=":
-		return anyType, boolType
-	case ">", ">=", "<", "<=":
-		return numberType, boolType
-	}
-	return numberType, numberType
+var operators = map[string]struct {
+	method          string
+	operand, result *goType
+}{
+	"+":  {method: "Add", operand: numberType, result: numberType},
+	"-":  {method: "Sub", operand: numberType, result: numberType},
+	"*":  {method: "Mul", operand: numberType, result: numberType},
+	"/":  {method: "Div", operand: numberType, result: numberType},
+	"%":  {method: "Mod", operand: numberType, result: numberType},
+	">":  {method: "Gt", operand: numberType, result: boolType},
+	">=": {method: "Ge", operand: numberType, result: boolType},
+	"<":  {method: "Lt", operand: numberType, result: boolType},
+	"<=": {method: "Le", operand: numberType, result: boolType},
+	"&&": {method: "And", operand: boolType, result: boolType},
+	"||": {method: "Or", operand: boolType, result: boolType},
+	"!":  {method: "Not", operand: boolType, result: boolType},
+	"==": {method: "Eq", operand: anyType, result: boolType},
+	"!=": {method: "Ne", operand: anyType, result: boolType},
 }
 
 func writeOperation(n *expr.Node, t *goType, s *scope) string {
 	if n.Text == expr.Choice {
 		return call("tf.If", writeAs(n.Items[0], boolType, s), writeAs(n.Items[1], t, s), writeAs(n.Items[2], t, s))
 	}
-	operand, _ := signatureOf(n.Text)
-	first := writeAs(n.Items[0], operand, s)
+	op := operators[n.Text]
+	first := writeAs(n.Items[0], op.operand, s)
 	switch {
 	case len(n.Items) == 1 && n.Text == "-":
 		return first + ".Neg()"
 	case len(n.Items) == 1:
 		return first + ".Not()"
-	case operand != anyType:
-		return method(first, methods[n.Text], writeAs(n.Items[1], operand, s))
+	case op.operand != anyType:
+		return method(first, op.method, writeAs(n.Items[1], op.operand, s))
 	}
 	second := writeLoose(n.Items[1], s)
 	isCollection := func(side *expr.Node) bool { return side.Kind == expr.Object || s.typeOf(side).element != nil }
 	switch {
 	case first == "nil" || second == "nil" || !slices.ContainsFunc(n.Items, isCollection):
-		return call("tf."+methods[n.Text], first, second)
+		return call("tf."+op.method, first, second)
 	case n.Text == "==":
 		return call("tf.Identical", first, second)
 	}

@@ -44,8 +44,7 @@ func (s *scope) infer(n *expr.Node) *goType {
 		if n.Text == expr.Choice {
 			return common(s.typeOf(n.Items[1]), s.typeOf(n.Items[2]))
 		}
-		_, result := signatureOf(n.Text)
-		return result
+		return operators[n.Text].result
 	}
 	return unknownType
 }
