@@ -14,7 +14,7 @@ func Advice(p *project.Project, journal *fsutil.Journal) string {
 	if languageOf(p) == "" || len(p.Providers)+len(p.Modules) == 0 || UsesGoLibrary(p) {
 		return ""
 	}
-	label := fsutil.Show(p.Dir, p.Path(folderOfCDKTF(p)))
+	label := p.Label(p.Path(folderOfCDKTF(p)))
 	if !journal.IsEmpty() {
 		return "this run's changes to " + label + " were undone; `tfsynth get` writes them for good, for a build step or your editor"
 	}

@@ -77,7 +77,7 @@ func providerFolder(p project.Provider) string { return golang.Provider{Name: p.
 // folderOf takes a package's import path, its folder, or its name alone.
 func (w goWriter) folderOf(name string) string {
 	name = strings.TrimPrefix(path.Clean(name), w.tree.ImportPath+"/")
-	name = strings.TrimPrefix(name, fsutil.Show(w.project.Dir, w.tree.Dir)+"/")
+	name = strings.TrimPrefix(name, w.project.Label(w.tree.Dir)+"/")
 	if strings.Contains(name, "/") {
 		return name
 	}

@@ -43,7 +43,7 @@ func holder(p *project.Project, source appsource.Source, provider addr.Provider,
 	const prebuilt = "the prebuilt package "
 	dir := p.Path(folderOfCDKTF(p))
 	if versionsIn(dir).Find(provider).Version == version && fsutil.Exists(filepath.Join(dir, constraintsFile)) {
-		return "the bindings that `cdktf get` made in " + fsutil.Show(p.Dir, dir)
+		return "the bindings that `cdktf get` made in " + p.Label(dir)
 	}
 	if name := installedPackage(p, provider, version); name != "" {
 		return prebuilt + name

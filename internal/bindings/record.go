@@ -64,7 +64,7 @@ func folderOfCDKTF(p *project.Project) string { return cmp.Or(p.BindingsDir, ".g
 func (f *Folder) openRecorded() (*recorded, error) {
 	dir := f.project.Path(folderOfCDKTF(f.project))
 	r := &recorded{Folder: f, files: owned.Generated{Dir: dir, Journal: f.Journal}}
-	f.Location = fsutil.Show(f.project.Dir, dir)
+	f.Location = f.project.Label(dir)
 	file, err := owned.BindingsRecord.Load(r.path(recordFile), r.label(recordFile), &r.record)
 	if err != nil {
 		return nil, err
@@ -88,7 +88,7 @@ func (r *recorded) mayHold(name string) bool {
 
 func (r *recorded) path(name string) string { return r.files.Path(name) }
 
-func (r *recorded) label(name string) string { return fsutil.Show(r.project.Dir, r.path(name)) }
+func (r *recorded) label(name string) string { return r.project.Label(r.path(name)) }
 
 func shortDigest(content []byte) string { return fsutil.Digest(fsutil.UnixLines(content))[:12] }
 

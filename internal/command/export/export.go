@@ -40,10 +40,11 @@ type Target struct {
 func Open(dir string, p *project.Project, stacks []string) (Target, error) {
 	t := Target{Dir: fsutil.Resolved(dir), project: p, alone: len(stacks) == 1 && !glob.IsPattern(stacks[0]), all: len(stacks) == 0}
 	if fsutil.Contains(fsutil.Resolved(p.Path(p.Output)), t.Dir) {
-		return t, diag.Errorf(t.label(t.Dir), "lies in the output folder, which holds JSON").WithFix("choose another folder for --to")
+		return t, diag.Errorf(t.project.Label(t.Dir), "lies in the output folder, which holds JSON").
+			WithFix("choose another folder for --to")
 	}
 	if fsutil.Exists(t.Dir) && !fsutil.IsDir(t.Dir) {
-		return t, diag.Errorf(t.label(t.Dir), "is not a folder").WithFix("choose another for --to")
+		return t, diag.Errorf(t.project.Label(t.Dir), "is not a folder").WithFix("choose another for --to")
 	}
 	return t, nil
 }
@@ -56,12 +57,10 @@ func (t Target) Folder(stack string) string {
 	return fsutil.Resolved(filepath.Join(t.Dir, stack))
 }
 
-func (t Target) label(path string) string { return fsutil.Show(t.project.Dir, path) }
-
 // OwnVersions returns the versions file in a stack's export, for a run that leaves it to the user.
 func (t Target) OwnVersions(stack string) (config.File, bool) {
 	path := filepath.Join(t.Folder(stack), protocol.NativeVersionsFile)
-	return config.File{Path: path, Name: t.label(path)}, fsutil.Exists(path)
+	return config.File{Path: path, Name: t.project.Label(path)}, fsutil.Exists(path)
 }
 
 // Stack is one to export.

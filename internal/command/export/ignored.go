@@ -35,9 +35,9 @@ func (t Target) withoutIgnored(ctx context.Context, s Stack, files []stack.File,
 		switch {
 		case !isIgnored:
 		case s.needs(file):
-			needed = append(needed, t.label(original))
+			needed = append(needed, t.project.Label(original))
 		default:
-			left = append(left, t.label(original))
+			left = append(left, t.project.Label(original))
 		}
 		return isIgnored
 	})

@@ -13,7 +13,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/pipeline/render"
 	"github.com/tfsynth/tfsynth/internal/pipeline/require"
 	"github.com/tfsynth/tfsynth/internal/project"
-	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/owned"
 )
 
@@ -29,7 +28,7 @@ func write(ctx context.Context, in input, s solved, stacks []render.Rendered) (O
 		return outcome, writeLocks(in, updates)
 	}
 	if in.Check && !in.previous.HasOutput() {
-		output := fsutil.Show(in.project.Dir, in.previous.Path)
+		output := in.project.Label(in.previous.Path)
 		in.log.Report(diag.Notef("", "there is no output in %s, so only the locks were checked", output))
 		return outcome, nil
 	}

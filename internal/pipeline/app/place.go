@@ -67,7 +67,7 @@ func terraformFilesIn(output string) (files []string) {
 }
 
 func (r Request) touchedOutputError() error {
-	output := fsutil.Show(r.Project.Dir, r.OwnOutput)
+	output := r.Project.Label(r.OwnOutput)
 	const problem = "%s changed while the app was writing to $CDKTF_OUTDIR, so a step of its command may have missed the new output"
 	const fix = `have that step use $CDKTF_OUTDIR, or name the folder in "app", as in a last " # %s"; then run this once with --force`
 	return diag.Errorf("", problem, output).WithFix(fix, output)
@@ -104,7 +104,7 @@ func (st *staging) create() (err error) {
 	// CDKTF gives a relative path, and its apps count on that.
 	isCDKTFs := st.Project.Language != "" && !st.OnLibrary
 	if isCDKTFs && fsutil.Contains(st.Project.Dir, st.given) && !changesFolder.MatchString(st.Project.App) {
-		st.given = fsutil.Show(st.Project.Dir, st.given)
+		st.given = st.Project.Label(st.given)
 	}
 	return nil
 }

@@ -203,7 +203,7 @@ func (st staging) writtenElsewhere() string {
 				continue
 			}
 			if info, err := entry.Info(); err == nil && !info.ModTime().Before(st.created) {
-				return fsutil.Show(st.Project.Dir, filepath.Join(file, "../../.."))
+				return st.Project.Label(filepath.Join(file, "../../.."))
 			}
 		}
 	}

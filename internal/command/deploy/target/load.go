@@ -69,7 +69,7 @@ func Load(co *checkout.Checkout, r request.Request) (o Output, err error) {
 
 func checkManifest(co *checkout.Checkout, names []string) error {
 	if len(names) == 0 {
-		return diag.Errorf(fsutil.Show(co.Project.Dir, co.Out.Path), "holds no synthesized stacks").
+		return diag.Errorf(co.Project.Label(co.Out.Path), "holds no synthesized stacks").
 			WithFix("run `tfsynth synth` in a project that has an app or stacks, or leave out --skip-synth")
 	}
 	loop := cycle.Find(names, func(name string) []string { return co.Out.Manifest.Stacks[name].Dependencies })
