@@ -111,7 +111,7 @@ func (f *Folder) Resolve(ctx context.Context, e *engine.Engine, registry func() 
 
 type children []modtree.Module
 
-func (c children) Providers(context.Context, func(string, require.Call) pinning.Version) ([][]require.Provider, error) {
+func (c children) Providers(context.Context, require.CallVersions) ([][]require.Provider, error) {
 	var all []require.Provider
 	for _, m := range c {
 		all = append(all, m.Set.Providers...)

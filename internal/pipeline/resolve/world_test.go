@@ -79,7 +79,7 @@ func (w *world) ProviderVersions(context.Context, addr.Provider, string) (all []
 // childless leaves registry modules undownloaded.
 type childless int
 
-func (n childless) Providers(context.Context, func(string, require.Call) pinning.Version) ([][]require.Provider, error) {
+func (n childless) Providers(context.Context, require.CallVersions) ([][]require.Provider, error) {
 	return make([][]require.Provider, n), nil
 }
 
