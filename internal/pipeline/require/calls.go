@@ -33,7 +33,8 @@ func (r reader) call(name string, body *jsondoc.Node) (c Call, err error) {
 		return c, err
 	}
 	c.Version = version.Str()
-	if c.Declaration = r.Project.ModuleFor(name, c.Source, own, r.ModuleDialect()); c.Declaration != nil {
+	c.Declaration = r.Project.ModuleFor(name, c.Source, own, r.ModuleDialect())
+	if c.Declaration != nil {
 		c.Declared = Declared(c.Declaration.Constraint(r.ModuleDialect()), c.Declaration.Where)
 	}
 	for _, s := range r.Swaps {

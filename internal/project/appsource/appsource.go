@@ -42,7 +42,8 @@ func Of(p *project.Project, command string) Source {
 			if !isSource && !mayBeScript {
 				continue
 			}
-			if text, _ := textfile.Read(path, path, largestFile); isSource || bytes.HasPrefix(text, []byte("#!")) {
+			text, _ := textfile.Read(path, path, largestFile)
+			if isSource || bytes.HasPrefix(text, []byte("#!")) {
 				files = append(files, File{entry.Name(), text})
 			}
 		}
