@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,7 +33,7 @@ func (e *Engine) requiring(constraints map[addr.Provider]string, locked lock.Ent
 	}
 	config := jsondoc.NewObject()
 	required := config.Ensure("terraform", "required_providers")
-	for i, p := range slices.SortedFunc(maps.Keys(constraints), addr.Provider.Compare) {
+	for i, p := range addr.SortedProviders(constraints) {
 		entry := required.Ensure(fmt.Sprint("p", i)).Set("source", jsondoc.NewString(p.String()))
 		if constraints[p] != "" {
 			entry.Set("version", jsondoc.NewString(constraints[p]))

@@ -3,7 +3,6 @@ package bounds
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
@@ -77,7 +76,7 @@ func (j ByEngine) OfFolder(ctx context.Context, f validate.HandWritten) (Subject
 		}
 	}
 	s := Subject{Configuration: f, Name: "folder " + f.Label, Set: f.Set}
-	for _, p := range slices.SortedFunc(maps.Keys(terms), addr.Provider.Compare) {
+	for _, p := range addr.SortedProviders(terms) {
 		answer := resolve.Answer{Need: resolve.Need{Provider: p, Terms: terms[p]}}
 		if !j.Engine.InDevelopment(p) {
 			available, err := j.available(ctx, p)

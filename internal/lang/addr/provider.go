@@ -4,7 +4,9 @@ package addr
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
@@ -90,6 +92,11 @@ func (p Provider) String() string {
 // Compare orders addresses as lock files do.
 func (p Provider) Compare(other Provider) int {
 	return cmp.Or(cmp.Compare(p.Host, other.Host), cmp.Compare(p.Namespace, other.Namespace), cmp.Compare(p.Type, other.Type))
+}
+
+// SortedProviders returns a map's keys in that order.
+func SortedProviders[V any](byProvider map[Provider]V) []Provider {
+	return slices.SortedFunc(maps.Keys(byProvider), Provider.Compare)
 }
 
 // MarshalText lets an address be a JSON key.

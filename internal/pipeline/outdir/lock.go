@@ -57,7 +57,7 @@ func (p *Plan) lock(s Stack, last record) (locked []string, retired lock.Entries
 			entries[provider] = entry
 		}
 	}
-	for _, provider := range slices.SortedFunc(maps.Keys(s.Lock), addr.Provider.Compare) {
+	for _, provider := range addr.SortedProviders(s.Lock) {
 		entry := s.Lock[provider]
 		theirs := existing.Entries.Find(provider)
 		entries[provider] = entry.Merge(theirs) // the engine may have added this platform's hash
@@ -106,7 +106,7 @@ func (p *Plan) handOver(s Stack, last record) (locked []string) {
 	ours := bytes.Equal(fsutil.UnixLines(data), existing.Entries.Render())
 	entries := maps.Clone(existing.Entries)
 	var refused []string
-	for _, provider := range slices.SortedFunc(maps.Keys(entries), addr.Provider.Compare) {
+	for _, provider := range addr.SortedProviders(entries) {
 		entry := entries[provider]
 		known, used := s.Providers[provider]
 		if used {

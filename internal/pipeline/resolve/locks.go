@@ -32,7 +32,7 @@ func (r *Resolver) lockProviders(ctx context.Context, open, bound []Answer, prun
 		}
 	}
 	next := recorder{r, r.old.Clone()}
-	for _, p := range sortedProviders(byProvider) {
+	for _, p := range addr.SortedProviders(byProvider) {
 		pruned := slices.ContainsFunc(byProvider[p], func(a Answer) bool { return prune.Matches(a.candidate()) })
 		next.enter(p, byProvider[p], bound, pruned)
 	}

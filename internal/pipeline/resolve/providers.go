@@ -3,7 +3,6 @@ package resolve
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
@@ -176,7 +175,7 @@ func (r *Resolver) ask(ctx context.Context, open []*Answer) error {
 	for len(queues) > 0 {
 		constraints := map[addr.Provider]string{}
 		var names []string
-		for _, p := range sortedProviders(queues) {
+		for _, p := range addr.SortedProviders(queues) {
 			constraints[p] = queues[p][0].constraint.String()
 			names = append(names, p.Short().String())
 		}
@@ -214,7 +213,7 @@ func (r *Resolver) retreat(ctx context.Context, queues map[addr.Provider][]*grou
 	}
 	var errs []error
 	loosened := false
-	for _, p := range sortedProviders(queues) {
+	for _, p := range addr.SortedProviders(queues) {
 		g := queues[p][0]
 		var terms require.Terms
 		for _, n := range g.needs {
@@ -238,8 +237,4 @@ func (r *Resolver) retreat(ctx context.Context, queues map[addr.Provider][]*grou
 		return cause
 	}
 	return errors.Join(errs...)
-}
-
-func sortedProviders[V any](byProvider map[addr.Provider]V) []addr.Provider {
-	return slices.SortedFunc(maps.Keys(byProvider), addr.Provider.Compare)
 }

@@ -44,7 +44,7 @@ func (r *Resolver) unused(locks lock.State, answers Answers) (all []Unused) {
 		used[slot{lock.BindingsKey, declared.Address.Short()}] = true
 	}
 	list := func(key string, entries lock.Entries) {
-		for _, p := range sortedProviders(entries) {
+		for _, p := range addr.SortedProviders(entries) {
 			if !used[slot{key, p.Short()}] {
 				all = append(all, Unused{Key: key, Provider: p, Source: p.Short().String(), Version: entries[p].Version})
 			}

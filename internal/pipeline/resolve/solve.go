@@ -177,7 +177,7 @@ func (r *Resolver) needsOf(set *require.Set, fromChildren []require.Provider) (s
 		needs[p.Address] = n
 	}
 	redirected := slices.ContainsFunc(set.Calls, func(c require.Call) bool { return c.Redirected })
-	for _, p := range sortedProviders(needs) {
+	for _, p := range addr.SortedProviders(needs) {
 		n := needs[p]
 		n.Stack = set.Stack
 		n.Provider = p

@@ -183,7 +183,7 @@ func (f Providers) With(entries Entries) []byte {
 		newline = "\r\n"
 	}
 	var blocks []string
-	for _, p := range slices.SortedFunc(maps.Keys(entries), addr.Provider.Compare) {
+	for _, p := range addr.SortedProviders(entries) {
 		if entry := entries[p]; entry.Equal(f.Entries[p]) {
 			blocks = append(blocks, f.blocks[p])
 		} else {
