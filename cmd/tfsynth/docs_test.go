@@ -172,6 +172,9 @@ func TestJSONSchemasAgreeWithTheReaders(t *testing.T) {
 				projects = append(projects, fmt.Sprintf(`{%q: %s}`, key, value))
 			}
 		}
+		for _, key := range append(slices.Clone(project.EnvironmentKeys), "unknown") {
+			projects = append(projects, fmt.Sprintf(`{"environments": {"dev": {%q: %s}}}`, key, value))
+		}
 		for _, key := range append(slices.Clone(project.PinningKeys), "unknown") {
 			projects = append(projects, fmt.Sprintf(`{"pinning": {%q: %s}}`, key, value),
 				fmt.Sprintf(`{"pinning": {"stacks": {"a": {%q: %s}}}}`, key, value))

@@ -21,7 +21,7 @@ const FileName = "cdktf.json"
 // Keys are the top-level keys that tfsynth reads.
 var Keys = []string{
 	"language", "languageOptions", "app", "stacks", "output", "codeMakerOutput", "context", TargetVersionsKey,
-	ProvidersKey, ModulesKey, "pinning", "include", "localModules",
+	ProvidersKey, ModulesKey, "pinning", "include", "environments", "localModules",
 }
 
 // TargetVersionsKey is cdktn's, in the project file and in the app's context.
@@ -50,6 +50,7 @@ type Project struct {
 	Pinning                 Pinning
 	Includes                []Include
 	LocalModules            LocalModules
+	Environments            []Environment
 	Warnings                []*diag.Diagnostic
 
 	text []byte // of the file
@@ -110,6 +111,7 @@ func Parse(dir string, data []byte) (*Project, error) {
 		}
 	}
 	p.Output = cmp.Or(p.Output, DefaultOutput)
+	p.checkOutputs(r)
 	return p, errors.Join(r.errs...)
 }
 
@@ -150,6 +152,8 @@ func (p *Project) read(r *reader, key string, value *jsondoc.Node) {
 		p.Pinning = r.pinning(r.expect(key, value, jsondoc.Object))
 	case "include":
 		p.Includes = r.includes(r.expect(key, value, jsondoc.Object))
+	case "environments":
+		p.Environments = r.environments(r.expect(key, value, jsondoc.Object))
 	case "localModules":
 		p.LocalModules = LocalModules(strings.ToLower(r.text(key, value)))
 		if value.Is(jsondoc.String) && !slices.Contains([]LocalModules{"copy", ReferenceModules, MirrorModules}, p.LocalModules) {

@@ -35,6 +35,9 @@ const largestFile = 1 << 20 // a larger one is a bundle
 func Of(p *project.Project, command string) Source {
 	return Source{sync.OnceValue(func() (files []File) {
 		generated := []string{p.Path(p.Output), p.Path(p.BindingsDir)}
+		for _, e := range p.Environments {
+			generated = append(generated, p.OutputOf(e))
+		}
 		isForeign := func(path, name string) bool { return slices.Contains(generated, path) || isForeignFolder(path, name) }
 		for path, entry := range fsutil.Walk(p.Dir, isForeign) {
 			isSource := !entry.IsDir() && isSourceOrSettings(entry.Name())

@@ -17,6 +17,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/lang/config"
 	"github.com/tfsynth/tfsynth/internal/lang/expr"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
+	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/sys/environ"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/glob"
@@ -46,6 +47,7 @@ const (
 	inherited rank = iota // TF_VAR_*, which the engine reads by itself
 	inFolder
 	inProject
+	inEnvironment
 	inArguments
 	named
 )
@@ -87,6 +89,33 @@ func Load(projectDir, start string, files, assignments []string, env environ.Var
 		flags.Set(name, &jsondoc.Node{Kind: jsondoc.String, Text: value, Line: int32(i + 1)})
 	}
 	return s.with(named, source{label: flagLabel, values: flags, raw: true}), errors.Join(errs...)
+}
+
+// In returns the set for an environment: with its TF_VAR_*, its files, and then its values.
+func (s Set) In(e project.Environment, projectDir string, env environ.Vars) (Set, error) {
+	s = s.withoutInherited().with(inherited, environment(env))
+	var errs []error
+	for _, file := range FilesOf(e, projectDir) {
+		values, err := read(file)
+		if !fsutil.Exists(file.Path) {
+			err = diag.Errorf(e.Where, "the variable file %s of environment %s does not exist", file.Name, e.Name).
+				WithFix("give a path relative to %s", project.FileName)
+		}
+		s = s.with(inEnvironment, values...)
+		errs = append(errs, err)
+	}
+	if e.Vars != nil {
+		s = s.with(inEnvironment, source{label: project.FileName, values: e.Vars})
+	}
+	return s, errors.Join(errs...)
+}
+
+// FilesOf lists an environment's variable files.
+func FilesOf(e project.Environment, projectDir string) (files []config.File) {
+	for _, name := range e.VarFiles {
+		files = append(files, config.File{Path: fsutil.Abs(projectDir, name), Name: name})
+	}
+	return files
 }
 
 // Automatic lists the files in dir that need no flag, in CDKTF's order.

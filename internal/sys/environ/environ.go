@@ -4,6 +4,7 @@ package environ
 import (
 	"iter"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -36,4 +37,10 @@ func (v Vars) Lookup(wanted string) (found string, isSet bool) {
 func (v Vars) Get(name string) string {
 	value, _ := v.Lookup(name)
 	return value
+}
+
+// With returns a copy in which a variable has a value.
+func (v Vars) With(name, value string) Vars {
+	others := slices.DeleteFunc(slices.Clone(v), func(variable string) bool { return strings.HasPrefix(variable, name+"=") })
+	return append(others, name+"="+value)
 }
