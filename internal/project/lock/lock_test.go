@@ -124,10 +124,10 @@ func FuzzProviders(f *testing.F) {
 
 // FuzzOwn requires that whatever is read is written in a form that reads the same.
 func FuzzOwn(f *testing.F) {
-	parse := func(data []byte) (State, error) {
+	parse := func(data []byte) (ownFormat, error) {
 		root, err := textfile.ParseObject(OwnFile, data)
 		if err != nil {
-			return State{}, err
+			return ownFormat{}, err
 		}
 		return parseOwn(root)
 	}

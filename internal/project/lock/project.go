@@ -9,12 +9,12 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
-	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/owned"
 	"github.com/tfsynth/tfsynth/internal/sys/textfile"
 	"github.com/tfsynth/tfsynth/pinning"
@@ -23,20 +23,33 @@ import (
 // OwnFile is the name of the lock for what the engine's format cannot hold.
 const OwnFile = "tfsynth.lock.json"
 
-// Project is the two lock files as they are on disk.
+// Project is the two lock files as one environment sees them. Its methods return copies, and write nothing.
 type Project struct {
 	State
-	providers Providers
-	own       []byte
+	environment string
+	// loaded is what the files hold, and present what a run has made of that.
+	loaded, present states
+	stored          ownFormat
+	providers       Providers
+	own             []byte
+}
+
+type states struct {
+	declared map[string]State
+	// only is the state of a project without environments. Its Copies hold for any project.
+	only State
+	// undeclared may be another branch's, so they stay until they are pruned.
+	undeclared map[string]difference
 }
 
 type ownFormat struct {
 	Format int `json:"format"`
 	State
+	Environments map[string]difference `json:"environments,omitempty"`
 }
 
-// Load reads the locks in dir. Missing files are an empty state.
-func Load(dir string) (*Project, error) {
+// Load reads the locks in dir, for a project that declares some environments. Missing files are an empty state.
+func Load(dir string, environments ...string) (*Project, error) {
 	p := &Project{}
 	var err error
 	if p.providers, err = ReadProviders(filepath.Join(dir, ProviderFile), ProviderFile); err != nil {
@@ -51,7 +64,7 @@ func Load(dir string) (*Project, error) {
 	}
 	if own.Exists {
 		p.own = own.Data
-		if p.State, err = parseOwn(own.Root); err != nil {
+		if p.stored, err = parseOwn(own.Root); err != nil {
 			return nil, err
 		}
 	}
@@ -59,8 +72,65 @@ func Load(dir string) (*Project, error) {
 		return nil, diag.Errorf(ProviderFile, "is empty").
 			WithFix("restore it from version control, or delete it to resolve every provider again")
 	}
-	p.Shared = p.providers.Entries
+	p.stored.Shared = p.providers.Entries
+	p.State = p.stored.State
+	p.loaded = states{declared: map[string]State{}, only: p.State, undeclared: maps.Clone(p.stored.Environments)}
+	for _, name := range environments {
+		p.loaded.declared[name] = p.stored.Environments[name].over(p.State)
+		delete(p.loaded.undeclared, name)
+	}
+	p.present = p.loaded
 	return p, nil
+}
+
+// In returns the locks as a declared environment sees them. With no name they stay as they are.
+func (p *Project) In(environment string) *Project {
+	in := new(*p)
+	if environment != "" {
+		in.environment = environment
+		in.State = p.present.declared[environment]
+		in.Copies = p.present.only.Copies
+	}
+	return in
+}
+
+// With returns the locks with another state for this environment. The names of copies are the whole project's.
+func (p *Project) With(next State) *Project {
+	with := new(*p)
+	with.State = next
+	with.present.only = next
+	if p.environment != "" {
+		with.present.declared = maps.Clone(p.present.declared)
+		with.present.declared[p.environment] = next
+	}
+	return with
+}
+
+// Others returns the states of the other environments.
+func (p *Project) Others() (others []State) {
+	for _, name := range slices.Sorted(maps.Keys(p.present.declared)) {
+		if name != p.environment {
+			others = append(others, p.present.declared[name])
+		}
+	}
+	return others
+}
+
+// Differ reports whether some environments have other providers locked than this one.
+func (p *Project) Differ() bool {
+	return slices.ContainsFunc(p.Others(), func(other State) bool {
+		return !reflect.DeepEqual(other.Shared, p.Shared) || !reflect.DeepEqual(other.Providers, p.Providers)
+	})
+}
+
+// Undeclared names the environments that have entries of their own, although the project does not declare them.
+func (p *Project) Undeclared() []string { return slices.Sorted(maps.Keys(p.present.undeclared)) }
+
+// WithoutUndeclared returns the locks without those entries.
+func (p *Project) WithoutUndeclared() *Project {
+	without := new(*p)
+	without.present.undeclared = nil
+	return without
 }
 
 // ReadProviders reads a lock file in the engine's format, which need not exist.
@@ -76,7 +146,7 @@ func ReadProviders(path, name string) (Providers, error) {
 }
 
 // parseOwn refuses a field that it does not know, which the next write would drop.
-func parseOwn(root *jsondoc.Node) (State, error) {
+func parseOwn(root *jsondoc.Node) (ownFormat, error) {
 	root.Delete("//")
 	root.EachString(func(n *jsondoc.Node) { n.Text = strings.TrimSpace(n.Text) })
 	var file ownFormat
@@ -87,34 +157,49 @@ func parseOwn(root *jsondoc.Node) (State, error) {
 		err = file.check()
 	}
 	if err != nil {
-		return State{}, diag.Errorf(OwnFile, "is damaged: %s", strings.TrimPrefix(err.Error(), "json: ")).
+		return ownFormat{}, diag.Errorf(OwnFile, "is damaged: %s", strings.TrimPrefix(err.Error(), "json: ")).
 			WithFix("restore it from version control, or delete the entry to resolve it again")
 	}
-	return file.State, nil
+	return file, nil
 }
 
 func (f ownFormat) check() error {
 	if f.Format < 1 {
 		return errors.New(`it has no "format"`)
 	}
-	for key, m := range f.Modules {
+	for name, d := range f.Environments {
+		d.State.Shared = d.Shared
+		if err := d.check(); err != nil {
+			return fmt.Errorf("environment %s: %w", name, err)
+		}
+	}
+	return f.State.check()
+}
+
+func (s State) check() error {
+	for p, entry := range s.Shared {
+		if err := entry.check(); err != nil {
+			return fmt.Errorf("%s: %w", p, err)
+		}
+	}
+	for key, m := range s.Modules {
 		if m.Source == "" || m.Version.IsZero() {
 			return fmt.Errorf("module %q needs a source and a version", key)
 		}
 	}
-	for stack, entries := range f.Providers {
+	for stack, entries := range s.Providers {
 		for p, entry := range entries {
 			if err := entry.check(); err != nil {
 				return fmt.Errorf("stack %s, %s: %w", stack, p, err)
 			}
 		}
 	}
-	for key, place := range f.Copies {
+	for key, place := range s.Copies {
 		if !strings.HasPrefix(place, "assets/") || strings.Count(place, "/") < 2 || path.Clean(place) != place || !filepath.IsLocal(place) {
 			return fmt.Errorf("the copy of %s must be in assets/ID/HASH", key)
 		}
 	}
-	for p, byStack := range f.Ceilings {
+	for p, byStack := range s.Ceilings {
 		for stack, ranges := range byStack {
 			for _, text := range ranges {
 				if _, err := pinning.Parse(pinning.Provider, text); err != nil {
@@ -124,53 +209,4 @@ func (f ownFormat) check() error {
 		}
 	}
 	return nil
-}
-
-// Update is the new content of a lock file. Old is nil if there was none.
-type Update struct {
-	Name     string
-	Old, New []byte
-}
-
-// Updates returns the files that must change for the project to lock next.
-func (p *Project) Updates(next State) ([]Update, error) {
-	var updates []Update
-	if !maps.EqualFunc(p.Shared, next.Shared, Entry.Equal) {
-		updates = append(updates, Update{Name: ProviderFile, Old: p.providers.original, New: p.providers.With(next.Shared)})
-	}
-	before, err := renderOwn(p.State)
-	if err != nil {
-		return nil, err
-	}
-	after, err := renderOwn(next)
-	if err == nil && !slices.Equal(before, after) {
-		// Ours goes first: a crash between the two then leaves stacks on their own versions, not on a shared one.
-		updates = slices.Insert(updates, 0, Update{Name: OwnFile, Old: p.own, New: after})
-	}
-	return updates, err
-}
-
-func renderOwn(s State) ([]byte, error) {
-	return owned.Encode(ownFormat{Format: owned.ProjectLock.Format, State: s})
-}
-
-// Commit writes the updates beside the files in dir, and gives around the step that puts them in place.
-func Commit(dir string, updates []Update, around func(commit func() error) error) error {
-	var pending []fsutil.Pending
-	for _, update := range updates {
-		file, err := fsutil.Prepare(filepath.Join(dir, update.Name), update.New, 0o644, true)
-		if err != nil {
-			return err
-		}
-		defer file.Discard()
-		pending = append(pending, file)
-	}
-	return around(func() error {
-		for _, file := range pending {
-			if err := file.Commit(); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
 }

@@ -1,0 +1,98 @@
+package lock
+
+import (
+	"bytes"
+	"maps"
+	"path/filepath"
+	"reflect"
+	"slices"
+
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+	"github.com/tfsynth/tfsynth/internal/sys/owned"
+)
+
+// Update is the new content of a lock file. Old is nil if there was none.
+type Update struct {
+	Name     string
+	Old, New []byte
+}
+
+// Updates returns the files that must change for this environment to lock next, and the others what they have been given.
+func (p *Project) Updates(next State) ([]Update, error) {
+	return p.With(next).updates()
+}
+
+func (p *Project) updates() ([]Update, error) {
+	// A change of the declared environments alone is no reason to write.
+	before, err := p.files(p.loaded)
+	if err != nil {
+		return nil, err
+	}
+	after, err := p.files(p.present)
+	if err != nil || reflect.DeepEqual(before, after) {
+		return nil, err
+	}
+	onDisk, err := renderOwn(p.stored)
+	if err != nil {
+		return nil, err
+	}
+	var updates []Update
+	// Ours goes first: a crash between the two then leaves stacks on their own versions, not on a shared one.
+	if !bytes.Equal(onDisk, after.own) {
+		updates = append(updates, Update{Name: OwnFile, Old: p.own, New: after.own})
+	}
+	if !bytes.Equal(p.providers.With(p.stored.Shared), after.providers) {
+		updates = append(updates, Update{Name: ProviderFile, Old: p.providers.original, New: after.providers})
+	}
+	return updates, nil
+}
+
+// content is that of the two files.
+type content struct{ own, providers []byte }
+
+func (p *Project) files(s states) (content, error) {
+	file := ownFormat{State: s.only, Environments: map[string]difference{}}
+	maps.Copy(file.Environments, s.undeclared)
+	if len(s.declared) > 0 {
+		names := slices.Sorted(maps.Keys(s.declared))
+		var ordered []State
+		for _, name := range names {
+			ordered = append(ordered, s.declared[name])
+		}
+		var differences []difference
+		file.State, differences = split(ordered)
+		file.Copies = s.only.Copies
+		for i, name := range names {
+			file.Environments[name] = differences[i]
+		}
+	}
+	maps.DeleteFunc(file.Environments, func(_ string, d difference) bool { return d.isEmpty() })
+	own, err := renderOwn(file)
+	return content{own: own, providers: p.providers.With(file.Shared)}, err
+}
+
+func renderOwn(file ownFormat) ([]byte, error) {
+	file.Format = owned.ProjectLock.Format
+	return owned.Encode(file)
+}
+
+// Commit writes the updates beside the files in dir, and gives around the step that puts them in place.
+func Commit(dir string, updates []Update, around func(commit func() error) error) error {
+	var pending []fsutil.Pending
+	for _, update := range updates {
+		file, err := fsutil.Prepare(filepath.Join(dir, update.Name), update.New, 0o644, true)
+		if err != nil {
+			return err
+		}
+		defer file.Discard()
+		pending = append(pending, file)
+	}
+	return around(func() error {
+		for _, file := range pending {
+			if err := file.Commit(); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
