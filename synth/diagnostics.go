@@ -18,6 +18,8 @@ const (
 // Diagnostic is one problem, or something that the user should know.
 type Diagnostic struct {
 	Severity Severity `json:"severity"`
+	// Environment names the one that it is about, in a run that covers several.
+	Environment string `json:"environment,omitempty"`
 	// Where is a file and line, a flag or a stack. It may be empty, as may Detail and Fix.
 	Where   string `json:"where,omitempty"`
 	Message string `json:"message"`
@@ -29,7 +31,7 @@ type Diagnostic struct {
 
 // String is the diagnostic as the command prints it.
 func (d Diagnostic) String() string {
-	plain := diag.Diagnostic{Where: d.Where, Message: d.Message, Detail: d.Detail, Fix: d.Fix}
+	plain := diag.Diagnostic{Environment: d.Environment, Where: d.Where, Message: d.Message, Detail: d.Detail, Fix: d.Fix}
 	return string(d.Severity) + ": " + plain.Error()
 }
 
@@ -44,5 +46,12 @@ func Diagnostics(err error) []Diagnostic {
 
 func public(d *diag.Diagnostic) Diagnostic {
 	shown := secret.InDiagnostic(*d)
-	return Diagnostic{Severity: Severity(shown.Severity), Where: shown.Where, Message: shown.Message, Detail: shown.Detail, Fix: shown.Fix}
+	return Diagnostic{
+		Severity:    Severity(shown.Severity),
+		Environment: shown.Environment,
+		Where:       shown.Where,
+		Message:     shown.Message,
+		Detail:      shown.Detail,
+		Fix:         shown.Fix,
+	}
 }

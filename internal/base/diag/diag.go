@@ -21,10 +21,12 @@ const (
 // Diagnostic is one problem. Several are reported together with errors.Join.
 type Diagnostic struct {
 	Severity Severity `json:"severity"`
-	Where    string   `json:"where,omitempty"`
-	Message  string   `json:"message"`
-	Detail   string   `json:"detail,omitempty"`
-	Fix      string   `json:"fix,omitempty"`
+	// Environment is set in a run that covers several.
+	Environment string `json:"environment,omitempty"`
+	Where       string `json:"where,omitempty"`
+	Message     string `json:"message"`
+	Detail      string `json:"detail,omitempty"`
+	Fix         string `json:"fix,omitempty"`
 }
 
 // Errorf describes a problem that stops the run. Where may be empty.
@@ -58,6 +60,9 @@ func (d *Diagnostic) Error() string {
 	text := d.Message
 	if d.Where != "" {
 		text = d.Where + ": " + text
+	}
+	if d.Environment != "" {
+		text = "in " + d.Environment + ", " + text
 	}
 	for line := range strings.Lines(d.Detail) {
 		text += strings.TrimRight("\n  "+line, " \n")

@@ -2,6 +2,7 @@
 package console
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -19,6 +20,12 @@ const clearLine = "\r\x1b[K"
 
 // Console writes to one stream from many goroutines, and remembers what it reported.
 type Console struct {
+	*stream
+	// environment is what the diagnostics are about, or "".
+	environment string
+}
+
+type stream struct {
 	mu       sync.Mutex
 	out      io.Writer
 	animate  bool
@@ -40,7 +47,20 @@ func New(out io.Writer) *Console {
 	if out == nil {
 		out = io.Discard
 	}
-	return &Console{out: out, animate: IsTerminal(out) && os.Getenv("TERM") != "dumb", color: Color(out)}
+	return &Console{stream: &stream{out: out, animate: IsTerminal(out) && os.Getenv("TERM") != "dumb", color: Color(out)}}
+}
+
+// In returns a console on the same stream whose diagnostics name an environment.
+func (c *Console) In(environment string) *Console {
+	return &Console{stream: c.stream, environment: environment}
+}
+
+// Locate has an error name the console's environment too.
+func (c *Console) Locate(err error) error {
+	for _, d := range diag.Flatten(err) {
+		d.Environment = cmp.Or(d.Environment, c.environment)
+	}
+	return err
 }
 
 // IsTerminal reports whether a reader or writer is a terminal.
@@ -79,6 +99,7 @@ func (c *Console) Report(given *diag.Diagnostic) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	d := secret.InDiagnostic(*given)
+	d.Environment = cmp.Or(d.Environment, c.environment)
 	if slices.Contains(c.reported, d) {
 		return
 	}
@@ -107,7 +128,7 @@ func (c *Console) Reported() []diag.Diagnostic {
 func (c *Console) Announce(format string, args ...any) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.println(fmt.Sprintf(format, args...) + "...")
+	c.println(c.title(format, args) + "...")
 }
 
 // Step announces long work: a line with a running clock on a terminal, one plain line elsewhere.
@@ -115,7 +136,7 @@ func (c *Console) Announce(format string, args ...any) {
 func (c *Console) Step(format string, args ...any) (done func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	s := &step{title: fmt.Sprintf(format, args...), start: time.Now()}
+	s := &step{title: c.title(format, args), start: time.Now()}
 	if !c.animate {
 		c.println(s.title + "...")
 		return func() {}
@@ -131,6 +152,13 @@ func (c *Console) Step(format string, args ...any) (done func()) {
 		c.steps = slices.DeleteFunc(c.steps, func(other *step) bool { return other == s })
 		c.erase()
 	})
+}
+
+func (c *Console) title(format string, args []any) string {
+	if c.environment == "" {
+		return fmt.Sprintf(format, args...)
+	}
+	return c.environment + ": " + fmt.Sprintf(format, args...)
 }
 
 func (c *Console) tick(stop <-chan struct{}) {
