@@ -43,5 +43,8 @@ const ExportFile = "tfsynth.export.json"
 // PrivateFolder holds tfsynth's own records in the output folder.
 const PrivateFolder = ".tfsynth"
 
+// StatesFolder lies beside the project file, and says where the stacks have their states. People commit it.
+const StatesFolder = "tfsynth.states"
+
 // LibraryFolder is where a Go module has its copy of the library.
 const LibraryFolder = "third_party/tfsynth"

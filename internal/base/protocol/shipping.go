@@ -23,10 +23,11 @@ func StartsAsState(file io.Reader) bool {
 }
 
 // NeverShipped reports whether the file or the folder of some name, which lies at source, stays out of every copy:
-// git's, the engine's, a state, or an output folder. With no source it goes by the name alone.
+// git's, the engine's, a state, the record of states, or an output folder. With no source it goes by the name alone.
 func NeverShipped(name, source string) bool {
 	base := path.Base(name)
-	if base == ".git" || base == ".terraform" || base == PrivateFolder || strings.HasSuffix(base, WorkSuffix) || IsState(base) {
+	isBookkeeping := slices.Contains([]string{".git", ".terraform", PrivateFolder, StatesFolder}, base)
+	if isBookkeeping || strings.HasSuffix(base, WorkSuffix) || IsState(base) {
 		return true
 	}
 	return source != "" && (IsOutput(source) || LinksToSecrets(source))

@@ -14,6 +14,8 @@ type kind struct {
 	reaching string
 	// structured are the settings that take a list or an object, which --backend-config spells in HCL.
 	structured string
+	// parting is the setting by which people usually give a stack another state on the same server.
+	parting string
 	// locate says where a workspace's state is.
 	locate func(s settings, workspace string) address
 }
@@ -33,12 +35,14 @@ type address struct{ server, container, object string }
 
 var kinds = map[string]kind{
 	Local: {
+		parting:  "path",
 		deciding: []setting{{name: "path"}, {name: "workspace_dir"}},
 		locate: func(s settings, workspace string) address {
 			return address{object: inWorkspace(workspace, s["path"], path.Join(s["workspace_dir"], workspace, defaultFile))}
 		},
 	},
 	"s3": {
+		parting: "key",
 		deciding: []setting{
 			{name: "bucket", required: true}, {name: "key", required: true}, {name: "workspace_key_prefix", mayBeEmpty: true},
 			{name: "endpoint"}, {name: "endpoints.s3", env: "AWS_ENDPOINT_URL_S3 AWS_S3_ENDPOINT AWS_ENDPOINT_URL"},
@@ -60,6 +64,7 @@ var kinds = map[string]kind{
 		},
 	},
 	"gcs": {
+		parting: "prefix",
 		deciding: []setting{
 			{name: "bucket", required: true}, {name: "prefix"}, {name: "universe_domain", env: "GOOGLE_BACKEND_UNIVERSE_DOMAIN"},
 			{name: "storage_custom_endpoint", env: "GOOGLE_BACKEND_STORAGE_CUSTOM_ENDPOINT GOOGLE_STORAGE_CUSTOM_ENDPOINT"},
@@ -76,6 +81,7 @@ var kinds = map[string]kind{
 		},
 	},
 	"azurerm": {
+		parting: "key",
 		deciding: []setting{
 			{name: "storage_account_name", required: true}, {name: "container_name", required: true}, {name: "key", required: true},
 			{name: "environment", env: "ARM_ENVIRONMENT"}, {name: "metadata_host", env: "ARM_METADATA_HOSTNAME ARM_METADATA_HOST"},
@@ -91,6 +97,7 @@ var kinds = map[string]kind{
 		},
 	},
 	HTTP: {
+		parting:    "address",
 		deciding:   []setting{{name: "address", env: "TF_HTTP_ADDRESS", required: true}},
 		reaching:   "lock_address unlock_address update_method lock_method unlock_method",
 		structured: "headers",
@@ -99,7 +106,8 @@ var kinds = map[string]kind{
 			return address{server: server, object: normalURL(s["address"])}
 		},
 	},
-	postgres: {
+	Postgres: {
+		parting: "schema_name",
 		deciding: []setting{
 			{name: "conn_str", env: "PG_CONN_STR", required: true},
 			{name: "schema_name", env: "PG_SCHEMA_NAME"},
@@ -114,6 +122,7 @@ var kinds = map[string]kind{
 		},
 	},
 	"consul": {
+		parting:  "path",
 		deciding: []setting{{name: "address", env: "CONSUL_HTTP_ADDR"}, {name: "datacenter"}, {name: "path", required: true}},
 		reaching: "scheme ca_file",
 		locate: func(s settings, workspace string) address {
@@ -125,6 +134,7 @@ var kinds = map[string]kind{
 		},
 	},
 	"kubernetes": {
+		parting: "secret_suffix",
 		deciding: []setting{
 			{name: "host", env: "KUBE_HOST"},
 			{name: "config_path", env: "KUBE_CONFIG_PATH"},
@@ -142,6 +152,7 @@ var kinds = map[string]kind{
 		},
 	},
 	"cos": {
+		parting: "prefix",
 		deciding: []setting{
 			{name: "region", env: "TENCENTCLOUD_REGION"}, {name: "endpoint", env: "TENCENTCLOUD_ENDPOINT"},
 			{name: "bucket", required: true}, {name: "prefix"}, {name: "key"},
@@ -153,6 +164,7 @@ var kinds = map[string]kind{
 		},
 	},
 	"oss": {
+		parting: "prefix",
 		deciding: []setting{
 			{name: "endpoint", env: "ALICLOUD_OSS_ENDPOINT ALIBABA_CLOUD_OSS_ENDPOINT OSS_ENDPOINT"},
 			{name: "bucket", required: true},
@@ -174,6 +186,7 @@ var kinds = map[string]kind{
 		},
 	},
 	"oci": {
+		parting: "key",
 		deciding: []setting{
 			{name: "region", env: "OCI_region region"}, {name: "namespace", required: true}, {name: "bucket", required: true},
 			{name: "key"}, {name: "workspace_key_prefix"},

@@ -1,11 +1,13 @@
 package state
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/base/protocol"
 )
 
 // Store reads and writes the workspaces of one place.
@@ -23,20 +25,34 @@ type Store interface {
 type Source struct {
 	Store Store
 	Group Group
+	// Only, if set, is the one workspace of the group that moves, and Into the one that it becomes.
+	Only, Into string
 }
 
 // Copy is one workspace that holds state in its old place, and what the new place holds for it.
 type Copy struct {
-	Workspace   string
-	From, To    Store
-	state, over Snapshot
+	// Workspace is its name in the old place, and Into in the new.
+	Workspace, Into string
+	From, To        Store
+	state, over     Snapshot
 }
 
 // Old is where the state is.
 func (c Copy) Old() Location { return c.From.Place().In(c.Workspace) }
 
 // New is where it goes.
-func (c Copy) New() Location { return c.To.Place().In(c.Workspace) }
+func (c Copy) New() Location { return c.To.Place().In(c.Into) }
+
+// fits reports whether the new place can have such a workspace.
+func (c Copy) fits() bool {
+	if c.Into == DefaultWorkspace {
+		return c.To.Place().Holds(Default)
+	}
+	return c.To.Place().Holds(Named)
+}
+
+// Lineage is the state's in its old place. Some backends give the copy another.
+func (c Copy) Lineage() string { return c.state.Lineage() }
 
 // Needed reports whether the new place is still empty.
 func (c Copy) Needed() bool { return c.over.Empty() }
@@ -56,16 +72,19 @@ func Survey(ctx context.Context, sources []Source, to Store) ([]Copy, error) {
 			return nil, unreadable(source.Store, string(source.Group), err)
 		}
 		for _, workspace := range workspaces {
-			c := Copy{Workspace: workspace, From: source.Store, To: to}
+			if source.Only != "" && source.Group == Named && workspace != source.Only {
+				continue
+			}
+			c := Copy{Workspace: workspace, Into: cmp.Or(source.Into, workspace), From: source.Store, To: to}
 			if c.state, err = c.From.Pull(ctx, workspace); err != nil {
 				return nil, unreadable(c.From, workspace, err)
 			}
 			if c.state.Empty() {
 				continue
 			}
-			if to.Place().Holds(source.Group) {
-				if c.over, err = Look(ctx, to, workspace); err != nil {
-					return nil, unreadable(to, workspace, err)
+			if c.fits() {
+				if c.over, err = Look(ctx, to, c.Into); err != nil {
+					return nil, unreadable(to, c.Into, err)
 				}
 			}
 			copies = append(copies, c)
@@ -100,16 +119,16 @@ func Check(copies []Copy) error {
 	var errs []error
 	for i, c := range copies {
 		rival := slices.IndexFunc(copies[:i], func(other Copy) bool {
-			return other.Workspace == c.Workspace && !other.state.Equal(c.state)
+			return other.Into == c.Into && !other.state.Equal(c.state)
 		})
 		switch {
-		case !c.To.Place().Holds(c.From.Place().GroupOf(c.Workspace)):
+		case !c.fits():
 			const problem = "its new backend has no workspace %s for the state in %s; nothing was copied"
 			const fix = "choose a backend that has, or move each state yourself with `tfsynth exec STACK --reconfigure -- state push FILE`"
-			errs = append(errs, diag.Errorf("", problem, c.Workspace, c.Old()).WithFix(fix))
+			errs = append(errs, diag.Errorf("", problem, c.Into, c.Old()).WithFix(fix))
 		case rival >= 0:
 			errs = append(errs, diag.Errorf("", "both %s and %s hold state; nothing was copied", copies[rival].Old(), c.Old()).
-				WithFix("rename the one that is out of date, and run again"))
+				WithFix("rename the one that is out of date, or take it out of %s, and run again", protocol.StatesFolder))
 		case !c.Needed() && !c.Done() && c.Related():
 			const problem = "its new backend already holds another version of the state, in %s, than %s does; nothing was copied"
 			errs = append(errs, diag.Errorf("", problem, c.New(), c.Old()).
@@ -150,7 +169,7 @@ func (c Copy) carry(ctx context.Context, project string) (err error) {
 	if c.state, err = c.From.Pull(ctx, c.Workspace); err != nil {
 		return err
 	}
-	there, err := Look(ctx, c.To, c.Workspace)
+	there, err := Look(ctx, c.To, c.Into)
 	if err == nil && there.Empty() {
 		there, err = c.push(ctx, project)
 	}
@@ -174,8 +193,8 @@ func (c Copy) push(ctx context.Context, project string) (Snapshot, error) {
 	if err := createLike(project, c.New(), c.Old()); err != nil {
 		return Snapshot{}, err
 	}
-	if err := c.To.Push(ctx, c.Workspace, c.state); err != nil {
+	if err := c.To.Push(ctx, c.Into, c.state); err != nil {
 		return Snapshot{}, err
 	}
-	return c.To.Pull(ctx, c.Workspace)
+	return c.To.Pull(ctx, c.Into)
 }

@@ -2,6 +2,7 @@ package state
 
 import (
 	"errors"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/lang/expr"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+	"github.com/tfsynth/tfsynth/internal/sys/secret"
 )
 
 // Partial is backend settings that are given apart from the backend block.
@@ -48,6 +50,18 @@ func ReadPartial(dir string, entries []string, templates bool) (Partial, error) 
 		}
 	}
 	return Partial{all, dir}, errors.Join(errs...)
+}
+
+// ReadDeclared is ReadPartial for the entries at some place in the project file.
+func ReadDeclared(project string, entries []string, where string, templates bool) (Partial, error) {
+	for _, entry := range entries {
+		if !strings.ContainsAny(entry, "=: ") && !fsutil.Exists(fsutil.Abs(project, entry)) {
+			return Partial{}, diag.Errorf(where, "the backend file %s does not exist", entry).
+				WithFix("give a path from the project's folder")
+		}
+	}
+	partial, err := ReadPartial(project, entries, templates)
+	return partial, diag.Locate(where, err)
 }
 
 // For returns the settings that a type of backend gets. Those of a project's remote stacks are not meant for its local ones.
@@ -104,4 +118,37 @@ func (b Backend) Completes(declared Backend) bool {
 // ChangedFrom names the settings that differ from another backend's.
 func (b Backend) ChangedFrom(other Backend) []string {
 	return b.flattened().differing(other.flattened())
+}
+
+// TakePublic puts into b those of some settings that lead to the state and hold no secret. It removes the others from b, and names them.
+func (b Backend) TakePublic(settings *jsondoc.Node) (withheld []string) {
+	for key, value := range settings.Members() {
+		isPublic := true
+		for name, text := range (Backend{Config: jsondoc.NewObject().Add(key, value)}).flattened() {
+			isHarmless := LeadsToState(b.Type, name) || text == "true" || text == "false"
+			isPublic = isPublic && isHarmless && secret.InText(text) == text
+		}
+		if isPublic {
+			b.Config.Set(key, value)
+		} else {
+			b.Config.Delete(key)
+			withheld = append(withheld, key)
+		}
+	}
+	return withheld
+}
+
+// WithLocal returns a local place with the paths that a Partial gives it. Named workspaces go beside a path of its own.
+func (p Place) WithLocal(settings *jsondoc.Node, project string) Place {
+	p.Settings = maps.Clone(p.Settings)
+	if path := settings.Get("path").Str(); path != "" {
+		if p.Settings[WorkspaceDir] == p.Settings["path"]+".d" {
+			p.Settings[WorkspaceDir] = fsutil.Show(project, path) + ".d"
+		}
+		p.Settings["path"] = fsutil.Show(project, path)
+	}
+	if dir := settings.Get(WorkspaceDir).Str(); dir != "" {
+		p.Settings[WorkspaceDir] = fsutil.Show(project, dir)
+	}
+	return p
 }

@@ -24,7 +24,7 @@ const (
 	HTTP     = "http"
 	Remote   = "remote"
 	Cloud    = "cloud"
-	postgres = "pg"
+	Postgres = "pg"
 )
 
 // DefaultWorkspace is the one in use unless another is chosen.
@@ -195,6 +195,9 @@ func LeadsToState(backendType, name string) bool {
 	decides := slices.ContainsFunc(k.deciding, func(s setting) bool { return s.name == name })
 	return decides || slices.Contains(strings.Fields(k.reaching), name)
 }
+
+// PartingSetting names the one that usually tells two states of such a backend apart, or is "".
+func (p Place) PartingSetting() string { return kinds[p.Type].parting }
 
 // IsZero reports whether p is no place.
 func (p Place) IsZero() bool { return p.Type == "" }

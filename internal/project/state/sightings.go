@@ -1,7 +1,5 @@
 package state
 
-import "cmp"
-
 // Sightings has, by Location.Key, the lineage of each state that held something when it was last read, and "" for an empty one.
 type Sightings map[string]string
 
@@ -9,7 +7,7 @@ type Sightings map[string]string
 func (s Sightings) Note(l Location, now Snapshot) bool {
 	lineage := ""
 	if !now.Empty() {
-		lineage = cmp.Or(now.lineage, "none")
+		lineage = now.Lineage()
 	}
 	if before, seen := s[l.Key()]; l.Key() == "" || seen && before == lineage {
 		return false

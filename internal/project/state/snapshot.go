@@ -118,6 +118,9 @@ func ReadFile(path string) (Snapshot, error) {
 	return ParseSnapshot(data)
 }
 
+// Lineage is what a state keeps through all its versions. It is "none" for one that has none, or does not exist.
+func (s Snapshot) Lineage() string { return cmp.Or(s.lineage, "none") }
+
 // Empty reports whether the stack was never applied, or was destroyed.
 func (s Snapshot) Empty() bool { return !s.managed && len(s.outputs) == 0 }
 

@@ -26,6 +26,7 @@ var (
 	MovedRecord    = Stored{Format: 1, limit: textfile.MaxStack, committed: true}    // tfsynth.moved.json
 	ExportRecord   = Stored{Format: 1, limit: textfile.MaxSettings, committed: true} // tfsynth.export.json, in an export
 	BindingsRecord = Stored{Format: 1, limit: textfile.MaxSettings, committed: true} // tfsynth.bindings.json, beside the bindings
+	Inventory      = Stored{Format: 1, limit: textfile.MaxSettings, committed: true} // each file in tfsynth.states
 	Ledger         = Stored{Format: 1, limit: textfile.MaxStack}                     // .tfsynth/ledger.json, in the output folder
 	States         = Stored{Format: 1, limit: textfile.MaxSettings}                  // .tfsynth/states.json
 	PendingMoves   = Stored{limit: textfile.MaxStack}                                // .tfsynth/moves.json, which names no format

@@ -1,0 +1,199 @@
+// Package inventory keeps the folder tfsynth.states, which tells a fresh clone where the stacks have their states.
+//
+// People commit it, so it holds no credentials, and nothing that changes with an ordinary apply. Each stack of each environment has
+// a file of its own: two branches conflict only over one stack, and runs in two environments never write the same file.
+package inventory
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/base/protocol"
+	"github.com/tfsynth/tfsynth/internal/project"
+	"github.com/tfsynth/tfsynth/internal/project/state"
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+	"github.com/tfsynth/tfsynth/internal/sys/gitignore"
+	"github.com/tfsynth/tfsynth/internal/sys/owned"
+)
+
+// Entry is a state that held something when it was last read.
+type Entry struct {
+	Place     state.Place `json:"place"`
+	Workspace string      `json:"workspace"`
+	Lineage   string      `json:"lineage"`
+}
+
+// Location is where it is.
+func (e Entry) Location() state.Location { return e.Place.In(e.Workspace) }
+
+// Record is one stack's. It has several states if the stack is used in several workspaces or places.
+type Record struct {
+	States []Entry `json:"states"`
+	// Protected and Suspects are as in outdir.History.
+	Protected []string `json:"protected,omitempty"`
+	Suspects  []string `json:"suspects,omitempty"`
+}
+
+// At returns the entry for a location, and whether there is one.
+func (r Record) At(l state.Location) (Entry, bool) {
+	if i := slices.IndexFunc(r.States, func(e Entry) bool { return e.Location().Same(l) }); i >= 0 {
+		return r.States[i], true
+	}
+	return Entry{}, false
+}
+
+// Has reports whether a location is listed.
+func (r Record) Has(l state.Location) bool {
+	_, has := r.At(l)
+	return has
+}
+
+// With returns the record with an entry, in place of an earlier one for that location or that lineage.
+// A listed place keeps its spelling, since the settings that only help to reach it may differ from one user to the next.
+func (r Record) With(entry Entry) Record {
+	if listed, has := r.At(entry.Location()); has {
+		entry.Place = listed.Place
+		entry.Workspace = listed.Workspace
+	}
+	r.States = slices.DeleteFunc(slices.Clone(r.States), func(e Entry) bool {
+		return e.Location().Same(entry.Location()) || e.Lineage == entry.Lineage && e.Workspace == entry.Workspace
+	})
+	r.States = append(r.States, entry)
+	slices.SortFunc(r.States, func(a, b Entry) int { return strings.Compare(a.Location().String(), b.Location().String()) })
+	return r
+}
+
+// Without returns the record without a location.
+func (r Record) Without(l state.Location) Record {
+	r.States = slices.DeleteFunc(slices.Clone(r.States), func(e Entry) bool { return e.Location().Same(l) })
+	return r
+}
+
+// Inventory is the records of one environment.
+type Inventory struct {
+	// Stacks are by their present names.
+	Stacks map[string]Record
+
+	project, dir string
+	// files has the name that a stack's record is filed under, which stays after a rename, as its state's does.
+	files map[string]string
+}
+
+type storedRecord struct {
+	owned.Header
+	Record
+}
+
+// Load reads the records in a folder of the inventory: an environment's, or with no name those of a project that has none.
+// NameNow gives the name that a stack has after its renames.
+func Load(project, folder string, nameNow func(string) string) (*Inventory, error) {
+	inv := &Inventory{
+		Stacks:  map[string]Record{},
+		project: project,
+		dir:     filepath.Join(project, protocol.StatesFolder, folder),
+		files:   map[string]string{},
+	}
+	var errs []error
+	for _, file := range fsutil.Glob(inv.dir, "*.json") {
+		filedAs := strings.TrimSuffix(file, ".json")
+		if protocol.BadStackName(filedAs) != "" {
+			continue
+		}
+		record, err := inv.read(filepath.Join(inv.dir, file))
+		errs = append(errs, err)
+		if name := nameNow(filedAs); name == filedAs || inv.files[name] == "" {
+			inv.Stacks[name] = record
+			inv.files[name] = filedAs
+		}
+	}
+	return inv, errors.Join(errs...)
+}
+
+// FolderFor names the folder of a run's records. Without environments, each output folder has its own, as it has on one machine.
+func FolderFor(p *project.Project, e project.Environment, output string) string {
+	switch {
+	case e.Name != "" || output == p.Path(p.Output):
+		return e.Name
+	case fsutil.Contains(p.Dir, output):
+		return "output." + strings.ReplaceAll(p.Label(output), "/", ".")
+	}
+	return "output." + filepath.Base(output)
+}
+
+func (inv *Inventory) path(stack string) string {
+	return filepath.Join(inv.dir, cmp.Or(inv.files[stack], stack)+".json")
+}
+
+// Label is how messages call a stack's file.
+func (inv *Inventory) Label(stack string) string { return fsutil.Show(inv.project, inv.path(stack)) }
+
+// read takes no damaged file for an empty one, which would let a changed backend pass.
+func (inv *Inventory) read(path string) (Record, error) {
+	var stored storedRecord
+	label := fsutil.Show(inv.project, path)
+	file, err := owned.Inventory.Load(path, label, &stored)
+	isIncomplete := func(e Entry) bool { return e.Place.IsZero() || e.Workspace == "" || e.Lineage == "" }
+	switch {
+	case err != nil || !file.Exists:
+		return Record{}, err
+	case file.Unreadable != nil:
+		return Record{}, file.Unreadable
+	case !file.Fits || stored.Format < 1 || stored.States == nil || slices.ContainsFunc(stored.States, isIncomplete):
+		return Record{}, diag.Errorf(label, "does not say where the stack's states are").
+			WithFix("restore it from version control, or delete it: the next plan writes it again")
+	}
+	return stored.withPaths(func(path string) string { return fsutil.Show(inv.project, fsutil.Abs(inv.project, path)) }), nil
+}
+
+// withPaths respells those of its local places.
+func (r Record) withPaths(spell func(string) string) Record {
+	r.States = slices.Clone(r.States)
+	for i, e := range r.States {
+		if e.Place.Type != state.Local {
+			continue
+		}
+		r.States[i].Place.Settings = maps.Clone(e.Place.Settings)
+		for name, path := range e.Place.Settings {
+			r.States[i].Place.Settings[name] = spell(path)
+		}
+	}
+	return r
+}
+
+// portable makes a path that leaves the project, but not its repository, the same in every clone.
+func (inv *Inventory) portable(path string) string {
+	if repository := gitignore.RepositoryOf(inv.project); filepath.IsAbs(path) && repository != "" && fsutil.Contains(repository, path) {
+		return fsutil.Relative(inv.project, path)
+	}
+	return path
+}
+
+// Put gives a stack a record, and reports whether that has changed a file. A record without states has none.
+func (inv *Inventory) Put(stack string, r Record) (hasChanged bool, err error) {
+	before, _ := inv.encode(inv.Stacks[stack])
+	after, err := inv.encode(r)
+	if err != nil || bytes.Equal(before, after) {
+		return false, err
+	}
+	if after == nil {
+		delete(inv.Stacks, stack)
+		return true, os.RemoveAll(inv.path(stack))
+	}
+	inv.Stacks[stack] = r
+	fsutil.SweepOnly(inv.dir, filepath.Base(inv.path(stack)))
+	return true, fsutil.Replace(inv.path(stack), after, 0o644, false)
+}
+
+func (inv *Inventory) encode(r Record) ([]byte, error) {
+	if len(r.States) == 0 {
+		return nil, nil
+	}
+	return owned.Encode(storedRecord{Header: owned.Inventory.Header(), Record: r.withPaths(inv.portable)})
+}
