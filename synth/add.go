@@ -26,12 +26,12 @@ type Declaration struct {
 //
 // Where a locked version will have to move, Add warns as Upgrade does, and fails if bindings from elsewhere hold that version.
 func Add(ctx context.Context, options Options, name string, entries ...string) (*Added, error) {
-	return within(ctx, options, func(co *checkout.Checkout) (*Added, error) {
-		declarations, err := co.Project.DeclarationsOf(entries, name)
+	return within(ctx, options, func(all []*checkout.Checkout) (*Added, error) {
+		declarations, err := all[0].Project.DeclarationsOf(entries, name)
 		if err != nil {
 			return nil, err
 		}
-		if err := synthesis.Add(ctx, co, options.internal(), declarations); err != nil {
+		if err := synthesis.Add(ctx, all, options.internal(), declarations); err != nil {
 			return nil, err
 		}
 		added := &Added{}

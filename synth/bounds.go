@@ -56,7 +56,18 @@ type asked struct {
 	log    *console.Console
 	folder string
 	// stacks are a project's.
-	stacks []validate.Subject
+	stacks []synthesis.Subject
+}
+
+// environments names those whose stacks the question is about.
+func (a asked) environments() (names []string) {
+	for _, s := range a.stacks {
+		name := s.In.Environment.Name
+		if name != "" && s.Answers.Provider(a.Provider).Provider == a.Provider && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // inquiry is what Oldest and Newest have in common.
@@ -84,15 +95,16 @@ func (q inquiry) run(ctx context.Context) ([]bounds.Written, error) {
 		written, err := q.ofFolders(ctx)
 		return written, proc.OrInterrupted(ctx, err)
 	}
-	return within(ctx, q.options, func(co *checkout.Checkout) ([]bounds.Written, error) {
+	return within(ctx, q.options, func(all []*checkout.Checkout) ([]bounds.Written, error) {
+		co := all[0]
 		if co.Start != co.Project.Dir && len(summary.Files(co.Start, "", true)) > 0 {
-			co.Log.Report(diag.Notef("", "this is about the project in %s", co.Project.Dir).
+			co.Log.In("").Report(diag.Notef("", "this is about the project in %s", co.Project.Dir).
 				WithFix("for the Terraform files here, add --folder ."))
 		}
-		answer := func(judge bounds.Judge, stacks []validate.Subject) ([]bounds.Written, error) {
-			return q.ofProject(ctx, co.Project, asked{judge: judge, log: co.Log, stacks: stacks})
+		answer := func(judge bounds.Judge, stacks []synthesis.Subject) ([]bounds.Written, error) {
+			return q.ofProject(ctx, co.Project, asked{judge: judge, log: co.Log.In(""), stacks: stacks})
 		}
-		return synthesis.WithJudge(ctx, co, q.options.internal(), answer)
+		return synthesis.WithJudge(ctx, all, q.options.internal(), answer)
 	})
 }
 
@@ -113,7 +125,10 @@ func (q inquiry) ask(ctx context.Context, a asked, questions []bounds.Question) 
 func (q inquiry) ofProject(ctx context.Context, p *project.Project, a asked) ([]bounds.Written, error) {
 	subjects := make([]bounds.Subject, len(a.stacks))
 	for i, s := range a.stacks {
-		subjects[i] = bounds.Subject{Configuration: s, Name: "stack " + s.Name, Set: s.Set, Answers: s.Answers}
+		subjects[i] = bounds.Subject{Configuration: s.Subject, Name: "stack " + s.Name, Set: s.Set, Answers: s.Answers}
+		if s.In.IsOneOfAll() {
+			subjects[i].Name += " in " + s.In.Environment.Name
+		}
 	}
 	selector := resolve.Select(q.names...)
 	questions, candidates := bounds.Questions(subjects, p, selector)
@@ -129,10 +144,10 @@ func (q inquiry) ofProject(ctx context.Context, p *project.Project, a asked) ([]
 
 func (q inquiry) ofFolders(ctx context.Context) ([]bounds.Written, error) {
 	o := q.options
-	hasText := o.App+o.Output+o.Overrides+string(o.Policy)+o.Versions != ""
+	hasText := o.App+o.Environment+o.Output+o.Overrides+string(o.Policy)+o.Versions != ""
 	if hasText || o.ModuleMode != nil || len(o.Context)+len(o.Stacks)+len(o.Sources) > 0 {
 		return nil, diag.Errorf("", "a folder of Terraform is taken as it is, so the settings of a project do not apply").
-			WithFix("leave out --app, --context, --module-mode, --output, --overrides, --pinning, --source and --versions")
+			WithFix("leave out --app, --context, --env, --module-mode, --output, --overrides, --pinning, --source and --versions")
 	}
 	start, err := fsutil.Real(o.Dir)
 	if err != nil {

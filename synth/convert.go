@@ -66,8 +66,8 @@ func Convert(ctx context.Context, options Options, c Conversion) (*Converted, er
 	}
 	inProject := Options{Dir: plan.To, Engine: options.Engine, Log: options.Log, Report: options.Report}
 	log.Announce("Writing Go into %s", c.To)
-	program, err := within(ctx, inProject, func(co *checkout.Checkout) (*synthesis.Program, error) {
-		return synthesis.WriteProgram(ctx, co, plan)
+	program, err := within(ctx, inProject, func(only []*checkout.Checkout) (*synthesis.Program, error) {
+		return synthesis.WriteProgram(ctx, only[0], plan)
 	})
 	if err == nil {
 		err = scaffold.EnterWorkspace(plan.To, &workFile, log.Report)
@@ -76,7 +76,9 @@ func Convert(ctx context.Context, options Options, c Conversion) (*Converted, er
 		return nil, abandon(err)
 	}
 	log.Announce("Compiling it, and comparing its stack with the source")
-	proved, err := within(ctx, inProject, func(co *checkout.Checkout) (int, error) { return synthesis.Prove(ctx, co, plan, program) })
+	proved, err := within(ctx, inProject, func(only []*checkout.Checkout) (int, error) {
+		return synthesis.Prove(ctx, only[0], plan, program)
+	})
 	if ctx.Err() != nil {
 		return nil, abandon(err)
 	}

@@ -37,11 +37,13 @@ resource "random_pet" "a" {
 	_, err = plan.Create(t.Context())
 	s.Must(err)
 	options.Dir = plan.To
-	written, err := within(t.Context(), options, func(co *checkout.Checkout) (*synthesis.Program, error) {
-		return synthesis.WriteProgram(t.Context(), co, plan)
+	written, err := within(t.Context(), options, func(only []*checkout.Checkout) (*synthesis.Program, error) {
+		return synthesis.WriteProgram(t.Context(), only[0], plan)
 	})
 	s.Must(err)
-	prove := func(co *checkout.Checkout) (int, error) { return synthesis.Prove(t.Context(), co, plan, written) }
+	prove := func(only []*checkout.Checkout) (int, error) {
+		return synthesis.Prove(t.Context(), only[0], plan, written)
+	}
 	if equal, err := within(t.Context(), options, prove); equal != 2 || err != nil {
 		t.Fatalf("%d blocks are equal: %v", equal, err)
 	}

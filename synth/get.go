@@ -23,12 +23,12 @@ type Bindings struct {
 // Get locks every declared provider and module of a project, and generates their bindings. For tfsynth's Go library those are
 // the packages that the app imports, or all of them. It runs the app only before it moves a locked version, to warn as Upgrade does.
 func Get(ctx context.Context, options Options, all bool) (*Bindings, error) {
-	return within(ctx, options, func(co *checkout.Checkout) (*Bindings, error) {
+	return within(ctx, options, func(checkouts []*checkout.Checkout) (*Bindings, error) {
 		scope := bindings.Declared
 		if all {
 			scope = bindings.Everything
 		}
-		got, err := synthesis.Get(ctx, co, options.internal(), scope)
+		got, err := synthesis.Get(ctx, checkouts, options.internal(), scope)
 		if err != nil {
 			return nil, err
 		}

@@ -32,9 +32,10 @@ type UpperBound struct {
 	Refusing string    `json:"refusing,omitempty"`
 	Breaks   []Finding `json:"breaks"`
 	// Deprecated lists what Newest deprecates, and then what Refusing adds to that.
-	Deprecated []Finding `json:"deprecated"`
-	Written    string    `json:"written,omitempty"`
-	WrittenAt  string    `json:"writtenAt,omitempty"`
+	Deprecated   []Finding `json:"deprecated"`
+	Written      string    `json:"written,omitempty"`
+	WrittenAt    string    `json:"writtenAt,omitempty"`
+	Environments []string  `json:"environments,omitempty"`
 	// Folder is empty for a project. Together is set where several folders use the provider: the oldest of their answers.
 	Folder   string `json:"folder,omitempty"`
 	Together string `json:"together,omitempty"`
@@ -96,18 +97,19 @@ func Newest(ctx context.Context, options Options, write bool, names ...string) (
 
 func upperBound(a asked, u bounds.Upper) UpperBound {
 	b := UpperBound{
-		Folder:     a.folder,
-		Name:       a.Name,
-		Source:     a.Provider.Short().String(),
-		Declared:   a.Declared().String(),
-		Newest:     u.Version.String(),
-		Holds:      u.Holds,
-		Available:  u.Available,
-		Trials:     trials(u.Bound),
-		Refusing:   u.Refusing.Version.String(),
-		Ceilings:   []Constraint{},
-		Breaks:     []Finding{},
-		Deprecated: []Finding{},
+		Environments: a.environments(),
+		Folder:       a.folder,
+		Name:         a.Name,
+		Source:       a.Provider.Short().String(),
+		Declared:     a.Declared().String(),
+		Newest:       u.Version.String(),
+		Holds:        u.Holds,
+		Available:    u.Available,
+		Trials:       trials(u.Bound),
+		Refusing:     u.Refusing.Version.String(),
+		Ceilings:     []Constraint{},
+		Breaks:       []Finding{},
+		Deprecated:   []Finding{},
 	}
 	for _, t := range u.Ceilings {
 		b.Ceilings = append(b.Ceilings, constraintOf(t))

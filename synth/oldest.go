@@ -30,6 +30,8 @@ type LowerBound struct {
 	// Written is the constraint that was written, if any, and WrittenAt its place.
 	Written   string `json:"written,omitempty"`
 	WrittenAt string `json:"writtenAt,omitempty"`
+	// Environments are those whose stacks the answer holds for.
+	Environments []string `json:"environments,omitempty"`
 	// Folder is empty for a project. Together is set where several folders use the provider: the newest of their answers.
 	Folder   string `json:"folder,omitempty"`
 	Together string `json:"together,omitempty"`
@@ -53,14 +55,15 @@ func Oldest(ctx context.Context, options Options, write bool, names ...string) (
 		source := a.Provider.Short().String()
 		answers[source] = append(answers[source], b.Version)
 		result.Providers = append(result.Providers, LowerBound{
-			Folder:    a.folder,
-			Name:      a.Name,
-			Source:    source,
-			Declared:  a.Declared().String(),
-			Oldest:    b.Version.String(),
-			Holds:     b.Holds,
-			Available: b.Available,
-			Trials:    trials(b),
+			Environments: a.environments(),
+			Folder:       a.folder,
+			Name:         a.Name,
+			Source:       source,
+			Declared:     a.Declared().String(),
+			Oldest:       b.Version.String(),
+			Holds:        b.Holds,
+			Available:    b.Available,
+			Trials:       trials(b),
 		})
 		if write {
 			warnOfHiddenFloor(a)

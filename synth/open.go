@@ -12,10 +12,10 @@ import (
 	"github.com/tfsynth/tfsynth/internal/sys/proc"
 )
 
-// within opens the project, waits for its turn there, and cleans up after work.
-func within[T any](ctx context.Context, options Options, work func(*checkout.Checkout) (T, error)) (result T, err error) {
-	err = checkout.Within(ctx, options.settings(options.Dir, newLog(options)), func(co *checkout.Checkout) error {
-		done, err := work(co)
+// within opens the project in the run's environments, waits for its turn there, and cleans up after work.
+func within[T any](ctx context.Context, options Options, work func([]*checkout.Checkout) (T, error)) (result T, err error) {
+	err = checkout.Within(ctx, options.settings(options.Dir, newLog(options)), func(all []*checkout.Checkout) error {
+		done, err := work(all)
 		if err != nil {
 			return proc.OrInterrupted(ctx, err)
 		}
@@ -26,7 +26,7 @@ func within[T any](ctx context.Context, options Options, work func(*checkout.Che
 }
 
 func (o Options) settings(dir string, log *console.Console) checkout.Settings {
-	return checkout.Settings{Dir: dir, Engine: o.Engine, Output: o.Output, Log: log, Env: os.Environ()}
+	return checkout.Settings{Dir: dir, Engine: o.Engine, Output: o.Output, Environment: o.Environment, Log: log, Env: os.Environ()}
 }
 
 func newLog(options Options) *console.Console {
@@ -50,6 +50,7 @@ func (o Options) internal() synthesis.Options {
 		Vars:           o.Vars,
 		VarFiles:       o.VarFiles,
 		Packages:       o.Packages,
+		From:           o.From,
 		Force:          o.Force,
 		Frozen:         o.Frozen,
 		Prune:          o.Prune,

@@ -8,13 +8,28 @@ import (
 	"github.com/tfsynth/tfsynth/internal/pipeline/require"
 )
 
-func resultOf(outcome synthesis.Outcome, err error) (*Result, error) {
+func resultOf(outcomes []synthesis.Outcome, err error) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{Output: outcome.Output, Stacks: []Stack{}, Changes: []Change{}, Moves: []Move{}}
+	result := &Result{Stacks: []Stack{}, Changes: []Change{}, Moves: []Move{}}
+	if len(outcomes) == 1 {
+		result.Output = outcomes[0].Output
+	}
+	for _, outcome := range outcomes {
+		result.add(outcome)
+	}
+	return result, nil
+}
+
+func (result *Result) add(outcome synthesis.Outcome) {
+	environment := outcome.Environment
+	if environment != "" {
+		result.Environments = append(result.Environments, Environment{Name: environment, Output: outcome.Output})
+	}
 	for _, s := range outcome.Stacks {
 		result.Stacks = append(result.Stacks, Stack{
+			Environment:  environment,
 			Name:         s.Name,
 			Dir:          s.Folder,
 			ModuleMode:   s.IsModule(),
@@ -23,20 +38,23 @@ func resultOf(outcome synthesis.Outcome, err error) (*Result, error) {
 			Modules:      pins(s.Decision.Modules),
 		})
 	}
-	for _, change := range outcome.Changes {
+	for _, change := range outcome.LockChanges {
 		result.Changes = append(result.Changes, Change{Path: change.Path, Action: change.Action, Diff: change.Diff})
+	}
+	for _, change := range outcome.Changes {
+		own := Change{Environment: environment, Path: change.Path, Action: change.Action, Diff: change.Diff}
+		result.Changes = append(result.Changes, own)
 	}
 	for _, move := range outcome.Moves {
 		result.Moves = append(result.Moves, Move(move))
 	}
 	for _, u := range outcome.Pruned {
-		kind := KindProvider
+		pruned := Pruned{Environment: environment, Kind: KindProvider, Source: u.Source, Version: u.Version.String(), Key: u.Key}
 		if u.IsModule() {
-			kind = KindModule
+			pruned.Kind = KindModule
 		}
-		result.Pruned = append(result.Pruned, Pruned{Kind: kind, Source: u.Source, Version: u.Version.String(), Key: u.Key})
+		result.Pruned = append(result.Pruned, pruned)
 	}
-	return result, nil
 }
 
 func pins(decided []pin.Pin) []Pin {

@@ -22,6 +22,10 @@ import (
 type Options struct {
 	// Dir is where the search for cdktf.json starts. Relative paths in other options start here too.
 	Dir string
+	// Environment is one that the project declares. Empty means the one in $TFSYNTH_ENV, or else all.
+	Environment string
+	// From has Upgrade give Environment the versions of this other one, in place of the newest.
+	From string
 	// Stacks holds names or patterns. Empty means all.
 	Stacks []string
 	// Engine is "terraform", "tofu" or a path. Empty means what the environment says, or what is on PATH.
@@ -92,27 +96,37 @@ const HeldByBindings = synthesis.HeldByBindings
 
 // Result describes a run.
 type Result struct {
-	// Output is the output folder's absolute path.
-	Output  string   `json:"output"`
-	Stacks  []Stack  `json:"stacks"`
-	Changes []Change `json:"changes"`
+	// Output is the output folder's absolute path. It is empty if the run covers several environments.
+	Output string `json:"output"`
+	// Environments are those that the run has covered. Each entry of the lists below names its own, apart from a change of the locks.
+	Environments []Environment `json:"environments,omitempty"`
+	Stacks       []Stack       `json:"stacks"`
+	Changes      []Change      `json:"changes"`
 	// Moves lists the versions that changed. Upgrade also lists those that it could not move.
 	Moves []Move `json:"moves"`
 	// Pruned lists the entries that left the locks under Options.Prune.
 	Pruned []Pruned `json:"pruned,omitempty"`
 }
 
+// Environment is one of a project's.
+type Environment struct {
+	Name   string `json:"name"`
+	Output string `json:"output"`
+}
+
 // Pruned is an entry that left the locks.
 type Pruned struct {
-	Kind    string `json:"kind"` // KindProvider or KindModule
-	Source  string `json:"source"`
-	Version string `json:"version"`
+	Environment string `json:"environment,omitempty"`
+	Kind        string `json:"kind"` // KindProvider or KindModule
+	Source      string `json:"source"`
+	Version     string `json:"version"`
 	// Key names the stack or the call that it was for. It is empty for a provider's shared entry.
 	Key string `json:"key,omitempty"`
 }
 
 // Stack is a synthesized stack.
 type Stack struct {
+	Environment  string   `json:"environment,omitempty"`
 	Name         string   `json:"name"`
 	Dir          string   `json:"dir"`
 	ModuleMode   bool     `json:"moduleMode"`
@@ -143,6 +157,7 @@ type Constraint struct {
 
 // Change is a file that was written or removed, or that would be.
 type Change struct {
+	Environment string `json:"environment,omitempty"`
 	// Path is relative to the project where it lies inside.
 	Path string `json:"path"`
 	// Action is ActionCreate, ActionUpdate or ActionDelete.
@@ -153,11 +168,12 @@ type Change struct {
 
 // Move is a locked version before and after a run. From is empty for one that is locked for the first time.
 type Move struct {
-	Kind   string   `json:"kind"` // KindProvider or KindModule
-	Source string   `json:"source"`
-	Stacks []string `json:"stacks"`
-	From   string   `json:"from"`
-	To     string   `json:"to"`
+	Environment string   `json:"environment,omitempty"`
+	Kind        string   `json:"kind"` // KindProvider or KindModule
+	Source      string   `json:"source"`
+	Stacks      []string `json:"stacks"`
+	From        string   `json:"from"`
+	To          string   `json:"to"`
 	// Held says what keeps an upgrade from going further: HeldByBindings, or the constraints, in words.
 	Held string `json:"held,omitempty"`
 	// HeldBy names the package or the folder, for HeldByBindings.
@@ -167,14 +183,14 @@ type Move struct {
 // Run synthesizes the project. Where it has to move a locked version, it warns as Upgrade does.
 // In a project that has only bindings, it brings those and the locks up to date.
 func Run(ctx context.Context, options Options) (*Result, error) {
-	return within(ctx, options, func(co *checkout.Checkout) (*Result, error) {
-		return resultOf(synthesis.Run(ctx, co, options.internal()))
+	return within(ctx, options, func(all []*checkout.Checkout) (*Result, error) {
+		return resultOf(synthesis.Run(ctx, all, options.internal()))
 	})
 }
 
 // Versions works out what Run would pin, and writes neither output nor locks.
 func Versions(ctx context.Context, options Options) (*Result, error) {
-	return within(ctx, options, func(co *checkout.Checkout) (*Result, error) {
-		return resultOf(synthesis.Versions(ctx, co, options.internal()))
+	return within(ctx, options, func(all []*checkout.Checkout) (*Result, error) {
+		return resultOf(synthesis.Versions(ctx, all, options.internal()))
 	})
 }

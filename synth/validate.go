@@ -19,9 +19,10 @@ type Validation struct {
 
 // ValidatedStack is valid if none of its problems is an error.
 type ValidatedStack struct {
-	Name     string    `json:"name"`
-	Valid    bool      `json:"valid"`
-	Problems []Problem `json:"problems"`
+	Environment string    `json:"environment,omitempty"`
+	Name        string    `json:"name"`
+	Valid       bool      `json:"valid"`
+	Problems    []Problem `json:"problems"`
 }
 
 // Problem is a diagnostic of the engine's.
@@ -38,23 +39,24 @@ type Problem struct {
 
 // Validate has the engine check what Run would write, with no backend and no credentials. It writes neither output nor locks.
 func Validate(ctx context.Context, options Options) (*Validation, error) {
-	return within(ctx, options, func(co *checkout.Checkout) (*Validation, error) {
-		return synthesis.WithSubjects(ctx, co, options.internal(), func(selected []validate.Subject) (*Validation, error) {
-			return validateAll(ctx, co, selected)
+	return within(ctx, options, func(all []*checkout.Checkout) (*Validation, error) {
+		return synthesis.WithSubjects(ctx, all, options.internal(), func(selected []synthesis.Subject) (*Validation, error) {
+			return validateAll(ctx, selected)
 		})
 	})
 }
 
-func validateAll(ctx context.Context, co *checkout.Checkout, selected []validate.Subject) (*Validation, error) {
+func validateAll(ctx context.Context, selected []synthesis.Subject) (*Validation, error) {
 	result := &Validation{Stacks: make([]ValidatedStack, len(selected))}
 	workers, ctx := errgroup.WithContext(ctx)
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, s := range selected {
 		workers.Go(func() error {
-			co.Log.Announce("Validating %s", s.Name)
-			problems, err := validate.Run(ctx, co.Engine, s)
+			s.In.Log.Announce("Validating %s", s.Name)
+			problems, err := validate.Run(ctx, s.In.Engine, s.Subject)
 			result.Stacks[i] = validated(s.Name, problems)
-			return diag.Locate("stack "+s.Name, err)
+			result.Stacks[i].Environment = s.In.Environment.Name
+			return s.In.Log.Locate(diag.Locate("stack "+s.Name, err))
 		})
 	}
 	if err := workers.Wait(); err != nil {

@@ -112,8 +112,17 @@ func migration(p *team, s *servers, kind string) {
 	p.ok("apply --migrate-state", "web +unchanged")
 	p.holds(last, "default", id)
 
+	// A fresh clone knows the place from the inventory, and takes the credentials of the new backend.
+	p.remove("cdktf.out")
+	cloned := s.place(kind)
+	p.stack("web", cloned)
+	p.refused("apply", "its backend changed", "tfsynth.states has the state in")
+	p.ok("apply --migrate-state", "web +unchanged")
+	p.holds(cloned, "default", id)
+
 	// Nobody can see this change.
 	p.remove("cdktf.out")
+	p.remove("tfsynth.states")
 	p.stack("web", s.place(kind))
 	p.refused("plan --migrate-state", "knows of nothing to move")
 }
@@ -235,6 +244,7 @@ func staleLocalState(p *team, s *servers) {
 	p.ok("apply")
 
 	p.remove("cdktf.out")
+	p.remove("tfsynth.states")
 	p.stack("web", next)
 	p.refused("plan --migrate-state", "knows of nothing to move")
 	p.holds(next, "default", "")

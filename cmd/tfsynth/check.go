@@ -33,10 +33,11 @@ func validateCommand(c *cli) *cobra.Command {
 					summary := strings.TrimPrefix(p.Path+": "+p.Summary, ": ")
 					c.printf("%s: %v\n", p.Severity, diag.Errorf(p.Where, "%s", summary).WithDetail(p.Detail))
 				}
+				title := strings.TrimSuffix(s.Name+" in "+s.Environment, " in ")
 				if s.Valid {
-					c.printf("%s: valid\n", s.Name)
+					c.printf("%s: valid\n", title)
 				} else {
-					c.printf("%s: invalid\n", s.Name)
+					c.printf("%s: invalid\n", title)
 				}
 			}
 		})

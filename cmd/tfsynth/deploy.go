@@ -1,14 +1,10 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -18,102 +14,11 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/command/deploy"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
-	"github.com/tfsynth/tfsynth/internal/command/synthesis"
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
-	"github.com/tfsynth/tfsynth/internal/sys/console"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
-	"github.com/tfsynth/tfsynth/internal/sys/proc"
-	"github.com/tfsynth/tfsynth/synth"
+	"github.com/tfsynth/tfsynth/internal/sys/glob"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
-
-// deploying is the flags of a command that works on the output, which it brings up to date first.
-type deploying struct {
-	*cli
-	flags    request.Options
-	pipeline func() synth.Options
-}
-
-func (c *cli) deployingFlags(cmd *cobra.Command) *deploying {
-	cmd.ValidArgsFunction = c.completion(stackNames)
-	d := &deploying{cli: c, pipeline: c.pipelineFlags(cmd)}
-	forceFlag(cmd)
-	frozenFlag(cmd)
-	cmd.Flags().BoolVar(&d.flags.SkippedSynth, "skip-synth", false, "use the output folder as it is")
-	return d
-}
-
-// options adds to the flags what the process has to say: its environment, and its standard streams.
-func (d *deploying) options(stacks []string) request.Options {
-	o := d.flags
-	o.Stacks = stacks
-	ofPipeline := d.pipeline()
-	o.Vars = ofPipeline.Vars
-	o.VarFiles = ofPipeline.VarFiles
-	o.Workspace = os.Getenv("TF_WORKSPACE")
-	o.Env = os.Environ()
-	o.Stream = d.progress()
-	o.Color = console.Color(o.Stream) && !d.noColor
-	if console.IsTerminal(os.Stdin) {
-		answers := bufio.NewReader(os.Stdin)
-		o.Approve = func(ctx context.Context, question string) bool { return d.approves(ctx, answers, question) }
-	}
-	return o
-}
-
-// progress is where text goes that is no result.
-func (c *cli) progress() io.Writer {
-	if c.json {
-		return c.log
-	}
-	return c.stdout
-}
-
-func (c *cli) approves(ctx context.Context, answers *bufio.Reader, question string) bool {
-	fmt.Fprintf(c.log, "\n%s Only 'yes' approves: ", question)
-	answer := make(chan string, 1)
-	go func() {
-		line, _ := answers.ReadString('\n')
-		answer <- line
-	}()
-	defer fmt.Fprintln(c.log)
-	select {
-	case line := <-answer:
-		return strings.TrimSpace(line) == "yes"
-	case <-ctx.Done():
-		return false
-	}
-}
-
-// within does work in the project once its output is up to date. No other run gets between the two.
-func (d *deploying) within(ctx context.Context, work func(*checkout.Checkout) error) error {
-	o := d.pipeline()
-	settings := checkout.Settings{Dir: d.dir, Engine: d.engine, Output: o.Output, Log: d.log, Env: os.Environ()}
-	return checkout.Within(ctx, settings, func(co *checkout.Checkout) error {
-		if d.flags.SkippedSynth {
-			return work(co)
-		}
-		_, err := synthesis.Run(ctx, co, synthesis.Options{
-			App:        o.App,
-			Overrides:  o.Overrides,
-			Policy:     o.Policy,
-			ModuleMode: o.ModuleMode,
-			Versions:   o.Versions,
-			Sources:    o.Sources,
-			Context:    o.Context,
-			Vars:       o.Vars,
-			VarFiles:   o.VarFiles,
-			Force:      o.Force,
-			Frozen:     o.Frozen,
-		})
-		if err != nil {
-			return proc.OrInterrupted(ctx, err)
-		}
-		if err := co.Reread(); err != nil {
-			return err
-		}
-		return work(co)
-	})
-}
 
 // stateFlags adds what it takes to reach a stack's state.
 func stateFlags(cmd *cobra.Command, o *request.Options) {
@@ -137,15 +42,18 @@ func listCommand(c *cli) *cobra.Command {
 	}
 	d := c.deployingFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, patterns []string) error {
-		r, err := request.New(request.List, d.options(patterns))
-		if err != nil {
-			return err
-		}
 		var stacks []deploy.Listed
-		err = d.within(cmd.Context(), func(co *checkout.Checkout) (err error) {
-			stacks, err = deploy.List(co, r)
+		var names []string
+		listing := job{options: d.options(patterns), ask: asking(request.List), isStateless: true}
+		err := d.within(cmd.Context(), listing, func(co *checkout.Checkout, r request.Request) error {
+			listed, err := deploy.List(co, r)
+			stacks = append(stacks, listed...)
+			names = append(names, co.Out.Stacks()...)
 			return err
 		})
+		if err == nil {
+			_, err = glob.Select(patterns, sorted.Set(names))
+		}
 		if err != nil {
 			return err
 		}
@@ -156,9 +64,9 @@ func listCommand(c *cli) *cobra.Command {
 				if s.ModuleMode {
 					kind = "module"
 				}
-				rows = append(rows, []string{s.Name, kind, strings.Join(s.Dependencies, ","), s.Label})
+				rows = append(rows, []string{s.Environment, s.Name, kind, strings.Join(s.Dependencies, ","), s.Label})
 			}
-			c.table("STACK KIND AFTER FOLDER", rows)
+			c.table("ENV STACK KIND AFTER FOLDER", rows)
 		})
 	}
 	return cmd
@@ -234,11 +142,7 @@ func actionCommand(c *cli, action request.Action, cmd *cobra.Command) *cobra.Com
 		o := d.options(chosenStacks(patterns))
 		o.WantOutputs = f.outputsFile != "" || c.json || f.showSensitive
 		o.WantChanges = c.json
-		r, err := request.New(action, o)
-		if err != nil {
-			return err
-		}
-		return d.within(cmd.Context(), func(co *checkout.Checkout) error {
+		return d.within(cmd.Context(), job{options: o, ask: asking(action)}, func(co *checkout.Checkout, r request.Request) error {
 			defer context.AfterFunc(cmd.Context(), c.noteInterrupt)()
 			result, err := deploy.Run(cmd.Context(), co, r)
 			if result == nil {

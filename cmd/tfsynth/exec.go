@@ -40,12 +40,9 @@ Relative paths in ARGS start in the stack's folder.`,
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		o := d.options(args[:1])
 		o.Color = !c.noColor && os.Getenv("NO_COLOR") == "" // the engine has the streams, and its own rules for them
-		r, err := request.ToExec(args[1], o)
-		if err != nil {
-			return err
-		}
+		ask := func(o request.Options) (request.Request, error) { return request.ToExec(args[1], o) }
 		terminal := engine.Terminal{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
-		return d.within(cmd.Context(), func(co *checkout.Checkout) (err error) {
+		return d.within(cmd.Context(), job{options: o, ask: ask}, func(co *checkout.Checkout, r request.Request) (err error) {
 			c.exitCode, err = deploy.Exec(cmd.Context(), co, r, terminal, args[1:])
 			return err
 		})

@@ -6,6 +6,8 @@ import "testing"
 
 func TestLongRandomWalks(t *testing.T) { takeWalks(t, 200) }
 
+func TestLongEnvironmentWalks(t *testing.T) { takeEnvironmentWalks(t, 60) }
+
 func TestLongKills(t *testing.T) { killRuns(t, 200) }
 
 func TestLongTypeScriptBindings(t *testing.T) {

@@ -107,7 +107,14 @@ func run(args []string) int {
 
 // report prints a diagnostic, and keeps it for --json.
 func (c *cli) report(d synth.Diagnostic) {
-	c.log.Report(&diag.Diagnostic{Severity: diag.Severity(d.Severity), Where: d.Where, Message: d.Message, Detail: d.Detail, Fix: d.Fix})
+	c.log.Report(&diag.Diagnostic{
+		Severity:    diag.Severity(d.Severity),
+		Environment: d.Environment,
+		Where:       d.Where,
+		Message:     d.Message,
+		Detail:      d.Detail,
+		Fix:         d.Fix,
+	})
 }
 
 // differs makes a command end with the code for a difference, if it found one.
@@ -140,11 +147,18 @@ func (c *cli) printJSON(ok bool) {
 func (c *cli) printf(format string, args ...any) { fmt.Fprintf(c.stdout, format, args...) }
 
 // table prints aligned columns under a header, with a dash for an empty cell. No rows print nothing.
+// A first column ENV is left out for a project without environments.
 func (c *cli) table(header string, rows [][]string) { writeTable(c.stdout, header, rows) }
 
 func writeTable(out io.Writer, header string, rows [][]string) {
 	if len(rows) == 0 {
 		return
+	}
+	if rest, isByEnvironment := strings.CutPrefix(header, "ENV "); isByEnvironment && rows[0][0] == "" {
+		header = rest
+		for i := range rows {
+			rows[i] = rows[i][1:]
+		}
 	}
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(w, strings.ReplaceAll(header, " ", "\t"))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/command/deploy"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
+	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 	"github.com/tfsynth/tfsynth/internal/pipeline/refactor"
 )
 
@@ -31,8 +33,8 @@ its last output. A stack's new name is never guessed: give it with --move. No st
 	dryRun := flags.Bool("dry-run", false, "show what is found, and record nothing")
 	moves := flags.StringArray("move", nil, "record that an address or a stack has moved, as `OLD=NEW` (repeatable)")
 	cmd.MarkFlagsMutuallyExclusive("auto-approve", "dry-run")
-	cmd.RunE = func(cmd *cobra.Command, patterns []string) (err error) {
-		r := deploy.Refactoring{DryRun: *dryRun, Within: d.within, Show: c.printMoves}
+	cmd.RunE = func(cmd *cobra.Command, patterns []string) error {
+		r := deploy.Refactoring{DryRun: *dryRun, Show: c.printMoves}
 		for _, text := range *moves {
 			m, err := refactor.ParseMove(text)
 			if err != nil {
@@ -45,8 +47,8 @@ its last output. A stack's new name is never guessed: give it with --move. No st
 			return diag.Errorf("", "refactor asks for approval, but standard input is not a terminal").
 				WithFix("pass --auto-approve or --dry-run")
 		}
-		if r.Request, err = request.ToCompare(o); err != nil {
-			return err
+		r.Within = func(ctx context.Context, work func(*checkout.Checkout, request.Request) error) error {
+			return d.within(ctx, job{options: o, ask: request.ToCompare}, work)
 		}
 		found, err := deploy.Refactor(cmd.Context(), r)
 		if err != nil {

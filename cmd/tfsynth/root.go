@@ -1,7 +1,6 @@
 package main
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -72,8 +71,10 @@ func (c *cli) completion(names func(*project.Project) []string) cobra.Completion
 }
 
 func stackNames(p *project.Project) (names []string) {
-	if out, err := outdir.Open(p.Dir, p.Path(p.Output), nil, console.New(nil)); err == nil {
-		names = slices.Collect(maps.Keys(out.Manifest.Stacks))
+	for _, e := range append([]project.Environment{{}}, p.Environments...) {
+		if out, err := outdir.Open(p.Dir, p.OutputOf(e), nil, console.New(nil)); err == nil {
+			names = append(names, out.Stacks()...)
+		}
 	}
 	for _, plain := range p.Stacks {
 		names = append(names, plain.Name)

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/synth"
 )
 
@@ -16,6 +17,7 @@ import (
 func (c *cli) pipelineFlags(cmd *cobra.Command) func() synth.Options {
 	var o synth.Options
 	flags := cmd.Flags()
+	c.environmentFlag(cmd, "env", &o.Environment, "work in the environment `NAME` (default $TFSYNTH_ENV)")
 	flags.StringVar((*string)(&o.Policy), "pinning", "", "pin providers by `POLICY`: constraint, floor or exact")
 	moduleMode := flags.Bool("module-mode", false, "write child modules: no upper bounds, backend or provider blocks")
 	flags.StringVar(&o.Overrides, "overrides", "", "read overrides from `FILE` instead of tfsynth.overrides.json")
@@ -57,6 +59,17 @@ func (c *cli) pipelineFlags(cmd *cobra.Command) func() synth.Options {
 		o.VarFiles = repeated(flags, "var-file")
 		return o
 	}
+}
+
+// environmentFlag refuses an empty name, as an unset variable in a script gives, since none means all.
+func (c *cli) environmentFlag(cmd *cobra.Command, flag string, name *string, usage string) {
+	cmd.Flags().Func(flag, usage, func(given string) error {
+		if *name = given; given == "" {
+			return errors.New("it needs the name of an environment")
+		}
+		return nil
+	})
+	_ = cmd.RegisterFlagCompletionFunc(flag, c.completion((*project.Project).EnvironmentNames))
 }
 
 // repeated returns a flag's values as they were typed. GetStringArray would take them through CSV, which drops a lone empty one.
@@ -127,13 +140,13 @@ func (c *cli) printPins(result *synth.Result) {
 	var rows [][]string
 	for _, s := range result.Stacks {
 		for _, pin := range pinsOf(s) {
-			rows = append(rows, []string{s.Name, pin.Name, pin.Resolved, pin.Written})
+			rows = append(rows, []string{s.Environment, s.Name, pin.Name, pin.Resolved, pin.Written})
 		}
 		if len(s.Providers)+len(s.Modules) == 0 {
-			rows = append(rows, []string{s.Name, "", "", ""})
+			rows = append(rows, []string{s.Environment, s.Name, "", "", ""})
 		}
 	}
-	c.table("STACK PROVIDER RESOLVED WRITTEN", rows)
+	c.table("ENV STACK PROVIDER RESOLVED WRITTEN", rows)
 }
 
 // pinsOf lists a stack's providers and then its modules, named so that they cannot be confused.
@@ -144,43 +157,6 @@ func pinsOf(s synth.Stack) []synth.Pin {
 		pins = append(pins, pin)
 	}
 	return pins
-}
-
-func versionsCommand(c *cli) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:               "versions [STACK...]",
-		Short:             "Show each version, and the rule and constraints that decided it",
-		Example:           "  tfsynth versions\n  tfsynth versions web --pinning floor",
-		ValidArgsFunction: c.completion(stackNames),
-	}
-	options := c.pipelineFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, stacks []string) error {
-		o := options()
-		o.Stacks = stacks
-		result, err := synth.Versions(cmd.Context(), o)
-		if err != nil {
-			return err
-		}
-		return emit(c, result, func() {
-			var rows, reasons [][]string
-			for _, s := range result.Stacks {
-				for _, pin := range pinsOf(s) {
-					rows = append(rows, []string{s.Name, pin.Name, pin.Declared, pin.Resolved, pin.Written, pin.Rule})
-					for _, constraint := range pin.Constraints {
-						reasons = append(reasons, []string{s.Name, pin.Name, constraint.Constraint, constraint.From})
-					}
-				}
-			}
-			c.table("STACK NAME DECLARED RESOLVED WRITTEN RULE", rows)
-			if len(rows) == 0 {
-				c.printf("No stack uses a provider or a registry module.\n")
-			} else if len(reasons) > 0 {
-				c.printf("\n")
-			}
-			c.table("STACK NAME CONSTRAINT FROM", reasons)
-		})
-	}
-	return cmd
 }
 
 func brief(names []string) string {

@@ -26,8 +26,11 @@ func upgradeCommand(c *cli) *cobra.Command {
 NAME is a provider's local name, a terraformModules name or an address, with provider: or module:
 in front where that is ambiguous. With no NAME everything moves.
 
-The locks keep what this run does not use, since another stage or app may. --prune drops that.`,
-		Example:           "  tfsynth upgrade --dry-run\n  tfsynth upgrade random module:vpc\n  tfsynth upgrade --report upgrade.md",
+With --env only that environment moves, and with --from it gets exactly the versions of another.
+The locks keep what this run does not use, since another app may. --prune drops that.`,
+		Example: `  tfsynth upgrade --dry-run
+  tfsynth upgrade random module:vpc --report upgrade.md
+  tfsynth upgrade --env prod --from dev`,
 		ValidArgsFunction: c.completion(declaredNames),
 	}
 	options := c.pipelineFlags(cmd)
@@ -35,9 +38,12 @@ The locks keep what this run does not use, since another stage or app may. --pru
 	dryRun := cmd.Flags().Bool("dry-run", false, "show what would move, and write nothing")
 	prune := cmd.Flags().Bool("prune", false, "drop the locks' entries that this run does not use")
 	reportFile := cmd.Flags().String("report", "", "write Markdown for a pull request to `FILE`")
+	var from string
+	c.environmentFlag(cmd, "from", &from, "take the versions of the environment `NAME`, in place of the newest")
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
 		o := options()
 		o.Check, o.Prune = *dryRun, *prune
+		o.From = from
 		result, err := upgradeWithReport(cmd.Context(), o, *reportFile, names)
 		if err != nil {
 			return err
@@ -48,17 +54,20 @@ The locks keep what this run does not use, since another stage or app may. --pru
 		return emit(c, result, func() {
 			var rows [][]string
 			for _, move := range result.Moves {
-				if move.Held == synth.HeldByBindings {
+				switch {
+				case move.Held == synth.HeldByBindings:
 					move.Held += ": " + move.HeldBy
-				} else if move.From == move.To {
+				case from != "":
+					move.Held = "as in " + from
+				case move.From == move.To:
 					move.Held = strings.TrimSpace("newest " + move.Held)
 				}
-				rows = append(rows, []string{move.Kind, move.Source, move.From, move.To, brief(move.Stacks), move.Held})
+				rows = append(rows, []string{move.Environment, move.Kind, move.Source, move.From, move.To, brief(move.Stacks), move.Held})
 			}
 			for _, entry := range result.Pruned {
-				rows = append(rows, []string{entry.Kind, entry.Source, entry.Version, "", entry.Key, "pruned"})
+				rows = append(rows, []string{entry.Environment, entry.Kind, entry.Source, entry.Version, "", entry.Key, "pruned"})
 			}
-			c.table("KIND SOURCE OLD NEW STACKS NOTE", rows)
+			c.table("ENV KIND SOURCE OLD NEW STACKS NOTE", rows)
 			if len(rows) == 0 {
 				c.printf("No stack uses anything to upgrade.\n")
 			}

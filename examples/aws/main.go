@@ -1,4 +1,4 @@
-// Command aws is a network, and a load-balanced container service that runs in it.
+// Command aws is a network, and a load-balanced container service that runs in it, in three environments.
 package main
 
 import (

@@ -38,6 +38,8 @@ type Sources struct {
 	App      appsource.Source
 	// Packages are the Go packages that the user has asked for by name.
 	Packages []string
+	// Others are the locks of the project's other environments. The bindings have the newest version of any.
+	Others []lock.State
 	// Journal gets every write.
 	Journal *fsutil.Journal
 }
@@ -161,6 +163,7 @@ func (f *Folder) Follow(ctx context.Context, versions resolve.Answers, thorough 
 	if f == nil {
 		return Changes{}, nil
 	}
+	versions = versions.Newest(f.Others)
 	for i := range f.providers {
 		f.providers[i].answer = versions.Providers[i]
 	}

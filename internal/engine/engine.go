@@ -22,6 +22,8 @@ type Settings struct {
 	Choice  string // "terraform", "tofu", a path, or "" to look at the environment
 	Project string // the folder by which a version manager chooses
 	Output  string // the output folder
+	// Owner is a name that no other run in the project has while this one lasts.
+	Owner   string
 	Cache   string
 	Scratch string // a folder that the caller removes when the run ends
 	Log     *console.Console

@@ -14,15 +14,17 @@ func (e *Engine) workRoot() string {
 	if !e.program.indirect {
 		return e.Scratch
 	}
-	if err := os.MkdirAll(scratchIn(e.Project), 0o700); err != nil {
+	if err := os.MkdirAll(e.scratchInProject(), 0o700); err != nil {
 		const message = "%s runs outside the project, where a version manager may choose another version: %v"
 		e.Log.Report(diag.Warningf("", message, e.Name(), err))
 		return e.Scratch
 	}
-	return scratchIn(e.Project)
+	return e.scratchInProject()
 }
 
-func scratchIn(project string) string { return filepath.Join(project, ".terraform", "tfsynth") }
+func (e *Engine) scratchInProject() string {
+	return filepath.Join(e.Project, ".terraform", "tfsynth", fsutil.Key(e.Owner)[:12])
+}
 
 // TempDir makes a scratch folder in which the engine is the same as in the project.
 func (e *Engine) TempDir() (string, error) { return os.MkdirTemp(e.workRoot(), "engine") }
@@ -35,7 +37,9 @@ func (e *Engine) Close() {
 	for _, clean := range e.cleanups {
 		clean()
 	}
-	if fsutil.Exists(scratchIn(e.Project)) && os.RemoveAll(scratchIn(e.Project)) == nil {
-		_ = os.Remove(filepath.Dir(scratchIn(e.Project))) // unless it holds more
+	if fsutil.Exists(e.scratchInProject()) && os.RemoveAll(e.scratchInProject()) == nil {
+		ofAllRuns := filepath.Dir(e.scratchInProject())
+		_ = os.Remove(ofAllRuns) // unless it holds more
+		_ = os.Remove(filepath.Dir(ofAllRuns))
 	}
 }

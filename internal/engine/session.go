@@ -238,6 +238,12 @@ func (s Session) Workspaces(ctx context.Context) ([]string, error) {
 	return workspacesIn(string(out)), err
 }
 
+// NewWorkspace makes the session's workspace.
+func (s Session) NewWorkspace(ctx context.Context) error {
+	_, err := s.ask(ctx, "workspace", "new", s.Workspace)
+	return err
+}
+
 var workspaceLine = regexp.MustCompile(`(?m)^[* ] +(\S+)[ \t\r]*$`)
 
 func workspacesIn(listing string) (names []string) {

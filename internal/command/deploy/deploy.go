@@ -9,9 +9,11 @@ package deploy
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/backend"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/graph"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/guard"
@@ -32,14 +34,17 @@ func Run(ctx context.Context, co *checkout.Checkout, r request.Request) (*Result
 			return nil, err
 		}
 	}
-	l, err := load(co, r)
+	l, err := load(ctx, co, r)
 	if err != nil {
 		return nil, err
 	}
-	defer outdir.Sweep(co.Out.Path)
+	defer l.finish()
 	p, err := l.prepare(ctx)
 	if err != nil {
 		return nil, proc.OrInterrupted(ctx, err)
+	}
+	if err := co.LetOthersIn(ctx); err != nil {
+		return nil, err
 	}
 	return p.result(ctx, p.eachStack(ctx, step.act))
 }
@@ -52,9 +57,19 @@ type loaded struct {
 	backends *backend.Backends
 }
 
-func load(co *checkout.Checkout, r request.Request) (loaded, error) {
+func load(ctx context.Context, co *checkout.Checkout, r request.Request) (loaded, error) {
 	output, err := target.Load(co, r)
-	return loaded{Output: output, co: co, request: r, backends: backend.New(co, r, output.States)}, err
+	if err != nil {
+		return loaded{}, err
+	}
+	return loaded{Output: output, co: co, request: r, backends: backend.New(ctx, co, r, output)}, nil
+}
+
+func (l loaded) finish() {
+	outdir.Sweep(l.co.Out.Path)
+	if l.backends.Memory.HasListed() {
+		fmt.Fprintf(l.co.Log, "Updated %s. Commit it, so that a fresh clone knows where the states are.\n", protocol.StatesFolder)
+	}
 }
 
 // prepared is all that is known before the first plan.
@@ -88,7 +103,7 @@ func (l loaded) prepare(ctx context.Context) (*prepared, error) {
 		gone = l.backends.FindGone(ctx, folders, facts.Graph.Order)
 	}
 	if !l.request.Comparing { // which is how a rename gets on record
-		if err := guard.Heirs(facts, gone); err != nil {
+		if err := errors.Join(guard.Heirs(facts, gone), guard.Successors(facts, gone)); err != nil {
 			return nil, err
 		}
 	}
@@ -140,10 +155,17 @@ func (l loaded) open(ctx context.Context) (backend.Folders, error) {
 	if err := guard.SharedData(roots); err != nil {
 		return nil, err
 	}
+	if err := guard.DataOfOthers(l.co.Environment, l.co.Out.Path, l.request, roots.Chosen()); err != nil {
+		return nil, err
+	}
 	if err := l.Variables.Check(roots.Chosen().Variables(), roots.Variables(), l.co.Log.Report); err != nil {
 		return nil, err
 	}
-	return l.backends.Open(ctx, roots)
+	opened, err := l.backends.Open(ctx, roots)
+	if err != nil {
+		return nil, err
+	}
+	return opened, guard.Rivals(l.co.Environment, opened.Stacks().Chosen(), l.backends.Rival)
 }
 
 func (l loaded) facts(folders backend.Folders, states backend.States) guard.Facts {
@@ -152,14 +174,20 @@ func (l loaded) facts(folders backend.Folders, states backend.States) guard.Fact
 	for _, f := range folders {
 		failed[f.Name] = f.InitErr != nil
 	}
+	var elsewhere []string
+	for _, claim := range l.Claims() {
+		elsewhere = append(elsewhere, claim.Stack)
+	}
 	return guard.Facts{
-		Request:    l.request,
-		Project:    l.co.Project,
-		Moved:      l.Moved,
-		Stacks:     stacks,
-		Graph:      graph.New(stacks, (*target.Stack).Reads),
-		InitFailed: failed,
-		StateOf:    states.Of,
+		IsInEnvironment: l.co.Environment.Name != "",
+		Elsewhere:       elsewhere,
+		Request:         l.request,
+		Project:         l.co.Project,
+		Moved:           l.Moved,
+		Stacks:          stacks,
+		Graph:           graph.New(stacks, (*target.Stack).Reads),
+		InitFailed:      failed,
+		StateOf:         states.Of,
 		UnclaimedFiles: func(roster project.Roster) map[project.Include]*summary.Module {
 			return draft.Unclaimed(l.co.Project, roster, l.co.Engine.Tofu)
 		},

@@ -57,8 +57,9 @@ func apply(t *testing.T, s *testenv.Sandbox, variables ...string) (report deploy
 	r, err := request.New(request.Apply, options)
 	s.Must(err)
 	settings := checkout.Settings{Dir: s.Dir, Log: console.New(nil), Env: options.Env}
-	s.Must(checkout.Within(t.Context(), settings, func(co *checkout.Checkout) error {
-		_, err := synthesis.Run(t.Context(), co, synthesis.Options{})
+	s.Must(checkout.Within(t.Context(), settings, func(only []*checkout.Checkout) error {
+		co := only[0]
+		_, err := synthesis.Run(t.Context(), only, synthesis.Options{})
 		s.Must(err)
 		s.Must(co.Reread())
 		result, err := deploy.Run(t.Context(), co, r)

@@ -9,17 +9,16 @@ import (
 	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
-	"github.com/tfsynth/tfsynth/internal/pipeline/outdir"
 	"github.com/tfsynth/tfsynth/internal/sys/proc"
 )
 
 // Exec hands the terminal to an engine command in one stack's folder, and returns its exit code.
 func Exec(ctx context.Context, co *checkout.Checkout, r request.Request, terminal engine.Terminal, args []string) (int, error) {
-	l, err := load(co, r)
+	l, err := load(ctx, co, r)
 	if err != nil {
 		return 0, err
 	}
-	defer outdir.Sweep(co.Out.Path)
+	defer l.finish()
 	chosen := l.Stacks.Chosen()
 	if len(chosen) != 1 {
 		return 0, diag.Errorf("", "exec works in one stack, but %q matches %d", r.Stacks[0], len(chosen)).WithFix("name one of them")
@@ -34,6 +33,9 @@ func Exec(ctx context.Context, co *checkout.Checkout, r request.Request, termina
 		if f, err = l.prepareExec(ctx, folders); err != nil {
 			return 0, proc.OrInterrupted(ctx, err)
 		}
+	}
+	if err := co.LetOthersIn(ctx); err != nil {
+		return 0, err
 	}
 	session := f.Session
 	session.Workspace = r.Workspace // so that `workspace select` works

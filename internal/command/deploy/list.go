@@ -11,6 +11,7 @@ import (
 
 // Listed is a stack in the output folder.
 type Listed struct {
+	Environment  string   `json:"environment,omitempty"`
 	Name         string   `json:"name"`
 	Dir          string   `json:"dir"`
 	ModuleMode   bool     `json:"moduleMode"`
@@ -34,6 +35,7 @@ func List(co *checkout.Checkout, r request.Request) (all []Listed, err error) {
 		}
 		slices.Sort(needs)
 		all = append(all, Listed{
+			Environment:  co.Environment.Name,
 			Name:         s.Name,
 			Dir:          s.Folder,
 			ModuleMode:   s.IsModule,

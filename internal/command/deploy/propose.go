@@ -12,7 +12,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
-	"github.com/tfsynth/tfsynth/internal/pipeline/outdir"
 	"github.com/tfsynth/tfsynth/internal/pipeline/refactor"
 	"github.com/tfsynth/tfsynth/internal/sys/proc"
 )
@@ -33,11 +32,11 @@ type proposal struct {
 
 // propose compares each chosen root with its state, and each module with its last output. It changes no state.
 func propose(ctx context.Context, co *checkout.Checkout, r request.Request, given []refactor.Move) (*proposal, error) {
-	l, err := load(co, r)
+	l, err := load(ctx, co, r)
 	if err != nil {
 		return nil, err
 	}
-	defer outdir.Sweep(co.Out.Path)
+	defer l.finish()
 	var renames, moves []refactor.Move
 	for _, m := range given {
 		if l.Stacks.Named(m.To) != nil {

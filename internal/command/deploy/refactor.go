@@ -15,12 +15,11 @@ import (
 
 // Refactoring is a search for what has moved.
 type Refactoring struct {
-	Request request.Request
 	// Given are the moves that the user has named. A stack's name may stand in one.
 	Given  []refactor.Move
 	DryRun bool
 	// Within does work in the project once its output is up to date.
-	Within func(context.Context, func(*checkout.Checkout) error) error
+	Within func(context.Context, func(*checkout.Checkout, request.Request) error) error
 	// Show is called before anything is asked or recorded.
 	Show func([]refactor.Rename, []refactor.Move)
 }
@@ -56,19 +55,19 @@ func Refactor(ctx context.Context, r Refactoring) (_ Found, err error) {
 	all.Renames = []refactor.Rename{}
 	all.Moves = []refactor.Move{}
 	for !all.isDone && err == nil {
-		err = r.Within(ctx, func(co *checkout.Checkout) (err error) {
-			all, err = r.round(ctx, co, all)
+		err = r.Within(ctx, func(co *checkout.Checkout, asked request.Request) (err error) {
+			all, err = r.round(ctx, co, asked, all)
 			return err
 		})
 	}
 	if all.Recorded && err == nil {
-		err = r.Within(ctx, func(*checkout.Checkout) error { return nil }) // so that the output has them
+		err = r.Within(ctx, func(*checkout.Checkout, request.Request) error { return nil }) // so that the output has them
 	}
 	return all.Found, err
 }
 
-func (r Refactoring) round(ctx context.Context, co *checkout.Checkout, all progress) (progress, error) {
-	p, err := propose(ctx, co, r.Request, all.given)
+func (r Refactoring) round(ctx context.Context, co *checkout.Checkout, asked request.Request, all progress) (progress, error) {
+	p, err := propose(ctx, co, asked, all.given)
 	if err != nil {
 		return all, err
 	}
@@ -91,12 +90,12 @@ func (r Refactoring) round(ctx context.Context, co *checkout.Checkout, all progr
 	}
 	r.Show(p.Renames, p.Moves)
 	switch {
-	case r.DryRun || r.Request.AutoApprove || p.Count() == named.Count():
-	case r.Request.Approve == nil:
+	case r.DryRun || asked.AutoApprove || p.Count() == named.Count():
+	case asked.Approve == nil:
 		co.Log.Report(diag.Notef("", "only what --move names is recorded").WithFix("pass --auto-approve for the rest"))
 		p.Found = named
 		all.isDone = true
-	case !r.Request.Approve(ctx, "Record these in "+refactor.FileName+"?"):
+	case !asked.Approve(ctx, "Record these in "+refactor.FileName+"?"):
 		return all, proc.OrInterrupted(ctx, errors.New("they were not recorded"))
 	}
 	all.Renames = append(all.Renames, p.Renames...)

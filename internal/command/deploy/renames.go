@@ -46,7 +46,7 @@ func (found *proposal) addRenames(ctx context.Context, p *prepared, given []refa
 		delete(gone, m.From)
 	}
 	for _, name := range slices.Sorted(maps.Keys(gone)) {
-		found.Gone = append(found.Gone, goneNotices(gone[name])...)
+		found.Gone = append(found.Gone, p.goneNotices(gone[name])...)
 	}
 	return nil
 }

@@ -43,7 +43,8 @@ func (s Status) OK() bool {
 
 // Result is what a run came to.
 type Result struct {
-	Stacks []Report `json:"stacks"`
+	Environment string   `json:"environment,omitempty"`
+	Stacks      []Report `json:"stacks"`
 	// Notices name the probable moves, and the stacks that are gone but have left resources.
 	Notices []string `json:"notices,omitempty"`
 }
@@ -63,7 +64,7 @@ type Report struct {
 }
 
 func (p *prepared) result(ctx context.Context, outcomes []outcome) (*Result, error) {
-	result := &Result{Notices: goneNotices(p.gone...)}
+	result := &Result{Environment: p.co.Environment.Name, Notices: p.goneNotices(p.gone...)}
 	failed := 0
 	for _, o := range outcomes {
 		result.Stacks = append(result.Stacks, o.report())
@@ -97,16 +98,20 @@ func (o outcome) report() Report {
 }
 
 // goneNotices leaves out the stacks whose state another has taken.
-func goneNotices(gone ...target.Gone) (lines []string) {
-	const message = "Stack %s is gone, but its state in %s %s. If it belongs to another stage, give each stage its own --output. " +
+func (p *prepared) goneNotices(gone ...target.Gone) (lines []string) {
+	const message = "Stack %s is gone, but its state in %s %s. %s" +
 		"If it was renamed, run `tfsynth refactor --move %[1]s=NEW` before you apply."
+	ofStages := "If it belongs to another stage, give each stage its own --output. "
+	if p.IsInEnvironment {
+		ofStages = ""
+	}
 	for _, g := range gone {
 		holds := "holds resources"
 		if g.Snapshot.Empty() {
 			holds = "cannot be read, and may hold resources"
 		}
 		if g.Heir == "" {
-			lines = append(lines, fmt.Sprintf(message, g.Name, g.Location, holds))
+			lines = append(lines, fmt.Sprintf(message, g.Name, g.Location, holds, ofStages))
 		}
 	}
 	return lines

@@ -188,7 +188,10 @@ func (s step) isApproved(ctx context.Context, shown []byte, review guard.Review)
 	if s.folder.Workspace != state.DefaultWorkspace {
 		title += " in workspace " + s.folder.Workspace
 	}
+	if name := s.co.Environment.Name; name != "" {
+		title = s.folder.Name + " in environment " + name
+	}
 	question := fmt.Sprintf("%s stack %s as planned above?", verb, title)
-	notices := slices.Concat(goneNotices(s.gone...), s.Notices(s.folder.Stack, review, s.arrivals[s.folder.Name]))
+	notices := slices.Concat(s.goneNotices(s.gone...), s.Notices(s.folder.Stack, review, s.arrivals[s.folder.Name]))
 	return s.screen.Ask(ctx, shown, notices, func() bool { return s.Request.Approve(ctx, question) })
 }

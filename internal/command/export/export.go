@@ -30,15 +30,22 @@ import (
 // Target is where a run exports to.
 type Target struct {
 	// Dir is absolute.
-	Dir     string
-	project *project.Project
+	Dir         string
+	project     *project.Project
+	environment project.Environment
 	// alone says that Dir is one stack's folder, and all that every stack is meant.
 	alone, all bool
 }
 
 // Open takes the names or patterns of the stacks to export.
-func Open(dir string, p *project.Project, stacks []string) (Target, error) {
-	t := Target{Dir: fsutil.Resolved(dir), project: p, alone: len(stacks) == 1 && !glob.IsPattern(stacks[0]), all: len(stacks) == 0}
+func Open(dir string, p *project.Project, e project.Environment, stacks []string) (Target, error) {
+	t := Target{
+		Dir:         fsutil.Resolved(dir),
+		project:     p,
+		environment: e,
+		alone:       len(stacks) == 1 && !glob.IsPattern(stacks[0]),
+		all:         len(stacks) == 0,
+	}
 	if fsutil.Contains(fsutil.Resolved(p.Path(p.Output)), t.Dir) {
 		return t, diag.Errorf(t.project.Label(t.Dir), "lies in the output folder, which holds JSON").
 			WithFix("choose another folder for --to")
@@ -162,6 +169,9 @@ func (t Target) Render(ctx context.Context, s Stack, report func(*diag.Diagnosti
 	}
 	if s.IsModule() {
 		return f, nil
+	}
+	if err := t.addEnvironment(s, f.texts); err != nil {
+		return f, err
 	}
 	links, err := t.variableLinks(ctx, s)
 	if len(links) > 0 {

@@ -15,7 +15,7 @@ import (
 
 // exportAll brings dir/hcl to hold one stack's folder.
 func exportAll(t *testing.T, dir string, f Folder, choices Choices) error {
-	target, err := Open(filepath.Join(dir, "hcl"), &project.Project{Dir: dir, Output: "out"}, nil)
+	target, err := Open(filepath.Join(dir, "hcl"), &project.Project{Dir: dir, Output: "out"}, project.Environment{}, nil)
 	if err != nil {
 		return err
 	}

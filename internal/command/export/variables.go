@@ -36,7 +36,8 @@ func (t Target) variableLinks(ctx context.Context, s Stack) ([]stack.File, error
 	inOutput := slices.DeleteFunc(variables.Automatic(s.Folder), func(f config.File) bool { return !slices.Contains(s.DataFiles, f.Name) })
 	var links []stack.File
 	isNeeded := false
-	for i, file := range slices.Concat(inOutput, variables.Automatic(t.project.Dir)) {
+	ofProject := slices.Concat(inOutput, variables.Automatic(t.project.Dir))
+	for i, file := range slices.Concat(ofProject, variables.FilesOf(t.environment, t.project.Dir)) {
 		values, err := summary.ReadSettings(file, true)
 		errs = append(errs, err)
 		setsAny := false
@@ -45,8 +46,12 @@ func (t Target) variableLinks(ctx context.Context, s Stack) ([]stack.File, error
 			setsAny = setsAny || isDeclared
 			isNeeded = isNeeded || byDefault != nil && !own[name] && !bytes.Equal(byDefault.Canonical(), value.Canonical())
 		}
-		if setsAny {
+		switch {
+		case setsAny && i < len(ofProject):
 			links = append(links, linkTo(dir, file.Path, linkName(file.Name, i < len(inOutput))))
+		case setsAny:
+			isNeeded = true // nothing else would tell whoever runs the engine which file is this environment's
+			links = append(links, linkTo(dir, file.Path, environmentLinkName(file.Name, i-len(ofProject))))
 		}
 	}
 	if !isNeeded {

@@ -18,9 +18,20 @@ type Program struct {
 	interfaces map[string]*schema.Module
 }
 
+// alone does work in a new project, which has no environments.
+func alone[T any](co *checkout.Checkout, work func(input) (T, error)) (T, error) {
+	return perform([]*checkout.Checkout{co}, Options{}, purpose{}, func(r run) (result T, err error) {
+		in, err := r.read(co, co.Locks)
+		if err != nil {
+			return result, err
+		}
+		return work(in)
+	})
+}
+
 // WriteProgram fills a conversion's new project.
 func WriteProgram(ctx context.Context, co *checkout.Checkout, plan *convert.Conversion) (*Program, error) {
-	return pass(co, Options{}, purpose{}, func(in input) (*Program, error) {
+	return alone(co, func(in input) (*Program, error) {
 		generated, versions, err := choose(ctx, in, bindings.Declared)
 		if err != nil {
 			return nil, err
@@ -39,7 +50,7 @@ func WriteProgram(ctx context.Context, co *checkout.Checkout, plan *convert.Conv
 
 // Prove is Run, with a comparison before anything is written. It counts the blocks that are equal to the source's.
 func Prove(ctx context.Context, co *checkout.Checkout, plan *convert.Conversion, program *Program) (int, error) {
-	return pass(co, Options{}, purpose{}, func(in input) (int, error) {
+	return alone(co, func(in input) (int, error) {
 		defer in.journal.Keep() // the project is to compile even if it is wrong
 		s, err := solveWithBindings(ctx, in)
 		if err != nil {
@@ -54,7 +65,7 @@ func Prove(ctx context.Context, co *checkout.Checkout, plan *convert.Conversion,
 		if err != nil {
 			return 0, err
 		}
-		if _, err := write(ctx, in, s, stacks); err != nil {
+		if _, err := write(ctx, []part{{input: in, solved: s, stacks: stacks}}); err != nil {
 			return 0, err
 		}
 		return equal, noteState(outdir.Records{Previous: in.previous}, plan, stacks[0].Place)

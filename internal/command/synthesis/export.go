@@ -3,6 +3,7 @@ package synthesis
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/command/export"
@@ -14,40 +15,68 @@ import (
 	"github.com/tfsynth/tfsynth/internal/pipeline/render"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/project/variables"
-	"github.com/tfsynth/tfsynth/internal/sys/owned"
 	"github.com/tfsynth/tfsynth/internal/sys/proc"
 	"github.com/tfsynth/tfsynth/schema"
 )
 
-// Export is Run, except that it writes HCL into dir.
-func Export(ctx context.Context, co *checkout.Checkout, o Options, dir string) (Outcome, error) {
-	if err := co.Project.CheckProved(); err != nil {
-		return Outcome{}, err
+// Export is Run, except that it writes HCL into dir. A run that covers all environments gives each a folder there.
+func Export(ctx context.Context, checkouts []*checkout.Checkout, o Options, dir string) ([]Outcome, error) {
+	if err := checkouts[0].Project.CheckProved(); err != nil {
+		return nil, err
 	}
-	target, err := export.Open(dir, projectOf(co, o), o.Stacks)
-	if err != nil {
-		return Outcome{}, err
+	targets := map[*checkout.Checkout]export.Target{}
+	for _, co := range checkouts {
+		own := dir
+		if co.IsOneOfAll() {
+			own = filepath.Join(dir, co.Environment.Name)
+		}
+		var err error
+		if targets[co], err = export.Open(own, projectOf(co, o), co.Environment, o.Stacks); err != nil {
+			return nil, err
+		}
 	}
-	return pass(co, o, purpose{ownVersions: target.OwnVersions}, func(in input) (Outcome, error) {
-		s, stacks, err := computeToWrite(ctx, in, toExport)
+	return perform(checkouts, o, purpose{}, func(r run) ([]Outcome, error) {
+		parts, err := r.each(ctx, func(ctx context.Context, in input) (part, error) {
+			in.choices.OwnVersions = targets[in.co].OwnVersions
+			return computeToWrite(ctx, in, toExport)
+		})
 		if err != nil {
-			return Outcome{}, err
+			return nil, err
 		}
-		plan, err := planExport(ctx, in, s, stacks, target)
+		return writeExports(ctx, parts, targets)
+	})
+}
+
+// writeExports writes the locks and the exports, unless this is a check.
+func writeExports(ctx context.Context, parts []part, targets map[*checkout.Checkout]export.Target) ([]Outcome, error) {
+	outcomes := describe(parts)
+	var commits []filesCommit
+	for i, p := range parts {
+		target := targets[p.co]
+		plan, err := planExport(ctx, p.input, p.solved, p.stacks, target)
 		if err != nil {
-			return Outcome{}, err
+			return nil, p.log.Locate(err)
 		}
-		if in.Check && len(plan.Changes) > 0 && differsOnlyInWorkspaces(ctx, in, s, target) {
+		if p.Check && len(plan.Changes) > 0 && differsOnlyInWorkspaces(ctx, p.input, p.solved, target) {
 			plan.Changes = nil
 		}
-		outcome := describe(in, s.solution, stacks)
-		outcome.Output = target.Dir
-		for i, stack := range outcome.Stacks {
-			outcome.Stacks[i].Folder = target.Folder(stack.Name)
+		outcomes[i].Output = target.Dir
+		outcomes[i].Changes = plan.Changes
+		for j, stack := range outcomes[i].Stacks {
+			outcomes[i].Stacks[j].Folder = target.Folder(stack.Name)
 		}
-		outcome.Changes, err = commitExport(ctx, in, s, plan, outcome.Moves)
-		return outcome, err
-	})
+		commits = append(commits, func(pointOfNoReturn func() error) error { return plan.Commit(ctx, p.log.Report, pointOfNoReturn) })
+	}
+	final := last(parts)
+	updates, err := locksToWrite(final)
+	if err != nil {
+		return nil, err
+	}
+	outcomes[0].LockChanges = lockChanges(final.input, updates)
+	if !final.Check {
+		reportMoves(parts, outcomes, len(final.swaps) > 0)
+	}
+	return outcomes, commit(final.input, updates, commits...)
 }
 
 func planExport(ctx context.Context, in input, s solved, stacks []render.Rendered, target export.Target) (*export.Plan, error) {
@@ -69,6 +98,10 @@ func differsOnlyInWorkspaces(ctx context.Context, in input, s solved, target exp
 }
 
 func exportFolders(ctx context.Context, in input, s solved, stacks []render.Rendered, target export.Target) ([]export.Folder, error) {
+	stacks, err := target.WithBackendConfig(stacks, in.engine.Tofu, in.log.Report)
+	if err != nil {
+		return nil, err
+	}
 	places := map[string]state.Place{}
 	for _, rendered := range stacks {
 		places[rendered.Name] = rendered.Place
@@ -108,10 +141,12 @@ func exportFolders(ctx context.Context, in input, s solved, stacks []render.Rend
 			Inputs:       inputs,
 			TakesIgnored: in.IncludeIgnored,
 		}, in.log.Report)
-		staged := trace.Root(root.Module, trace.Inputs{Given: inAnyStage})
-		lacking := in.carrying().Request(located.Draft, staged).CheckStages(rendered.Stack)
 		folders = append(folders, folder)
-		err = errors.Join(err, failed, lacking)
+		err = errors.Join(err, failed)
+		if in.co.Environment.Name == "" { // an environment's export is for its own values alone
+			staged := trace.Root(root.Module, trace.Inputs{Given: inAnyStage})
+			err = errors.Join(err, in.carrying().Request(located.Draft, staged).CheckStages(rendered.Stack))
+		}
 	}
 	return folders, proc.OrInterrupted(ctx, err)
 }
@@ -121,17 +156,4 @@ func placesBelow(root *trace.Instance) (places []string) {
 		places = append(places, in.Place)
 	}
 	return places
-}
-
-// commitExport writes the locks and the export, unless this is a check.
-func commitExport(ctx context.Context, in input, s solved, plan *export.Plan, moves []Move) ([]owned.Change, error) {
-	updates, err := locksToWrite(in, s.solution)
-	changes := append(lockChanges(in, updates), plan.Changes...)
-	if err != nil || in.Check {
-		return changes, err
-	}
-	in.report(notesOn(moves, len(in.swaps) > 0))
-	return changes, commit(in, updates, func(pointOfNoReturn func() error) error {
-		return plan.Commit(ctx, in.log.Report, pointOfNoReturn)
-	})
 }

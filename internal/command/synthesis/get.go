@@ -19,41 +19,48 @@ type Generated struct {
 }
 
 // Get locks what the project declares, and generates its bindings.
-func Get(ctx context.Context, co *checkout.Checkout, o Options, scope bindings.Scope) (*Generated, error) {
-	return pass(co, o, purpose{}, func(in input) (*Generated, error) { return get(ctx, in, scope, func() error { return nil }) })
+func Get(ctx context.Context, checkouts []*checkout.Checkout, o Options, scope bindings.Scope) (*Generated, error) {
+	return perform(checkouts, o, purpose{}, func(r run) (*Generated, error) { return get(ctx, r, scope, func() error { return nil }) })
 }
 
-func get(ctx context.Context, in input, scope bindings.Scope, beforeLocks func() error) (*Generated, error) {
-	folder, bound, err := choose(ctx, in, scope)
+func get(ctx context.Context, r run, scope bindings.Scope, beforeLocks func() error) (*Generated, error) {
+	parts, err := r.each(ctx, func(ctx context.Context, in input) (part, error) { return lockDeclared(ctx, in, scope) })
 	if err != nil {
 		return nil, err
 	}
-	if folder == nil {
-		return nil, noLanguageError(in.project)
-	}
-	if len(in.Packages) > 0 && !bindings.UsesGoLibrary(in.project) {
-		return nil, diag.Errorf("", "only a project on tfsynth's Go library has packages to name").
-			WithFix("run `tfsynth get` without any")
-	}
-	solution, err := solveDeclared(ctx, in, folder, bound)
+	final := last(parts)
+	updates, err := lockUpdates(final.input, final.solution.Locks)
 	if err != nil {
 		return nil, err
 	}
-	updates, err := lockUpdates(in, solution.Locks)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := folder.Follow(ctx, solution.Bindings, true); err != nil {
+	versions := final.solution.Bindings.Newest(final.locks.Others())
+	if _, err := final.bindings.Follow(ctx, versions, true); err != nil {
 		return nil, err
 	}
 	if err := beforeLocks(); err != nil {
 		return nil, err
 	}
-	if err := writeLocks(in, updates); err != nil {
+	if err := commit(final.input, updates); err != nil {
 		return nil, err
 	}
-	in.report(notesOn(moves(in, solution.All), len(in.swaps) > 0))
-	return &Generated{Folder: folder, Versions: solution.Bindings}, nil
+	reportMoves(parts, describe(parts), len(final.swaps) > 0)
+	return &Generated{Folder: final.bindings, Versions: versions}, nil
+}
+
+func lockDeclared(ctx context.Context, in input, scope bindings.Scope) (part, error) {
+	folder, bound, err := choose(ctx, in, scope)
+	if err != nil {
+		return part{}, err
+	}
+	if folder == nil {
+		return part{}, noLanguageError(in.project)
+	}
+	if len(in.Packages) > 0 && !bindings.UsesGoLibrary(in.project) {
+		return part{}, diag.Errorf("", "only a project on tfsynth's Go library has packages to name").
+			WithFix("run `tfsynth get` without any")
+	}
+	solution, err := solveDeclared(ctx, in, folder, bound)
+	return part{input: in, solved: solved{solution: solution, bindings: folder}}, err
 }
 
 // solveDeclared asks the stacks too if a locked version moves. One that fails must not keep the user from the bindings to mend it with.

@@ -2,16 +2,13 @@ package synthesis
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
+	"slices"
 	"sync"
-	"syscall"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/command/bounds"
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/engine/registry"
-	"github.com/tfsynth/tfsynth/internal/lang/config"
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 	"github.com/tfsynth/tfsynth/internal/pipeline/draft"
 	"github.com/tfsynth/tfsynth/internal/pipeline/modtree"
@@ -32,6 +29,7 @@ import (
 type input struct {
 	Options // checked, and with absolute paths
 
+	co      *checkout.Checkout
 	project *project.Project
 	// ownOutput is the output folder that the project file names.
 	ownOutput string
@@ -61,31 +59,6 @@ type purpose struct {
 	refreshesModules bool
 	// installsNothing chooses new versions from the registries' lists alone.
 	installsNothing bool
-	// ownVersions is draft.Choices.OwnVersions.
-	ownVersions func(stack string) (config.File, bool)
-}
-
-// pass reads the input for some work.
-func pass[T any](co *checkout.Checkout, o Options, p purpose, work func(input) (T, error)) (result T, err error) {
-	in, err := read(co, o, p)
-	if err != nil {
-		return result, err
-	}
-	return undoing(in, work)
-}
-
-// undoing puts the bindings back if work fails. They are the one thing that is written before all is computed.
-func undoing[T any](in input, work func(input) (T, error)) (T, error) {
-	result, err := work(in)
-	switch {
-	case err == nil:
-		return result, nil
-	case errors.Is(err, fs.ErrPermission) && in.Check || errors.Is(err, syscall.EROFS):
-		err = diag.Errorf("", "this run has to write into the project, which it may not").WithDetail(err.Error()).
-			WithFix("run it in a copy that can be written to; a check writes only missing bindings, " +
-				"and what an app puts into an output folder that it names")
-	}
-	return result, errors.Join(err, in.journal.Undo())
 }
 
 // projectOf returns the project with a run's app and output.
@@ -97,21 +70,23 @@ func projectOf(co *checkout.Checkout, o Options) *project.Project {
 }
 
 // read checks the options and reads the override file.
-func read(co *checkout.Checkout, o Options, p purpose) (in input, err error) {
+func (r run) read(co *checkout.Checkout, locks *lock.Project) (in input, err error) {
+	o := r.options
 	if e := co.Engine; e.Missing() != nil && e.Choice != "" && e.Choice != e.Name() {
 		return in, e.Missing() // a path does not say whose addresses to use
 	}
 	in = input{
 		Options:   o,
+		co:        co,
 		project:   projectOf(co, o),
 		ownOutput: co.Project.Path(co.Project.Output),
-		choices:   draft.Choices{Stacks: o.Stacks, ModuleMode: o.ModuleMode, Tofu: co.Engine.Tofu, OwnVersions: p.ownVersions},
-		locks:     co.Locks,
+		choices:   draft.Choices{Stacks: o.Stacks, ModuleMode: o.ModuleMode, Tofu: co.Engine.Tofu, IsOneOfSeveral: co.IsOneOfAll()},
+		locks:     locks.In(co.Environment.Name),
 		previous:  co.Out,
 		log:       co.Log,
 		engine:    co.Engine,
 		registry:  RegistryOf(co.Engine),
-		journal:   &fsutil.Journal{},
+		journal:   r.journal,
 		variables: func() (variables.Set, error) { return co.Variables(o.VarFiles, o.Vars) },
 	}
 	in.source = appsource.Of(co.Project, in.project.App)
@@ -132,17 +107,38 @@ func read(co *checkout.Checkout, o Options, p purpose) (in input, err error) {
 		in.Overrides = fsutil.Abs(co.Start, o.Overrides)
 	}
 	var installer resolve.Engine = co.Engine
-	if p.installsNothing {
+	if r.purpose.installsNothing {
 		installer = bounds.ByListing{Engine: co.Engine, Judge: in.judge()}
 	}
-	in.resolver = resolve.New(installer, in.registry, in.project, co.Locks.State, co.Out)
-	in.modules = modtree.New(co.Engine, in.project.Dir, p.refreshesModules).Keeping(in.placesOfCopies())
+	installed, err := in.readCommonOutput()
+	if err != nil {
+		return in, err
+	}
+	in.resolver = resolve.New(installer, in.registry, in.project, in.locks.State, installed).Beside(in.locks.Others())
+	in.modules = modtree.New(co.Engine, in.project.Dir, r.purpose.refreshesModules).Keeping(in.placesOfCopies())
 	if in.moved, err = refactor.Load(in.project.Dir); err != nil {
 		return in, err
 	}
 	in.choices.FormerNames = in.moved.FormerNames()
 	in.overrides, err = in.project.LoadOverrides(in.Overrides)
 	return in, err
+}
+
+// readCommonOutput lets an environment have what the project had in its own output folder before it declared any: the user's files,
+// and until it has an output itself, the versions that are installed there.
+func (in *input) readCommonOutput() (resolve.Installed, error) {
+	isAnEnvironments := slices.ContainsFunc(in.project.Environments, func(e project.Environment) bool {
+		return in.co.Project.OutputOf(e) == in.ownOutput
+	})
+	if in.co.Environment.Name == "" || in.previous.Path == in.ownOutput || isAnEnvironments {
+		return in.previous, nil
+	}
+	common, err := outdir.Open(in.project.Dir, in.ownOutput, in.engine.Env, in.log)
+	in.choices.Common = common
+	if in.previous.HasOutput() {
+		return in.previous, err
+	}
+	return common, err
 }
 
 // allowingOnlyBindings is for a command that is of use in a project with nothing else.

@@ -8,14 +8,13 @@ import (
 	"testing"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
-	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
 
 // Tests may run as root, whom no permission stops.
 func TestACheckThatCannotWriteSaysWhy(t *testing.T) {
 	for _, cause := range []error{fs.ErrPermission, syscall.EROFS} {
-		in := input{Options: Options{Check: true}, journal: &fsutil.Journal{}}
-		_, err := undoing(in, func(input) (*Outcome, error) { return nil, fmt.Errorf("mkdir generated: %w", cause) })
+		fail := func(run) (*Outcome, error) { return nil, fmt.Errorf("mkdir generated: %w", cause) }
+		_, err := perform(nil, Options{Check: true}, purpose{}, fail)
 		said := diag.Flatten(err)
 		if len(said) != 1 || !strings.Contains(said[0].Fix, "a copy") || !strings.Contains(said[0].Detail, "generated") {
 			t.Errorf("%v gives %v", cause, said)

@@ -2,36 +2,41 @@ package synthesis
 
 import (
 	"errors"
+	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
-	"github.com/tfsynth/tfsynth/internal/pipeline/resolve"
 	"github.com/tfsynth/tfsynth/internal/project/lock"
 	"github.com/tfsynth/tfsynth/internal/sys/owned"
 )
 
-// commit writes the locks along with other files, at the point of no return of those. The bindings then stay too.
-func commit(in input, updates []lock.Update, commitFiles func(pointOfNoReturn func() error) error) error {
-	return lock.Commit(in.project.Dir, updates, func(commitLocks func() error) error {
-		return commitFiles(func() error {
-			in.journal.Keep()
-			return commitLocks()
-		})
-	})
-}
+// filesCommit writes a folder, and calls its argument just before the first change that cannot be taken back.
+type filesCommit func(pointOfNoReturn func() error) error
 
-// writeLocks is for a run that has no output to write with them.
-func writeLocks(in input, updates []lock.Update) error {
+// commit writes the locks along with any other files, at the point of no return of those. The bindings then stay too.
+// A check writes nothing.
+func commit(in input, updates []lock.Update, others ...filesCommit) error {
 	if in.Check {
 		return nil
 	}
-	return commit(in, updates, func(pointOfNoReturn func() error) error { return pointOfNoReturn() })
+	return lock.Commit(in.project.Dir, updates, func(commitLocks func() error) error {
+		pointOfNoReturn := sync.OnceValue(func() error {
+			in.journal.Keep()
+			return commitLocks()
+		})
+		for _, commitFiles := range others {
+			if err := commitFiles(pointOfNoReturn); err != nil {
+				return err
+			}
+		}
+		return pointOfNoReturn()
+	})
 }
 
 // locksToWrite is lockUpdates that also ends the bindings' part in a run which writes no lock.
-func locksToWrite(in input, solution resolve.Solution) ([]lock.Update, error) {
-	updates, err := lockUpdates(in, solution.Locks)
-	if err == nil && (in.Check || len(in.swaps) > 0) {
-		err = leaveLocks(in, solution)
+func locksToWrite(p part) ([]lock.Update, error) {
+	updates, err := lockUpdates(p.input, p.solution.Locks)
+	if err == nil && (p.Check || len(p.swaps) > 0) {
+		err = leaveLocks(p)
 	}
 	return updates, err
 }
@@ -68,22 +73,30 @@ func lockUpdates(in input, next lock.State) ([]lock.Update, error) {
 	return nil, errors.Join(errs...)
 }
 
-// updatesFor returns the lock files that differ from next. A ceiling alone moves no version, so it fails no Check or Frozen.
+// updatesFor returns the lock files that differ from next.
 func (in input) updatesFor(next lock.State) ([]lock.Update, error) {
+	return in.locks.Updates(in.compared(next))
+}
+
+// nextLocks are the locks once the pass is written.
+func (p part) nextLocks() *lock.Project { return p.locks.With(p.compared(p.solution.Locks)) }
+
+// compared leaves out what moves no version, such as a ceiling alone, so that it fails no Check or Frozen.
+func (in input) compared(next lock.State) lock.State {
 	if in.Check || in.Frozen {
 		next.Ceilings = in.locks.Ceilings
 	}
 	if in.leavesCopiesUnlocked() {
 		next.Copies = nil
 	}
-	return in.locks.Updates(next)
+	return next
 }
 
 // leaveLocks ends a run that writes no lock. Bindings that would be out of step with the locks go back to what they were.
-func leaveLocks(in input, solution resolve.Solution) error {
-	updates, err := in.updatesFor(solution.Locks)
-	if err != nil || len(updates) == 0 || in.journal.OnlyCreated() {
+func leaveLocks(p part) error {
+	updates, err := p.updatesFor(p.solution.Locks)
+	if err != nil || len(updates) == 0 || p.journal.OnlyCreated() {
 		return err
 	}
-	return in.journal.Undo()
+	return p.journal.Undo()
 }

@@ -17,25 +17,24 @@ import (
 
 // Whatever moves a lock first looks at the stacks, as Upgrade does.
 
-// assess warns of what the new versions take away.
-func assess(ctx context.Context, in input, s solved, stacks []render.Rendered) (*upgraded.Report, error) {
+// assess warns of what the new versions take away, and adds that to a report.
+func assess(ctx context.Context, in input, s solved, stacks []render.Rendered, report *upgraded.Report) error {
 	all, err := subjects(ctx, in, s, stacks)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	report := &upgraded.Report{DryRun: in.Check}
 	for _, subject := range all {
 		ofProviders, warnings := validate.Changes(ctx, in.engine, subject)
 		ofModules, err := validate.ModuleChanges(ctx, in.modules, subject)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		for _, warning := range warnings {
 			report.Warnings = append(report.Warnings, warning.Message)
 		}
 		in.report(append(warnings, report.Add(append(ofProviders, ofModules...))...))
 	}
-	return report, nil
+	return nil
 }
 
 // warnOfMoves is assess for a run that is about to write the locks, and moves a version only where it must.
@@ -44,8 +43,7 @@ func warnOfMoves(ctx context.Context, in input, s solved, stacks []render.Render
 	if err != nil || len(updates) == 0 || in.Check {
 		return err
 	}
-	_, err = assess(ctx, in, s, stacks)
-	return err
+	return assess(ctx, in, s, stacks, &upgraded.Report{})
 }
 
 // mayMove reports whether a declaration excludes what is locked, or has yet to be locked beside a prebuilt package.
@@ -64,7 +62,7 @@ func foresee(ctx context.Context, in input, folder *bindings.Folder, bound resol
 	if err != nil {
 		return nil, err
 	}
-	s, err := solveStacks(ctx, in, assembly, folder, bound, resolve.Selector{})
+	s, err := solveStacks(ctx, in, assembly, folder, resolve.Question{Bindings: bound})
 	if err != nil {
 		return nil, err
 	}
@@ -72,8 +70,7 @@ func foresee(ctx context.Context, in input, folder *bindings.Folder, bound resol
 	if err != nil {
 		return nil, err
 	}
-	_, err = assess(ctx, in, s, stacks)
-	return &s.solution, err
+	return &s.solution, assess(ctx, in, s, stacks, &upgraded.Report{})
 }
 
 // collectWithEither tries the locked bindings first, since the new ones may lack what the app uses. It may also need those already.

@@ -2,7 +2,6 @@ package synthesis
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -14,19 +13,21 @@ import (
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
-// Outcome is what a pass has come to.
+// Outcome is what a run has come to in one environment. Only the first has LockChanges.
 type Outcome struct {
+	Environment string
 	// Output is the folder that holds the stacks.
 	Output string
 	// Stacks are the selected ones.
-	Stacks  []render.Rendered
-	Changes []owned.Change
-	Moves   []Move
-	Pruned  []resolve.Unused
+	Stacks               []render.Rendered
+	Changes, LockChanges []owned.Change
+	Moves                []Move
+	Pruned               []resolve.Unused
 }
 
 // Move is a synth.Move.
 type Move struct {
+	Environment            string
 	Kind, Source           string
 	Stacks                 []string
 	From, To, Held, HeldBy string
@@ -39,29 +40,24 @@ const (
 	HeldByBindings = "held by bindings"
 )
 
-// describe is the outcome of a pass that has changed no file yet.
-func describe(in input, solution resolve.Solution, stacks []render.Rendered) Outcome {
-	return Outcome{
-		Output: in.previous.Path,
-		Stacks: slices.DeleteFunc(slices.Clone(stacks), func(s render.Rendered) bool { return !s.Selected }),
-		Moves:  moves(in, solution.All),
-		Pruned: solution.Pruned,
+// describe is the outcomes of a run that has changed no file yet.
+func describe(parts []part) (outcomes []Outcome) {
+	for _, p := range parts {
+		outcomes = append(outcomes, Outcome{
+			Environment: p.co.Environment.Name,
+			Output:      p.previous.Path,
+			Stacks:      slices.DeleteFunc(slices.Clone(p.stacks), func(s render.Rendered) bool { return !s.Selected }),
+			Moves:       moves(p.input, p.solution.All),
+			Pruned:      p.solution.Pruned,
+		})
 	}
+	return outcomes
 }
 
-// noteOnUnused tells what an upgrade could not move, since it does not know the constraints.
-func noteOnUnused(unused []resolve.Unused) []*diag.Diagnostic {
-	if len(unused) == 0 {
-		return nil
+func reportMoves(parts []part, outcomes []Outcome, asked bool) {
+	for i, p := range parts {
+		p.report(notesOn(outcomes[i].Moves, asked))
 	}
-	const most = 10
-	var lines []string
-	for _, u := range unused {
-		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("%s %s, for %s", u.Source, u.Version, u.Key), ", for "))
-	}
-	listing := strings.Join(diag.Some(lines, most), "\n")
-	return []*diag.Diagnostic{diag.Notef("", "the locks keep entries that this run does not use").WithDetail(listing).
-		WithFix("upgrade the stage or app that uses them too, or drop them with `tfsynth upgrade --prune`")}
 }
 
 // moves groups the stacks that made the same move.
@@ -73,7 +69,8 @@ func moves(in input, answers resolve.Answers) []Move {
 			return
 		}
 		move := Move{Kind: kind, Source: source, Stacks: []string{}, From: from.String(), To: to.String()}
-		if from == to {
+		move.Environment = in.co.Environment.Name
+		if from == to && in.From == "" {
 			move.Held, move.HeldBy = heldBy(terms)
 		}
 		key := [5]string{kind, source, move.From, move.To, move.Held + move.HeldBy}

@@ -26,11 +26,11 @@ type solved struct {
 	bindings *bindings.Folder
 }
 
-// solve is the first half of the pipeline. Bound is the versions that the app's bindings have.
-func solve(ctx context.Context, in input, folder *bindings.Folder, bound resolve.Answers, upgrade resolve.Selector) (solved, error) {
+// solve is the first half of the pipeline. The question has the versions of the app's bindings, and what is to move.
+func solve(ctx context.Context, in input, folder *bindings.Folder, q resolve.Question) (solved, error) {
 	assembly, err := collect(ctx, in, folder)
 	if failure, hasFailed := errors.AsType[app.FailedError](err); hasFailed {
-		if keepsBindings(ctx, in, bound) {
+		if keepsBindings(ctx, in, q.Bindings) {
 			in.journal.Keep()
 		}
 		if advice := bindings.Advice(in.project, in.journal); advice != "" {
@@ -43,7 +43,7 @@ func solve(ctx context.Context, in input, folder *bindings.Folder, bound resolve
 	if err := checkReferences(ctx, in, folder); err != nil {
 		return solved{}, err
 	}
-	return solveStacks(ctx, in, assembly, folder, bound, upgrade)
+	return solveStacks(ctx, in, assembly, folder, q)
 }
 
 // keepsBindings is asked when the app has failed, since whoever mends it needs to see them.
@@ -80,7 +80,10 @@ func collect(ctx context.Context, in input, folder *bindings.Folder) (*app.Assem
 	return app.Collect(ctx, app.Request{
 		Project:      in.project,
 		OwnOutput:    in.ownOutput,
+		Environment:  in.co.Environment,
 		Values:       in.Context,
+		IsGlimpse:    in.co.IsGlimpse,
+		NotesLines:   in.locks.Differ(),
 		Engine:       in.engine,
 		Source:       in.source,
 		OnLibrary:    bindings.UsesGoLibrary(in.project),
@@ -90,19 +93,27 @@ func collect(ctx context.Context, in input, folder *bindings.Folder) (*app.Assem
 	})
 }
 
-func solveStacks(
-	ctx context.Context, in input, assembly *app.Assembly, folder *bindings.Folder, bound resolve.Answers, upgrade resolve.Selector,
-) (solved, error) {
+// draftsOf also returns the settings that have found nothing to apply to.
+func draftsOf(in input, assembly *app.Assembly) ([]draft.Draft, []draft.Miss, error) {
 	drafts, err := draft.Read(assembly.Stacks, in.project, in.choices, in.previous, in.log.Report)
 	if err != nil {
-		return solved{}, err
+		return nil, nil, err
 	}
-	drafts, err = draft.Override(drafts, in.project, in.overrides, in.log.Report)
+	drafts, ofOverrides, err := draft.Override(drafts, in.project, in.overrides, in.log.Report)
 	if err != nil {
-		return solved{}, err
+		return nil, nil, err
 	}
+	misses := append(draft.Unmatched(drafts, in.project, in.choices.FormerNames), ofOverrides...)
 	drafts, err = in.moved.Apply(drafts, in.project.Dir)
+	return drafts, misses, err
+}
+
+func solveStacks(ctx context.Context, in input, assembly *app.Assembly, folder *bindings.Folder, q resolve.Question) (solved, error) {
+	drafts, misses, err := draftsOf(in, assembly)
 	if err != nil {
+		return solved{}, err
+	}
+	if err := draft.Raise(missedEverywhere(ctx, in, misses), in.log.Report); err != nil {
 		return solved{}, err
 	}
 	sets, err := require.FromStacks(drafts, require.Context{
@@ -119,11 +130,9 @@ func solveStacks(
 	if err != nil {
 		return solved{}, err
 	}
-	question := resolve.Question{Sets: sets, Children: children, Bindings: bound, Upgrade: upgrade}
-	if in.Prune {
-		question.Prune = upgrade
-	}
-	solution, err := in.resolver.Solve(ctx, question)
+	q.Sets = sets
+	q.Children = children
+	solution, err := in.resolver.Solve(ctx, q)
 	for _, a := range solution.All.Providers {
 		if in.engine.InDevelopment(a.Provider) {
 			const message = "dev_overrides has the engine run your own build of %s, so its version is neither resolved nor moved"
@@ -146,7 +155,7 @@ func solveWithBindings(ctx context.Context, in input) (solved, error) {
 	if err != nil {
 		return solved{}, err
 	}
-	first, err := solve(ctx, in, folder, bound, resolve.Selector{})
+	first, err := solve(ctx, in, folder, resolve.Question{Bindings: bound})
 	if err != nil || len(in.swaps) > 0 {
 		return first, err
 	}
@@ -154,7 +163,7 @@ func solveWithBindings(ctx context.Context, in input) (solved, error) {
 	if err != nil || !changes.Any() {
 		return first, err
 	}
-	return solve(ctx, in, folder, first.solution.Bindings, resolve.Selector{})
+	return solve(ctx, in, folder, resolve.Question{Bindings: first.solution.Bindings})
 }
 
 // bind generates what the app needs to compile, at the versions that the locks and the declarations give.
@@ -183,6 +192,7 @@ func openBindings(in input, scope bindings.Scope) (*bindings.Folder, error) {
 		Engine:   in.engine,
 		Resolver: in.resolver,
 		Modules:  in.modules,
+		Others:   in.co.Locks.Others(), // as they are on disk, which the app is known to compile with
 		Journal:  in.journal,
 	})
 }
@@ -214,13 +224,14 @@ func pinAndRender(in input, s solved, to destination) ([]render.Rendered, error)
 		}
 	}
 	return render.All(pinned, render.Context{
-		Project:     in.project.Dir,
-		Previous:    in.previous,
-		Env:         in.engine.Env,
-		Report:      in.log.Report,
-		Writes:      !in.Check && to == toOutput,
-		Elsewhere:   to != toOutput,
-		OnlyIfMoved: to == toEarlierExport,
+		Project:         in.project.Dir,
+		Previous:        in.previous,
+		Env:             in.engine.Env,
+		HasEnvironments: in.co.Environment.Name != "",
+		Report:          in.log.Report,
+		Writes:          !in.Check && to == toOutput,
+		Elsewhere:       to != toOutput,
+		OnlyIfMoved:     to == toEarlierExport,
 	})
 }
 
@@ -240,30 +251,34 @@ func checkSharedConstructs(ctx context.Context, in input, s solved, stacks []ren
 }
 
 // computeToWrite is the pipeline for a command that goes on to write its stacks and the locks.
-func computeToWrite(ctx context.Context, in input, to destination) (solved, []render.Rendered, error) {
-	s, err := solveWithBindings(ctx, in)
+func computeToWrite(ctx context.Context, in input, to destination) (part, error) {
+	p, err := compute(ctx, in, to)
 	if err != nil {
-		return s, nil, err
+		return p, err
 	}
-	stacks, err := pinAndRender(in, s, to)
-	if err != nil {
-		return s, nil, err
+	if err := checkSharedConstructs(ctx, in, p.solved, p.stacks); err != nil {
+		return p, err
 	}
-	if err := checkSharedConstructs(ctx, in, s, stacks); err != nil {
-		return s, nil, err
+	if err := checkBehind(ctx, p); err != nil {
+		return p, err
 	}
-	return s, stacks, warnOfMoves(ctx, in, s, stacks)
+	return p, warnOfMoves(ctx, in, p.solved, p.stacks)
 }
 
-// compute is the pipeline for a command that writes neither output nor locks.
-func compute(ctx context.Context, in input) (solved, []render.Rendered, error) {
-	s, err := solveWithBindings(ctx, in)
-	if err != nil {
-		return s, nil, err
+func compute(ctx context.Context, in input, to destination) (p part, err error) {
+	p.input = in
+	if p.solved, err = solveWithBindings(ctx, in); err != nil {
+		return p, err
 	}
-	stacks, err := pinAndRender(in, s, toOutput)
+	p.stacks, err = pinAndRender(in, p.solved, to)
+	return p, err
+}
+
+// computeOnly is the pipeline for a command that writes neither output nor locks.
+func computeOnly(ctx context.Context, r run, adapt func(input) input) ([]part, error) {
+	parts, err := r.each(ctx, func(ctx context.Context, in input) (part, error) { return compute(ctx, adapt(in), toOutput) })
 	if err != nil {
-		return s, nil, err
+		return nil, err
 	}
-	return s, stacks, leaveLocks(in, s.solution)
+	return parts, leaveLocks(last(parts))
 }

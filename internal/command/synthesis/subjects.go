@@ -2,6 +2,7 @@ package synthesis
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -10,12 +11,19 @@ import (
 	"github.com/tfsynth/tfsynth/internal/command/validate"
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 	"github.com/tfsynth/tfsynth/internal/pipeline/render"
+	"github.com/tfsynth/tfsynth/internal/project/variables"
 )
 
+// Subject is a stack in one environment.
+type Subject struct {
+	validate.Subject
+	In *checkout.Checkout
+}
+
 // WithSubjects does work on the selected stacks as Run would write them. If that fails, the bindings go back to what they were.
-func WithSubjects[T any](ctx context.Context, co *checkout.Checkout, o Options, work func([]validate.Subject) (T, error)) (T, error) {
-	return pass(co, o, purpose{}, func(in input) (result T, err error) {
-		selected, err := selectedSubjects(ctx, in)
+func WithSubjects[T any](ctx context.Context, checkouts []*checkout.Checkout, o Options, work func([]Subject) (T, error)) (T, error) {
+	return perform(checkouts, o, purpose{}, func(r run) (result T, err error) {
+		selected, err := selectedSubjects(ctx, r)
 		if err != nil {
 			return result, err
 		}
@@ -25,14 +33,15 @@ func WithSubjects[T any](ctx context.Context, co *checkout.Checkout, o Options, 
 
 // WithJudge is WithSubjects for work that tries other releases, so that installing the newest would be wasted.
 func WithJudge[T any](
-	ctx context.Context, co *checkout.Checkout, o Options, work func(bounds.Judge, []validate.Subject) (T, error),
+	ctx context.Context, checkouts []*checkout.Checkout, o Options, work func(bounds.Judge, []Subject) (T, error),
 ) (T, error) {
-	return pass(co, o, purpose{installsNothing: true}, func(in input) (result T, err error) {
-		selected, err := selectedSubjects(ctx, in)
+	return perform(checkouts, o, purpose{installsNothing: true}, func(r run) (result T, err error) {
+		selected, err := selectedSubjects(ctx, r)
 		if err != nil {
 			return result, err
 		}
-		return work(in.judge(), selected)
+		e := checkouts[0].Engine
+		return work(bounds.ByEngine{Engine: e, Registry: RegistryOf(e)}, selected)
 	})
 }
 
@@ -56,29 +65,34 @@ func subjects(ctx context.Context, in input, s solved, stacks []render.Rendered)
 }
 
 // selectedSubjects runs the pipeline, and returns the selected stacks with their variables.
-func selectedSubjects(ctx context.Context, in input) ([]validate.Subject, error) {
-	solved, stacks, err := compute(ctx, in)
+func selectedSubjects(ctx context.Context, r run) (selected []Subject, err error) {
+	parts, err := computeOnly(ctx, r, func(in input) input { return in })
 	if err != nil {
 		return nil, err
 	}
-	all, err := subjects(ctx, in, solved, stacks)
-	if err != nil {
-		return nil, err
-	}
-	values, err := in.variables()
-	if err != nil {
-		return nil, err
-	}
-	var selected []validate.Subject
+	values := make([]variables.Set, len(parts))
 	var inSelected, inAny []string
-	for _, s := range all {
-		declared := slices.AppendSeq(s.Doc.Get(grammar.Variable).Keys(), maps.Keys(s.User.Variables))
-		inAny = append(inAny, declared...)
-		if s.Selected {
-			s.Variables = values
-			selected = append(selected, s)
-			inSelected = append(inSelected, declared...)
+	for i, p := range parts {
+		all, err := subjects(ctx, p.input, p.solved, p.stacks)
+		if err != nil {
+			return nil, err
+		}
+		if values[i], err = p.variables(); err != nil {
+			return nil, err
+		}
+		for _, s := range all {
+			declared := slices.AppendSeq(s.Doc.Get(grammar.Variable).Keys(), maps.Keys(s.User.Variables))
+			inAny = append(inAny, declared...)
+			if s.Selected {
+				s.Variables = values[i]
+				selected = append(selected, Subject{Subject: s, In: p.co})
+				inSelected = append(inSelected, declared...)
+			}
 		}
 	}
-	return selected, values.Check(inSelected, inAny, in.log.Report)
+	var errs []error
+	for i, p := range parts {
+		errs = append(errs, values[i].Check(inSelected, inAny, p.log.Report))
+	}
+	return selected, errors.Join(errs...)
 }

@@ -25,33 +25,32 @@ type Options struct {
 	Context        map[string]string
 	Vars, VarFiles []string
 	Packages       []string
+	From           string
 
 	Force, Frozen, Prune, IncludeIgnored, Check bool
 }
 
-// Run brings the output, the bindings and the locks up to date.
-func Run(ctx context.Context, co *checkout.Checkout, o Options) (Outcome, error) {
-	return pass(co, o, purpose{}, func(in input) (Outcome, error) {
-		in = in.allowingOnlyBindings()
-		s, stacks, err := computeToWrite(ctx, in, toOutput)
+// Run brings the outputs, the bindings and the locks up to date.
+func Run(ctx context.Context, checkouts []*checkout.Checkout, o Options) ([]Outcome, error) {
+	return perform(checkouts, o, purpose{}, func(r run) ([]Outcome, error) {
+		parts, err := r.each(ctx, func(ctx context.Context, in input) (part, error) {
+			return computeToWrite(ctx, in.allowingOnlyBindings(), toOutput)
+		})
 		if err != nil {
-			return Outcome{}, err
+			return nil, err
 		}
-		outcome, err := write(ctx, in, s, stacks)
-		if err == nil && !in.Check {
-			in.report(notesOn(outcome.Moves, len(in.swaps) > 0))
+		outcomes, err := write(ctx, parts)
+		if err == nil && !o.Check {
+			reportMoves(parts, outcomes, len(o.Sources) > 0)
 		}
-		return outcome, err
+		return outcomes, err
 	})
 }
 
 // Versions works out what Run would pin.
-func Versions(ctx context.Context, co *checkout.Checkout, o Options) (Outcome, error) {
-	return pass(co, o, purpose{}, func(in input) (Outcome, error) {
-		s, stacks, err := compute(ctx, in.allowingOnlyBindings())
-		if err != nil {
-			return Outcome{}, err
-		}
-		return describe(in, s.solution, stacks), nil
+func Versions(ctx context.Context, checkouts []*checkout.Checkout, o Options) ([]Outcome, error) {
+	return perform(checkouts, o, purpose{}, func(r run) ([]Outcome, error) {
+		parts, err := computeOnly(ctx, r, input.allowingOnlyBindings)
+		return describe(parts), err
 	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/bindings"
+	"github.com/tfsynth/tfsynth/internal/command/upgraded"
 	"github.com/tfsynth/tfsynth/internal/pipeline/app"
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 	"github.com/tfsynth/tfsynth/internal/pipeline/resolve"
@@ -15,94 +16,130 @@ import (
 )
 
 // Upgrade moves the named providers and modules, or all. Summary may be nil.
-func Upgrade(ctx context.Context, co *checkout.Checkout, o Options, names []string, summary io.Writer) (Outcome, error) {
-	u := upgrading{co: co, options: o, names: names, summary: summary}
-	return pass(co, o, purpose{refreshesModules: len(names) == 0 && !o.Check}, func(in input) (Outcome, error) {
-		return u.whatIsThere(ctx, in)
+func Upgrade(ctx context.Context, checkouts []*checkout.Checkout, o Options, names []string, summary io.Writer) ([]Outcome, error) {
+	if err := checkPromotion(checkouts[0], o.From); err != nil {
+		return nil, err
+	}
+	p := purpose{refreshesModules: len(names) == 0 && !o.Check && o.From == ""}
+	return perform(checkouts, o, p, func(r run) ([]Outcome, error) {
+		u := upgrading{run: r, names: names, summary: summary, report: &upgraded.Report{DryRun: o.Check, From: o.From}}
+		return u.all(ctx)
 	})
 }
 
 type upgrading struct {
-	co      *checkout.Checkout
-	options Options
+	run
 	names   []string
 	summary io.Writer
+	report  *upgraded.Report
+}
+
+func (u upgrading) all(ctx context.Context) ([]Outcome, error) {
+	parts, err := u.each(ctx, u.whatIsThere)
+	if err != nil {
+		return nil, err
+	}
+	if err := u.checkNames(parts); err != nil {
+		return nil, err
+	}
+	if u.options.Prune {
+		if parts, err = u.prune(ctx, parts); err != nil {
+			return nil, err
+		}
+	}
+	final := last(parts)
+	if len(u.names) == 0 {
+		noteUnused(parts)
+	}
+	if final.Check {
+		if err := errors.Join(ctx.Err(), leaveLocks(final)); err != nil {
+			return nil, err
+		}
+		return describe(parts), u.report.Write(u.summary)
+	}
+	versions := final.solution.Bindings.Newest(final.locks.Others())
+	if final.onlyBindings {
+		if _, err := final.bindings.Follow(ctx, versions, true); err != nil {
+			return nil, err
+		}
+	}
+	outcomes, err := write(ctx, parts)
+	if err != nil {
+		return nil, err
+	}
+	reportMoves(parts, outcomes, true)
+	if final.onlyBindings {
+		return outcomes, u.report.Write(u.summary)
+	}
+	// The upgrade stands even if the app no longer compiles, since the user needs the new bindings to mend it.
+	if err := u.rebuild(ctx, final.bindings, versions); err != nil {
+		broken := diag.Warningf("", "the locks have moved, but the app does not synthesize with the new bindings")
+		u.report.Warnings = append(u.report.Warnings, broken.Message)
+		final.log.In("").Report(broken.WithDetail(err.Error()).
+			WithFix("adapt the app and run `tfsynth synth`, or restore the locks from version control"))
+	}
+	return outcomes, u.report.Write(u.summary)
+}
+
+func (u upgrading) checkNames(parts []part) error {
+	var candidates []resolve.Candidate
+	for _, p := range parts {
+		candidates = append(candidates, p.solution.Candidates...)
+	}
+	return resolve.Select(u.names...).Check(candidates, "this project has no provider or registry module %q")
 }
 
 // whatIsThere also serves a project of bindings whose app is only a placeholder, since CDKTF demands one.
 // Such an app may also just be broken, so nothing is pruned on its word.
-func (u upgrading) whatIsThere(ctx context.Context, in input) (Outcome, error) {
-	outcome, err := u.run(ctx, in.allowingOnlyBindings())
+func (u upgrading) whatIsThere(ctx context.Context, in input) (part, error) {
+	p, err := u.pass(ctx, in.allowingOnlyBindings())
 	if !errors.As(err, new(app.NoStacksError)) || in.project.App == "" || in.Prune {
-		return outcome, err
+		return p, err
 	}
 	in.project = new(*in.project)
 	in.project.App = ""
 	if in = in.allowingOnlyBindings(); !in.onlyBindings {
-		return outcome, err
+		return p, err
 	}
-	outcome, failed := u.run(ctx, in)
+	p, failed := u.pass(ctx, in)
 	if errors.As(failed, new(app.NoStacksError)) {
-		return Outcome{}, err
+		return p, err
 	}
 	in.log.Report(diag.Notef("", "the app writes no stack, so this was about the bindings alone").
 		WithFix(`a project that only makes bindings needs no "app" in %s`, project.FileName))
-	return outcome, failed
+	return p, failed
 }
 
-func (u upgrading) run(ctx context.Context, in input) (Outcome, error) {
+func (u upgrading) pass(ctx context.Context, in input) (p part, err error) {
+	p.input = in
 	folder, bound, err := bind(ctx, in)
 	if err != nil {
-		return Outcome{}, err
+		return p, err
 	}
-	s, err := solve(ctx, in, folder, bound, resolve.Select(u.names...))
-	if err != nil {
-		return Outcome{}, err
+	q := resolve.Question{Bindings: bound, Upgrade: resolve.Select(u.names...)}
+	if in.Prune {
+		q.Prune = q.Upgrade
 	}
-	stacks, err := pinAndRender(in, s, toOutput)
-	if err != nil {
-		return Outcome{}, err
+	if q.Promotion, err = promotion(ctx, in); err != nil {
+		return p, err
 	}
-	report, err := assess(ctx, in, s, stacks)
-	if err != nil {
-		return Outcome{}, err
+	if p.solved, err = solve(ctx, in, folder, q); err != nil {
+		return p, err
+	}
+	if p.stacks, err = pinAndRender(in, p.solved, toOutput); err != nil {
+		return p, err
+	}
+	if err := assess(ctx, in, p.solved, p.stacks, u.report); err != nil {
+		return p, err
 	}
 	if u.summary != nil {
-		report.List(ctx, s.solution.All, func(a resolve.Answer) pinning.Version { return lastUsed(in, a) }, in.registry)
+		lastOf := func(a resolve.Answer) pinning.Version { return lastUsed(in, a) }
+		u.report.List(ctx, in.co.Environment.Name, p.solution.All, lastOf, in.registry)
 	}
-	if len(u.names) == 0 {
-		in.report(noteOnUnused(s.solution.Unused))
-	}
-	if in.Check {
-		if err := errors.Join(ctx.Err(), leaveLocks(in, s.solution)); err != nil {
-			return Outcome{}, err
-		}
-		return describe(in, s.solution, stacks), report.Write(u.summary)
-	}
-	if in.onlyBindings {
-		if _, err := folder.Follow(ctx, s.solution.Bindings, true); err != nil {
-			return Outcome{}, err
-		}
-	}
-	outcome, err := write(ctx, in, s, stacks)
-	if err != nil {
-		return outcome, err
-	}
-	in.report(notesOn(outcome.Moves, true))
-	if in.onlyBindings {
-		return outcome, report.Write(u.summary)
-	}
-	// The upgrade stands even if the app no longer compiles, since the user needs the new bindings to mend it.
-	if err := u.rebuild(ctx, folder, s.solution.Bindings); err != nil {
-		broken := diag.Warningf("", "the locks have moved, but the app does not synthesize with the new bindings")
-		report.Warnings = append(report.Warnings, broken.Message)
-		in.log.Report(broken.WithDetail(err.Error()).
-			WithFix("adapt the app and run `tfsynth synth`, or restore the locks from version control"))
-	}
-	return outcome, report.Write(u.summary)
+	return p, nil
 }
 
-// rebuild moves the bindings after the locks, and if that changes them makes a pass of its own with them.
+// rebuild moves the bindings after the locks, and if that changes them makes a run of its own with them.
 func (u upgrading) rebuild(ctx context.Context, folder *bindings.Folder, versions resolve.Answers) error {
 	if len(u.options.Sources) > 0 {
 		return nil // the locks have not moved
@@ -114,9 +151,11 @@ func (u upgrading) rebuild(ctx context.Context, folder *bindings.Folder, version
 	if !changes.Any() {
 		return nil
 	}
-	if err := u.co.Reread(); err != nil {
-		return err
+	for _, co := range u.checkouts {
+		if err := co.Reread(); err != nil {
+			return err
+		}
 	}
-	_, err = Run(ctx, u.co, u.options)
+	_, err = Run(ctx, u.checkouts, u.options)
 	return err
 }

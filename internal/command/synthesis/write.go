@@ -16,34 +16,52 @@ import (
 	"github.com/tfsynth/tfsynth/internal/sys/owned"
 )
 
-// write brings the locks and the output folder up to date, or under Check only compares them.
-func write(ctx context.Context, in input, s solved, stacks []render.Rendered) (Outcome, error) {
-	outcome := describe(in, s.solution, stacks)
-	updates, err := locksToWrite(in, s.solution)
+// write brings the locks and the output folders up to date, or under Check only compares them.
+func write(ctx context.Context, parts []part) ([]Outcome, error) {
+	outcomes := describe(parts)
+	final := last(parts)
+	updates, err := locksToWrite(final)
 	if err != nil {
-		return outcome, err
+		return nil, err
 	}
-	outcome.Changes = lockChanges(in, updates)
-	if in.onlyBindings {
-		return outcome, writeLocks(in, updates)
+	outcomes[0].LockChanges = lockChanges(final.input, updates)
+	var commits []filesCommit
+	for i, p := range parts {
+		plan, err := planOutput(p)
+		if err != nil {
+			return nil, p.log.Locate(err)
+		}
+		if plan != nil {
+			outcomes[i].Changes = plan.Changes
+			commits = append(commits, func(pointOfNoReturn func() error) error { return commitOutput(ctx, p, plan, pointOfNoReturn) })
+		}
 	}
-	if in.Check && !in.previous.HasOutput() {
-		output := in.project.Label(in.previous.Path)
-		in.log.Report(diag.Notef("", "there is no output in %s, so only the locks were checked", output))
-		return outcome, nil
+	return outcomes, commit(final.input, updates, commits...)
+}
+
+// planOutput returns nil if the output folder is to be left alone.
+func planOutput(p part) (*outdir.Plan, error) {
+	hasNoChosenStack := len(p.Stacks) > 0 && !slices.ContainsFunc(p.stacks, func(s render.Rendered) bool { return s.Selected })
+	switch {
+	case p.onlyBindings || hasNoChosenStack:
+		return nil, nil
+	case p.Check && !p.previous.HasOutput():
+		p.log.Report(diag.Notef("", "there is no output in %s, so only the locks were checked", p.project.Label(p.previous.Path)))
+		return nil, nil
 	}
-	plan, err := outdir.NewPlan(in.previous, request(in, s, stacks))
-	if err != nil {
-		return outcome, err
+	return outdir.NewPlan(p.previous, request(p.input, p.solved, p.stacks))
+}
+
+func commitOutput(ctx context.Context, p part, plan *outdir.Plan, pointOfNoReturn func() error) error {
+	if e := p.co.Environment; e.Name != "" && p.previous.Path == e.OutputBeside(p.ownOutput) {
+		if err := p.previous.CreateLike(p.ownOutput); err != nil {
+			return err
+		}
 	}
-	outcome.Changes = append(outcome.Changes, plan.Changes...)
-	if in.Check {
-		return outcome, nil
+	if err := movesInModules(p.input, p.stacks, plan).Keep(outdir.Records{Previous: p.previous}, p.log.Report); err != nil {
+		return err
 	}
-	if err := movesInModules(in, stacks, plan).Keep(outdir.Records{Previous: in.previous}, in.log.Report); err != nil {
-		return outcome, err
-	}
-	return outcome, commit(in, updates, func(pointOfNoReturn func() error) error { return plan.Commit(ctx, pointOfNoReturn) })
+	return plan.Commit(ctx, pointOfNoReturn)
 }
 
 // movesInModules compares each module that changes with its last output, which is about to be replaced.
@@ -60,11 +78,12 @@ func movesInModules(in input, stacks []render.Rendered, plan *outdir.Plan) refac
 
 func request(in input, s solved, stacks []render.Rendered) outdir.Request {
 	r := outdir.Request{
-		Partial: len(in.Stacks) > 0,
-		Files:   s.assembly.Files,
-		Version: s.assembly.Version,
-		Force:   in.Force,
-		Check:   in.Check,
+		Partial:         len(in.Stacks) > 0,
+		Files:           s.assembly.Files,
+		Version:         s.assembly.Version,
+		IsInEnvironment: in.co.Environment.Name != "",
+		Force:           in.Force,
+		Check:           in.Check,
 		UserOwnsVersions: func(name string) bool {
 			return in.choices.Placement == project.None || in.project.Pinning.For(name).Versions() == project.None
 		},

@@ -25,7 +25,9 @@ const Marker = "<!-- Written by tfsynth upgrade. -->\n"
 
 // Report is what moved, what is held back, and what that changes.
 type Report struct {
-	DryRun   bool
+	DryRun bool
+	// From names the environment that the versions were promoted from, if any.
+	From     string
 	Warnings []string
 
 	moves   []move
@@ -34,9 +36,10 @@ type Report struct {
 }
 
 type move struct {
-	source   string
-	from, to pinning.Version
-	stacks   []string
+	environment string
+	source      string
+	from, to    pinning.Version
+	stacks      []string
 }
 
 type hold struct {
@@ -70,15 +73,18 @@ func (r *Report) Add(changes []validate.Change) (warnings []*diag.Diagnostic) {
 	return warnings
 }
 
-// List takes in the answers, and asks the registries what lies past each ceiling. Last gives the version that a provider moves from.
+// List takes in an environment's answers, and asks the registries what lies past each ceiling.
+// Last gives the version that a provider moves from.
 func (r *Report) List(
-	ctx context.Context, answers resolve.Answers, last func(resolve.Answer) pinning.Version, open func() (resolve.Registry, error),
+	ctx context.Context, environment string, answers resolve.Answers,
+	last func(resolve.Answer) pinning.Version, open func() (resolve.Registry, error),
 ) {
 	client, unavailable := open()
 	listed := map[string][]pinning.Version{}
 	add := func(m move, stack string, upgraded bool, terms require.Terms, list func() ([]pinning.Version, error)) {
+		m.environment = environment
 		r.addMove(m, stack)
-		if !upgraded || m.to.IsZero() || !terms.Constraint().HasCeiling() {
+		if !upgraded || r.From != "" || m.to.IsZero() || !terms.Constraint().HasCeiling() {
 			return
 		}
 		if _, known := listed[m.source]; !known && unavailable == nil {
@@ -114,7 +120,9 @@ func (r *Report) addMove(m move, stack string) {
 	if m.from == m.to || m.to.IsZero() {
 		return
 	}
-	i := slices.IndexFunc(r.moves, func(known move) bool { return known.source == m.source && known.from == m.from && known.to == m.to })
+	i := slices.IndexFunc(r.moves, func(known move) bool {
+		return known.environment == m.environment && known.source == m.source && known.from == m.from && known.to == m.to
+	})
 	if i < 0 {
 		i = len(r.moves)
 		r.moves = append(r.moves, m)
@@ -151,11 +159,16 @@ func (r *Report) Write(to io.Writer) error {
 	if r.DryRun {
 		b.WriteString("\nThis was a dry run, so no lock has changed.\n")
 	}
+	if r.From != "" {
+		b.WriteString("\nThese versions are promoted from " + markdown.Text(r.From) + ".\n")
+	}
 	for _, warning := range sorted.Set(r.Warnings) {
 		b.WriteString("\n**Warning:** " + markdown.Text(warning) + ".\n")
 	}
 	section(&b, "Moved", "No version moved.", []string{"Source", "From", "To", "Stacks"}, r.moveRows())
-	section(&b, "Held back", "No ceiling holds anything back.", []string{"Source", "At", "Newest", "Held by"}, r.holdRows())
+	if r.From == "" {
+		section(&b, "Held back", "No ceiling holds anything back.", []string{"Source", "At", "Newest", "Held by"}, r.holdRows())
+	}
 	header := []string{"Source", "Version", "Change", "First used at", "Uses"}
 	section(&b, "Removed", "The new versions' schemas have all that is in use.", header, r.changeRows(false))
 	section(&b, "Deprecated", "The new versions deprecate nothing that is in use.", header, r.changeRows(true))
@@ -185,6 +198,9 @@ func (r *Report) moveRows() (rows [][]string) {
 		stacks := markdown.Text(strings.Join(m.stacks[:min(len(m.stacks), mostStacks)], ", "))
 		if len(m.stacks) > mostStacks {
 			stacks += fmt.Sprintf(" and %d more", len(m.stacks)-mostStacks)
+		}
+		if m.environment != "" {
+			stacks = strings.TrimPrefix(stacks+" in "+markdown.Text(m.environment), " ")
 		}
 		rows = append(rows, []string{markdown.Code(m.source), markdown.Text(m.from.String()), markdown.Text(m.to.String()), stacks})
 	}

@@ -87,7 +87,11 @@ func Try(t testing.TB, settings string, files Files) (r *Run, err error) {
 	if r.Drafts, err = draft.Read(assembly.Stacks, r.Project, draft.Choices{}, r.Previous, r.Report); err != nil {
 		return r, err
 	}
-	if r.Drafts, err = draft.Override(r.Drafts, r.Project, groups, r.Report); err != nil {
+	var misses []draft.Miss
+	if r.Drafts, misses, err = draft.Override(r.Drafts, r.Project, groups, r.Report); err != nil {
+		return r, err
+	}
+	if err := draft.Raise(append(draft.Unmatched(r.Drafts, r.Project, nil), misses...), r.Report); err != nil {
 		return r, err
 	}
 	r.Sets, err = require.FromStacks(r.Drafts, require.Context{Project: r.Project, Report: r.Report})

@@ -34,17 +34,22 @@ type Request struct {
 	// Project has this run's output folder, and OwnOutput is the one that its file names.
 	Project   *project.Project
 	OwnOutput string
-	// Values are added to the app's context.
-	Values   map[string]string
-	Engine   *engine.Engine
-	Source   appsource.Source
-	Embedded Embedded
+	// Environment has more context for the app, and Values outrank that.
+	Environment project.Environment
+	Values      map[string]string
+	Engine      *engine.Engine
+	Source      appsource.Source
+	Embedded    Embedded
 	// Holder names the bindings that have put a provider's version into the app, where they do not say so themselves.
 	Holder func(addr.Provider, pinning.Version) string
 	// ModulesPlace is where the lock has CDKTF's copy of the local modules, or "".
 	ModulesPlace string
 	// OnLibrary says that the app is written against tfsynth's Go library.
 	OnLibrary bool
+	// IsGlimpse says that another run may be using this output folder, so that nothing may be put beside it.
+	IsGlimpse bool
+	// NotesLines has TypeScript bindings tell the line of each block. That takes time, and the Go library always does.
+	NotesLines bool
 }
 
 // NoStacksError says that a project describes no stack, though nothing has failed.

@@ -32,10 +32,12 @@ func (r Request) chooseStaging() staging {
 	case fsutil.Contains(r.OwnOutput, p.Dir) || fsutil.Contains(st.standsFor, p.Dir):
 		st.dir = ""
 	case r.namesOutput():
-		st.dir = outdir.StagingOf(r.OwnOutput)
 		st.inPlace = true
 	case r.OnLibrary:
 		st.dir = "" // it has no way to ask for its folder, and an asset may be the project's
+	}
+	if r.IsGlimpse {
+		st.dir = ""
 	}
 	return st
 }
@@ -97,10 +99,7 @@ func (st *staging) create() (err error) {
 		return err
 	}
 	st.created = info.ModTime()
-	st.given = st.dir
-	if st.inPlace {
-		st.given = st.OwnOutput
-	}
+	st.given = st.writtenTo()
 	// CDKTF gives a relative path, and its apps count on that.
 	isCDKTFs := st.Project.Language != "" && !st.OnLibrary
 	if isCDKTFs && fsutil.Contains(st.Project.Dir, st.given) && !changesFolder.MatchString(st.Project.App) {
@@ -109,24 +108,36 @@ func (st *staging) create() (err error) {
 	return nil
 }
 
-// relocation mends paths that the app has built from a folder which is about to disappear. Escape spells a path as the text does.
+// relocation mends paths that the app has built from a folder which is not its output folder. Escape spells a path as the text does.
 func (st staging) relocation(escape func(string) string) *strings.Replacer {
-	if st.inPlace {
+	if st.inPlace && st.Environment.Name == "" {
 		return strings.NewReplacer()
 	}
-	pairs := []string{filepath.Join(st.Project.Dir, st.dir), st.standsFor, st.dir, st.standsFor}
-	if filepath.Dir(st.dir) == filepath.Dir(st.standsFor) {
-		pairs = append(pairs, filepath.Base(st.dir), filepath.Base(st.standsFor))
+	from := st.writtenTo()
+	pairs := []string{filepath.Join(st.Project.Dir, from), st.standsFor, from, st.standsFor}
+	if filepath.Dir(from) == filepath.Dir(st.standsFor) {
+		pairs = append(pairs, filepath.Base(from), filepath.Base(st.standsFor))
 	}
 	for i, path := range pairs {
+		if st.inPlace {
+			path = filepath.Join(path, "stacks") // the name alone may be any word
+		}
 		pairs[i] = escape(path)
 	}
 	return strings.NewReplacer(pairs...)
 }
 
+// writtenTo is the folder that the app has seen.
+func (st staging) writtenTo() string {
+	if st.inPlace {
+		return st.OwnOutput
+	}
+	return st.dir
+}
+
 func (st staging) relocateDocument(data []byte) []byte {
 	inJSON := func(path string) string { return strings.Trim(string(jsondoc.AppendString(nil, path)), `"`) }
-	if !bytes.Contains(data, []byte(inJSON(filepath.Base(st.dir)))) {
+	if !bytes.Contains(data, []byte(inJSON(filepath.Base(st.writtenTo())))) {
 		return data
 	}
 	return []byte(st.relocation(inJSON).Replace(string(data)))

@@ -88,6 +88,9 @@ func (r Request) environment(outdir string) ([]string, error) {
 	if p.TargetVersions != nil {
 		appContext.Set(project.TargetVersionsKey, p.TargetVersions)
 	}
+	for key, value := range r.Environment.Context.Members() {
+		appContext.Set(key, value)
+	}
 	for key, value := range r.Values {
 		appContext.Set(key, jsondoc.NewString(value))
 	}
@@ -108,6 +111,9 @@ func (r Request) environment(outdir string) ([]string, error) {
 	// Variables are for the engine: an app that read them would write secrets into the output.
 	isForEngine := func(variable string) bool { return strings.HasPrefix(variable, "TF_VAR_") }
 	inherited := slices.DeleteFunc(slices.Clone(r.Engine.Env), isForEngine)
+	if r.NotesLines {
+		inherited = append(inherited, "TFSYNTH_NOTES_LINES=1")
+	}
 	// Of a repeated name the last counts, so these two are defaults.
 	return slices.Concat([]string{"NODE_OPTIONS=--max-old-space-size=4096", "NODE_ENV=production"}, inherited, []string{
 		"PWD=" + p.Dir,

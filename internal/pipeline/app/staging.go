@@ -144,6 +144,7 @@ func (st staging) stack(name string, listed protocol.ManifestStack) (*stack.Stac
 	}
 	s.AddFiles(files)
 	st.readVersions(s)
+	st.readLines(s)
 	return s, nil
 }
 

@@ -1,9 +1,10 @@
-// Package checkout is what every command works in: the project, its locks, its output folder and its engine.
-// While one is open, no other run is at work in the project.
+// Package checkout is what every command works in: the project in one environment, with its locks, its output folder and its engine.
+// While one is open, no other run is at work in the project, until it lets those of other environments in.
 package checkout
 
 import (
 	"context"
+	"errors"
 	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/engine"
@@ -21,44 +22,107 @@ type Settings struct {
 	// Dir is where the search for the project starts, and relative paths too.
 	Dir            string
 	Engine, Output string
-	Log            *console.Console
+	// Environment is empty for the one that Env names, if any.
+	Environment string
+	// NeedsOne is for work that touches state, which never covers all environments, and never guesses one.
+	NeedsOne bool
+	Log      *console.Console
 	// Env is for the app and the engine.
 	Env environ.Vars
 }
 
-// Checkout is an open project.
+// Checkout is an open project, in one environment.
 type Checkout struct {
 	// Start is Settings.Dir, absolute and with links resolved.
-	Start   string
-	Project *project.Project
-	Locks   *lock.Project
-	Out     *outdir.Previous
-	Engine  *engine.Engine
-	Log     *console.Console
+	Start       string
+	Project     *project.Project
+	Environment project.Environment
+	Locks       *lock.Project
+	Out         *outdir.Previous
+	Engine      *engine.Engine
+	Log         *console.Console
+	// IsGlimpse says that the run only looks at this environment, and so must leave its output alone.
+	IsGlimpse bool
 
-	output    string
-	env       environ.Vars
-	variables func() (variables.Set, error)
+	run *run
 }
 
-// Within waits for its turn in the project, reads it, and cleans up after work.
-func Within(ctx context.Context, s Settings, work func(*Checkout) error) error {
-	dir, endTurn, err := project.Enter(ctx, s.Dir, s.Log)
+// run is what the checkouts of one run share.
+type run struct {
+	Settings
+	turn    *turn
+	start   string
+	project *project.Project
+	// chosen are the environments that the run is for.
+	chosen         []project.Environment
+	cache, scratch string
+	opened         []*Checkout
+	given          func() (variables.Set, error)
+}
+
+// Within waits for its turn in the project, and does work in the environment that is named, or else in all. It cleans up afterwards.
+func Within(ctx context.Context, s Settings, work func([]*Checkout) error) error {
+	r, err := enter(ctx, s)
 	if err != nil {
 		return err
 	}
-	defer endTurn()
-	co, err := read(dir, s)
-	if err != nil {
+	defer r.turn.end()
+	return r.do(ctx, work)
+}
+
+func (r *run) do(ctx context.Context, work func([]*Checkout) error) (err error) {
+	for _, warning := range r.project.Warnings {
+		r.Log.Report(warning)
+	}
+	for _, output := range r.outputs() {
+		if err := outdir.Recover(output, r.Log.Report); err != nil {
+			return err
+		}
+		outdir.Sweep(output)
+	}
+	fsutil.Sweep(r.project.Dir)
+	var clean func()
+	if r.cache, r.scratch, clean, err = fsutil.Scratch(ctx); err != nil {
 		return err
 	}
-	settings := s.ofEngine(dir)
-	settings.Output = co.output
+	defer clean()
+	defer r.closeEngines()
+	var all []*Checkout
+	for _, e := range r.chosen {
+		log := r.Log
+		if len(r.chosen) > 1 {
+			log = log.In(e.Name)
+		}
+		co, err := r.open(ctx, e, engine.Settings{Output: r.outputOf(e), Env: e.Over(r.Env), Log: log})
+		if err != nil {
+			return err
+		}
+		all = append(all, co)
+	}
+	return work(all)
+}
+
+// open takes those of the engine's settings that are an environment's own.
+func (r *run) open(ctx context.Context, e project.Environment, settings engine.Settings) (*Checkout, error) {
+	co := &Checkout{Start: r.start, Project: r.project, Environment: e, Log: settings.Log, run: r}
+	settings.Choice = r.Engine
+	settings.Project = r.project.Dir
+	settings.Owner = r.outputOf(r.chosen[0])
+	settings.Cache = r.cache
+	settings.Scratch = r.scratch
+	if err := co.read(settings); err != nil {
+		return nil, err
+	}
 	settings.PreferTofu = co.Locks.WrittenByTofu()
-	return withEngine(ctx, settings, func(e *engine.Engine) error {
-		co.Engine = e
-		return work(co)
-	})
+	co.Engine = engine.Find(ctx, settings)
+	r.opened = append(r.opened, co)
+	return co, nil
+}
+
+func (r *run) closeEngines() {
+	for _, co := range r.opened {
+		co.Engine.Close()
+	}
 }
 
 // InFolder is Within for a folder that is no project. It leaves nothing there.
@@ -68,67 +132,46 @@ func InFolder(ctx context.Context, s Settings, work func(*engine.Engine) error) 
 		return err
 	}
 	defer endTurn()
-	return withEngine(ctx, s.ofEngine(s.Dir), work)
-}
-
-func (s Settings) ofEngine(dir string) engine.Settings {
-	return engine.Settings{Choice: s.Engine, Project: dir, Log: s.Log, Env: s.Env}
-}
-
-func withEngine(ctx context.Context, s engine.Settings, work func(*engine.Engine) error) (err error) {
+	settings := engine.Settings{Choice: s.Engine, Project: s.Dir, Log: s.Log, Env: s.Env}
 	var clean func()
-	if s.Cache, s.Scratch, clean, err = fsutil.Scratch(ctx); err != nil {
+	if settings.Cache, settings.Scratch, clean, err = fsutil.Scratch(ctx); err != nil {
 		return err
 	}
 	defer clean()
-	e := engine.Find(ctx, s)
+	e := engine.Find(ctx, settings)
 	defer e.Close()
 	return work(e)
 }
 
-func read(dir string, s Settings) (co *Checkout, err error) {
-	co = &Checkout{Log: s.Log, env: s.Env}
-	if co.Start, err = fsutil.Real(s.Dir); err != nil {
-		return nil, err
-	}
-	if co.Project, err = project.Load(dir); err != nil {
-		return nil, err
-	}
-	for _, warning := range co.Project.Warnings {
-		co.Log.Report(warning)
-	}
-	co.output = co.Project.Path(co.Project.Output)
-	if s.Output != "" {
-		co.output = fsutil.Abs(co.Start, s.Output)
-	}
-	for _, output := range []string{co.Project.Path(co.Project.Output), co.output} {
-		if err := outdir.Recover(output, co.Log.Report); err != nil {
-			return nil, err
-		}
-		outdir.Sweep(output)
-	}
-	fsutil.Sweep(dir)
-	return co, co.Reread()
-}
-
 // Reread reads the locks and the output folder again, after a run has written them.
-func (co *Checkout) Reread() (err error) {
-	if co.Locks, err = lock.Load(co.Project.Dir); err != nil {
+func (co *Checkout) Reread() error { return co.read(co.Engine.Settings) }
+
+func (co *Checkout) read(s engine.Settings) error {
+	locks, err := lock.Load(co.Project.Dir, co.Project.EnvironmentNames()...)
+	if err != nil {
 		return err
 	}
-	co.Out, err = outdir.Open(co.Project.Dir, co.output, co.env, co.Log)
+	co.Locks = locks.In(co.Environment.Name)
+	co.Out, err = outdir.Open(co.Project.Dir, s.Output, s.Env, co.Log)
 	return err
 }
 
 // Records is what runs of the engine keep in the output folder.
 func (co *Checkout) Records() outdir.Records { return outdir.Records{Previous: co.Out} }
 
-// Variables returns the project's, and those of a run's files and assignments. They are read once, since a file may be a pipe.
+// Variables returns the project's, the environment's, and those of a run's files and assignments.
 func (co *Checkout) Variables(files, assignments []string) (variables.Set, error) {
-	if co.variables == nil {
-		co.variables = sync.OnceValues(func() (variables.Set, error) {
-			return variables.Load(co.Project.Dir, co.Start, files, assignments, co.env)
+	r := co.run
+	if r.given == nil {
+		// A file may be a pipe, which can be read only once.
+		r.given = sync.OnceValues(func() (variables.Set, error) {
+			return variables.Load(r.project.Dir, r.start, files, assignments, r.Env)
 		})
 	}
-	return co.variables()
+	given, err := r.given()
+	if co.IsGlimpse {
+		given, err = variables.Load(r.project.Dir, r.start, nil, nil, r.Env) // the flags are not meant for it
+	}
+	all, invalid := given.In(co.Environment, r.project.Dir, co.Engine.Env)
+	return all, errors.Join(err, invalid)
 }

@@ -50,6 +50,10 @@ type Choices struct {
 	Tofu       bool
 	// FormerNames has the earlier names of the stacks that were renamed.
 	FormerNames map[string][]string
+	// IsOneOfSeveral says that Stacks may also name those of other environments.
+	IsOneOfSeveral bool
+	// Common, if set, is the project's own output folder, in which the user's files are meant for every environment.
+	Common Output
 	// OwnVersions, if set, returns a versions file that stands in for the one in a stack's folder, where the versions are the user's.
 	OwnVersions func(stack string) (config.File, bool)
 }
@@ -71,13 +75,10 @@ func Read(stacks []*stack.Stack, p *project.Project, choices Choices, out Output
 		names = append(names, s.Name)
 	}
 	selected, err := glob.Select(choices.Stacks, names)
-	if err != nil {
+	if err != nil && !choices.IsOneOfSeveral {
 		return nil, err
 	}
 	roster := project.Roster{Names: names, Former: choices.FormerNames}
-	for _, e := range p.Unmatched(roster) {
-		report(diag.Warningf(e.Where, "%s: no stack matches %q", e.Section, e.Pattern).WithFix("%s", diag.Choices(e.Pattern, names)))
-	}
 	drafts, errs := make([]Draft, len(stacks)), make([]error, len(stacks))
 	for i, s := range stacks {
 		d := Draft{Stack: s.Editable(grammar.Terraform), Selected: selected[s.Name], Settings: p.Pinning.Among(roster, s.Name)}
@@ -106,6 +107,9 @@ func Read(stacks []*stack.Stack, p *project.Project, choices Choices, out Output
 
 func (d *Draft) addUserFiles(p *project.Project, roster project.Roster, out Output, choices Choices, report func(*diag.Diagnostic)) error {
 	if err := d.include(p, roster, report); err != nil {
+		return err
+	}
+	if err := d.includeCommon(choices.Common, out); err != nil {
 		return err
 	}
 	files, err := d.filesInFolder(out)

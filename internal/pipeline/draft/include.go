@@ -2,6 +2,7 @@ package draft
 
 import (
 	"errors"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -127,4 +128,27 @@ func (d Draft) warnOfUnread(p *project.Project, report func(*diag.Diagnostic)) {
 			return
 		}
 	}
+}
+
+// includeCommon adds the Terraform and variable files that the user keeps in the stack's folder of the project's own output.
+// Without them, declaring an environment would have its plan destroy what they declare. Its own file of a name stands in for one.
+func (d *Draft) includeCommon(common, own Output) error {
+	if common == nil {
+		return nil
+	}
+	var names []string
+	entries, _ := os.ReadDir(common.Folder(d.Name))
+	for _, entry := range entries {
+		name := entry.Name()
+		isRead := summary.IsConfiguration(name) || summary.IsVariableFile(name)
+		_, isFromApp := d.FileAt(name)
+		isIncluded := slices.ContainsFunc(d.Included, func(f stack.File) bool { return f.Name == name })
+		hasOwn := fsutil.Exists(filepath.Join(d.Folder, name)) && !own.Wrote(d.Name, name)
+		if isRead && !entry.IsDir() && !common.Wrote(d.Name, name) && !isFromApp && !isIncluded && !hasOwn {
+			names = append(names, name)
+		}
+	}
+	listing, err := filetree.List(common.Folder(d.Name), names, nil)
+	d.Included = append(d.Included, listing.Copyable()...)
+	return err
 }

@@ -15,28 +15,25 @@ import (
 // outcome is what became of one override across the stacks.
 type outcome struct {
 	entry   overrides.Entry
+	setting string
 	applied bool
 	misses  []*overrides.Miss
 }
 
-// Override applies the override file. An entry that applies in no stack is an error.
-func Override(drafts []Draft, p *project.Project, groups []project.OverrideGroup, report func(*diag.Diagnostic)) ([]Draft, error) {
-	var names []string
-	for _, d := range drafts {
-		names = append(names, d.Name)
-	}
-	var errs []error
+// Override applies the override file. An entry that applies in no stack is a miss, and an error.
+func Override(drafts []Draft, p *project.Project, groups []project.OverrideGroup, report func(*diag.Diagnostic)) ([]Draft, []Miss, error) {
+	names := Names(drafts)
+	var misses []Miss
 	var all []*outcome
 	byStack := map[string][]*outcome{}
 	for _, group := range groups {
 		matched := glob.Filter(group.Pattern, names)
 		if len(matched) == 0 {
-			errs = append(errs, diag.Errorf(group.Where, "no stack matches %q", group.Pattern).
-				WithFix("%s", diag.Choices(group.Pattern, names)))
+			misses = append(misses, unmatched(group, names)...)
 			continue
 		}
 		for _, entry := range group.Entries {
-			o := &outcome{entry: entry}
+			o := &outcome{entry: entry, setting: settingOf(group, entry)}
 			all = append(all, o)
 			for _, name := range matched {
 				byStack[name] = append(byStack[name], o)
@@ -49,15 +46,29 @@ func Override(drafts []Draft, p *project.Project, groups []project.OverrideGroup
 		overridden[i].warnOfNumberKeys(report)
 	}
 	if err := errors.Join(failures...); err != nil {
-		return nil, errors.Join(append(errs, err)...)
+		return nil, nil, err
 	}
 	const mostHints = 20 // each compares the name with every block of its type
 	for _, o := range all {
 		if !o.applied {
-			errs = append(errs, o.explain(len(errs) < mostHints))
+			misses = append(misses, Miss{Setting: o.setting, Diagnostic: o.explain(len(misses) < mostHints)})
 		}
 	}
-	return overridden, errors.Join(errs...)
+	return overridden, misses, nil
+}
+
+func settingOf(group project.OverrideGroup, entry overrides.Entry) string {
+	return "override " + group.Pattern + " " + entry.Path.String()
+}
+
+// unmatched has a miss for the group and for each of its entries, since another environment may have the stack and lack the path.
+func unmatched(group project.OverrideGroup, names []string) []Miss {
+	problem := diag.Errorf(group.Where, "no stack matches %q", group.Pattern).WithFix("%s", diag.Choices(group.Pattern, names))
+	misses := []Miss{{Setting: "override " + group.Pattern, Diagnostic: problem}}
+	for _, entry := range group.Entries {
+		misses = append(misses, Miss{Setting: settingOf(group, entry), Diagnostic: problem})
+	}
+	return misses
 }
 
 func (d Draft) overridden(p *project.Project, outcomes []*outcome) (Draft, error) {
@@ -110,7 +121,7 @@ func (d Draft) warnOfNumberKeys(report func(*diag.Diagnostic)) {
 	}
 }
 
-func (o *outcome) explain(hint bool) error {
+func (o *outcome) explain(hint bool) *diag.Diagnostic {
 	deepest := slices.MaxFunc(o.misses, func(a, b *overrides.Miss) int { return len(a.Path.Keys()) - len(b.Path.Keys()) })
 	d := diag.Errorf(o.entry.Where, "%s applies in no stack, because %s does not exist", o.entry.Path, deepest.Path).
 		WithFix("to add a block, end the path at its name")

@@ -58,6 +58,8 @@ type Request struct {
 	Partial bool
 	Files   []stack.File
 	Version string
+	// IsInEnvironment says that the folder is one environment's alone.
+	IsInEnvironment bool
 	// UserOwnsVersions is asked about stacks that are gone.
 	UserOwnsVersions func(stack string) bool
 	// Inputs are files that the run read, and so must never replace.

@@ -134,8 +134,11 @@ func (p *Plan) goneNote(name string, place state.Place, removed []owned.Change) 
 	if !place.IsZero() {
 		detail = append(detail, "its state, if it was ever applied, stays in "+place.In(state.DefaultWorkspace).String())
 	}
+	fix := "if it was renamed, run `tfsynth refactor --move %s=NEW` and move your own files before you apply"
+	if !p.request.IsInEnvironment {
+		fix = "if it belongs to another stage, give each stage its own --output; " + fix
+	}
 	return diag.Warningf("", "stack %s is gone; its generated files were removed, and nothing was destroyed", name).
 		WithDetail(strings.Join(detail, "\n")).
-		WithFix("if it belongs to another stage, give each stage its own --output; "+
-			"if it was renamed, run `tfsynth refactor --move %s=NEW` and move your own files before you apply", name)
+		WithFix(fix, name)
 }

@@ -1,7 +1,6 @@
 package outdir
 
 import (
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -24,6 +23,10 @@ type Histories map[string]History
 // History is one stack's.
 type History struct {
 	Places state.LastPlaces `json:"places"`
+	// Workspace is the one that it was run in.
+	Workspace string `json:"workspace,omitempty"`
+	// IsNew says that the user has passed --reconfigure, and so does not mean it to take the place of a stack that is gone.
+	IsNew bool `json:"new,omitempty"`
 	// Selected is the workspace that its folder had selected, which the engine forgets along with .terraform.
 	Selected string `json:"selected,omitempty"`
 	// Protected lists the resources that had prevent_destroy when they were last declared.
@@ -151,14 +154,6 @@ func (d Records) private() (string, error) {
 		return dir, nil
 	}
 	return dir, makeIgnored(dir, 0o777)
-}
-
-// makeIgnored makes a folder of which git takes nothing.
-func makeIgnored(dir string, perm fs.FileMode) error {
-	if err := os.MkdirAll(dir, perm); err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o666)
 }
 
 // Seeds returns a stack's lock with the providers that only its state may need, since we cannot see into a remote one.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 
 	"github.com/tidwall/gjson"
@@ -13,7 +12,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
-	"github.com/tfsynth/tfsynth/internal/sys/proc"
 )
 
 // Shelter takes the named workspaces of a stack's local backend out of the output folder. Both paths are absolute.
@@ -110,12 +108,7 @@ func (s Shelter) create(project string) error {
 	if old, err := os.Stat(s.From); err == nil {
 		mode = old.Mode().Perm()
 	}
-	const notIgnored = 1
-	question := exec.Command("git", "-C", project, "check-ignore", "-q", filepath.Join(s.From, "any", "terraform.tfstate"))
-	if code, _ := proc.ExitCode(question.Run()); code == notIgnored {
-		return os.MkdirAll(s.To, mode) // some commit their state
-	}
-	return makeIgnored(s.To, mode)
+	return makeIgnoredLike(project, filepath.Join(s.From, "any", "terraform.tfstate"), s.To, mode) // some commit their state
 }
 
 func (s Shelter) take(workspace string) error {

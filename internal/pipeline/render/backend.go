@@ -66,7 +66,7 @@ func (c Context) warnOfChange(s Rendered) {
 	workspace := c.workspace()
 	last := s.Last
 	group := s.Place.GroupOf(workspace)
-	if last.IsZero() {
+	if last.IsZero() && !c.HasEnvironments {
 		// With no record at all, state in one of the default places still tells.
 		for _, place := range c.Previous.DefaultPlaces(s.Name) {
 			if len(place.Occupied(c.Project, group)) > 0 && (last.IsZero() || place.Keeps(s.Place, group)) {

@@ -45,7 +45,9 @@ type Context struct {
 	Project  string
 	Previous *outdir.Previous
 	Env      environ.Vars
-	Report   func(*diag.Diagnostic)
+	// HasEnvironments says that a state in a default place may be another one's.
+	HasEnvironments bool
+	Report          func(*diag.Diagnostic)
 	// Writes says that the result will go into the output folder, and Elsewhere that it is meant for another.
 	Writes, Elsewhere bool
 	// OnlyIfMoved has such a result look for named workspaces in the output folder, unless some are outside.

@@ -14,7 +14,7 @@ import (
 // Bind chooses versions for bindings, before any stack is known. It works out no lock.
 // Inherited are the versions of bindings that another generator has made.
 func (r *Resolver) Bind(ctx context.Context, providers []Need, modules []ModuleNeed, inherited lock.Entries) (a Answers, err error) {
-	if a.Modules, err = r.chooseModules(ctx, modules, Selector{}); err != nil {
+	if a.Modules, err = r.chooseModules(ctx, modules, Selector{}, nil); err != nil {
 		return a, err
 	}
 	var open []Answer
@@ -40,6 +40,13 @@ func (a Answers) Moves() bool {
 	providerMoves := func(p Answer) bool { return !p.Previous.Version.IsZero() && p.Previous.Version != p.Chosen.Version }
 	moduleMoves := func(m ModuleAnswer) bool { return !m.Previous.IsZero() && m.Previous != m.Chosen }
 	return slices.ContainsFunc(a.Providers, providerMoves) || slices.ContainsFunc(a.Modules, moduleMoves)
+}
+
+// AreLocked reports whether every answer is the version that was in use.
+func (a Answers) AreLocked() bool {
+	providerIsNew := func(p Answer) bool { return p.Previous.Version != p.Chosen.Version }
+	moduleIsNew := func(m ModuleAnswer) bool { return m.Previous != m.Chosen }
+	return !slices.ContainsFunc(a.Providers, providerIsNew) && !slices.ContainsFunc(a.Modules, moduleIsNew)
 }
 
 // AsLocked returns the answers with the versions that were in use so far, where there were any.

@@ -169,7 +169,7 @@ func (r *Resolver) sharedEntry(p addr.Provider, answers []Answer, pruned bool) l
 func (r *Resolver) movesShared(a Answer, from pinning.Version) bool {
 	wasApart := a.stageKey != "" && len(r.old.Constrained(a.Stack, a.Provider)) > 0
 	usedShared := !wasApart && !r.has(cmp.Or(a.Stack, lock.BindingsKey), a.Provider)
-	if usedShared && a.Upgraded && a.Chosen.Version.Compare(from) > 0 {
+	if usedShared && a.Upgraded && (a.Chosen.Version.Compare(from) > 0 || !a.promoted.Version.IsZero()) {
 		return true
 	}
 	if declared := r.project.ProviderFor("", a.Provider, from); declared != nil && !declared.Constraint.Allows(from) {

@@ -13,10 +13,11 @@ import (
 
 const parallelLookups = 8
 
-func (r *Resolver) chooseModules(ctx context.Context, needs []ModuleNeed, upgrade Selector) ([]ModuleAnswer, error) {
+func (r *Resolver) chooseModules(ctx context.Context, needs []ModuleNeed, upgrade Selector, promotion *Promotion) ([]ModuleAnswer, error) {
 	locks := indexModules(r.old.Modules, needs)
 	answers := make([]ModuleAnswer, len(needs))
 	var open []*ModuleAnswer
+	var errs []error
 	for i, n := range needs {
 		var installed pinning.Version
 		if n.entryIn(r.old.Modules) == "" {
@@ -29,16 +30,16 @@ func (r *Resolver) chooseModules(ctx context.Context, needs []ModuleNeed, upgrad
 			Chosen:     previous,
 			Upgraded:   upgrade.Matches(moduleCandidate(n.Names...)),
 		}
-		if answers[i].Upgraded || !n.Terms.Constraint().Allows(previous) {
+		isSettled, err := r.settleModule(&answers[i], promotion)
+		errs = append(errs, err)
+		if !isSettled {
 			open = append(open, &answers[i])
-		} else {
-			answers[i].Adopted = previous == installed
 		}
+		answers[i].Adopted = isSettled && !answers[i].Upgraded && answers[i].Chosen == installed
 	}
 	if err := r.lookUp(ctx, open); err != nil {
 		return nil, err
 	}
-	var errs []error
 	for _, a := range open {
 		constraint := a.Terms.Constraint()
 		published := r.published[a.Module.Address()]
@@ -49,6 +50,24 @@ func (r *Resolver) chooseModules(ctx context.Context, needs []ModuleNeed, upgrad
 		}
 	}
 	return answers, errors.Join(errs...)
+}
+
+// settleModule answers a need without a registry if it can.
+func (r *Resolver) settleModule(a *ModuleAnswer, promotion *Promotion) (isSettled bool, err error) {
+	if a.Upgraded && promotion != nil {
+		promoted, err := promotion.module(a.ModuleNeed)
+		if a.Upgraded = !promoted.IsZero(); a.Upgraded {
+			a.Chosen = promoted
+			return true, err
+		}
+	}
+	if a.Upgraded {
+		return false, nil
+	}
+	if !a.Terms.Constraint().Allows(a.Previous) {
+		a.Chosen = r.moduleElsewhere(a.ModuleNeed)
+	}
+	return !a.Chosen.IsZero(), nil
 }
 
 // installedModule is what init has left for a call, or for the bindings what it has for any.

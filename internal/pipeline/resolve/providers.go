@@ -39,8 +39,9 @@ func (r *Resolver) choose(ctx context.Context, open []Answer) ([]Answer, error) 
 	if err := r.chooseAmong(ctx, forced, r.old.All); err != nil {
 		return nil, err
 	}
-	// Hashes are kept while the version stands.
+	// Hashes are kept while the version stands. A promoted one has those that it came with.
 	all := slices.Concat(free, forced)
+	all = slices.DeleteFunc(all, func(n *Answer) bool { return !n.promoted.Version.IsZero() })
 	known := r.known(all, r.old.All)
 	for _, n := range all {
 		if !slices.ContainsFunc(known[n.Provider], n.Chosen.Equal) {
@@ -77,6 +78,9 @@ func (r *Resolver) chooseAmong(ctx context.Context, needs []*Answer, locked func
 		if n.overrideKey() != "" {
 			candidates = append(r.old.Overridden(n.Stack, n.Provider), candidates...)
 		}
+		if !n.Terms.Constraint().Allows(n.Previous.Version) {
+			candidates = slices.Concat(candidates, r.lockedElsewhere(n.Provider))
+		}
 		if !n.settle(candidates) && !r.engine.InDevelopment(n.Provider) {
 			unsettled = append(unsettled, n)
 		}
@@ -92,6 +96,10 @@ func (n *Answer) settle(known []lock.Entry) bool {
 	n.Chosen = lock.Entry{}
 	if required.Allows(n.Previous.Version) {
 		n.Chosen = n.Previous
+	}
+	if !n.promoted.Version.IsZero() {
+		n.Chosen = n.promoted
+		return true
 	}
 	if n.Upgraded && required.Exact().IsZero() {
 		n.keepTo(">= ", "the lock, since an upgrade never moves down")

@@ -23,6 +23,14 @@ type Unused struct {
 // IsModule reports whether it is a registry module's.
 func (u Unused) IsModule() bool { return u.Provider == addr.Provider{} }
 
+// IsSameEntry reports whether two environments have it under one key, at whatever versions.
+func (u Unused) IsSameEntry(other Unused) bool { return u.Key == other.Key && u.Source == other.Source }
+
+// IsSharedIn reports whether it is a shared entry, and one of some states still has one for its provider.
+func (u Unused) IsSharedIn(states []lock.State) bool {
+	return u.Key == sharedKey && slices.ContainsFunc(states, func(s lock.State) bool { return !s.Shared.Find(u.Provider).Version.IsZero() })
+}
+
 // unused lists the entries that no answer comes from. A declared provider keeps its shared one.
 func (r *Resolver) unused(locks lock.State, answers Answers) (all []Unused) {
 	type slot struct {

@@ -56,6 +56,7 @@ type Resolver struct {
 	registry  func() (Registry, error)
 	project   *project.Project
 	old       lock.State
+	others    []lock.State
 	installed Installed
 
 	selected  map[addr.Provider][]lock.Entry
@@ -109,6 +110,8 @@ type Answer struct {
 	Previous, Chosen lock.Entry
 	// Upgraded says that it was asked to move.
 	Upgraded bool
+	// promoted is the release that it moves to, if that comes from another environment.
+	promoted lock.Entry
 	// wanted is what is asked of the engine, where no known release will do.
 	wanted require.Terms
 }
@@ -180,6 +183,8 @@ type Solution struct {
 	Locks    lock.State
 	// Unused are the entries that stay in the locks although this run has no use for them, and Pruned those that have left.
 	Unused, Pruned []Unused
+	// Candidates are all that an upgrade could name.
+	Candidates []Candidate
 }
 
 // ModuleVersion returns the version of a stack's call.

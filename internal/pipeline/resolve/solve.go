@@ -19,13 +19,15 @@ type Question struct {
 	Bindings Answers
 	// Upgrade selects what moves, and Prune whose unused entries leave the locks.
 	Upgrade, Prune Selector
+	// Promotion is nil for an upgrade to the newest releases.
+	Promotion *Promotion
 }
 
 // Solve chooses the modules' versions, and then the providers', which the modules have a say in.
 func (r *Resolver) Solve(ctx context.Context, q Question) (Solution, error) {
 	s := Solution{Stacks: map[string]Answers{}}
 	var err error
-	if s.All.Modules, err = r.chooseModules(ctx, moduleNeeds(q), q.Upgrade); err != nil {
+	if s.All.Modules, err = r.chooseModules(ctx, moduleNeeds(q), q.Upgrade, q.Promotion); err != nil {
 		return s, err
 	}
 	for _, answer := range s.All.Modules {
@@ -36,14 +38,15 @@ func (r *Resolver) Solve(ctx context.Context, q Question) (Solution, error) {
 		return s, err
 	}
 	open := r.openNeeds(q, fromChildren)
+	if err := q.Promotion.promote(open); err != nil {
+		return s, err
+	}
 	if s.All.Providers, s.Locks, err = r.lockProviders(ctx, open, q.Bindings.Providers, q.Prune); err != nil {
 		return s, err
 	}
 	enterModules(s.Locks.Modules, s.All.Modules)
 	s.Pruned, s.Unused = r.prune(s.Locks, r.unused(s.Locks, s.All), q.Prune)
-	if err := q.Upgrade.Check(r.candidates(q, open, s.Pruned), "this project has no provider or registry module %q"); err != nil {
-		return s, err
-	}
+	s.Candidates = r.candidates(q, open, s.Pruned)
 	for _, answer := range s.All.Providers {
 		s.Stacks[answer.Stack] = Answers{append(s.Stacks[answer.Stack].Providers, answer), s.Stacks[answer.Stack].Modules}
 	}

@@ -104,6 +104,9 @@ func (w *world) solve(t *testing.T, settings string, files stagetest.Files, q re
 		t.Fatal("solving changed the old locks")
 	}
 	if err == nil {
+		err = q.Upgrade.Check(s.Candidates, "there is no %q")
+	}
+	if err == nil {
 		w.locks = s.Locks
 	}
 	return s, err

@@ -58,7 +58,7 @@ func (s *Stack) positionAlong(doc *jsondoc.Node, keys []string) string {
 	if s.Kind == Plain || construct == "" {
 		return s.Where(located)
 	}
-	return construct
+	return cmp.Or(s.Lines[construct], construct)
 }
 
 // CauseOf is PositionOf, unless an override made what is at keys. Named are the keys that the engine complains of, if it does.

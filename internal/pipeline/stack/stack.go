@@ -45,6 +45,8 @@ type Stack struct {
 	Side protocol.Sidecar
 	// Held lists, by a provider's local name, the bindings in a CDKTF stack that do not follow the project's lock.
 	Held map[string][]Hold
+	// Lines has, by construct path, where a CDKTF app has made a block, if that is known.
+	Lines map[string]string
 	// Overrides are the entries of the override file that have been applied.
 	Overrides []overrides.Entry
 

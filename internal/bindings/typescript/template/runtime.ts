@@ -5,7 +5,7 @@ export { cdktf };
 export type { Construct };
 export type Token = cdktf.IResolvable;
 
-declare const process: { env: { TFSYNTH_RUNS_APP?: string } };
+declare const process: { env: { TFSYNTH_RUNS_APP?: string; TFSYNTH_NOTES_LINES?: string } };
 
 type Values = { [name: string]: any };
 type Class = new (...args: any[]) => any;
@@ -177,12 +177,20 @@ function generatorMetadata(): any {
 }
 
 /** Tells tfsynth whose bindings these are, and what they were made from. They follow the lock of that project, and hold any other's. */
-function marked(metadata: any, isProvider = false): any {
+function marked(element: Construct, metadata: any, isProvider = false): any {
   if (!process.env.TFSYNTH_RUNS_APP) return metadata;
   const version = release.version ?? release.constraint ?? "";
   const marks: Values = { [`${release.source} ${release.bindings}`]: version };
   if (isProvider) marks[release.name] = version;
-  return { ...metadata, tfsynthBindings: marks };
+  const line = lines.get(element);
+  return { ...metadata, tfsynthBindings: marks, ...(line && { tfsynthLines: { [element.node.path]: line } }) };
+}
+
+const lines = new WeakMap<Construct, string>();
+
+/** Notes where the app has made an element, if tfsynth asks. The frames before that are this one's and those of two constructors. */
+function noteLine(element: Construct): void {
+  if (process.env.TFSYNTH_NOTES_LINES) lines.set(element, new Error().stack?.split("\n")[4] ?? "");
 }
 
 function metaArguments(type: string, config: any): any {
@@ -201,10 +209,11 @@ export class Resource extends cdktf.TerraformResource {
   }
   constructor(scope: Construct, id: string, type: string, config: any) {
     super(scope, id, metaArguments(type, config));
+    noteLine(this);
     assign(this, config);
   }
   override toMetadata(): any {
-    return marked(super.toMetadata());
+    return marked(this, super.toMetadata());
   }
   protected override synthesizeAttributes(): Values {
     return attributesOf(this);
@@ -220,10 +229,11 @@ export class DataSource extends cdktf.TerraformDataSource {
   }
   constructor(scope: Construct, id: string, type: string, config: any) {
     super(scope, id, metaArguments(type, config));
+    noteLine(this);
     assign(this, config);
   }
   override toMetadata(): any {
-    return marked(super.toMetadata());
+    return marked(this, super.toMetadata());
   }
   protected override synthesizeAttributes(): Values {
     return attributesOf(this);
@@ -239,10 +249,11 @@ export class Provider extends cdktf.TerraformProvider {
   }
   constructor(scope: Construct, id: string, type: string, config: any) {
     super(scope, id, { terraformResourceType: type, terraformGeneratorMetadata: generatorMetadata(), terraformProviderSource: release.source });
+    noteLine(this);
     assign(this, config);
   }
   override toMetadata(): any {
-    return marked(super.toMetadata(), true);
+    return marked(this, super.toMetadata(), true);
   }
   protected override synthesizeAttributes(): Values {
     return attributesOf(this);

@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
+	"github.com/tfsynth/tfsynth/internal/project/inventory"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 )
 
@@ -20,7 +22,12 @@ type evidence struct {
 	course request.Course
 	// startsAnew is --reconfigure itself. One that TF_CLI_ARGS gives to every init gives no vanished state up.
 	startsAnew bool
-	earlier    []earlier
+	// isInEnvironment says that only its own workspace is this run's business.
+	isInEnvironment bool
+	earlier         []earlier
+	// listed are the states that the inventory has of it elsewhere, and listedPlaces the same to migrate from.
+	listed       []inventory.Entry
+	listedPlaces []earlier
 	// defaults are where its state is if that was ever left to a default.
 	defaults func() []earlier
 	// wasSeenEmpty is about its present location.
@@ -44,13 +51,24 @@ type decision struct {
 }
 
 func decide(ctx context.Context, e evidence) (d decision, err error) {
+	if d, err = e.byThisClone(ctx); err == nil && e.course == request.Stop {
+		err = e.checkListed(ctx)
+	}
+	return d, err
+}
+
+func (e evidence) byThisClone(ctx context.Context) (d decision, err error) {
 	d.places = state.AllAt(e.stack.Place)
+	if e.course == request.Migrate && len(e.earlier) == 0 {
+		e.earlier = e.listedPlaces
+	}
 	switch {
-	case e.course == request.Reconfigure && len(e.earlier) == 0:
-		d.forgets = e.startsAnew
 	case e.course == request.Reconfigure:
-		const message = "it now uses %s; what is in %s stays there, and is no longer managed"
-		d.notes = append(d.notes, diag.Notef(e.stack.Where(), message, e.stack.Location(), describe(e.earlier...)))
+		d.forgets = e.startsAnew && len(e.earlier) == 0
+		if left := cmp.Or(describe(e.earlier...), describeListed(e.listed)); left != "" {
+			const message = "it now uses %s; what is in %s stays there, and is no longer managed"
+			d.notes = append(d.notes, diag.Notef(e.stack.Where(), message, e.stack.Location(), left))
+		}
 	case len(e.earlier) == 0:
 		d.copies, err = e.leftByOtherSettings(ctx)
 		if err == nil && len(d.copies) == 0 && e.course == request.Migrate {
@@ -157,8 +175,10 @@ func (e evidence) leftByOtherSettings(ctx context.Context) ([]state.Copy, error)
 	old := e.stores.storeAt(last, before)
 	var sources []state.Source
 	for _, group := range state.Groups {
-		if before.Holds(group) {
+		if !e.isInEnvironment && before.Holds(group) {
 			sources = append(sources, state.Source{Store: old, Group: group})
+		} else if e.isInEnvironment && group == s.Group() {
+			sources = append(sources, e.source(old, group, s.Workspace))
 		}
 	}
 	copies, err := state.Survey(ctx, sources, present)
@@ -198,7 +218,7 @@ func (e evidence) survey(ctx context.Context, places ...earlier) ([]state.Copy, 
 			return nil, diag.Errorf("", "the settings that open %s are not on record here; nothing was copied", describe(o)).
 				WithFix(reopenFix, s.Name)
 		}
-		source := state.Source{Store: e.stores.storeAt(backend, o.Place), Group: o.Group}
+		source := e.source(e.stores.storeAt(backend, o.Place), o.Group, o.only)
 		if i := slices.IndexFunc(sources, func(other state.Source) bool { return !other.Store.Place().Moved(o.Place) }); i >= 0 {
 			source.Store = sources[i].Store
 		}
@@ -209,6 +229,18 @@ func (e evidence) survey(ctx context.Context, places ...earlier) ([]state.Copy, 
 		err = d.WithFix("if that is the old backend and it lacks credentials, "+reopenFix, s.Name)
 	}
 	return copies, err
+}
+
+// source has the one workspace that counts, if there is one, go into the stack's present one.
+func (e evidence) source(store state.Store, group state.Group, only string) state.Source {
+	source := state.Source{Store: store, Group: group, Only: only}
+	if only != "" {
+		source.Into = e.stack.Workspace
+	}
+	if only != "" && e.stack.Group() == state.Default {
+		source.Into = state.DefaultWorkspace
+	}
+	return source
 }
 
 // hasUsed reports whether a stack has been run with its present backend.

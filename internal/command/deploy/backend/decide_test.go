@@ -11,6 +11,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/dev/targettest"
+	"github.com/tfsynth/tfsynth/internal/project/inventory"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 )
 
@@ -81,6 +82,12 @@ func TestDecide(t *testing.T) {
 		otherProfile(e)
 		e.wasSeenEmpty = true
 	}
+	listed := func(e *evidence) {
+		mayHaveLeft(e)
+		e.listed = []inventory.Entry{{Place: oldPlace, Workspace: state.DefaultWorkspace}}
+		e.listedPlaces = e.earlier
+		e.earlier = nil
+	}
 	nothing := func(*evidence) {}
 	byFlag := func(e *evidence) { e.startsAnew = true }
 
@@ -104,6 +111,12 @@ func TestDecide(t *testing.T) {
 		"a doubt, and no state here":  {mayHaveLeft, request.Stop, states{"web": empty}, "its backend changed"},
 		"a doubt, and state here":     {mayHaveLeft, request.Stop, states{"web": ours}, "copies 0, notes 0"},
 		"only other workspaces":       {othersLeft, request.Stop, nil, "copies 0, notes 0, split"},
+
+		"listed elsewhere":           {listed, request.Stop, states{"web": empty}, "tfsynth.states has the state in"},
+		"the list only lags":         {listed, request.Stop, states{"web": ours}, "copies 0, notes 0"},
+		"and unreadable is no proof": {listed, request.Stop, nil, "access denied"},
+		"a new place on purpose":     {listed, request.Reconfigure, nil, "copies 0, notes 1"},
+		"it moves from the list":     {listed, request.Migrate, states{"old": ours, "web": empty}, "copies 1, notes 0"},
 
 		"a setting leads elsewhere":  {otherProfile, request.Stop, states{"admin:web": ours, "web": empty}, "changed: profile"},
 		"and the state follows":      {otherProfile, request.Migrate, states{"admin:web": ours, "web": empty}, "copies 1, notes 0"},

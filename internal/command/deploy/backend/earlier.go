@@ -14,12 +14,20 @@ type earlier struct {
 	state.EarlierPlace
 	// occupied are the locations there that may hold state.
 	occupied []state.Location
+	// only is the one workspace that counts, or "" for the whole group.
+	only string
 	// owner is the other stack whose backend is there now, or nil.
 	owner *target.Stack
 }
 
 // Left returns the places that a stack is on record to have left.
-func (b *Backends) Left(s *target.Stack) []state.EarlierPlace { return earlierBy(b.clues(s), s) }
+func (b *Backends) Left(s *target.Stack) []state.EarlierPlace {
+	places := earlierBy(b.clues(s), s)
+	for _, e := range b.listedElsewhere(s) {
+		places = append(places, state.EarlierPlace{Place: e.Place, Group: e.Place.GroupOf(e.Workspace)})
+	}
+	return places
+}
 
 func earlierBy(clues state.Clues, s *target.Stack) []state.EarlierPlace {
 	return clues.EarlierPlaces(s.Place, func(p state.Place, group state.Group) bool {

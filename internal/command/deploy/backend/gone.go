@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
+	"github.com/tfsynth/tfsynth/internal/project/inventory"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
@@ -17,11 +18,19 @@ import (
 // FindGone returns the stacks that the app no longer has, but for those whose state is known to be empty.
 // Order has the chosen stacks, of which the first with such a backend supplies the credentials.
 func (b *Backends) FindGone(ctx context.Context, all Folders, order target.Stacks) (gone []target.Gone) {
-	places := b.formerStacks(all.Stacks())
+	listed := b.Memory.listedStacks(order[0].Workspace)
+	places := b.formerStacks(all.Stacks(), listed)
+	histories := b.Memory.histories()
 	for _, name := range slices.Sorted(maps.Keys(places)) {
 		g, mayHold := b.LookAt(ctx, name, places[name], all, order)
+		_, g.IsListed = listed[name]
+		_, g.WasRunHere = histories[name]
+		if !mayHold {
+			b.Memory.noteDestroyed(g)
+		}
+		isLeftOutOfClone := !g.WasRunHere && g.Location.File() != "" && b.Memory.isListed(name, g.Location)
 		isKnown := slices.ContainsFunc(gone, func(other target.Gone) bool { return other.Location.Same(g.Location) })
-		if mayHold && !isKnown {
+		if (mayHold || isLeftOutOfClone) && !isKnown && (g.IsListed || !b.isClaimed(g.Location)) {
 			gone = append(gone, g)
 		}
 	}
@@ -29,7 +38,7 @@ func (b *Backends) FindGone(ctx context.Context, all Folders, order target.Stack
 }
 
 // formerStacks returns where stacks that are not in the output had their state, by all the signs that they leave.
-func (b *Backends) formerStacks(present target.Stacks) map[string]state.Place {
+func (b *Backends) formerStacks(present target.Stacks, listed map[string]inventory.Entry) map[string]state.Place {
 	out := b.co.Out
 	places := map[string]state.Place{}
 	for _, name := range fsutil.Subfolders(out.Folder("")) {
@@ -51,6 +60,9 @@ func (b *Backends) formerStacks(present target.Stacks) map[string]state.Place {
 			places[name] = state.Implicit(project, name).Place(out.Around(name))
 		}
 	}
+	for name, entry := range listed {
+		places[name] = entry.Place
+	}
 	for name, history := range b.Memory.histories() {
 		if place := history.Places[state.Default]; !place.IsZero() {
 			places[name] = place
@@ -60,7 +72,14 @@ func (b *Backends) formerStacks(present target.Stacks) map[string]state.Place {
 		isIn := func(output string) bool {
 			return fsutil.Exists(filepath.Join(output, "stacks", name, protocol.StackFile))
 		}
-		return present.Named(name) != nil || protocol.BadStackName(name) != "" || slices.ContainsFunc(b.otherOutputs(), isIn)
+		_, goesOn := listed[b.moved.LastName(name)]
+		goesOn = goesOn && present.Named(b.moved.LastName(name)) != nil
+		if goesOn || present.Named(name) != nil || protocol.BadStackName(name) != "" {
+			return true
+		}
+		_, isListed := listed[name]
+		isThisEnvironments := isListed && b.isInEnvironment() // another's output may only be older
+		return !isThisEnvironments && slices.ContainsFunc(b.otherOutputs(), isIn)
 	})
 	return places
 }
@@ -80,7 +99,7 @@ func (b *Backends) LookAt(ctx context.Context, name string, place state.Place, a
 		return g, true
 	}
 	if place.Type == state.Local {
-		return lookAtFiles(g, all, b.co.Project.Dir)
+		return b.lookAtFiles(g, all)
 	}
 	backend, ok := place.Reopen(place.GroupOf(workspace), b.co.Out.Around(name), b.lastBackendOf(name), model.Settings())
 	if !ok {
@@ -91,11 +110,13 @@ func (b *Backends) LookAt(ctx context.Context, name string, place state.Place, a
 	return g, err != nil || !g.Snapshot.Empty()
 }
 
-// lookAtFiles takes any workspace, since finding those costs nothing.
-func lookAtFiles(g target.Gone, all Folders, project string) (_ target.Gone, mayHold bool) {
+// lookAtFiles takes any workspace that may be this run's business, since finding those costs nothing.
+func (b *Backends) lookAtFiles(g target.Gone, all Folders) (_ target.Gone, mayHold bool) {
+	project := b.co.Project.Dir
 	occupied := slices.Concat(g.Place.Occupied(project, state.Default), g.Place.Occupied(project, state.Named))
 	occupied = slices.DeleteFunc(occupied, func(l state.Location) bool {
-		return slices.ContainsFunc(all, func(f Folder) bool { return f.Place.In(state.DefaultWorkspace).Same(l) })
+		isInUse := slices.ContainsFunc(all, func(f Folder) bool { return f.Place.In(state.DefaultWorkspace).Same(l) })
+		return isInUse || b.isInEnvironment() && !l.Same(g.Location)
 	})
 	if len(occupied) > 0 && !slices.ContainsFunc(occupied, g.Location.Same) {
 		g.Location = occupied[0]

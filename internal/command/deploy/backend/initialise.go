@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
@@ -85,6 +86,16 @@ func (f Folder) initialise(ctx context.Context) (_ Folder, err error) {
 		if f.lacksWorkspace = f.initialisesInDefault(ctx, partial); !f.lacksWorkspace {
 			return f, err
 		}
+	}
+	if f.lacksWorkspace && f.Workspace == co.Environment.Workspace {
+		f.lacksWorkspace = false
+		if err := f.createWorkspace(ctx); err != nil {
+			return f, err
+		}
+	}
+	if f.Place.Type == state.Postgres && !f.lacksWorkspace && f.backends.request.Action != request.Exec {
+		// The first read makes the state's row, under a lock on the whole database for which stacks side by side would not wait.
+		_, _ = f.Session.Pull(ctx) // the next says what is wrong
 	}
 	return f.afterInit()
 }

@@ -7,8 +7,11 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
+	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 	"github.com/tfsynth/tfsynth/internal/pipeline/outdir"
+	"github.com/tfsynth/tfsynth/internal/project/inventory"
 	"github.com/tfsynth/tfsynth/internal/project/state"
+	"github.com/tfsynth/tfsynth/internal/sys/console"
 	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
@@ -16,9 +19,27 @@ import (
 // To the engine, a state that has vanished is a first deployment. Only a record of what it held tells the two apart.
 type Memory struct {
 	records outdir.Records
+	log     *console.Console
 
-	mu     sync.Mutex
-	states outdir.States
+	mu          sync.Mutex
+	states      outdir.States
+	inventories target.Inventories
+	// givenUp has the keys of the locations whose state the user no longer expects.
+	givenUp   map[string]bool
+	hasListed bool
+}
+
+// newMemory takes the inventory's word for a state that this clone has not seen hold anything. A local file need not be in every clone.
+func newMemory(co *checkout.Checkout, known target.Output) *Memory {
+	m := &Memory{records: co.Records(), log: co.Log, states: known.States, inventories: known.Inventories, givenUp: map[string]bool{}}
+	for _, s := range known.Stacks {
+		for _, e := range slices.Concat(s.Listed.States, s.Unclaimed.States) {
+			if l := e.Location(); l.File() == "" && l.Key() != "" && !m.states.Sightings.Held(l) {
+				m.states.Sightings[l.Key()] = e.Lineage
+			}
+		}
+	}
+	return m
 }
 
 // note takes in a state that was read, unless it has vanished.
@@ -29,6 +50,7 @@ func (m *Memory) note(s *target.Stack, now state.Snapshot) error {
 		return diag.Errorf("", "its state in %s held resources, and has vanished; going on would make them again", s.Location()).
 			WithFix("restore it, or the credentials that led to it; to start anew, run `tfsynth plan %s --reconfigure`", s.Name)
 	}
+	m.list(s, now)
 	if m.states.Sightings.Note(s.Location(), now) {
 		return m.records.SaveStates(m.states)
 	}
@@ -47,11 +69,22 @@ func (m *Memory) wasSeenEmpty(l state.Location) bool {
 	return m.states.Sightings.SeenEmpty(l)
 }
 
-// forget is for a state that the user has given up, or that has moved away.
-func (m *Memory) forget(l state.Location) {
+// giveUp is for a state that the user no longer expects. The inventory keeps it until it is seen to be empty.
+func (m *Memory) giveUp(l state.Location) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	delete(m.states.Sightings, l.Key())
+	m.givenUp[l.Key()] = true
+}
+
+// move is for a state that has been copied to its new place.
+func (m *Memory) move(stack string, c state.Copy) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	delete(m.states.Sightings, c.Old().Key())
+	entry := inventory.Entry{Place: c.To.Place(), Workspace: c.Into, Lineage: c.Lineage()}
+	m.put(m.inventories.Own, stack, m.inventories.Own.Stacks[stack].With(entry))
+	m.unlist(c.Old())
 }
 
 func (m *Memory) histories() outdir.Histories {

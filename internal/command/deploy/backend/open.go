@@ -17,7 +17,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
-	"github.com/tfsynth/tfsynth/internal/pipeline/outdir"
+	"github.com/tfsynth/tfsynth/internal/pipeline/refactor"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/project/variables"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
@@ -29,15 +29,20 @@ type Backends struct {
 
 	co           *checkout.Checkout
 	request      request.Request
+	moved        *refactor.Record
 	otherOutputs func() []string
+	// These are the other environments'. Foreseeing theirs runs the app for each, so that waits until something is in doubt.
+	listedClaims   []target.Claim
+	foreseenClaims func() []target.Claim
 	// lateInit is held by an init that runs while stacks are being planned.
 	lateInit sync.Mutex
 }
 
 // New takes what earlier runs have recorded, and keeps that up to date.
-func New(co *checkout.Checkout, r request.Request, known outdir.States) *Backends {
-	b := &Backends{co: co, request: r, Memory: &Memory{records: co.Records(), states: known}}
+func New(ctx context.Context, co *checkout.Checkout, r request.Request, known target.Output) *Backends {
+	b := &Backends{co: co, request: r, moved: known.Moved, Memory: newMemory(co, known), listedClaims: known.Claims()}
 	b.otherOutputs = sync.OnceValue(b.findOtherOutputs)
+	b.foreseenClaims = sync.OnceValue(func() []target.Claim { return b.foresee(ctx) })
 	return b
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/engine"
@@ -59,16 +60,19 @@ func (b *Backends) decideAll(ctx context.Context, opened Folders) (map[string]de
 }
 
 func (b *Backends) evidenceOn(f Folder, all target.Stacks) evidence {
+	among := func(clues state.Clues) []earlier { return b.ownOnly(f.Stack, earlierAmong(all, clues, f.Stack)) }
+	listed := append(b.listedElsewhere(f.Stack), b.unclaimedElsewhere(f.Stack)...)
 	return evidence{
-		stack:      f.Stack,
-		course:     b.request.CourseFor(f.Chosen),
-		startsAnew: b.request.Reconfigure,
-		earlier:    earlierAmong(all, b.cluesAndGuesses(f.Stack), f.Stack),
-		defaults: func() []earlier {
-			return earlierAmong(all, state.Clues{Likely: b.co.Out.DefaultPlaces(f.Name)}, f.Stack)
-		},
-		wasSeenEmpty: b.Memory.wasSeenEmpty(f.Location()),
-		stores:       f,
+		stack:           f.Stack,
+		course:          b.request.CourseFor(f.Chosen),
+		startsAnew:      b.request.Reconfigure,
+		isInEnvironment: b.isInEnvironment(),
+		earlier:         among(b.cluesAndGuesses(f.Stack)),
+		listed:          listed,
+		listedPlaces:    b.listedPlaces(all, f.Stack, listed),
+		defaults:        func() []earlier { return among(state.Clues{Likely: b.co.Out.DefaultPlaces(f.Name)}) },
+		wasSeenEmpty:    b.Memory.wasSeenEmpty(f.Location()),
+		stores:          f,
 	}
 }
 
@@ -108,7 +112,7 @@ func (f Folder) requireState(ctx context.Context) error {
 		return err
 	}
 	return diag.Errorf("", "--migrate-state knows of nothing to move, and %s is empty", f.Location()).
-		WithDetail("no earlier backend that holds its state is on record here, and a fresh clone has no such record").
+		WithDetail("no earlier backend that holds its state is on record, in the output folder or in " + protocol.StatesFolder).
 		WithFix("if the state is in another backend, run `tfsynth plan` with that one first; " +
 			"if it has none yet, leave this stack out, or pass --reconfigure instead")
 }
@@ -116,7 +120,7 @@ func (f Folder) requireState(ctx context.Context) error {
 // carryOut returns the folder initialised and with its new history, or else with InitErr.
 func (f Folder) carryOut(ctx context.Context, d decision) (_ Folder, err error) {
 	if d.forgets {
-		f.backends.Memory.forget(f.Location())
+		f.backends.Memory.giveUp(f.Location())
 	}
 	if err := f.moveState(ctx, d.copies); err != nil {
 		return f, err
@@ -137,6 +141,8 @@ func (f Folder) carryOut(ctx context.Context, d decision) (_ Folder, err error) 
 	f = f.edited()
 	f.History = outdir.History{
 		Places:    d.places,
+		Workspace: f.Workspace,
+		IsNew:     f.History.IsNew || f.backends.request.Init.Course == request.Reconfigure,
 		Selected:  f.SelectedInFolder(),
 		Protected: f.Protected(),
 		Suspects:  f.Unaccounted(f.History.Suspects),
@@ -153,7 +159,7 @@ func (f Folder) moveState(ctx context.Context, copies []state.Copy) error {
 		if err := c.Carry(ctx, project); err != nil {
 			return err
 		}
-		f.backends.Memory.forget(c.Old())
+		f.backends.Memory.move(f.Name, c)
 	}
 	for _, c := range copies {
 		if c.Old().File() == "" {

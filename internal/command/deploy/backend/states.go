@@ -25,7 +25,10 @@ func (s States) Of(stack string) (state.Snapshot, error) { return s[stack]() }
 
 // CheckNotVanished comes before a stack is planned. A state that cannot be read is left to the engine, unless it is known to matter.
 func (f Folder) CheckNotVanished(states States) error {
-	if _, err := states.Of(f.Name); err != nil && f.backends.Memory.hasHeld(f.Location()) {
+	switch snapshot, err := states.Of(f.Name); {
+	case err == nil:
+		return f.checkCloned(snapshot)
+	case f.backends.Memory.hasHeld(f.Location()):
 		return err
 	}
 	return nil

@@ -44,7 +44,7 @@ func (f Folder) newStore(backend state.Backend, place state.Place) *store {
 		project: f.Around.Project,
 		place:   place,
 		open:    func(ctx context.Context) (engine.Session, error) { return f.probe(ctx, backend, place) },
-		locking: append(r.Init.Arguments.ForLock(), r.LockArguments()...),
+		locking: append(r.Init.Arguments.ForLock(), r.LockArguments(place)...),
 	}
 }
 

@@ -13,7 +13,7 @@ type Graph struct {
 	Order target.Stacks
 	// Guesses are the reads among chosen stacks that cannot be worked out.
 	Guesses []Link
-	// Redirects are the reads that need help to find a named workspace.
+	// Redirects are the reads that need help to find their producer's state.
 	Redirects []Link
 
 	producers, consumers map[string][]*Edge

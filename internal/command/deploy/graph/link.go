@@ -26,8 +26,8 @@ func New(all target.Stacks, readsOf func(*target.Stack) []target.Read) Graph {
 	for _, s := range all {
 		for _, read := range readsOf(s) {
 			local := d.localProducer(s, read)
-			if local != nil {
-				g.Redirects = append(g.Redirects, Link{Reader: s, Producer: local, Read: read.Name})
+			if redirected := cmp.Or(local, d.completedProducer(read)); redirected != nil {
+				g.Redirects = append(g.Redirects, Link{Reader: s, Producer: redirected, Read: read.Name})
 			}
 			if producer := cmp.Or(local, d.producer(s, read)); producer != nil {
 				g.addRead(s, producer, read)
@@ -147,4 +147,14 @@ func (d directory) localProducer(reader *target.Stack, read target.Read) *target
 		}
 	}
 	return nil
+}
+
+// completedProducer is for a reference across stacks whose producer has been led elsewhere by partial configuration.
+func (d directory) completedProducer(read target.Read) *target.Stack {
+	name, isGenerated := strings.CutPrefix(read.Name, protocol.RemoteStatePrefix)
+	s := d.byName[name]
+	if !isGenerated || !read.IsRedirectable || s == nil || len(s.Partial.Keys()) == 0 || read.Location().Same(s.Location()) {
+		return nil
+	}
+	return s
 }

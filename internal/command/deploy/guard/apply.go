@@ -50,7 +50,9 @@ func unclaimedFiles(f Facts, s *target.Stack, effect *plan.Effect) error {
 	if len(deleted) == 0 {
 		return nil
 	}
-	for include, files := range f.UnclaimedFiles(f.Roster()) {
+	roster := f.Roster()
+	roster.Names = append(roster.Names, f.Elsewhere...)
+	for include, files := range f.UnclaimedFiles(roster) {
 		for _, address := range deleted {
 			top := addr.TopOf(address)
 			if !files.Declares(top) || s.Config.Declares(top) {
@@ -70,7 +72,7 @@ func unclaimedMoves(f Facts, s *target.Stack, effect *plan.Effect) error {
 		actions[resource.Address] = resource.Action
 		actions[addr.TopOf(resource.Address)] = resource.Action
 	}
-	for _, m := range f.Moved.Unclaimed(f.Stacks.Names()) {
+	for _, m := range f.Moved.Unclaimed(append(f.Stacks.Names(), f.Elsewhere...)) {
 		if actions[m.From] == plan.Delete && s.Config.Declares(addr.TopOf(m.To)) {
 			const message = "this would destroy %s, whose move is on record for stack %s, and no stack has that name"
 			return diag.Errorf("", message, m.From, m.Stack).

@@ -18,9 +18,12 @@ import (
 type Facts struct {
 	Request request.Request
 	Project *project.Project
-	Moved   *refactor.Record
-	Stacks  target.Stacks
-	Graph   graph.Graph
+	// IsInEnvironment says that the run is in one, and Elsewhere names the stacks that the others are known to have.
+	IsInEnvironment bool
+	Elsewhere       []string
+	Moved           *refactor.Record
+	Stacks          target.Stacks
+	Graph           graph.Graph
 	// InitFailed has the stacks that will not be planned.
 	InitFailed map[string]bool
 	// StateOf returns a stack's state as it was before this run.

@@ -38,10 +38,10 @@ func (p Planner) WriteState(ctx context.Context, f backend.Folder, planned Plann
 
 func (p Planner) apply(ctx context.Context, f backend.Folder, planned Planned, to io.Writer) (Applied, error) {
 	user := p.Request.Arguments.ForSavedPlan()
-	args := append(p.commonArguments("apply"), planned.File)
+	args := append(p.commonArguments("apply", f), planned.File)
 	if planned.File == "" {
 		user = p.Request.Arguments
-		args = slices.Concat(p.commonArguments("apply"), p.scopeArguments(), []string{"-auto-approve"})
+		args = slices.Concat(p.commonArguments("apply", f), p.scopeArguments(), []string{"-auto-approve"})
 	}
 	s, err := p.stream(ctx, f, to, user, args)
 	p.Screen.Show(s.Errors)

@@ -114,7 +114,7 @@ func (p Planner) fileFor(f backend.Folder, wantsEffect bool) (string, error) {
 
 // run plans again without a file if the backend cannot save one, and after an init if the engine asks for that.
 func (p Planner) run(ctx context.Context, f backend.Folder, file string, to io.Writer) (s streamed, saved string, err error) {
-	args := slices.Concat(p.commonArguments("plan"), []string{"-detailed-exitcode"}, p.scopeArguments())
+	args := slices.Concat(p.commonArguments("plan", f), []string{"-detailed-exitcode"}, p.scopeArguments())
 	generated, err := p.generatedFile(f)
 	if err != nil {
 		return s, file, err
@@ -144,7 +144,7 @@ func (p Planner) run(ctx context.Context, f backend.Folder, file string, to io.W
 	}
 }
 
-func (p Planner) commonArguments(command string) []string {
+func (p Planner) commonArguments(command string, f backend.Folder) []string {
 	args := []string{command, "-input=false"}
 	if !p.Request.Color {
 		args = append(args, "-no-color")
@@ -152,7 +152,7 @@ func (p Planner) commonArguments(command string) []string {
 	if p.Request.EngineParallelism > 0 {
 		args = append(args, fmt.Sprint("-parallelism=", p.Request.EngineParallelism))
 	}
-	return append(args, p.Request.LockArguments()...)
+	return append(args, p.Request.LockArguments(f.Place)...)
 }
 
 // scopeArguments say what to plan.

@@ -5,6 +5,8 @@ import (
 	"io"
 	"time"
 
+	"github.com/tfsynth/tfsynth/internal/lang/config"
+	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 	"github.com/tfsynth/tfsynth/internal/sys/environ"
 )
 
@@ -21,7 +23,7 @@ const (
 	Exec    Action = "exec"
 )
 
-// Environment is what makes one deployment of some stacks differ from another.
+// Environment is what makes one deployment of some stacks differ from another. It outranks the one in the project file.
 type Environment struct {
 	// Workspace is empty for the one that each stack's folder has selected.
 	Workspace      string
@@ -57,6 +59,9 @@ type Options struct {
 
 	// Approve asks the user a question, and reports whether the answer is yes. It is nil if nobody can be asked.
 	Approve func(ctx context.Context, question string) bool
+	// Configurations returns, by stack, the Terraform files that the app gives another environment.
+	// If it is nil, that environment's output is taken as it is.
+	Configurations func(context.Context, *checkout.Checkout) (map[string][]config.File, error)
 	// Stream receives the engine's output.
 	Stream io.Writer
 	Color  bool

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/engine"
+	"github.com/tfsynth/tfsynth/internal/project/state"
 )
 
 // Request is checked options. Every stage of a run reads it, and none changes it.
@@ -170,12 +171,16 @@ func (r Request) CourseFor(chosen bool) Course {
 	return r.Init.Course
 }
 
-// LockArguments say how long the engine is to wait for a state's lock.
-func (r Request) LockArguments() []string {
-	if r.LockTimeout == 0 {
+// LockArguments say how long the engine is to wait for the lock of a state in some place.
+func (r Request) LockArguments(place state.Place) []string {
+	timeout := r.LockTimeout
+	if timeout == 0 && place.Type == state.Postgres {
+		timeout = 4 * time.Second // to lock any state, it takes one on the whole database for a moment, and by itself it tries only once
+	}
+	if timeout == 0 {
 		return nil
 	}
-	return []string{"-lock-timeout=" + r.LockTimeout.String()}
+	return []string{"-lock-timeout=" + timeout.String()}
 }
 
 // PlanFile is where the user has the engine save a plan, from the stack's folder, or "".

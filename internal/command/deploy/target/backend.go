@@ -7,6 +7,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
+	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
@@ -32,10 +33,14 @@ func (b Backend) BlockDigest() string {
 }
 
 // completeBackends gives each root the partial configuration that it has in this run.
-func completeBackends(all Stacks, r request.Request, start string, tofu bool) error {
-	flags, err := state.ReadPartial(start, r.BackendConfig, tofu)
+func completeBackends(all Stacks, r request.Request, co *checkout.Checkout) error {
+	flags, err := state.ReadPartial(co.Start, r.BackendConfig, co.Engine.Tofu)
 	if err != nil {
 		return diag.Locate("--backend-config", err)
+	}
+	declared, err := declaredSettings(all, co)
+	if err != nil && r.Action != request.List {
+		return err
 	}
 	areFlagsTaken := len(r.BackendConfig) == 0
 	chosen := all.Chosen()
@@ -45,13 +50,15 @@ func completeBackends(all Stacks, r request.Request, start string, tofu bool) er
 		if s.IsModule {
 			continue
 		}
-		given, err := s.givenSettings(r.Init.BackendConfig, flags, chosen)
+		given, err := s.givenSettings(declared, r.Init.BackendConfig, flags, chosen)
 		switch {
 		case err != nil && s.Chosen:
 			return diag.Locate(s.Where(), err)
 		case len(given.Keys()) > 0:
 			s.Backend = s.backendWith(s.resolve(given))
-			areFlagsTaken = areFlagsTaken || s.Chosen
+			taken, _ := flags.For(s.Block.Type) // givenSettings has checked them
+			areFlagsTaken = areFlagsTaken || s.Chosen && len(taken.Keys()) > 0
+		case co.Environment.Name != "": // it means the same in every clone
 		case r.CourseFor(s.Chosen) != request.Reconfigure:
 			s.Backend = s.Remembering(s.rememberedSettings())
 		}
@@ -63,12 +70,32 @@ func completeBackends(all Stacks, r request.Request, start string, tofu bool) er
 	return nil
 }
 
-func (s *Stack) givenSettings(ofInit []string, flags state.Partial, chosen Stacks) (*jsondoc.Node, error) {
+// declaredSettings returns the environment's, which every stack gets.
+func declaredSettings(all Stacks, co *checkout.Checkout) (state.Partial, error) {
+	e := co.Environment
+	declared, err := state.ReadDeclared(co.Project.Dir, e.BackendConfig, e.Where, co.Engine.Tofu)
+	takesSome := func(s *Stack) bool {
+		settings, err := declared.For(s.Block.Type)
+		return err != nil || len(settings.Keys()) > 0
+	}
+	if err == nil && len(e.BackendConfig) > 0 && !slices.ContainsFunc(all, takesSome) {
+		err = diag.Errorf(e.Where, "no stack has a backend that takes the backendConfig of environment %s", e.Name).
+			WithFix("give the stacks a backend, which may be empty, in the app or the override file")
+	}
+	return declared, err
+}
+
+func (s *Stack) givenSettings(declared state.Partial, ofInit []string, flags state.Partial, chosen Stacks) (*jsondoc.Node, error) {
 	fromEnv, err := state.ReadPartial(s.Folder, ofInit, s.modules.tofu)
 	if err != nil {
 		return nil, diag.Locate("$TF_CLI_ARGS_init", err)
 	}
-	given, err := fromEnv.For(s.Block.Type)
+	given, err := declared.For(s.Block.Type)
+	if err != nil {
+		return nil, err
+	}
+	arguments, err := fromEnv.For(s.Block.Type)
+	given = state.Backend{Config: given}.With(arguments).Config
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package target
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/base/cycle"
@@ -11,6 +12,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
 	"github.com/tfsynth/tfsynth/internal/engine"
+	"github.com/tfsynth/tfsynth/internal/lang/config"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 	"github.com/tfsynth/tfsynth/internal/pipeline/outdir"
@@ -28,6 +30,7 @@ type Output struct {
 	Variables variables.Set
 	Moved     *refactor.Record
 	States    outdir.States
+	Inventories
 }
 
 // Load reads the output folder. A list needs no variables and no configuration, so for that their faults do not count.
@@ -45,7 +48,14 @@ func Load(co *checkout.Checkout, r request.Request) (o Output, err error) {
 	if o.States, err = co.Records().States(); err != nil {
 		return o, err
 	}
+	followRenames(o.States.Histories, names, o.Moved)
+	if o.Inventories, err = loadInventories(co, names, o.Moved); err != nil && r.Action != request.List {
+		return o, err
+	}
 	chosen, err := glob.Select(r.Stacks, names)
+	if co.IsOneOfAll() {
+		err = nil // they may be another environment's
+	}
 	errs := []error{err}
 	if r.Action == request.Apply || r.Action == request.Destroy {
 		errs = append(errs, glob.CheckSpared(r.Stacks, names))
@@ -55,7 +65,8 @@ func Load(co *checkout.Checkout, r request.Request) (o Output, err error) {
 		s := readFolder(co.Out, name, r.Environment, o.States.Histories[name])
 		s.Chosen = chosen[name]
 		s.modules = shared
-		err := s.readConfiguration(co.Out.Label(name), o.Variables, r.Assignments)
+		err := s.readConfiguration(summary.Files(s.Folder, co.Out.Label(name), co.Engine.Tofu), o.Variables, r.Assignments)
+		s.takeRecord(o.Inventories)
 		if s.Chosen && r.Action != request.List {
 			errs = append(errs, err)
 		}
@@ -64,7 +75,20 @@ func Load(co *checkout.Checkout, r request.Request) (o Output, err error) {
 	if err := errors.Join(errs...); err != nil {
 		return o, err
 	}
-	return o, completeBackends(o.Stacks, r, co.Start, co.Engine.Tofu)
+	return o, completeBackends(o.Stacks, r, co)
+}
+
+// followRenames hands a stack's history on to its new name, where that was recorded in another clone or environment.
+func followRenames(histories outdir.Histories, stacks []string, moved *refactor.Record) {
+	for name, former := range moved.FormerNames() {
+		for _, old := range slices.Backward(former) {
+			_, hasOwn := histories[name]
+			if history, isKnown := histories[old]; isKnown && !hasOwn && slices.Contains(stacks, name) && !slices.Contains(stacks, old) {
+				histories[name] = history
+				delete(histories, old)
+			}
+		}
+	}
 }
 
 func checkManifest(co *checkout.Checkout, names []string) error {
@@ -101,11 +125,11 @@ func readFolder(out *outdir.Previous, name string, env request.Environment, hist
 	return s
 }
 
-func (s *Stack) readConfiguration(label string, values variables.Set, assignments engine.Arguments) (err error) {
+func (s *Stack) readConfiguration(files []config.File, values variables.Set, assignments engine.Arguments) (err error) {
 	if s.IsModule {
 		return nil
 	}
-	s.Config, s.Unreadable = summary.Load(summary.Files(s.Folder, label, s.modules.tofu))
+	s.Config, s.Unreadable = summary.Load(files)
 	s.Children = s.modules.localBelow(s.Config, s.Folder, nil)
 	s.Variables, err = values.WithArguments(s.Folder, assignments)
 	s.scope = s.Variables.Scope(s.Config, s.Folder, s.Workspace)

@@ -11,6 +11,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
 	"github.com/tfsynth/tfsynth/internal/pipeline/outdir"
+	"github.com/tfsynth/tfsynth/internal/project/inventory"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/project/variables"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
@@ -40,6 +41,8 @@ type Stack struct {
 	// LastInit and History are what earlier runs have left.
 	LastInit LastInit
 	History  outdir.History
+	// Listed is its record in the inventory, which runs in any clone have left. Unclaimed is the one from before there were environments.
+	Listed, Unclaimed inventory.Record
 
 	output  string
 	scope   *variables.Scope
@@ -114,6 +117,8 @@ type Gone struct {
 	// Location is where the resources are. Snapshot is empty if that could not be read.
 	Location state.Location
 	Snapshot state.Snapshot
+	// IsListed says that the inventory has it, and WasRunHere that this output folder does.
+	IsListed, WasRunHere bool
 	// Heir names the stack that now uses its place, if any.
 	Heir string
 }

@@ -1,0 +1,119 @@
+package backend
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/base/protocol"
+	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
+	"github.com/tfsynth/tfsynth/internal/project/inventory"
+	"github.com/tfsynth/tfsynth/internal/project/state"
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+)
+
+// The inventory is what a fresh clone knows. It may lag, since CI cannot commit, so a state that it lacks is simply taken in.
+// But a stack that has an empty state, while the inventory has one of its own elsewhere, would make everything a second time.
+
+// isAtHome reports whether the stack's present location is known to be meant: it is listed, or the last run here has used it.
+func (b *Backends) isAtHome(s *target.Stack) bool {
+	isLastUsed := s.History.Places[s.Group()].Keeps(s.Place, s.Group()) && (!b.isInEnvironment() || s.History.Workspace == s.Workspace)
+	return isLastUsed || s.Listed.Has(s.Location())
+}
+
+// listedElsewhere returns the states in the inventory that a stack seems to have left.
+func (b *Backends) listedElsewhere(s *target.Stack) []inventory.Entry {
+	if b.isAtHome(s) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(s.Listed.States), func(e inventory.Entry) bool {
+		if b.isInEnvironment() {
+			return isKnownEmpty(s, e)
+		}
+		isReached := e.Location().Same(s.Place.In(e.Workspace))
+		isInOtherGroup := e.Place.GroupOf(e.Workspace) != s.Group() && e.Place.Keeps(s.Place, s.Group())
+		return isReached || isInOtherGroup || isKnownEmpty(s, e)
+	})
+}
+
+// unclaimedElsewhere returns the states that a stack had in this workspace before there were environments, and that none has now.
+func (b *Backends) unclaimedElsewhere(s *target.Stack) []inventory.Entry {
+	if b.isAtHome(s) || s.Unclaimed.Has(s.Location()) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(s.Unclaimed.States), func(e inventory.Entry) bool {
+		return e.Workspace != s.Workspace || isKnownEmpty(s, e) || b.isClaimed(e.Location())
+	})
+}
+
+// isKnownEmpty holds for a local file that is there. One that is not may only have been left out of the clone.
+func isKnownEmpty(s *target.Stack, e inventory.Entry) bool {
+	file := fsutil.Abs(s.Around.Project, e.Location().File())
+	if e.Location().File() == "" || !fsutil.Exists(file) {
+		return false
+	}
+	snapshot, err := state.ReadFile(file)
+	return err == nil && snapshot.Empty()
+}
+
+// listedPlaces returns those entries as places to migrate from. In an environment one of another workspace may be all that there is.
+func (b *Backends) listedPlaces(all target.Stacks, s *target.Stack, entries []inventory.Entry) (places []earlier) {
+	if !b.isInEnvironment() {
+		var clues state.Clues
+		for _, e := range entries {
+			clues.Likely = append(clues.Likely, e.Place)
+		}
+		return earlierAmong(all, clues, s)
+	}
+	isThisWorkspace := func(e inventory.Entry) bool { return e.Workspace == s.Workspace }
+	for _, e := range entries {
+		if isThisWorkspace(e) || !slices.ContainsFunc(entries, isThisWorkspace) {
+			place := state.EarlierPlace{Place: e.Place, Group: e.Place.GroupOf(e.Workspace), Doubtful: true}
+			places = append(places, earlier{EarlierPlace: place, occupied: []state.Location{e.Location()}, only: e.Workspace})
+		}
+	}
+	return places
+}
+
+// checkListed stops a stack whose state is empty, while the inventory has it elsewhere.
+func (e evidence) checkListed(ctx context.Context) error {
+	if len(e.listed) == 0 {
+		return nil
+	}
+	if !e.stack.Place.Partial {
+		present, err := state.Look(ctx, e.stores.ownStore(), e.stack.Workspace)
+		if err != nil || !present.Empty() {
+			return err
+		}
+	}
+	const detail = "%s has the state in %s\nit now uses %s, which is empty"
+	return e.changedError(fmt.Sprintf(detail, protocol.StatesFolder, describeListed(e.listed), e.stack.Location()))
+}
+
+func describeListed(entries []inventory.Entry) string {
+	var all []string
+	for _, e := range entries {
+		all = append(all, e.Location().String())
+	}
+	return strings.Join(all, " and ")
+}
+
+// checkCloned is for a local state that the inventory has, and that git has not brought along.
+func (f Folder) checkCloned(now state.Snapshot) error {
+	r := f.backends.request
+	if !now.Empty() || !f.backends.Memory.isListed(f.Name, f.Location()) {
+		return nil
+	}
+	const message = "its state in %s holds resources, as %s says, but this clone does not have it"
+	d := diag.Errorf("", message, f.Location(), protocol.StatesFolder).
+		WithFix("copy it here, or give the stack a remote backend where it is; to make everything a second time, pass --reconfigure")
+	if r.StandsForAChange() {
+		return d
+	}
+	d.Severity = diag.Warning
+	d.Where = f.Where()
+	f.backends.co.Log.Report(d)
+	return nil
+}
