@@ -61,7 +61,11 @@ func commitOutput(ctx context.Context, p part, plan *outdir.Plan, pointOfNoRetur
 	if err := movesInModules(p.input, p.stacks, plan).Keep(outdir.Records{Previous: p.previous}, p.log.Report); err != nil {
 		return err
 	}
-	return plan.Commit(ctx, pointOfNoReturn)
+	if err := plan.Commit(ctx, pointOfNoReturn); err != nil {
+		return err
+	}
+	declareStates(p)
+	return nil
 }
 
 // movesInModules compares each module that changes with its last output, which is about to be replaced.

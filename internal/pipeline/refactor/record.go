@@ -171,6 +171,16 @@ func (r *Record) LastName(stack string) string {
 	return stack
 }
 
+// NamesAmong returns LastName for a run that has some stacks. One of those keeps its name, also if a renamed one has had it before.
+func (r *Record) NamesAmong(stacks []string) func(string) string {
+	return func(name string) string {
+		if slices.Contains(stacks, name) {
+			return name
+		}
+		return r.LastName(name)
+	}
+}
+
 // Mentions reports whether anything is on record for a stack.
 func (r *Record) Mentions(stack string) bool {
 	return len(r.moves[stack]) > 0 || r.before(stack).From != ""

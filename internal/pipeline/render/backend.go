@@ -42,6 +42,7 @@ func (c Context) settleBackend(s *Rendered) error {
 	if all := slices.Concat(theirs, own); len(all) > 0 {
 		backend = all[0].Backend
 	}
+	s.Backend = backend
 	s.Place = backend.Place(c.Previous.Around(s.Name))
 	s.Last = c.Previous.LastPlace(s.Name, backend)
 	s.Former = c.Previous.FormerPlace(s.Name)

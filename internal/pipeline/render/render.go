@@ -34,6 +34,8 @@ type Rendered struct {
 	Pinned
 	// Versions is the content of the versions file, or nil.
 	Versions *jsondoc.Node
+	// Backend is the one that counts, its own or one in a file of the user's.
+	Backend state.Backend
 	// Place is where its state is after this run, Last where it was before, and Former where it has yet to move from.
 	Place, Last, Former state.Place
 	// Shelter is set if its named workspaces are kept out of the output folder.

@@ -23,59 +23,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/sys/owned"
 )
 
-// Entry is a state that held something when it was last read.
-type Entry struct {
-	Place     state.Place `json:"place"`
-	Workspace string      `json:"workspace"`
-	Lineage   string      `json:"lineage"`
-}
-
-// Location is where it is.
-func (e Entry) Location() state.Location { return e.Place.In(e.Workspace) }
-
-// Record is one stack's. It has several states if the stack is used in several workspaces or places.
-type Record struct {
-	States []Entry `json:"states"`
-	// Protected and Suspects are as in outdir.History.
-	Protected []string `json:"protected,omitempty"`
-	Suspects  []string `json:"suspects,omitempty"`
-}
-
-// At returns the entry for a location, and whether there is one.
-func (r Record) At(l state.Location) (Entry, bool) {
-	if i := slices.IndexFunc(r.States, func(e Entry) bool { return e.Location().Same(l) }); i >= 0 {
-		return r.States[i], true
-	}
-	return Entry{}, false
-}
-
-// Has reports whether a location is listed.
-func (r Record) Has(l state.Location) bool {
-	_, has := r.At(l)
-	return has
-}
-
-// With returns the record with an entry, in place of an earlier one for that location or that lineage.
-// A listed place keeps its spelling, since the settings that only help to reach it may differ from one user to the next.
-func (r Record) With(entry Entry) Record {
-	if listed, has := r.At(entry.Location()); has {
-		entry.Place = listed.Place
-		entry.Workspace = listed.Workspace
-	}
-	r.States = slices.DeleteFunc(slices.Clone(r.States), func(e Entry) bool {
-		return e.Location().Same(entry.Location()) || e.Lineage == entry.Lineage && e.Workspace == entry.Workspace
-	})
-	r.States = append(r.States, entry)
-	slices.SortFunc(r.States, func(a, b Entry) int { return strings.Compare(a.Location().String(), b.Location().String()) })
-	return r
-}
-
-// Without returns the record without a location.
-func (r Record) Without(l state.Location) Record {
-	r.States = slices.DeleteFunc(slices.Clone(r.States), func(e Entry) bool { return e.Location().Same(l) })
-	return r
-}
-
 // Inventory is the records of one environment.
 type Inventory struct {
 	// Stacks are by their present names.
@@ -139,13 +86,13 @@ func (inv *Inventory) read(path string) (Record, error) {
 	var stored storedRecord
 	label := fsutil.Show(inv.project, path)
 	file, err := owned.Inventory.Load(path, label, &stored)
-	isIncomplete := func(e Entry) bool { return e.Place.IsZero() || e.Workspace == "" || e.Lineage == "" }
+	isIncomplete := func(e Entry) bool { return e.Place.IsZero() || e.Workspace == "" }
 	switch {
 	case err != nil || !file.Exists:
 		return Record{}, err
 	case file.Unreadable != nil:
 		return Record{}, file.Unreadable
-	case !file.Fits || stored.Format < 1 || stored.States == nil || slices.ContainsFunc(stored.States, isIncomplete):
+	case !file.Fits || stored.Format < 1 || len(stored.All()) == 0 || slices.ContainsFunc(stored.All(), isIncomplete):
 		return Record{}, diag.Errorf(label, "does not say where the stack's states are").
 			WithFix("restore it from version control, or delete it: the next plan writes it again")
 	}
@@ -175,7 +122,7 @@ func (inv *Inventory) portable(path string) string {
 	return path
 }
 
-// Put gives a stack a record, and reports whether that has changed a file. A record without states has none.
+// Put gives a stack a record, and reports whether that has changed a file. A record without entries has none.
 func (inv *Inventory) Put(stack string, r Record) (hasChanged bool, err error) {
 	before, _ := inv.encode(inv.Stacks[stack])
 	after, err := inv.encode(r)
@@ -192,7 +139,7 @@ func (inv *Inventory) Put(stack string, r Record) (hasChanged bool, err error) {
 }
 
 func (inv *Inventory) encode(r Record) ([]byte, error) {
-	if len(r.States) == 0 {
+	if len(r.All()) == 0 {
 		return nil, nil
 	}
 	return owned.Encode(storedRecord{Header: owned.Inventory.Header(), Record: r.withPaths(inv.portable)})

@@ -69,7 +69,7 @@ func TestADamagedRecordIsRefused(t *testing.T) {
 		`{"format": 1, "states": {}}`:   "does not say where",
 		`{"format": 1, "states": [{}]}`: "does not say where",
 		`{"format": 2}`:                 "update tfsynth",
-		"\ufeff{\"format\": 1,\r\n\"states\": [], // none\r\n}": "",
+		"\ufeff{\"format\": 1,\r\n\"declared\": [{\"place\": {\"type\": \"http\"}, \"workspace\": \"default\"}], // one\r\n}": "",
 	} {
 		_, err := inventory.Load(stagetest.Files{"tfsynth.states/web.json": text}.Write(t, t.TempDir()), "", unrenamed)
 		stagetest.Mentions(t, err, want)

@@ -84,9 +84,13 @@ func TestDecide(t *testing.T) {
 	}
 	listed := func(e *evidence) {
 		mayHaveLeft(e)
-		e.listed = []inventory.Entry{{Place: oldPlace, Workspace: state.DefaultWorkspace}}
+		e.listed = []inventory.Entry{{Place: oldPlace, Workspace: state.DefaultWorkspace, Lineage: "1"}}
 		e.listedPlaces = e.earlier
 		e.earlier = nil
+	}
+	declared := func(e *evidence) {
+		listed(e)
+		e.listed[0].Lineage = ""
 	}
 	nothing := func(*evidence) {}
 	byFlag := func(e *evidence) { e.startsAnew = true }
@@ -117,6 +121,10 @@ func TestDecide(t *testing.T) {
 		"and unreadable is no proof": {listed, request.Stop, nil, "access denied"},
 		"a new place on purpose":     {listed, request.Reconfigure, nil, "copies 0, notes 1"},
 		"it moves from the list":     {listed, request.Migrate, states{"old": ours, "web": empty}, "copies 1, notes 0"},
+
+		"declared, and never used": {declared, request.Stop, states{"old": empty, "web": empty}, "copies 0, notes 0"},
+		"declared, and used by CI": {declared, request.Stop, states{"old": ours, "web": empty}, "its backend changed"},
+		"declared, and unreadable": {declared, request.Stop, states{"web": empty}, "its backend changed"},
 
 		"a setting leads elsewhere":  {otherProfile, request.Stop, states{"admin:web": ours, "web": empty}, "changed: profile"},
 		"and the state follows":      {otherProfile, request.Migrate, states{"admin:web": ours, "web": empty}, "copies 1, notes 0"},

@@ -23,7 +23,7 @@ type earlier struct {
 // Left returns the places that a stack is on record to have left.
 func (b *Backends) Left(s *target.Stack) []state.EarlierPlace {
 	places := earlierBy(b.clues(s), s)
-	for _, e := range b.listedElsewhere(s) {
+	for _, e := range b.listedElsewhere(s, s.Listed.States) {
 		places = append(places, state.EarlierPlace{Place: e.Place, Group: e.Place.GroupOf(e.Workspace)})
 	}
 	return places

@@ -10,7 +10,6 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
-	"github.com/tfsynth/tfsynth/internal/project/inventory"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
@@ -18,27 +17,60 @@ import (
 // FindGone returns the stacks that the app no longer has, but for those whose state is known to be empty.
 // Order has the chosen stacks, of which the first with such a backend supplies the credentials.
 func (b *Backends) FindGone(ctx context.Context, all Folders, order target.Stacks) (gone []target.Gone) {
-	listed := b.Memory.listedStacks(order[0].Workspace)
+	listed := b.Memory.listedStacks()
 	places := b.formerStacks(all.Stacks(), listed)
 	histories := b.Memory.histories()
 	for _, name := range slices.Sorted(maps.Keys(places)) {
-		g, mayHold := b.LookAt(ctx, name, places[name], all, order)
-		_, g.IsListed = listed[name]
-		_, g.WasRunHere = histories[name]
-		if !mayHold {
-			b.Memory.noteDestroyed(g)
-		}
-		isLeftOutOfClone := !g.WasRunHere && g.Location.File() != "" && b.Memory.isListed(name, g.Location)
-		isKnown := slices.ContainsFunc(gone, func(other target.Gone) bool { return other.Location.Same(g.Location) })
-		if (mayHold || isLeftOutOfClone) && !isKnown && (g.IsListed || !b.isClaimed(g.Location)) {
-			gone = append(gone, g)
+		for _, place := range places[name] {
+			g, mayHold := b.LookAt(ctx, name, place, all, order)
+			g.IsListed = len(listed[name]) > 0
+			_, g.WasRunHere = histories[name]
+			if !mayHold {
+				b.Memory.noteEmpty(g)
+			}
+			wasSeen := b.Memory.isListed(name, g.Location)
+			isLeftOutOfClone := wasSeen && !g.WasRunHere && g.Location.File() != ""
+			if !mayHold && !isLeftOutOfClone || !wasSeen && b.isClaimed(g.Location) {
+				continue
+			}
+			if !slices.ContainsFunc(gone, func(other target.Gone) bool { return other.Location.Same(g.Location) }) {
+				gone = append(gone, g)
+			}
+			break
 		}
 	}
 	return gone
 }
 
-// formerStacks returns where stacks that are not in the output had their state, by all the signs that they leave.
-func (b *Backends) formerStacks(present target.Stacks, listed map[string]inventory.Entry) map[string]state.Place {
+// formerStacks returns where stacks that are not in the output may have their state. This clone's own history knows best.
+func (b *Backends) formerStacks(present target.Stacks, listed map[string][]state.Place) map[string][]state.Place {
+	places := map[string][]state.Place{}
+	for name, place := range b.leftOnDisk(present) {
+		places[name] = []state.Place{place}
+	}
+	maps.Copy(places, listed)
+	for name, history := range b.Memory.histories() {
+		if place := history.Places[state.Default]; !place.IsZero() {
+			places[name] = []state.Place{place}
+		}
+	}
+	maps.DeleteFunc(places, func(name string, _ []state.Place) bool {
+		now := b.moved.LastName(name)
+		isRenamed := present.Named(now) != nil && len(listed[now]) > 0
+		if isRenamed || present.Named(name) != nil || protocol.BadStackName(name) != "" {
+			return true
+		}
+		isIn := func(output string) bool {
+			return fsutil.Exists(filepath.Join(output, "stacks", name, protocol.StackFile))
+		}
+		isThisEnvironments := len(listed[name]) > 0 && b.isInEnvironment() // another's output may only be older
+		return !isThisEnvironments && slices.ContainsFunc(b.otherOutputs(), isIn)
+	})
+	return places
+}
+
+// leftOnDisk returns the places that stacks' folders and state files point to.
+func (b *Backends) leftOnDisk(present target.Stacks) map[string]state.Place {
 	out := b.co.Out
 	places := map[string]state.Place{}
 	for _, name := range fsutil.Subfolders(out.Folder("")) {
@@ -60,27 +92,6 @@ func (b *Backends) formerStacks(present target.Stacks, listed map[string]invento
 			places[name] = state.Implicit(project, name).Place(out.Around(name))
 		}
 	}
-	for name, entry := range listed {
-		places[name] = entry.Place
-	}
-	for name, history := range b.Memory.histories() {
-		if place := history.Places[state.Default]; !place.IsZero() {
-			places[name] = place
-		}
-	}
-	maps.DeleteFunc(places, func(name string, _ state.Place) bool {
-		isIn := func(output string) bool {
-			return fsutil.Exists(filepath.Join(output, "stacks", name, protocol.StackFile))
-		}
-		_, goesOn := listed[b.moved.LastName(name)]
-		goesOn = goesOn && present.Named(b.moved.LastName(name)) != nil
-		if goesOn || present.Named(name) != nil || protocol.BadStackName(name) != "" {
-			return true
-		}
-		_, isListed := listed[name]
-		isThisEnvironments := isListed && b.isInEnvironment() // another's output may only be older
-		return !isThisEnvironments && slices.ContainsFunc(b.otherOutputs(), isIn)
-	})
 	return places
 }
 

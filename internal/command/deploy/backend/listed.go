@@ -23,14 +23,14 @@ func (b *Backends) isAtHome(s *target.Stack) bool {
 	return isLastUsed || s.Listed.Has(s.Location())
 }
 
-// listedElsewhere returns the states in the inventory that a stack seems to have left.
-func (b *Backends) listedElsewhere(s *target.Stack) []inventory.Entry {
+// listedElsewhere returns those of a stack's entries in the inventory that it seems to have left.
+func (b *Backends) listedElsewhere(s *target.Stack, entries []inventory.Entry) []inventory.Entry {
 	if b.isAtHome(s) {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(s.Listed.States), func(e inventory.Entry) bool {
+	return slices.DeleteFunc(slices.Clone(entries), func(e inventory.Entry) bool {
 		if b.isInEnvironment() {
-			return isKnownEmpty(s, e)
+			return e.Location().Same(s.Location()) || isKnownEmpty(s, e)
 		}
 		isReached := e.Location().Same(s.Place.In(e.Workspace))
 		isInOtherGroup := e.Place.GroupOf(e.Workspace) != s.Group() && e.Place.Keeps(s.Place, s.Group())
@@ -38,14 +38,16 @@ func (b *Backends) listedElsewhere(s *target.Stack) []inventory.Entry {
 	})
 }
 
-// unclaimedElsewhere returns the states that a stack had in this workspace before there were environments, and that none has now.
-func (b *Backends) unclaimedElsewhere(s *target.Stack) []inventory.Entry {
-	if b.isAtHome(s) || s.Unclaimed.Has(s.Location()) {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(s.Unclaimed.States), func(e inventory.Entry) bool {
-		return e.Workspace != s.Workspace || isKnownEmpty(s, e) || b.isClaimed(e.Location())
+// mayHaveLeft adds to the states that a stack is known to have had those that only may be its own: where its backend has led before,
+// and what it had in this workspace before there were environments. Another environment may have those by now.
+func (b *Backends) mayHaveLeft(s *target.Stack) []inventory.Entry {
+	doubtful := slices.DeleteFunc(s.Unclaimed.All(), func(e inventory.Entry) bool {
+		return e.Workspace != s.Workspace || s.Unclaimed.Has(s.Location())
 	})
+	doubtful = slices.DeleteFunc(b.listedElsewhere(s, append(doubtful, s.Listed.Declared...)), func(e inventory.Entry) bool {
+		return e.Lineage == "" && e.Location().Same(s.Declared) || b.isClaimed(e.Location())
+	})
+	return append(b.listedElsewhere(s, s.Listed.States), doubtful...)
 }
 
 // isKnownEmpty holds for a local file that is there. One that is not may only have been left out of the clone.
@@ -86,6 +88,12 @@ func (e evidence) checkListed(ctx context.Context) error {
 		present, err := state.Look(ctx, e.stores.ownStore(), e.stack.Workspace)
 		if err != nil || !present.Empty() {
 			return err
+		}
+	}
+	if !slices.ContainsFunc(e.listed, func(entry inventory.Entry) bool { return entry.Lineage != "" }) {
+		// Nobody has seen a state there, so only a look tells.
+		if copies, err := e.survey(ctx, e.listedPlaces...); err == nil && len(copies) == 0 {
+			return nil
 		}
 	}
 	const detail = "%s has the state in %s\nit now uses %s, which is empty"

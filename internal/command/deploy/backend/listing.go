@@ -2,7 +2,6 @@ package backend
 
 import (
 	"maps"
-	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/base/protocol"
@@ -20,7 +19,9 @@ func (m *Memory) list(s *target.Stack, now state.Snapshot) {
 	switch isLeftOutOfClone := l.File() != "" && now.Data == nil && !m.givenUp[l.Key()]; {
 	case l.Key() == "" || isLeftOutOfClone:
 	case now.Empty():
-		m.unlist(l)
+		if own.Stacks[s.Name].Has(l) || s.Unclaimed.Has(l) { // a place that is only declared stays, since CI may yet use it
+			m.unlist(l)
+		}
 	default:
 		record := own.Stacks[s.Name].With(inventory.Entry{Place: s.Place, Workspace: s.Workspace, Lineage: now.Lineage()})
 		if s.Chosen {
@@ -42,8 +43,8 @@ func (m *Memory) unlistIn(inv *inventory.Inventory, l state.Location) {
 		return
 	}
 	for stack, record := range maps.Clone(inv.Stacks) {
-		if record.Has(l) {
-			m.put(inv, stack, record.Without(l))
+		if rest := record.Without(l); len(rest.All()) < len(record.All()) {
+			m.put(inv, stack, rest)
 		}
 	}
 }
@@ -72,26 +73,25 @@ func (m *Memory) isListed(stack string, l state.Location) bool {
 	return m.inventories.Own.Stacks[stack].Has(l)
 }
 
-// listedStacks has each stack's entry for a workspace, or else its first.
-func (m *Memory) listedStacks(workspace string) map[string]inventory.Entry {
+// listedStacks has each stack's places, those in which a state was seen first.
+func (m *Memory) listedStacks() map[string][]state.Place {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	entries := map[string]inventory.Entry{}
+	places := map[string][]state.Place{}
 	for stack, record := range m.inventories.Own.Stacks {
-		for _, e := range slices.Backward(record.States) {
-			if entries[stack].Workspace != workspace {
-				entries[stack] = e
-			}
+		for _, e := range record.All() {
+			places[stack] = append(places[stack], e.Place)
 		}
 	}
-	return entries
+	return places
 }
 
-// noteDestroyed takes a stack that is gone out of the inventory, if its state is the listed one and has been emptied.
-func (m *Memory) noteDestroyed(g target.Gone) {
+// noteEmpty takes a stack that is gone out of the inventory. A state that was seen must be the one that has been emptied.
+func (m *Memory) noteEmpty(g target.Gone) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if e, isListed := m.inventories.Own.Stacks[g.Name].At(g.Location); isListed && e.Lineage == g.Snapshot.Lineage() {
-		m.unlist(g.Location)
+	record := m.inventories.Own.Stacks[g.Name]
+	if e, wasSeen := record.At(g.Location); !wasSeen || e.Lineage == g.Snapshot.Lineage() {
+		m.put(m.inventories.Own, g.Name, record.Without(g.Location))
 	}
 }

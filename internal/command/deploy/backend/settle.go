@@ -61,7 +61,7 @@ func (b *Backends) decideAll(ctx context.Context, opened Folders) (map[string]de
 
 func (b *Backends) evidenceOn(f Folder, all target.Stacks) evidence {
 	among := func(clues state.Clues) []earlier { return b.ownOnly(f.Stack, earlierAmong(all, clues, f.Stack)) }
-	listed := append(b.listedElsewhere(f.Stack), b.unclaimedElsewhere(f.Stack)...)
+	listed := b.mayHaveLeft(f.Stack)
 	return evidence{
 		stack:           f.Stack,
 		course:          b.request.CourseFor(f.Chosen),

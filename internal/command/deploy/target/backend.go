@@ -8,6 +8,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
+	"github.com/tfsynth/tfsynth/internal/project/inventory"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
@@ -49,6 +50,9 @@ func completeBackends(all Stacks, r request.Request, co *checkout.Checkout) erro
 	for _, s := range slices.Concat(chosen, others) {
 		if s.IsModule {
 			continue
+		}
+		if entry, isKnown := inventory.DeclaredBy(s.Block, co.Environment, declared, s.Around); isKnown {
+			s.Declared = entry.Location()
 		}
 		given, err := s.givenSettings(declared, r.Init.BackendConfig, flags, chosen)
 		switch {

@@ -28,12 +28,7 @@ type Inventories struct {
 func loadInventories(co *checkout.Checkout, stacks []string, moved *refactor.Record) (all Inventories, err error) {
 	var errs []error
 	load := func(folder string) *inventory.Inventory {
-		loaded, err := inventory.Load(co.Project.Dir, folder, func(name string) string {
-			if slices.Contains(stacks, name) {
-				return name
-			}
-			return moved.LastName(name)
-		})
+		loaded, err := inventory.Load(co.Project.Dir, folder, moved.NamesAmong(stacks))
 		errs = append(errs, err)
 		return loaded
 	}

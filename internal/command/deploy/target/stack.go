@@ -38,6 +38,8 @@ type Stack struct {
 	Data                engine.Data
 	Backend
 
+	// Declared is where its backend leads before this run's flags, if that is known.
+	Declared state.Location
 	// LastInit and History are what earlier runs have left.
 	LastInit LastInit
 	History  outdir.History

@@ -1,0 +1,97 @@
+package inventory
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tfsynth/tfsynth/internal/project"
+	"github.com/tfsynth/tfsynth/internal/project/state"
+)
+
+// Entry is one state.
+type Entry struct {
+	Place     state.Place `json:"place"`
+	Workspace string      `json:"workspace"`
+	Lineage   string      `json:"lineage,omitempty"`
+}
+
+// Location is where it is.
+func (e Entry) Location() state.Location { return e.Place.In(e.Workspace) }
+
+// Record is one stack's. It has several states if the stack is used in several workspaces or places.
+type Record struct {
+	// States held something when they were last read.
+	States []Entry `json:"states,omitempty"`
+	// Declared are where its backend has led, without anyone who could commit having seen a state there. CI may have made one.
+	Declared []Entry `json:"declared,omitempty"`
+	// Protected and Suspects are as in outdir.History.
+	Protected []string `json:"protected,omitempty"`
+	Suspects  []string `json:"suspects,omitempty"`
+}
+
+// At returns the entry for a location, and whether there is one.
+func (r Record) At(l state.Location) (Entry, bool) {
+	if i := slices.IndexFunc(r.States, func(e Entry) bool { return e.Location().Same(l) }); i >= 0 {
+		return r.States[i], true
+	}
+	return Entry{}, false
+}
+
+// Has reports whether a state has been seen at a location.
+func (r Record) Has(l state.Location) bool {
+	_, has := r.At(l)
+	return has
+}
+
+// With returns the record with an entry, in place of an earlier one for that location or that lineage.
+// A listed place keeps its spelling, since the settings that only help to reach it may differ from one user to the next.
+func (r Record) With(entry Entry) Record {
+	if listed, has := r.At(entry.Location()); has {
+		entry.Place = listed.Place
+		entry.Workspace = listed.Workspace
+	}
+	r.States = slices.DeleteFunc(slices.Clone(r.States), func(e Entry) bool {
+		return e.Location().Same(entry.Location()) || e.Lineage == entry.Lineage && e.Workspace == entry.Workspace
+	})
+	r.States = inOrder(append(r.States, entry))
+	r.Declared = without(r.Declared, entry.Location())
+	return r
+}
+
+// Declaring returns the record with a place that the stack's backend leads to, unless it has that already.
+func (r Record) Declaring(entry Entry) Record {
+	if !r.Has(entry.Location()) && len(without(r.Declared, entry.Location())) == len(r.Declared) {
+		r.Declared = inOrder(append(slices.Clone(r.Declared), entry))
+	}
+	return r
+}
+
+// Without returns the record without a location.
+func (r Record) Without(l state.Location) Record {
+	r.States = without(r.States, l)
+	r.Declared = without(r.Declared, l)
+	return r
+}
+
+// All returns the states, and then the places that are only declared.
+func (r Record) All() []Entry { return slices.Concat(r.States, r.Declared) }
+
+func without(entries []Entry, l state.Location) []Entry {
+	return slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return e.Location().Same(l) })
+}
+
+func inOrder(entries []Entry) []Entry {
+	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Location().String(), b.Location().String()) })
+	return entries
+}
+
+// DeclaredBy returns where a backend block leads with an environment's settings. It is false for a local file, which CI would not keep,
+// and for a backend that a run's own flags or variables must complete.
+func DeclaredBy(block state.Backend, e project.Environment, settings state.Partial, around state.Surroundings) (Entry, bool) {
+	own, err := settings.For(block.Type)
+	completed := block.With(own)
+	entry := Entry{Place: completed.Place(around), Workspace: cmp.Or(e.Workspace, state.DefaultWorkspace)}
+	around.Getenv = e.Env.Get
+	return entry, err == nil && entry.Place.Type != state.Local && !completed.Place(around).Partial && entry.Location().Key() != ""
+}
