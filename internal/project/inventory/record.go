@@ -25,6 +25,8 @@ type Record struct {
 	States []Entry `json:"states,omitempty"`
 	// Declared are where its backend has led, without anyone who could commit having seen a state there. CI may have made one.
 	Declared []Entry `json:"declared,omitempty"`
+	// OldCopies are what migrations have left behind.
+	OldCopies []Entry `json:"oldCopies,omitempty"`
 	// Protected and Suspects are as in outdir.History.
 	Protected []string `json:"protected,omitempty"`
 	Suspects  []string `json:"suspects,omitempty"`
@@ -56,7 +58,22 @@ func (r Record) With(entry Entry) Record {
 	})
 	r.States = inOrder(append(r.States, entry))
 	r.Declared = without(r.Declared, entry.Location())
+	r.OldCopies = without(r.OldCopies, entry.Location())
 	return r
+}
+
+// After returns the record once a state has been copied. A local file is then set aside, and so leaves no old copy.
+func (r Record) After(c state.Copy) Record {
+	r = r.With(Entry{Place: c.To.Place(), Workspace: c.Into, Lineage: c.State().Lineage()})
+	if c.Old().File() == "" && !c.Old().Same(c.New()) {
+		r.OldCopies = inOrder(append(without(r.OldCopies, c.Old()), Entry{Place: c.From.Place(), Workspace: c.Workspace}))
+	}
+	return r
+}
+
+// HasOldCopyAt reports whether the state has been moved away from a location.
+func (r Record) HasOldCopyAt(l state.Location) bool {
+	return len(without(r.OldCopies, l)) < len(r.OldCopies)
 }
 
 // Declaring returns the record with a place that the stack's backend leads to, unless it has that already.

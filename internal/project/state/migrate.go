@@ -51,8 +51,8 @@ func (c Copy) fits() bool {
 	return c.To.Place().Holds(Named)
 }
 
-// Lineage is the state's in its old place. Some backends give the copy another.
-func (c Copy) Lineage() string { return c.state.Lineage() }
+// State is what the old place holds.
+func (c Copy) State() Snapshot { return c.state }
 
 // Needed reports whether the new place is still empty.
 func (c Copy) Needed() bool { return c.over.Empty() }

@@ -52,7 +52,7 @@ type decision struct {
 
 func decide(ctx context.Context, e evidence) (d decision, err error) {
 	if d, err = e.byThisClone(ctx); err == nil && e.course == request.Stop {
-		err = e.checkListed(ctx)
+		return e.checkListed(ctx, d)
 	}
 	return d, err
 }

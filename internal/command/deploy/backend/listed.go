@@ -1,14 +1,18 @@
 package backend
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
+	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/project/inventory"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
@@ -79,25 +83,52 @@ func (b *Backends) listedPlaces(all target.Stacks, s *target.Stack, entries []in
 	return places
 }
 
-// checkListed stops a stack whose state is empty, while the inventory has it elsewhere.
-func (e evidence) checkListed(ctx context.Context) error {
-	if len(e.listed) == 0 {
-		return nil
-	}
-	if !e.stack.Place.Partial {
-		present, err := state.Look(ctx, e.stores.ownStore(), e.stack.Workspace)
-		if err != nil || !present.Empty() {
-			return err
+// checkListed stops a stack whose state is empty or an old copy, while the inventory has it elsewhere.
+func (e evidence) checkListed(ctx context.Context, d decision) (decision, error) {
+	s := e.stack
+	switch {
+	case len(e.listed) == 0:
+		return d, nil
+	case s.Listed.HasOldCopyAt(s.Location()):
+		return d, e.listedError("it was once moved away from")
+	case !s.Place.Partial:
+		if present, err := state.Look(ctx, e.stores.ownStore(), s.Workspace); err != nil || !present.Empty() {
+			return d, err
 		}
 	}
-	if !slices.ContainsFunc(e.listed, func(entry inventory.Entry) bool { return entry.Lineage != "" }) {
-		// Nobody has seen a state there, so only a look tells.
-		if copies, err := e.survey(ctx, e.listedPlaces...); err == nil && len(copies) == 0 {
-			return nil
-		}
+	wasSeen := slices.ContainsFunc(e.listed, func(entry inventory.Entry) bool { return entry.Lineage != "" })
+	if wasSeen && !e.isAmongOwnFiles() {
+		return d, e.listedError("is empty")
 	}
-	const detail = "%s has the state in %s\nit now uses %s, which is empty"
-	return e.changedError(fmt.Sprintf(detail, protocol.StatesFolder, describeListed(e.listed), e.stack.Location()))
+	copies, err := e.survey(ctx, e.listedPlaces...)
+	if err != nil || slices.ContainsFunc(copies, func(c state.Copy) bool { return !e.isAmongOwnFiles() || hasSomeOf(c.State(), s) }) {
+		return d, e.listedError("is empty")
+	}
+	for _, c := range copies {
+		d.notes = append(d.notes, e.oldCopyWarning(c))
+	}
+	return d, nil
+}
+
+// isAmongOwnFiles holds for a change between state files that lie in the project, which has no environments.
+// People keep unrelated ones there, so one counts only if it has something that the stack would make again.
+func (e evidence) isAmongOwnFiles() bool {
+	isElsewhere := func(entry inventory.Entry) bool {
+		file := entry.Location().File()
+		return !filepath.IsLocal(file) || !fsutil.Exists(fsutil.Abs(e.stack.Around.Project, file))
+	}
+	return !e.isInEnvironment && filepath.IsLocal(e.stack.Location().File()) && !slices.ContainsFunc(e.listed, isElsewhere)
+}
+
+func hasSomeOf(snapshot state.Snapshot, s *target.Stack) bool {
+	return slices.ContainsFunc(snapshot.Instances(), func(i state.Instance) bool {
+		return s.Config.AccountsFor(addr.TopOf(cmp.Or(i.Module, grammar.AddressOf(grammar.Resource, i.Type, i.Name))))
+	})
+}
+
+func (e evidence) listedError(which string) error {
+	const detail = "%s has the state in %s\nit now uses %s, which %s"
+	return e.changedError(fmt.Sprintf(detail, protocol.StatesFolder, describeListed(e.listed), e.stack.Location(), which))
 }
 
 func describeListed(entries []inventory.Entry) string {

@@ -9,7 +9,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 	"github.com/tfsynth/tfsynth/internal/pipeline/outdir"
-	"github.com/tfsynth/tfsynth/internal/project/inventory"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/sys/console"
 	"github.com/tfsynth/tfsynth/internal/sys/sorted"
@@ -82,9 +81,10 @@ func (m *Memory) move(stack string, c state.Copy) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	delete(m.states.Sightings, c.Old().Key())
-	entry := inventory.Entry{Place: c.To.Place(), Workspace: c.Into, Lineage: c.Lineage()}
-	m.put(m.inventories.Own, stack, m.inventories.Own.Stacks[stack].With(entry))
-	m.unlist(c.Old())
+	m.put(m.inventories.Own, stack, m.inventories.Own.Stacks[stack].After(c))
+	if !c.Old().Same(c.New()) { // as it is where only credentials tell the two apart
+		m.unlist(c.Old())
+	}
 }
 
 func (m *Memory) histories() outdir.Histories {
