@@ -135,7 +135,11 @@ func (r *reader) environment(name string, entry *jsondoc.Node) Environment {
 	if e.Vars != nil {
 		e.Vars.Fields = slices.DeleteFunc(e.Vars.Fields, func(f jsondoc.Field) bool { return isComment(f.Key) })
 	}
-	e.Workspace = cmp.Or(e.Workspace, e.Env.Get(WorkspaceVariable))
+	byVariable := e.Env.Get(WorkspaceVariable)
+	e.Workspace = cmp.Or(e.Workspace, byVariable)
+	if byVariable != "" && byVariable != e.Workspace {
+		r.report(diag.Errorf(e.Where, `%s has one "workspace", and another in %s`, key, WorkspaceVariable).WithFix("keep the first"))
+	}
 	if e.Workspace != "" && !workspaceName.MatchString(e.Workspace) {
 		r.report(diag.Errorf(e.Where, "%s: %.80q cannot be a workspace's name", key, e.Workspace).
 			WithFix("use letters, digits, dashes and underscores"))
@@ -173,9 +177,10 @@ func (r *reader) texts(key string, n *jsondoc.Node) (texts []string) {
 func (p *Project) checkOutputs(r *reader) {
 	for i, e := range p.Environments {
 		output := p.OutputOf(e)
-		if e.Output == "" && fsutil.Contains(p.Path(p.Output), p.Dir) {
-			r.report(diag.Errorf(e.Where, "the output folder holds the project, so environment %s cannot have one beside it", e.Name).
-				WithFix(`give it an "output"`))
+		holdsProject := fsutil.Contains(p.Path(cmp.Or(e.Output, p.Output)), p.Dir)
+		if holdsProject || fsutil.Contains(p.Path(protocol.StatesFolder), output) {
+			r.report(diag.Errorf(e.Where, "environment %s needs an output folder apart from the project's own files", e.Name).
+				WithFix(`give it an "output" such as %q`, e.OutputBeside(DefaultOutput)))
 		}
 		for _, other := range p.Environments[:i] {
 			if fsutil.Contains(output, p.OutputOf(other)) || fsutil.Contains(p.OutputOf(other), output) {

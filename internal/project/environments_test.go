@@ -11,17 +11,19 @@ import (
 
 func TestBadEnvironments(t *testing.T) {
 	for environments, want := range map[string]string{
-		`[]`:                                             "environments must be an object",
-		`{"a/b": {}}`:                                    `"a/b" cannot be an environment's name`,
-		`{"con": {}}`:                                    `"con" cannot be an environment's name`,
-		`{"dev": {}, "Dev": {}}`:                         "two environments are named Dev, apart from case",
-		`{"dev": {"varfiles": []}}`:                      `did you mean "varFiles"?`,
-		`{"dev": {"varFiles": "a"}}`:                     "environments.dev.varFiles must be an array",
-		`{"dev": {"backendConfig": [""]}}`:               "an entry of environments.dev.backendConfig is empty",
-		`{"dev": {"env": {"A=B": "c"}}}`:                 "that no environment variable can have",
-		`{"dev": {"env": {"A": []}}}`:                    "environments.dev.env.A must be a string",
-		`{"dev": {"workspace": "../x"}}`:                 "cannot be a workspace's name",
-		`{"a": {"output": "o"}, "b": {"output": "o/b"}}`: "the output folders of environments a and b overlap",
+		`[]`:                               "environments must be an object",
+		`{"a/b": {}}`:                      `"a/b" cannot be an environment's name`,
+		`{"con": {}}`:                      `"con" cannot be an environment's name`,
+		`{"dev": {}, "Dev": {}}`:           "two environments are named Dev, apart from case",
+		`{"dev": {"varfiles": []}}`:        `did you mean "varFiles"?`,
+		`{"dev": {"varFiles": "a"}}`:       "environments.dev.varFiles must be an array",
+		`{"dev": {"backendConfig": [""]}}`: "an entry of environments.dev.backendConfig is empty",
+		`{"dev": {"env": {"A=B": "c"}}}`:   "that no environment variable can have",
+		`{"dev": {"env": {"A": []}}}`:      "environments.dev.env.A must be a string",
+		`{"dev": {"workspace": "../x"}}`:   "cannot be a workspace's name",
+		`{"a": {"output": "."}}`:           "needs an output folder apart",
+		`{"a": {"workspace": "b", "env": {"TF_WORKSPACE": "c"}}}`: "and another in TF_WORKSPACE",
+		`{"a": {"output": "o"}, "b": {"output": "o/b"}}`:          "the output folders of environments a and b overlap",
 	} {
 		_, err := project.Parse(t.TempDir(), []byte(`{"environments": `+environments+`}`))
 		if err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), "cdktf.json:1: ") {

@@ -2,7 +2,6 @@ package synthesis
 
 import (
 	"cmp"
-	"slices"
 	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
@@ -124,16 +123,12 @@ func (r run) read(co *checkout.Checkout, locks *lock.Project) (in input, err err
 	return in, err
 }
 
-// readCommonOutput lets an environment have what the project had in its own output folder before it declared any: the user's files,
-// and until it has an output itself, the versions that are installed there.
+// readCommonOutput lets an environment have the user's files in that folder, and until it has an output, the versions installed there.
 func (in *input) readCommonOutput() (resolve.Installed, error) {
-	isAnEnvironments := slices.ContainsFunc(in.project.Environments, func(e project.Environment) bool {
-		return in.co.Project.OutputOf(e) == in.ownOutput
-	})
-	if in.co.Environment.Name == "" || in.previous.Path == in.ownOutput || isAnEnvironments {
-		return in.previous, nil
+	common, err := in.co.CommonOutput()
+	if common == nil {
+		return in.previous, err
 	}
-	common, err := outdir.Open(in.project.Dir, in.ownOutput, in.engine.Env, in.log)
 	in.choices.Common = common
 	if in.previous.HasOutput() {
 		return in.previous, err

@@ -1,6 +1,10 @@
 package synthesis
 
 import (
+	"maps"
+	"slices"
+
+	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/project/inventory"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 )
@@ -11,8 +15,7 @@ import (
 func declareStates(p part) {
 	e := p.co.Environment
 	folder := inventory.FolderFor(p.co.Project, e, p.previous.Path)
-	settings, err := state.ReadDeclared(p.project.Dir, e.BackendConfig, e.Where, p.engine.Tofu)
-	if err != nil || p.Frozen || folder != e.Name {
+	if p.Frozen || folder != e.Name {
 		return
 	}
 	var names []string
@@ -20,12 +23,42 @@ func declareStates(p part) {
 		names = append(names, s.Name)
 	}
 	inv, err := inventory.Load(p.project.Dir, folder, p.moved.NamesAmong(names))
+	declared := p.declaredStates()
+	for _, name := range names {
+		if entry, isKnown := declared[name]; isKnown && err == nil && entry.Place.Type != state.Local { // CI would not keep a file
+			_, err = inv.Put(name, inv.Stacks[name].Declaring(entry))
+		}
+	}
+}
+
+// declaredStates has, for each selected root, where its backend leads in this environment, if that takes no flag.
+func (p part) declaredStates() map[string]inventory.Entry {
+	e := p.co.Environment
+	entries := map[string]inventory.Entry{}
+	settings, err := state.ReadDeclared(p.project.Dir, e.BackendConfig, e.Where, p.engine.Tofu)
 	for _, s := range p.stacks {
 		around := p.previous.Around(s.Name)
 		around.Getenv = p.engine.Env.Get
-		entry, isKnown := inventory.DeclaredBy(s.Backend, e, settings, around)
-		if err == nil && isKnown && s.Selected && !s.IsModule() {
-			_, err = inv.Put(s.Name, inv.Stacks[s.Name].Declaring(entry))
+		if entry, isKnown := inventory.DeclaredBy(s.Backend, e, settings, around); isKnown && err == nil && s.Selected && !s.IsModule() {
+			entries[s.Name] = entry
+		}
+	}
+	return entries
+}
+
+// warnOfRivals names the environments that share a state. Only a run that reads one knows all that decides it, so only that refuses.
+func warnOfRivals(parts []part) {
+	owners := map[string]string{}
+	for _, p := range parts {
+		e := p.co.Environment
+		declared := p.declaredStates()
+		for _, name := range slices.Sorted(maps.Keys(declared)) {
+			l := declared[name].Location()
+			if other := owners[l.Key()]; other != "" && other != e.Name {
+				p.log.In("").Report(diag.Warningf("stack "+name, "environments %s and %s would share the state in %s", other, e.Name, l).
+					WithFix("%s", declared[name].Place.PartingFix()))
+			}
+			owners[l.Key()] = e.Name
 		}
 	}
 }

@@ -34,7 +34,11 @@ func commit(in input, updates []lock.Update, others ...filesCommit) error {
 
 // locksToWrite is lockUpdates that also ends the bindings' part in a run which writes no lock.
 func locksToWrite(p part) ([]lock.Update, error) {
-	updates, err := lockUpdates(p.input, p.solution.Locks)
+	in := p.input
+	if !in.Check && !in.Frozen {
+		in.locks = in.locks.Completing()
+	}
+	updates, err := lockUpdates(in, p.solution.Locks)
 	if err == nil && (p.Check || len(p.swaps) > 0) {
 		err = leaveLocks(p)
 	}

@@ -22,7 +22,7 @@ type Outcome struct {
 	Stacks               []render.Rendered
 	Changes, LockChanges []owned.Change
 	Moves                []Move
-	Pruned               []resolve.Unused
+	Pruned               []Pruned
 }
 
 // Move is a synth.Move.
@@ -48,7 +48,7 @@ func describe(parts []part) (outcomes []Outcome) {
 			Output:      p.previous.Path,
 			Stacks:      slices.DeleteFunc(slices.Clone(p.stacks), func(s render.Rendered) bool { return !s.Selected }),
 			Moves:       moves(p.input, p.solution.All),
-			Pruned:      p.solution.Pruned,
+			Pruned:      p.pruned,
 		})
 	}
 	return outcomes

@@ -11,14 +11,20 @@ import (
 	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
-// prune completes what each pass has done for its own environment. The environments that the run does not cover lose what they
-// do not use either, and only what none has any longer counts as pruned.
+// Pruned is an entry that has left an environment's locks.
+type Pruned struct {
+	Environment string
+	resolve.Unused
+}
+
+// prune completes what each pass has done for its own environment: those that the run does not cover lose what they do not use too.
+// A provider that one of them still has is not reported.
 func (u upgrading) prune(ctx context.Context, parts []part) ([]part, error) {
-	parts = slices.Clone(parts)
-	final := &parts[len(parts)-1]
+	final := last(parts)
 	if len(u.names) == 0 {
 		final.locks = final.locks.WithoutUndeclared()
 	}
+	all := slices.Clone(parts)
 	for _, e := range final.co.OtherEnvironments() {
 		if final.co.IsOneOfAll() {
 			break
@@ -29,15 +35,18 @@ func (u upgrading) prune(ctx context.Context, parts []part) ([]part, error) {
 		}
 		if other.solution.All.AreLocked() { // or else this run would move its versions
 			final.locks = other.nextLocks().In(final.co.Environment.Name)
+			all = append(all, other)
 		}
 	}
-	others := final.locks.Others()
-	for i := range parts {
-		parts[i].solution.Pruned = slices.DeleteFunc(parts[i].solution.Pruned, func(entry resolve.Unused) bool {
-			return entry.IsSharedIn(append(others, final.solution.Locks))
-		})
+	states := append(final.locks.Others(), final.solution.Locks)
+	for _, p := range all {
+		for _, entry := range p.solution.Pruned {
+			if !entry.IsSharedIn(states) {
+				final.pruned = append(final.pruned, Pruned{Environment: p.co.Environment.Name, Unused: entry})
+			}
+		}
 	}
-	return parts, nil
+	return append(slices.Clone(parts[:len(parts)-1]), final), nil
 }
 
 // noteUnused tells what an upgrade could not move, since it does not know the constraints.

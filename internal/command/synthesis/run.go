@@ -27,6 +27,7 @@ type part struct {
 	input
 	solved
 	stacks []render.Rendered
+	pruned []Pruned
 }
 
 // perform puts the bindings back if work fails. They are the one thing that is written before all is computed.

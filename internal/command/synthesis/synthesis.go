@@ -39,6 +39,9 @@ func Run(ctx context.Context, checkouts []*checkout.Checkout, o Options) ([]Outc
 		if err != nil {
 			return nil, err
 		}
+		if len(parts) > 1 {
+			warnOfRivals(parts)
+		}
 		outcomes, err := write(ctx, parts)
 		if err == nil && !o.Check {
 			reportMoves(parts, outcomes, len(o.Sources) > 0)

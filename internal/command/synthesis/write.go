@@ -105,6 +105,7 @@ func request(in input, s solved, stacks []render.Rendered) outdir.Request {
 		if !rendered.Selected {
 			continue
 		}
+		r.Renamed = append(r.Renamed, in.choices.FormerNames[rendered.Name]...)
 		answers := s.solution.Stacks[rendered.Name]
 		providers := map[addr.Provider]outdir.Provider{}
 		for _, a := range answers.Providers {

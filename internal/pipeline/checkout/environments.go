@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/engine"
+	"github.com/tfsynth/tfsynth/internal/pipeline/outdir"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/sys/console"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
@@ -68,6 +69,15 @@ func (r *run) outputOf(e project.Environment) string {
 	return e.OutputBeside(fsutil.Abs(r.start, r.Output))
 }
 
+func (r *run) checkOutput() error {
+	for _, e := range r.project.Environments {
+		if r.Output != "" && e.Name != r.chosen[0].Name && r.project.OutputOf(e) == r.outputOf(r.chosen[0]) {
+			return diag.Errorf("--output", "is the output folder of environment %s", e.Name).WithFix("choose another")
+		}
+	}
+	return nil
+}
+
 // outputs lists those that the run may write into. Any app may be lent the project's own.
 func (r *run) outputs() []string {
 	all := []string{r.project.Path(r.project.Output)}
@@ -75,6 +85,18 @@ func (r *run) outputs() []string {
 		all = append(all, r.outputOf(e))
 	}
 	return sorted.Set(all)
+}
+
+// CommonOutput returns the project's own output folder, which has what it had before it declared environments.
+// It is nil without those, or if one of them has that folder.
+func (co *Checkout) CommonOutput() (*outdir.Previous, error) {
+	p := co.Project
+	common := p.Path(p.Output)
+	isTaken := slices.ContainsFunc(p.Environments, func(e project.Environment) bool { return p.OutputOf(e) == common })
+	if co.Environment.Name == "" || co.Out.Path == common || isTaken {
+		return nil, nil
+	}
+	return outdir.Open(p.Dir, common, co.run.Env, co.Log)
 }
 
 // OtherEnvironments are those that the project declares beside this one.

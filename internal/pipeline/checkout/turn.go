@@ -52,6 +52,9 @@ func (r *run) awaitOutputs(ctx context.Context, dir string) (hasWaited bool, err
 	if r.chosen, err = r.choose(r.project); err != nil {
 		return false, err
 	}
+	if err := r.checkOutput(); err != nil {
+		return false, err
+	}
 	for _, output := range r.outputs() {
 		if !r.hasOwnTurn(output) {
 			continue

@@ -58,6 +58,8 @@ type Request struct {
 	Partial bool
 	Files   []stack.File
 	Version string
+	// Renamed are the earlier names of its stacks.
+	Renamed []string
 	// IsInEnvironment says that the folder is one environment's alone.
 	IsInEnvironment bool
 	// UserOwnsVersions is asked about stacks that are gone.

@@ -2,6 +2,7 @@ package outdir
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"os"
 	"path"
@@ -101,7 +102,9 @@ func (p *Plan) pruneStacks(live protocol.Manifest) {
 			p.terraform(name, protocol.VersionsFile, nil)
 		}
 		p.pruneFiles(name, nil)
-		p.notes = append(p.notes, p.goneNote(name, place, p.Changes[before:]))
+		if note := p.goneNote(name, place, p.Changes[before:]); note != nil {
+			p.notes = append(p.notes, note)
+		}
 	}
 }
 
@@ -117,6 +120,7 @@ func (p *Plan) isLiveFolder(name string, live protocol.Manifest) bool {
 	return false
 }
 
+// goneNote is nil for a stack whose new name is on record, unless it has left files of the user's behind.
 func (p *Plan) goneNote(name string, place state.Place, removed []owned.Change) *diag.Diagnostic {
 	var kept []string
 	entries, _ := os.ReadDir(p.dir.Folder(name))
@@ -127,12 +131,16 @@ func (p *Plan) goneNote(name string, place state.Place, removed []owned.Change) 
 			kept = append(kept, path.Base(file))
 		}
 	}
+	isUsers := func(name string) bool { return !stack.IsEngines(name) }
+	if slices.Contains(p.request.Renamed, name) && !slices.ContainsFunc(kept, isUsers) {
+		return nil
+	}
 	var detail []string
 	if len(kept) > 0 {
 		detail = append(detail, "kept in "+p.dir.Label(name)+": "+strings.Join(kept, ", "))
 	}
-	if !place.IsZero() {
-		detail = append(detail, "its state, if it was ever applied, stays in "+place.In(state.DefaultWorkspace).String())
+	if workspace := cmp.Or(p.dir.env.Get("TF_WORKSPACE"), state.DefaultWorkspace); !place.IsZero() {
+		detail = append(detail, "its state, if it was ever applied, stays in "+place.In(workspace).String())
 	}
 	fix := "if it was renamed, run `tfsynth refactor --move %s=NEW` and move your own files before you apply"
 	if !p.request.IsInEnvironment {

@@ -63,15 +63,29 @@ func Load(project, folder string, nameNow func(string) string) (*Inventory, erro
 	return inv, errors.Join(errs...)
 }
 
+// outputPrefix starts the name of a folder that is no environment's, since those have no dot.
+const outputPrefix = "output."
+
+// OrphanedFolders names those of environments that the project does not declare, and if it declares any, the one without a name.
+func OrphanedFolders(p *project.Project) []string {
+	folders := slices.DeleteFunc(fsutil.Subfolders(p.Path(protocol.StatesFolder)), func(name string) bool {
+		return strings.Contains(name, ".") || slices.Contains(p.EnvironmentNames(), name)
+	})
+	if len(p.Environments) > 0 {
+		folders = append(folders, "")
+	}
+	return folders
+}
+
 // FolderFor names the folder of a run's records. Without environments, each output folder has its own, as it has on one machine.
 func FolderFor(p *project.Project, e project.Environment, output string) string {
 	switch {
 	case e.Name != "" || output == p.Path(p.Output):
 		return e.Name
 	case fsutil.Contains(p.Dir, output):
-		return "output." + strings.ReplaceAll(p.Label(output), "/", ".")
+		return outputPrefix + strings.ReplaceAll(p.Label(output), "/", ".")
 	}
-	return "output." + filepath.Base(output)
+	return outputPrefix + filepath.Base(output)
 }
 
 func (inv *Inventory) path(stack string) string {
@@ -83,6 +97,7 @@ func (inv *Inventory) Label(stack string) string { return fsutil.Show(inv.projec
 
 // read takes no damaged file for an empty one, which would let a changed backend pass.
 func (inv *Inventory) read(path string) (Record, error) {
+	const fix = "restore it from version control, with the entries of both sides after a merge, or delete it"
 	var stored storedRecord
 	label := fsutil.Show(inv.project, path)
 	file, err := owned.Inventory.Load(path, label, &stored)
@@ -91,10 +106,9 @@ func (inv *Inventory) read(path string) (Record, error) {
 	case err != nil || !file.Exists:
 		return Record{}, err
 	case file.Unreadable != nil:
-		return Record{}, file.Unreadable
+		return Record{}, diag.Flatten(file.Unreadable)[0].WithFix(fix)
 	case !file.Fits || stored.Format < 1 || len(stored.All()) == 0 || slices.ContainsFunc(stored.All(), isIncomplete):
-		return Record{}, diag.Errorf(label, "does not say where the stack's states are").
-			WithFix("restore it from version control, or delete it: the next plan writes it again")
+		return Record{}, diag.Errorf(label, "does not say where the stack's states are").WithFix(fix)
 	}
 	return stored.withPaths(func(path string) string { return fsutil.Show(inv.project, fsutil.Abs(inv.project, path)) }), nil
 }

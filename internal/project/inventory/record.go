@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/project/state"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // Entry is one state.
@@ -18,6 +19,9 @@ type Entry struct {
 
 // Location is where it is.
 func (e Entry) Location() state.Location { return e.Place.In(e.Workspace) }
+
+// WasSeen reports whether a run has found something there.
+func (e Entry) WasSeen() bool { return e.Lineage != "" }
 
 // Record is one stack's. It has several states if the stack is used in several workspaces or places.
 type Record struct {
@@ -91,6 +95,17 @@ func (r Record) Without(l state.Location) Record {
 	return r
 }
 
+// Joined returns the record with the states, the places and the resources of another.
+func (r Record) Joined(other Record) Record {
+	r.States = slices.Concat(r.States, other.States)
+	for _, entry := range other.Declared {
+		r = r.Declaring(entry)
+	}
+	r.Protected = sorted.Set(r.Protected, other.Protected)
+	r.Suspects = sorted.Set(r.Suspects, other.Suspects)
+	return r
+}
+
 // All returns the states, and then the places that are only declared.
 func (r Record) All() []Entry { return slices.Concat(r.States, r.Declared) }
 
@@ -103,12 +118,15 @@ func inOrder(entries []Entry) []Entry {
 	return entries
 }
 
-// DeclaredBy returns where a backend block leads with an environment's settings. It is false for a local file, which CI would not keep,
-// and for a backend that a run's own flags or variables must complete.
+// DeclaredBy returns where a backend block leads with an environment's settings.
+// It is false for a backend that a run's own flags or variables must complete.
 func DeclaredBy(block state.Backend, e project.Environment, settings state.Partial, around state.Surroundings) (Entry, bool) {
 	own, err := settings.For(block.Type)
 	completed := block.With(own)
 	entry := Entry{Place: completed.Place(around), Workspace: cmp.Or(e.Workspace, state.DefaultWorkspace)}
+	if own.Get("path") != nil && own.Get(state.WorkspaceDir) == nil && entry.Place.Type == state.Local {
+		entry.Place = entry.Place.WithWorkspacesIn(entry.Place.Settings["path"] + ".d")
+	}
 	around.Getenv = e.Env.Get
-	return entry, err == nil && entry.Place.Type != state.Local && !completed.Place(around).Partial && entry.Location().Key() != ""
+	return entry, err == nil && !completed.Place(around).Partial && entry.Location().Key() != ""
 }

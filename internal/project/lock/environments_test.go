@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
@@ -69,19 +70,24 @@ func TestWritingOneEnvironmentLeavesTheOthersAsTheyWere(t *testing.T) {
 	}
 }
 
-func TestDeclaringOrDroppingAnEnvironmentChangesNoLock(t *testing.T) {
+func TestAnEnvironmentThatComesOrGoes(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	dir := t.TempDir()
 	p := commitAndLoad(t, dir, nil, "dev", "prod")
 	updates, _ := p.In("dev").With(randomState(random)).In("prod").Updates(randomState(random))
 	before := commitAndLoad(t, dir, updates, "dev", "prod")
-	for _, declared := range [][]string{{"dev"}, {"prod", "dev", "qa"}} {
-		dev := commitAndLoad(t, dir, nil, declared...).In("dev")
-		if updates, err := dev.Updates(dev.State); len(updates) > 0 || err != nil {
-			t.Errorf("with %v, %d files would change: %v", declared, len(updates), err)
+	for declared, written := range map[string]int{"dev": 0, "prod dev qa": 1} {
+		dev := commitAndLoad(t, dir, nil, strings.Fields(declared)...).In("dev")
+		compared, _ := dev.Updates(dev.State)
+		completed, _ := dev.Completing().Updates(dev.State)
+		if len(compared) > 0 || len(completed) != written {
+			t.Errorf("with %s, a check sees %d changes, and a run makes %d", declared, len(compared), len(completed))
 		}
 		if !maps.EqualFunc(dev.Shared, before.In("dev").Shared, Entry.Equal) {
-			t.Errorf("with %v, dev has other versions", declared)
+			t.Errorf("with %s, dev has other versions", declared)
 		}
+	}
+	if _, err := Load(dir, "development", "prod"); err == nil || !strings.Contains(err.Error(), "if it was renamed") {
+		t.Errorf("a renamed environment gives %v", err)
 	}
 }

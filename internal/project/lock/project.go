@@ -29,9 +29,11 @@ type Project struct {
 	environment string
 	// loaded is what the files hold, and present what a run has made of that.
 	loaded, present states
-	stored          ownFormat
-	providers       Providers
-	own             []byte
+	// completes has Updates write an environment's section although no version moves.
+	completes bool
+	stored    ownFormat
+	providers Providers
+	own       []byte
 }
 
 type states struct {
@@ -39,13 +41,13 @@ type states struct {
 	// only is the state of a project without environments. Its Copies hold for any project.
 	only State
 	// undeclared may be another branch's, so they stay until they are pruned.
-	undeclared map[string]difference
+	undeclared map[string]section
 }
 
 type ownFormat struct {
 	Format int `json:"format"`
 	State
-	Environments map[string]difference `json:"environments,omitempty"`
+	Environments map[string]section `json:"environments,omitempty"`
 }
 
 // Load reads the locks in dir, for a project that declares some environments. Missing files are an empty state.
@@ -76,11 +78,14 @@ func Load(dir string, environments ...string) (*Project, error) {
 	p.State = p.stored.State
 	p.loaded = states{declared: map[string]State{}, only: p.State, undeclared: maps.Clone(p.stored.Environments)}
 	for _, name := range environments {
-		p.loaded.declared[name] = p.stored.Environments[name].over(p.State)
+		p.loaded.declared[name] = p.State
+		if own, has := p.stored.Environments[name]; has {
+			p.loaded.declared[name] = own.state()
+		}
 		delete(p.loaded.undeclared, name)
 	}
 	p.present = p.loaded
-	return p, nil
+	return p, p.checkRenamed(environments)
 }
 
 // In returns the locks as a declared environment sees them. With no name they stay as they are.
@@ -121,6 +126,13 @@ func (p *Project) Differ() bool {
 	return slices.ContainsFunc(p.Others(), func(other State) bool {
 		return !reflect.DeepEqual(other.Shared, p.Shared) || !reflect.DeepEqual(other.Providers, p.Providers)
 	})
+}
+
+// Completing returns the locks for a run that may write them. Any other takes a missing section for no difference.
+func (p *Project) Completing() *Project {
+	completing := new(*p)
+	completing.completes = true
+	return completing
 }
 
 // Undeclared names the environments that have entries of their own, although the project does not declare them.
@@ -167,9 +179,8 @@ func (f ownFormat) check() error {
 	if f.Format < 1 {
 		return errors.New(`it has no "format"`)
 	}
-	for name, d := range f.Environments {
-		d.State.Shared = d.Shared
-		if err := d.check(); err != nil {
+	for name, own := range f.Environments {
+		if err := own.state().check(); err != nil {
 			return fmt.Errorf("environment %s: %w", name, err)
 		}
 	}

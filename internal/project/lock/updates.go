@@ -23,13 +23,12 @@ func (p *Project) Updates(next State) ([]Update, error) {
 }
 
 func (p *Project) updates() ([]Update, error) {
-	// A change of the declared environments alone is no reason to write.
 	before, err := p.files(p.loaded)
 	if err != nil {
 		return nil, err
 	}
 	after, err := p.files(p.present)
-	if err != nil || reflect.DeepEqual(before, after) {
+	if err != nil || reflect.DeepEqual(before, after) && !p.lacksSection() {
 		return nil, err
 	}
 	onDisk, err := renderOwn(p.stored)
@@ -47,26 +46,28 @@ func (p *Project) updates() ([]Update, error) {
 	return updates, nil
 }
 
+func (p *Project) lacksSection() bool {
+	return p.completes && len(p.stored.Environments) < len(p.loaded.declared)+len(p.loaded.undeclared)
+}
+
 // content is that of the two files.
 type content struct{ own, providers []byte }
 
 func (p *Project) files(s states) (content, error) {
-	file := ownFormat{State: s.only, Environments: map[string]difference{}}
+	file := ownFormat{State: s.only, Environments: map[string]section{}}
 	maps.Copy(file.Environments, s.undeclared)
-	if len(s.declared) > 0 {
-		names := slices.Sorted(maps.Keys(s.declared))
-		var ordered []State
-		for _, name := range names {
-			ordered = append(ordered, s.declared[name])
-		}
-		var differences []difference
-		file.State, differences = split(ordered)
-		file.Copies = s.only.Copies
-		for i, name := range names {
-			file.Environments[name] = differences[i]
-		}
+	var ordered []State
+	for _, name := range slices.Sorted(maps.Keys(s.declared)) {
+		ordered = append(ordered, s.declared[name])
+		file.Environments[name] = sectionOf(s.declared[name])
 	}
-	maps.DeleteFunc(file.Environments, func(_ string, d difference) bool { return d.isEmpty() })
+	if len(ordered) > 0 {
+		file.State = startOf(ordered)
+		file.Copies = s.only.Copies
+	}
+	if !slices.ContainsFunc(slices.Collect(maps.Values(file.Environments)), func(own section) bool { return own.text() != "{}" }) {
+		file.Environments = nil // so that a project with nothing to lock has no file
+	}
 	own, err := renderOwn(file)
 	return content{own: own, providers: p.providers.With(file.Shared)}, err
 }

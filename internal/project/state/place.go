@@ -196,8 +196,18 @@ func LeadsToState(backendType, name string) bool {
 	return decides || slices.Contains(strings.Fields(k.reaching), name)
 }
 
-// PartingSetting names the one that usually tells two states of such a backend apart, or is "".
-func (p Place) PartingSetting() string { return kinds[p.Type].parting }
+// PartingFix says which keys would give one of two environments another state than the one that they share here.
+func (p Place) PartingFix() string {
+	var keys []string
+	if p.Holds(Named) {
+		keys = append(keys, `a "workspace" of its own`)
+	}
+	if setting := kinds[p.Type].parting; setting != "" {
+		keys = append(keys, `a "backendConfig" with another `+setting)
+	}
+	keys = append(keys, `a "context" or an "env" from which the app makes another backend`)
+	return `under "environments", give one of them ` + strings.Join(keys, ", or ")
+}
 
 // IsZero reports whether p is no place.
 func (p Place) IsZero() bool { return p.Type == "" }

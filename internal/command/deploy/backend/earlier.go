@@ -31,7 +31,7 @@ func (b *Backends) Left(s *target.Stack) []state.EarlierPlace {
 
 func earlierBy(clues state.Clues, s *target.Stack) []state.EarlierPlace {
 	return clues.EarlierPlaces(s.Place, func(p state.Place, group state.Group) bool {
-		return len(p.OccupiedApartFrom(s.Place, s.Around.Project, group)) > 0
+		return len(p.OccupiedApartFrom(s.Place, s.Around.Project, group)) > 0 && !isMigrated(s, p)
 	})
 }
 
@@ -58,6 +58,9 @@ func ownerOf(o state.EarlierPlace, s *target.Stack, all target.Stacks) *target.S
 // clues returns what is on record about where a stack's state has been.
 func (b *Backends) clues(s *target.Stack) state.Clues {
 	clues := state.Clues{Used: s.History.Places, Declared: b.co.Out.FormerPlace(s.Name)}
+	if len(s.Listed.States) > 0 {
+		clues.Declared = state.Place{} // it may be a slip that synth has seen, and the inventory knows where the state is
+	}
 	if clues.Declared.Type == s.Block.Type {
 		clues.Declared = clues.Declared.Completed(s.Partial, s.Around)
 	} else {

@@ -43,39 +43,50 @@ func (b *Backends) listedElsewhere(s *target.Stack, entries []inventory.Entry) [
 }
 
 // mayHaveLeft adds to the states that a stack is known to have had those that only may be its own: where its backend has led before,
-// and what it had in this workspace before there were environments. Another environment may have those by now.
+// and those that belong to no environment. Another may have them by now.
 func (b *Backends) mayHaveLeft(s *target.Stack) []inventory.Entry {
-	doubtful := slices.DeleteFunc(s.Unclaimed.All(), func(e inventory.Entry) bool {
-		return e.Workspace != s.Workspace || s.Unclaimed.Has(s.Location())
-	})
-	doubtful = slices.DeleteFunc(b.listedElsewhere(s, append(doubtful, s.Listed.Declared...)), func(e inventory.Entry) bool {
-		return e.Lineage == "" && e.Location().Same(s.Declared) || b.isClaimed(e.Location())
+	doubtful := b.listedElsewhere(s, s.Listed.Declared)
+	if !b.isAtHome(s) && !s.Unclaimed.Has(s.Location()) {
+		doubtful = append(doubtful, s.Unclaimed.All()...)
+	}
+	doubtful = slices.DeleteFunc(doubtful, func(e inventory.Entry) bool {
+		l := e.Location()
+		isPresent := l.Same(s.Location()) || !e.WasSeen() && l.Same(s.Declared)
+		return isPresent || isKnownEmpty(s, e) || b.inventories.HasOldCopyAt(s.Name, l) || b.isClaimed(l)
 	})
 	return append(b.listedElsewhere(s, s.Listed.States), doubtful...)
 }
 
-// isKnownEmpty holds for a local file that is there. One that is not may only have been left out of the clone.
+// isMigrated reports whether the inventory says that someone has moved a stack's state from a place to its present one.
+func isMigrated(s *target.Stack, from state.Place) bool {
+	isThatPlace := func(e inventory.Entry) bool { return !e.Place.Moved(from) }
+	return s.Listed.Has(s.Location()) && slices.ContainsFunc(s.Listed.OldCopies, isThatPlace)
+}
+
+// isKnownEmpty is about a local file. One that has held something and is missing may only have been left out of the clone.
 func isKnownEmpty(s *target.Stack, e inventory.Entry) bool {
 	file := fsutil.Abs(s.Around.Project, e.Location().File())
-	if e.Location().File() == "" || !fsutil.Exists(file) {
+	if e.Location().File() == "" || e.WasSeen() && !fsutil.Exists(file) {
 		return false
 	}
 	snapshot, err := state.ReadFile(file)
 	return err == nil && snapshot.Empty()
 }
 
-// listedPlaces returns those entries as places to migrate from. In an environment one of another workspace may be all that there is.
+// listedPlaces returns those entries as places to migrate from. Without environments a whole place moves.
+// An environment's state moves alone, and may be in another workspace than the stack has now.
 func (b *Backends) listedPlaces(all target.Stacks, s *target.Stack, entries []inventory.Entry) (places []earlier) {
-	if !b.isInEnvironment() {
+	isInThisPlace := func(e inventory.Entry) bool { return e.Location().Same(s.Place.In(e.Workspace)) }
+	if !b.isInEnvironment() && !slices.ContainsFunc(entries, isInThisPlace) {
 		var clues state.Clues
 		for _, e := range entries {
 			clues.Likely = append(clues.Likely, e.Place)
 		}
 		return earlierAmong(all, clues, s)
 	}
-	isThisWorkspace := func(e inventory.Entry) bool { return e.Workspace == s.Workspace }
+	isSeenInThisWorkspace := func(e inventory.Entry) bool { return e.Workspace == s.Workspace && e.WasSeen() }
 	for _, e := range entries {
-		if isThisWorkspace(e) || !slices.ContainsFunc(entries, isThisWorkspace) {
+		if e.Workspace == s.Workspace || !slices.ContainsFunc(entries, isSeenInThisWorkspace) {
 			place := state.EarlierPlace{Place: e.Place, Group: e.Place.GroupOf(e.Workspace), Doubtful: true}
 			places = append(places, earlier{EarlierPlace: place, occupied: []state.Location{e.Location()}, only: e.Workspace})
 		}
@@ -96,8 +107,7 @@ func (e evidence) checkListed(ctx context.Context, d decision) (decision, error)
 			return d, err
 		}
 	}
-	wasSeen := slices.ContainsFunc(e.listed, func(entry inventory.Entry) bool { return entry.Lineage != "" })
-	if wasSeen && !e.isAmongOwnFiles() {
+	if slices.ContainsFunc(e.listed, inventory.Entry.WasSeen) && !e.isAmongOwnFiles() {
 		return d, e.listedError("is empty")
 	}
 	copies, err := e.survey(ctx, e.listedPlaces...)
@@ -127,8 +137,11 @@ func hasSomeOf(snapshot state.Snapshot, s *target.Stack) bool {
 }
 
 func (e evidence) listedError(which string) error {
-	const detail = "%s has the state in %s\nit now uses %s, which %s"
-	return e.changedError(fmt.Sprintf(detail, protocol.StatesFolder, describeListed(e.listed), e.stack.Location(), which))
+	left := "earlier settings led to " + describeListed(e.listed)
+	if seen := slices.DeleteFunc(slices.Clone(e.listed), func(entry inventory.Entry) bool { return !entry.WasSeen() }); len(seen) > 0 {
+		left = protocol.StatesFolder + " has the state in " + describeListed(seen)
+	}
+	return e.changedError(fmt.Sprintf("%s\nit now uses %s, which %s", left, e.stack.Location(), which))
 }
 
 func describeListed(entries []inventory.Entry) string {

@@ -29,22 +29,21 @@ func (m *Memory) list(s *target.Stack, now state.Snapshot) {
 			record.Suspects = m.states.Histories[s.Name].Suspects
 		}
 		m.put(own, s.Name, record)
-		m.unlistIn(m.inventories.Common, l)
+		m.unlistIn(l, m.inventories.Orphans...)
 	}
 }
 
 func (m *Memory) unlist(l state.Location) {
-	m.unlistIn(m.inventories.Own, l)
-	m.unlistIn(m.inventories.Common, l)
+	m.unlistIn(l, m.inventories.Own)
+	m.unlistIn(l, m.inventories.Orphans...)
 }
 
-func (m *Memory) unlistIn(inv *inventory.Inventory, l state.Location) {
-	if inv == nil {
-		return
-	}
-	for stack, record := range maps.Clone(inv.Stacks) {
-		if rest := record.Without(l); len(rest.All()) < len(record.All()) {
-			m.put(inv, stack, rest)
+func (m *Memory) unlistIn(l state.Location, inventories ...*inventory.Inventory) {
+	for _, inv := range inventories {
+		for stack, record := range maps.Clone(inv.Stacks) {
+			if rest := record.Without(l); len(rest.All()) < len(record.All()) {
+				m.put(inv, stack, rest)
+			}
 		}
 	}
 }

@@ -29,6 +29,7 @@ type Backends struct {
 
 	co           *checkout.Checkout
 	request      request.Request
+	inventories  target.Inventories
 	moved        *refactor.Record
 	otherOutputs func() []string
 	// These are the other environments'. Foreseeing theirs runs the app for each, so that waits until something is in doubt.
@@ -40,7 +41,14 @@ type Backends struct {
 
 // New takes what earlier runs have recorded, and keeps that up to date.
 func New(ctx context.Context, co *checkout.Checkout, r request.Request, known target.Output) *Backends {
-	b := &Backends{co: co, request: r, moved: known.Moved, Memory: newMemory(co, known), listedClaims: known.Claims()}
+	b := &Backends{
+		Memory:       newMemory(co, known),
+		co:           co,
+		request:      r,
+		inventories:  known.Inventories,
+		moved:        known.Moved,
+		listedClaims: known.Claims(),
+	}
 	b.otherOutputs = sync.OnceValue(b.findOtherOutputs)
 	b.foreseenClaims = sync.OnceValue(func() []target.Claim { return b.foresee(ctx) })
 	return b

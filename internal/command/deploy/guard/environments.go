@@ -5,14 +5,12 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/project"
-	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
 
@@ -27,7 +25,7 @@ func Rivals(e project.Environment, chosen target.Stacks, rivalOf func(*target.St
 		const message = "environments %s and %s would share one state, so each would destroy what the other made"
 		d := diag.Errorf(s.Where(), message, e.Name, rival.Environment).
 			WithDetail(fmt.Sprintf("stack %s of %s has %s too", rival.Stack, rival.Environment, s.Location())).
-			WithFix("under \"environments\" in %s, give one of them %s", project.FileName, partingKeys(s.Place))
+			WithFix("%s", s.Place.PartingFix())
 		if rival.File != "" {
 			d.Fix += "; if " + rival.Environment + " has given that state up, take it out of " + rival.File
 		}
@@ -48,17 +46,6 @@ func DataOfOthers(e project.Environment, output string, r request.Request, chose
 		}
 	}
 	return nil
-}
-
-func partingKeys(place state.Place) string {
-	var keys []string
-	if place.Holds(state.Named) {
-		keys = append(keys, `a "workspace" of its own`)
-	}
-	if setting := place.PartingSetting(); setting != "" {
-		keys = append(keys, `a "backendConfig" with another `+setting)
-	}
-	return strings.Join(append(keys, `a "context" or an "env" from which the app makes another backend`), ", or ")
 }
 
 // Successors stops a stack that has an empty state while another is gone and has left resources, since it may be the same one renamed.

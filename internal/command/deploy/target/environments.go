@@ -20,9 +20,12 @@ import (
 // Inventories are the committed records that a run goes by.
 type Inventories struct {
 	Own *inventory.Inventory
-	// Common is the project's from before it had environments, and Others are by environment. A run without one has neither.
-	Common *inventory.Inventory
+	// Others are by environment.
 	Others map[string]*inventory.Inventory
+	// Orphans are those of environments that are not declared, and the project's from before it had any.
+	Orphans []*inventory.Inventory
+	// before is what the project's own output folder knows of that time.
+	before outdir.Histories
 }
 
 func loadInventories(co *checkout.Checkout, stacks []string, moved *refactor.Record) (all Inventories, err error) {
@@ -33,24 +36,49 @@ func loadInventories(co *checkout.Checkout, stacks []string, moved *refactor.Rec
 		return loaded
 	}
 	all.Own = load(inventory.FolderFor(co.Project, co.Environment, co.Out.Path))
-	if co.Environment.Name != "" {
-		all.Common = load("")
-		all.Others = map[string]*inventory.Inventory{}
-		for _, e := range co.OtherEnvironments() {
-			all.Others[e.Name] = load(e.Name)
-		}
+	all.Others = map[string]*inventory.Inventory{}
+	for _, e := range co.OtherEnvironments() {
+		all.Others[e.Name] = load(e.Name)
 	}
-	return all, errors.Join(errs...)
+	for _, folder := range inventory.OrphanedFolders(co.Project) {
+		all.Orphans = append(all.Orphans, load(folder))
+	}
+	all.before, err = historiesBefore(co)
+	return all, errors.Join(append(errs, err)...)
 }
 
-// takeRecord adds to the stack's history what other clones know of its resources.
+func historiesBefore(co *checkout.Checkout) (outdir.Histories, error) {
+	common, err := co.CommonOutput()
+	if common == nil {
+		return nil, err
+	}
+	states, err := outdir.Records{Previous: common}.States()
+	return states.Histories, err
+}
+
+// takeRecord adds to the stack's history what other clones know of it, and what is known from before it was in this environment.
 func (s *Stack) takeRecord(all Inventories) {
 	s.Listed = all.Own.Stacks[s.Name]
-	if all.Common != nil && len(s.Listed.States) == 0 {
-		s.Unclaimed = all.Common.Stacks[s.Name]
+	if len(s.Listed.States) == 0 {
+		for _, orphans := range all.Orphans {
+			s.Unclaimed = s.Unclaimed.Joined(orphans.Stacks[s.Name])
+		}
+		s.Unclaimed = s.Unclaimed.Joined(asRecord(all.before[s.Name], s.Workspace))
 	}
 	s.History.Protected = sorted.Set(s.History.Protected, s.Listed.Protected, s.Unclaimed.Protected)
 	s.History.Suspects = sorted.Set(s.History.Suspects, s.Listed.Suspects, s.Unclaimed.Suspects)
+}
+
+// asRecord has the workspaces that a history is likely to be about. It does not say which of them held anything.
+func asRecord(history outdir.History, workspace string) inventory.Record {
+	r := inventory.Record{Protected: history.Protected, Suspects: history.Suspects}
+	for _, name := range []string{state.DefaultWorkspace, history.Selected, history.Workspace, workspace} {
+		group := history.Places[state.Default].GroupOf(name)
+		if entry := (inventory.Entry{Place: history.Places[group], Workspace: name}); name != "" && entry.Location().Key() != "" {
+			r = r.Declaring(entry)
+		}
+	}
+	return r
 }
 
 // Claim is a state that a stack has in another environment.
@@ -72,6 +100,13 @@ func (all Inventories) Claims() (claims []Claim) {
 		}
 	}
 	return claims
+}
+
+// HasOldCopyAt reports whether another environment has moved a state away from a location.
+func (all Inventories) HasOldCopyAt(stack string, l state.Location) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(all.Others)), func(inv *inventory.Inventory) bool {
+		return inv.Stacks[stack].HasOldCopyAt(l)
+	})
 }
 
 // Foresee returns where another environment's stacks would have their states in a run without flags. It leaves out a backend

@@ -43,7 +43,7 @@ type Stack struct {
 	// LastInit and History are what earlier runs have left.
 	LastInit LastInit
 	History  outdir.History
-	// Listed is its record in the inventory, which runs in any clone have left. Unclaimed is the one from before there were environments.
+	// Listed is its record in the inventory, which runs in any clone have left. Unclaimed is what belongs to no environment.
 	Listed, Unclaimed inventory.Record
 
 	output  string
