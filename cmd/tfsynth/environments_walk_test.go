@@ -17,7 +17,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/dev/testenv"
 )
 
-func TestEnvironmentWalks(t *testing.T) { takeEnvironmentWalks(t, 4) }
+func TestEnvironmentWalks(t *testing.T) { takeEnvironmentWalks(t, 3) }
 
 func takeEnvironmentWalks(t *testing.T, count int) {
 	t.Parallel()

@@ -30,7 +30,10 @@ func TestEveryAppExports(t *testing.T) {
 				s.GoModule("example.com/examples")
 				s.Dir = filepath.Join(s.Dir, name)
 				s.Must(os.CopyFS(s.Dir, os.DirFS(filepath.Dir(file))))
-				s.Run("rm", "-rf", "cdktf.out", ".terraform.lock.hcl", "generated")
+				s.Run("sh", "-c", "rm -rf cdktf.out* .terraform.lock.hcl tfsynth.lock.json tfsynth.states generated")
+				if name == "aws" {
+					s.Vars = append(s.Vars, "TFSYNTH_ENV=staging")
+				}
 				var listed struct{ Stacks []exported }
 				s.Must(json.Unmarshal([]byte(s.Run("tfsynth", "list", "--json")), &listed))
 				s.Run("tfsynth", "export", "--to", "hcl")

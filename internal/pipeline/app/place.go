@@ -33,6 +33,9 @@ func (r Request) chooseStaging() staging {
 		st.dir = ""
 	case r.namesOutput():
 		st.inPlace = true
+		if r.Environment.Name == "" { // those of one run each need a folder of their own
+			st.dir = outdir.StagingOf(r.OwnOutput)
+		}
 	case r.OnLibrary:
 		st.dir = "" // it has no way to ask for its folder, and an asset may be the project's
 	}

@@ -6,7 +6,6 @@ package inventory
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"maps"
 	"os"
@@ -29,8 +28,8 @@ type Inventory struct {
 	Stacks map[string]Record
 
 	project, dir string
-	// files has the name that a stack's record is filed under, which stays after a rename, as its state's does.
-	files map[string]string
+	// earlier has the other names under which a stack has a file. Its record stays under one, as its state does.
+	earlier map[string][]string
 }
 
 type storedRecord struct {
@@ -45,7 +44,7 @@ func Load(project, folder string, nameNow func(string) string) (*Inventory, erro
 		Stacks:  map[string]Record{},
 		project: project,
 		dir:     filepath.Join(project, protocol.StatesFolder, folder),
-		files:   map[string]string{},
+		earlier: map[string][]string{},
 	}
 	var errs []error
 	for _, file := range fsutil.Glob(inv.dir, "*.json") {
@@ -55,9 +54,10 @@ func Load(project, folder string, nameNow func(string) string) (*Inventory, erro
 		}
 		record, err := inv.read(filepath.Join(inv.dir, file))
 		errs = append(errs, err)
-		if name := nameNow(filedAs); name == filedAs || inv.files[name] == "" {
-			inv.Stacks[name] = record
-			inv.files[name] = filedAs
+		name := nameNow(filedAs)
+		inv.Stacks[name] = inv.Stacks[name].Joined(record)
+		if name != filedAs {
+			inv.earlier[name] = append(inv.earlier[name], filedAs)
 		}
 	}
 	return inv, errors.Join(errs...)
@@ -88,12 +88,18 @@ func FolderFor(p *project.Project, e project.Environment, output string) string 
 	return outputPrefix + filepath.Base(output)
 }
 
-func (inv *Inventory) path(stack string) string {
-	return filepath.Join(inv.dir, cmp.Or(inv.files[stack], stack)+".json")
+// paths are those of a stack's files. The first is to hold its whole record.
+func (inv *Inventory) paths(stack string) (paths []string) {
+	for _, name := range append(slices.Clone(inv.earlier[stack]), stack) {
+		paths = append(paths, filepath.Join(inv.dir, name+".json"))
+	}
+	return paths
 }
 
 // Label is how messages call a stack's file.
-func (inv *Inventory) Label(stack string) string { return fsutil.Show(inv.project, inv.path(stack)) }
+func (inv *Inventory) Label(stack string) string {
+	return fsutil.Show(inv.project, inv.paths(stack)[0])
+}
 
 // read takes no damaged file for an empty one, which would let a changed backend pass.
 func (inv *Inventory) read(path string) (Record, error) {
@@ -143,13 +149,19 @@ func (inv *Inventory) Put(stack string, r Record) (hasChanged bool, err error) {
 	if err != nil || bytes.Equal(before, after) {
 		return false, err
 	}
-	if after == nil {
-		delete(inv.Stacks, stack)
-		return true, os.RemoveAll(inv.path(stack))
-	}
 	inv.Stacks[stack] = r
-	fsutil.SweepOnly(inv.dir, filepath.Base(inv.path(stack)))
-	return true, fsutil.Replace(inv.path(stack), after, 0o644, false)
+	unwanted := inv.paths(stack)
+	if after != nil {
+		fsutil.SweepOnly(inv.dir, filepath.Base(unwanted[0]))
+		if err := fsutil.Replace(unwanted[0], after, 0o644, false); err != nil {
+			return false, err
+		}
+		unwanted = unwanted[1:]
+	}
+	for _, path := range unwanted {
+		err = errors.Join(err, os.RemoveAll(path))
+	}
+	return true, err
 }
 
 func (inv *Inventory) encode(r Record) ([]byte, error) {

@@ -51,6 +51,9 @@ func TestARecordFollowsARenameAndAMovedRepository(t *testing.T) {
 	stagetest.Mentions(t, os.Rename(filepath.Join(repository, "a"), filepath.Join(repository, "b")), "")
 
 	dir = filepath.Join(repository, "b", "infra")
+	inv, _ = inventory.Load(dir, "", unrenamed)
+	_, err = inv.Put("site", inventory.Record{}.Declaring(entry(dir, "http", `{"address": "http://h/site"}`, "")))
+	stagetest.Mentions(t, err, "")
 	inv, _ = inventory.Load(dir, "", func(string) string { return "site" })
 	if !inv.Stacks["site"].Has(entry(dir, "local", `{"path": "../web.tfstate"}`, "").Location()) {
 		t.Fatalf("got %v", inv.Stacks)

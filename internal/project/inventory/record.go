@@ -97,7 +97,8 @@ func (r Record) Without(l state.Location) Record {
 
 // Joined returns the record with the states, the places and the resources of another.
 func (r Record) Joined(other Record) Record {
-	r.States = slices.Concat(r.States, other.States)
+	r.States = inOrder(slices.Concat(r.States, other.States))
+	r.OldCopies = inOrder(slices.Concat(r.OldCopies, other.OldCopies))
 	for _, entry := range other.Declared {
 		r = r.Declaring(entry)
 	}

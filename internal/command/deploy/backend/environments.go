@@ -23,6 +23,7 @@ func (b *Backends) foresee(ctx context.Context) (claims []target.Claim) {
 			some, err = target.Foresee(ctx, other, b.request)
 		}
 		if err != nil && ctx.Err() == nil {
+			b.unseen = e.Name
 			const message = "cannot tell where environment %s keeps its states, apart from what %s has of it"
 			b.co.Log.Report(diag.Warningf("", message, e.Name, protocol.StatesFolder).WithDetail(diag.Flatten(err)[0].Message).
 				WithFix("see what `tfsynth plan --env %s` says", e.Name))
@@ -67,6 +68,18 @@ func (b *Backends) ownOnly(s *target.Stack, places []earlier) (own []earlier) {
 		}
 	}
 	return own
+}
+
+// checkOwned refuses to move a state that only may be the stack's, while it may as well be that of an environment which cannot be seen.
+func (b *Backends) checkOwned(s *target.Stack, copies []state.Copy) error {
+	for _, c := range copies {
+		wasUsed := s.Listed.Has(c.Old()) || s.History.Places[c.From.Place().GroupOf(c.Workspace)].In(s.History.Workspace).Same(c.Old())
+		if b.unseen != "" && !wasUsed && c.Needed() {
+			return diag.Errorf(s.Where(), "the state in %s may be that of environment %s; nothing was copied", c.Old(), b.unseen).
+				WithFix("run this where the app works for that environment too")
+		}
+	}
+	return nil
 }
 
 // createWorkspace makes one that the environment declares, and that init has not found. The folder's own choice stays.

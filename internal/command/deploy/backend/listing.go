@@ -24,6 +24,9 @@ func (m *Memory) list(s *target.Stack, now state.Snapshot) {
 		}
 	default:
 		record := own.Stacks[s.Name].With(inventory.Entry{Place: s.Place, Workspace: s.Workspace, Lineage: now.Lineage()})
+		if s.Declared.Same(l) {
+			record.Declared = nil // the state is where the backend leads now, so the rest were slips or have been left
+		}
 		if s.Chosen {
 			record.Protected = m.states.Histories[s.Name].Protected
 			record.Suspects = m.states.Histories[s.Name].Suspects

@@ -35,6 +35,8 @@ type Backends struct {
 	// These are the other environments'. Foreseeing theirs runs the app for each, so that waits until something is in doubt.
 	listedClaims   []target.Claim
 	foreseenClaims func() []target.Claim
+	// unseen names an environment for which that has failed.
+	unseen string
 	// lateInit is held by an init that runs while stacks are being planned.
 	lateInit sync.Mutex
 }

@@ -80,6 +80,9 @@ func (b *Backends) evidenceOn(f Folder, all target.Stacks) evidence {
 func (b *Backends) checkMigration(ctx context.Context, opened Folders, decisions map[string]decision) error {
 	var copies []state.Copy
 	for _, f := range opened {
+		if err := b.checkOwned(f.Stack, decisions[f.Name].copies); err != nil {
+			return err
+		}
 		copies = append(copies, decisions[f.Name].copies...)
 	}
 	for _, f := range opened {
