@@ -34,7 +34,11 @@ func (w *walk) visitOtherStage() {
 	w.stack("preview", w.preview)
 	w.log = append(w.log, "$ in the other stage: refactor, apply")
 	w.ok("refactor --auto-approve")
-	w.ok("apply")
+	if id == "" && w.home < 0 {
+		w.ok("apply --reconfigure") // with no output folder, its first deployment looks like a rename
+	} else {
+		w.ok("apply")
+	}
 	w.stacks = map[string]string{}
 	if now := w.created(w.preview, "default"); before.has(now) || id != "" && now != id || fmt.Sprint(before) != fmt.Sprint(w.census()) {
 		w.fail("the other stage had %q, and now has %q beside %v", id, now, w.census())

@@ -23,7 +23,9 @@ import (
 
 // isAtHome reports whether the stack's present location is known to be meant: it is listed, or the last run here has used it.
 func (b *Backends) isAtHome(s *target.Stack) bool {
-	isLastUsed := s.History.Places[s.Group()].Keeps(s.Place, s.Group()) && (!b.isInEnvironment() || s.History.Workspace == s.Workspace)
+	last := s.History.Places[s.Group()]
+	isLastPlace := last.Keeps(s.Place, s.Group()) || b.afterSheltering(last).Keeps(s.Place, s.Group())
+	isLastUsed := isLastPlace && (!b.isInEnvironment() || s.History.Workspace == s.Workspace)
 	return isLastUsed || s.Listed.Has(s.Location())
 }
 
@@ -32,14 +34,21 @@ func (b *Backends) listedElsewhere(s *target.Stack, entries []inventory.Entry) [
 	if b.isAtHome(s) {
 		return nil
 	}
+	isPlaceInUse := slices.ContainsFunc(s.Listed.States, func(e inventory.Entry) bool { return isReached(s, e) })
 	return slices.DeleteFunc(slices.Clone(entries), func(e inventory.Entry) bool {
 		if b.isInEnvironment() {
 			return e.Location().Same(s.Location()) || isKnownEmpty(s, e)
 		}
-		isReached := e.Location().Same(s.Place.In(e.Workspace))
+		// Without environments, a new workspace is no change of backend.
+		isOtherWorkspace := isPlaceInUse && e.Workspace != s.Workspace
 		isInOtherGroup := e.Place.GroupOf(e.Workspace) != s.Group() && e.Place.Keeps(s.Place, s.Group())
-		return isReached || isInOtherGroup || isKnownEmpty(s, e)
+		return isReached(s, e) || isOtherWorkspace || isInOtherGroup || isKnownEmpty(s, e)
 	})
+}
+
+// isReached reports whether the stack's present backend leads to an entry, in that entry's workspace.
+func isReached(s *target.Stack, e inventory.Entry) bool {
+	return e.Location().Same(s.Place.In(e.Workspace))
 }
 
 // mayHaveLeft adds to the states that a stack is known to have had those that only may be its own: where its backend has led before,
@@ -76,7 +85,7 @@ func isKnownEmpty(s *target.Stack, e inventory.Entry) bool {
 // listedPlaces returns those entries as places to migrate from. Without environments a whole place moves.
 // An environment's state moves alone, and may be in another workspace than the stack has now.
 func (b *Backends) listedPlaces(all target.Stacks, s *target.Stack, entries []inventory.Entry) (places []earlier) {
-	isInThisPlace := func(e inventory.Entry) bool { return e.Location().Same(s.Place.In(e.Workspace)) }
+	isInThisPlace := func(e inventory.Entry) bool { return isReached(s, e) }
 	if !b.isInEnvironment() && !slices.ContainsFunc(entries, isInThisPlace) {
 		var clues state.Clues
 		for _, e := range entries {
