@@ -200,7 +200,7 @@ func (q inquiry) ofFolders(ctx context.Context) ([]bounds.Written, error) {
 }
 
 func subjectIn(ctx context.Context, e *engine.Engine, o Options, label string) (bounds.ByEngine, bounds.Subject, error) {
-	judge := bounds.ByEngine{Engine: e, Registry: synthesis.RegistryOf(e)}
+	judge := synthesis.JudgeOf(e)
 	if err := e.Missing(); err != nil {
 		return judge, bounds.Subject{}, err
 	}

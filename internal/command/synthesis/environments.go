@@ -120,14 +120,15 @@ func missedEverywhere(ctx context.Context, in input, misses []draft.Miss) []draf
 			break
 		}
 		theirs, err := missesIn(ctx, in, e)
-		for _, m := range misses {
-			if err != nil {
+		if err != nil {
+			for _, m := range misses {
 				m.Severity = diag.Warning
 				m.Detail = "it may be meant for environment " + e.Name + ", whose app has failed"
 			}
+			continue
 		}
 		misses = slices.DeleteFunc(misses, func(m draft.Miss) bool {
-			return err == nil && !slices.ContainsFunc(theirs, func(other draft.Miss) bool { return other.Setting == m.Setting })
+			return !slices.ContainsFunc(theirs, func(other draft.Miss) bool { return other.Setting == m.Setting })
 		})
 	}
 	return misses
@@ -158,11 +159,10 @@ func checkBehind(ctx context.Context, p part) error {
 		}
 		subject := checked[i]
 		subject.Answers = behind
-		ofProviders, warnings := validate.Changes(ctx, p.engine, subject)
+		changes, warnings, err := changesFor(ctx, p.input, subject)
 		p.report(warnings)
-		ofModules, err := validate.ModuleChanges(ctx, p.modules, subject)
 		errs = append(errs, err)
-		for _, c := range append(ofProviders, ofModules...) {
+		for _, c := range changes {
 			if name := p.co.Environment.Name; !c.Deprecated {
 				errs = append(errs, diag.Errorf(c.Where, "%s has %s %s, which %s", name, c.Source, c.Version, c.Message).
 					WithFix("run `tfsynth upgrade --env %s --from %s`, or keep this out of %[1]s until then", name, ahead))

@@ -153,6 +153,11 @@ func (in input) judge() bounds.ByEngine {
 	return bounds.ByEngine{Engine: in.engine, Registry: in.registry}
 }
 
+// JudgeOf tries releases with an engine, and asks its registries for them.
+func JudgeOf(e *engine.Engine) bounds.ByEngine {
+	return bounds.ByEngine{Engine: e, Registry: RegistryOf(e)}
+}
+
 // RegistryOf reads the engine's settings for the registries once they are needed.
 func RegistryOf(e *engine.Engine) func() (resolve.Registry, error) {
 	return sync.OnceValues(func() (resolve.Registry, error) {

@@ -18,10 +18,7 @@ func declareStates(p part) {
 	if p.Frozen || folder != e.Name {
 		return
 	}
-	var names []string
-	for _, s := range p.stacks {
-		names = append(names, s.Name)
-	}
+	names := p.stackNames()
 	inv, err := inventory.Load(p.project.Dir, folder, p.moved.NamesAmong(names))
 	declared := p.declaredStates()
 	for _, name := range names {

@@ -17,6 +17,13 @@ import (
 
 // Whatever moves a lock first looks at the stacks, as Upgrade does.
 
+// changesFor returns what a stack uses that its new providers and modules take away.
+func changesFor(ctx context.Context, in input, subject validate.Subject) ([]validate.Change, []*diag.Diagnostic, error) {
+	ofProviders, warnings := validate.Changes(ctx, in.engine, subject)
+	ofModules, err := validate.ModuleChanges(ctx, in.modules, subject)
+	return append(ofProviders, ofModules...), warnings, err
+}
+
 // assess warns of what the new versions take away, and adds that to a report.
 func assess(ctx context.Context, in input, s solved, stacks []render.Rendered, report *upgraded.Report) error {
 	all, err := subjects(ctx, in, s, stacks)
@@ -24,15 +31,14 @@ func assess(ctx context.Context, in input, s solved, stacks []render.Rendered, r
 		return err
 	}
 	for _, subject := range all {
-		ofProviders, warnings := validate.Changes(ctx, in.engine, subject)
-		ofModules, err := validate.ModuleChanges(ctx, in.modules, subject)
+		changes, warnings, err := changesFor(ctx, in, subject)
 		if err != nil {
 			return err
 		}
 		for _, warning := range warnings {
 			report.Warnings = append(report.Warnings, warning.Message)
 		}
-		in.report(append(warnings, report.Add(append(ofProviders, ofModules...))...))
+		in.report(append(warnings, report.Add(changes)...))
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/pipeline/resolve"
+	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
@@ -25,10 +26,11 @@ func (u upgrading) prune(ctx context.Context, parts []part) ([]part, error) {
 		final.locks = final.locks.WithoutUndeclared()
 	}
 	all := slices.Clone(parts)
-	for _, e := range final.co.OtherEnvironments() {
-		if final.co.IsOneOfAll() {
-			break
-		}
+	var uncovered []project.Environment
+	if !final.co.IsOneOfAll() {
+		uncovered = final.co.OtherEnvironments()
+	}
+	for _, e := range uncovered {
 		other, err := final.solveElsewhere(ctx, e, resolve.Select(u.names...))
 		if err != nil {
 			return nil, err

@@ -30,6 +30,13 @@ type part struct {
 	pruned []Pruned
 }
 
+func (p part) stackNames() (names []string) {
+	for _, s := range p.stacks {
+		names = append(names, s.Name)
+	}
+	return names
+}
+
 // perform puts the bindings back if work fails. They are the one thing that is written before all is computed.
 func perform[T any](checkouts []*checkout.Checkout, o Options, p purpose, work func(run) (T, error)) (T, error) {
 	r := run{checkouts: checkouts, options: o, purpose: p, journal: &fsutil.Journal{}}
@@ -71,9 +78,7 @@ func (r run) checkStacks(parts []part) error {
 	}
 	var names []string
 	for _, p := range parts {
-		for _, s := range p.stacks {
-			names = append(names, s.Name)
-		}
+		names = append(names, p.stackNames()...)
 	}
 	_, err := glob.Select(r.options.Stacks, sorted.Set(names))
 	return err

@@ -40,8 +40,7 @@ func WithJudge[T any](
 		if err != nil {
 			return result, err
 		}
-		e := checkouts[0].Engine
-		return work(bounds.ByEngine{Engine: e, Registry: RegistryOf(e)}, selected)
+		return work(JudgeOf(checkouts[0].Engine), selected)
 	})
 }
 

@@ -161,17 +161,21 @@ func (co *Checkout) Records() outdir.Records { return outdir.Records{Previous: c
 
 // Variables returns the project's, the environment's, and those of a run's files and assignments.
 func (co *Checkout) Variables(files, assignments []string) (variables.Set, error) {
+	given, err := co.givenVariables(files, assignments)
+	all, invalid := given.In(co.Environment, co.Project.Dir, co.Engine.Env)
+	return all, errors.Join(err, invalid)
+}
+
+// givenVariables reads the flags' once for all environments, since a file may be a pipe. They are not meant for a glimpse.
+func (co *Checkout) givenVariables(files, assignments []string) (variables.Set, error) {
 	r := co.run
+	if co.IsGlimpse {
+		return variables.Load(r.project.Dir, r.start, nil, nil, r.Env)
+	}
 	if r.given == nil {
-		// A file may be a pipe, which can be read only once.
 		r.given = sync.OnceValues(func() (variables.Set, error) {
 			return variables.Load(r.project.Dir, r.start, files, assignments, r.Env)
 		})
 	}
-	given, err := r.given()
-	if co.IsGlimpse {
-		given, err = variables.Load(r.project.Dir, r.start, nil, nil, r.Env) // the flags are not meant for it
-	}
-	all, invalid := given.In(co.Environment, r.project.Dir, co.Engine.Env)
-	return all, errors.Join(err, invalid)
+	return r.given()
 }

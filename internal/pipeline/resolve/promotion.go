@@ -65,9 +65,12 @@ func (p *Promotion) check(subject string, v pinning.Version, terms require.Terms
 
 // promote gives each need that is to move the other environment's release. One that it does not use stays where it is.
 func (p *Promotion) promote(open []Answer) error {
+	if p == nil {
+		return nil
+	}
 	var errs []error
 	for i := range open {
-		if a := &open[i]; p != nil && a.Upgraded {
+		if a := &open[i]; a.Upgraded {
 			var err error
 			a.promoted, err = p.provider(a.Need)
 			a.Upgraded = !a.promoted.Version.IsZero()

@@ -38,7 +38,7 @@ type Record struct {
 
 // At returns the entry for a location, and whether there is one.
 func (r Record) At(l state.Location) (Entry, bool) {
-	if i := slices.IndexFunc(r.States, func(e Entry) bool { return e.Location().Same(l) }); i >= 0 {
+	if i := indexAt(r.States, l); i >= 0 {
 		return r.States[i], true
 	}
 	return Entry{}, false
@@ -77,12 +77,12 @@ func (r Record) After(c state.Copy) Record {
 
 // HasOldCopyAt reports whether the state has been moved away from a location.
 func (r Record) HasOldCopyAt(l state.Location) bool {
-	return len(without(r.OldCopies, l)) < len(r.OldCopies)
+	return indexAt(r.OldCopies, l) >= 0
 }
 
 // Declaring returns the record with a place that the stack's backend leads to, unless it has that already.
 func (r Record) Declaring(entry Entry) Record {
-	if !r.Has(entry.Location()) && len(without(r.Declared, entry.Location())) == len(r.Declared) {
+	if !r.Has(entry.Location()) && indexAt(r.Declared, entry.Location()) < 0 {
 		r.Declared = inOrder(append(slices.Clone(r.Declared), entry))
 	}
 	return r
@@ -109,6 +109,10 @@ func (r Record) Joined(other Record) Record {
 
 // All returns the states, and then the places that are only declared.
 func (r Record) All() []Entry { return slices.Concat(r.States, r.Declared) }
+
+func indexAt(entries []Entry, l state.Location) int {
+	return slices.IndexFunc(entries, func(e Entry) bool { return e.Location().Same(l) })
+}
 
 func without(entries []Entry, l state.Location) []Entry {
 	return slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return e.Location().Same(l) })

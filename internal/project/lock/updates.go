@@ -19,15 +19,11 @@ type Update struct {
 
 // Updates returns the files that must change for this environment to lock next, and the others what they have been given.
 func (p *Project) Updates(next State) ([]Update, error) {
-	return p.With(next).updates()
-}
-
-func (p *Project) updates() ([]Update, error) {
 	before, err := p.files(p.loaded)
 	if err != nil {
 		return nil, err
 	}
-	after, err := p.files(p.present)
+	after, err := p.files(p.With(next).present)
 	if err != nil || reflect.DeepEqual(before, after) && !p.lacksSection() {
 		return nil, err
 	}

@@ -99,10 +99,10 @@ func (s *Stack) givenSettings(declared state.Partial, ofInit []string, flags sta
 		return nil, err
 	}
 	arguments, err := fromEnv.For(s.Block.Type)
-	given = state.Backend{Config: given}.With(arguments).Config
 	if err != nil {
 		return nil, err
 	}
+	given = state.Backend{Config: given}.With(arguments).Config
 	more, err := flags.For(s.Block.Type)
 	if s.Chosen {
 		return state.Backend{Config: given}.With(more).Config, err
