@@ -98,12 +98,13 @@ func (l loaded) prepare(ctx context.Context) (*prepared, error) {
 	if err != nil {
 		return nil, err
 	}
-	var gone []target.Gone
+	var gone, orphans []target.Gone
 	if l.request.Action != request.Output && !l.request.Destroying {
 		gone = l.backends.FindGone(ctx, folders, facts.Graph.Order)
+		orphans = l.backends.FindOrphans(ctx, folders, facts.Graph.Order)
 	}
 	if !l.request.Comparing { // which is how a rename gets on record
-		if err := errors.Join(guard.Heirs(facts, gone), guard.Successors(facts, gone)); err != nil {
+		if err := errors.Join(guard.Heirs(facts, gone), guard.Successors(facts, slices.Concat(gone, orphans))); err != nil {
 			return nil, err
 		}
 	}

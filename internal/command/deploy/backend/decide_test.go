@@ -92,6 +92,10 @@ func TestDecide(t *testing.T) {
 		listed(e)
 		e.listed[0].Lineage = ""
 	}
+	listedAndDeclaring := func(e *evidence) {
+		listed(e)
+		e.stack.Config.Resources["a.c"] = true
+	}
 	nothing := func(*evidence) {}
 	byFlag := func(e *evidence) { e.startsAnew = true }
 
@@ -121,6 +125,9 @@ func TestDecide(t *testing.T) {
 		"and unreadable is no proof": {listed, request.Stop, nil, "access denied"},
 		"a new place on purpose":     {listed, request.Reconfigure, nil, "copies 0, notes 1"},
 		"it moves from the list":     {listed, request.Migrate, states{"old": ours, "web": empty}, "copies 1, notes 0"},
+
+		"another's state is no lag":  {listed, request.Stop, states{"web": theirs}, "which holds nothing that it declares"},
+		"a copy has another lineage": {listedAndDeclaring, request.Stop, states{"web": theirs}, "copies 0, notes 0"},
 
 		"declared, and never used": {declared, request.Stop, states{"old": empty, "web": empty}, "copies 0, notes 0"},
 		"declared, and used by CI": {declared, request.Stop, states{"old": ours, "web": empty}, "its backend changed"},

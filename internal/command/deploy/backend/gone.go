@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
+	"github.com/tfsynth/tfsynth/internal/project/inventory"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
@@ -101,9 +102,16 @@ func (b *Backends) lastBackendOf(stack string) state.Backend {
 
 // LookAt is FindGone for one stack whose place is known.
 func (b *Backends) LookAt(ctx context.Context, name string, place state.Place, all Folders, order target.Stacks) (target.Gone, bool) {
+	workspace := cmp.Or(b.request.Workspace, b.Memory.histories()[name].Selected)
+	return b.lookIn(ctx, name, inventory.Entry{Place: place, Workspace: workspace}, all, order)
+}
+
+// lookIn takes the workspace of the stack that supplies the credentials, if the entry has none.
+func (b *Backends) lookIn(ctx context.Context, name string, e inventory.Entry, all Folders, order target.Stacks) (target.Gone, bool) {
+	place := e.Place
 	alike := slices.IndexFunc(order, func(s *target.Stack) bool { return s.Place.Type == place.Type })
 	model := all.Named(order[max(0, alike)].Name)
-	workspace := cmp.Or(b.request.Workspace, b.Memory.histories()[name].Selected, model.Workspace)
+	workspace := cmp.Or(e.Workspace, model.Workspace)
 	g := target.Gone{Name: name, Place: place, Location: place.In(workspace)}
 	if i := slices.IndexFunc(all, func(f Folder) bool { return f.Place.In(workspace).SpeltLike(g.Location) }); i >= 0 {
 		g.Heir = all[i].Name

@@ -22,11 +22,13 @@ import (
 // But a stack that has an empty state, while the inventory has one of its own elsewhere, would make everything a second time.
 
 // isAtHome reports whether the stack's present location is known to be meant: it is listed, or the last run here has used it.
+// Against a state that is listed elsewhere, that run counts only after --reconfigure, since it may not have known of that one.
 func (b *Backends) isAtHome(s *target.Stack) bool {
 	last := s.History.Places[s.Group()]
 	isLastPlace := last.Keeps(s.Place, s.Group()) || b.afterSheltering(last).Keeps(s.Place, s.Group())
 	isLastUsed := isLastPlace && (!b.isInEnvironment() || s.History.Workspace == s.Workspace)
-	return isLastUsed || s.Listed.Has(s.Location())
+	isUncontested := s.History.IsNew || len(s.Listed.States) == 0
+	return isLastUsed && isUncontested || s.Listed.Has(s.Location())
 }
 
 // listedElsewhere returns those of a stack's entries in the inventory that it seems to have left.
@@ -103,30 +105,45 @@ func (b *Backends) listedPlaces(all target.Stacks, s *target.Stack, entries []in
 	return places
 }
 
-// checkListed stops a stack whose state is empty or an old copy, while the inventory has it elsewhere.
+// checkListed stops a stack whose state is empty, another's or an old copy, while the inventory has it elsewhere.
 func (e evidence) checkListed(ctx context.Context, d decision) (decision, error) {
 	s := e.stack
+	which := "is empty"
 	switch {
 	case len(e.listed) == 0:
 		return d, nil
 	case s.Listed.HasOldCopyAt(s.Location()):
 		return d, e.listedError("it was once moved away from")
 	case !s.Place.Partial:
-		if present, err := state.Look(ctx, e.stores.ownStore(), s.Workspace); err != nil || !present.Empty() {
+		present, err := state.Look(ctx, e.stores.ownStore(), s.Workspace)
+		if err != nil || e.mayBeOwn(present) {
 			return d, err
+		}
+		if !present.Empty() {
+			which = "holds nothing that it declares"
 		}
 	}
 	if slices.ContainsFunc(e.listed, inventory.Entry.WasSeen) && !e.isAmongOwnFiles() {
-		return d, e.listedError("is empty")
+		return d, e.listedError(which)
 	}
 	copies, err := e.survey(ctx, e.listedPlaces...)
 	if err != nil || slices.ContainsFunc(copies, func(c state.Copy) bool { return !e.isAmongOwnFiles() || hasSomeOf(c.State(), s) }) {
-		return d, e.listedError("is empty")
+		return d, e.listedError(which)
 	}
 	for _, c := range copies {
 		d.notes = append(d.notes, e.oldCopyWarning(c))
 	}
 	return d, nil
+}
+
+// mayBeOwn reports whether the state in a place that is not listed can be the stack's, which CI has moved or made there.
+// A copy may get a new lineage, so that alone does not tell.
+func (e evidence) mayBeOwn(present state.Snapshot) bool {
+	isItsLineage := func(entry inventory.Entry) bool { return entry.Lineage == present.Lineage() }
+	if present.Empty() {
+		return false
+	}
+	return slices.ContainsFunc(e.listed, isItsLineage) || hasSomeOf(present, e.stack) || len(present.Instances()) == 0
 }
 
 // isAmongOwnFiles holds for a change between state files that lie in the project, which has no environments.
@@ -141,7 +158,8 @@ func (e evidence) isAmongOwnFiles() bool {
 
 func hasSomeOf(snapshot state.Snapshot, s *target.Stack) bool {
 	return slices.ContainsFunc(snapshot.Instances(), func(i state.Instance) bool {
-		return s.Config.AccountsFor(addr.TopOf(cmp.Or(i.Module, grammar.AddressOf(grammar.Resource, i.Type, i.Name))))
+		address := cmp.Or(i.Module, grammar.AddressOf(grammar.Resource, i.Type, i.Name))
+		return s.Config.AccountsFor(addr.TopOf(s.Config.AfterMoves(address)))
 	})
 }
 

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -66,11 +67,18 @@ func Successors(f Facts, gone []target.Gone) error {
 			errs = append(errs, err)
 			continue
 		}
-		g := gone[i]
-		const message = "its state is empty while stack %s is gone, so it may be about to make that stack's resources again"
-		errs = append(errs, diag.Errorf(s.Where(), message, g.Name).
-			WithDetail(fmt.Sprintf("%s has the state of %s in %s", protocol.StatesFolder, g.Name, g.Location)).
-			WithFix("if it was renamed, run `tfsynth refactor --move %s=%s`; if it is new, pass --reconfigure", g.Name, s.Name))
+		errs = append(errs, successorError(s, gone[i]))
 	}
 	return errors.Join(errs...)
+}
+
+func successorError(s *target.Stack, g target.Gone) error {
+	renaming := fmt.Sprintf("run `tfsynth refactor --move %s=%s`", g.Name, s.Name)
+	if g.OrphanedIn != "" {
+		renaming = "give that file this environment's folder and this stack's name, and pass --migrate-state"
+	}
+	const message = "its state is empty while stack %s is gone, so it may be about to make that stack's resources again"
+	return diag.Errorf(s.Where(), message, g.Name).
+		WithDetail(fmt.Sprintf("%s has the state of %s in %s", cmp.Or(g.OrphanedIn, protocol.StatesFolder), g.Name, g.Location)).
+		WithFix("if it was renamed, %s; if it is new, pass --reconfigure", renaming)
 }

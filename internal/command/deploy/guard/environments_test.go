@@ -33,6 +33,7 @@ func TestSuccessors(t *testing.T) {
 		"on a fresh clone":        {gone: target.Gone{IsListed: true}, held: empty, want: stops},
 		"perhaps another stage's": {gone: target.Gone{IsListed: true, WasRunHere: true}, held: empty},
 		"not in an environment":   {gone: target.Gone{IsListed: true, WasRunHere: true}, isInEnvironment: true, held: empty, want: stops},
+		"with its environment":    {gone: target.Gone{IsListed: true, OrphanedIn: "old.json"}, held: empty, want: "pass --migrate-state"},
 		"given up":                {held: empty},
 		"another has its state":   {gone: target.Gone{IsListed: true, Heir: "other"}, held: empty},
 		"said to be new":          {gone: target.Gone{IsListed: true}, isNew: true, held: empty},

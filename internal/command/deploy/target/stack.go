@@ -121,6 +121,8 @@ type Gone struct {
 	Snapshot state.Snapshot
 	// IsListed says that the inventory has it, and WasRunHere that this output folder does.
 	IsListed, WasRunHere bool
+	// OrphanedIn names its file in the inventory, if that belongs to no declared environment.
+	OrphanedIn string
 	// Heir names the stack that now uses its place, if any.
 	Heir string
 }
