@@ -324,7 +324,7 @@ func oldTerraform(p *team, s *servers) {
 	p.ok("plan web --migrate-state")
 	p.ok("apply --json", `"add": 1`)
 	p.holds(base, "blue", id)
-	p.ok("plan * --replace terraform_data.x", "reader +waiting")
+	p.ok("plan * --replace terraform_data.x", "reader +changes")
 	p.ok("output", `web.size = \[1,2\]`)
 	p.ok("exec web -- state list", "terraform_data.x")
 	p.refused("destroy web", "still needed")

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -71,6 +72,31 @@ func (d Data) Modules(dir string) (modules []Module) {
 		}
 	}
 	return modules
+}
+
+// WithModulesIn makes a data folder like this one, in which some modules have other folders. It links to the same providers.
+// Elsewhere gets each module's folder as path.module spells it, and returns that or another.
+func (d Data) WithModulesIn(dir string, elsewhere func(spelt string) (string, error)) (Data, error) {
+	like := Data(dir)
+	modules := d.manifest()
+	for _, module := range modules {
+		if module.Get("Key").Str() == "" {
+			continue
+		}
+		folder, err := elsewhere(module.Get("Dir").Str())
+		if err != nil {
+			return like, err
+		}
+		module.Set("Dir", jsondoc.NewString(folder))
+	}
+	manifest := jsondoc.NewObject().Add("Modules", jsondoc.NewArray(modules...))
+	errs := []error{fsutil.Replace(like.Path("modules", "modules.json"), manifest.Compact(), 0o600, false)}
+	for _, path := range []string{d.Path("providers"), d.BackendFile(), d.WorkspaceFile()} {
+		if fsutil.Exists(path) {
+			errs = append(errs, os.Symlink(path, like.Path(filepath.Base(path))))
+		}
+	}
+	return like, errors.Join(errs...)
 }
 
 // ModuleVersion returns the version that init has left for a call, or with no name for any call of the module.

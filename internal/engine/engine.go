@@ -12,6 +12,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/sys/console"
 	"github.com/tfsynth/tfsynth/internal/sys/environ"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+	"github.com/tfsynth/tfsynth/pinning"
 )
 
 // Platform is this machine's, as provider packages name it.
@@ -88,6 +89,9 @@ func (e *Engine) Path() string { return e.program.path }
 
 // Name is "terraform" or "tofu".
 func (e *Engine) Name() string { return e.program.name() }
+
+// Version is the engine's.
+func (e *Engine) Version() (pinning.Version, error) { return e.program.version() }
 
 // Fingerprint changes when the engine does.
 func (e *Engine) Fingerprint() string { return e.program.fingerprint() }

@@ -73,6 +73,16 @@ func (f *Failure) CannotSavePlan() bool {
 	return f.says("Saving a generated plan is currently not supported", "Saved plans not allowed for workspaces with a VCS")
 }
 
+// IsForUnknown reports whether a plan has failed on a value that it needs, and that only an apply gives.
+func (f *Failure) IsForUnknown() bool {
+	return f.says("until apply", "known only after apply", "must be known", "unknown value", "is unknown", "Unknown ")
+}
+
+// IsForSensitive reports whether it has failed on a sensitive value where none may stand.
+func (f *Failure) IsForSensitive() bool {
+	return f.says("sensitive value", "Sensitive value", "cannot be sensitive")
+}
+
 var asksForInit = regexp.MustCompile(`\b(terraform|tofu)\s+init\b|[Rr]equired\s+plugins\s+are\s+not\s+installed`)
 
 // AsksForInit reports whether the folder lacks something that init would install.

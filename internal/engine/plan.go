@@ -10,16 +10,18 @@ import (
 
 // Plan is a saved one as the engine shows it. It holds secrets. Values stay undecoded, since few are ever looked at.
 type Plan struct {
-	Format    string            `json:"format_version"`
-	Applyable bool              // only newer engines say
-	Resources []ResourceChange  `json:"resource_changes"`
-	Drift     []ResourceChange  `json:"resource_drift"`
-	Outputs   map[string]Change `json:"output_changes"`
-	Invoked   []struct{}        `json:"action_invocations"`
+	Format    string                                  `json:"format_version"`
+	Applyable bool                                    // only newer engines say
+	Resources []ResourceChange                        `json:"resource_changes"`
+	Drift     []ResourceChange                        `json:"resource_drift"`
+	Outputs   map[string]Change                       `json:"output_changes"`
+	Invoked   []struct{ Address string }              `json:"action_invocations"`
+	Planned   struct{ Outputs map[string]HeldOutput } `json:"planned_values"`
 	// Prior is the state once the moves on record are made.
 	Prior struct {
 		Values struct {
-			Root HeldModule `json:"root_module"`
+			Root    HeldModule `json:"root_module"`
+			Outputs map[string]HeldOutput
 		}
 	} `json:"prior_state"`
 	// Configuration is whole, whatever the plan was narrowed to.
@@ -48,13 +50,16 @@ type ResourceChange struct {
 	Change   Change
 }
 
-// Change is that of an instance or an output. Unknown and WasSensitive have true at the places that are.
+// Change is that of an instance or an output. Unknown, WasSensitive and IsSensitive have true at the places that are.
 type Change struct {
 	Actions       tfjson.Actions
-	Importing     *struct{}
+	Importing     *struct{ ID string }
 	Before, After json.RawMessage
 	Unknown       json.RawMessage `json:"after_unknown"`
 	WasSensitive  json.RawMessage `json:"before_sensitive"`
+	IsSensitive   json.RawMessage `json:"after_sensitive"`
+	// Forcing has the paths of the values for which it is replaced.
+	Forcing [][]any `json:"replace_paths"`
 }
 
 // HeldModule is an instance of a module in a state.

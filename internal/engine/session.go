@@ -39,6 +39,13 @@ func (e *Engine) Session(ctx context.Context, dir string) (Session, error) {
 	return Session{engine: e, dir: dir, start: start, DataDir: DataOf(dir, e.Env)}, err
 }
 
+// In returns the session for a copy of its folder, which lies beside that.
+func (s Session) In(dir string, data Data) Session {
+	s.dir = dir
+	s.DataDir = data
+	return s
+}
+
 func (s Session) command(env map[string]string, args []string) (*exec.Cmd, error) {
 	if err := s.engine.Missing(); err != nil {
 		return nil, err

@@ -2,97 +2,149 @@ package deploy
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"fmt"
 	"io"
+	"maps"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/base/grammar"
+	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/graph"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/plan"
+	"github.com/tfsynth/tfsynth/internal/command/deploy/preview"
+	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
+	"github.com/tfsynth/tfsynth/internal/engine"
+	"github.com/tfsynth/tfsynth/internal/project/state"
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+	"github.com/tfsynth/tfsynth/internal/sys/secret"
 )
 
-// preview plans a stack, and says so if applying its producers would give another plan.
-func (s step) preview(ctx context.Context) (outcome, error) {
+// show plans a stack as it will be planned once its producers are applied, or else says that it waits for them, and why.
+func (s step) show(ctx context.Context) (plan.Planned, outcome, error) {
+	awaited := s.awaited()
+	if len(awaited) == 0 {
+		planned, o, err := s.plan(ctx, s.screen, nil)
+		return planned, o, s.orExplained(planned, err)
+	}
+	reads, obstacle := s.plannedReads(awaited)
+	mayRunRemotely := s.folder.Place.Type == state.Cloud || s.folder.Place.Type == state.Remote
+	if obstacle == "" && !mayRunRemotely {
+		return s.preview(ctx, awaited, reads)
+	}
 	// A plan that may fail only for want of a producer is held back until that is known.
 	var held bytes.Buffer
-	var to io.Writer = s.screen
-	if s.awaited() != "" {
-		to = &held
+	planned, o, err := s.plan(ctx, &held, nil)
+	if obstacle == "" && err == nil && planned.RanHere() {
+		return s.preview(ctx, awaited, reads)
 	}
-	planned, o, err := s.plan(ctx, to, nil)
 	if err == nil {
-		o = s.withWaiting(o, planned)
+		o = s.withWaiting(o, planned).because(cmp.Or(obstacle, "it is planned remotely"))
 	}
+	s.showHeld(held.String(), o, planned)
+	if o.status == Waiting {
+		return planned, o, nil
+	}
+	return planned, o, s.orExplained(planned, err)
+}
+
+func (s step) showHeld(text string, o outcome, planned plan.Planned) {
 	if hasNothingToShow := o.status == Waiting && planned.Failed && planned.Summary == ""; !hasNothingToShow {
-		s.screen.Show(held.Bytes())
+		s.screen.Show([]byte(text))
 	}
-	if err == nil && o.status == Failed {
-		err = s.explainFailure(planned)
-	}
-	return o, err
 }
 
-func (s step) awaited() string {
-	if s.Request.Destroying {
-		return ""
+// plannedReads returns the reads that the producers' plans change, or else why what they will give is not known.
+func (s step) plannedReads(awaited []*graph.Edge) (reads []preview.Read, obstacle string) {
+	for _, e := range awaited {
+		producer := s.earlier[e.Producer.Name]
+		for _, read := range e.Reads {
+			if read.IsGuess {
+				return nil, fmt.Sprintf("which state data.%s.%s reads cannot be told beforehand", grammar.RemoteState, read.Name)
+			}
+			if !producer.hasSettled(read.Outputs()) {
+				return nil, fmt.Sprintf("the planned outputs of %s are not known", e.Producer.Name)
+			}
+			changing := maps.Clone(producer.planned.Among(read.Outputs()))
+			maps.DeleteFunc(changing, func(_ string, output engine.PlannedOutput) bool { return !output.Changes })
+			reads = append(reads, preview.Read{Read: read, Planned: changing, IsFirst: producer.isFirst})
+		}
 	}
-	return s.Graph.Awaited(s.folder.Name, s.pending)
+	return reads, ""
 }
 
-func (s step) lacking() (*graph.Lack, error) {
-	if s.Request.Destroying {
-		return nil, nil
+// preview plans a copy of the stack in which some reads give what is planned.
+func (s step) preview(ctx context.Context, awaited []*graph.Edge, reads []preview.Read) (plan.Planned, outcome, error) {
+	var held bytes.Buffer
+	planned, o, err := s.planCopy(ctx, reads, &held)
+	if err == nil && planned.Failure.AsksForInit() && !s.folder.IsInitialised {
+		if s.folder, err = s.folder.InitialiseAgain(ctx); err == nil {
+			return s.preview(ctx, awaited, reads)
+		}
 	}
-	return s.Graph.Lacking(s.folder.Name, s.pending, s.Request.IgnoreMissing, s.states.Of)
+	if err != nil {
+		return planned, o, err
+	}
+	if file := s.Request.PlanFile(); file != "" {
+		_ = os.Remove(fsutil.Abs(s.folder.Folder, file)) // an earlier plan must not pass for this one
+		s.screen.Report(diag.Notef(s.folder.Where(), "is only previewed, so -out saves no plan of it").WithFix("use --out"))
+	}
+	o.isPreview = true
+	producers := producersOf(awaited)
+	hide := s.secretsRead().Hider()
+	if planned.Failed && s.isOnlyPreviewsFailure(planned, reads) {
+		o = o.lacking(producers, planned).because(hide(planned.Detail))
+	} else {
+		s.screen.Show(s.screen.Line(s.folder.Name, "Previewed against the planned outputs of "+producers+"."))
+	}
+	s.showHeld(hide(held.String()), o, planned)
+	if o.status != Failed {
+		return planned, o, nil
+	}
+	planned.Errors = []byte(hide(string(planned.Errors)))
+	s.earlier = nil // nothing is lacking that they will give
+	return planned, o, s.explainFailure(planned)
 }
 
-// withWaiting returns a plan's outcome in the light of the producers that have yet to be applied.
-func (s step) withWaiting(o outcome, planned plan.Planned) outcome {
-	if !planned.Failed {
-		return o.awaiting(s.awaited())
+func (s step) planCopy(ctx context.Context, reads []preview.Read, to io.Writer) (_ plan.Planned, _ outcome, err error) {
+	var remove func()
+	s.folder, remove, err = preview.Copy(s.co, s.folder, reads)
+	defer remove()
+	if err != nil {
+		return plan.Planned{}, outcome{}, fmt.Errorf("making the copy for its preview: %w", err)
 	}
-	if lack, _ := s.lacking(); lack != nil && lack.Producer.Chosen {
-		return o.lacking(lack.Producer.Name, planned)
-	}
-	return o
+	return s.plan(ctx, to, nil)
 }
 
-func (o outcome) awaiting(producer string) outcome {
-	switch {
-	case producer == "":
-		return o
-	case o.status == Changes:
-		o.detail = strings.TrimPrefix(o.detail+"; ", "; ") + "more may follow once " + producer + " is applied"
-	default:
-		o.detail = "reads an output that may change once " + producer + " is applied"
-		o.effect = nil
+// isOnlyPreviewsFailure reports whether the stack's own plan, which gets neither unknown nor marked values, may succeed.
+func (s step) isOnlyPreviewsFailure(planned plan.Planned, reads []preview.Read) bool {
+	if planned.Failure.IsForSensitive() && slices.ContainsFunc(reads, preview.Read.HidesAny) {
+		return true
 	}
-	o.status = Waiting
-	return o
+	// A provider says in words of its own that it cannot work without a setting.
+	hasUnknown := slices.ContainsFunc(reads, preview.Read.HasUnknown)
+	return hasUnknown && (planned.Failure.IsForUnknown() || preview.ConfiguresProviders(s.folder.Stack))
 }
 
-// lacking keeps what the engine could plan all the same.
-func (o outcome) lacking(producer string, planned plan.Planned) outcome {
-	o.status = Waiting
-	o.detail = "cannot be planned until " + producer + " is applied"
-	if planned.Summary != "" {
-		o.detail = planned.Summary + "; the rest " + o.detail
-		o.effect = planned.Effect
+// secretsRead are the producers' sensitive outputs that a state hands over without that mark, as they are and as they will be.
+func (s step) secretsRead() secret.Values {
+	secrets := secret.Values{}
+	isByHand := func(read target.Read) bool { return !strings.HasPrefix(read.Name, protocol.RemoteStatePrefix) }
+	for _, e := range s.Graph.Producers(s.folder.Name) {
+		if !slices.ContainsFunc(e.Reads, isByHand) {
+			continue
+		}
+		snapshot, _ := s.states.Of(e.Producer.Name) // then the engine cannot have read it either, as a rule
+		for name, value := range snapshot.Secrets() {
+			if !strings.HasPrefix(name, protocol.OutputPrefix) {
+				secrets.Add(value)
+			}
+		}
+		s.earlier[e.Producer.Name].planned.AddSecrets(secrets)
 	}
-	return o
-}
-
-// explainFailure puts the cause in place of the engine's errors if a plan failed on what a producer lacks.
-func (s step) explainFailure(planned plan.Planned) error {
-	lack, err := s.lacking()
-	if lack == nil {
-		s.screen.Show(planned.Errors)
-		return err
-	}
-	producer := lack.Producer.Name
-	d := diag.Errorf("", "it reads values of stack %s, which is not applied yet", producer)
-	if lack.Output != "" {
-		d = diag.Errorf("", "it reads the output %s of stack %s, which is not in that stack's state yet", lack.Output, producer)
-	}
-	return d.WithFix("run `tfsynth apply %s` first", producer)
+	return secrets
 }

@@ -29,7 +29,7 @@ const (
 	Applied     Status = "applied"
 	Destroyed   Status = "destroyed"
 	Read        Status = "read"
-	Waiting     Status = "waiting" // for a producer whose plan changes what it reads
+	Waiting     Status = "waiting" // for a producer whose plan changes what it reads, in a way that cannot be previewed
 	Declined    Status = "declined"
 	Failed      Status = "failed"
 	Skipped     Status = "skipped"
@@ -55,6 +55,8 @@ type Report struct {
 	Workspace string `json:"workspace,omitempty"`
 	Status    Status `json:"status"`
 	Detail    string `json:"detail,omitempty"`
+	// Previewed says that it was planned against the planned outputs of its producers.
+	Previewed bool `json:"previewed,omitempty"`
 	// Changes and Resources are what was planned. They are absent where that is not known.
 	Changes   *plan.Counts             `json:"changes,omitempty"`
 	Resources []plan.Resource          `json:"resources,omitzero"`
@@ -63,10 +65,10 @@ type Report struct {
 	document func() *jsondoc.Node
 }
 
-func (p *prepared) result(ctx context.Context, outcomes []outcome) (*Result, error) {
+func (p *prepared) result(ctx context.Context, ended []outcome) (*Result, error) {
 	result := &Result{Environment: p.co.Environment.Name, Notices: p.goneNotices(p.gone...)}
 	failed := 0
-	for _, o := range outcomes {
+	for _, o := range ended {
 		result.Stacks = append(result.Stacks, o.report())
 		result.Notices = append(result.Notices, p.Notices(o.stack, o.review, p.arrivals[o.stack.Name])...)
 		if !o.status.OK() {
@@ -74,9 +76,9 @@ func (p *prepared) result(ctx context.Context, outcomes []outcome) (*Result, err
 		}
 	}
 	if failed > 0 {
-		return result, proc.OrInterrupted(ctx, fmt.Errorf("%s did not finish for %d of %d stacks", p.Request.Action, failed, len(outcomes)))
+		return result, proc.OrInterrupted(ctx, fmt.Errorf("%s did not finish for %d of %d stacks", p.Request.Action, failed, len(ended)))
 	}
-	for _, warning := range strayAddresses(p.Request, outcomes) {
+	for _, warning := range strayAddresses(p.Request, ended) {
 		p.co.Log.Report(warning)
 	}
 	return result, nil
@@ -84,6 +86,7 @@ func (p *prepared) result(ctx context.Context, outcomes []outcome) (*Result, err
 
 func (o outcome) report() Report {
 	report := Report{Name: o.stack.Name, Status: o.status, Detail: o.detail, Outputs: o.outputs, document: o.stack.Document}
+	report.Previewed = o.isPreview
 	maps.DeleteFunc(report.Outputs, func(name string, _ engine.Output) bool {
 		return strings.HasPrefix(name, protocol.OutputPrefix) // it only carries a value to another stack
 	})
@@ -118,9 +121,9 @@ func (p *prepared) goneNotices(gone ...target.Gone) (lines []string) {
 }
 
 // strayAddresses names those that came to nothing in every stack. The engines say nothing of a mistyped one.
-func strayAddresses(r request.Request, outcomes []outcome) (warnings []*diag.Diagnostic) {
+func strayAddresses(r request.Request, ended []outcome) (warnings []*diag.Diagnostic) {
 	var declared, changed []string
-	for _, o := range outcomes {
+	for _, o := range ended {
 		if o.effect == nil {
 			return nil
 		}

@@ -38,8 +38,8 @@ func TestSchedule(t *testing.T) {
 		"outputs do not wait": {output, map[string]Status{"a": Failed}, "a failed[], b unchanged[], c unchanged[], d unchanged[]"},
 	} {
 		var got []string
-		for _, o := range schedule(t.Context(), c.request, graphOf("a,b a,c b,d"), func(s *target.Stack, pending graph.Pending) outcome {
-			o := outcome{status: Unchanged, detail: fmt.Sprint(slices.Sorted(maps.Keys(pending)))}
+		for _, o := range schedule(t.Context(), c.request, graphOf("a,b a,c b,d"), func(s *target.Stack, earlier outcomes) outcome {
+			o := outcome{status: Unchanged, detail: fmt.Sprint(slices.Sorted(maps.Keys(earlier.having(Changes))))}
 			if status, ends := c.ends[s.Name]; ends {
 				o.status = status
 			}
@@ -60,7 +60,7 @@ func TestNoStackStartsAfterAnInterrupt(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	var started atomic.Int32
 	oneAtATime := request.Request{Options: request.Options{Parallelism: 1}}
-	schedule(ctx, oneAtATime, graphOf("a,b,c,d"), func(*target.Stack, graph.Pending) outcome {
+	schedule(ctx, oneAtATime, graphOf("a,b,c,d"), func(*target.Stack, outcomes) outcome {
 		started.Add(1)
 		interrupt()
 		return outcome{status: Applied}
@@ -73,7 +73,7 @@ func TestNoStackStartsAfterAnInterrupt(t *testing.T) {
 func TestOneAtATimeGoInOrder(t *testing.T) {
 	var started string
 	oneAtATime := request.Request{Options: request.Options{Parallelism: 1}}
-	schedule(t.Context(), oneAtATime, graphOf("a,b d,c,d,e"), func(s *target.Stack, _ graph.Pending) outcome {
+	schedule(t.Context(), oneAtATime, graphOf("a,b d,c,d,e"), func(s *target.Stack, _ outcomes) outcome {
 		started += s.Name
 		return outcome{status: Applied}
 	})

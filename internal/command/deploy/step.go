@@ -10,7 +10,6 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/backend"
-	"github.com/tfsynth/tfsynth/internal/command/deploy/graph"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/guard"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/plan"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
@@ -24,7 +23,7 @@ import (
 type step struct {
 	*prepared
 	folder  backend.Folder
-	pending graph.Pending
+	earlier outcomes
 	planner plan.Planner
 	screen  *screen.Screen
 }
@@ -33,8 +32,8 @@ type step struct {
 func (p *prepared) eachStack(ctx context.Context, work func(step, context.Context) (outcome, error)) []outcome {
 	shown := screen.New(p.Request.Stream, p.co.Log, p.Graph.Order.Names())
 	planner := plan.Planner{Request: p.Request, Screen: shown, Records: p.co.Records(), Scratch: p.co.Engine.Scratch}
-	return schedule(ctx, p.Request, p.Graph, func(stack *target.Stack, pending graph.Pending) (o outcome) {
-		s := step{prepared: p, folder: p.folders.Named(stack.Name), pending: pending, planner: planner, screen: shown}
+	return schedule(ctx, p.Request, p.Graph, func(stack *target.Stack, earlier outcomes) (o outcome) {
+		s := step{prepared: p, folder: p.folders.Named(stack.Name), earlier: earlier, planner: planner, screen: shown}
 		err := s.begin()
 		if err == nil {
 			o, err = work(s, ctx)
@@ -75,7 +74,8 @@ func (s step) act(ctx context.Context) (outcome, error) {
 	case request.Output:
 		return s.output(ctx)
 	case request.Plan:
-		return s.preview(ctx)
+		_, o, err := s.show(ctx)
+		return o, err
 	case request.Destroy:
 		return s.change(ctx)
 	}
@@ -104,6 +104,11 @@ func (s step) plan(ctx context.Context, to io.Writer, given []refactor.Move) (pl
 		planned, err = s.planner.Read(ctx, s.folder, planned)
 	}
 	o := outcome{status: Failed, detail: planned.Detail}
+	if err == nil && s.Request.Action == request.Plan && s.Graph.HasChosenReader(s.folder.Name) {
+		o.planned, err = s.planner.Outputs(ctx, s.folder, planned)
+		snapshot, unreadable := s.states.Of(s.folder.Name)
+		o.isFirst = unreadable == nil && snapshot.Empty()
+	}
 	if err != nil {
 		return planned, o, err
 	}
@@ -122,7 +127,8 @@ func (s step) plan(ctx context.Context, to io.Writer, given []refactor.Move) (pl
 
 func (s step) wantsEffect() bool {
 	r := s.Request
-	hasReader := r.Action == request.Plan && s.Graph.HasChosenReader(s.folder.Name)
+	// In HCP Terraform a plan is saved only if it is to be read.
+	hasReader := r.Action == request.Plan && s.folder.Place.Type == state.Cloud && s.Graph.HasChosenReader(s.folder.Name)
 	return hasReader || r.WantChanges || r.RefreshOnly || r.IsNarrowed() || len(r.Replace) > 0 || r.LacksVariablesOfPlan()
 }
 

@@ -16,6 +16,7 @@ import (
 
 const (
 	probePrefix = "backend-"
+	copyPrefix  = ".preview." // no stack's name starts with a dot
 	stacksRules = "stacks/.gitignore"
 )
 
@@ -45,6 +46,15 @@ func (d Records) TemporaryFolder() (string, error) {
 	return os.MkdirTemp(private, probePrefix)
 }
 
+// FolderBeside makes an empty one beside a stack's, so that relative paths lead to the same files. It lasts until the next Sweep.
+func (d Records) FolderBeside(stack string) (string, error) {
+	dir := d.Folder(copyPrefix + stack)
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return "", err
+	}
+	return dir, os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600)
+}
+
 // Sweep removes the temporary files and folders of an output folder.
 func Sweep(output string) {
 	_ = os.RemoveAll(StagingOf(output))
@@ -53,7 +63,7 @@ func Sweep(output string) {
 		return
 	}
 	defer root.Close()
-	patterns := []string{inStack("*", protocol.TemporaryPrefix+"*"), privateDir + "/" + probePrefix + "*", tempDir}
+	patterns := []string{inStack("*", protocol.TemporaryPrefix+"*"), privateDir + "/" + probePrefix + "*", inStack(copyPrefix+"*", ""), tempDir}
 	for _, dir := range []string{privateDir, "stacks", "stacks/*", "stacks/*/.terraform"} {
 		patterns = append(patterns, dir+"/"+fsutil.Unfinished("*"), dir+"/"+partialName)
 	}

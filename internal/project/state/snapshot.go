@@ -127,6 +127,21 @@ func (s Snapshot) Empty() bool { return !s.managed && len(s.outputs) == 0 }
 // HasOutput reports whether other stacks can read an output.
 func (s Snapshot) HasOutput(name string) bool { return s.outputs[name] }
 
+// Secrets returns the values of the sensitive outputs, by name.
+func (s Snapshot) Secrets() map[string]*jsondoc.Node {
+	secrets := map[string]*jsondoc.Node{}
+	for name, output := range s.part("outputs").Members() {
+		if output.Get("sensitive").IsTrue() {
+			secrets[name] = output.Get("value")
+		}
+	}
+	return secrets
+}
+
+func (s Snapshot) part(key string) *jsondoc.Node {
+	return jsondoc.FromValid([]byte(gjson.GetBytes(s.Data, key).Raw))
+}
+
 // Equal reports whether both hold the same resources and outputs.
 func (s Snapshot) Equal(other Snapshot) bool {
 	return s.Empty() && other.Empty() || s.content == other.content

@@ -65,6 +65,8 @@ type Folder struct {
 	InitErr error
 	// IsInitialised says that init has run in this run.
 	IsInitialised bool
+	// IsCopy says that Session works in a copy of the folder, where a plan is only a preview.
+	IsCopy bool
 
 	// lacksWorkspace says that it has worked only in the default workspace.
 	lacksWorkspace bool

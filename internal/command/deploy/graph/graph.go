@@ -30,8 +30,8 @@ type Edge struct {
 	Producer, Consumer *target.Stack
 	// IsGuess says that a read only may mean the producer.
 	IsGuess bool
-
-	reads []target.Read
+	// Reads are the consumer's of the producer's state. There are none if it only has to come later.
+	Reads []target.Read
 }
 
 // Producers returns what a stack needs.
@@ -42,7 +42,7 @@ func (g Graph) Consumers(name string) []*Edge { return g.consumers[name] }
 
 // HasChosenReader reports whether a chosen stack reads another's outputs.
 func (g Graph) HasChosenReader(name string) bool {
-	return slices.ContainsFunc(g.consumers[name], func(e *Edge) bool { return e.Consumer.Chosen && len(e.reads) > 0 })
+	return slices.ContainsFunc(g.consumers[name], func(e *Edge) bool { return e.Consumer.Chosen && len(e.Reads) > 0 })
 }
 
 // Before names the chosen stacks that must end before one starts, also through stacks that are not chosen.

@@ -85,7 +85,11 @@ func TestAwaited(t *testing.T) {
 		"nothing is pending":        {"reader", nil, ""},
 		"it only has to come later": {"later", changing("id"), ""},
 	} {
-		if got := g.Awaited(c.stack, c.pending); got != c.want {
+		got := ""
+		for _, e := range g.Awaited(c.stack, c.pending) {
+			got += e.Producer.Name
+		}
+		if got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}

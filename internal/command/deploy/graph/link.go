@@ -49,6 +49,7 @@ func New(all target.Stacks, readsOf func(*target.Stack) []target.Read) Graph {
 
 // guess has a stack depend on every other that a read may mean.
 func (g *Graph) guess(reader *target.Stack, read target.Read, all target.Stacks) {
+	read.IsGuess = true
 	for _, other := range all {
 		if other == reader || other.IsModule || !other.Location().MayBe(read.Location()) {
 			continue
@@ -71,7 +72,7 @@ func (g *Graph) addRead(reader, producer *target.Stack, read target.Read) *Edge 
 		return nil
 	}
 	e := g.connect(reader, producer)
-	e.reads = append(e.reads, read)
+	e.Reads = append(e.Reads, read)
 	return e
 }
 

@@ -8,14 +8,14 @@ import (
 // Pending has the stacks whose plans have yet to be applied. Each reports whether that may change any of some outputs.
 type Pending map[string]func(outputs []string) bool
 
-// Awaited names a producer whose apply may give a stack another plan, or is "".
-func (g Graph) Awaited(name string, pending Pending) string {
+// Awaited returns the needs of a stack whose producers' applies may give it another plan.
+func (g Graph) Awaited(name string, pending Pending) (awaited []*Edge) {
 	for _, e := range g.producers[name] {
-		if changes := pending[e.Producer.Name]; changes != nil && len(e.reads) > 0 && changes(e.outputsRead()) {
-			return e.Producer.Name
+		if changes := pending[e.Producer.Name]; changes != nil && len(e.Reads) > 0 && changes(e.OutputsRead()) {
+			awaited = append(awaited, e)
 		}
 	}
-	return ""
+	return awaited
 }
 
 // Lack is what a stack reads and a producer's state does not hold.
@@ -30,7 +30,7 @@ type Lack struct {
 func (g Graph) Lacking(name string, pending Pending, onlyPending bool, stateOf func(name string) (state.Snapshot, error)) (*Lack, error) {
 	for _, e := range g.producers[name] {
 		mayLack := pending[e.Producer.Name] != nil || !onlyPending && !e.Producer.Chosen && !e.IsGuess
-		if len(e.reads) == 0 || !mayLack {
+		if len(e.Reads) == 0 || !mayLack {
 			continue
 		}
 		snapshot, err := stateOf(e.Producer.Name)
@@ -40,7 +40,7 @@ func (g Graph) Lacking(name string, pending Pending, onlyPending bool, stateOf f
 		if snapshot.Empty() {
 			return &Lack{Producer: e.Producer}, nil
 		}
-		for _, output := range e.outputsRead() {
+		for _, output := range e.OutputsRead() {
 			if e.Producer.Config.Outputs[output] != nil && !snapshot.HasOutput(output) {
 				return &Lack{Producer: e.Producer, Output: output}, nil
 			}
@@ -49,8 +49,9 @@ func (g Graph) Lacking(name string, pending Pending, onlyPending bool, stateOf f
 	return nil, nil
 }
 
-func (e *Edge) outputsRead() (names []string) {
-	for _, read := range e.reads {
+// OutputsRead lists those that the consumer refers to.
+func (e *Edge) OutputsRead() (names []string) {
+	for _, read := range e.Reads {
 		names = append(names, read.Outputs()...)
 	}
 	return names

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/command/deploy/backend"
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
 
 // Applied is how an apply has ended.
@@ -47,6 +48,9 @@ func (p Planner) apply(ctx context.Context, f backend.Folder, planned Planned, t
 	p.Screen.Show(s.Errors)
 	return Applied{Detail: s.Detail, Failed: err != nil || s.code != 0}, err
 }
+
+// RanHere reports whether the engine on this machine has made the plan, and not the backend's.
+func (p Planned) RanHere() bool { return len(fsutil.Head(p.File)) > 0 && !isRemoteRun(p.File) }
 
 // isRemoteRun reports whether a saved plan only names a run in HCP Terraform.
 func isRemoteRun(file string) bool {

@@ -2,15 +2,11 @@ package plan
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
-	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/engine"
-	"github.com/tfsynth/tfsynth/internal/lang/summary"
 )
 
 // Resource is one thing that a plan does.
@@ -57,16 +53,12 @@ func (c Counts) summary() string {
 // Effect is what a plan does.
 type Effect struct {
 	Resources []Resource
-	// outputs holds those that change.
-	outputs map[string]bool
-	// renamed has, for an output that comes or goes, those that do the opposite with the same value.
-	renamed map[string][]string
-	hasAny  bool
+	hasAny    bool
 }
 
 // NoEffect is that of a plan without changes.
 func NoEffect() *Effect {
-	return &Effect{Resources: []Resource{}, outputs: map[string]bool{}, renamed: map[string][]string{}}
+	return &Effect{Resources: []Resource{}}
 }
 
 // EffectOf sums a plan up, leaving its values alone.
@@ -84,43 +76,11 @@ func EffectOf(plan *engine.Plan, refreshOnly bool) *Effect {
 			e.Resources = append(e.Resources, Resource{Address: c.Address, Action: Refresh})
 		}
 	}
-	for name, c := range plan.Outputs {
-		if !c.Actions.NoOp() {
-			e.outputs[name] = true
-		}
+	e.hasAny = plan.Applyable && !refreshOnly || len(e.Resources)+len(plan.Invoked) > 0
+	for _, c := range plan.Outputs {
+		e.hasAny = e.hasAny || !c.Actions.NoOp()
 	}
-	e.findRenamed(plan.Outputs)
-	e.hasAny = plan.Applyable && !refreshOnly || len(e.Resources)+len(e.outputs)+len(plan.Invoked) > 0
 	return e
-}
-
-func (e *Effect) findRenamed(outputs map[string]engine.Change) {
-	going := map[string][]string{}
-	for name, c := range outputs {
-		if c.Actions.Delete() && strings.HasPrefix(name, protocol.OutputPrefix) {
-			going[string(c.Before)] = append(going[string(c.Before)], name)
-		}
-	}
-	for name, c := range outputs {
-		for _, old := range going[string(c.After)] {
-			if c.Actions.Create() {
-				e.renamed[name] = append(e.renamed[name], old)
-				e.renamed[old] = append(e.renamed[old], name)
-			}
-		}
-	}
-}
-
-// ChangesAny reports whether a reader of some outputs would see a change.
-func (e *Effect) ChangesAny(read []string) bool {
-	isRead := func(name string) bool { return slices.Contains(read, name) }
-	for name := range e.outputs {
-		underEitherName := isRead(name) && slices.ContainsFunc(e.renamed[name], isRead)
-		if !underEitherName && (isRead(name) || isRead(summary.EveryOutput)) {
-			return true
-		}
-	}
-	return false
 }
 
 func (r Resource) action() ResourceAction {

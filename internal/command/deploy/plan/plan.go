@@ -32,8 +32,10 @@ type Planner struct {
 type Planned struct {
 	Said
 	// File is the saved plan, or "" if there is none. It holds secrets.
-	File       string
-	Failed     bool
+	File   string
+	Failed bool
+	// Failure is what the engine has said of that.
+	Failure    engine.Failure
 	HasChanges bool
 	// Shown is what the file holds, and Effect what that does. They are nil if it was not read.
 	// Those of a plan that has failed are what the engine had planned by then.
@@ -52,7 +54,7 @@ func (p Planner) Plan(ctx context.Context, f backend.Folder, wantsEffect bool, t
 		return Planned{}, err
 	}
 	s, file, err := p.run(ctx, f, file, to)
-	planned := Planned{Said: s.Said, File: file, Failed: s.code != 0 && s.code != exitChanges}
+	planned := Planned{Said: s.Said, File: file, Failed: s.code != 0 && s.code != exitChanges, Failure: s.failure}
 	if err != nil {
 		return planned, err
 	}
@@ -101,10 +103,10 @@ func (p Planner) Read(ctx context.Context, f backend.Folder, planned Planned) (P
 // fileFor returns where to save a plan: where the user has the engine put it, or else a private file.
 func (p Planner) fileFor(f backend.Folder, wantsEffect bool) (string, error) {
 	// In HCP Terraform a saved plan is a run that waits to be applied, not a speculative one.
-	if p.Request.Action == request.Plan && !wantsEffect && f.Place.Type == state.Cloud {
+	if p.Request.Action == request.Plan && !wantsEffect && f.Place.Type == state.Cloud && !f.IsCopy {
 		return "", nil
 	}
-	if chosen := p.Request.PlanFile(); chosen != "" {
+	if chosen := p.Request.PlanFile(); chosen != "" && !f.IsCopy {
 		return fsutil.Abs(f.Folder, chosen), nil
 	}
 	// The engine keeps the permissions of a file that exists.
@@ -134,7 +136,7 @@ func (p Planner) run(ctx context.Context, f backend.Folder, file string, to io.W
 			return s, file, err
 		case file != "" && s.failure.CannotSavePlan():
 			file = ""
-		case s.failure.AsksForInit() && !f.IsInitialised:
+		case s.failure.AsksForInit() && !f.IsInitialised && !f.IsCopy:
 			if f, err = f.InitialiseAgain(ctx); err != nil {
 				return s, file, err
 			}
