@@ -103,6 +103,17 @@ type ProviderConfiguration struct {
 	Arguments json.RawMessage `json:"expressions"`
 }
 
+// EachValue visits what each resource and output is to become, and keeps what the visit returns.
+func (p *Plan) EachValue(visit func(json.RawMessage) json.RawMessage) {
+	for i := range p.Resources {
+		p.Resources[i].Change.After = visit(p.Resources[i].Change.After)
+	}
+	for name, c := range p.Outputs {
+		c.After = visit(c.After)
+		p.Outputs[name] = c
+	}
+}
+
 // ShowPlan reads a saved plan. That starts the providers again.
 func (s Session) ShowPlan(ctx context.Context, path string) (*Plan, error) {
 	out, err := s.ask(ctx, "show", "-json", path)

@@ -33,6 +33,38 @@ func InDocuments(documents ...*jsondoc.Node) {
 	}
 }
 
+// InArguments is InDocuments for one in which only the names of arguments count, and not the labels of blocks.
+func InArguments(doc *jsondoc.Node) {
+	rest := jsondoc.NewObject()
+	bodies := []*jsondoc.Node{rest}
+	var descend func(n *jsondoc.Node, labels int)
+	descend = func(n *jsondoc.Node, labels int) {
+		if labels == 0 || !n.Is(jsondoc.Object) {
+			bodies = append(bodies, n)
+			return
+		}
+		for _, inner := range n.Members() {
+			descend(inner, labels-1)
+		}
+	}
+	for kind, blocks := range doc.Members() {
+		if kind == grammar.Variable || kind == grammar.Output {
+			rest.Add(kind, blocks)
+		} else {
+			descend(blocks, grammar.Of(kind).Labels)
+		}
+	}
+	InDocuments(bodies...)
+}
+
+// IsMember reports whether what an object has at a key counts as a secret. Environment variables and headers are listed by name and value.
+func IsMember(object *jsondoc.Node, key string) bool {
+	return Named(key) || key == "value" && (Named(object.Get("name").Str()) || Named(object.Get("key").Str()))
+}
+
+// IsIn reports whether a text holds a secret, as a script or a file may.
+func IsIn(text string) bool { return embedded.MatchString(parameter.ReplaceAllString(text, "")) }
+
 func isSensitive(body *jsondoc.Node) bool {
 	mark := body.Get("sensitive")
 	return mark != nil && grammar.IsTrue(mark.Text)
@@ -52,10 +84,9 @@ func (h hider) walk(key string, n *jsondoc.Node, hidden bool) {
 			h.walk(key, item, hidden)
 		}
 	case jsondoc.Object:
-		// The last two are how environment variables and headers are listed.
-		holdsOne := h.sensitive[key] || isSensitive(n) || Named(n.Get("name").Str()) || Named(n.Get("key").Str())
+		holdsOne := h.sensitive[key] || isSensitive(n)
 		for name, member := range n.Members() {
-			h.walk(name, member, hidden || Named(name) || holdsOne && (name == "default" || name == "value"))
+			h.walk(name, member, hidden || IsMember(n, name) || holdsOne && (name == "default" || name == "value"))
 		}
 	}
 }
@@ -64,7 +95,7 @@ func (h hider) value(n *jsondoc.Node, hidden bool) {
 	if plainReference.MatchString(n.Text) {
 		return
 	}
-	if !hidden && !embedded.MatchString(parameter.ReplaceAllString(n.Text, "")) {
+	if !hidden && !IsIn(n.Text) {
 		n.Text = InURLs(n.Text)
 		return
 	}

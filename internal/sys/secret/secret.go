@@ -3,6 +3,7 @@ package secret
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
@@ -59,6 +60,26 @@ func InText(text string) string {
 		}
 		return parts[1] + Mask
 	})
+}
+
+// stems are what every line has in which InText or IsIn finds anything. Looking for those first is many times faster.
+var stems = strings.Fields("pass secret sensitive token credential conn auth key bearer :// ? &")
+
+// InLines is InText for a whole file. It also hides each line that assigns a secret in another way, such as YAML's.
+func InLines(text string) string {
+	var hidden strings.Builder
+	for line := range strings.Lines(text) {
+		lower := strings.ToLower(line)
+		switch {
+		case !slices.ContainsFunc(stems, func(stem string) bool { return strings.Contains(lower, stem) }):
+			hidden.WriteString(line)
+		case IsIn(line) && !assignment.MatchString(line):
+			hidden.WriteString(Mask + "\n")
+		default:
+			hidden.WriteString(InText(line))
+		}
+	}
+	return hidden.String()
 }
 
 // InDiagnostic is InURLs for each part of a diagnostic.

@@ -23,8 +23,10 @@ type Resource struct {
 // ResourceAction is what happens to a resource.
 type ResourceAction string
 
-// Beside these there are the engine's create, update, read and forget.
+// Beside these there are the engine's read and forget.
 const (
+	Create  ResourceAction = "create"
+	Update  ResourceAction = "update"
 	Delete  ResourceAction = "delete"
 	Replace ResourceAction = "replace"
 	Move    ResourceAction = "move"
@@ -65,9 +67,7 @@ func NoEffect() *Effect {
 func EffectOf(plan *engine.Plan, refreshOnly bool) *Effect {
 	e := NoEffect()
 	for _, c := range plan.Resources {
-		r := Resource{Address: c.Address, From: c.Previous, Imported: c.Change.Importing != nil, steps: c.Change.Actions}
-		r.Action = r.action()
-		if r.Action != "" && c.Mode != grammar.Ephemeral {
+		if r := resourceOf(c); r.Action != "" && c.Mode != grammar.Ephemeral {
 			e.Resources = append(e.Resources, r)
 		}
 	}
@@ -81,6 +81,13 @@ func EffectOf(plan *engine.Plan, refreshOnly bool) *Effect {
 		e.hasAny = e.hasAny || !c.Actions.NoOp()
 	}
 	return e
+}
+
+// resourceOf has no Action for an instance to which nothing happens.
+func resourceOf(c engine.ResourceChange) Resource {
+	r := Resource{Address: c.Address, From: c.Previous, Imported: c.Change.Importing != nil, steps: c.Change.Actions}
+	r.Action = r.action()
+	return r
 }
 
 func (r Resource) action() ResourceAction {
