@@ -34,6 +34,8 @@ type Ref struct {
 	// Function is the one that reads it. Silent says that the engine goes on without a word if the file is missing.
 	Function string
 	Silent   bool
+	// Argument is the one that takes it as a path, if any. With neither, it only stands in a text such as a command.
+	Argument string
 	// In is the instance in which it stands, at Where.
 	In    *trace.Instance
 	Where string

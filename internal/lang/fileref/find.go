@@ -152,7 +152,7 @@ func (f *finder) named(at site, n *expr.Node) {
 			}
 		}
 		if p, ok := at.scope.PathOf(text); ok && takesPath && p.Name != "" && (surely || strings.ContainsAny(p.Name, "./")) {
-			ref := Ref{Path: p, Use: at.use}
+			ref := Ref{Path: p, Use: at.use, Argument: at.key}
 			if at.key == "source_dir" && at.use == Passed {
 				ref.Pattern = "**" // it is packed, with whatever it happens to hold
 			}

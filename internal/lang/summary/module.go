@@ -86,6 +86,7 @@ type Variable struct {
 	Required    bool
 	Default     hcl.Expression
 	Sensitive   bool // or ephemeral
+	Ephemeral   bool
 }
 
 // Output is an output.

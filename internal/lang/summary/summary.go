@@ -84,6 +84,7 @@ func variableOf(b *config.Block) *Variable {
 		Required:    b.AsWritten("default") == nil && !b.InOverride,
 		Default:     b.AsWritten("default").Syntax(),
 		Sensitive:   b.AsWritten("sensitive").IsTrue() || b.AsWritten("ephemeral").IsTrue(),
+		Ephemeral:   b.AsWritten("ephemeral").IsTrue(),
 	}
 }
 

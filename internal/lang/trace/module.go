@@ -53,6 +53,8 @@ type Inputs struct {
 	IsOpen bool
 	// IsCalled says that another module will call it, whose folder path.root then is.
 	IsCalled bool
+	// TakesAbsolute has an absolute path count as one, whose Name is then absolute too.
+	TakesAbsolute bool
 }
 
 // Instance is a module where it is called.

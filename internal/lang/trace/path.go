@@ -52,8 +52,9 @@ func (in *Instance) PathOf(text string) (Path, bool) {
 		text = "." + rest
 	}
 	p.Name = withoutMarks(text)
-	isAbsolute := path.IsAbs(p.Name) || filepath.IsAbs(p.Name) || strings.HasPrefix(p.Name, "~")
-	if isAbsolute || p.From == nil || strings.Contains(leadingMarks, isForeign) || strings.Contains(p.Name, folderStart) {
+	isAbsolute := path.IsAbs(p.Name) || filepath.IsAbs(p.Name)
+	isElsewhere := isAbsolute && !in.run.TakesAbsolute || strings.HasPrefix(p.Name, "~")
+	if isElsewhere || p.From == nil || strings.Contains(leadingMarks, isForeign) || strings.Contains(p.Name, folderStart) {
 		return p, false
 	}
 	p.Fixed = text

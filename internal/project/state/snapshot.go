@@ -12,6 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
@@ -136,6 +137,38 @@ func (s Snapshot) Secrets() map[string]*jsondoc.Node {
 		}
 	}
 	return secrets
+}
+
+// Outputs is an object of their values.
+func (s Snapshot) Outputs() *jsondoc.Node {
+	values := jsondoc.NewObject()
+	for name, output := range s.part("outputs").Members() {
+		values.Add(name, output.Get("value"))
+	}
+	return values
+}
+
+// Seen returns the Outputs of another state as each terraform_remote_state of a name had read them at the last apply.
+func (s Snapshot) Seen(read string) (seen []*jsondoc.Node) {
+	for _, r := range s.part("resources").List() {
+		if r.Get("type").Str() != grammar.RemoteState || r.Get("name").Str() != read {
+			continue
+		}
+		for _, instance := range r.Get("instances").List() {
+			seen = append(seen, instance.Get("attributes", "outputs", "value"))
+		}
+	}
+	return seen
+}
+
+// Version differs after any write that would make the engine call a plan stale. It is "" for a state that nothing was ever applied to,
+// which some backends store as soon as it is looked at.
+func (s Snapshot) Version() string {
+	serial := gjson.GetBytes(s.Data, "serial")
+	if s.Empty() && serial.Uint() <= 1 {
+		return ""
+	}
+	return fsutil.Key(s.lineage, serial.Raw, s.content)
 }
 
 func (s Snapshot) part(key string) *jsondoc.Node {
