@@ -56,3 +56,18 @@ func ExampleDiagnostics() {
 	// error | no stack matches "wbe" | did you mean "web"?
 	// error | no stack matches "db" | choose from web
 }
+
+// A test can deploy a project, check it, and destroy it.
+func ExampleApply() {
+	ctx := context.Background()
+	options := synth.Options{Dir: "../infra", Environment: "test", Stacks: []string{"*"}}
+	destroysNothing := func(_ context.Context, _ string, planned synth.DeployedStack) bool {
+		return planned.Changes != nil && planned.Changes.Destroy == 0
+	}
+	deployed, err := synth.Apply(ctx, options, synth.DeployOptions{Approve: destroysNothing})
+	if err == nil {
+		fmt.Println(string(deployed.Stacks[0].Outputs["url"].Value))
+	}
+	_, notDestroyed := synth.Destroy(ctx, options, synth.DeployOptions{AutoApprove: true})
+	fmt.Println(err, notDestroyed)
+}

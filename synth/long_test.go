@@ -28,3 +28,5 @@ func TestLongOldestGoogle(t *testing.T) {
 		"output": {"o": {"value": "${google_compute_network.a.internal_ipv6_range}"}}}`)
 	})
 }
+
+func TestLongTruePlans(t *testing.T) { checkTruePlans(t, 60) }

@@ -4,6 +4,8 @@
 //	             ^                            |
 //	             +--------- bindings ---------+
 //
+// [Plan], [Apply], [Destroy] and [Outputs] then run the engine across the stacks.
+//
 // Everything is computed before the first write, so a failed run changes nothing. Runs in one project take
 // turns, also across processes. [Diagnostics] lists every problem in an error, each with its position and its fix,
 // and [Options.Report] receives warnings as they happen.
@@ -65,7 +67,7 @@ type Options struct {
 
 	// Log receives progress and the app's own output, and warnings and notes unless Report is set. It may be nil.
 	Log io.Writer
-	// Summary, if set, receives what Upgrade did as Markdown, for a pull request.
+	// Summary, if set, receives what Upgrade did, or what Plan has found, as Markdown, for a pull request.
 	Summary io.Writer
 	// Report, if set, receives each warning and note as it happens, one at a time.
 	Report func(Diagnostic)

@@ -4,73 +4,20 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
-	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/command/deploy"
+	"github.com/tfsynth/tfsynth/internal/command/deploy/report"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
-	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
+	"github.com/tfsynth/tfsynth/internal/sys/console"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
-	"github.com/tfsynth/tfsynth/internal/sys/glob"
-	"github.com/tfsynth/tfsynth/internal/sys/sorted"
+	"github.com/tfsynth/tfsynth/synth"
 )
-
-// stateFlags adds what it takes to reach a stack's state.
-func stateFlags(cmd *cobra.Command, o *request.Options) {
-	variableFlags(cmd)
-	flags := cmd.Flags()
-	flags.StringArrayVar(&o.BackendConfig, "backend-config", nil, "complete the backend's settings with `KEY=VALUE|FILE`")
-	flags.BoolVar(&o.MigrateState, "migrate-state", false, "if a backend changed, move the state to the new one")
-	flags.BoolVar(&o.Reconfigure, "reconfigure", false, "if a backend changed, switch to the new one and leave the state where it is")
-	cmd.MarkFlagsMutuallyExclusive("migrate-state", "reconfigure")
-}
-
-func lockTimeoutFlag(cmd *cobra.Command, o *request.Options) {
-	cmd.Flags().DurationVar(&o.LockTimeout, "lock-timeout", 0, "wait up to `DURATION`, such as 5m, for a state that is locked")
-}
-
-func listCommand(c *cli) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:     "list [STACK...]",
-		Short:   "List the stacks in dependency order",
-		Example: "  tfsynth list\n  tfsynth list 'prod-*' --json",
-	}
-	d := c.deployingFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, patterns []string) error {
-		var stacks []deploy.Listed
-		var names []string
-		listing := job{options: d.options(patterns), ask: asking(request.List), isStateless: true}
-		err := d.within(cmd.Context(), listing, func(co *checkout.Checkout, r request.Request) error {
-			listed, err := deploy.List(co, r)
-			stacks = append(stacks, listed...)
-			names = append(names, co.Out.Stacks()...)
-			return err
-		})
-		if err == nil {
-			_, err = glob.Select(patterns, sorted.Set(names))
-		}
-		if err != nil {
-			return err
-		}
-		return emit(c, map[string][]deploy.Listed{"stacks": stacks}, func() {
-			var rows [][]string
-			for _, s := range stacks {
-				kind := "root"
-				if s.ModuleMode {
-					kind = "module"
-				}
-				rows = append(rows, []string{s.Environment, s.Name, kind, strings.Join(s.Dependencies, ","), s.Label})
-			}
-			c.table("ENV STACK KIND AFTER FOLDER", rows)
-		})
-	}
-	return cmd
-}
 
 func deployCommands(c *cli) []*cobra.Command {
 	return []*cobra.Command{
@@ -80,12 +27,12 @@ func deployCommands(c *cli) []*cobra.Command {
 		actionCommand(c, request.Plan, &cobra.Command{
 			Aliases: []string{"diff"},
 			Short:   "Show what applying would change",
-			Example: "  tfsynth plan\n  tfsynth plan web --var size=3 --detailed-exitcode",
+			Example: "  tfsynth plan\n  tfsynth plan web --var size=3 --detailed-exitcode\n  tfsynth plan --out plan.bin --report plan.md",
 		}),
 		actionCommand(c, request.Apply, &cobra.Command{
 			Aliases: []string{"deploy"},
 			Short:   "Plan each stack, ask, and apply exactly that plan",
-			Example: "  tfsynth apply\n  tfsynth apply 'staging-*' --auto-approve --outputs-file outputs.json",
+			Example: "  tfsynth apply\n  tfsynth apply --plan plan.bin\n  tfsynth apply 'staging-*' --auto-approve --outputs-file outputs.json",
 		}),
 		actionCommand(c, request.Destroy, &cobra.Command{
 			Short:   "Destroy stacks, those that depend on others first",
@@ -99,110 +46,125 @@ func deployCommands(c *cli) []*cobra.Command {
 	}
 }
 
-// actionFlags are those that not every action has. Where one is absent its value stays zero.
-type actionFlags struct {
-	showSensitive, sensitiveInFile bool
-	outputsFile                    string
+// acting is the flags of an action. Where one is absent its value stays zero.
+type acting struct {
+	*deploying
+	action                                           request.Action
+	showSensitive, sensitiveInFile, detailedExitCode bool
+	outputsFile, reportFile                          string
 }
 
-func (f *actionFlags) add(cmd *cobra.Command, action request.Action, o *request.Options) {
+func (a *acting) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
+	o := &a.flags
 	flags.IntVar(&o.Parallelism, "parallelism", 4, "run at most `N` stacks side by side; -1 for no limit")
-	stateFlags(cmd, o)
-	if action == request.Plan || action == request.Apply {
+	a.stateFlags(cmd)
+	a.neighbourFlags(cmd)
+	if a.action == request.Plan || a.action == request.Apply {
 		flags.StringArrayVar(&o.Replace, "replace", nil, "replace the resource at `ADDRESS`")
 		flags.BoolVar(&o.RefreshOnly, "refresh-only", false, "only bring the state in line with what exists")
+		a.changedSinceFlag(cmd)
 	}
-	if action != request.Output {
-		lockTimeoutFlag(cmd, o)
+	if a.action != request.Output {
+		a.lockTimeoutFlag(cmd)
 		flags.StringArrayVar(&o.Targets, "target", nil, "plan only the resource or module at `ADDRESS`, and what it needs")
 		flags.IntVar(&o.EngineParallelism, "terraform-parallelism", 0, "let the engine work on `N` resources of a stack at once")
-		flags.BoolVar(&o.IgnoreMissing, "ignore-missing-stack-dependencies", false, "do not look at stacks that are not chosen")
+		flags.BoolVar(&o.IgnoreMissingDependencies, "ignore-missing-stack-dependencies", false, "do not look at stacks that are not chosen")
 	}
-	if action == request.Apply || action == request.Destroy {
+	if a.action == request.Apply || a.action == request.Destroy {
 		flags.BoolVar(&o.AutoApprove, "auto-approve", false, "do not ask")
+		fileFlag(cmd, "plan", &o.PlanFile, "carry out the `FILE` that plan --out has written, without asking")
 	}
-	if action == request.Apply || action == request.Output {
-		flags.StringVar(&f.outputsFile, "outputs-file", "", "write the outputs to `FILE` as JSON")
-		flags.BoolVar(&f.sensitiveInFile, "outputs-file-include-sensitive-outputs", false, "put sensitive outputs in that file too")
-		flags.BoolVar(&f.showSensitive, "show-sensitive", false, "print sensitive outputs")
+	if a.action == request.Apply || a.action == request.Output {
+		flags.StringVar(&a.outputsFile, "outputs-file", "", "write the outputs to `FILE` as JSON")
+		flags.BoolVar(&a.sensitiveInFile, "outputs-file-include-sensitive-outputs", false, "put sensitive outputs in that file too")
+		flags.BoolVar(&a.showSensitive, "show-sensitive", false, "print sensitive outputs")
 	}
-	if action == request.Plan {
-		flags.BoolVar(&o.Destroying, "destroy", false, "show what destroy would do")
-		flags.BoolVar(&o.DetailedExitCode, "detailed-exitcode", false, "exit 2 if any stack has changes")
+	if a.action == request.Plan {
+		flags.BoolVar(&o.Destroy, "destroy", false, "show what destroy would do")
+		flags.BoolVar(&a.detailedExitCode, "detailed-exitcode", false, "exit 2 if any stack has changes")
+		fileFlag(cmd, "out", &o.PlanFile, "save the plans in `FILE`, which holds secrets, for apply --plan")
+		fileFlag(cmd, "report", &a.reportFile, "write Markdown for a pull request to `FILE`")
 	}
+}
+
+var actions = map[request.Action]func(context.Context, synth.Options, synth.DeployOptions) (*synth.Deployment, error){
+	request.Plan:    synth.Plan,
+	request.Apply:   synth.Apply,
+	request.Destroy: synth.Destroy,
+	request.Output:  synth.Outputs,
 }
 
 func actionCommand(c *cli, action request.Action, cmd *cobra.Command) *cobra.Command {
 	cmd.Use = string(action) + " [STACK...]"
-	d := c.deployingFlags(cmd)
-	var f actionFlags
-	f.add(cmd, action, &d.flags)
+	a := &acting{deploying: c.deployingFlags(cmd), action: action}
+	a.addFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, patterns []string) error {
-		o := d.options(chosenStacks(patterns))
-		o.WantOutputs = f.outputsFile != "" || c.json || f.showSensitive
-		o.WantChanges = c.json
-		return d.within(cmd.Context(), job{options: o, ask: asking(action)}, func(co *checkout.Checkout, r request.Request) error {
-			defer context.AfterFunc(cmd.Context(), c.noteInterrupt)()
-			result, err := deploy.Run(cmd.Context(), co, r)
-			if result == nil {
-				return err
-			}
-			return f.deliver(c, r, result, err)
-		})
+		o := a.pipeline()
+		o.Stacks = patterns
+		if a.flags.PlanFile == "" || action == request.Plan {
+			o.Stacks = chosenStacks(patterns)
+		}
+		if a.reportFile != "" && filepath.Clean(a.reportFile) == filepath.Clean(a.flags.PlanFile) {
+			return diag.Errorf(a.reportFile, "cannot take both the saved plan and the report").WithFix("give each its own file")
+		}
+		writeReport, err := reporting(&o, a.reportFile, report.Marker)
+		if err != nil {
+			return err
+		}
+		result, err := actions[action](cmd.Context(), o, a.options())
+		if result != nil {
+			err = a.deliver(result, err)
+		}
+		return errors.Join(err, writeReport())
 	}
 	return cmd
 }
 
+// options adds to the flags the process's standard streams.
+func (a *acting) options() synth.DeployOptions {
+	o := a.flags
+	o.Parallelism = cmp.Or(o.Parallelism, -1)
+	o.Brief = a.outputsFile == "" && !a.json && !a.showSensitive
+	o.Stream = a.progress()
+	o.Color = console.Color(o.Stream) && !a.noColor
+	o.Approve = approval[synth.DeployedStack](a.cli)
+	return o
+}
+
 // deliver writes and prints what a run came to. Err is the run's.
-func (f *actionFlags) deliver(c *cli, asked request.Request, result *deploy.Result, err error) error {
-	reports := result.Stacks
-	if f.outputsFile != "" && err == nil {
-		err = deploy.WriteOutputs(fsutil.Abs(cmp.Or(c.dir, "."), f.outputsFile), reports, f.sensitiveInFile)
+func (a *acting) deliver(result *synth.Deployment, err error) error {
+	stacks := result.Stacks
+	if a.outputsFile != "" && err == nil {
+		err = writeOutputs(fsutil.Abs(cmp.Or(a.dir, "."), a.outputsFile), stacks, a.sensitiveInFile)
 	}
-	if !f.showSensitive {
-		deploy.HideSensitive(reports)
+	if !a.showSensitive {
+		hideSensitive(stacks)
 	}
-	hasChanges := slices.ContainsFunc(reports, func(r deploy.Report) bool { return r.Status != deploy.Unchanged })
-	c.differs(asked.DetailedExitCode && hasChanges)
-	return errors.Join(err, emit(c, result, func() {
-		if asked.Action == request.Output || f.showSensitive {
-			c.printOutputs(reports)
+	hasChanges := slices.ContainsFunc(stacks, func(s synth.DeployedStack) bool { return s.Status != string(deploy.Unchanged) })
+	a.differs((a.detailedExitCode || result.DetailedExitCode) && hasChanges)
+	return errors.Join(err, emit(a.cli, result, func() {
+		if a.action == request.Output || a.showSensitive {
+			a.printOutputs(stacks)
 		}
-		if asked.Action != request.Output {
-			c.printSummary(result)
+		if a.action != request.Output {
+			a.printSummary(result)
 		}
 	}))
 }
 
-func (c *cli) noteInterrupt() {
-	const message = "waiting for the engine to stop and save its state; a second Ctrl-C stops it at once, which may lose state"
-	c.log.Report(diag.Notef("", message))
-}
-
-func (c *cli) printSummary(result *deploy.Result) {
+func (c *cli) printSummary(result *synth.Deployment) {
 	var rows [][]string
-	for _, r := range result.Stacks {
-		rows = append(rows, []string{r.Name, string(r.Status), r.Detail})
+	for _, s := range result.Stacks {
+		rows = append(rows, []string{s.Name, s.Status, s.Detail})
+	}
+	if len(rows) == 0 {
+		c.printf("No stack has anything to do.")
 	}
 	c.printf("\n")
 	c.table("STACK RESULT DETAIL", rows)
+	c.printLeftOut(result.LeftOut, result.Gone)
 	if len(result.Notices) > 0 {
 		c.printf("\n%s\n", strings.Join(result.Notices, "\n"))
-	}
-}
-
-func (c *cli) printOutputs(reports []deploy.Report) {
-	for _, r := range reports {
-		for _, name := range slices.Sorted(maps.Keys(r.Outputs)) {
-			value := "(sensitive)"
-			if raw := r.Outputs[name].Value; raw != nil {
-				value = string(jsondoc.FromValid(raw).Compact())
-			}
-			c.printf("%s.%s = %s\n", r.Name, name, value)
-		}
-		if r.Status.OK() && len(r.Outputs) == 0 {
-			c.log.Report(diag.Notef("", "stack %s has no outputs, or is not applied yet", r.Name))
-		}
 	}
 }

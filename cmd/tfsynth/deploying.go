@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -10,20 +11,18 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsynth/tfsynth/internal/command/deploy"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
 	"github.com/tfsynth/tfsynth/internal/command/synthesis"
-	"github.com/tfsynth/tfsynth/internal/lang/config"
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
-	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/sys/console"
-	"github.com/tfsynth/tfsynth/internal/sys/proc"
 	"github.com/tfsynth/tfsynth/synth"
 )
 
 // deploying is the flags of a command that works on the output, which it brings up to date first.
 type deploying struct {
 	*cli
-	flags    request.Options
+	flags    synth.DeployOptions
 	pipeline func() synth.Options
 }
 
@@ -32,24 +31,46 @@ func (c *cli) deployingFlags(cmd *cobra.Command) *deploying {
 	d := &deploying{cli: c, pipeline: c.pipelineFlags(cmd)}
 	forceFlag(cmd)
 	frozenFlag(cmd)
-	cmd.Flags().BoolVar(&d.flags.SkippedSynth, "skip-synth", false, "use the output folder as it is")
+	cmd.Flags().BoolVar(&d.flags.SkipSynth, "skip-synth", false, "use the output folder as it is")
 	return d
 }
 
-// options adds to the flags the process's standard streams.
-func (d *deploying) options(stacks []string) request.Options {
-	o := d.flags
-	o.Stacks = stacks
-	ofPipeline := d.pipeline()
-	o.Vars = ofPipeline.Vars
-	o.VarFiles = ofPipeline.VarFiles
-	o.Stream = d.progress()
-	o.Color = console.Color(o.Stream) && !d.noColor
-	if console.IsTerminal(os.Stdin) {
-		answers := bufio.NewReader(os.Stdin)
-		o.Approve = func(ctx context.Context, question string) bool { return d.approves(ctx, answers, question) }
-	}
-	return o
+// placeFlags adds what says where a stack's state is.
+func (d *deploying) placeFlags(cmd *cobra.Command) {
+	variableFlags(cmd)
+	cmd.Flags().StringArrayVar(&d.flags.BackendConfig, "backend-config", nil, "complete the backend's settings with `KEY=VALUE|FILE`")
+}
+
+// stateFlags adds what it takes to reach that state.
+func (d *deploying) stateFlags(cmd *cobra.Command) {
+	d.placeFlags(cmd)
+	flags := cmd.Flags()
+	flags.BoolVar(&d.flags.MigrateState, "migrate-state", false, "if a backend changed, move the state to the new one")
+	flags.BoolVar(&d.flags.Reconfigure, "reconfigure", false, "if a backend changed, switch to the new one and leave the state where it is")
+	cmd.MarkFlagsMutuallyExclusive("migrate-state", "reconfigure")
+}
+
+func (d *deploying) lockTimeoutFlag(cmd *cobra.Command) {
+	cmd.Flags().DurationVar(&d.flags.LockTimeout, "lock-timeout", 0, "wait up to `DURATION`, such as 5m, for a state that is locked")
+}
+
+func (d *deploying) neighbourFlags(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&d.flags.WithDependencies, "with-dependencies", false, "also take the stacks that the chosen ones need")
+	cmd.Flags().BoolVar(&d.flags.WithDependents, "with-dependents", false, "also take the stacks that need the chosen ones")
+}
+
+func (d *deploying) changedSinceFlag(cmd *cobra.Command) {
+	fileFlag(cmd, "changed-since", &d.flags.ChangedSince, "take only what differs from the `FILE` that list --json has printed")
+}
+
+// fileFlag refuses an empty name, as an unset variable in a script gives, since the run would go on as if there were no flag.
+func fileFlag(cmd *cobra.Command, flag string, name *string, usage string) {
+	cmd.Flags().Func(flag, usage, func(given string) error {
+		if *name = given; given == "" {
+			return errors.New("it needs the name of a file")
+		}
+		return nil
+	})
 }
 
 // progress is where text goes that is no result.
@@ -58,6 +79,15 @@ func (c *cli) progress() io.Writer {
 		return c.log
 	}
 	return c.stdout
+}
+
+// approval asks on the terminal, and is nil if there is none. It has no use for what it is asked about, which has been shown.
+func approval[T any](c *cli) func(context.Context, string, T) bool {
+	if !console.IsTerminal(os.Stdin) {
+		return nil
+	}
+	answers := bufio.NewReader(os.Stdin)
+	return func(ctx context.Context, question string, _ T) bool { return c.approves(ctx, answers, question) }
 }
 
 func (c *cli) approves(ctx context.Context, answers *bufio.Reader, question string) bool {
@@ -76,88 +106,47 @@ func (c *cli) approves(ctx context.Context, answers *bufio.Reader, question stri
 	}
 }
 
-// job is what a command does with the output.
-type job struct {
-	options request.Options
-	ask     func(request.Options) (request.Request, error)
-	// isStateless lets it cover all environments.
-	isStateless bool
-}
-
-func asking(action request.Action) func(request.Options) (request.Request, error) {
-	return func(o request.Options) (request.Request, error) { return request.New(action, o) }
-}
-
-// within does work in each environment of the run once the outputs are up to date. No other run gets between the two.
-func (d *deploying) within(ctx context.Context, j job, work func(*checkout.Checkout, request.Request) error) error {
+// job is for list, exec and refactor, which the library does not have.
+func (d *deploying) job(stacks []string) deploy.Job {
 	o := d.pipeline()
-	settings := checkout.Settings{
-		Dir:         d.dir,
-		Engine:      d.engine,
-		Output:      o.Output,
-		Environment: o.Environment,
-		NeedsOne:    !j.isStateless,
-		Log:         d.log,
-		Env:         os.Environ(),
-	}
-	return checkout.Within(ctx, settings, func(all []*checkout.Checkout) (err error) {
-		requests := make([]request.Request, len(all))
-		for i, co := range all {
-			if requests[i], err = j.ask(d.inEnvironment(j.options, co)); err != nil {
-				return err
-			}
-		}
-		if err := d.synthesize(ctx, all); err != nil {
-			return proc.OrInterrupted(ctx, err)
-		}
-		for i, co := range all {
-			if err := work(co, requests[i]); err != nil {
-				return co.Log.Locate(err)
-			}
-		}
-		return nil
-	})
-}
-
-func (d *deploying) inEnvironment(o request.Options, co *checkout.Checkout) request.Options {
-	o.Env = co.Engine.Env
-	o.Workspace = o.Env.Get(project.WorkspaceVariable)
-	if !o.SkippedSynth {
-		o.Configurations = func(ctx context.Context, other *checkout.Checkout) (map[string][]config.File, error) {
-			return synthesis.Configurations(ctx, co, other, d.synthesisOptions())
-		}
-	}
-	return o
-}
-
-func (d *deploying) synthesize(ctx context.Context, all []*checkout.Checkout) error {
-	if d.flags.SkippedSynth {
-		return nil
-	}
-	if _, err := synthesis.Run(ctx, all, d.synthesisOptions()); err != nil {
-		return err
-	}
-	for _, co := range all {
-		if err := co.Reread(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (d *deploying) synthesisOptions() synthesis.Options {
-	o := d.pipeline()
-	return synthesis.Options{
-		App:        o.App,
-		Overrides:  o.Overrides,
-		Policy:     o.Policy,
-		ModuleMode: o.ModuleMode,
-		Versions:   o.Versions,
-		Sources:    o.Sources,
-		Context:    o.Context,
-		Vars:       o.Vars,
-		VarFiles:   o.VarFiles,
-		Force:      o.Force,
-		Frozen:     o.Frozen,
+	return deploy.Job{
+		Settings: checkout.Settings{
+			Dir:         d.dir,
+			Engine:      d.engine,
+			Output:      o.Output,
+			Environment: o.Environment,
+			NeedsOne:    true,
+			Log:         d.log,
+			Env:         os.Environ(),
+		},
+		Synthesis: synthesis.Options{
+			App:        o.App,
+			Overrides:  o.Overrides,
+			Policy:     o.Policy,
+			ModuleMode: o.ModuleMode,
+			Versions:   o.Versions,
+			Sources:    o.Sources,
+			Context:    o.Context,
+			Vars:       o.Vars,
+			VarFiles:   o.VarFiles,
+			Force:      o.Force,
+			Frozen:     o.Frozen,
+		},
+		Options: request.Options{
+			Environment:      request.Environment{BackendConfig: d.flags.BackendConfig},
+			Stacks:           stacks,
+			WithDependencies: d.flags.WithDependencies,
+			WithDependents:   d.flags.WithDependents,
+			ChangedSince:     d.flags.ChangedSince,
+			SkippedSynth:     d.flags.SkipSynth,
+			MigrateState:     d.flags.MigrateState,
+			Reconfigure:      d.flags.Reconfigure,
+			LockTimeout:      d.flags.LockTimeout,
+			Parallelism:      d.flags.Parallelism,
+			AutoApprove:      d.flags.AutoApprove,
+			Stream:           d.progress(),
+			Color:            console.Color(d.progress()) && !d.noColor,
+		},
+		Approve: approval[deploy.Report](d.cli),
 	}
 }

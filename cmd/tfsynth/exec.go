@@ -36,13 +36,15 @@ Relative paths in ARGS start in the stack's folder.`,
 		},
 	}
 	d := c.deployingFlags(cmd)
-	stateFlags(cmd, &d.flags)
+	d.stateFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		o := d.options(args[:1])
-		o.Color = !c.noColor && os.Getenv("NO_COLOR") == "" // the engine has the streams, and its own rules for them
-		ask := func(o request.Options) (request.Request, error) { return request.ToExec(args[1], o) }
+		job := d.job(args[:1])
+		job.Options.Color = !c.noColor && os.Getenv("NO_COLOR") == "" // the engine has the streams, and its own rules for them
+		ask := func(_ *checkout.Checkout, o request.Options) (request.Request, error) {
+			return request.ToExec(args[1], o)
+		}
 		terminal := engine.Terminal{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
-		return d.within(cmd.Context(), job{options: o, ask: ask}, func(co *checkout.Checkout, r request.Request) (err error) {
+		return job.Within(cmd.Context(), ask, func(co *checkout.Checkout, r request.Request) (err error) {
 			c.exitCode, err = deploy.Exec(cmd.Context(), co, r, terminal, args[1:])
 			return err
 		})

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"strings"
 
@@ -9,8 +8,6 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/command/deploy"
-	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
-	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 	"github.com/tfsynth/tfsynth/internal/pipeline/refactor"
 )
 
@@ -25,8 +22,8 @@ its last output. A stack's new name is never guessed: give it with --move. No st
 		Example: "  tfsynth refactor --dry-run\n  tfsynth refactor web --move random_pet.a=random_pet.b",
 	}
 	d := c.deployingFlags(cmd)
-	stateFlags(cmd, &d.flags)
-	lockTimeoutFlag(cmd, &d.flags)
+	d.stateFlags(cmd)
+	d.lockTimeoutFlag(cmd)
 	flags := cmd.Flags()
 	flags.IntVar(&d.flags.Parallelism, "parallelism", 4, "look at up to `N` stacks side by side; -1 for no limit")
 	flags.BoolVar(&d.flags.AutoApprove, "auto-approve", false, "do not ask")
@@ -34,7 +31,7 @@ its last output. A stack's new name is never guessed: give it with --move. No st
 	moves := flags.StringArray("move", nil, "record that an address or a stack has moved, as `OLD=NEW` (repeatable)")
 	cmd.MarkFlagsMutuallyExclusive("auto-approve", "dry-run")
 	cmd.RunE = func(cmd *cobra.Command, patterns []string) error {
-		r := deploy.Refactoring{DryRun: *dryRun, Show: c.printMoves}
+		r := deploy.Refactoring{Job: d.job(patterns), DryRun: *dryRun, Show: c.printMoves}
 		for _, text := range *moves {
 			m, err := refactor.ParseMove(text)
 			if err != nil {
@@ -42,13 +39,9 @@ its last output. A stack's new name is never guessed: give it with --move. No st
 			}
 			r.Given = append(r.Given, m)
 		}
-		o := d.options(patterns)
-		if !o.AutoApprove && !r.DryRun && len(r.Given) == 0 && o.Approve == nil {
+		if !d.flags.AutoApprove && !r.DryRun && len(r.Given) == 0 && r.Job.Approve == nil {
 			return diag.Errorf("", "refactor asks for approval, but standard input is not a terminal").
 				WithFix("pass --auto-approve or --dry-run")
-		}
-		r.Within = func(ctx context.Context, work func(*checkout.Checkout, request.Request) error) error {
-			return d.within(ctx, job{options: o, ask: request.ToCompare}, work)
 		}
 		found, err := deploy.Refactor(cmd.Context(), r)
 		if err != nil {

@@ -1,19 +1,12 @@
 package main
 
 import (
-	"bytes"
-	"cmp"
-	"context"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/command/upgraded"
-	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
-	"github.com/tfsynth/tfsynth/internal/sys/textfile"
 	"github.com/tfsynth/tfsynth/synth"
 )
 
@@ -44,8 +37,15 @@ The locks keep what this run does not use, since another app may. --prune drops 
 		o := options()
 		o.Check, o.Prune = *dryRun, *prune
 		o.From = from
-		result, err := upgradeWithReport(cmd.Context(), o, *reportFile, names)
+		writeReport, err := reporting(&o, *reportFile, upgraded.Marker)
 		if err != nil {
+			return err
+		}
+		result, err := synth.Upgrade(cmd.Context(), o, names...)
+		if err != nil {
+			return err
+		}
+		if err := writeReport(); err != nil {
 			return err
 		}
 		if *dryRun {
@@ -74,37 +74,4 @@ The locks keep what this run does not use, since another app may. --prune drops 
 		})
 	}
 	return cmd
-}
-
-func upgradeWithReport(ctx context.Context, o synth.Options, file string, names []string) (*synth.Result, error) {
-	if file == "" {
-		return synth.Upgrade(ctx, o, names...)
-	}
-	var report bytes.Buffer
-	o.Summary = &report
-	path := fsutil.Abs(cmp.Or(o.Dir, "."), file)
-	if err := checkReportFile(path, file, o.Force); err != nil {
-		return nil, err
-	}
-	result, err := synth.Upgrade(ctx, o, names...)
-	if err != nil {
-		return nil, err
-	}
-	return result, os.WriteFile(path, report.Bytes(), 0o666)
-}
-
-// checkReportFile fails before the locks move, and spares a file of the user's.
-func checkReportFile(path, name string, force bool) error {
-	if !fsutil.IsDir(filepath.Dir(path)) || fsutil.IsDir(path) {
-		return diag.Errorf(name, "cannot take the report").WithFix("give --report a file in a folder that exists")
-	}
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 || force {
-		return nil //nolint:nilerr // there is nothing to lose
-	}
-	text, err := textfile.Read(path, name, textfile.MaxSettings)
-	if err != nil || !bytes.HasPrefix(fsutil.UnixLines(text), []byte(upgraded.Marker)) {
-		return diag.Errorf(name, "is no report of tfsynth's, and would be overwritten").
-			WithFix("give --report another file, or add --force")
-	}
-	return nil
 }

@@ -93,10 +93,17 @@ func (a Arguments) ForPlan() Arguments {
 	return a
 }
 
+// TakeScope returns those that say what to plan, beside the ones that are tfsynth's flags too, and the other arguments.
+func (a Arguments) TakeScope() (taken, rest Arguments) {
+	valued, rest := a.split(true, "exclude", "exclude-file", "target-file", "invoke")
+	refresh, rest := rest.split(false, "refresh")
+	return append(valued, refresh...), rest
+}
+
 // ForSavedPlan leaves out what a saved plan has settled.
 func (a Arguments) ForSavedPlan() Arguments {
-	_, a = a.split(true, "var", "var-file", "exclude", "exclude-file", "target-file", "invoke")
-	_, a = a.split(false, "refresh")
+	_, a = a.TakeVariables()
+	_, a = a.TakeScope()
 	return a
 }
 

@@ -11,13 +11,16 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/backend"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/graph"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/guard"
+	"github.com/tfsynth/tfsynth/internal/command/deploy/inputs"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
+	"github.com/tfsynth/tfsynth/internal/command/deploy/saved"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
@@ -27,42 +30,66 @@ import (
 	"github.com/tfsynth/tfsynth/internal/sys/proc"
 )
 
-// Run carries out a plan, an apply, a destroy or an output. If it gets as far as the stacks, it returns a result, also with an error.
-func Run(ctx context.Context, co *checkout.Checkout, r request.Request) (*Result, error) {
+// run carries out a plan, an apply, a destroy or an output. If it gets as far as the stacks, it returns a result, also with an error.
+func (j Job) run(ctx context.Context, co *checkout.Checkout, r request.Request, reviewed *saved.Plan) (*Result, error) {
+	defer context.AfterFunc(ctx, func() { co.Log.Report(diag.Notef("", whileStopping)) })()
 	if r.StandsForAChange() {
 		if err := co.Project.CheckProved(); err != nil {
 			return nil, err
 		}
+	}
+	if reviewed != nil && len(reviewed.Stacks) == 0 {
+		return &Result{Environment: co.Environment.Name, Stacks: []Report{}}, nil
 	}
 	l, err := load(ctx, co, r)
 	if err != nil {
 		return nil, err
 	}
 	defer l.finish()
+	l.job = j
+	l.reviewed = reviewed
 	p, err := l.prepare(ctx)
+	if err == nil && reviewed != nil {
+		p.fits, err = p.checkUnchanged(reviewed)
+	}
 	if err != nil {
 		return nil, proc.OrInterrupted(ctx, err)
 	}
-	if err := co.LetOthersIn(ctx); err != nil {
-		return nil, err
+	if len(p.Graph.Turns) == len(p.Graph.Order) { // waking a stack may take a look at other environments
+		if err := co.LetOthersIn(ctx); err != nil {
+			return nil, err
+		}
 	}
 	return p.result(ctx, p.eachStack(ctx, step.act))
 }
 
+const whileStopping = "waiting for the engine to stop and save its state; a second Ctrl-C stops it at once, which may lose state"
+
 // loaded is a request, and the output that it is about.
 type loaded struct {
 	target.Output
+	request request.Request
+	rest    Rest
+	surroundings
+}
+
+// surroundings are what every stage of a run works with.
+type surroundings struct {
+	job      Job
 	co       *checkout.Checkout
-	request  request.Request
 	backends *backend.Backends
+	inputs   *inputs.Reader
+	// reviewed is the saved plan that the run carries out, or nil.
+	reviewed *saved.Plan
 }
 
 func load(ctx context.Context, co *checkout.Checkout, r request.Request) (loaded, error) {
-	output, err := target.Load(co, r)
+	output, rest, err := choose(co, r)
 	if err != nil {
 		return loaded{}, err
 	}
-	return loaded{Output: output, co: co, request: r, backends: backend.New(ctx, co, r, output)}, nil
+	around := surroundings{co: co, backends: backend.New(ctx, co, r, output), inputs: inputs.NewReader(co)}
+	return loaded{Output: output, request: r, rest: rest, surroundings: around}, nil
 }
 
 func (l loaded) finish() {
@@ -75,12 +102,16 @@ func (l loaded) finish() {
 // prepared is all that is known before the first plan.
 type prepared struct {
 	guard.Facts
-	co       *checkout.Checkout
-	backends *backend.Backends
+	surroundings
+	rest     Rest
 	folders  backend.Folders
 	states   backend.States
 	arrivals guard.Arrivals
 	gone     []target.Gone
+	// fits has the stacks of the saved plan whose own plans the engine can apply here.
+	fits map[string]bool
+	// waking is held while a stack that has stood by is initialised.
+	waking *sync.Mutex
 }
 
 func (l loaded) prepare(ctx context.Context) (*prepared, error) {
@@ -99,7 +130,7 @@ func (l loaded) prepare(ctx context.Context) (*prepared, error) {
 		return nil, err
 	}
 	var gone, orphans []target.Gone
-	if l.request.Action != request.Output && !l.request.Destroying {
+	if l.request.Action != request.Output && !l.request.Destroying && len(facts.Graph.Order) > 0 {
 		gone = l.backends.FindGone(ctx, folders, facts.Graph.Order)
 		orphans = l.backends.FindOrphans(ctx, folders, facts.Graph.Order)
 	}
@@ -108,7 +139,16 @@ func (l loaded) prepare(ctx context.Context) (*prepared, error) {
 			return nil, err
 		}
 	}
-	p := &prepared{Facts: facts, co: l.co, backends: l.backends, folders: folders, states: states, arrivals: arrivals, gone: gone}
+	p := &prepared{
+		Facts:        facts,
+		surroundings: l.surroundings,
+		rest:         l.rest,
+		folders:      folders,
+		states:       states,
+		arrivals:     arrivals,
+		gone:         gone,
+		waking:       &sync.Mutex{},
+	}
 	return p, redirectReads(l.co, facts.Graph)
 }
 
@@ -117,6 +157,11 @@ func (l loaded) initialise(ctx context.Context) (backend.Folders, error) {
 	opened, err := l.open(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if l.reviewed != nil {
+		if err := checkPlaces(l.reviewed, opened.Stacks()); err != nil {
+			return nil, err
+		}
 	}
 	if err := guard.BeforeInit(l.request, opened.Stacks(), l.backends.Left); err != nil {
 		return nil, err
@@ -150,7 +195,10 @@ func (l loaded) open(ctx context.Context) (backend.Folders, error) {
 	if len(errs) > 0 {
 		return nil, errors.Join(errs...)
 	}
-	if len(roots.Chosen()) == 0 {
+	takers := roots.Chosen()
+	if l.request.ChangedSince != "" {
+		takers = roots // which of them have changed is not the user's to know
+	} else if len(takers) == 0 {
 		return nil, diag.Errorf("", "there is nothing to %s: every chosen stack is a module", l.request.Action)
 	}
 	if err := guard.SharedData(roots); err != nil {
@@ -159,7 +207,7 @@ func (l loaded) open(ctx context.Context) (backend.Folders, error) {
 	if err := guard.DataOfOthers(l.co.Environment, l.co.Out.Path, l.request, roots.Chosen()); err != nil {
 		return nil, err
 	}
-	if err := l.Variables.Check(roots.Chosen().Variables(), roots.Variables(), l.co.Log.Report); err != nil {
+	if err := l.Variables.Check(takers.Variables(), roots.Variables(), l.co.Log.Report); err != nil {
 		return nil, err
 	}
 	opened, err := l.backends.Open(ctx, roots)

@@ -9,7 +9,6 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/command/deploy"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
-	"github.com/tfsynth/tfsynth/internal/command/synthesis"
 	"github.com/tfsynth/tfsynth/internal/dev/testenv"
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 	"github.com/tfsynth/tfsynth/internal/sys/console"
@@ -51,21 +50,11 @@ func TestARunHasItsOwnEnvironment(t *testing.T) {
 	}
 }
 
-func apply(t *testing.T, s *testenv.Sandbox, variables ...string) (report deploy.Report) {
-	options := request.Options{AutoApprove: true, WantOutputs: true, Stream: io.Discard}
-	options.Env = slices.Concat(s.Vars, variables)
-	r, err := request.New(request.Apply, options)
+func apply(t *testing.T, s *testenv.Sandbox, variables ...string) deploy.Report {
+	result, err := deploy.Job{
+		Settings: checkout.Settings{Dir: s.Dir, Log: console.New(nil), Env: slices.Concat(s.Vars, variables)},
+		Options:  request.Options{AutoApprove: true, WantOutputs: true, Stream: io.Discard},
+	}.Deploy(t.Context(), request.Apply)
 	s.Must(err)
-	settings := checkout.Settings{Dir: s.Dir, Log: console.New(nil), Env: options.Env}
-	s.Must(checkout.Within(t.Context(), settings, func(only []*checkout.Checkout) error {
-		co := only[0]
-		_, err := synthesis.Run(t.Context(), only, synthesis.Options{})
-		s.Must(err)
-		s.Must(co.Reread())
-		result, err := deploy.Run(t.Context(), co, r)
-		s.Must(err)
-		report = result.Stacks[0]
-		return nil
-	}))
-	return report
+	return result.Stacks[0]
 }

@@ -1,12 +1,18 @@
 package deploy
 
 import (
+	"runtime"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/graph"
+	"github.com/tfsynth/tfsynth/internal/command/deploy/inputs"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
+	"github.com/tfsynth/tfsynth/internal/project/state"
 )
 
 // Listed is a stack in the output folder.
@@ -16,32 +22,96 @@ type Listed struct {
 	Dir          string   `json:"dir"`
 	ModuleMode   bool     `json:"moduleMode"`
 	Dependencies []string `json:"dependencies"`
-	Label        string   `json:"-"`
+	Wave         int      `json:"wave"`
+	// State is absent for a module.
+	State *ListedState `json:"state,omitempty"`
+	inputs.Digests
+	Label string `json:"-"`
+}
+
+// ListedState is where a stack has its state.
+type ListedState struct {
+	state.Place
+	Workspace string `json:"workspace"`
+}
+
+// Listing is what the list of one environment holds.
+type Listing struct {
+	Stacks []Listed `json:"stacks"`
+	Rest
 }
 
 // List returns the chosen stacks in dependency order. It starts no engine.
-func List(co *checkout.Checkout, r request.Request) (all []Listed, err error) {
-	output, err := target.Load(co, r)
+func List(co *checkout.Checkout, r request.Request) (Listing, error) {
+	output, rest, err := choose(co, r)
 	if err != nil {
-		return nil, err
+		return Listing{}, err
 	}
 	g := graph.New(output.Stacks, (*target.Stack).Reads)
+	var digests map[string]inputs.Digests
+	if r.WantDigests {
+		digests = digestsOf(co, g.Order)
+	}
+	listing := Listing{Rest: rest}
+	listing.LeftOut += len(g.Turns) - len(g.Order)
 	for _, s := range g.Order {
-		needs := append([]string{}, s.Dependencies...)
-		for _, e := range g.Producers(s.Name) {
-			if !e.IsGuess {
-				needs = append(needs, e.Producer.Name)
-			}
-		}
-		slices.Sort(needs)
-		all = append(all, Listed{
+		listed := Listed{
 			Environment:  co.Environment.Name,
 			Name:         s.Name,
 			Dir:          s.Folder,
 			ModuleMode:   s.IsModule,
-			Dependencies: slices.Compact(needs),
+			Dependencies: needsOf(g, s),
+			Wave:         g.Wave(s.Name),
+			Digests:      digests[s.Name],
 			Label:        co.Out.Label(s.Name),
+		}
+		if !s.IsModule {
+			listed.State = &ListedState{Place: s.Place, Workspace: s.Workspace}
+		}
+		listing.Stacks = append(listing.Stacks, listed)
+	}
+	return listing, nil
+}
+
+func needsOf(g graph.Graph, s *target.Stack) []string {
+	needs := append([]string{}, s.Dependencies...)
+	for _, e := range g.Producers(s.Name) {
+		if !e.IsGuess {
+			needs = append(needs, e.Producer.Name)
+		}
+	}
+	slices.Sort(needs)
+	return slices.Compact(needs)
+}
+
+// digestsOf gives none to a stack whose inputs cannot all be read.
+func digestsOf(co *checkout.Checkout, stacks target.Stacks) map[string]inputs.Digests {
+	reader := inputs.NewReader(co)
+	return sideBySide(stacks, func(s *target.Stack) inputs.Digests {
+		in, err := reader.Of(s, false)
+		if err != nil {
+			co.Log.Report(diag.Warningf(s.Where(), "has no digest, so it always counts as changed").WithDetail(err.Error()))
+			return inputs.Digests{}
+		}
+		return reader.Digests(in)
+	})
+}
+
+// sideBySide returns what work makes of each stack, by name.
+func sideBySide[T any](stacks target.Stacks, work func(*target.Stack) T) map[string]T {
+	results := make([]T, len(stacks))
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, s := range stacks {
+		workers.Go(func() error {
+			results[i] = work(s)
+			return nil
 		})
 	}
-	return all, nil
+	_ = workers.Wait()
+	byName := map[string]T{}
+	for i, s := range stacks {
+		byName[s.Name] = results[i]
+	}
+	return byName
 }

@@ -25,6 +25,11 @@ type outcome struct {
 	// planned is what it does to the outputs, if any stack of the run reads those. IsFirst says that the state held nothing.
 	planned plan.Outputs
 	isFirst bool
+	// mayBeAhead says of a stack that is left out that its readers may lag behind its last apply.
+	mayBeAhead bool
+	// described is its plan for the report, and saved what the saved plan is to hold of it.
+	described []string
+	saved     *savedStack
 	// outputs are those in the state.
 	outputs map[string]engine.Output
 }

@@ -22,7 +22,7 @@ import (
 func redirectReads(co *checkout.Checkout, g graph.Graph) error {
 	overrides := jsondoc.NewObject()
 	for _, link := range g.Redirects {
-		if !link.Reader.Chosen {
+		if !link.Reader.MayRun() {
 			continue
 		}
 		settings, err := settingsToRead(co, link)

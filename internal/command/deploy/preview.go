@@ -9,19 +9,15 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
-	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/graph"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/plan"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/preview"
-	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
-	"github.com/tfsynth/tfsynth/internal/sys/secret"
 )
 
 // show plans a stack as it will be planned once its producers are applied, or else says that it waits for them, and why.
@@ -95,7 +91,7 @@ func (s step) preview(ctx context.Context, awaited []*graph.Edge, reads []previe
 	}
 	o.isPreview = true
 	producers := producersOf(awaited)
-	hide := s.secretsRead().Hider()
+	hide := s.secrets().Hider()
 	if planned.Failed && s.isOnlyPreviewsFailure(planned, reads) {
 		o = o.lacking(producers, planned).because(hide(planned.Detail))
 	} else {
@@ -128,23 +124,4 @@ func (s step) isOnlyPreviewsFailure(planned plan.Planned, reads []preview.Read) 
 	// A provider says in words of its own that it cannot work without a setting.
 	hasUnknown := slices.ContainsFunc(reads, preview.Read.HasUnknown)
 	return hasUnknown && (planned.Failure.IsForUnknown() || preview.ConfiguresProviders(s.folder.Stack))
-}
-
-// secretsRead are the producers' sensitive outputs that a state hands over without that mark, as they are and as they will be.
-func (s step) secretsRead() secret.Values {
-	secrets := secret.Values{}
-	isByHand := func(read target.Read) bool { return !strings.HasPrefix(read.Name, protocol.RemoteStatePrefix) }
-	for _, e := range s.Graph.Producers(s.folder.Name) {
-		if !slices.ContainsFunc(e.Reads, isByHand) {
-			continue
-		}
-		snapshot, _ := s.states.Of(e.Producer.Name) // then the engine cannot have read it either, as a rule
-		for name, value := range snapshot.Secrets() {
-			if !strings.HasPrefix(name, protocol.OutputPrefix) {
-				secrets.Add(value)
-			}
-		}
-		s.earlier[e.Producer.Name].planned.AddSecrets(secrets)
-	}
-	return secrets
 }

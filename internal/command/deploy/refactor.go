@@ -18,8 +18,7 @@ type Refactoring struct {
 	// Given are the moves that the user has named. A stack's name may stand in one.
 	Given  []refactor.Move
 	DryRun bool
-	// Within does work in the project once its output is up to date.
-	Within func(context.Context, func(*checkout.Checkout, request.Request) error) error
+	Job    Job
 	// Show is called before anything is asked or recorded.
 	Show func([]refactor.Rename, []refactor.Move)
 }
@@ -55,15 +54,19 @@ func Refactor(ctx context.Context, r Refactoring) (_ Found, err error) {
 	all.Renames = []refactor.Rename{}
 	all.Moves = []refactor.Move{}
 	for !all.isDone && err == nil {
-		err = r.Within(ctx, func(co *checkout.Checkout, asked request.Request) (err error) {
+		err = r.Job.Within(ctx, comparing, func(co *checkout.Checkout, asked request.Request) (err error) {
 			all, err = r.round(ctx, co, asked, all)
 			return err
 		})
 	}
 	if all.Recorded && err == nil {
-		err = r.Within(ctx, func(*checkout.Checkout, request.Request) error { return nil }) // so that the output has them
+		err = r.Job.Within(ctx, comparing, func(*checkout.Checkout, request.Request) error { return nil }) // so that the output has them
 	}
 	return all.Found, err
+}
+
+func comparing(_ *checkout.Checkout, o request.Options) (request.Request, error) {
+	return request.ToCompare(o)
 }
 
 func (r Refactoring) round(ctx context.Context, co *checkout.Checkout, asked request.Request, all progress) (progress, error) {
@@ -91,11 +94,11 @@ func (r Refactoring) round(ctx context.Context, co *checkout.Checkout, asked req
 	r.Show(p.Renames, p.Moves)
 	switch {
 	case r.DryRun || asked.AutoApprove || p.Count() == named.Count():
-	case asked.Approve == nil:
+	case !asked.CanAsk:
 		co.Log.Report(diag.Notef("", "only what --move names is recorded").WithFix("pass --auto-approve for the rest"))
 		p.Found = named
 		all.isDone = true
-	case !asked.Approve(ctx, "Record these in "+refactor.FileName+"?"):
+	case !r.Job.Approve(ctx, "Record these in "+refactor.FileName+"?", Report{}):
 		return all, proc.OrInterrupted(ctx, errors.New("they were not recorded"))
 	}
 	all.Renames = append(all.Renames, p.Renames...)

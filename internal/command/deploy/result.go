@@ -8,15 +8,16 @@ import (
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
-	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/plan"
+	"github.com/tfsynth/tfsynth/internal/command/deploy/report"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/sys/proc"
+	"github.com/tfsynth/tfsynth/internal/sys/secret"
 )
 
 // Status is how a stack's step has ended.
@@ -34,6 +35,8 @@ const (
 	Failed      Status = "failed"
 	Skipped     Status = "skipped"
 	Interrupted Status = "interrupted"
+	// leftOut is never shown: such stacks are only counted.
+	leftOut Status = "left out"
 )
 
 // OK reports whether stacks that come after may go on.
@@ -43,61 +46,127 @@ func (s Status) OK() bool {
 
 // Result is what a run came to.
 type Result struct {
-	Environment string   `json:"environment,omitempty"`
-	Stacks      []Report `json:"stacks"`
+	Environment string
+	Stacks      []Report
 	// Notices name the probable moves, and the stacks that are gone but have left resources.
-	Notices []string `json:"notices,omitempty"`
+	Notices []string
+	Rest
+	// DetailedExitCode says that the user has asked for one, if only in the engine's variables.
+	DetailedExitCode bool
 }
 
 // Report is a stack's line in the summary.
 type Report struct {
-	Name      string `json:"name"`
-	Workspace string `json:"workspace,omitempty"`
-	Status    Status `json:"status"`
-	Detail    string `json:"detail,omitempty"`
+	Name      string
+	Workspace string
+	Status    Status
+	Detail    string
 	// Previewed says that it was planned against the planned outputs of its producers.
-	Previewed bool `json:"previewed,omitempty"`
+	Previewed bool
 	// Changes and Resources are what was planned. They are absent where that is not known.
-	Changes   *plan.Counts             `json:"changes,omitempty"`
-	Resources []plan.Resource          `json:"resources,omitzero"`
-	Outputs   map[string]engine.Output `json:"outputs,omitempty"`
+	Changes   *plan.Counts
+	Resources []plan.Resource
+	Outputs   map[string]engine.Output
 
-	document func() *jsondoc.Node
+	// Dir is its folder.
+	Dir string
+
+	described []string
 }
 
-func (p *prepared) result(ctx context.Context, ended []outcome) (*Result, error) {
-	result := &Result{Environment: p.co.Environment.Name, Notices: p.goneNotices(p.gone...)}
-	failed := 0
+func (p *prepared) result(ctx context.Context, all []outcome) (*Result, error) {
+	ended := slices.DeleteFunc(slices.Clone(all), func(o outcome) bool { return o.status == leftOut })
+	result := &Result{
+		Environment:      p.co.Environment.Name,
+		Stacks:           []Report{},
+		Notices:          p.goneNotices(p.gone...),
+		Rest:             Rest{LeftOut: p.rest.LeftOut + len(all) - len(ended), Gone: p.rest.Gone},
+		DetailedExitCode: p.Request.DetailedExitCode,
+	}
+	var unfinished []string
 	for _, o := range ended {
 		result.Stacks = append(result.Stacks, o.report())
 		result.Notices = append(result.Notices, p.Notices(o.stack, o.review, p.arrivals[o.stack.Name])...)
 		if !o.status.OK() {
-			failed++
+			unfinished = append(unfinished, o.stack.Name)
 		}
 	}
-	if failed > 0 {
-		return result, proc.OrInterrupted(ctx, fmt.Errorf("%s did not finish for %d of %d stacks", p.Request.Action, failed, len(ended)))
+	if len(unfinished) > 0 {
+		stopped := diag.Errorf("", "%s did not finish for %d of %d stacks", p.Request.Action, len(unfinished), len(ended))
+		if stopped.Fix = p.wayOn(unfinished); ctx.Err() != nil && stopped.Fix != "" {
+			p.co.Log.Report(diag.Notef("", "%s", stopped.Message).WithFix("%s", stopped.Fix))
+		}
+		return result, proc.OrInterrupted(ctx, stopped)
 	}
 	for _, warning := range strayAddresses(p.Request, ended) {
 		p.co.Log.Report(warning)
 	}
+	if p.Request.Saves() {
+		return result, p.save(ended)
+	}
 	return result, nil
 }
 
+// wayOn says how to finish a change that the same command would not.
+func (p *prepared) wayOn(unfinished []string) string {
+	stacks := strings.Join(unfinished, " ")
+	if name := p.co.Environment.Name; name != "" {
+		stacks += " --env " + name
+	}
+	if p.Request.Destroying {
+		stacks += " --destroy"
+	}
+	switch {
+	case p.reviewed != nil:
+		return "what was applied stays. To go on, run `tfsynth plan " + stacks + " --out FILE` with the first plan's variables and settings, " +
+			"review that, and run `tfsynth apply --plan FILE`"
+	case p.Request.Action == request.Apply && p.Request.ChangedSince != "":
+		return "to go on, run this again with --with-dependents, since outputs that have changed now will show in no later plan"
+	}
+	return ""
+}
+
+// reportOf takes what Deploy returns.
+func reportOf(result *Result, err error) report.Plan {
+	var summary report.Plan
+	for _, d := range diag.Flatten(err) {
+		summary.Errors = append(summary.Errors, secret.InText(strings.TrimPrefix(d.Where+": "+d.Message, ": ")))
+	}
+	if result == nil {
+		return summary
+	}
+	summary.Environment = result.Environment
+	summary.Notices = result.Notices
+	summary.LeftOut = result.LeftOut
+	summary.Gone = result.Gone
+	for _, s := range result.Stacks {
+		summary.Stacks = append(summary.Stacks, report.Stack{
+			Name:      s.Name,
+			Status:    string(s.Status),
+			Detail:    s.Detail,
+			IsPreview: s.Previewed,
+			IsWhole:   s.Changes != nil && s.Status != Waiting,
+			Resources: s.Resources,
+			Lines:     s.described,
+		})
+	}
+	return summary
+}
+
 func (o outcome) report() Report {
-	report := Report{Name: o.stack.Name, Status: o.status, Detail: o.detail, Outputs: o.outputs, document: o.stack.Document}
-	report.Previewed = o.isPreview
-	maps.DeleteFunc(report.Outputs, func(name string, _ engine.Output) bool {
+	r := Report{Name: o.stack.Name, Status: o.status, Detail: o.detail, Outputs: o.outputs, Dir: o.stack.Folder, described: o.described}
+	r.Previewed = o.isPreview
+	maps.DeleteFunc(r.Outputs, func(name string, _ engine.Output) bool {
 		return strings.HasPrefix(name, protocol.OutputPrefix) // it only carries a value to another stack
 	})
 	if o.stack.Workspace != state.DefaultWorkspace {
-		report.Workspace = o.stack.Workspace
+		r.Workspace = o.stack.Workspace
 	}
 	if o.effect != nil {
-		report.Changes = new(o.effect.Counts())
-		report.Resources = o.effect.Resources
+		r.Changes = new(o.effect.Counts())
+		r.Resources = o.effect.Resources
 	}
-	return report
+	return r
 }
 
 // goneNotices leaves out the stacks whose state another has taken.
@@ -122,6 +191,9 @@ func (p *prepared) goneNotices(gone ...target.Gone) (lines []string) {
 
 // strayAddresses names those that came to nothing in every stack. The engines say nothing of a mistyped one.
 func strayAddresses(r request.Request, ended []outcome) (warnings []*diag.Diagnostic) {
+	if r.ChangedSince != "" || r.Reviewed != nil {
+		return nil // the stack that has one may be left out
+	}
 	var declared, changed []string
 	for _, o := range ended {
 		if o.effect == nil {

@@ -10,9 +10,9 @@ import (
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
 )
 
-// schedule does work for each chosen stack once those before it have ended well, and returns the outcomes in that order.
+// schedule does work for each stack that has a turn, once those before it have ended well, and returns the outcomes in that order.
 func schedule(ctx context.Context, r request.Request, g graph.Graph, work func(*target.Stack, outcomes) outcome) []outcome {
-	order := slices.Clone(g.Order)
+	order := slices.Clone(g.Turns)
 	if r.Destroying {
 		slices.Reverse(order)
 	}

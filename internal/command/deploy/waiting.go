@@ -27,7 +27,7 @@ func (s step) withWaiting(o outcome, planned plan.Planned) outcome {
 	if !planned.Failed {
 		return o.awaiting(producersOf(s.awaited()))
 	}
-	if lack, _ := s.lacking(); lack != nil && lack.Producer.Chosen {
+	if lack, _ := s.lacking(); lack != nil && lack.Producer.MayRun() {
 		return o.lacking(lack.Producer.Name, planned)
 	}
 	return o

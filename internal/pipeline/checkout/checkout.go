@@ -7,6 +7,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/pipeline/outdir"
 	"github.com/tfsynth/tfsynth/internal/project"
@@ -29,6 +30,8 @@ type Settings struct {
 	Log      *console.Console
 	// Env is for the app and the engine.
 	Env environ.Vars
+	// Planned has the variables of the saved plan that the run applies, if any.
+	Planned *jsondoc.Node
 }
 
 // Checkout is an open project, in one environment.
@@ -163,6 +166,9 @@ func (co *Checkout) Records() outdir.Records { return outdir.Records{Previous: c
 func (co *Checkout) Variables(files, assignments []string) (variables.Set, error) {
 	given, err := co.givenVariables(files, assignments)
 	all, invalid := given.In(co.Environment, co.Project.Dir, co.Engine.Env)
+	if !co.IsGlimpse {
+		all = all.Over(co.run.Planned)
+	}
 	return all, errors.Join(err, invalid)
 }
 

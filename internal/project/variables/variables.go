@@ -44,7 +44,8 @@ type source struct {
 type rank int
 
 const (
-	inherited rank = iota // TF_VAR_*, which the engine reads by itself
+	inSavedPlan rank = iota - 1
+	inherited        // TF_VAR_*, which the engine reads by itself
 	inFolder
 	inProject
 	inEnvironment
@@ -108,6 +109,14 @@ func (s Set) In(e project.Environment, projectDir string, env environ.Vars) (Set
 		s = s.with(inEnvironment, source{label: project.FileName, values: e.Vars})
 	}
 	return s, errors.Join(errs...)
+}
+
+// Over adds, as the weakest, the values that a saved plan was made with. They may be nil.
+func (s Set) Over(planned *jsondoc.Node) Set {
+	if planned == nil {
+		return s
+	}
+	return s.with(inSavedPlan, source{label: "the saved plan", values: planned})
 }
 
 // FilesOf lists an environment's variable files.

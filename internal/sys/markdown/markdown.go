@@ -3,6 +3,7 @@ package markdown
 
 import (
 	"fmt"
+	"html"
 	"strings"
 	"unicode"
 )
@@ -35,12 +36,7 @@ func isAlphanumeric(c byte) bool { return c >= '0' && c <= '9' || c|0x20 >= 'a' 
 
 // Code shows text as it is, on one line, in a table's cell.
 func Code(text string) string {
-	text = strings.Map(func(c rune) rune {
-		if unicode.IsControl(c) {
-			return ' '
-		}
-		return c
-	}, text)
+	text = oneLine(text)
 	if strings.TrimSpace(text) == "" {
 		return ""
 	}
@@ -49,6 +45,42 @@ func Code(text string) string {
 		return "<code>" + Text(text) + "</code>"
 	}
 	return "`" + text + "`"
+}
+
+// oneLine also takes out the marks that would have a line read in another order than it is written in.
+func oneLine(text string) string {
+	return strings.Map(func(c rune) rune {
+		if unicode.IsControl(c) || unicode.Is(unicode.Bidi_Control, c) {
+			return ' '
+		}
+		return c
+	}, text)
+}
+
+// Block shows lines as they are, in a fence that none of them can close.
+func Block(language string, lines []string) string {
+	var body strings.Builder
+	for _, line := range lines {
+		body.WriteString(oneLine(line) + "\n")
+	}
+	fence := "```"
+	for strings.Contains(body.String(), fence) {
+		fence += "`"
+	}
+	return fence + language + "\n" + body.String() + fence + "\n"
+}
+
+// Folded hides Markdown behind a title, which is a name.
+func Folded(title, body string) string {
+	return "\n<details><summary><code>" + html.EscapeString(oneLine(title)) + "</code></summary>\n\n" + body + "\n</details>\n"
+}
+
+// Shortened cuts a text that has more than some bytes.
+func Shortened(text string, most int) string {
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most], "") + "…"
 }
 
 // Table lays out cells that are Markdown already. The first row is the header.

@@ -29,6 +29,7 @@ var (
 	Inventory      = Stored{Format: 1, limit: textfile.MaxSettings, committed: true} // each file in tfsynth.states
 	Ledger         = Stored{Format: 1, limit: textfile.MaxStack}                     // .tfsynth/ledger.json, in the output folder
 	States         = Stored{Format: 1, limit: textfile.MaxSettings}                  // .tfsynth/states.json
+	SavedPlan      = Stored{Format: 1, limit: textfile.MaxStack}                     // what `plan --out` writes, once it is unpacked
 	PendingMoves   = Stored{limit: textfile.MaxStack}                                // .tfsynth/moves.json, which names no format
 )
 

@@ -2,6 +2,7 @@
 package graph
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
@@ -11,12 +12,15 @@ import (
 type Graph struct {
 	// Order has the chosen stacks, each after those that it needs.
 	Order target.Stacks
+	// Turns also has those that stand by.
+	Turns target.Stacks
 	// Guesses are the reads among chosen stacks that cannot be worked out.
 	Guesses []Link
 	// Redirects are the reads that need help to find their producer's state.
 	Redirects []Link
 
 	producers, consumers map[string][]*Edge
+	waves                map[string]int
 }
 
 // Link is one read, and a stack that it means.
@@ -40,12 +44,44 @@ func (g Graph) Producers(name string) []*Edge { return g.producers[name] }
 // Consumers returns what needs a stack.
 func (g Graph) Consumers(name string) []*Edge { return g.consumers[name] }
 
-// HasChosenReader reports whether a chosen stack reads another's outputs.
-func (g Graph) HasChosenReader(name string) bool {
-	return slices.ContainsFunc(g.consumers[name], func(e *Edge) bool { return e.Consumer.Chosen && len(e.Reads) > 0 })
+// HasReader reports whether a stack with a turn in the run reads another's outputs.
+func (g Graph) HasReader(name string) bool {
+	return slices.ContainsFunc(g.consumers[name], func(e *Edge) bool { return e.Consumer.MayRun() && len(e.Reads) > 0 })
 }
 
-// Before names the chosen stacks that must end before one starts, also through stacks that are not chosen.
+// Wave is 1 for a stack that needs no other, and otherwise one more than that of any that it needs.
+func (g Graph) Wave(name string) int { return g.waves[name] }
+
+// Above returns some stacks, and all that they are known to need.
+func (g Graph) Above(names map[string]bool) map[string]bool {
+	return reach(names, g.producers, func(e *Edge) (*target.Stack, bool) { return e.Producer, !e.IsGuess })
+}
+
+// Below returns some stacks, and all that are known to need them.
+func (g Graph) Below(names map[string]bool) map[string]bool {
+	return reach(names, g.consumers, func(e *Edge) (*target.Stack, bool) { return e.Consumer, !e.IsGuess })
+}
+
+// Readers returns some stacks, and all that may read them, also through others.
+func (g Graph) Readers(names map[string]bool) map[string]bool {
+	return reach(names, g.consumers, func(e *Edge) (*target.Stack, bool) { return e.Consumer, len(e.Reads) > 0 })
+}
+
+func reach(start map[string]bool, edges map[string][]*Edge, next func(*Edge) (*target.Stack, bool)) map[string]bool {
+	reached := maps.Clone(start)
+	queue := slices.Collect(maps.Keys(start))
+	for i := 0; i < len(queue); i++ {
+		for _, e := range edges[queue[i]] {
+			if s, counts := next(e); counts && !reached[s.Name] {
+				reached[s.Name] = true
+				queue = append(queue, s.Name)
+			}
+		}
+	}
+	return reached
+}
+
+// Before names the stacks whose turns must end before that of one starts, also through stacks that have none.
 func (g Graph) Before(name string, destroying bool) (earlier []string) {
 	seen := map[string]bool{}
 	var visit func(name string)
@@ -55,7 +91,7 @@ func (g Graph) Before(name string, destroying bool) (earlier []string) {
 				continue
 			}
 			seen[other.Name] = true
-			if other.Chosen {
+			if other.MayRun() {
 				earlier = append(earlier, other.Name)
 			} else {
 				visit(other.Name)

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -123,6 +124,22 @@ func TestLacking(t *testing.T) {
 		}
 		if got != c.want || err != nil {
 			t.Errorf("%s: got %q, %v; want %q", name, got, err, c.want)
+		}
+	}
+}
+
+func TestWavesAndNeighbours(t *testing.T) {
+	g := linked("base,later base,(mid),top base,unsure", map[string]string{"mid": "base", "top": "mid", "unsure": "to${local.x}"})
+	if got := fmt.Sprint(g.Wave("base"), g.Wave("later"), g.Wave("mid"), g.Wave("top"), g.Wave("unsure")); got != "1 2 2 3 4" {
+		t.Errorf("the waves are %s", got)
+	}
+	for want, got := range map[string]map[string]bool{
+		"base mid top":        g.Above(map[string]bool{"top": true}),
+		"base later mid top":  g.Below(map[string]bool{"base": true}),
+		"base mid top unsure": g.Readers(map[string]bool{"base": true}),
+	} {
+		if strings.Join(slices.Sorted(maps.Keys(got)), " ") != want {
+			t.Errorf("got %v, want %s", got, want)
 		}
 	}
 }

@@ -42,9 +42,22 @@ func New(all target.Stacks, readsOf func(*target.Stack) []target.Read) Graph {
 			g.guess(s, read, all)
 		}
 	}
-	g.Order = sorted.AfterNeeds(all, func(s *target.Stack) []*target.Stack { return g.neighbours(s.Name, false) })
-	g.Order = g.Order.Chosen()
+	g.order(all)
 	return g
+}
+
+func (g *Graph) order(all target.Stacks) {
+	g.waves = map[string]int{}
+	for _, s := range sorted.AfterNeeds(all, func(s *target.Stack) []*target.Stack { return g.neighbours(s.Name, false) }) {
+		for _, e := range g.producers[s.Name] {
+			g.waves[s.Name] = max(g.waves[s.Name], g.waves[e.Producer.Name])
+		}
+		g.waves[s.Name]++
+		if s.MayRun() {
+			g.Turns = append(g.Turns, s)
+		}
+	}
+	g.Order = g.Turns.Chosen()
 }
 
 // guess has a stack depend on every other that a read may mean.

@@ -52,6 +52,14 @@ func (p Planner) apply(ctx context.Context, f backend.Folder, planned Planned, t
 // RanHere reports whether the engine on this machine has made the plan, and not the backend's.
 func (p Planned) RanHere() bool { return len(fsutil.Head(p.File)) > 0 && !isRemoteRun(p.File) }
 
+// IsEncrypted reports whether OpenTofu has encrypted a saved plan.
+func IsEncrypted(saved []byte) bool {
+	var envelope struct {
+		Data string `json:"encrypted_data"`
+	}
+	return json.Unmarshal(saved, &envelope) == nil && envelope.Data != ""
+}
+
 // isRemoteRun reports whether a saved plan only names a run in HCP Terraform.
 func isRemoteRun(file string) bool {
 	saved, _ := os.ReadFile(file) // applying it says what is wrong

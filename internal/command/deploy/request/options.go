@@ -38,6 +38,12 @@ type Environment struct {
 type Options struct {
 	Environment
 	Stacks []string
+	// WithDependencies and WithDependents add the stacks that those need, and that need those.
+	WithDependencies, WithDependents bool
+	// ChangedSince is a file with an earlier list of stacks. Those that are as they were then run only if a plan affects them.
+	ChangedSince string
+	// SavedPlan is the file that a plan writes, or that an apply or a destroy carries out.
+	SavedPlan string
 	// SkippedSynth says that the output is as an earlier run has left it.
 	SkippedSynth bool
 	// MigrateState and Reconfigure are the two ways on from a changed backend: with the state, or without it.
@@ -52,13 +58,11 @@ type Options struct {
 	// Parallelism is how many stacks run side by side; below 1 there is no limit. EngineParallelism is the engine's own, or 0.
 	Parallelism, EngineParallelism int
 	AutoApprove, IgnoreMissing     bool
-	// DetailedExitCode asks that a plan's exit code say whether it has changes.
-	DetailedExitCode bool
-	// WantOutputs reads each stack's outputs after an apply, and WantChanges what each plan does.
-	WantOutputs, WantChanges bool
+	// WantOutputs reads each stack's outputs after an apply, WantChanges what each plan does, and WantDigests each listed stack's inputs.
+	WantOutputs, WantChanges, WantDigests bool
 
-	// Approve asks the user a question, and reports whether the answer is yes. It is nil if nobody can be asked.
-	Approve func(ctx context.Context, question string) bool
+	// CanAsk says that there is someone to approve a plan.
+	CanAsk bool
 	// Configurations returns, by stack, the Terraform files that the app gives another environment.
 	// If it is nil, that environment's output is taken as it is.
 	Configurations func(context.Context, *checkout.Checkout) (map[string][]config.File, error)

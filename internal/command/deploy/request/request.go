@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 )
@@ -21,8 +22,12 @@ type Request struct {
 	// Assignments are the -var and -var-file arguments of all the commands that the run stands for.
 	Assignments engine.Arguments
 	Init        Init
+	// DetailedExitCode says that TF_CLI_ARGS asks for one.
+	DetailedExitCode bool
 	// Comparing says that plans are only looked through for moves.
 	Comparing bool
+	// Reviewed is set while a saved plan is carried out. It has, by stack, the backend's settings that were given for that.
+	Reviewed map[string]*jsondoc.Node
 }
 
 // Init is what the user asks of init.
@@ -61,7 +66,7 @@ func New(action Action, o Options) (Request, error) {
 	r.RefreshOnly = r.takeSwitch("refresh-only") || r.RefreshOnly
 	r.Destroying = r.takeSwitch("destroy") || r.Destroying || action == Destroy
 	if action == Plan {
-		r.DetailedExitCode = r.takeSwitch("detailed-exitcode") || r.DetailedExitCode
+		r.DetailedExitCode = r.takeSwitch("detailed-exitcode")
 	} else {
 		r.AutoApprove = r.takeSwitch("auto-approve") || r.AutoApprove
 	}
@@ -136,14 +141,17 @@ func (r *Request) takeSwitch(flag string) (on bool) {
 
 func (r Request) check() error {
 	switch {
-	case r.Action != Plan && !r.AutoApprove && r.Approve == nil:
-		return diag.Errorf("", "%s asks for approval, but standard input is not a terminal", r.Action).WithFix("pass --auto-approve")
+	case r.Action != Plan && !r.AutoApprove && !r.CanAsk:
+		return diag.Errorf("", "%s asks for approval, but standard input is not a terminal", r.Action).
+			WithFix("pass --auto-approve, or --plan with a plan that was reviewed; in Go, set DeployOptions.Approve")
 	case r.RefreshOnly && len(r.Replace) > 0:
 		return diag.Errorf("", "--refresh-only changes no resource, so it cannot go with --replace")
 	case r.Destroying && (r.RefreshOnly || len(r.Replace) > 0):
 		return diag.Errorf("", "a destroy cannot go with --refresh-only or --replace")
 	case slices.Contains(r.Addresses(), ""):
 		return diag.Errorf("", "--target and --replace need an address, such as aws_instance.web")
+	case r.Destroying && r.ChangedSince != "":
+		return diag.Errorf("", "a destroy cannot go with --changed-since").WithFix("name the stacks")
 	case r.EngineParallelism < -1: // which is CDKTF's default
 		return diag.Errorf("--terraform-parallelism", "must be 1 or more")
 	case r.LockTimeout < 0:
@@ -156,6 +164,9 @@ func (r Request) check() error {
 func (r Request) StandsForAChange() bool {
 	return r.Command == string(Apply) || r.Command == string(Destroy)
 }
+
+// Saves reports whether the plans go into a file.
+func (r Request) Saves() bool { return r.Action == Plan && r.SavedPlan != "" }
 
 // Addresses are those that the user has named.
 func (r Request) Addresses() []string { return slices.Concat(r.Targets, r.Replace) }
@@ -196,7 +207,7 @@ func (r Request) PlanFile() string {
 // It does not, as it does not for the engine. Setting the command's own variable, even to nothing, says that this is known.
 func (r Request) HasOnlyArgumentsForPlan() bool {
 	_, hasOwn := r.Env.Lookup("TF_CLI_ARGS_" + r.Command)
-	return r.StandsForAChange() && r.Env.Get("TF_CLI_ARGS_plan") != "" && !hasOwn
+	return r.StandsForAChange() && r.Env.Get("TF_CLI_ARGS_plan") != "" && !hasOwn && r.Reviewed == nil
 }
 
 // LacksVariablesOfPlan reports whether an apply that nobody reviews goes without variables which a plan would have had.

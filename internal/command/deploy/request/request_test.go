@@ -1,7 +1,6 @@
 package request
 
 import (
-	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -30,7 +29,6 @@ func TestTheEnginesArgumentsCountAsFlags(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	approve := func(context.Context, string) bool { return true }
 	for _, c := range []struct {
 		action Action
 		env    string
@@ -39,7 +37,7 @@ func TestRefusals(t *testing.T) {
 	}{
 		{Apply, "", Options{}, "apply asks for approval"},
 		{Apply, "TF_CLI_ARGS=-destroy", Options{}, "destroy asks for approval"},
-		{Apply, "TF_CLI_ARGS=-refresh-only", Options{Approve: approve, Replace: []string{"a.b"}}, "cannot go with --replace"},
+		{Apply, "TF_CLI_ARGS=-refresh-only", Options{CanAsk: true, Replace: []string{"a.b"}}, "cannot go with --replace"},
 		{Destroy, "TF_CLI_ARGS=-replace=a.b", Options{AutoApprove: true}, "a destroy cannot go with"},
 		{Plan, "TF_CLI_ARGS=-target=", Options{}, "need an address"},
 		{Plan, "TF_CLI_ARGS=-lock-timeout=soon", Options{}, "is not a duration"},

@@ -55,6 +55,7 @@ func completeBackends(all Stacks, r request.Request, co *checkout.Checkout) erro
 			s.Declared = entry.Location()
 		}
 		given, err := s.givenSettings(declared, r.Init.BackendConfig, flags, chosen)
+		given = state.Backend{Config: r.Reviewed[s.Name]}.With(given).Config
 		switch {
 		case err != nil && s.Chosen:
 			return diag.Locate(s.Where(), err)

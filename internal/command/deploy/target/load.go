@@ -33,13 +33,13 @@ type Output struct {
 	Inventories
 }
 
-// Load reads the output folder. A list needs no variables and no configuration, so for that their faults do not count.
+// Load reads the output folder. A list needs no configuration, and variables only for digests, so other faults do not count there.
 func Load(co *checkout.Checkout, r request.Request) (o Output, err error) {
 	names := co.Out.Stacks()
 	if err := checkManifest(co, names); err != nil {
 		return o, err
 	}
-	if o.Variables, err = co.Variables(r.VarFiles, r.Vars); err != nil && r.Action != request.List {
+	if o.Variables, err = co.Variables(r.VarFiles, r.Vars); err != nil && (r.Action != request.List || r.WantDigests) {
 		return o, err
 	}
 	if o.Moved, err = refactor.Load(co.Project.Dir); err != nil {

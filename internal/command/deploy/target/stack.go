@@ -21,6 +21,8 @@ import (
 type Stack struct {
 	Name, Folder     string
 	Chosen, IsModule bool
+	// StandsBy says that it is not chosen, but becomes so if the plan of a stack that it reads affects it.
+	StandsBy bool
 	// Dependencies are those that the app has declared.
 	Dependencies []string
 
@@ -50,6 +52,9 @@ type Stack struct {
 	scope   *variables.Scope
 	modules *modules
 }
+
+// MayRun reports whether it has a turn in the run.
+func (s *Stack) MayRun() bool { return s.Chosen || s.StandsBy }
 
 // Location is where the state of this run's workspace is.
 func (s *Stack) Location() state.Location { return s.Place.In(s.Workspace) }
@@ -89,6 +94,17 @@ func (all Stacks) Names() []string {
 // Chosen returns those that the run is for.
 func (all Stacks) Chosen() Stacks {
 	return slices.DeleteFunc(slices.Clone(all), func(s *Stack) bool { return !s.Chosen })
+}
+
+// Choosing returns all of them with just some chosen, and some standing by.
+func (all Stacks) Choosing(chosen, standingBy map[string]bool) Stacks {
+	changed := make(Stacks, len(all))
+	for i, s := range all {
+		changed[i] = new(*s)
+		changed[i].Chosen = chosen[s.Name]
+		changed[i].StandsBy = standingBy[s.Name] && !s.IsModule && !chosen[s.Name]
+	}
+	return changed
 }
 
 // Variables lists the names that they declare.
