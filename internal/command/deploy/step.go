@@ -10,6 +10,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/screen"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
+	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/pipeline/refactor"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 )
@@ -116,7 +117,7 @@ func (s step) plan(ctx context.Context, to io.Writer, given []refactor.Move) (pl
 			return nothing, outcome{status: Unchanged, detail: nothing.Detail, effect: nothing.Effect}, err
 		}
 	}
-	planned, err := s.planner.Plan(ctx, s.folder, s.wantsEffect(), to)
+	planned, err := s.planner.Plan(ctx, s.folder, s.need(), to)
 	if err != nil {
 		return planned, outcome{status: Failed, detail: planned.Detail}, err
 	}
@@ -126,7 +127,8 @@ func (s step) plan(ctx context.Context, to io.Writer, given []refactor.Move) (pl
 // judge reads as much of a plan as the guards, the stack's readers and the user need.
 func (s step) judge(ctx context.Context, planned plan.Planned, given []refactor.Move) (_ plan.Planned, o outcome, err error) {
 	o = outcome{status: Failed, detail: planned.Detail}
-	if planned.HasChanges && planned.Effect == nil && (s.reviewed != nil && s.wantsEffect() || s.MayLeaveBehind(s.folder.Stack)) {
+	isStillWanted := s.reviewed != nil && s.wantsEffect()
+	if planned.HasChanges && planned.Effect == nil && (isStillWanted || s.mayLeaveBehind(planned)) {
 		if planned, err = s.planner.Read(ctx, s.folder, planned); err != nil {
 			return planned, o, err
 		}
@@ -151,6 +153,10 @@ func (s step) judge(ctx context.Context, planned plan.Planned, given []refactor.
 	return planned, o, nil
 }
 
+func (s step) mayLeaveBehind(planned plan.Planned) bool {
+	return s.MayLeaveBehind(s.folder.Stack) && !engine.KeepsEveryAddress(planned.File)
+}
+
 // hasReader reports whether another stack's step depends on what the plan does to the outputs.
 func (s step) hasReader() bool {
 	return (s.Request.Action == request.Plan || s.Request.ChangedSince != "") && s.Graph.HasReader(s.folder.Name)
@@ -159,7 +165,20 @@ func (s step) hasReader() bool {
 func (s step) wantsEffect() bool {
 	r := s.Request
 	isPlannedAgain := s.reviewed != nil && !s.fits[s.folder.Name]
-	isOnlySavedIfRead := s.folder.Place.Type == state.Cloud && s.hasReader()
 	isAskedFor := r.WantChanges || r.Saves() || s.job.Summary != nil
-	return isAskedFor || isPlannedAgain || isOnlySavedIfRead || r.RefreshOnly || r.IsNarrowed() || len(r.Replace) > 0 || r.LacksVariablesOfPlan()
+	return isAskedFor || isPlannedAgain || r.RefreshOnly || r.IsNarrowed() || len(r.Replace) > 0 || r.LacksVariablesOfPlan()
+}
+
+func (s step) need() plan.Need {
+	switch {
+	case s.wantsEffect():
+		return plan.NeedsEffect
+	case s.Request.Action != request.Plan || s.hasReader() || s.folder.IsCopy:
+		return plan.NeedsFile
+	case s.folder.Place.Type == state.Cloud:
+		return plan.NeedsText // there a saved plan is a run that waits to be applied, not a speculative one
+	case len(s.awaited()) > 0 || s.MayLeaveBehind(s.folder.Stack):
+		return plan.NeedsFile
+	}
+	return plan.NeedsText
 }

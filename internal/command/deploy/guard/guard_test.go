@@ -208,6 +208,9 @@ func TestWhichPlansAreRead(t *testing.T) {
 		"or keys":          {plain, `"a": {"for_each": {}}`, true},
 		"or is disabled":   {plain, `"a": {"lifecycle": {"enabled": false}}`, true},
 		"it loses its key": {strings.Replace(plain, "{}", `{"index_key": 1}`, 1), `"a": {}`, true},
+		"its count holds":  {strings.Replace(plain, "{}", `{"index_key": 1}`, 1), `"a": {"count": 2}`, false},
+		"its count drops":  {strings.Replace(plain, "{}", `{"index_key": 1}`, 1), `"a": {"count": 1}`, true},
+		"or may drop":      {strings.Replace(plain, "{}", `{"index_key": 0}`, 1), `"a": {"count": "${var.n}"}`, true},
 		"it is a module's": {`"module": "module.m", ` + plain, `"a": {}`, true},
 	} {
 		held, err := state.ParseSnapshot([]byte(`{"version": 4, "resources": [{` + c.held + `}]}`))

@@ -3,6 +3,7 @@ package guard
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -44,9 +45,21 @@ func (f Facts) MayLeaveBehind(s *target.Stack) bool {
 	blocks := sync.OnceValue(func() map[string]*jsondoc.Node { return refactor.DeclaredIn(s.Document()) })
 	return slices.ContainsFunc(snapshot.Instances(), func(held state.Instance) bool {
 		block := blocks()[grammar.AddressOf(grammar.Resource, held.Type, held.Name)]
-		mayHaveNone := block.Get("count") != nil || block.Get("for_each") != nil || block.Get("lifecycle", "enabled") != nil
-		return held.Module != "" || held.Key != "" || !block.Is(jsondoc.Object) || mayHaveNone || hasOverrides
+		return held.Module != "" || hasOverrides || !surelyHas(block, held.Key)
 	})
+}
+
+// surelyHas reports whether a resource's block has the instance with a key, whatever any value is.
+func surelyHas(block *jsondoc.Node, key string) bool {
+	if !block.Is(jsondoc.Object) || block.Get("for_each") != nil || block.Get("lifecycle", "enabled") != nil {
+		return false
+	}
+	if block.Get("count") == nil {
+		return key == ""
+	}
+	count, _ := strconv.Atoi(block.Get("count").Text)
+	index, err := strconv.Atoi(strings.Trim(key, "[]"))
+	return err == nil && index < count
 }
 
 // Review looks through a plan for moves. Given are those that the user has named.

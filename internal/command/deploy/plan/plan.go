@@ -46,10 +46,19 @@ type Planned struct {
 // exitChanges is the exit code of a plan that has changes, unless a wrapper hides it.
 const exitChanges = 2
 
+// Need is how much of a plan its caller has a use for. Each costs more than the one before.
+type Need int
+
+// The needs. Where the exit code and the summary leave open what a plan does, a file is made and read all the same.
+const (
+	NeedsText Need = iota
+	NeedsFile
+	NeedsEffect
+)
+
 // Plan writes the engine's text to a writer, but for the errors of a plan that fails.
-// Without wantsEffect it reads the saved plan only where the exit code and the summary leave open what that does.
-func (p Planner) Plan(ctx context.Context, f backend.Folder, wantsEffect bool, to io.Writer) (Planned, error) {
-	file, err := p.fileFor(f, wantsEffect)
+func (p Planner) Plan(ctx context.Context, f backend.Folder, need Need, to io.Writer) (Planned, error) {
+	file, err := p.fileFor(f, need)
 	if err != nil {
 		return Planned{}, err
 	}
@@ -70,8 +79,11 @@ func (p Planner) Plan(ctx context.Context, f backend.Folder, wantsEffect bool, t
 		return planned, nil
 	}
 	planned.HasChanges = true
-	if s.code == exitChanges && !wantsEffect && planned.Detail != "" {
+	switch {
+	case s.code == exitChanges && planned.Detail != "" && need != NeedsEffect:
 		return planned, nil
+	case need == NeedsText && f.Place.Type != state.Cloud:
+		return p.Plan(ctx, f, NeedsFile, io.Discard)
 	}
 	planned, err = p.Read(ctx, f, planned)
 	if planned.Effect != nil && planned.Detail == "" && !p.Request.RefreshOnly {
@@ -101,13 +113,12 @@ func (p Planner) Read(ctx context.Context, f backend.Folder, planned Planned) (P
 }
 
 // fileFor returns where to save a plan: where the user has the engine put it, or else a private file.
-func (p Planner) fileFor(f backend.Folder, wantsEffect bool) (string, error) {
-	// In HCP Terraform a saved plan is a run that waits to be applied, not a speculative one.
-	if p.Request.Action == request.Plan && !wantsEffect && f.Place.Type == state.Cloud && !f.IsCopy {
-		return "", nil
-	}
+func (p Planner) fileFor(f backend.Folder, need Need) (string, error) {
 	if chosen := p.Request.PlanFile(); chosen != "" && !f.IsCopy {
 		return fsutil.Abs(f.Folder, chosen), nil
+	}
+	if need == NeedsText {
+		return "", nil
 	}
 	// The engine keeps the permissions of a file that exists.
 	path := filepath.Join(p.Scratch, f.Name+".tfplan")

@@ -41,7 +41,7 @@ var (
 
 // stream runs the engine with each line labelled.
 func (p Planner) stream(ctx context.Context, f backend.Folder, to io.Writer, user engine.Arguments, args []string) (s streamed, err error) {
-	var firstError string
+	var firstError, onlyOutputs string
 	explained := func(line, plain string) []byte {
 		if fit := f.Session.Explain(plain); fit != plain {
 			line = fit
@@ -51,6 +51,9 @@ func (p Planner) stream(ctx context.Context, f backend.Folder, to io.Writer, use
 	stdout := &console.Lines{Each: func(line string) {
 		plain := colorCode.ReplaceAllString(line, "")
 		s.confirmsNoChanges = s.confirmsNoChanges || strings.HasPrefix(plain, "No changes. ")
+		if strings.HasPrefix(plain, "You can apply this plan to save these new output values") {
+			onlyOutputs = Counts{}.summary()
+		}
 		if m := summaryLine.FindStringSubmatch(plain); m != nil {
 			s.Summary = m[1]
 		}
@@ -77,7 +80,7 @@ func (p Planner) stream(ctx context.Context, f backend.Folder, to io.Writer, use
 	s.code, err = f.Session.Stream(ctx, stdout, stderr, user, args...)
 	stdout.Flush()
 	stderr.Flush()
-	s.Detail = cmp.Or(firstError, s.Summary)
+	s.Detail = cmp.Or(firstError, s.Summary, onlyOutputs)
 	s.confirmsNoChanges = s.confirmsNoChanges && s.Summary == ""
 	return s, err
 }
