@@ -32,7 +32,7 @@ func deployCommands(c *cli) []*cobra.Command {
 		actionCommand(c, request.Apply, &cobra.Command{
 			Aliases: []string{"deploy"},
 			Short:   "Plan each stack, ask, and apply exactly that plan",
-			Example: "  tfsynth apply\n  tfsynth apply --plan plan.bin\n  tfsynth apply 'staging-*' --auto-approve --outputs-file outputs.json",
+			Example: "  tfsynth apply\n  tfsynth apply --plan plan.bin\n  tfsynth apply 'qa-*' --auto-approve --outputs-file outputs.json",
 		}),
 		actionCommand(c, request.Destroy, &cobra.Command{
 			Short:   "Destroy stacks, those that depend on others first",

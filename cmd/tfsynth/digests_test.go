@@ -18,7 +18,8 @@ import (
 // listed returns the one stack of a new project, which includes all the files. In them VALUE and PROJECT stand for a value and its folder.
 func listed(t *testing.T, files map[string]string, value string) deploy.Listed {
 	dir := fsutil.Resolved(t.TempDir())
-	all := map[string]string{"cdktf.json": `{"stacks": {"web": "web.tf.json"}, "include": {"web": ["own/*"]}}`, "own/a.tf": "", "web.tf.json": "{}"}
+	const project = `{"stacks": {"web": "web.tf.json"}, "include": {"web": ["own/*"]}}`
+	all := map[string]string{"cdktf.json": project, "own/a.tf": "", "web.tf.json": "{}"}
 	maps.Copy(all, files)
 	for name, text := range all {
 		text = strings.NewReplacer("VALUE", value, "PROJECT", dir).Replace(text)

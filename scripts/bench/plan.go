@@ -64,9 +64,10 @@ func (b *bench) warmPlan() {
 func (b *bench) oneEdit() {
 	p := b.independent("edit", 100)
 	b.once(command(p.ours, "sh", "-c", b.program+" list --json >base.json"))
+	b.folder("edit-terragrunt", contents{".gitignore": ".terra*\n*.tfstate*\n"})
 	commit := func() {
-		const script = "git init -q && git add '*/main.tf.json' '*/terragrunt.hcl' && git -c user.name=n -c user.email=n@example.test commit -qm edit"
-		b.once(command(p.terragrunt, "sh", "-c", "printf '.terra*\\n' >.gitignore && "+script))
+		const script = "git init -q && git add . && git -c user.name=n -c user.email=n@example.test commit -qm edit"
+		b.once(command(p.terragrunt, "sh", "-c", script))
 	}
 	commit()
 	edited := strings.Replace(tenPets, "10", "11", 1)
@@ -97,7 +98,8 @@ func (b *bench) changedChain() {
 			return contents{"main.tf.json": stack(0, ""), "terragrunt.hcl": ""}
 		}
 		const needs = "dependency \"up\" {\n  config_path = \"../s%02d\"\n}\ninputs = { up = dependency.up.outputs.name }\n"
-		return contents{"main.tf.json": fmt.Sprintf(link, `"variable": {"up": {}},`, "${var.up}"), "terragrunt.hcl": fmt.Sprintf(needs, i-1)}
+		main := fmt.Sprintf(link, `"variable": {"up": {}},`, "${var.up}")
+		return contents{"main.tf.json": main, "terragrunt.hcl": fmt.Sprintf(needs, i-1)}
 	}
 	p := b.estate("chain", 10, stack, unit)
 	edited := fmt.Sprintf(link, "", "two")

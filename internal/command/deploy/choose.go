@@ -101,7 +101,8 @@ func changedSince(co *checkout.Checkout, file string, all target.Stacks) (change
 	if len(inSecrets) > 0 {
 		slices.Sort(inSecrets)
 		const message = "these stacks differ only in a secret, or the list was made under another key: %s"
-		co.Log.Report(diag.Notef(file, message, strings.Join(inSecrets, ", ")).WithFix("give every machine the same %s", inputs.KeyVariable))
+		co.Log.Report(diag.Notef(file, message, strings.Join(inSecrets, ", ")).
+			WithFix("give every machine the same %s", inputs.KeyVariable))
 	}
 	gone = slices.DeleteFunc(slices.Sorted(maps.Keys(earlier)), func(name string) bool { return all.Named(name) != nil })
 	return changed, gone, nil

@@ -118,8 +118,8 @@ func (p *prepared) wayOn(unfinished []string) string {
 	}
 	switch {
 	case p.reviewed != nil:
-		return "what was applied stays. To go on, run `tfsynth plan " + stacks + " --out FILE` with the first plan's variables and settings, " +
-			"review that, and run `tfsynth apply --plan FILE`"
+		return "what was applied stays. To go on, run `tfsynth plan " + stacks + " --out FILE` " +
+			"with the first plan's variables and settings, review that, and run `tfsynth apply --plan FILE`"
 	case p.Request.Action == request.Apply && p.Request.ChangedSince != "":
 		return "to go on, run this again with --with-dependents, since outputs that have changed now will show in no later plan"
 	}

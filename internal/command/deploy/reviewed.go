@@ -35,7 +35,8 @@ func checkJob(co *checkout.Checkout, file *saved.Plan, name string) error {
 	}
 	engine, err := engineOf(co)
 	if err == nil && engine != file.Engine {
-		return diag.Errorf(name, "was planned with the engine %s, and this is %s", file.Engine, engine).WithFix("use that version, or plan again")
+		return diag.Errorf(name, "was planned with the engine %s, and this is %s", file.Engine, engine).
+			WithFix("use that version, or plan again")
 	}
 	return err
 }
@@ -94,7 +95,8 @@ func (p *prepared) checkStack(file *saved.Plan, f backend.Folder) (fits bool, er
 		version = snapshot.Version()
 	}
 	if version != file.States[f.Name].Version {
-		return false, diag.Errorf("", "its state has changed since the plan was made, so that is stale or has been applied").WithFix(planAgain)
+		return false, diag.Errorf("", "its state has changed since the plan was made, so that is stale or has been applied").
+			WithFix(planAgain)
 	}
 	if !isPlanned {
 		return false, nil

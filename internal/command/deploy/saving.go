@@ -156,7 +156,7 @@ func (p *prepared) save(ended []outcome) error {
 		file.Stacks[o.stack.Name] = o.saved.Stack
 		maps.Copy(file.States, o.saved.states)
 		if o.status == Waiting {
-			p.co.Log.Report(diag.Warningf(o.stack.Where(), "is waiting, so the apply will stop there unless it needs no more than is shown"))
+			p.co.Log.Report(diag.Warningf(o.stack.Where(), "is waiting, so the apply stops there if it needs more than is shown"))
 		}
 	}
 	return diag.Locate(p.Request.SavedPlan, file.Write(fsutil.Abs(p.co.Start, p.Request.SavedPlan)))

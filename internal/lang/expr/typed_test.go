@@ -44,7 +44,10 @@ func TestTypedGivesTheValueBack(t *testing.T) {
 }
 
 func TestSubstitution(t *testing.T) {
-	s := Substitution{References: map[string]string{"data.a.b": "local.b", "path.cwd": `"/x"`}, Calls: map[string][2]string{"f": {"g(", ")"}}}
+	s := Substitution{
+		References: map[string]string{"data.a.b": "local.b", "path.cwd": `"/x"`},
+		Calls:      map[string][2]string{"f": {"g(", ")"}},
+	}
 	for text, want := range map[string]string{
 		"a = f(f(data.a.b[0].c), data.a.bc) # data.a.b\n": "a = g(f(g(f(local.b[0].c)), data.a.bc)) # data.a.b\n",
 		"a = <<E\npath.cwd ${path.cwd}\nE\n":              "a = <<E\npath.cwd ${\"/x\"}\nE\n",
@@ -55,7 +58,8 @@ func TestSubstitution(t *testing.T) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
-	const text, want = `{"${data.a.b.c}": ["data.a.b", "$${path.cwd} ${path.cwd}"]}`, `{"${local.b.c}": ["data.a.b", "$${path.cwd} ${\"/x\"}"]}`
+	const text = `{"${data.a.b.c}": ["data.a.b", "$${path.cwd} ${path.cwd}"]}`
+	const want = `{"${local.b.c}": ["data.a.b", "$${path.cwd} ${\"/x\"}"]}`
 	if got := string(s.InJSON([]byte(text))); got != want {
 		t.Errorf("got %s", got)
 	}

@@ -63,7 +63,8 @@ func Sweep(output string) {
 		return
 	}
 	defer root.Close()
-	patterns := []string{inStack("*", protocol.TemporaryPrefix+"*"), privateDir + "/" + probePrefix + "*", inStack(copyPrefix+"*", ""), tempDir}
+	patterns := []string{inStack("*", protocol.TemporaryPrefix+"*"), inStack(copyPrefix+"*", "")}
+	patterns = append(patterns, privateDir+"/"+probePrefix+"*", tempDir)
 	for _, dir := range []string{privateDir, "stacks", "stacks/*", "stacks/*/.terraform"} {
 		patterns = append(patterns, dir+"/"+fsutil.Unfinished("*"), dir+"/"+partialName)
 	}

@@ -78,7 +78,8 @@ func TestDescribe(t *testing.T) {
 		"a secret in a URL":      {`{}`, `{"a": "pg://me:hunter2@db"}`, ``, `"pg://***@db"`},
 	} {
 		shown := planOf(t, `"actions": ["update"], "before": `+c.before+`, "after": `+c.after+c.rest)
-		if got := strings.Join(Describe(shown, secret.Values{}), "\n"); !strings.HasSuffix(got, c.want) || strings.Contains(got, "hunter2") {
+		got := strings.Join(Describe(shown, secret.Values{}), "\n")
+		if !strings.HasSuffix(got, c.want) || strings.Contains(got, "hunter2") {
 			t.Errorf("%s: got %q, want it to end in %q", name, got, c.want)
 		}
 	}

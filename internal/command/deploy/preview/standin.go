@@ -132,6 +132,8 @@ func (r Read) instance(read string, b *config.Block) string {
 	return fmt.Sprintf("merge(%s, { %s })", read, members)
 }
 
+const unencryptedSource = "      remote_state_data_source %q { method = method.unencrypted.tfsynth }\n"
+
 const unencrypted = `terraform {
   encryption {
     method "unencrypted" "tfsynth" {}
@@ -152,7 +154,7 @@ func unencryptedReads(s *target.Stack, reads []Read, env environ.Vars) []byte {
 		for _, r := range readsIn(reads, module.Dir) {
 			name := strings.ReplaceAll("."+module.Address+"."+r.Name, ".module.", ".")
 			if r.IsFirst {
-				sources += fmt.Sprintf("      remote_state_data_source %q { method = method.unencrypted.tfsynth }\n", strings.TrimLeft(name, "."))
+				sources += fmt.Sprintf(unencryptedSource, strings.TrimLeft(name, "."))
 			}
 		}
 	}

@@ -20,7 +20,8 @@ const (
 // details folds each stack's lines. Short ones are whole, and the long ones share what is left.
 func (p Plan) details(room int) string {
 	described := slices.DeleteFunc(slices.Clone(p.Stacks), func(s Stack) bool { return len(s.Lines) == 0 })
-	shortestFirst := slices.SortedStableFunc(slices.Values(described), func(a, b Stack) int { return cmp.Compare(len(a.Lines), len(b.Lines)) })
+	byLength := func(a, b Stack) int { return cmp.Compare(len(a.Lines), len(b.Lines)) }
+	shortestFirst := slices.SortedStableFunc(slices.Values(described), byLength)
 	folds := map[string]string{}
 	room -= roomForNotes
 	for i, s := range shortestFirst {

@@ -22,13 +22,14 @@ func TestAnyPlanFitsAComment(t *testing.T) {
 			p.Stacks = append(p.Stacks, s)
 			p.Notices = append(p.Notices, wide)
 		}
-		last := Stack{Name: "last", Resources: []plan.Resource{{Address: "a.lost", Action: plan.Delete}}, Lines: []string{"- a.lost: delete"}}
-		p.Stacks = append(p.Stacks, last)
+		lost := []plan.Resource{{Address: "a.lost", Action: plan.Delete}}
+		p.Stacks = append(p.Stacks, Stack{Name: "last", Resources: lost, Lines: []string{"- a.lost: delete"}})
 		text := p.Markdown()
 		if len(text) > Limit || !utf8.ValidString(text) || strings.Count(text, "\n<details>") != strings.Count(text, "\n</details>") {
 			t.Errorf("%v: %d bytes, or cut in the wrong place", size, len(text))
 		}
-		for _, want := range []string{"|\n| `last` | `a.lost` | destroy |", "- a.lost: delete", fmt.Sprint(size.stacks*size.resources, " to replace")} {
+		count := fmt.Sprint(size.stacks*size.resources, " to replace")
+		for _, want := range []string{"---|\n| `last` | `a.lost` | destroy |", "- a.lost: delete", count} {
 			if !strings.Contains(text, want) {
 				t.Errorf("%v: it lacks %q", size, want)
 			}

@@ -31,8 +31,8 @@ func keysOf[V any](a, b map[string]V) []string {
 
 func (s Stack) otherProviders(now inputs.Inputs) (lines []string) {
 	for _, name := range keysOf(s.Providers, now.Providers) {
-		if was, is := s.Providers[name], now.Providers[name]; was != is {
-			lines = append(lines, fmt.Sprintf("the version of provider %s is %s, and was %s", name, cmp.Or(is, "none"), cmp.Or(was, "none")))
+		if was, is := cmp.Or(s.Providers[name], "none"), cmp.Or(now.Providers[name], "none"); was != is {
+			lines = append(lines, fmt.Sprintf("the version of provider %s is %s, and was %s", name, is, was))
 		}
 	}
 	return lines
