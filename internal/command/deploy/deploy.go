@@ -1,7 +1,7 @@
 // Package deploy runs the engine across synthesized stacks in dependency order.
 // State, locking and remote runs are the engine's. What this package adds is knowing which state each stack means.
 //
-//	request -> target -> backend -> graph -> guard -> for each stack: plan -> guard -> approval -> apply
+//	request -> target -> backend -> graph -> guard -> for each stack: plan or preview -> guard -> approval, or a file -> apply
 //
 // Each of those is a package below this one, which takes values and returns values. None reads the process's environment or its input.
 package deploy
