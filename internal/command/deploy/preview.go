@@ -2,10 +2,8 @@ package deploy
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"slices"
@@ -28,20 +26,31 @@ func (s step) show(ctx context.Context) (plan.Planned, outcome, error) {
 		return planned, o, s.orExplained(planned, err)
 	}
 	reads, obstacle := s.plannedReads(awaited)
-	mayRunRemotely := s.folder.Place.Type == state.Cloud || s.folder.Place.Type == state.Remote
-	if obstacle == "" && !mayRunRemotely {
-		return s.preview(ctx, awaited, reads)
+	if obstacle != "" {
+		return s.wait(ctx, obstacle)
 	}
-	// A plan that may fail only for want of a producer is held back until that is known.
+	// Only a plan tells whether such a workspace has its plans made here.
+	if s.folder.Place.Type == state.Cloud || s.folder.Place.Type == state.Remote {
+		var held bytes.Buffer
+		if planned, o, err := s.plan(ctx, &held, nil); err != nil || !planned.RanHere() {
+			return s.waiting(planned, o, err, held.String(), "it is planned remotely")
+		}
+	}
+	return s.preview(ctx, awaited, reads)
+}
+
+// wait plans against today's outputs. That may fail only for want of a producer, so its text is held back until that is known.
+func (s step) wait(ctx context.Context, reason string) (plan.Planned, outcome, error) {
 	var held bytes.Buffer
 	planned, o, err := s.plan(ctx, &held, nil)
-	if obstacle == "" && err == nil && planned.RanHere() {
-		return s.preview(ctx, awaited, reads)
-	}
+	return s.waiting(planned, o, err, held.String(), reason)
+}
+
+func (s step) waiting(planned plan.Planned, o outcome, err error, text, reason string) (plan.Planned, outcome, error) {
 	if err == nil {
-		o = s.withWaiting(o, planned).because(cmp.Or(obstacle, "it is planned remotely"))
+		o = s.withWaiting(o, planned).because(reason)
 	}
-	s.showHeld(held.String(), o, planned)
+	s.showHeld(text, o, planned)
 	if o.status == Waiting {
 		return planned, o, nil
 	}
@@ -75,8 +84,16 @@ func (s step) plannedReads(awaited []*graph.Edge) (reads []preview.Read, obstacl
 
 // preview plans a copy of the stack in which some reads give what is planned.
 func (s step) preview(ctx context.Context, awaited []*graph.Edge, reads []preview.Read) (plan.Planned, outcome, error) {
+	copied, remove, err := preview.Copy(s.co, s.folder, reads)
+	if err != nil {
+		remove()
+		return s.wait(ctx, "its copy for a preview cannot be made: "+err.Error())
+	}
 	var held bytes.Buffer
-	planned, o, err := s.planCopy(ctx, reads, &held)
+	inCopy := s
+	inCopy.folder = copied
+	planned, o, err := inCopy.plan(ctx, &held, nil)
+	remove()
 	if err == nil && planned.Failure.AsksForInit() && !s.folder.IsInitialised {
 		if s.folder, err = s.folder.InitialiseAgain(ctx); err == nil {
 			return s.preview(ctx, awaited, reads)
@@ -104,16 +121,6 @@ func (s step) preview(ctx context.Context, awaited []*graph.Edge, reads []previe
 	planned.Errors = []byte(hide(string(planned.Errors)))
 	s.earlier = nil // nothing is lacking that they will give
 	return planned, o, s.explainFailure(planned)
-}
-
-func (s step) planCopy(ctx context.Context, reads []preview.Read, to io.Writer) (_ plan.Planned, _ outcome, err error) {
-	var remove func()
-	s.folder, remove, err = preview.Copy(s.co, s.folder, reads)
-	defer remove()
-	if err != nil {
-		return plan.Planned{}, outcome{}, fmt.Errorf("making the copy for its preview: %w", err)
-	}
-	return s.plan(ctx, to, nil)
 }
 
 // isOnlyPreviewsFailure reports whether the stack's own plan, which gets neither unknown nor marked values, may succeed.

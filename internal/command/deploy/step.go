@@ -95,7 +95,7 @@ func (s step) act(ctx context.Context) (outcome, error) {
 func (s step) showAndDescribe(ctx context.Context) (plan.Planned, outcome, error) {
 	planned, o, err := s.show(ctx)
 	if s.job.Summary != nil && o.effect != nil && planned.Shown != nil {
-		o.described = plan.Describe(planned.Shown, s.secrets())
+		o.described = plan.Describe(planned.Shown, s.Request.RefreshOnly, s.secrets())
 	}
 	return planned, o, err
 }

@@ -3,8 +3,8 @@
 package inputs
 
 import (
-	"cmp"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -63,7 +63,11 @@ type Reader struct {
 
 // NewReader makes one for a project.
 func NewReader(co *checkout.Checkout) *Reader {
-	r := &Reader{co: co, homes: []string{co.Project.Dir, cmp.Or(fsutil.Above(co.Project.Dir, ".git", os.Lstat), co.Project.Dir)}}
+	repository := fsutil.Above(co.Project.Dir, ".git", os.Lstat)
+	if repository == "" || repository == filepath.Dir(repository) { // the whole disk is nobody's repository
+		repository = co.Project.Dir
+	}
+	r := &Reader{co: co, homes: []string{co.Project.Dir, repository}}
 	r.home = regexp.MustCompile(`(` + regexp.QuoteMeta(inJSON(r.homes[0])) + `|` + regexp.QuoteMeta(inJSON(r.homes[1])) + `)([^\w.-]|$)`)
 	r.key = sync.OnceValue(func() []byte { return loadKey(co.Engine.Env.Get(KeyVariable)) })
 	return r

@@ -22,8 +22,14 @@ import (
 
 // Describe puts a plan into lines that are fit to publish, each of which starts as in a diff. The engine's own text is not:
 // it shows a secret wherever its mark has been lost. Known has secrets beside those that the plan marks, and gains those.
-func Describe(shown *engine.Plan, known secret.Values) []string {
+func Describe(shown *engine.Plan, refreshOnly bool, known secret.Values) []string {
 	d := newDescriber(known, shown)
+	for _, c := range shown.Drift {
+		if refreshOnly {
+			d.add("! %s: %s, after an outside %s", d.hide(c.Address), Refresh, resourceOf(c).Action)
+			d.compareChange(resourceOf(c), c.Change)
+		}
+	}
 	for _, c := range shown.Resources {
 		r := resourceOf(c)
 		if r.Action == "" || c.Mode == grammar.Ephemeral {

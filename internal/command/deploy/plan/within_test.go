@@ -78,9 +78,17 @@ func TestDescribe(t *testing.T) {
 		"a secret in a URL":      {`{}`, `{"a": "pg://me:hunter2@db"}`, ``, `"pg://***@db"`},
 	} {
 		shown := planOf(t, `"actions": ["update"], "before": `+c.before+`, "after": `+c.after+c.rest)
-		got := strings.Join(Describe(shown, secret.Values{}), "\n")
+		got := strings.Join(Describe(shown, false, secret.Values{}), "\n")
 		if !strings.HasSuffix(got, c.want) || strings.Contains(got, "hunter2") {
 			t.Errorf("%s: got %q, want it to end in %q", name, got, c.want)
 		}
+	}
+}
+
+func TestDriftIsDescribedWhereItIsTheChange(t *testing.T) {
+	shown := planOf(t, `"resource_drift": [{"address": "a.b", "change": {"actions": ["update"], "before": {"x": 1}, "after": {"x": 2}}}]`)
+	const want = "! a.b: refresh, after an outside update\n!     x = 1 -> 2"
+	if got := strings.Join(Describe(shown, true, secret.Values{}), "\n"); got != want || Describe(shown, false, secret.Values{}) != nil {
+		t.Errorf("got %q", got)
 	}
 }

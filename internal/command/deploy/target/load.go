@@ -33,13 +33,14 @@ type Output struct {
 	Inventories
 }
 
-// Load reads the output folder. A list needs no configuration, and variables only for digests, so other faults do not count there.
+// Load reads the output folder. For a list, no fault of the configuration or of the project's own variables counts.
 func Load(co *checkout.Checkout, r request.Request) (o Output, err error) {
 	names := co.Out.Stacks()
 	if err := checkManifest(co, names); err != nil {
 		return o, err
 	}
-	if o.Variables, err = co.Variables(r.VarFiles, r.Vars); err != nil && (r.Action != request.List || r.WantDigests) {
+	needsVariables := r.Action != request.List || len(r.VarFiles)+len(r.Vars) > 0
+	if o.Variables, err = co.Variables(r.VarFiles, r.Vars); err != nil && needsVariables {
 		return o, err
 	}
 	if o.Moved, err = refactor.Load(co.Project.Dir); err != nil {
