@@ -63,6 +63,7 @@ func TestDigests(t *testing.T) {
 		"a default":        {map[string]string{"web.tf.json": `{"variable": {"a": {"sensitive": true, "default": "VALUE"}}}`}, secret},
 		"a default in HCL": {map[string]string{"own/a.tf": "variable \"a\" {\n sensitive = true\n default = \"VALUE\"\n}"}, secret},
 		"a password":       {map[string]string{"web.tf.json": data(`"input": {"password": "VALUE"}`)}, secret},
+		"one in a list":    {map[string]string{"own/a.tf": "locals {\n a = {\n name = \"TOKEN\"\n value = \"VALUE\"\n}\n}"}, secret},
 		"one in HCL":       {map[string]string{"own/a.tf": `locals { api_key = "VALUE" }`}, secret},
 		"one in a file":    {map[string]string{"own/app.yaml": "db:\n  password: VALUE\n"}, secret},
 		"a file of one":    {map[string]string{"own/password.txt": "VALUE"}, secret},

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -126,11 +127,15 @@ func (a Arguments) ForLock() Arguments {
 	return append(timeout, lock...)
 }
 
-// joined is the arguments as such a variable holds them. They stay out of the command line, since they may be secrets.
-func (a Arguments) joined() string {
-	quoted := make([]string, len(a))
+var plainWord = regexp.MustCompile(`^[\w./=-]+$`)
+
+// Quoted is the arguments as a shell takes them, and as such a variable holds them. There they stay out of the command line.
+func (a Arguments) Quoted() string {
+	quoted := slices.Clone(a)
 	for i, word := range a {
-		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		if !plainWord.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
 	}
 	return strings.Join(quoted, " ")
 }

@@ -19,7 +19,7 @@ func TestUserArguments(t *testing.T) {
 	if got != `["a=b c" "file.hcl"] false true ["-upgrade" "-var" "x=it's"] <nil>` {
 		t.Errorf("got %s", got)
 	}
-	if again, _ := ArgumentsIn([]string{"TF_CLI_ARGS=" + rest.joined()}, "other"); !slices.Equal(again, rest) {
+	if again, _ := ArgumentsIn([]string{"TF_CLI_ARGS=" + rest.Quoted()}, "other"); !slices.Equal(again, rest) {
 		t.Errorf("%q came back as %q", rest, again)
 	}
 }

@@ -43,7 +43,7 @@ func (e *Engine) Environment() []string {
 		for _, dir := range config.PluginDirs {
 			arguments = append(arguments, "-plugin-dir="+dir)
 		}
-		env["TF_CLI_ARGS_init"] = arguments.joined()
+		env["TF_CLI_ARGS_init"] = arguments.Quoted()
 	}
 	return listed(env)
 }

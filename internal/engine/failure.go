@@ -83,6 +83,11 @@ func (f *Failure) IsForSensitive() bool {
 	return f.says("sensitive value", "Sensitive value", "cannot be sensitive")
 }
 
+var placeLine = regexp.MustCompile(`(?m)^ ?(Error: .*|  on .* line \d+.*|  with \S+,)$`)
+
+// Places returns each error's title, and where it is. The rest may quote values.
+func (f *Failure) Places() []string { return placeLine.FindAllString(f.Output, -1) }
+
 var asksForInit = regexp.MustCompile(`\b(terraform|tofu)\s+init\b|[Rr]equired\s+plugins\s+are\s+not\s+installed`)
 
 // AsksForInit reports whether the folder lacks something that init would install.

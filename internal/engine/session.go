@@ -124,7 +124,7 @@ func (s Session) takesVariables(args []string) (bool, error) {
 func (s Session) Stream(ctx context.Context, stdout, stderr io.Writer, passed Arguments, args ...string) (int, error) {
 	env := userEnv(s.engine.Env)
 	delete(env, "TF_CLI_ARGS")
-	env["TF_CLI_ARGS_"+args[0]] = passed.joined()
+	env["TF_CLI_ARGS_"+args[0]] = passed.Quoted()
 	cmd, err := s.command(env, args)
 	if err != nil {
 		return 0, err
@@ -170,7 +170,7 @@ func (s Session) Explain(message string) string {
 // capture returns the standard output of a command that must succeed. Passed is what it gets of the user's own arguments.
 func (s Session) capture(ctx context.Context, passed Arguments, args ...string) ([]byte, error) {
 	env := helperEnv(s.engine.Env)
-	env["TF_CLI_ARGS"] = passed.joined()
+	env["TF_CLI_ARGS"] = passed.Quoted()
 	cmd, err := s.command(env, args)
 	if err != nil {
 		return nil, err

@@ -28,7 +28,7 @@ func (s Session) Lock(ctx context.Context, passed Arguments) (unlock func() erro
 	defer os.Remove(file)
 	env := helperEnv(s.engine.Env)
 	delete(env, "TF_INPUT")
-	env["TF_CLI_ARGS"] = passed.joined()
+	env["TF_CLI_ARGS"] = passed.Quoted()
 	env["TF_FORCE_LOCAL_BACKEND"] = "1" // or HCP Terraform would start a run
 	cmd, err := s.command(env, []string{"plan", "-no-color", "-refresh=false"})
 	if err != nil {

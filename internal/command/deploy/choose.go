@@ -120,7 +120,7 @@ func readList(path, name, environment string) (map[string]inputs.Digests, error)
 	}
 	root, err := textfile.ParseObject(name, data)
 	if err != nil {
-		return nil, err
+		return nil, diag.Flatten(err)[0].WithFix(fix)
 	}
 	var listing Listing
 	isListed := func(s Listed) bool { return s.Name != "" && s.Dependencies != nil }

@@ -9,6 +9,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
+	"github.com/tfsynth/tfsynth/internal/sys/secret"
 )
 
 // outcome is what a stack's step came to.
@@ -25,6 +26,8 @@ type outcome struct {
 	// planned is what it does to the outputs, if any stack of the run reads those. IsFirst says that the state held nothing.
 	planned plan.Outputs
 	isFirst bool
+	// plannedSecrets are in those outputs, or in those of a plan before it.
+	plannedSecrets secret.Values
 	// mayBeAhead says of a stack that is left out that its readers may lag behind its last apply.
 	mayBeAhead bool
 	// described is its plan for the report, and saved what the saved plan is to hold of it.

@@ -108,7 +108,8 @@ func (s step) preview(ctx context.Context, awaited []*graph.Edge, reads []previe
 	}
 	o.isPreview = true
 	producers := producersOf(awaited)
-	hide := s.secrets().Hider()
+	withoutSecrets := s.secrets().Hider()
+	hide := func(text string) string { return withoutSecrets(preview.Unedited(text)) }
 	if planned.Failed && s.isOnlyPreviewsFailure(planned, reads) {
 		o = o.lacking(producers, planned).because(hide(planned.Detail))
 	} else {
@@ -119,6 +120,10 @@ func (s step) preview(ctx context.Context, awaited []*graph.Edge, reads []previe
 		return planned, o, nil
 	}
 	planned.Errors = []byte(hide(string(planned.Errors)))
+	if slices.ContainsFunc(reads, preview.Read.HasUnknown) {
+		defer s.screen.Report(diag.Notef(s.folder.Where(), "its preview has failed, in which each unknown value counts as changed").
+			WithFix("if that is the cause, as it may be for prevent_destroy, plan and apply %s first", producers))
+	}
 	s.earlier = nil // nothing is lacking that they will give
 	return planned, o, s.explainFailure(planned)
 }

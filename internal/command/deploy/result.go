@@ -109,16 +109,13 @@ func (p *prepared) result(ctx context.Context, all []outcome) (*Result, error) {
 
 // wayOn says how to finish a change that the same command would not.
 func (p *prepared) wayOn(unfinished []string) string {
-	stacks := strings.Join(unfinished, " ")
-	if name := p.co.Environment.Name; name != "" {
-		stacks += " --env " + name
-	}
-	if p.Request.Destroying {
-		stacks += " --destroy"
-	}
 	switch {
 	case p.reviewed != nil:
-		return "what was applied stays. To go on, run `tfsynth plan " + stacks + " --out FILE` " +
+		words := slices.Concat(unfinished, p.Request.Scope().Flags())
+		if name := p.co.Environment.Name; name != "" {
+			words = append(words, "--env", name)
+		}
+		return "what was applied stays. To go on, run `tfsynth plan " + engine.Arguments(words).Quoted() + " --out FILE` " +
 			"with the first plan's variables and settings, review that, and run `tfsynth apply --plan FILE`"
 	case p.Request.Action == request.Apply && p.Request.ChangedSince != "":
 		return "to go on, run this again with --with-dependents, since outputs that have changed now will show in no later plan"

@@ -50,12 +50,18 @@ func inEnvironment(name string) string {
 
 // checkPlaces comes before any init, which could make a workspace or move a state.
 func checkPlaces(file *saved.Plan, all target.Stacks) error {
+	const fix = "nothing was applied; give the workspace and the backend settings that the plan had, or plan again"
 	var errs []error
 	for _, s := range all {
 		was, isSaved := file.States[s.Name]
-		if planned := was.Place.In(was.Workspace); isSaved && (!planned.SpeltLike(s.Location()) || was.Workspace != s.Workspace) {
+		switch planned := was.Place.In(was.Workspace); {
+		case !isSaved:
+		case was.Workspace != s.Workspace:
+			errs = append(errs, diag.Errorf(s.Where(), "its workspace is %s, and was %s when it was planned", s.Workspace, was.Workspace).
+				WithFix(fix))
+		case !planned.SpeltLike(s.Location()):
 			errs = append(errs, diag.Errorf(s.Where(), "its state is in %s, and was in %s when it was planned", s.Location(), planned).
-				WithFix("nothing was applied; give the workspace and the backend settings that the plan had, or plan again"))
+				WithFix(fix))
 		}
 	}
 	return errors.Join(errs...)
@@ -104,6 +110,10 @@ func (p *prepared) checkStack(file *saved.Plan, f backend.Folder) (fits bool, er
 	in, err := p.inputs.Of(f.Stack, true)
 	if err != nil {
 		return false, err
+	}
+	if missing := entry.Missing(in); len(missing) > 0 {
+		return false, diag.Errorf("", "the saved plan does not keep the value of %s", strings.Join(missing, ", ")).
+			WithFix("nothing was applied; give that again, with --var, --var-file or TF_VAR_NAME")
 	}
 	differences := entry.Differences(in, saved.Here{
 		Label: func(name string) string { return p.co.Project.Label(fsutil.Abs(f.Folder, name)) },

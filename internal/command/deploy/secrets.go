@@ -1,23 +1,39 @@
 package deploy
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/base/protocol"
+	"github.com/tfsynth/tfsynth/internal/command/deploy/graph"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/lang/expr"
 	"github.com/tfsynth/tfsynth/internal/sys/secret"
 )
 
-// secrets are those that a stack's plan may hold without their mark: its sensitive variables, and its producers' sensitive outputs
-// as they are and as they will be. Where an app refers across stacks, synth has marked the secrets again.
+// secrets are those that a stack's plan may hold without their mark: its own secret variables, and the sensitive outputs of all the stacks
+// above it, as they were, are and will be. Where an app refers across stacks, synth has marked the secrets again.
 func (s step) secrets() secret.Values {
+	secrets := secretVariables(s.folder.Stack)
+	for name := range s.Graph.Above(map[string]bool{s.folder.Name: true}) {
+		for _, e := range s.Graph.Producers(name) {
+			if !s.Request.IgnoreMissing || e.Producer.MayRun() && e.Consumer.MayRun() {
+				s.addSecretsRead(secrets, e)
+			}
+		}
+	}
+	for _, o := range s.earlier {
+		maps.Copy(secrets, o.plannedSecrets)
+	}
+	return secrets
+}
+
+func secretVariables(s *target.Stack) secret.Values {
 	secrets := secret.Values{}
-	declared := s.folder.Config.Variables
-	given, _ := s.folder.Variables.InFolder(s.folder.Folder).WithEnvironment(declared) // the plan has said what is wrong
-	for name, v := range declared {
-		if !v.Sensitive {
+	given, _ := s.Variables.InFolder(s.Folder).WithEnvironment(s.Config.Variables) // the plan has said what is wrong
+	for name, v := range s.Config.Variables {
+		if !v.Sensitive && !secret.Named(name) {
 			continue
 		}
 		secrets.Add(given.Get(name))
@@ -26,18 +42,33 @@ func (s step) secrets() secret.Values {
 			secrets.Add(fallback)
 		}
 	}
-	isByHand := func(read target.Read) bool { return !strings.HasPrefix(read.Name, protocol.RemoteStatePrefix) }
-	for _, e := range s.Graph.Producers(s.folder.Name) {
-		if !slices.ContainsFunc(e.Reads, isByHand) {
-			continue
-		}
-		snapshot, _ := s.states.Of(e.Producer.Name) // then only the names of arguments tell
-		for name, value := range snapshot.Secrets() {
-			if !strings.HasPrefix(name, protocol.OutputPrefix) {
-				secrets.Add(value)
+	return secrets
+}
+
+// addSecretsRead passes over a state that cannot be read. Then only the names of arguments tell.
+func (s step) addSecretsRead(secrets secret.Values, e *graph.Edge) {
+	isGenerated := func(read target.Read) bool { return strings.HasPrefix(read.Name, protocol.RemoteStatePrefix) }
+	for _, read := range slices.DeleteFunc(slices.Clone(e.Reads), isGenerated) {
+		producer, _ := s.states.Of(e.Producer.Name)
+		for name, value := range producer.Secrets() {
+			if strings.HasPrefix(name, protocol.OutputPrefix) {
+				continue
+			}
+			secrets.Add(value)
+			consumer, _ := s.states.Of(e.Consumer.Name)
+			for _, seen := range consumer.Seen(read.Name) {
+				secrets.Add(seen.Get(name))
 			}
 		}
-		s.earlier[e.Producer.Name].planned.AddSecrets(secrets)
+	}
+}
+
+// plannedSecrets are those that the stack's plan, and the plans before it, will hand on.
+func (s step) plannedSecrets(o outcome) secret.Values {
+	secrets := secret.Values{}
+	o.planned.AddSecrets(secrets)
+	for _, earlier := range s.earlier {
+		maps.Copy(secrets, earlier.plannedSecrets)
 	}
 	return secrets
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/graph"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/guard"
+	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
 )
 
@@ -79,5 +80,6 @@ func (s step) wake(ctx context.Context) (step, error) {
 	s.states = maps.Clone(s.states)
 	s.states[name] = settled.States(ctx)[name]
 	s.StateOf = s.states.Of
+	s.Graph = graph.New(s.Stacks, (*target.Stack).Reads) // its remote modules are installed now
 	return s, nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/pipeline/refactor"
 	"github.com/tfsynth/tfsynth/internal/project/state"
+	"github.com/tfsynth/tfsynth/internal/sys/secret"
 )
 
 // step is one stack's part in a run.
@@ -31,6 +32,7 @@ func (p *prepared) eachStack(ctx context.Context, work func(step, context.Contex
 	return schedule(ctx, p.Request, p.Graph, func(stack *target.Stack, earlier outcomes) outcome {
 		s := step{prepared: p, folder: p.folders.Named(stack.Name), earlier: earlier, planner: planner, screen: shown}
 		o, err := s.take(ctx, work)
+		o.plannedSecrets = s.plannedSecrets(o)
 		switch {
 		case ctx.Err() != nil && (err != nil || !o.status.OK()):
 			o.status = Interrupted
@@ -94,7 +96,15 @@ func (s step) act(ctx context.Context) (outcome, error) {
 
 func (s step) showAndDescribe(ctx context.Context) (plan.Planned, outcome, error) {
 	planned, o, err := s.show(ctx)
-	if s.job.Summary != nil && o.effect != nil && planned.Shown != nil {
+	switch {
+	case s.job.Summary == nil:
+	case o.status == Failed:
+		hide := s.secrets().Hider()
+		o.detail = hide(o.detail)
+		for _, line := range planned.Failure.Places() {
+			o.described = append(o.described, "! "+hide(secret.InText(line)))
+		}
+	case o.effect != nil && planned.Shown != nil:
 		o.described = plan.Describe(planned.Shown, s.Request.RefreshOnly, s.secrets())
 	}
 	return planned, o, err

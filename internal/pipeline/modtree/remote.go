@@ -48,6 +48,9 @@ func (t *Tree) dirOf(target Target) string {
 	return t.dirs[ref]
 }
 
+// Cached returns the folder in which a remote module was read for synthesizing, or "". It downloads nothing.
+func (t *Tree) Cached(ref engine.ModuleRef) string { return moduleIn(t.entry(ref)) }
+
 func moduleIn(entry string) string {
 	subdir, err := os.ReadFile(filepath.Join(entry, subdirFile))
 	if dir := filepath.Join(entry, packageFolder, string(subdir)); err == nil && fsutil.IsDir(dir) {

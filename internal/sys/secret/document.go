@@ -8,10 +8,14 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 )
 
+const listing = `\b(?:name|key)\\*["']?\s*[=:]\s*\\*["']?[\w.-]*(?:` + names + `)`
+
 var (
 	plainReference = regexp.MustCompile(`^\$\{[^"{}]*\}$`)
 	// embedded finds a secret in a file or a script that stands in a string.
-	embedded = regexp.MustCompile(`(?i)(?:` + names + `)[\w.-]*(?:\\*["']?\s*=|\\*["']\s*:|:\s)|PRIVATE KEY-----|\bBearer \S`)
+	embedded = regexp.MustCompile(`(?i)(?:` + names + `)[\w.-]*(?:\\*["']?\s*=|\\*["']\s*:|:\s)|PRIVATE KEY-----|\bBearer \S|` + listing)
+	// listed finds one in a list of names and values.
+	listed = regexp.MustCompile(`(?i)` + listing)
 )
 
 // InDocuments hides the secrets of Terraform documents, any of which may be nil. Each secret gets a number,

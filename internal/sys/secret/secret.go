@@ -65,19 +65,25 @@ func InText(text string) string {
 // stems are what every line has in which InText or IsIn finds anything. Looking for those first is many times faster.
 var stems = strings.Fields("pass secret sensitive token credential conn auth key bearer :// ? &")
 
-// InLines is InText for a whole file. It also hides each line that assigns a secret in another way, such as YAML's.
+var valueLine = regexp.MustCompile(`^\W*value\b`)
+
+// InLines is InText for a whole file. It also hides each line that gives a secret otherwise, as YAML and lists of names and values do.
 func InLines(text string) string {
 	var hidden strings.Builder
+	followsName := false
 	for line := range strings.Lines(text) {
 		lower := strings.ToLower(line)
+		mayHoldOne := slices.ContainsFunc(stems, func(stem string) bool { return strings.Contains(lower, stem) })
+		namesOne := mayHoldOne && listed.MatchString(line)
 		switch {
-		case !slices.ContainsFunc(stems, func(stem string) bool { return strings.Contains(lower, stem) }):
-			hidden.WriteString(line)
-		case IsIn(line) && !assignment.MatchString(line):
+		case namesOne || followsName && valueLine.MatchString(lower) || mayHoldOne && IsIn(line) && !assignment.MatchString(line):
 			hidden.WriteString(Mask + "\n")
-		default:
+		case mayHoldOne:
 			hidden.WriteString(InText(line))
+		default:
+			hidden.WriteString(line)
 		}
+		followsName = namesOne
 	}
 	return hidden.String()
 }

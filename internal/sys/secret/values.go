@@ -2,8 +2,10 @@ package secret
 
 import (
 	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -13,37 +15,54 @@ import (
 // Values are texts that are known to be secrets. An engine forgets that in places, as when one passes through a state.
 type Values map[string]bool
 
-// shortest is the length below which a secret would be found all over any text.
-const shortest = 4
+const (
+	// shortest is the length below which a secret would be found all over any text, and so is hidden only where it is a whole string.
+	shortest = 4
+	// shortestPart is that below which a part of a sensitive collection is taken for a setting beside the secret, such as a port or a size.
+	shortestPart = 6
+)
 
-// Add takes each string in a value, in each way in which it may be shown: as it is, quoted, line by line, or as the JSON in it.
-func (v Values) Add(value *jsondoc.Node) {
-	if value.Is(jsondoc.Number) {
-		v.add(value.Text)
+// Add takes a sensitive value, which may be nil.
+func (v Values) Add(value *jsondoc.Node) { v.add(value, 1) }
+
+// add passes over texts that have less than some bytes.
+func (v Values) add(value *jsondoc.Node, least int) {
+	if value == nil {
+		return
 	}
-	for _, member := range value.Members() {
-		v.Add(member)
-	}
-	if value.Is(jsondoc.Array) {
-		for _, item := range value.Items {
-			v.Add(item)
+	for key, member := range value.Members() {
+		if IsMember(value, key) {
+			v.Add(member)
+		} else {
+			v.add(member, shortestPart)
 		}
 	}
-	text := value.Str()
-	if (strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[")) && json.Valid([]byte(text)) {
-		v.Add(jsondoc.FromValid([]byte(text)))
+	for _, item := range value.Items {
+		v.add(item, shortestPart)
 	}
-	quoted := jsondoc.AppendString(nil, text)
-	v.add(string(quoted[1 : len(quoted)-1]))
-	for line := range strings.Lines(text) {
-		v.add(strings.TrimSpace(line))
+	if value.Kind == jsondoc.Bool || len(value.Text) < least {
+		return
+	}
+	if strings.ContainsAny(value.Text[:1], "{[") && json.Valid([]byte(value.Text)) {
+		v.add(jsondoc.FromValid([]byte(value.Text)), shortestPart)
+	}
+	for _, spelling := range spellingsOf(value.Text) {
+		v[spelling] = true
 	}
 }
 
-func (v Values) add(text string) {
-	if text != "" {
-		v[text] = true
+// spellingsOf returns the ways in which a text is shown: quoted, in JSON, in a URL, in base64, and line by line.
+func spellingsOf(text string) []string {
+	quoted := jsondoc.AppendString(nil, text)
+	inJSON, _ := json.Marshal(text) // which escapes as jsonencode does
+	all := []string{text, string(quoted[1 : len(quoted)-1]), string(inJSON[1 : len(inJSON)-1]), url.QueryEscape(text)}
+	all = append(all, base64.StdEncoding.EncodeToString([]byte(text)))
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); len(line) >= shortest {
+			all = append(all, line)
+		}
 	}
+	return all
 }
 
 // Hider returns what puts Mask in their place in a text.

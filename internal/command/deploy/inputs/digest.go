@@ -68,14 +68,15 @@ func (r *Reader) variableTexts(in Inputs) (whole, public string) {
 			values.Delete(name)
 		}
 	}
-	whole = r.Portable(values.Canonical())
+	all := jsondoc.NewArray(values, in.Env.Clone())
+	whole = r.Portable(all.Canonical())
 	for _, name := range values.Keys() {
 		if in.declared[name].Sensitive {
 			values.Set(name, jsondoc.NewString(secret.Mask))
 		}
 	}
-	secret.InDocuments(values)
-	return whole, r.Portable(values.Canonical())
+	secret.InDocuments(all)
+	return whole, r.Portable(all.Canonical())
 }
 
 // largestText is the size above which a file that is no configuration is not looked through for secrets.

@@ -26,6 +26,8 @@ type Inputs struct {
 	Providers map[string]string
 	// Variables has the values that are given.
 	Variables *jsondoc.Node
+	// Env has the environment variables that the project sets for it, apart from those that give Variables.
+	Env *jsondoc.Node
 	// NamesHome says that something in them holds the project's own path.
 	NamesHome bool
 
@@ -87,6 +89,12 @@ func (r *Reader) Of(s *target.Stack, withDownloaded bool) (in Inputs, err error)
 	}
 	if in.Variables, err = s.Variables.InFolder(s.Folder).WithEnvironment(s.Config.Variables); err != nil {
 		return in, err
+	}
+	in.Env = jsondoc.NewObject()
+	for name, value := range r.co.Environment.Env.All() {
+		if !strings.HasPrefix(name, "TF_VAR_") {
+			in.Env.Set(name, jsondoc.NewString(value))
+		}
 	}
 	found, err := r.find(s, withDownloaded, in.Variables)
 	if err != nil {

@@ -73,9 +73,13 @@ func TestDescribe(t *testing.T) {
 		"a mark that is lost":    {`{}`, `{"a": "hunter2", "b": "x hunter2"}`, `, "after_sensitive": {"a": true}`, `+     b = "x ***"`},
 		"a secret in JSON":       {`{}`, `{"a": "{\"k\": \"hunter2\"}", "b": "hunter2"}`, `, "after_sensitive": {"a": true}`, `b = "***"`},
 		"a secret by its name":   {`{}`, `{"env": [{"name": "API_KEY", "value": "hunter2"}]}`, ``, "env[0].value = (sensitive value)"},
-		"a secret in a script":   {`{}`, `{"a": "export TOKEN=hunter2"}`, ``, `"export TOKEN=***"`},
-		"a secret in YAML":       {`{}`, `{"a": "user: me\npassword: hunter2"}`, ``, `"user: me\n***"`},
-		"a secret in a URL":      {`{}`, `{"a": "pg://me:hunter2@db"}`, ``, `"pg://***@db"`},
+		"one in a list in JSON":  {`{}`, `{"a": "[{\"name\":\"DB_PASSWORD\",\"value\":\"hunter2\"}]"}`, ``, `a = "***"`},
+		"one in a list in YAML":  {`{}`, `{"a": "- name: TOKEN\n  value: hunter2\n- name: b"}`, ``, `"***\n***\n- name: b"`},
+		"a setting beside one": {`{}`, `{"a": {"port": 5432, "p": "hunter2"}, "b": "hunter2:5432"}`, `, "after_sensitive": {"a": true}`,
+			`b = "***:5432"`},
+		"a secret in a script": {`{}`, `{"a": "export TOKEN=hunter2"}`, ``, `"export TOKEN=***"`},
+		"a secret in YAML":     {`{}`, `{"a": "user: me\npassword: hunter2"}`, ``, `"user: me\n***"`},
+		"a secret in a URL":    {`{}`, `{"a": "pg://me:hunter2@db"}`, ``, `"pg://***@db"`},
 	} {
 		shown := planOf(t, `"actions": ["update"], "before": `+c.before+`, "after": `+c.after+c.rest)
 		got := strings.Join(Describe(shown, false, secret.Values{}), "\n")

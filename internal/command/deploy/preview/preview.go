@@ -105,20 +105,29 @@ func (c copier) edit(source, dir string, s expr.Substitution) error {
 	maps.Copy(s.References, added.references)
 	errs := []error{write(dir, localsFile, added.locals), write(dir, overridesFile, added.overrides)}
 	for _, file := range summary.Files(source, "", c.tofu) {
-		errs = append(errs, substitute(file, dir, s))
+		errs = append(errs, substitute(file, dir, s, added.inBlocks))
 	}
 	return errors.Join(errs...)
 }
 
-func substitute(file config.File, dir string, s expr.Substitution) error {
+// substitute also takes what changes only inside some blocks, by their addresses.
+func substitute(file config.File, dir string, s expr.Substitution, inBlocks map[string]expr.Substitution) error {
 	text, err := file.Text()
 	if err != nil {
 		return err
 	}
+	in := expr.Substitution.InNative
 	if file.IsJSON() {
-		return write(dir, file.Name, s.InJSON(text))
+		in = expr.Substitution.InJSON
 	}
-	return write(dir, file.Name, s.InNative(text))
+	blocks, _ := config.Skim(file, text) // the engine says what is wrong
+	for _, b := range slices.Backward(blocks) {
+		if inside, changes := inBlocks[b.Address()]; changes {
+			start, end := b.Written.Range()
+			text = slices.Concat(text[:start], in(inside, text[start:end]), text[end:])
+		}
+	}
+	return write(dir, file.Name, in(s, text))
 }
 
 // write never goes through a link, which may lead to the original.

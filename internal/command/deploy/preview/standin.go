@@ -11,11 +11,8 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/plan"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
-	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/lang/config"
 	"github.com/tfsynth/tfsynth/internal/lang/expr"
-	"github.com/tfsynth/tfsynth/internal/lang/summary"
-	"github.com/tfsynth/tfsynth/internal/sys/environ"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
 
@@ -71,24 +68,37 @@ const (
 // settings are the arguments that say which state is read.
 var settings = []string{"backend", "config", "workspace"}
 
+// These begin the names of a read's local values: the one that stands in for it, and the one with its planned outputs.
+const (
+	standInPrefix = "planned_" + protocol.TemporaryPrefix + "_"
+	outputsPrefix = "outputs_" + protocol.TemporaryPrefix + "_"
+)
+
+// Unedited has the engine's text speak of a read, and not of what stands in for it.
+func Unedited(text string) string {
+	return strings.ReplaceAll(text, config.LocalAddress(standInPrefix), grammar.AddressOf(grammar.Data, grammar.RemoteState, ""))
+}
+
 // added is what a module gains.
 type added struct {
 	locals, overrides []byte
-	// references has the local value that stands in for each data source.
+	// references has the local value that stands in for each data source, and inBlocks what changes in that one's own conditions.
 	references map[string]string
+	inBlocks   map[string]expr.Substitution
 }
 
 // standIns leaves each data source in place, so that it is repeated, and put off until the apply, just as the real one will be.
 func standIns(reads []Read) added {
-	a := added{references: map[string]string{}}
+	a := added{references: map[string]string{}, inBlocks: map[string]expr.Substitution{}}
 	for _, r := range reads {
 		blocks := slices.DeleteFunc(config.Merged(r.In.Skim()), func(b *config.Block) bool { return b.Address() != r.address() })
 		if len(blocks) == 0 {
 			continue // it stands in a check, which has no say in the plan
 		}
-		name := "planned_" + protocol.TemporaryPrefix + "_" + r.Name
-		a.references[r.address()] = config.LocalAddress(name)
-		a.locals = fmt.Appendf(a.locals, "locals {\n  %s = %s\n}\n", name, r.standIn(blocks[0]))
+		a.references[r.address()] = config.LocalAddress(standInPrefix + r.Name)
+		a.inBlocks[r.address()] = expr.Substitution{References: map[string]string{"self.outputs": r.outputs("self")}}
+		const locals = "locals {\n  %s = %s\n  %s = %s\n}\n"
+		a.locals = fmt.Appendf(a.locals, locals, standInPrefix+r.Name, r.standIn(blocks[0]), outputsPrefix+r.Name, r.planned().Source())
 		if r.IsFirst {
 			const form = "data %q %q {\n  backend = \"local\"\n  workspace = \"default\"\n  config = { path = %q }\n}\n"
 			a.overrides = fmt.Appendf(a.overrides, form, grammar.RemoteState, r.Name, emptyStateFile)
@@ -109,10 +119,28 @@ func (r Read) standIn(b *config.Block) string {
 
 // instance spells one that has the planned outputs. With its block, it keeps the settings that the override has replaced.
 func (r Read) instance(read string, b *config.Block) string {
-	names := expr.Of(expr.Tuple, "")
+	members := "outputs = " + r.outputs(read)
+	for _, setting := range settings {
+		if r.IsFirst && b != nil {
+			members += ", " + setting + " = " + b.OrNull(setting).Source()
+		}
+	}
+	return fmt.Sprintf("merge(%s, { %s })", read, members)
+}
+
+// outputs spells those of an instance: its defaults, those in the state that stay, and the planned ones.
+func (r Read) outputs(read string) string {
+	changing := expr.Of(expr.Tuple, "")
+	for _, name := range slices.Sorted(maps.Keys(r.Planned)) {
+		changing.Items = append(changing.Items, expr.String(name))
+	}
+	kept := fmt.Sprintf("{ for name, value in %s.outputs : name => value if !contains(%s, name) }", read, changing.Source())
+	return fmt.Sprintf("merge(%s.defaults, %s, %s)", read, kept, config.LocalAddress(outputsPrefix+r.Name))
+}
+
+func (r Read) planned() *expr.Node {
 	planned := expr.Of(expr.Object, "")
 	for _, name := range slices.Sorted(maps.Keys(r.Planned)) {
-		names.Items = append(names.Items, expr.String(name))
 		after := r.Planned[name].After
 		value := expr.Typed(after)
 		if r.hides(name) {
@@ -122,41 +150,5 @@ func (r Read) instance(read string, b *config.Block) string {
 			planned.Items = append(planned.Items, expr.String(name), value)
 		}
 	}
-	kept := fmt.Sprintf("{ for name, value in %s.outputs : name => value if !contains(%s, name) }", read, names.Source())
-	members := fmt.Sprintf("outputs = merge(%s.defaults, %s, %s)", read, kept, planned.Source())
-	for _, setting := range settings {
-		if r.IsFirst && b != nil {
-			members += ", " + setting + " = " + b.OrNull(setting).Source()
-		}
-	}
-	return fmt.Sprintf("merge(%s, { %s })", read, members)
-}
-
-const unencryptedSource = "      remote_state_data_source %q { method = method.unencrypted.tfsynth }\n"
-
-const unencrypted = `terraform {
-  encryption {
-    method "unencrypted" "tfsynth" {}
-    remote_state_data_sources {
-%s    }
-  }
-}
-`
-
-// unencryptedReads lets OpenTofu read the empty state in a stack that expects those which it reads to be encrypted.
-func unencryptedReads(s *target.Stack, reads []Read, env environ.Vars) []byte {
-	const setting = "remote_state_data_sources"
-	if !summary.Mention(s.Config.Files, setting) && !strings.Contains(env.Get("TF_ENCRYPTION"), setting) {
-		return nil
-	}
-	var sources string
-	for _, module := range append(s.Data.Modules(s.Folder), engine.Module{Dir: s.Folder}) {
-		for _, r := range readsIn(reads, module.Dir) {
-			name := strings.ReplaceAll("."+module.Address+"."+r.Name, ".module.", ".")
-			if r.IsFirst {
-				sources += fmt.Sprintf(unencryptedSource, strings.TrimLeft(name, "."))
-			}
-		}
-	}
-	return fmt.Appendf(nil, unencrypted, sources)
+	return planned
 }

@@ -33,6 +33,23 @@ func (r Request) Scope() Scope {
 	}
 }
 
+// Flags are those of plan that decide which changes it has.
+func (s Scope) Flags() (words []string) {
+	for _, address := range s.Targets {
+		words = append(words, "--target", address)
+	}
+	for _, address := range s.Replace {
+		words = append(words, "--replace", address)
+	}
+	if s.RefreshOnly {
+		words = append(words, "--refresh-only")
+	}
+	if s.Destroying {
+		words = append(words, "--destroy")
+	}
+	return words
+}
+
 // ToCarryOut makes the request to apply the saved plan of some stacks, which needs no approval. Partials is for Request.Reviewed.
 func ToCarryOut(action Action, o Options, stacks []string, scope Scope, partials map[string]*jsondoc.Node) (Request, error) {
 	const fix = "leave that out here, and give it to `tfsynth plan --out`"

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/inputs"
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
@@ -22,7 +23,7 @@ type Here struct {
 
 // Differences says, a line each, how a stack's inputs differ from those that it was planned with. It shows no value.
 func (s Stack) Differences(now inputs.Inputs, here Here) []string {
-	return slices.Concat(s.otherProviders(now), s.otherVariables(now, here), s.otherFiles(now, here))
+	return slices.Concat(s.otherProviders(now), s.otherVariables(now, here), s.otherEnv(now), s.otherFiles(now, here))
 }
 
 func keysOf[V any](a, b map[string]V) []string {
@@ -40,16 +41,38 @@ func (s Stack) otherProviders(now inputs.Inputs) (lines []string) {
 
 func (s Stack) otherVariables(now inputs.Inputs, here Here) (lines []string) {
 	planned := jsondoc.FromValid(s.Variables)
-	for _, name := range sorted.Set(planned.Keys(), s.Withheld, now.Variables.Keys()) {
+	for _, name := range sorted.Set(planned.Keys(), now.Variables.Keys()) {
 		was, is := planned.Get(name).Compact(), now.Variables.Get(name).Compact()
-		switch isWithheld := slices.Contains(s.Withheld, name); {
-		case isWithheld && now.Variables.Get(name) == nil:
-			lines = append(lines, fmt.Sprintf("variable %s is not kept in the file, and has to be given again", name))
-		case !isWithheld && !now.IsEphemeral(name) && !bytes.Equal(was, is) && !bytes.Equal(here.Moved(was), is):
+		isKept := !slices.Contains(s.Withheld, name) && !now.IsEphemeral(name)
+		if isKept && !bytes.Equal(was, is) && !bytes.Equal(here.Moved(was), is) {
 			lines = append(lines, fmt.Sprintf("variable %s has another value", name))
 		}
 	}
 	return lines
+}
+
+// EnvOf returns the value for Stack.Env.
+func EnvOf(in inputs.Inputs) map[string]string {
+	digests := map[string]string{}
+	for name, value := range in.Env.Members() {
+		digests[name] = fsutil.Key(value.Text)
+	}
+	return digests
+}
+
+func (s Stack) otherEnv(now inputs.Inputs) (lines []string) {
+	present := EnvOf(now)
+	for _, name := range keysOf(s.Env, present) {
+		if s.Env[name] != present[name] {
+			lines = append(lines, fmt.Sprintf("the environment's env has another value for %s", name))
+		}
+	}
+	return lines
+}
+
+// Missing names the variables that the file does not keep, and that are not given again.
+func (s Stack) Missing(now inputs.Inputs) []string {
+	return slices.DeleteFunc(slices.Clone(s.Withheld), func(name string) bool { return now.Variables.Get(name) != nil })
 }
 
 func (s Stack) otherFiles(now inputs.Inputs, here Here) (lines []string) {

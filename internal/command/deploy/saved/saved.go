@@ -50,6 +50,8 @@ type Stack struct {
 	// Variables has the values that were given, apart from those that Withheld names.
 	Variables json.RawMessage `json:"variables"`
 	Withheld  []string        `json:"withheld,omitempty"`
+	// Env has a digest of each environment variable that the project set.
+	Env map[string]string `json:"env,omitempty"`
 
 	Setting Setting `json:"setting"`
 	// Made has the files that planning has written, and that applying may need.

@@ -117,7 +117,7 @@ func Foresee(ctx context.Context, other *checkout.Checkout, r request.Request) (
 		return nil, err
 	}
 	values, _ := other.Variables(nil, nil) // a backend that needs a missing one stays unknown
-	shared := newModules(other.Engine.Tofu)
+	shared := newModules(other)
 	env := request.Environment{Workspace: other.Environment.Workspace, Env: other.Engine.Env}
 	var stacks Stacks
 	for _, name := range slices.Sorted(maps.Keys(configurations)) {

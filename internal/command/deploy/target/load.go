@@ -61,7 +61,7 @@ func Load(co *checkout.Checkout, r request.Request) (o Output, err error) {
 	if r.Action == request.Apply || r.Action == request.Destroy {
 		errs = append(errs, glob.CheckSpared(r.Stacks, names))
 	}
-	shared := newModules(co.Engine.Tofu)
+	shared := newModules(co)
 	for _, name := range names {
 		s := readFolder(co.Out, name, r.Environment, o.States.Histories[name])
 		s.Chosen = chosen[name]

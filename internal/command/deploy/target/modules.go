@@ -10,17 +10,16 @@ import (
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
+	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 	"github.com/tfsynth/tfsynth/internal/pipeline/modtree"
 	"github.com/tfsynth/tfsynth/internal/pipeline/require"
-	"github.com/tfsynth/tfsynth/internal/project/state"
-	"github.com/tfsynth/tfsynth/internal/project/variables"
-	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // modules reads each child module once for all stacks.
 type modules struct {
-	tofu bool
+	tofu  bool
+	cache *modtree.Tree
 
 	outlines sync.Map
 
@@ -28,8 +27,8 @@ type modules struct {
 	byFolder map[string]*summary.Module
 }
 
-func newModules(tofu bool) *modules {
-	return &modules{tofu: tofu, byFolder: map[string]*summary.Module{}}
+func newModules(co *checkout.Checkout) *modules {
+	return &modules{tofu: co.Engine.Tofu, cache: modtree.New(co.Engine, co.Project.Dir, false), byFolder: map[string]*summary.Module{}}
 }
 
 func (m *modules) in(dir string) *summary.Module {
@@ -129,47 +128,4 @@ func (s *Stack) ProtectedAsWritten() []string {
 		return s.Config.Protected
 	}
 	return s.modules.protectedBelow(s.Config, s.Folder, nil)
-}
-
-// Read is a terraform_remote_state of a stack, or of a module that it calls.
-type Read struct {
-	state.Read
-	Name string
-	// In is the module that has it.
-	In *summary.Module
-	// IsGuess says that it only may mean the stack that the graph has it for.
-	IsGuess bool
-	// Outputs lists those that are referred to.
-	Outputs func() []string
-	// IsRedirectable says that it stands in the stack itself, and does not say where named workspaces are.
-	IsRedirectable bool
-}
-
-// Reads returns the stack's, as they are with this run's workspace and variables. Those of remote modules show once init has run.
-func (s *Stack) Reads() (reads []Read) {
-	configs := slices.Concat([]*summary.Module{s.Config}, s.Children)
-	for _, installed := range s.Data.Modules(s.Folder) {
-		isDownloaded := fsutil.Contains(string(s.Data), installed.Dir)
-		if isDownloaded && s.modules.mention(installed.Dir, grammar.RemoteState) {
-			configs = append(configs, s.modules.in(installed.Dir))
-		}
-	}
-	for _, m := range configs {
-		scope := s.scope
-		if m != s.Config && len(m.RemoteStates) > 0 {
-			// Its variables are its caller's to give.
-			scope = variables.Set{}.Scope(&summary.Module{Locals: m.Locals}, s.Folder, s.Workspace)
-		}
-		outputs := sync.OnceValue(m.OutputsRead)
-		for _, name := range slices.Sorted(maps.Keys(m.RemoteStates)) {
-			reads = append(reads, Read{
-				Read:           state.ReadOf(scope.Resolve(m.RemoteStates[name]), s.Around),
-				Name:           name,
-				In:             m,
-				Outputs:        func() []string { return outputs()[name] },
-				IsRedirectable: m == s.Config && m.RemoteStates[name].Get("config", state.WorkspaceDir) == nil,
-			})
-		}
-	}
-	return reads
 }
