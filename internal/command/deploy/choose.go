@@ -1,7 +1,6 @@
 package deploy
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -122,16 +121,15 @@ func readList(path, name, environment string) (map[string]inputs.Digests, error)
 	if err != nil {
 		return nil, diag.Flatten(err)[0].WithFix(fix)
 	}
-	var listing Listing
-	isListed := func(s Listed) bool { return s.Name != "" && s.Dependencies != nil }
-	isList := root.Get("stacks").Is(jsondoc.Array) && json.Unmarshal(root.Compact(), &listing) == nil
-	if !isList || len(slices.DeleteFunc(slices.Clone(listing.Stacks), isListed)) > 0 {
+	stacks := root.Get("stacks")
+	isOther := func(s *jsondoc.Node) bool { return s.Get("name").Str() == "" || s.Get("dependencies") == nil }
+	if !stacks.Is(jsondoc.Array) || slices.ContainsFunc(stacks.Items, isOther) {
 		return nil, diag.Errorf(name, "is no list of stacks").WithFix(fix)
 	}
 	digests := map[string]inputs.Digests{}
-	for _, s := range listing.Stacks {
-		if s.Environment == environment {
-			digests[s.Name] = s.Digests
+	for _, s := range stacks.Items {
+		if s.Get("environment").Str() == environment {
+			digests[s.Get("name").Str()] = inputs.Digests{Digest: s.Get("digest").Str(), Secrets: s.Get("secretsDigest").Str()}
 		}
 	}
 	return digests, nil

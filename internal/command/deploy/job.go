@@ -87,8 +87,9 @@ func (j Job) synthesize(ctx context.Context, all []*checkout.Checkout) error {
 
 // Deploy carries out a plan, an apply, a destroy or an output. If it gets as far as the stacks, it returns a result, also with an error.
 func (j Job) Deploy(ctx context.Context, action request.Action) (result *Result, err error) {
-	if j.Synthesis.Check || j.Options.MigrateState && j.Options.Reconfigure {
-		return nil, diag.Errorf("", "%s cannot go with Check, nor MigrateState with Reconfigure", action)
+	if j.Synthesis.Check {
+		return nil, diag.Errorf("", "%s needs the output written, so it cannot go with Check", action).
+			WithFix("set Frozen to keep the locks")
 	}
 	j.Settings.NeedsOne = true
 	ask := func(_ *checkout.Checkout, o request.Options) (request.Request, error) { return request.New(action, o) }

@@ -120,12 +120,13 @@ func (s step) preview(ctx context.Context, awaited []*graph.Edge, reads []previe
 		return planned, o, nil
 	}
 	planned.Errors = []byte(hide(string(planned.Errors)))
-	if slices.ContainsFunc(reads, preview.Read.HasUnknown) {
-		defer s.screen.Report(diag.Notef(s.folder.Where(), "its preview has failed, in which each unknown value counts as changed").
+	s.earlier = nil // nothing is lacking that they will give
+	err = s.explainFailure(planned)
+	if err == nil && slices.ContainsFunc(reads, preview.Read.HasUnknown) {
+		s.screen.Report(diag.Notef(s.folder.Where(), "its preview has failed, in which each unknown value counts as changed").
 			WithFix("if that is the cause, as it may be for prevent_destroy, plan and apply %s first", producers))
 	}
-	s.earlier = nil // nothing is lacking that they will give
-	return planned, o, s.explainFailure(planned)
+	return planned, o, err
 }
 
 // isOnlyPreviewsFailure reports whether the stack's own plan, which gets neither unknown nor marked values, may succeed.

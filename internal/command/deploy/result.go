@@ -10,14 +10,12 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/plan"
-	"github.com/tfsynth/tfsynth/internal/command/deploy/report"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/sys/proc"
-	"github.com/tfsynth/tfsynth/internal/sys/secret"
 )
 
 // Status is how a stack's step has ended.
@@ -121,33 +119,6 @@ func (p *prepared) wayOn(unfinished []string) string {
 		return "to go on, run this again with --with-dependents, since outputs that have changed now will show in no later plan"
 	}
 	return ""
-}
-
-// reportOf takes what Deploy returns.
-func reportOf(result *Result, err error) report.Plan {
-	var summary report.Plan
-	for _, d := range diag.Flatten(err) {
-		summary.Errors = append(summary.Errors, secret.InText(strings.TrimPrefix(d.Where+": "+d.Message, ": ")))
-	}
-	if result == nil {
-		return summary
-	}
-	summary.Environment = result.Environment
-	summary.Notices = result.Notices
-	summary.LeftOut = result.LeftOut
-	summary.Gone = result.Gone
-	for _, s := range result.Stacks {
-		summary.Stacks = append(summary.Stacks, report.Stack{
-			Name:      s.Name,
-			Status:    string(s.Status),
-			Detail:    s.Detail,
-			IsPreview: s.Previewed,
-			IsWhole:   s.Changes != nil && s.Status != Waiting,
-			Resources: s.Resources,
-			Lines:     s.described,
-		})
-	}
-	return summary
 }
 
 func (o outcome) report() Report {

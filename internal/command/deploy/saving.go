@@ -68,7 +68,12 @@ func (s step) showAndSave(ctx context.Context) (outcome, error) {
 }
 
 func (s step) entryOf(in inputs.Inputs) *savedStack {
-	entry := &savedStack{Stack: saved.Stack{Files: in.Files, Providers: in.Providers, Variables: in.Variables.Compact(), Env: saved.EnvOf(in)}}
+	entry := &savedStack{Stack: saved.Stack{
+		Files:     in.Files,
+		Providers: in.Providers,
+		Variables: in.Variables.Compact(),
+		Env:       saved.EnvOf(in),
+	}}
 	for _, name := range in.Variables.Keys() {
 		if in.IsEphemeral(name) {
 			entry.Withhold(name)

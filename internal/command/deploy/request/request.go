@@ -150,6 +150,8 @@ func (r Request) check() error {
 		return diag.Errorf("", "a destroy cannot go with --refresh-only or --replace")
 	case slices.Contains(r.Addresses(), ""):
 		return diag.Errorf("", "--target and --replace need an address, such as aws_instance.web")
+	case r.MigrateState && r.Reconfigure:
+		return diag.Errorf("", "--migrate-state moves a state and --reconfigure leaves it, so they cannot go together")
 	case r.Destroying && r.ChangedSince != "":
 		return diag.Errorf("", "a destroy cannot go with --changed-since").WithFix("name the stacks")
 	case r.EngineParallelism < -1: // which is CDKTF's default
