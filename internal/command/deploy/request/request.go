@@ -188,7 +188,8 @@ func (r Request) CourseFor(chosen bool) Course {
 func (r Request) LockArguments(place state.Place) []string {
 	timeout := r.LockTimeout
 	if timeout == 0 && place.Type == state.Postgres {
-		timeout = 4 * time.Second // to lock any state, it takes one on the whole database for a moment, and by itself it tries only once
+		// To lock any state, it takes one on the whole database for a moment. By itself it tries once, and in this time five times.
+		timeout = 16 * time.Second
 	}
 	if timeout == 0 {
 		return nil
