@@ -16,31 +16,32 @@ import (
 	"github.com/tfsynth/tfsynth/synth"
 )
 
-func TestApplyDoesWhatThePlanShowed(t *testing.T) { checkTruePlans(t, 3) }
+func TestApplyDoesWhatThePlanShowed(t *testing.T) { checkTruePlans(t, 4) }
 
 // checkTruePlans has the bare engine show each plan, and each state after the apply. Every other apply plans for itself,
 // so that nothing but the truth of the preview holds it to the plan.
 func checkTruePlans(t *testing.T, seeds uint64) {
 	testenv.EachEngine(t, func(t *testing.T, engine string) {
-		previews := 0
+		previewed := map[string]bool{}
 		for seed := range seeds {
 			t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 				s := testenv.New(t, engine)
 				e := newEstate(seed)
 				for round := range uint64(4) {
 					e.write(s)
-					previews += checkRound(t, s, (seed+round)%2 == 0)
+					checkRound(t, s, (seed+round)%2 == 0, previewed)
 					e.edit()
 				}
 			})
 		}
-		if previews == 0 {
-			t.Error("no stack was previewed")
+		if !previewed["create"] || !previewed["update"] || !previewed["replace"] || !previewed["delete"] {
+			t.Errorf("these seeds preview only %v", previewed)
 		}
 	})
 }
 
-func checkRound(t *testing.T, s *testenv.Sandbox, fromFile bool) (previews int) {
+// checkRound notes the actions that the previews have.
+func checkRound(t *testing.T, s *testenv.Sandbox, fromFile bool, previewed map[string]bool) {
 	var planned, applied synth.Deployment
 	s.Must(json.Unmarshal([]byte(s.Run("tfsynth", "plan", "--json", "--out", "plan.bin", "--report", "plan.md")), &planned))
 	if strings.Contains(s.Read("plan.md"), "secret-w") {
@@ -54,8 +55,8 @@ func checkRound(t *testing.T, s *testenv.Sandbox, fromFile bool) (previews int) 
 		if stack.Status == "waiting" {
 			t.Fatalf("%s is waiting: %s", stack.Name, stack.Detail)
 		}
-		if stack.Previewed {
-			previews++
+		for _, c := range stack.Resources {
+			previewed[c.Action] = previewed[c.Action] || stack.Previewed
 		}
 		var plan tfjson.Plan
 		var state tfjson.State
@@ -66,7 +67,6 @@ func checkRound(t *testing.T, s *testenv.Sandbox, fromFile bool) (previews int) 
 		checkActions(t, stack, applied.Stacks[i], plan)
 		checkValues(t, plan, state.Values)
 	}
-	return previews
 }
 
 // checkActions also requires that nothing was shown in vain, unless it hung on an unknown value or on a secret's mark.
@@ -106,6 +106,9 @@ func checkValues(t *testing.T, plan tfjson.Plan, state *tfjson.StateValues) {
 func hasKnown(actual, planned, unknown any) bool {
 	switch marks := unknown.(type) {
 	case map[string]any:
+		if planned == nil {
+			break
+		}
 		object, _ := actual.(map[string]any)
 		for key, value := range planned.(map[string]any) {
 			if !hasKnown(object[key], value, marks[key]) {
