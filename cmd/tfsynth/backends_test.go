@@ -5,6 +5,7 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -52,6 +53,7 @@ func TestBackends(t *testing.T) {
 	}
 	for _, kind := range remoteKinds {
 		run(kind+" order and guards", func(p *team) { orderAndGuards(p, s, kind) })
+		run(kind+" saved plan", func(p *team) { savedPlan(p, s, kind) })
 		run(kind+" migration", func(p *team) { migration(p, s, kind) })
 	}
 	for name, test := range map[string]func(*team, *servers){
@@ -64,6 +66,18 @@ func TestBackends(t *testing.T) {
 	}
 	t.Run("encryption", func(t *testing.T) { t.Parallel(); encryption(newTeam(t, "tofu"), s) })
 	t.Run("Terraform 1.5", func(t *testing.T) { t.Parallel(); oldTerraform(newTeam(t, "terraform-old"), s) })
+}
+
+// savedPlan is a first deployment, for which some backends store an empty state as soon as it is looked at.
+func savedPlan(p *team, s *servers, kind string) {
+	first := s.place(kind)
+	p.stack("base", first)
+	p.stack("reader", s.place(kind), reading(first))
+	file := filepath.Join(p.T.TempDir(), "saved")
+	p.ok("plan --out "+file, `reader \| Previewed`)
+	p.remove("cdktf.out")
+	p.ok("apply --plan "+file, "base +applied", "reader +applied")
+	p.refused("apply --plan "+file, "stack base: its state has changed")
 }
 
 func orderAndGuards(p *team, s *servers, kind string) {
