@@ -3,7 +3,6 @@ package main
 import (
 	"bufio"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -63,14 +62,8 @@ func (d *deploying) changedSinceFlag(cmd *cobra.Command) {
 	fileFlag(cmd, "changed-since", &d.flags.ChangedSince, "take only what differs from the `FILE` that list --json has printed")
 }
 
-// fileFlag refuses an empty name, as an unset variable in a script gives, since the run would go on as if there were no flag.
 func fileFlag(cmd *cobra.Command, flag string, name *string, usage string) {
-	cmd.Flags().Func(flag, usage, func(given string) error {
-		if *name = given; given == "" {
-			return errors.New("it needs the name of a file")
-		}
-		return nil
-	})
+	nameFlag(cmd, flag, "a file", name, usage)
 }
 
 // progress is where text goes that is no result.

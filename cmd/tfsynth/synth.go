@@ -61,14 +61,18 @@ func (c *cli) pipelineFlags(cmd *cobra.Command) func() synth.Options {
 	}
 }
 
-// environmentFlag refuses an empty name, as an unset variable in a script gives, since none means all.
-func (c *cli) environmentFlag(cmd *cobra.Command, flag string, name *string, usage string) {
+// nameFlag refuses an empty name, as an unset variable in a script gives, since the run would go on as if there were no flag.
+func nameFlag(cmd *cobra.Command, flag, of string, name *string, usage string) {
 	cmd.Flags().Func(flag, usage, func(given string) error {
 		if *name = given; given == "" {
-			return errors.New("it needs the name of an environment")
+			return errors.New("it needs the name of " + of)
 		}
 		return nil
 	})
+}
+
+func (c *cli) environmentFlag(cmd *cobra.Command, flag string, name *string, usage string) {
+	nameFlag(cmd, flag, "an environment", name, usage)
 	_ = cmd.RegisterFlagCompletionFunc(flag, c.completion((*project.Project).EnvironmentNames))
 }
 

@@ -11,11 +11,11 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/bindings/golang"
-	"github.com/tfsynth/tfsynth/internal/bindings/parallel"
 	"github.com/tfsynth/tfsynth/internal/bindings/scaffold"
 	"github.com/tfsynth/tfsynth/internal/engine/schemacache"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+	"github.com/tfsynth/tfsynth/internal/sys/parallel"
 	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
-	"github.com/tfsynth/tfsynth/internal/bindings/parallel"
+	"github.com/tfsynth/tfsynth/internal/sys/parallel"
 )
 
 // Schema is a release's, as the engine printed it.

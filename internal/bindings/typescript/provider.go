@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/bindings/cdktf"
-	"github.com/tfsynth/tfsynth/internal/bindings/parallel"
+	"github.com/tfsynth/tfsynth/internal/sys/parallel"
 )
 
 // Header starts every file.

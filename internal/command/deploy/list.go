@@ -1,10 +1,9 @@
 package deploy
 
 import (
-	"runtime"
+	"context"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/graph"
@@ -13,6 +12,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 	"github.com/tfsynth/tfsynth/internal/project/state"
+	"github.com/tfsynth/tfsynth/internal/sys/parallel"
 )
 
 // Listed is a stack in the output folder.
@@ -99,19 +99,14 @@ func digestsOf(co *checkout.Checkout, stacks target.Stacks) map[string]inputs.Di
 
 // sideBySide returns what work makes of each stack, by name.
 func sideBySide[T any](stacks target.Stacks, work func(*target.Stack) T) map[string]T {
-	results := make([]T, len(stacks))
-	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for i, s := range stacks {
-		workers.Go(func() error {
-			results[i] = work(s)
-			return nil
-		})
-	}
-	_ = workers.Wait()
+	var mu sync.Mutex
 	byName := map[string]T{}
-	for i, s := range stacks {
-		byName[s.Name] = results[i]
-	}
+	_ = parallel.Each(context.Background(), stacks, func(s *target.Stack) error { // none fails
+		result := work(s)
+		mu.Lock()
+		defer mu.Unlock()
+		byName[s.Name] = result
+		return nil
+	})
 	return byName
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/graph"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
@@ -31,7 +32,7 @@ func (s step) secrets() secret.Values {
 
 func secretVariables(s *target.Stack) secret.Values {
 	secrets := secret.Values{}
-	given, _ := s.Variables.InFolder(s.Folder).WithEnvironment(s.Config.Variables) // the plan has said what is wrong
+	given, _ := s.Values() // the plan has said what is wrong
 	for name, v := range s.Config.Variables {
 		if !v.Sensitive && !secret.Named(name) {
 			continue
@@ -48,17 +49,25 @@ func secretVariables(s *target.Stack) secret.Values {
 // addSecretsRead passes over a state that cannot be read. Then only the names of arguments tell.
 func (s step) addSecretsRead(secrets secret.Values, e *graph.Edge) {
 	isGenerated := func(read target.Read) bool { return strings.HasPrefix(read.Name, protocol.RemoteStatePrefix) }
-	for _, read := range slices.DeleteFunc(slices.Clone(e.Reads), isGenerated) {
-		producer, _ := s.states.Of(e.Producer.Name)
-		for name, value := range producer.Secrets() {
-			if strings.HasPrefix(name, protocol.OutputPrefix) {
-				continue
-			}
-			secrets.Add(value)
-			consumer, _ := s.states.Of(e.Consumer.Name)
-			for _, seen := range consumer.Seen(read.Name) {
-				secrets.Add(seen.Get(name))
-			}
+	byHand := slices.DeleteFunc(slices.Clone(e.Reads), isGenerated)
+	if len(byHand) == 0 {
+		return
+	}
+	producer, _ := s.states.Of(e.Producer.Name)
+	sensitive := producer.Secrets()
+	maps.DeleteFunc(sensitive, func(name string, _ *jsondoc.Node) bool { return strings.HasPrefix(name, protocol.OutputPrefix) })
+	if len(sensitive) == 0 {
+		return
+	}
+	consumer, _ := s.states.Of(e.Consumer.Name)
+	var seen []*jsondoc.Node
+	for _, read := range byHand {
+		seen = append(seen, consumer.Seen(read.Name)...)
+	}
+	for name, value := range sensitive {
+		secrets.Add(value)
+		for _, outputs := range seen {
+			secrets.Add(outputs.Get(name))
 		}
 	}
 }

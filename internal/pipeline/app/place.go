@@ -15,12 +15,12 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/base/filetree"
-	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
 	"github.com/tfsynth/tfsynth/internal/pipeline/outdir"
 	"github.com/tfsynth/tfsynth/internal/pipeline/stack"
 	"github.com/tfsynth/tfsynth/internal/project/appsource"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+	"github.com/tfsynth/tfsynth/internal/sys/textfile"
 )
 
 // chooseStaging decides where the app writes. Apps make paths from that folder, so it is as deep as the output folder, and beside it.
@@ -139,11 +139,10 @@ func (st staging) writtenTo() string {
 }
 
 func (st staging) relocateDocument(data []byte) []byte {
-	inJSON := func(path string) string { return strings.Trim(string(jsondoc.AppendString(nil, path)), `"`) }
-	if !bytes.Contains(data, []byte(inJSON(filepath.Base(st.writtenTo())))) {
+	if !bytes.Contains(data, []byte(textfile.InJSON(filepath.Base(st.writtenTo())))) {
 		return data
 	}
-	return []byte(st.relocation(inJSON).Replace(string(data)))
+	return []byte(st.relocation(textfile.InJSON).Replace(string(data)))
 }
 
 // relocateFiles does the same in the text files that the app wrote, which are not assets.

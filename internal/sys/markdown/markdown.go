@@ -83,11 +83,14 @@ func Shortened(text string, most int) string {
 	return strings.ToValidUTF8(text[:most], "") + "…"
 }
 
+// Row is one line of a Table.
+func Row(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
+
 // Table lays out cells that are Markdown already. The first row is the header.
 func Table(rows ...[]string) string {
 	var b strings.Builder
 	for i, row := range rows {
-		b.WriteString("| " + strings.Join(row, " | ") + " |\n")
+		b.WriteString(Row(row...))
 		if i == 0 {
 			b.WriteString(strings.Repeat("|---", len(row)) + "|\n")
 		}

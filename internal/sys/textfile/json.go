@@ -224,3 +224,6 @@ func (b *builder) unquote(v *hujson.Value) string {
 	}
 	return text
 }
+
+// InJSON spells a path as it stands inside a string of JSON.
+func InJSON(path string) string { return strings.Trim(string(jsondoc.AppendString(nil, path)), `"`) }

@@ -69,14 +69,14 @@ func (r *Reader) variableTexts(in Inputs) (whole, public string) {
 		}
 	}
 	all := jsondoc.NewArray(values, in.Env.Clone())
-	whole = r.Portable(all.Canonical())
+	whole = r.portable(all.Canonical())
 	for _, name := range values.Keys() {
-		if in.declared[name].Sensitive {
+		if in.stack.Config.Variables[name].Sensitive {
 			values.Set(name, jsondoc.NewString(secret.Mask))
 		}
 	}
 	secret.InDocuments(all)
-	return whole, r.Portable(all.Canonical())
+	return whole, r.portable(all.Canonical())
 }
 
 // largestText is the size above which a file that is no configuration is not looked through for secrets.
@@ -94,7 +94,7 @@ func (r *Reader) publicText(file File) (text string, hidesAny bool) {
 	isConfiguration := summary.IsConfiguration(name)
 	if doc := configurationJSON(file.path); doc != nil {
 		secret.InArguments(doc)
-		text = r.Portable(doc.Compact())
+		text = r.portable(doc.Compact())
 		return text, fsutil.Key(text) != file.Digest
 	}
 	if !isConfiguration && (secret.Named(name) || secretFile.MatchString(name)) {
@@ -104,7 +104,7 @@ func (r *Reader) publicText(file File) (text string, hidesAny bool) {
 		return file.Digest, false
 	}
 	data, _ := os.ReadFile(file.path) // it has just been read
-	whole := r.Portable(fsutil.UnixLines(data))
+	whole := r.portable(fsutil.UnixLines(data))
 	text = secret.InLines(whole)
 	if isConfiguration && sensitiveVariable.MatchString(whole) {
 		text = defaultText.ReplaceAllString(text, secret.Mask)

@@ -141,7 +141,7 @@ func (r *Reader) read(entry filetree.Entry) (File, error) {
 	if entry.Kind == filetree.File && summary.IsConfiguration(entry.Source) {
 		text, err := configurationText(entry.Source)
 		file.namesHome = r.NamesHome(text)
-		file.Digest = fsutil.Key(r.Portable(text))
+		file.Digest = fsutil.Key(r.portable(text))
 		return file, err
 	}
 	sum := sha256.New()

@@ -14,8 +14,8 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
-	"github.com/tfsynth/tfsynth/internal/project/variables"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+	"github.com/tfsynth/tfsynth/internal/sys/textfile"
 )
 
 // Inputs are those of one stack.
@@ -31,15 +31,15 @@ type Inputs struct {
 	// NamesHome says that something in them holds the project's own path.
 	NamesHome bool
 
-	stack    *target.Stack
-	declared variables.Declared
+	stack *target.Stack
 	// others returns the files, by name, that are no inputs and that the engine may write.
 	others func() map[string]string
 }
 
 // IsEphemeral reports whether a variable that is given is one of which no plan and no state keeps anything.
 func (in Inputs) IsEphemeral(name string) bool {
-	return in.declared[name] != nil && in.declared[name].Ephemeral
+	declared := in.stack.Config.Variables[name]
+	return declared != nil && declared.Ephemeral
 }
 
 // File is one that a stack reads.
@@ -70,16 +70,15 @@ func NewReader(co *checkout.Checkout) *Reader {
 		repository = co.Project.Dir
 	}
 	r := &Reader{co: co, homes: []string{co.Project.Dir, repository}}
-	r.home = regexp.MustCompile(`(` + regexp.QuoteMeta(inJSON(r.homes[0])) + `|` + regexp.QuoteMeta(inJSON(r.homes[1])) + `)([^\w.-]|$)`)
+	pattern := func(home string) string { return regexp.QuoteMeta(textfile.InJSON(home)) }
+	r.home = regexp.MustCompile(`(` + pattern(r.homes[0]) + `|` + pattern(r.homes[1]) + `)([^\w.-]|$)`)
 	r.key = sync.OnceValue(func() []byte { return loadKey(co.Engine.Env.Get(KeyVariable)) })
 	return r
 }
 
-func inJSON(text string) string { return strings.Trim(string(jsondoc.AppendString(nil, text)), `"`) }
-
 // Of counts the files of downloaded modules only if asked to, which takes a folder that is initialised.
 func (r *Reader) Of(s *target.Stack, withDownloaded bool) (in Inputs, err error) {
-	in = Inputs{Providers: map[string]string{}, Variables: jsondoc.NewObject(), stack: s, declared: s.Config.Variables}
+	in = Inputs{Providers: map[string]string{}, stack: s}
 	locked, err := r.co.Out.Lock(s.Name)
 	if err != nil {
 		return in, err
@@ -87,7 +86,7 @@ func (r *Reader) Of(s *target.Stack, withDownloaded bool) (in Inputs, err error)
 	for p, entry := range locked.Entries {
 		in.Providers[p.Namespace+"/"+p.Type] = entry.Version.String()
 	}
-	if in.Variables, err = s.Variables.InFolder(s.Folder).WithEnvironment(s.Config.Variables); err != nil {
+	if in.Variables, err = s.Values(); err != nil {
 		return in, err
 	}
 	in.Env = jsondoc.NewObject()
@@ -111,31 +110,31 @@ func (r *Reader) Of(s *target.Stack, withDownloaded bool) (in Inputs, err error)
 
 // NamesHome reports whether some JSON holds the path of the project, or of its repository.
 func (r *Reader) NamesHome(data []byte) bool {
-	return strings.Contains(string(data), inJSON(r.homes[1]))
+	return strings.Contains(string(data), textfile.InJSON(r.homes[1]))
 }
 
-// Portable returns JSON with words in place of those paths.
-func (r *Reader) Portable(data []byte) string {
+// portable returns JSON with words in place of those paths.
+func (r *Reader) portable(data []byte) string {
 	if !r.NamesHome(data) {
 		return string(data)
 	}
 	return r.home.ReplaceAllStringFunc(string(data), func(found string) string {
 		parts := r.home.FindStringSubmatch(found)
-		if parts[1] == inJSON(r.homes[0]) {
+		if parts[1] == textfile.InJSON(r.homes[0]) {
 			return "<project>" + parts[2]
 		}
 		return "<repository>" + parts[2]
 	})
 }
 
-// Homes returns the folders for which Portable has words.
+// Homes returns the folders for which portable has words.
 func (r *Reader) Homes() []string { return r.homes }
 
 // Moved returns JSON that was made in other Homes as it would be here.
 func (r *Reader) Moved(data []byte, from []string) []byte {
 	var pairs []string
 	for i, home := range from[:min(len(from), len(r.homes))] {
-		pairs = append(pairs, inJSON(home), inJSON(r.homes[i]))
+		pairs = append(pairs, textfile.InJSON(home), textfile.InJSON(r.homes[i]))
 	}
 	return []byte(strings.NewReplacer(pairs...).Replace(string(data)))
 }
@@ -157,6 +156,9 @@ func (in Inputs) MadeSince(start time.Time) map[string]string {
 
 // Has reports whether such files are here too.
 func (in Inputs) Has(made map[string]string) bool {
+	if len(made) == 0 {
+		return true
+	}
 	here := in.others()
 	for name, wanted := range made {
 		if digest, err := fsutil.DigestFile(here[name]); err != nil || digest != wanted {

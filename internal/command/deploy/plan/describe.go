@@ -35,7 +35,7 @@ func Describe(shown *engine.Plan, refreshOnly bool, known secret.Values) []strin
 		if r.Action == "" || c.Mode == grammar.Ephemeral {
 			continue
 		}
-		d.add("%s %s: %s", signOf(r.Action), d.hide(r.Address), d.hide(r.Story()))
+		d.add("%s %s: %s", signOf(r.Action), d.hide(r.Address), d.hide(r.story()))
 		d.compareChange(r, c.Change)
 	}
 	for _, name := range slices.Sorted(maps.Keys(shown.Outputs)) {
@@ -50,16 +50,16 @@ func Describe(shown *engine.Plan, refreshOnly bool, known secret.Values) []strin
 	return d.lines
 }
 
-// Story is the action, with all that comes with it.
-func (r Resource) Story() string {
-	story := string(r.Action)
+// story is the action, with all that comes with it.
+func (r Resource) story() string {
+	text := string(r.Action)
 	if r.From != "" {
-		story += ", from " + r.From
+		text += ", from " + r.From
 	}
 	if r.Imported && r.Action != Import {
-		story += ", imported"
+		text += ", imported"
 	}
-	return story
+	return text
 }
 
 func signOf(action ResourceAction) string {

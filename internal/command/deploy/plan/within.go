@@ -50,10 +50,10 @@ func (d *describer) resourceBeyond(reviewed, now engine.ResourceChange) {
 	isSameObject := is.From == was.From && (!is.Imported || was.Imported && *now.Change.Importing == *reviewed.Change.Importing)
 	switch {
 	case was.Action == "":
-		d.add("%s %s: %s, which was not reviewed", signOf(is.Action), address, d.hide(is.Story()))
+		d.add("%s %s: %s, which was not reviewed", signOf(is.Action), address, d.hide(is.story()))
 		d.compareChange(is, now.Change)
 	case !isSameObject || !doesLess && !slices.Equal(was.steps, is.steps):
-		d.add("%s %s: %s, where the review had %s", signOf(is.Action), address, d.hide(is.Story()), d.hide(was.Story()))
+		d.add("%s %s: %s, where the review had %s", signOf(is.Action), address, d.hide(is.story()), d.hide(was.story()))
 		d.compareChange(is, now.Change)
 	case is.Action != Delete:
 		d.valuesBeyond(address, after(reviewed.Change), now.Change, doesLess)

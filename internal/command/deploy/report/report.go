@@ -87,7 +87,8 @@ func (p Plan) losses() (rows []string) {
 		for _, s := range p.Stacks {
 			for _, r := range s.Resources {
 				if r.Action == action {
-					rows = append(rows, row(markdown.Code(s.Name), markdown.Code(markdown.Shortened(r.Address, longestCell)), verb))
+					address := markdown.Code(markdown.Shortened(r.Address, longestCell))
+					rows = append(rows, markdown.Row(markdown.Code(s.Name), address, verb))
 				}
 			}
 		}
@@ -103,7 +104,7 @@ func (p Plan) rows() []string {
 		if s.IsPreview && s.IsWhole {
 			status += ", previewed"
 		}
-		line := row(markdown.Code(s.Name), status, markdown.Text(markdown.Shortened(s.Detail, longestCell)))
+		line := markdown.Row(markdown.Code(s.Name), status, markdown.Text(markdown.Shortened(s.Detail, longestCell)))
 		if s.Status == "unchanged" {
 			unchanged = append(unchanged, line)
 		} else {
@@ -121,8 +122,6 @@ func (p Plan) goneNotices() (lines []string) {
 }
 
 const longestCell = 400
-
-func row(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
 
 func tableHead(names ...string) string { return markdown.Table(names) }
 

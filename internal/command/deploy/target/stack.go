@@ -53,6 +53,11 @@ type Stack struct {
 	modules *modules
 }
 
+// Values is one object of those that its variables are given, from every source.
+func (s *Stack) Values() (*jsondoc.Node, error) {
+	return s.Variables.InFolder(s.Folder).WithEnvironment(s.Config.Variables)
+}
+
 // MayRun reports whether it has a turn in the run.
 func (s *Stack) MayRun() bool { return s.Chosen || s.StandsBy }
 

@@ -1,4 +1,4 @@
-// Package parallel spreads the generators' work over the processors.
+// Package parallel spreads work over the processors.
 package parallel
 
 import (
