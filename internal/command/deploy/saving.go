@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/backend"
@@ -43,7 +42,7 @@ func (s step) showAndSave(ctx context.Context) (outcome, error) {
 	if entry.states, err = s.statesToSave(); err != nil {
 		return outcome{}, err
 	}
-	start := time.Now()
+	made := in.Watch()
 	planned, o, err := s.showAndDescribe(ctx)
 	if err != nil || !o.status.OK() {
 		return o, err
@@ -61,7 +60,7 @@ func (s step) showAndSave(ctx context.Context) (outcome, error) {
 	entry.IsWhole = !o.isPreview && o.status != Waiting
 	entry.HasChanges = planned.HasChanges
 	entry.Detail = planned.Detail
-	entry.Made = in.MadeSince(start)
+	entry.Made = made()
 	entry.Setting = settingOf(s.folder, in.NamesHome || s.namesHome(planned))
 	o.saved = entry
 	return o, nil

@@ -241,7 +241,7 @@ func (l loan) harvest(staging string) (doubtful []string, err error) {
 			}
 			return fs.SkipDir
 		case info.IsDir():
-		case existed && os.SameFile(before, info) && before.Size() == info.Size() && before.ModTime().Equal(info.ModTime()):
+		case fsutil.IsUntouched(before, info):
 		case isAppsOwn(name, l.files.Abs(name)) || l.ours[name] && isSame(l.aside.path(hiddenFolder, name), l.files.Abs(name)):
 			return move(l.files.Abs(name), filepath.Join(staging, name))
 		default:

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"strings"
 	"sync"
@@ -93,4 +94,9 @@ func unlessEnd(err error) error {
 		return nil
 	}
 	return err
+}
+
+// IsUntouched reports whether two looks at a path saw one file, which nothing wrote to in between. before is nil if there was none.
+func IsUntouched(before, now fs.FileInfo) bool {
+	return before != nil && os.SameFile(before, now) && before.Size() == now.Size() && before.ModTime().Equal(now.ModTime())
 }

@@ -3,13 +3,13 @@
 package inputs
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
@@ -143,15 +143,22 @@ func (r *Reader) isAtHome(path string) bool {
 	return slices.ContainsFunc(r.homes, func(home string) bool { return fsutil.Contains(home, path) })
 }
 
-// MadeSince returns, by name, the digest of each file that the engine has written for the stack since some time, as a plan does an archive.
-func (in Inputs) MadeSince(start time.Time) map[string]string {
-	made := map[string]string{}
+// Watch returns a function that gives, by name, the digest of each file that the engine has written for the stack since this call, as a
+// plan does an archive. It asks no clock: the one that dates files lags behind ours, or is another machine's.
+func (in Inputs) Watch() (made func() map[string]string) {
+	before := map[string]fs.FileInfo{}
 	for name, path := range in.others() {
-		if info, err := os.Stat(path); err == nil && info.ModTime().After(start) {
-			made[name], _ = fsutil.DigestFile(path) // one that cannot be read is never found again
-		}
+		before[name], _ = os.Stat(path)
 	}
-	return made
+	return func() map[string]string {
+		made := map[string]string{}
+		for name, path := range in.others() {
+			if now, err := os.Stat(path); err == nil && !fsutil.IsUntouched(before[name], now) {
+				made[name], _ = fsutil.DigestFile(path) // one that cannot be read is never found again
+			}
+		}
+		return made
+	}
 }
 
 // Has reports whether such files are here too.
