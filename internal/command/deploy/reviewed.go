@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"maps"
 	"os"
@@ -120,16 +119,10 @@ func (p *prepared) checkStack(file *saved.Plan, f backend.Folder) (fits bool, er
 		Moved: func(data []byte) []byte { return p.inputs.Moved(data, file.Homes) },
 	})
 	if len(differences) > 0 {
-		return false, diag.Errorf("", "it differs from what was planned").WithDetail(firstOf(differences, 20)).WithFix(planAgain)
+		detail := strings.Join(diag.Some(differences, 20), "\n")
+		return false, diag.Errorf("", "it differs from what was planned").WithDetail(detail).WithFix(planAgain)
 	}
 	return entry.IsWhole && entry.Setting == settingOf(f, entry.Setting.Folder != "") && in.Has(entry.Made), nil
-}
-
-func firstOf(lines []string, most int) string {
-	if len(lines) > most {
-		lines = append(lines[:most:most], fmt.Sprintf("and %d more lines", len(lines)-most))
-	}
-	return strings.Join(lines, "\n")
 }
 
 // reviewedPlan returns the saved plan if the engine can apply that. Otherwise it plans again, and fails unless that stays within it.
@@ -169,7 +162,8 @@ func (s step) checkWithin(ctx context.Context, reviewed, planned plan.Planned) (
 	shown := cmp.Or(reviewed.Shown, &engine.Plan{})
 	shown.EachValue(func(value json.RawMessage) json.RawMessage { return s.inputs.Moved(value, s.reviewed.Homes) })
 	if beyond := plan.Beyond(shown, planned.Shown, s.secrets()); len(beyond) > 0 {
-		return diag.Errorf("", "its plan now goes beyond what was reviewed, so it was not applied").WithDetail(firstOf(beyond, 200))
+		detail := strings.Join(diag.Some(beyond, 200), "\n")
+		return diag.Errorf("", "its plan now goes beyond what was reviewed, so it was not applied").WithDetail(detail)
 	}
 	return nil
 }

@@ -24,9 +24,7 @@ func (s step) secrets() secret.Values {
 			}
 		}
 	}
-	for _, o := range s.earlier {
-		maps.Copy(secrets, o.plannedSecrets)
-	}
+	maps.Copy(secrets, s.earlier.plannedSecrets())
 	return secrets
 }
 
@@ -72,12 +70,11 @@ func (s step) addSecretsRead(secrets secret.Values, e *graph.Edge) {
 	}
 }
 
-// plannedSecrets are those that the stack's plan, and the plans before it, will hand on.
-func (s step) plannedSecrets(o outcome) secret.Values {
+// plannedSecrets are those that their plans, and the plans before those, will hand on.
+func (all outcomes) plannedSecrets() secret.Values {
 	secrets := secret.Values{}
-	o.planned.AddSecrets(secrets)
-	for _, earlier := range s.earlier {
-		maps.Copy(secrets, earlier.plannedSecrets)
+	for _, o := range all {
+		maps.Copy(secrets, o.plannedSecrets)
 	}
 	return secrets
 }

@@ -27,7 +27,8 @@ func (p *prepared) eachStack(ctx context.Context, work func(step, context.Contex
 	return schedule(ctx, p.Request, p.Graph, func(stack *target.Stack, earlier outcomes) outcome {
 		s := step{prepared: p, folder: p.folders.Named(stack.Name), earlier: earlier, planner: planner, screen: shown}
 		o, err := s.take(ctx, work)
-		o.plannedSecrets = s.plannedSecrets(o)
+		o.plannedSecrets = earlier.plannedSecrets()
+		o.planned.AddSecrets(o.plannedSecrets)
 		switch {
 		case ctx.Err() != nil && (err != nil || !o.status.OK()):
 			o.status = Interrupted

@@ -66,8 +66,8 @@ func IsMember(object *jsondoc.Node, key string) bool {
 	return Named(key) || key == "value" && (Named(object.Get("name").Str()) || Named(object.Get("key").Str()))
 }
 
-// IsIn reports whether a text holds a secret, as a script or a file may.
-func IsIn(text string) bool { return embedded.MatchString(parameter.ReplaceAllString(text, "")) }
+// isIn reports whether a text holds a secret, as a script or a file may.
+func isIn(text string) bool { return embedded.MatchString(parameter.ReplaceAllString(text, "")) }
 
 func isSensitive(body *jsondoc.Node) bool {
 	mark := body.Get("sensitive")
@@ -99,7 +99,7 @@ func (h hider) value(n *jsondoc.Node, hidden bool) {
 	if plainReference.MatchString(n.Text) {
 		return
 	}
-	if !hidden && !IsIn(n.Text) {
+	if !hidden && !isIn(n.Text) {
 		n.Text = InURLs(n.Text)
 		return
 	}

@@ -62,7 +62,7 @@ func InText(text string) string {
 	})
 }
 
-// stems are what every line has in which InText or IsIn finds anything. Looking for those first is many times faster.
+// stems are what every line has in which InText or isIn finds anything. Looking for those first is many times faster.
 var stems = strings.Fields("pass secret sensitive token credential conn auth key bearer :// ? &")
 
 var valueLine = regexp.MustCompile(`^\W*value\b`)
@@ -76,7 +76,7 @@ func InLines(text string) string {
 		mayHoldOne := slices.ContainsFunc(stems, func(stem string) bool { return strings.Contains(lower, stem) })
 		namesOne := mayHoldOne && listed.MatchString(line)
 		switch {
-		case namesOne || followsName && valueLine.MatchString(lower) || mayHoldOne && IsIn(line) && !assignment.MatchString(line):
+		case namesOne || followsName && valueLine.MatchString(lower) || mayHoldOne && isIn(line) && !assignment.MatchString(line):
 			hidden.WriteString(Mask + "\n")
 		case mayHoldOne:
 			hidden.WriteString(InText(line))
