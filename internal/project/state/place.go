@@ -149,7 +149,7 @@ func (b Backend) Place(around Surroundings) Place {
 			value = secret.InText(value)
 			p.Partial = true
 		case strings.Contains(value, "://"):
-			value = publicURL(value)
+			value = secret.PublicURL(value)
 		}
 		if _, set := given[s.name]; value != "" || set && s.mayBeEmpty {
 			p.Settings[s.name] = value
@@ -161,10 +161,10 @@ func (b Backend) Place(around Surroundings) Place {
 	for name, value := range given {
 		switch {
 		case !known && !secret.Named(name):
-			p.Settings[name] = digestOf(value) // any of them may decide, and any may be a secret
+			p.Settings[name] = secret.Digest(value) // any of them may decide, and any may be a secret
 		case !known:
 		case slices.Contains(strings.Fields(k.reaching), name) || value == "true" || value == "false":
-			p.Settings[name] = publicURL(value)
+			p.Settings[name] = secret.PublicURL(value)
 		}
 	}
 	return p

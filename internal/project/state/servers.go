@@ -8,29 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/secret"
 )
-
-// publicURL drops a URL's credentials. A parameter that may be one, but may also name the state, leaves a digest behind.
-func publicURL(text string) string {
-	base, query, _ := strings.Cut(text, "?")
-	base = strings.Replace(secret.InURLs(base), "://"+secret.Mask+"@", "://", 1)
-	var kept []string
-	for pair := range strings.SplitSeq(query, "&") {
-		switch name, value, _ := strings.Cut(pair, "="); {
-		case pair == "" || secret.IsCredential(name):
-		case secret.MayBeCredential(name):
-			kept = append(kept, name+"="+digestOf(value))
-		default:
-			kept = append(kept, pair)
-		}
-	}
-	return strings.TrimSuffix(base+"?"+strings.Join(kept, "&"), "?")
-}
-
-// digestOf stands for a value that must be compared but not kept.
-func digestOf(value string) string { return secret.Mask + fsutil.Key(value)[:12] }
 
 // normalURL is one spelling for the URLs that mean the same.
 func normalURL(text string) string {
@@ -85,7 +64,7 @@ func parseConnection(text string) map[string]string {
 	}
 	u, err := url.Parse(text)
 	if err != nil {
-		parts["host"] = digestOf(text) // the engine will refuse it too
+		parts["host"] = secret.Digest(text) // the engine will refuse it too
 		return parts
 	}
 	parts["host"] = u.Hostname()

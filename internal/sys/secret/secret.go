@@ -32,19 +32,16 @@ var (
 // Named reports whether a key or a setting is called like a secret.
 func Named(name string) bool { return secretName.MatchString(name) }
 
-// IsCredential reports whether a URL's query parameter proves who is asking, and has no say in what is asked for.
-func IsCredential(parameter string) bool { return credentialParameter.MatchString(parameter) }
-
-// MayBeCredential also holds for the parameters that some servers use for a credential, and others for a name.
-func MayBeCredential(parameter string) bool {
-	return IsCredential(parameter) || Named(parameter) || doubtfulParameter.MatchString(parameter)
+// mayBeCredential also holds for the parameters that some servers use for a credential, and others for a name.
+func mayBeCredential(parameter string) bool {
+	return credentialParameter.MatchString(parameter) || Named(parameter) || doubtfulParameter.MatchString(parameter)
 }
 
 // InURLs hides the credentials that the URLs in text may carry.
 func InURLs(text string) string {
 	text = userInfo.ReplaceAllString(text, "://"+Mask+"@")
 	return parameter.ReplaceAllStringFunc(text, func(pair string) string {
-		if name, _, _ := strings.Cut(pair, "="); MayBeCredential(name[1:]) {
+		if name, _, _ := strings.Cut(pair, "="); mayBeCredential(name[1:]) {
 			return name + "=" + Mask
 		}
 		return pair
