@@ -14,6 +14,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/command/synthesis"
 	"github.com/tfsynth/tfsynth/internal/command/validate"
 	"github.com/tfsynth/tfsynth/internal/engine"
+	"github.com/tfsynth/tfsynth/internal/engine/modulecache"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 	"github.com/tfsynth/tfsynth/internal/pipeline/handwritten"
@@ -204,7 +205,7 @@ func subjectIn(ctx context.Context, e *engine.Engine, o Options, label string) (
 	if err := e.Missing(); err != nil {
 		return judge, bounds.Subject{}, err
 	}
-	f, err := handwritten.Read(ctx, e, e.Project, label)
+	f, err := handwritten.Read(ctx, e, modulecache.New(e), e.Project, label)
 	if err != nil {
 		return judge, bounds.Subject{}, err
 	}

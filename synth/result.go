@@ -49,7 +49,7 @@ func (result *Result) add(outcome synthesis.Outcome) {
 		result.Moves = append(result.Moves, Move(move))
 	}
 	for _, u := range outcome.Pruned {
-		pruned := Pruned{Environment: u.Environment, Kind: KindProvider, Source: u.Source, Version: u.Version.String(), Key: u.Key}
+		pruned := Pruned{Environment: u.Environment, Kind: KindProvider, Source: u.Source, Version: u.Version, Key: u.Key}
 		if u.IsModule() {
 			pruned.Kind = KindModule
 		}

@@ -195,9 +195,9 @@ func TestInterruptEndsChildrenAndCleansUp(t *testing.T) {
 		registry, err := s.StartRegistry()
 		s.Must(err)
 		defer registry.Close()
-		s.Write("mod/main.tf", fmt.Sprintf("module \"m\" { source = \"%s/acme/vpc/aws\" }\n", registry.Host()))
+		s.Write("mod/main.tf", fmt.Sprintf("module \"m\" { source = \"%s/v1/acme/vpc/aws/versions?archive=zip\" }\n", registry.URL))
 		s.Must(registry.Publish("acme/vpc/aws", "1.0.0", filepath.Join(s.Dir, "mod")))
-		registry.Configure("", "stall")
+		registry.Configure("", "stall") // which holds up the engine's download
 		s.Write("a.tf.json", `{"module": {"m": {"source": "./mod"}}}`)
 		pidFile := s.Path("pid")
 		wrapper := s.Path(engine)

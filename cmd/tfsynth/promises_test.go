@@ -113,6 +113,47 @@ func TestUpdatingTfsynthChangesNothing(t *testing.T) {
 	})
 }
 
+// A released lock has no hashes, and no entry for a nested or a git module. Each stack keeps what init has installed for it.
+func TestUnlockedModulesAreAdopted(t *testing.T) {
+	testenv.EachEngine(t, func(t *testing.T, engine string) {
+		s := testenv.New(t, engine)
+		released := testenv.Tool("released", "cce7817", "tfsynth")
+		registry, err := s.StartRegistry()
+		s.Must(err)
+		t.Cleanup(registry.Close)
+		s.Vars = append(s.Vars, "SSL_CERT_FILE="+s.Certificate())
+		repository := t.TempDir()
+		release := func(version string) {
+			module := stagetest.Files{"main.tf": `resource "terraform_data" "x" { input = "` + version + ` in ${path.module}" }`}
+			s.Must(registry.Publish("acme/label/null", version, module.Write(t, t.TempDir())))
+			s.Run("sh", "-c", "cd "+module.Write(t, repository)+" && git init -q && git add . && git commit -qm next")
+		}
+		vpc := stagetest.Files{"main.tf": `module "label" { source = "acme/label/null" }`}
+		s.Must(registry.Publish("acme/vpc/aws", "1.0.0", vpc.Write(t, t.TempDir())))
+		s.Write("cdktf.json", `{"stacks": {"a": "s.tf.json", "b": "s.tf.json"}}`)
+		git := `{"source": "git::file://` + repository + `"}`
+		s.Write("s.tf.json", `{"module": {"vpc": {"source": "acme/vpc/aws"}, "one": `+git+`, "two": `+git+`}}`)
+		release("1.0.0")
+		s.Run(released, "apply", "a", "--auto-approve")
+		release("1.1.0")
+		s.Run(released, "apply", "b", "--auto-approve")
+		release("1.2.0")
+
+		before := s.Read("tfsynth.lock.json")
+		s.Run("tfsynth", "synth", "--check")
+		if out := s.Run("sh", "-c", "tfsynth plan --frozen --detailed-exitcode 2>&1"); !strings.Contains(out, "has no hashes of these") {
+			t.Errorf("nothing says that the modules are not locked:\n%s", out)
+		}
+		if s.Read("tfsynth.lock.json") != before {
+			t.Error("--frozen has changed the lock")
+		}
+		s.Run("tfsynth", "plan", "*", "--detailed-exitcode")
+		s.Must(os.RemoveAll(filepath.Join(s.Dir, "cdktf.out")))
+		s.Vars = append(s.Vars, "TFSYNTH_CACHE_DIR="+t.TempDir())
+		s.Run("tfsynth", "plan", "*", "--frozen", "--detailed-exitcode")
+	})
+}
+
 // releasesSince returns a release and all after it.
 func releasesSince(t *testing.T, commit string) []string {
 	all := releases(t)

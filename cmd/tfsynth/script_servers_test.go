@@ -54,7 +54,7 @@ func hcpCommand(ts *testscript.TestScript, args []string) {
 	}
 }
 
-// registry start | stop | publish ADDRESS DIR VERSION... | configure TOKEN FAULT | listings N
+// registry start | stop | publish ADDRESS DIR VERSION... | folder ADDRESS FOLDER | configure TOKEN FAULT | listings N
 // | provider TYPE VERSION... | elsewhere TYPE VERSION | fail PATTERN | downloads N
 func registryCommand(ts *testscript.TestScript, args []string) {
 	s := state(ts)
@@ -72,6 +72,8 @@ func registryCommand(ts *testscript.TestScript, args []string) {
 		for _, version := range args[3:] {
 			ts.Check(s.registry.Publish(args[1], version, ts.MkAbs(args[2])))
 		}
+	case "folder":
+		s.registry.PlaceIn(args[1], args[2])
 	case "configure":
 		s.registry.Configure(args[1], args[2])
 	case "listings":

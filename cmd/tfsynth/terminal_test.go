@@ -74,9 +74,7 @@ func askingProject(t *testing.T, engine string) *testenv.Sandbox {
 	s.Write("ask", `printf '%s code: ' $1 >/dev/tty && read code </dev/tty && echo $1=$code >>`+s.Dir+`/answers`)
 	s.Write("repository/main.tf", "# empty\n")
 	s.Run("sh", "-c", "cd repository && git init -q && git add . && git commit -qm module")
-	// It asks once for the scratch download, and once for the stack's own.
-	s.Write("ssh", `for last; do :; done; if mkdir $HOME/asked${TF_DATA_DIR:+-scratch} 2>/dev/null; then sh `+s.Dir+
-		`/ask git; fi && exec sh -c "$last"`)
+	s.Write("ssh", `for last; do :; done; if mkdir $HOME/asked 2>/dev/null; then sh `+s.Dir+`/ask git; fi && exec sh -c "$last"`)
 	s.Vars = append(s.Vars, "GIT_SSH_COMMAND=sh "+s.Dir+"/ssh", "GIT_SSH_VARIANT=simple")
 	s.Write("web.json", fmt.Sprintf(`{"module": {"m": {"source": "git::ssh://git@example.test%s/repository"}},
 		"resource": {"terraform_data": {"x": {"provisioner": {"local-exec": {"command": "sh ../../../ask provisioner"}}}}}}`, s.Dir))
@@ -90,11 +88,10 @@ func TestChildrenCanAsk(t *testing.T) {
 		term := onTerminal(s, "tfsynth", "apply")
 		term.answer("app code: ", "1\n")
 		term.answer("git code: ", "2\n")
-		term.answer("Initialising web...\r\ngit code: ", "3\n")
 		term.answer("approves: ", "yes\n")
-		term.answer("provisioner code: ", "4\n")
+		term.answer("provisioner code: ", "3\n")
 		term.end(0, "1 added")
-		if got := s.Read("answers"); got != "app=1\ngit=2\ngit=3\nprovisioner=4\n" {
+		if got := s.Read("answers"); got != "app=1\ngit=2\nprovisioner=3\n" {
 			t.Errorf("the answers were %q", got)
 		}
 

@@ -17,7 +17,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/project/lock"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/sorted"
-	"github.com/tfsynth/tfsynth/pinning"
 )
 
 // Scope says which bindings there should be.
@@ -72,8 +71,8 @@ type module struct {
 	project.Module
 	// key is what the lock knows it by.
 	key string
-	// version is none for one that is not from a registry.
-	version pinning.Version
+	// revision is none for one in a folder.
+	revision lock.Revision
 }
 
 // writer brings one language's files to the versions in its folder's providers and modules.
@@ -141,7 +140,7 @@ func (f *Folder) Choose(ctx context.Context) (resolve.Answers, error) {
 		})
 	}
 	for _, m := range f.modules {
-		if m.IsRegistry() {
+		if f.targetOf(m).Dir == "" {
 			modules = append(modules, resolve.ModuleNeed{
 				Call: m.key, Module: m.Module.Module, Names: []string{m.Name, m.Address()}, Where: m.Where,
 				Terms: require.Declared(m.Constraint(dialect.ModuleDialect()), m.Where),
@@ -168,7 +167,7 @@ func (f *Folder) Follow(ctx context.Context, versions resolve.Answers, thorough 
 		f.providers[i].answer = versions.Providers[i]
 	}
 	for i, m := range f.modules {
-		f.modules[i].version = versions.Module(require.Call{Name: m.key})
+		f.modules[i].revision = versions.Module(m.key)
 	}
 	changes, err := f.writer.follow(ctx, thorough)
 	f.Changed.Written = sorted.Set(f.Changed.Written, changes.Written)
@@ -176,9 +175,12 @@ func (f *Folder) Follow(ctx context.Context, versions resolve.Answers, thorough 
 	return changes, err
 }
 
+func (f *Folder) targetOf(m module) modtree.Target {
+	return modtree.TargetOf(require.Call{Source: m.Module.Module, Where: m.Where}, f.project.Dir, "")
+}
+
 func (f *Folder) load(ctx context.Context, m module) (modtree.Module, error) {
-	call := require.Call{Source: m.Module.Module, Version: m.version.String(), Where: m.Where}
-	return f.Modules.Module(ctx, modtree.TargetOf(call, f.project.Dir, ""))
+	return f.Modules.Module(ctx, f.targetOf(m), m.revision)
 }
 
 // revision changes whenever a provider's schema may.

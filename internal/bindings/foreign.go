@@ -74,7 +74,7 @@ func (w foreignWriter) follow(ctx context.Context, thorough bool) (Changes, erro
 		if err != nil {
 			return Changes{}, err
 		}
-		version := m.version.String()
+		version := m.revision.Version.String()
 		job := generation{list: project.ModulesKey, entry: entryOf(m.Short, m.Name, m.Source, m.Namespace, version), module: &loaded}
 		revision := typescript.Library{}.Module(cdktf.Module{Name: m.key}, loaded.Module) // which changes with its inputs and outputs
 		add("modules/"+m.key, version, string(revision), job)

@@ -22,7 +22,7 @@ func (w goWriter) followModule(ctx context.Context, declared module) (written bo
 	folder := golang.ModuleFolder(declared.Name)
 	module := golang.Module{
 		Name: declared.Name, Source: declared.Source, Constraint: declared.Version,
-		Revision: declared.version.String() + " " + fsutil.Key(declared.Source, declared.Version, m.Digest)[:12],
+		Revision: declared.revision.Version.String() + " " + fsutil.Key(declared.Source, declared.Version, m.Digest)[:12],
 	}
 	if w.tree.Headers[folder] == module.Header() {
 		return false, nil
@@ -71,7 +71,7 @@ func (f *Folder) schemaOf(ctx context.Context, p require.Provider) (*schemacache
 func (f *Folder) Interfaces(ctx context.Context, versions resolve.Answers) (map[string]*schema.Module, error) {
 	interfaces := map[string]*schema.Module{}
 	for _, declared := range f.modules {
-		declared.version = versions.Module(require.Call{Name: declared.key})
+		declared.revision = versions.Module(declared.key)
 		m, err := f.load(ctx, declared)
 		if err == nil {
 			interfaces[declared.Name], err = f.interfaceOf(ctx, m)

@@ -246,8 +246,8 @@ func (w *typeScriptWriter) moduleUnit(ctx context.Context, declared module) (uni
 	source := w.library.Module(m, loaded.Module)
 	return unit{
 		name:     m.Path,
-		version:  declared.version.String(),
-		inputs:   fsutil.Key(string(source), declared.version.String()),
+		version:  declared.revision.Version.String(),
+		inputs:   fsutil.Key(string(source), declared.revision.Version.String()),
 		generate: func(write func(string, []byte) error) error { return write(m.Path+".ts", source) },
 	}, nil
 }

@@ -61,6 +61,9 @@ func (f *Failure) lacksPackage() bool {
 		"does not have a provider named", "no longer available", "no available releases match")
 }
 
+// lacksFolder reports whether a package of modules was downloaded, and has no folder of some name.
+func (f *Failure) lacksFolder(name string) bool { return f.says(`subdir "` + name + `" not found`) }
+
 // CannotRunHere reports whether a release is of no use on this platform or with this engine, however often it is tried.
 // A download that failed says nothing of that.
 func (f *Failure) CannotRunHere() bool {

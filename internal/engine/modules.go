@@ -2,56 +2,84 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os/exec"
 	"path/filepath"
 	"regexp"
-	"strconv"
+	"strings"
+	"time"
 
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/lang/addr"
+	"github.com/tfsynth/tfsynth/internal/project/lock"
 )
 
-// ModuleRef is a remote module to download. Version may be a constraint, or empty.
-type ModuleRef struct{ Source, Version string }
-
-// Download is where a module was unpacked.
+// Download is an unpacked package of modules.
 type Download struct {
-	Package string // the root of what was downloaded
-	Subdir  string // the module's folder within it
+	// Revision has no hash.
+	lock.Revision
+	Dir string
+	// Root is the folder in it that a registry's address stands for.
+	Root string
 }
 
-var installedLine = regexp.MustCompile(`(?m)^- m(\d+) in .*?\.terraform[/\\]modules[/\\]m\d+[/\\]?(.*?)\r?$`)
+// nowhere is a folder that no package has. Asked for that, the engine downloads the package and stops.
+// It would otherwise go on to the newest release of each module that is called there.
+const nowhere = ".tfsynth-nowhere"
 
-// FetchModules downloads modules into the scratch folder. Their own children may or may not come too.
-func (e *Engine) FetchModules(ctx context.Context, refs []ModuleRef) ([]Download, error) {
+var installedLine = regexp.MustCompile(`(?m)^- m in .*?\.terraform[/\\]modules[/\\]m[/\\](.*)` + regexp.QuoteMeta(nowhere))
+
+// Download gets a whole package into the scratch folder: at a revision's version or commit, or else as it is now.
+func (e *Engine) Download(ctx context.Context, whole addr.Module, at lock.Revision) (Download, error) {
 	w, err := e.newWorkdir()
 	if err != nil {
-		return nil, err
+		return Download{}, err
+	}
+	if at.Commit != "" {
+		whole = whole.At(at.Commit)
 	}
 	config := jsondoc.NewObject()
-	for i, ref := range refs {
-		call := config.Ensure("module", fmt.Sprint("m", i)).Set("source", jsondoc.NewString(ref.Source))
-		if ref.Version != "" {
-			call.Set("version", jsondoc.NewString(ref.Version))
-		}
+	call := config.Ensure("module", "m").Set("source", jsondoc.NewString(whole.In(nowhere)))
+	if whole.IsRegistry() {
+		call.Set("version", jsondoc.NewString(at.Version.String()))
 	}
 	if err := w.Write("main.tf.json", config.Canonical()); err != nil {
-		return nil, err
+		return Download{}, err
 	}
-	// Terraform downloads a module, and then fails and writes no modules.json if the call lacks a required
-	// argument, which we cannot know beforehand. So what counts is its report of each download.
 	report, err := w.capture(ctx, "get", "-no-color")
-	downloads, found := make([]Download, len(refs)), 0
-	for _, m := range installedLine.FindAllStringSubmatch(string(report), -1) {
-		if i, _ := strconv.Atoi(m[1]); i < len(refs) && downloads[i].Package == "" {
-			downloads[i] = Download{filepath.Join(w.data, "modules", "m"+m[1]), m[2]}
-			found++
-		}
+	failure, hasFailed := errors.AsType[*Failure](err)
+	d := Download{Revision: lock.Revision{Version: at.Version}, Dir: filepath.Join(w.data, "modules", "m")}
+	switch installed := installedLine.FindSubmatch(report); {
+	case err != nil && !hasFailed:
+		return d, err
+	case installed != nil:
+		d.Root = strings.TrimSuffix(filepath.ToSlash(string(installed[1])), "/")
+	case !hasFailed:
+		return d, fmt.Errorf("%s get reported no download", e.Name())
+	case !failure.lacksFolder(nowhere):
+		failure.Output = strings.ReplaceAll(failure.Output, "//"+nowhere, "")
+		return d, failure
 	}
-	switch {
-	case found == len(refs):
-		return downloads, ctx.Err()
-	case err == nil:
-		err = fmt.Errorf("%s get reported %d of %d modules", e.Name(), found, len(refs))
+	if !whole.IsGit() {
+		return d, nil
 	}
-	return nil, err
+	d.Revision, err = headOf(ctx, d.Dir)
+	return d, err
+}
+
+// headOf returns the commit that a clone has checked out.
+func headOf(ctx context.Context, clone string) (lock.Revision, error) {
+	gitDir := "--git-dir=" + filepath.Join(clone, ".git")
+	out, err := exec.CommandContext(ctx, "git", gitDir, "rev-list", "--max-count=1", "--timestamp", "HEAD").Output()
+	var head lock.Revision
+	var seconds int64
+	if err == nil {
+		_, err = fmt.Sscan(string(out), &seconds, &head.Commit)
+	}
+	if err != nil {
+		return lock.Revision{}, fmt.Errorf("asking git for the commit of a module: %w", err)
+	}
+	head.Date = time.Unix(seconds, 0).UTC().Format(time.RFC3339)
+	return head, nil
 }

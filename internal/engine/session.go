@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -46,6 +47,16 @@ func (s Session) In(dir string, data Data) Session {
 	return s
 }
 
+// Root returns where it runs.
+func (s Session) Root() Root {
+	// A relative data folder stays as it is, since it shows in path.module.
+	spelt := cmp.Or(s.engine.Env.Get("TF_DATA_DIR"), ".terraform")
+	if filepath.IsAbs(spelt) || s.DataDir != DataOf(s.dir, s.engine.Env) {
+		spelt = string(s.DataDir)
+	}
+	return Root{Dir: s.dir, Data: s.DataDir, spelt: spelt}
+}
+
 func (s Session) command(env map[string]string, args []string) (*exec.Cmd, error) {
 	if err := s.engine.Missing(); err != nil {
 		return nil, err
@@ -62,9 +73,8 @@ func (s Session) command(env map[string]string, args []string) (*exec.Cmd, error
 	if args[0] == "init" {
 		s.engine.devOverrides().skipIn(env)
 	}
-	// A relative one stays as it is, since it shows in path.module.
-	if filepath.IsAbs(env["TF_DATA_DIR"]) || s.DataDir != DataOf(s.dir, s.engine.Env) {
-		env["TF_DATA_DIR"] = string(s.DataDir)
+	if spelt := s.Root().spelt; filepath.IsAbs(spelt) {
+		env["TF_DATA_DIR"] = spelt
 	}
 	if args, err = s.withVariables(env, args); err != nil {
 		return nil, err

@@ -38,6 +38,11 @@ func (e *Engine) WorkdirAt(dir string) (*Workdir, error) {
 	return &Workdir{Dir: dir, data: filepath.Join(dir, ".terraform"), engine: e}, os.MkdirAll(dir, 0o700)
 }
 
+// Root returns where the engine runs.
+func (w *Workdir) Root() Root {
+	return Root{Dir: w.Dir, Data: Data(w.data), spelt: filepath.FromSlash(fsutil.Show(w.Dir, w.data))}
+}
+
 // Write puts a file in the folder.
 func (w *Workdir) Write(name string, data []byte) error {
 	path := filepath.Join(w.Dir, filepath.FromSlash(name))
@@ -51,7 +56,7 @@ func (w *Workdir) Write(name string, data []byte) error {
 // env leaves out what is meant for the user's own runs, and would redirect ours.
 func (w *Workdir) env() map[string]string {
 	env := tfexec.CleanEnv(helperEnv(w.engine.Env))
-	env["TF_DATA_DIR"] = filepath.FromSlash(fsutil.Show(w.Dir, w.data))
+	env["TF_DATA_DIR"] = w.Root().spelt
 	return env
 }
 

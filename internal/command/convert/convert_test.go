@@ -16,7 +16,7 @@ import (
 func plan(t *testing.T, files stagetest.Files) (c *Conversion, said string, err error) {
 	root := files.Write(t, t.TempDir())
 	log := console.New(nil)
-	source, err := handwritten.Read(t.Context(), &engine.Engine{Settings: engine.Settings{Log: log}}, filepath.Join(root, "hcl"), "hcl")
+	source, err := handwritten.Read(t.Context(), &engine.Engine{Settings: engine.Settings{Log: log}}, nil, filepath.Join(root, "hcl"), "hcl")
 	if err == nil {
 		c, err = Plan(Request{Source: source, To: filepath.Join(root, "go"), ToLabel: "go", Stack: "main", Report: log.Report})
 	}

@@ -15,7 +15,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/base/filetree"
 	"github.com/tfsynth/tfsynth/internal/bindings/scaffold"
-	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/project/lock"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
@@ -142,23 +141,11 @@ func (c *Conversion) texts(ctx context.Context) (map[string][]byte, error) {
 	if texts[project.FileName], err = c.projectFile(c.includesInAnyClone(ignored)); err != nil {
 		return nil, err
 	}
-	updates, err := new(lock.Project).Updates(c.locks())
+	updates, err := new(lock.Project).Updates(lock.State{Shared: c.Lock, Modules: c.Source.LockedAs(c.Stack)})
 	for _, update := range updates {
 		texts[update.Name] = update.New
 	}
 	return texts, err
-}
-
-func (c *Conversion) locks() lock.State {
-	locks := lock.State{Shared: c.Lock, Modules: map[string]lock.Module{}}
-	for _, call := range c.Source.Set.Calls {
-		if version, isInstalled := c.Source.Installed[call.Name]; isInstalled {
-			source, _ := addr.ParseModule(call.Source.Source)
-			constraint, _ := pinning.Parse(pinning.Module, call.Version)
-			locks.Modules[c.Stack+"/"+call.Name] = lock.Module{Source: source.Address(), Constraint: constraint.String(), Version: version}
-		}
-	}
-	return locks
 }
 
 func (c *Conversion) projectFile(includes []string) ([]byte, error) {

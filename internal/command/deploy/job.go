@@ -74,15 +74,11 @@ func (j Job) synthesize(ctx context.Context, all []*checkout.Checkout) error {
 	if j.Options.SkippedSynth {
 		return nil
 	}
-	if _, err := synthesis.Run(ctx, all, j.Synthesis); err != nil {
+	outcomes, err := synthesis.Run(ctx, all, j.Synthesis)
+	if err != nil {
 		return err
 	}
-	for _, co := range all {
-		if err := co.Reread(); err != nil {
-			return err
-		}
-	}
-	return nil
+	return synthesis.Reread(all, outcomes)
 }
 
 // Deploy carries out a plan, an apply, a destroy or an output. If it gets as far as the stacks, it returns a result, also with an error.

@@ -159,9 +159,8 @@ func checkBehind(ctx context.Context, p part) error {
 		}
 		subject := checked[i]
 		subject.Answers = behind
-		changes, warnings, err := changesFor(ctx, p.input, subject)
+		changes, warnings := changesFor(ctx, p.input, subject)
 		p.report(warnings)
-		errs = append(errs, err)
 		for _, c := range changes {
 			if name := p.co.Environment.Name; !c.Deprecated {
 				errs = append(errs, diag.Errorf(c.Where, "%s has %s %s, which %s", name, c.Source, c.Version, c.Message).

@@ -106,7 +106,7 @@ func exportFolders(ctx context.Context, in input, s solved, stacks []render.Rend
 	for _, rendered := range stacks {
 		places[rendered.Name] = rendered.Place
 	}
-	reached, err := s.children.Modules(ctx, s.solution.ModuleVersion)
+	reached, err := s.children.Modules(ctx, s.solution.Revision)
 	if err != nil {
 		return nil, err
 	}

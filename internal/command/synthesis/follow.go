@@ -24,7 +24,7 @@ import (
 // follow is the stage that follows values through each stack and its modules: for the files that they name,
 // and for the secrets that pass from one stack to another.
 func follow(ctx context.Context, in input, s solved) (modtree.Children, error) {
-	reached, err := s.children.Modules(ctx, s.solution.ModuleVersion)
+	reached, err := s.children.Modules(ctx, s.solution.Revision)
 	if err != nil {
 		return s.children, err
 	}

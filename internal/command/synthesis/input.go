@@ -2,12 +2,10 @@ package synthesis
 
 import (
 	"cmp"
-	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/command/bounds"
 	"github.com/tfsynth/tfsynth/internal/engine"
-	"github.com/tfsynth/tfsynth/internal/engine/registry"
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 	"github.com/tfsynth/tfsynth/internal/pipeline/draft"
 	"github.com/tfsynth/tfsynth/internal/pipeline/modtree"
@@ -54,8 +52,6 @@ type input struct {
 
 // purpose is what a command asks of a pass beside the user's options.
 type purpose struct {
-	// refreshesModules downloads anew those that can move, such as a git branch.
-	refreshesModules bool
 	// installsNothing chooses new versions from the registries' lists alone.
 	installsNothing bool
 }
@@ -84,7 +80,7 @@ func (r run) read(co *checkout.Checkout, locks *lock.Project) (in input, err err
 		previous:  co.Out,
 		log:       co.Log,
 		engine:    co.Engine,
-		registry:  RegistryOf(co.Engine),
+		registry:  resolve.RegistryOf(co.Engine),
 		journal:   r.journal,
 		variables: func() (variables.Set, error) { return co.Variables(o.VarFiles, o.Vars) },
 	}
@@ -113,8 +109,9 @@ func (r run) read(co *checkout.Checkout, locks *lock.Project) (in input, err err
 	if err != nil {
 		return in, err
 	}
-	in.resolver = resolve.New(installer, in.registry, in.project, in.locks.State, installed).Beside(in.locks.Others())
-	in.modules = modtree.New(co.Engine, in.project.Dir, r.purpose.refreshesModules).Keeping(in.placesOfCopies())
+	sources := resolve.Sources{Engine: installer, Registry: in.registry, Packages: co.Packages, Installed: installed}
+	in.resolver = resolve.New(sources, in.project, in.locks.State).Beside(in.locks.Others()).OnlyComparing(o.Check || o.Frozen)
+	in.modules = modtree.New(co.Engine, co.Packages, in.project.Dir).Keeping(in.placesOfCopies())
 	if in.moved, err = refactor.Load(in.project.Dir); err != nil {
 		return in, err
 	}
@@ -155,16 +152,5 @@ func (in input) judge() bounds.ByEngine {
 
 // JudgeOf tries releases with an engine, and asks its registries for them.
 func JudgeOf(e *engine.Engine) bounds.ByEngine {
-	return bounds.ByEngine{Engine: e, Registry: RegistryOf(e)}
-}
-
-// RegistryOf reads the engine's settings for the registries once they are needed.
-func RegistryOf(e *engine.Engine) func() (resolve.Registry, error) {
-	return sync.OnceValues(func() (resolve.Registry, error) {
-		config, err := e.Config()
-		if err != nil {
-			return nil, err
-		}
-		return registry.New(config), nil
-	})
+	return bounds.ByEngine{Engine: e, Registry: resolve.RegistryOf(e)}
 }

@@ -2,11 +2,13 @@ package synthesis
 
 import (
 	"errors"
+	"strings"
 	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/project/lock"
 	"github.com/tfsynth/tfsynth/internal/sys/owned"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // filesCommit writes a folder, and calls its argument just before the first change that cannot be taken back.
@@ -103,4 +105,17 @@ func leaveLocks(p part) error {
 		return err
 	}
 	return p.journal.Undo()
+}
+
+// warnOfUnlocked tells of the modules that a lock without hashes does not hold to their content.
+func warnOfUnlocked(p part) {
+	var sources []string
+	for _, a := range p.solution.Unlocked {
+		sources = append(sources, a.Module.Origin())
+	}
+	const most = 10
+	if listing := strings.Join(diag.Some(sorted.Set(sources), most), "\n"); listing != "" {
+		p.log.Report(diag.Warningf(lock.OwnFile, "has no hashes of these modules, so a fresh clone may get other content").
+			WithDetail(listing).WithFix("run `tfsynth synth` without --frozen or --check, and commit the lock"))
+	}
 }

@@ -18,10 +18,9 @@ import (
 // Whatever moves a lock first looks at the stacks, as Upgrade does.
 
 // changesFor returns what a stack uses that its new providers and modules take away.
-func changesFor(ctx context.Context, in input, subject validate.Subject) ([]validate.Change, []*diag.Diagnostic, error) {
+func changesFor(ctx context.Context, in input, subject validate.Subject) ([]validate.Change, []*diag.Diagnostic) {
 	ofProviders, warnings := validate.Changes(ctx, in.engine, subject)
-	ofModules, err := validate.ModuleChanges(ctx, in.modules, subject)
-	return append(ofProviders, ofModules...), warnings, err
+	return append(ofProviders, validate.ModuleChanges(subject)...), warnings
 }
 
 // assess warns of what the new versions take away, and adds that to a report.
@@ -31,10 +30,7 @@ func assess(ctx context.Context, in input, s solved, stacks []render.Rendered, r
 		return err
 	}
 	for _, subject := range all {
-		changes, warnings, err := changesFor(ctx, in, subject)
-		if err != nil {
-			return err
-		}
+		changes, warnings := changesFor(ctx, in, subject)
 		for _, warning := range warnings {
 			report.Warnings = append(report.Warnings, warning.Message)
 		}

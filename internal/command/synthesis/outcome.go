@@ -9,7 +9,9 @@ import (
 	"github.com/tfsynth/tfsynth/internal/pipeline/render"
 	"github.com/tfsynth/tfsynth/internal/pipeline/require"
 	"github.com/tfsynth/tfsynth/internal/pipeline/resolve"
+	"github.com/tfsynth/tfsynth/internal/project/lock"
 	"github.com/tfsynth/tfsynth/internal/sys/owned"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
@@ -23,6 +25,8 @@ type Outcome struct {
 	Changes, LockChanges []owned.Change
 	Moves                []Move
 	Pruned               []Pruned
+	// modules has what the stacks' calls have got, also where the locks were left alone.
+	modules lock.Modules
 }
 
 // Move is a synth.Move.
@@ -31,6 +35,13 @@ type Move struct {
 	Kind, Source           string
 	Stacks                 []string
 	From, To, Held, HeldBy string
+}
+
+func (m Move) isDown() bool {
+	from, _ := pinning.ParseVersion(m.From)
+	to, _ := pinning.ParseVersion(m.To)
+	areVersions := strings.Contains(from.String(), ".") && strings.Contains(to.String(), ".") // a commit may be all digits
+	return areVersions && to.Compare(from) < 0
 }
 
 // The values of Move.Kind, and one of Move.Held.
@@ -47,8 +58,9 @@ func describe(parts []part) (outcomes []Outcome) {
 			Environment: p.co.Environment.Name,
 			Output:      p.previous.Path,
 			Stacks:      slices.DeleteFunc(slices.Clone(p.stacks), func(s render.Rendered) bool { return !s.Selected }),
-			Moves:       moves(p.input, p.solution.All),
+			Moves:       moves(p.input, p.solution),
 			Pruned:      p.pruned,
+			modules:     p.solution.Modules,
 		})
 	}
 	return outcomes
@@ -61,14 +73,14 @@ func reportMoves(parts []part, outcomes []Outcome, asked bool) {
 }
 
 // moves groups the stacks that made the same move.
-func moves(in input, answers resolve.Answers) []Move {
+func moves(in input, s resolve.Solution) []Move {
 	var all []Move
 	index := map[[5]string]int{}
-	add := func(kind, source, stack string, from, to pinning.Version, upgraded bool, terms require.Terms) {
-		if from == to && !upgraded || to.IsZero() {
+	add := func(kind, source, stack string, from, to string, upgraded bool, terms require.Terms) {
+		if from == to && !upgraded || to == "" {
 			return
 		}
-		move := Move{Kind: kind, Source: source, Stacks: []string{}, From: from.String(), To: to.String()}
+		move := Move{Kind: kind, Source: source, Stacks: []string{}, From: from, To: to}
 		move.Environment = in.co.Environment.Name
 		if from == to && in.From == "" {
 			move.Held, move.HeldBy = heldBy(terms)
@@ -81,18 +93,21 @@ func moves(in input, answers resolve.Answers) []Move {
 			all = append(all, move)
 		}
 		if stack != "" {
-			all[i].Stacks = slices.Compact(append(all[i].Stacks, stack))
+			all[i].Stacks = sorted.Set(all[i].Stacks, []string{stack})
 		}
 	}
-	for _, a := range answers.Providers {
-		add(KindProvider, a.Provider.Short().String(), a.Stack, lastUsed(in, a), a.Chosen.Version, a.Upgraded, a.Terms)
+	for _, a := range s.All.Providers {
+		add(KindProvider, a.Provider.Short().String(), a.Stack, lastUsed(in, a).String(), a.Chosen.Version.String(), a.Upgraded, a.Terms)
 	}
-	for _, a := range answers.Modules {
+	for _, a := range s.All.Modules {
 		from := a.Previous
-		if a.Adopted {
-			from = pinning.Version{} // it is pinned for the first time
+		if (from.IsZero() || a.Adopted) && s.LeavesUnlocked(a) {
+			continue
 		}
-		add(KindModule, a.Module.Address(), a.Stack, from, a.Chosen, a.Upgraded, a.Terms)
+		if a.Adopted {
+			from = lock.Revision{} // it is pinned for the first time
+		}
+		add(KindModule, a.Module.Origin(), a.Stack, from.Beside(a.Chosen), a.Chosen.Beside(from), a.Upgraded, a.Terms)
 	}
 	slices.SortStableFunc(all, func(a, b Move) int { return cmp.Or(cmp.Compare(b.Kind, a.Kind), cmp.Compare(a.Source, b.Source)) })
 	return all
@@ -130,18 +145,17 @@ func heldBy(terms require.Terms) (held, bindings string) {
 // notesOn tells of moves that were written. Asked says that the user asked for them, so that only one downwards is news.
 func notesOn(moves []Move, asked bool) (notes []*diag.Diagnostic) {
 	for _, move := range moves {
-		from, _ := pinning.ParseVersion(move.From) // none gives the zero value
-		to, _ := pinning.ParseVersion(move.To)
+		from, to := move.From, move.To
 		switch {
-		case to.Compare(from) < 0 && move.Kind == KindProvider:
+		case move.isDown() && move.Kind == KindProvider:
 			const message = "provider %s moves down from %s to %s; state that the newer one wrote may not open"
 			notes = append(notes, diag.Warningf("", message, move.Source, from, to))
-		case to.Compare(from) < 0:
+		case move.isDown():
 			notes = append(notes, diag.Warningf("", "module %s moves down from %s to %s", move.Source, from, to))
 		case move.HeldBy != "":
 			notes = append(notes, diag.Notef("", "provider %s is held at %s by %s", move.Source, to, move.HeldBy).WithFix(require.WayOut))
 		case asked:
-		case !from.IsZero():
+		case from != "":
 			const message = "%s %s moves from %s to %s; `tfsynth versions` says why"
 			notes = append(notes, diag.Notef("", message, move.Kind, move.Source, from, to))
 		case move.Kind == KindModule:

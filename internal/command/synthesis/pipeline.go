@@ -262,6 +262,7 @@ func computeToWrite(ctx context.Context, in input, to destination) (part, error)
 	if err := checkBehind(ctx, p); err != nil {
 		return p, err
 	}
+	warnOfUnlocked(p)
 	return p, warnOfMoves(ctx, in, p.solved, p.stacks)
 }
 

@@ -46,7 +46,7 @@ func WithJudge[T any](
 
 // subjects returns every stack as it would be checked.
 func subjects(ctx context.Context, in input, s solved, stacks []render.Rendered) ([]validate.Subject, error) {
-	children, err := s.children.Modules(ctx, s.solution.ModuleVersion)
+	children, err := s.children.Modules(ctx, s.solution.Revision)
 	if err != nil {
 		return nil, err
 	}

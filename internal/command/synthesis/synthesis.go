@@ -57,3 +57,14 @@ func Versions(ctx context.Context, checkouts []*checkout.Checkout, o Options) ([
 		return describe(parts), err
 	})
 }
+
+// Reread readies the checkouts for running the engine on what has been written.
+func Reread(checkouts []*checkout.Checkout, outcomes []Outcome) error {
+	for i, co := range checkouts {
+		if err := co.Reread(); err != nil {
+			return err
+		}
+		co.Modules = outcomes[i].modules
+	}
+	return nil
+}

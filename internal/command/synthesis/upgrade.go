@@ -20,8 +20,7 @@ func Upgrade(ctx context.Context, checkouts []*checkout.Checkout, o Options, nam
 	if err := checkPromotion(checkouts[0], o.From); err != nil {
 		return nil, err
 	}
-	p := purpose{refreshesModules: len(names) == 0 && !o.Check && o.From == ""}
-	return perform(checkouts, o, p, func(r run) ([]Outcome, error) {
+	return perform(checkouts, o, purpose{}, func(r run) ([]Outcome, error) {
 		u := upgrading{run: r, names: names, summary: summary, report: &upgraded.Report{DryRun: o.Check, From: o.From}}
 		return u.all(ctx)
 	})
@@ -86,7 +85,7 @@ func (u upgrading) checkNames(parts []part) error {
 	for _, p := range parts {
 		candidates = append(candidates, p.solution.Candidates...)
 	}
-	return resolve.Select(u.names...).Check(candidates, "this project has no provider or registry module %q")
+	return resolve.Select(u.names...).Check(candidates, "this project has no provider or remote module %q")
 }
 
 // whatIsThere also serves a project of bindings whose app is only a placeholder, since CDKTF demands one.
@@ -119,6 +118,9 @@ func (u upgrading) pass(ctx context.Context, in input) (p part, err error) {
 	q := resolve.Question{Bindings: bound, Upgrade: resolve.Select(u.names...)}
 	if in.Prune {
 		q.Prune = q.Upgrade
+	}
+	if in.Force && len(u.names) > 0 && in.From == "" {
+		q.Trusted = q.Upgrade
 	}
 	if q.Promotion, err = promotion(ctx, in); err != nil {
 		return p, err

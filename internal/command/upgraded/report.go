@@ -38,7 +38,7 @@ type Report struct {
 type move struct {
 	environment string
 	source      string
-	from, to    pinning.Version
+	from, to    string
 	stacks      []string
 }
 
@@ -81,23 +81,23 @@ func (r *Report) List(
 ) {
 	client, unavailable := open()
 	listed := map[string][]pinning.Version{}
-	add := func(m move, stack string, upgraded bool, terms require.Terms, list func() ([]pinning.Version, error)) {
+	add := func(m move, at pinning.Version, stack string, upgraded bool, terms require.Terms, list func() ([]pinning.Version, error)) {
 		m.environment = environment
 		r.addMove(m, stack)
-		if !upgraded || r.From != "" || m.to.IsZero() || !terms.Constraint().HasCeiling() {
+		if !upgraded || r.From != "" || at.IsZero() || !terms.Constraint().HasCeiling() {
 			return
 		}
 		if _, known := listed[m.source]; !known && unavailable == nil {
 			listed[m.source], _ = list() // the report says that it is unknown
 		}
-		r.addHold(m.source, m.to, pinning.Constraint{}.Select(listed[m.source]), terms)
+		r.addHold(m.source, at, pinning.Constraint{}.Select(listed[m.source]), terms)
 	}
 	for _, a := range answers.Providers {
 		add(move{
 			source: a.Provider.Short().String(),
-			from:   last(a),
-			to:     a.Chosen.Version,
-		}, a.Stack, a.Upgraded, a.Terms, func() (all []pinning.Version, _ error) {
+			from:   last(a).String(),
+			to:     a.Chosen.Version.String(),
+		}, a.Chosen.Version, a.Stack, a.Upgraded, a.Terms, func() (all []pinning.Version, _ error) {
 			releases, err := client.ProviderVersions(ctx, a.Provider, engine.Platform)
 			for _, release := range releases {
 				all = append(all, release.Version)
@@ -107,17 +107,17 @@ func (r *Report) List(
 	}
 	for _, a := range answers.Modules {
 		add(move{
-			source: a.Module.Address(),
-			from:   a.Previous,
-			to:     a.Chosen,
-		}, a.Stack, a.Upgraded, a.Terms, func() ([]pinning.Version, error) {
+			source: a.Module.Origin(),
+			from:   a.Previous.Beside(a.Chosen),
+			to:     a.Chosen.Beside(a.Previous),
+		}, a.Chosen.Version, a.Stack, a.Upgraded, a.Terms, func() ([]pinning.Version, error) {
 			return client.ModuleVersions(ctx, a.Module)
 		})
 	}
 }
 
 func (r *Report) addMove(m move, stack string) {
-	if m.from == m.to || m.to.IsZero() {
+	if m.from == m.to || m.to == "" {
 		return
 	}
 	i := slices.IndexFunc(r.moves, func(known move) bool {
@@ -128,7 +128,7 @@ func (r *Report) addMove(m move, stack string) {
 		r.moves = append(r.moves, m)
 	}
 	if stack != "" {
-		r.moves[i].stacks = slices.Compact(append(r.moves[i].stacks, stack))
+		r.moves[i].stacks = sorted.Set(r.moves[i].stacks, []string{stack})
 	}
 }
 
@@ -202,7 +202,7 @@ func (r *Report) moveRows() (rows [][]string) {
 		if m.environment != "" {
 			stacks = strings.TrimPrefix(stacks+" in "+markdown.Text(m.environment), " ")
 		}
-		rows = append(rows, []string{markdown.Code(m.source), markdown.Text(m.from.String()), markdown.Text(m.to.String()), stacks})
+		rows = append(rows, []string{markdown.Code(m.source), markdown.Text(m.from), markdown.Text(m.to), stacks})
 	}
 	return rows
 }
@@ -226,7 +226,7 @@ func (r *Report) changeRows(deprecated bool) (rows [][]string) {
 		if c.Deprecated == deprecated {
 			rows = append(rows, []string{
 				markdown.Code(c.Source),
-				markdown.Text(c.Version.String()),
+				markdown.Text(c.Version),
 				markdown.Text(c.Message),
 				markdown.Code(c.Where),
 				strconv.Itoa(c.uses),

@@ -28,22 +28,22 @@ func removal(message string) validate.Change {
 	return validate.Change{
 		Finding: validate.Finding{Finding: schema.Finding{Message: message}, Where: "main.go:3"},
 		Source:  "acme/acme",
-		Version: version("2.0.0"),
+		Version: "2.0.0",
 	}
 }
 
 func TestReport(t *testing.T) {
-	old, next, newest := version("1.0.0"), version("2.0.0"), version("4.0.0")
+	next, newest := version("2.0.0"), version("4.0.0")
 	for name, c := range map[string]struct {
 		fill       func(*Report)
 		has, lacks string
 	}{
 		"nothing moved": {fill: func(r *Report) {
-			r.addMove(move{source: "a", from: old, to: old}, "web")
+			r.addMove(move{source: "a", from: "1.0.0", to: "1.0.0"}, "web")
 		}, has: "No version moved.", lacks: "web"},
 		"one row for many stacks": {fill: func(r *Report) {
 			for i := range 10 {
-				r.addMove(move{source: "a", from: old, to: next}, fmt.Sprint("s", i))
+				r.addMove(move{source: "a", from: "1.0.0", to: "2.0.0"}, fmt.Sprint("s", i))
 			}
 		}, has: "s6, s7 and 2 more", lacks: "s8"},
 		"only the ceilings that hold": {fill: func(r *Report) {

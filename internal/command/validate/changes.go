@@ -13,17 +13,14 @@ import (
 	"github.com/tfsynth/tfsynth/internal/engine/schemacache"
 	"github.com/tfsynth/tfsynth/internal/lang/expr"
 	"github.com/tfsynth/tfsynth/internal/pipeline/modtree"
-	"github.com/tfsynth/tfsynth/internal/pipeline/require"
 	"github.com/tfsynth/tfsynth/internal/pipeline/resolve"
-	"github.com/tfsynth/tfsynth/pinning"
 	"github.com/tfsynth/tfsynth/schema"
 )
 
 // Change is what a new version of a provider or module refuses or deprecates.
 type Change struct {
 	Finding
-	Source  string
-	Version pinning.Version
+	Source, Version string
 }
 
 // Changes checks the stack against each provider that is about to move, and warns where it cannot.
@@ -39,7 +36,7 @@ func Changes(ctx context.Context, e *engine.Engine, s Subject) (changes []Change
 				WithDetail(err.Error()))
 		}
 		for _, f := range findings {
-			changes = append(changes, Change{Finding: f, Source: a.Provider.Short().String(), Version: a.Chosen.Version})
+			changes = append(changes, Change{Finding: f, Source: a.Provider.Short().String(), Version: a.Chosen.Version.String()})
 		}
 	}
 	return changes, warnings
@@ -53,24 +50,18 @@ func (s Subject) checkChosen(ctx context.Context, e *engine.Engine, a resolve.An
 	return s.CheckSchema(a.Provider, release)
 }
 
-// ModuleChanges compares each call of a registry module that is about to move with the new version's inputs and outputs.
-func ModuleChanges(ctx context.Context, tree *modtree.Tree, s Subject) (changes []Change, err error) {
+// ModuleChanges compares each of the stack's own calls that is about to move with the new revision's inputs and outputs.
+func ModuleChanges(s Subject) (changes []Change) {
 	for _, a := range s.Answers.Modules {
-		i := slices.IndexFunc(s.Set.Calls, func(c require.Call) bool { return c.Name == a.Call })
-		if i < 0 || a.Previous == a.Chosen || a.Previous.IsZero() {
+		if s.Doc.Get(grammar.Module, a.Call) == nil || a.Previous.Is(a.Chosen) || a.Previous.IsZero() {
 			continue
 		}
-		call := s.Set.Calls[i]
-		call.Version = a.Chosen.String()
-		m, err := tree.Module(ctx, modtree.TargetOf(call, s.Folder, s.FolderLabel))
-		if err != nil {
-			return nil, err
-		}
+		m := s.Children.Called[a.Call]
 		for _, f := range append(s.checkInputs(a.Call, m), s.checkOutputs(a.Call, m)...) {
-			changes = append(changes, Change{Finding: Finding{f, s.CauseOf(f.Path)}, Source: a.Module.Address(), Version: a.Chosen})
+			changes = append(changes, Change{Finding: Finding{f, s.CauseOf(f.Path)}, Source: a.Module.Origin(), Version: a.Chosen.String()})
 		}
 	}
-	return changes, nil
+	return changes
 }
 
 func (s Subject) checkInputs(call string, m modtree.Module) (findings []schema.Finding) {

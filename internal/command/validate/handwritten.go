@@ -45,28 +45,25 @@ func (h HandWritten) inScratch(ctx context.Context, e *engine.Engine, releases R
 		return nil, err
 	}
 	linkEntries(h.Dir, dir, func(name string) bool { return stack.IsEngines(name) || name == "tests" || stack.IsTest(name) })
-	s := scratch{dir: dir, original: h.Dir, variables: h.Variables}
+	s := scratch{dir: dir, original: h.Dir, variables: h.Variables, calls: h.Children.Calls}
 	for _, r := range h.Requirements {
 		s.isCalled = s.isCalled || len(r.Aliases) > 0
 	}
 	return s.validate(ctx, e, releases)
 }
 
-// override takes the backend away, and holds each registry module at the version that was read.
+// override takes the backend away.
 func (h HandWritten) override() *jsondoc.Node {
 	doc := jsondoc.NewObject()
 	if h.Backend != nil {
 		doc.Ensure(grammar.Terraform, "backend", "local")
-	}
-	for call, v := range h.Installed {
-		doc.Ensure(grammar.Module, call).Set("version", jsondoc.NewString(v.String()))
 	}
 	return doc
 }
 
 // inputs has the files that expressions name, and no others: a folder may be a whole repository.
 func (h HandWritten) inputs() []string {
-	inputs := []string{h.Variables.InFolder(h.Dir).Digest()}
+	inputs := []string{h.Variables.InFolder(h.Dir).Digest(), fmt.Sprint(h.Children.Calls.Hashes())}
 	for i, m := range append([]modtree.Module{h.Module}, h.Children.All...) {
 		inputs = append(inputs, fmt.Sprint(i, m.DigestWithoutConstraints()))
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/engine"
+	"github.com/tfsynth/tfsynth/internal/engine/modulecache"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
 	"github.com/tfsynth/tfsynth/internal/pipeline/stack"
 	"github.com/tfsynth/tfsynth/internal/project/variables"
@@ -50,7 +51,8 @@ func (s Subject) inScratch(ctx context.Context, e *engine.Engine, releases Relea
 	if err != nil {
 		return nil, err
 	}
-	problems, err := scratch{dir: dir, original: s.Folder, isCalled: s.IsModule(), variables: s.Variables}.validate(ctx, e, releases)
+	copied := scratch{dir: dir, original: s.Folder, isCalled: s.IsModule(), variables: s.Variables, calls: s.Children.Calls}
+	problems, err := copied.validate(ctx, e, releases)
 	for i, p := range problems {
 		if text, ours := files[p.File]; ours {
 			problems[i].Path = pathAt(text, p.Line)
@@ -66,6 +68,7 @@ type scratch struct {
 	// isCalled has it called from a wrapper root, since a module with aliases cannot stand alone.
 	isCalled  bool
 	variables variables.Set
+	calls     modulecache.Calls
 }
 
 // validate names files by their path from the original.
@@ -78,6 +81,7 @@ func (s scratch) validate(ctx context.Context, e *engine.Engine, releases Releas
 	root := s.dir
 	if s.isCalled {
 		root = filepath.Join(filepath.Dir(s.dir), wrapperFolder)
+		s.calls = s.calls.Below(modulecache.Call{Key: wrapperCall, Source: "../" + filepath.Base(s.dir)})
 	}
 	w, err := e.WorkdirAt(root)
 	if err == nil && s.isCalled {
@@ -85,6 +89,9 @@ func (s scratch) validate(ctx context.Context, e *engine.Engine, releases Releas
 	}
 	if err == nil {
 		err = s.writeVariables(w, module)
+	}
+	if err == nil {
+		err = s.calls.Install(w.Root())
 	}
 	if err != nil {
 		return nil, err

@@ -87,6 +87,7 @@ func (s Subject) unpinned() Subject {
 
 func (s Subject) inputs() ([]string, error) {
 	inputs := []string{fmt.Sprint(s.IsModule()), string(s.Doc.Compact()), string(s.Versions.Compact()), s.User.Digest, s.Variables.Digest()}
+	inputs = append(inputs, fmt.Sprint(s.Children.Calls.Hashes()))
 	for _, m := range s.Children.All {
 		inputs = append(inputs, m.Digest)
 	}

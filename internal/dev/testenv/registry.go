@@ -28,6 +28,7 @@ type Registry struct {
 
 	mu        sync.Mutex
 	modules   map[string]map[string][]byte   // address, version, archive
+	folders   map[string]string              // of the modules that are not at the top of their archives
 	platforms map[string]map[string][]string // of the providers, by type and version
 	files     map[string][]byte
 	failing   *regexp.Regexp
@@ -46,7 +47,12 @@ func (h Home) Trust(server *httptest.Server) error {
 // StartRegistry starts a registry that also answers for my-registry.example.test and for sources without a host,
 // so that nothing reaches a public one.
 func (h Home) StartRegistry() (*Registry, error) {
-	r := &Registry{modules: map[string]map[string][]byte{}, platforms: map[string]map[string][]string{}, files: map[string][]byte{}}
+	r := &Registry{
+		modules:   map[string]map[string][]byte{},
+		folders:   map[string]string{},
+		platforms: map[string]map[string][]string{},
+		files:     map[string][]byte{},
+	}
 	mux := http.NewServeMux()
 	handle := func(pattern string, handler http.HandlerFunc) {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, request *http.Request) {
@@ -63,11 +69,14 @@ func (h Home) StartRegistry() (*Registry, error) {
 	handle("/providers/hashicorp/{type}/{version}/download/{os}/{arch}", r.describe)
 	handle("/files/{name}", r.file)
 	handle("/v1/{namespace}/{name}/{system}/versions", r.list)
-	handle("/v1/{namespace}/{name}/{system}/{version}/download", func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("X-Terraform-Get", "./module.zip")
+	handle("/v1/{namespace}/{name}/{system}/{version}/download", func(w http.ResponseWriter, request *http.Request) {
+		w.Header().Set("X-Terraform-Get", "./module.zip"+r.folders[address(request)])
 		w.WriteHeader(http.StatusNoContent)
 	})
 	handle("/v1/{namespace}/{name}/{system}/{version}/module.zip", func(w http.ResponseWriter, request *http.Request) {
+		if request.Method == http.MethodGet {
+			r.downloads.Add(1)
+		}
 		_, _ = w.Write(r.modules[address(request)][request.PathValue("version")])
 	})
 	r.Server = httptest.NewUnstartedServer(mux)
@@ -98,6 +107,13 @@ func (r *Registry) Publish(module, version, dir string) error {
 	}
 	r.modules[module][version] = archive
 	return err
+}
+
+// PlaceIn has a module's address stand for a folder of its archives.
+func (r *Registry) PlaceIn(module, folder string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.folders[module] = "//" + folder
 }
 
 // zipped does not compress, which would take long for a provider.

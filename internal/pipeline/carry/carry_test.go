@@ -18,7 +18,7 @@ import (
 func carried(t *testing.T, kind stack.Kind, settings string, files stagetest.Files) (string, error) {
 	t.Helper()
 	r := stagetest.Read(t, settings, files)
-	children, err := modtree.New(r.Engine, r.Project.Dir, false).Locate(r.Drafts, r.Sets, r.Project)
+	children, err := modtree.New(r.Engine, nil, r.Project.Dir).Locate(r.Drafts, r.Sets, r.Project)
 	stagetest.Mentions(t, err, "")
 	reached, err := children.Modules(t.Context(), nil)
 	stagetest.Mentions(t, err, "")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/engine"
+	"github.com/tfsynth/tfsynth/internal/engine/modulecache"
 	"github.com/tfsynth/tfsynth/internal/pipeline/outdir"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/project/lock"
@@ -41,9 +42,12 @@ type Checkout struct {
 	Project     *project.Project
 	Environment project.Environment
 	Locks       *lock.Project
-	Out         *outdir.Previous
-	Engine      *engine.Engine
-	Log         *console.Console
+	// Modules are those of Locks, or else what this run has synthesized with, if it has left the locks alone.
+	Modules  lock.Modules
+	Out      *outdir.Previous
+	Engine   *engine.Engine
+	Packages *modulecache.Cache
+	Log      *console.Console
 	// IsGlimpse says that the run only looks at this environment, and so must leave its output alone.
 	IsGlimpse bool
 
@@ -118,6 +122,10 @@ func (r *run) open(ctx context.Context, e project.Environment, settings engine.S
 	}
 	settings.PreferTofu = co.Locks.WrittenByTofu()
 	co.Engine = engine.Find(ctx, settings)
+	co.Packages = modulecache.New(co.Engine)
+	if len(r.opened) > 0 {
+		co.Packages = r.opened[0].Packages.For(co.Engine)
+	}
 	r.opened = append(r.opened, co)
 	return co, nil
 }
@@ -155,6 +163,7 @@ func (co *Checkout) read(s engine.Settings) error {
 		return err
 	}
 	co.Locks = locks.In(co.Environment.Name)
+	co.Modules = co.Locks.Modules
 	co.Out, err = outdir.Open(co.Project.Dir, s.Output, s.Env, co.Log)
 	return err
 }

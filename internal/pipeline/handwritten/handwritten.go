@@ -8,9 +8,12 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/engine"
+	"github.com/tfsynth/tfsynth/internal/engine/modulecache"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
 	"github.com/tfsynth/tfsynth/internal/pipeline/modtree"
@@ -20,7 +23,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/project/lock"
 	"github.com/tfsynth/tfsynth/internal/sys/environ"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
-	"github.com/tfsynth/tfsynth/pinning"
 )
 
 // Folder is one, as it has been read.
@@ -34,15 +36,15 @@ type Folder struct {
 	Lock lock.Providers
 	// Env is the engine's.
 	Env environ.Vars
-	// Installed holds, by call, the version that init has left for a registry module.
-	Installed map[string]pinning.Version
 
-	tofu bool
+	modules  lock.Modules
+	resolver *resolve.Resolver
+	tofu     bool
 }
 
 // Read reads a folder and the modules that it calls, downloading those that are elsewhere.
-// No lock holds them, so one that can move comes anew.
-func Read(ctx context.Context, e *engine.Engine, dir, label string) (*Folder, error) {
+// No lock holds those, so they are what init has left there, or else the newest.
+func Read(ctx context.Context, e *engine.Engine, packages *modulecache.Cache, dir, label string) (*Folder, error) {
 	files := summary.Files(dir, label, e.Tofu)
 	switch {
 	case !fsutil.IsDir(dir):
@@ -51,8 +53,7 @@ func Read(ctx context.Context, e *engine.Engine, dir, label string) (*Folder, er
 		return nil, diag.Errorf(label, "holds no Terraform file that %s reads", e.Name()).
 			WithFix("give the folder that holds the .tf files")
 	}
-	f := &Folder{Dir: dir, Label: label, Tree: modtree.New(e, dir, true), Installed: map[string]pinning.Version{}, tofu: e.Tofu}
-	f.Env = e.Env
+	f := &Folder{Dir: dir, Label: label, Tree: modtree.New(e, packages, dir), Env: e.Env, tofu: e.Tofu}
 	var err error
 	if f.Module.Module, err = summary.Load(files); err != nil {
 		return nil, err
@@ -64,26 +65,38 @@ func Read(ctx context.Context, e *engine.Engine, dir, label string) (*Folder, er
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	targets := modtree.Targets{}
-	for _, call := range f.Set.Calls {
-		if call.Computed {
-			e.Log.Report(call.Unevaluated())
-			continue
-		}
-		source, _ := addr.ParseModule(call.Source.Source)
-		constraint, _ := pinning.Parse(pinning.Module, call.Version) // the engine says what is wrong with it
-		if v := f.Data().ModuleVersion(call.Name, source); source.IsRegistry() && !v.IsZero() && constraint.Allows(v) {
-			f.Installed[call.Name] = v
-			call.Version = v.String()
-		}
-		targets[call.Name] = modtree.TargetOf(call, dir, label)
-	}
-	reached, err := f.Tree.Reach(ctx, []modtree.Targets{targets})
+	sources := resolve.Sources{Engine: e, Registry: resolve.RegistryOf(e), Packages: packages, Installed: installed{f.Data()}}
+	f.resolver = resolve.New(sources, &project.Project{Dir: dir}, lock.State{Shared: f.Lock.Entries})
+	solution, err := f.resolver.SolveModules(ctx, resolve.Question{Sets: []*require.Set{{Stack: stackName}}, Children: calls{f}})
 	if err != nil {
 		return nil, err
 	}
-	f.Children = reached[0]
+	f.modules = solution.Modules
+	if f.Children, err = f.reach(ctx, solution.Revision); err != nil {
+		return nil, err
+	}
+	for _, call := range slices.Concat(f.Set.Calls, f.Children.Unevaluated()) {
+		if call.Computed {
+			e.Log.Report(call.Unevaluated())
+		}
+	}
 	return f, nil
+}
+
+// stackName is what the resolver knows the folder by.
+const stackName = "folder"
+
+func (f *Folder) reach(ctx context.Context, revisions require.Revisions) (modtree.Reached, error) {
+	return f.Tree.Reach(ctx, stackName, modtree.TargetsOf(f.Set, f.Dir, f.Label), revisions)
+}
+
+// LockedAs returns the entries that hold a stack with the folder's calls to the modules that were read.
+func (f *Folder) LockedAs(stack string) lock.Modules {
+	locked := lock.Modules{}
+	for key, m := range f.modules {
+		locked[stack+strings.TrimPrefix(key, stackName)] = m
+	}
+	return locked
 }
 
 // Data is where the engine keeps what init has done, when the user runs it there.
@@ -99,31 +112,35 @@ func (f *Folder) Reread() (*summary.Module, error) {
 }
 
 // Resolve returns the providers' releases: those of its lock, or else what init would choose.
-func (f *Folder) Resolve(ctx context.Context, e *engine.Engine, registry func() (resolve.Registry, error)) (resolve.Answers, error) {
-	const name = "folder"
-	resolver := resolve.New(e, registry, &project.Project{Dir: f.Dir}, lock.State{Shared: f.Lock.Entries}, nothingInstalled{})
-	solution, err := resolver.Solve(ctx, resolve.Question{
-		Sets:     []*require.Set{{Stack: name, Providers: f.Set.Providers}},
-		Children: children(f.Children.All),
+func (f *Folder) Resolve(ctx context.Context) (resolve.Answers, error) {
+	solution, err := f.resolver.Solve(ctx, resolve.Question{
+		Sets:     []*require.Set{{Stack: stackName, Providers: f.Set.Providers}},
+		Children: reached(f.Children),
 	})
-	return solution.Stacks[name], err
+	return solution.Stacks[stackName], err
 }
 
-type children []modtree.Module
+// calls are the folder's children while they are being found, and reached once they have been.
+type (
+	calls   struct{ folder *Folder }
+	reached modtree.Reached
+)
 
-func (c children) Providers(context.Context, require.CallVersions) ([][]require.Provider, error) {
-	var all []require.Provider
-	for _, m := range c {
-		all = append(all, m.Set.Providers...)
-	}
-	return [][]require.Provider{all}, nil
+func (c calls) Needs(ctx context.Context, revisions require.Revisions) ([][]require.Provider, []require.Remote, error) {
+	found, err := c.folder.reach(ctx, revisions)
+	return nil, found.Open, err
 }
 
-type nothingInstalled struct{}
+func (r reached) Needs(context.Context, require.Revisions) ([][]require.Provider, []require.Remote, error) {
+	return [][]require.Provider{modtree.Reached(r).Providers()}, nil, nil
+}
 
-func (nothingInstalled) Stacks() []string                    { return nil }
-func (nothingInstalled) Lock(string) (lock.Providers, error) { return lock.Providers{}, nil }
+// installed has the folder's modules. Its providers are in its lock.
+type installed struct{ data engine.Data }
 
-func (nothingInstalled) InstalledModule(string, string, addr.Module) pinning.Version {
-	return pinning.Version{}
+func (installed) Stacks() []string                    { return nil }
+func (installed) Lock(string) (lock.Providers, error) { return lock.Providers{}, nil }
+
+func (i installed) InstalledModule(ctx context.Context, _, call string, m addr.Module) lock.Revision {
+	return i.data.Revision(ctx, call, m)
 }

@@ -25,7 +25,7 @@ import (
 type Located struct {
 	draft.Draft
 	Set *require.Set
-	// targets holds, by call, all but the registry modules, whose versions are still open.
+	// targets are those of the stack's own calls, by name.
 	targets map[string]Target
 }
 
@@ -64,8 +64,8 @@ func (t *Tree) locate(l Located, c require.Call, body *jsondoc.Node, p *project.
 		mustCopy = l.IsModule()
 		body.Set("source", jsondoc.NewString(sourceFrom(l.Folder, dir)))
 	case c.Source.IsRegistry():
+		target = TargetOf(c, "", "")
 		body.Set("source", jsondoc.NewString(c.Source.Source))
-		return bundle{}, nil
 	case addr.IsLocal(c.Source.Source):
 		target, mustCopy = t.findLocal(l.Draft, c)
 		t.adoptCDKTFs(l, c.Source.Source, p)
@@ -97,7 +97,7 @@ func (t *Tree) warnOfUpload(l Located) {
 }
 
 func (t *Tree) folderTarget(dir string, c require.Call) Target {
-	return Target{Dir: dir, Label: fsutil.Show(t.projectDir, dir), Where: c.Where}
+	return Target{Call: c, Dir: dir, Label: fsutil.Show(t.projectDir, dir)}
 }
 
 // sourceFrom spells a folder as a module's source.
@@ -120,7 +120,7 @@ func (t *Tree) findLocal(d draft.Draft, c require.Call) (target Target, mustCopy
 		return included, false
 	case d.Kind != stack.Plain && filepath.IsLocal(source) && fsutil.IsDir(beside):
 		// The app has copied it already.
-		return Target{Dir: beside, Label: "stack " + d.Name + ": " + strings.TrimPrefix(source, "./"), Where: c.Where}, false
+		return Target{Call: c, Dir: beside, Label: "stack " + d.Name + ": " + strings.TrimPrefix(source, "./")}, false
 	case d.Kind == stack.Plain && fsutil.IsDir(beside):
 		return t.folderTarget(beside, c), true
 	case fsutil.IsDir(fromOutput) && (d.Kind != stack.FromLibrary || !fsutil.IsDir(inProject)):
@@ -162,41 +162,45 @@ type Children struct {
 	Stacks []Located
 }
 
-// Modules returns those of each stack, and of the user's files in it, given the versions of its registry modules.
-func (c Children) Modules(ctx context.Context, version require.CallVersions) ([]Reached, error) {
-	lists := make([]Targets, len(c.Stacks))
+// Modules returns those of each stack, and of the user's files in it, as far as their revisions are known.
+func (c Children) Modules(ctx context.Context, revisions require.Revisions) ([]Reached, error) {
+	all := make([]Reached, len(c.Stacks))
+	errs := make([]error, len(c.Stacks))
 	for i, l := range c.Stacks {
-		lists[i] = Targets{}
-		for _, call := range l.Set.Calls {
-			target, located := l.targets[call.Name]
-			if !located {
-				call.Version = version(l.Name, call).String()
-				target = TargetOf(call, "", "")
-			}
-			lists[i][call.Name] = target
-		}
-		for _, call := range l.Set.Beside.Calls {
-			if included, ok := c.tree.includedModule(l.Draft, call); ok {
-				lists[i][call.Name] = included
-			} else if !call.Computed {
-				target := TargetOf(call, l.Folder, l.FolderLabel)
-				target.Fix = `a source starts in the stack's folder, also in an included file; ` +
-					`list the module's folder under "include" to have it there`
-				lists[i][call.Name] = target
-			}
+		all[i], errs[i] = c.tree.Reach(ctx, l.Name, c.tree.targetsOf(l), revisions)
+		for _, call := range all[i].Unevaluated() {
+			c.tree.engine.Log.Report(call.Unevaluated())
 		}
 	}
-	return c.tree.Reach(ctx, lists)
+	return all, errors.Join(errs...)
 }
 
-// Providers returns what the modules of each stack need.
-func (c Children) Providers(ctx context.Context, version require.CallVersions) ([][]require.Provider, error) {
-	modules, err := c.Modules(ctx, version)
-	providers := make([][]require.Provider, len(modules))
-	for i := range modules {
-		for _, m := range modules[i].All {
-			providers[i] = append(providers[i], m.Set.Providers...)
+func (t *Tree) targetsOf(l Located) []Target {
+	byName := map[string]Target{}
+	for name, body := range l.Doc.Get(grammar.Module).Members() {
+		if target, isLocated := l.targets[name]; isLocated {
+			target.Source.Source = body.Get("source").Str() // which may be a copy's
+			target.isWritten = true
+			byName[name] = target
 		}
 	}
-	return providers, err
+	for _, target := range TargetsOf(l.Set.Beside, l.Folder, l.FolderLabel) {
+		target.Fix = `a source starts in the stack's folder, also in an included file; ` +
+			`list the module's folder under "include" to have it there`
+		if included, isIncluded := t.includedModule(l.Draft, target.Call); isIncluded {
+			target = included
+		}
+		byName[target.Name] = target
+	}
+	return slices.SortedFunc(maps.Values(byName), func(a, b Target) int { return strings.Compare(a.Name, b.Name) })
+}
+
+// Needs returns what the modules of each stack need, and the calls that were not followed.
+func (c Children) Needs(ctx context.Context, revisions require.Revisions) (providers [][]require.Provider, open []require.Remote, _ error) {
+	all, err := c.Modules(ctx, revisions)
+	for _, reached := range all {
+		providers = append(providers, reached.Providers())
+		open = append(open, reached.Open...)
+	}
+	return providers, open, err
 }

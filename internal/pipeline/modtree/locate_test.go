@@ -47,7 +47,7 @@ func TestLocate(t *testing.T) {
 				"web.tf.json":         `{"terraform": {` + c.terraform + `}, "module": {"net": {"source": "./modules/net"}}}`,
 				"modules/net/main.tf": c.module + "# net\n", "modules/other/main.tf": "# other\n", "shared.txt": "text",
 			})
-			children, err := modtree.New(r.Engine, r.Project.Dir, false).Locate(r.Drafts, r.Sets, r.Project)
+			children, err := modtree.New(r.Engine, nil, r.Project.Dir).Locate(r.Drafts, r.Sets, r.Project)
 			if stagetest.Mentions(t, err, c.problem); err != nil {
 				return
 			}
@@ -103,7 +103,7 @@ func TestACopyKeepsItsPlace(t *testing.T) {
 				"web.tf.json": `{"module": {` + calls + `}}`, "net/main.tf": c.module + "# net\n", "other/main.tf": "# other\n",
 			})
 			places := modtree.Places{Locked: c.locked, InState: func(string, string) string { return c.inState }}
-			children, err := modtree.New(r.Engine, r.Project.Dir, false).Keeping(places).Locate(r.Drafts, r.Sets, r.Project)
+			children, err := modtree.New(r.Engine, nil, r.Project.Dir).Keeping(places).Locate(r.Drafts, r.Sets, r.Project)
 			if stagetest.Mentions(t, err, c.problem); err != nil {
 				return
 			}

@@ -21,15 +21,15 @@ func (t *Tree) traceAll(called map[string]Module) map[string]*trace.Module {
 		if len(m.Files) == 0 {
 			continue
 		}
-		if t.traced[m.Module] == nil {
+		if t.traced[m.identity] == nil {
 			traced := &trace.Module{
 				Dir:    fsutil.Resolved(t.originalOf(filepath.Dir(m.Files[0].Path))),
 				Blocks: config.NewReader(t.engine.Tofu, nil).Outline(m.Files),
 			}
-			t.traced[m.Module] = traced
+			t.traced[m.identity] = traced
 			traced.Calls = t.traceAll(m.Called)
 		}
-		all[name] = t.traced[m.Module]
+		all[name] = t.traced[m.identity]
 	}
 	return all
 }

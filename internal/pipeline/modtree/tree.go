@@ -4,45 +4,60 @@ package modtree
 import (
 	"cmp"
 	"context"
-	"errors"
-	"maps"
 	"path"
-	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/engine"
+	"github.com/tfsynth/tfsynth/internal/engine/modulecache"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
 	"github.com/tfsynth/tfsynth/internal/lang/trace"
 	"github.com/tfsynth/tfsynth/internal/pipeline/require"
 	"github.com/tfsynth/tfsynth/internal/project"
+	"github.com/tfsynth/tfsynth/internal/project/lock"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/secret"
 )
 
-// Target is where a called module is: in a folder, or else somewhere to download it from.
+// Target is a call, and where its module is.
 type Target struct {
+	require.Call
+	// Dir is empty for a module that has to be downloaded.
 	Dir   string
-	Ref   engine.ModuleRef
 	Label string // how messages call the module's folder
-	Where string // the call's position
 	Fix   string // for a folder that does not exist, if there is more to say than usual
+	// isWritten is as in require.Remote.
+	isWritten bool
 }
 
 // TargetOf is for a call in the module at dir, which messages call label.
 func TargetOf(c require.Call, dir, label string) Target {
 	source := strings.ReplaceAll(c.Source.Source, `\`, "/")
-	switch {
-	case addr.IsLocal(source):
-		return Target{Dir: fsutil.Abs(dir, source), Label: path.Join(label, source), Where: c.Where}
-	case filepath.IsAbs(c.Source.Source):
-		return Target{Dir: c.Source.Source, Label: c.Source.Source, Where: c.Where}
+	if addr.IsLocal(source) {
+		return Target{Call: c, Dir: fsutil.Abs(dir, source), Label: path.Join(label, source)}
 	}
-	label = strings.TrimSuffix(secret.InURLs(c.Source.Source)+"@"+c.Version, "@")
-	return Target{Ref: engine.ModuleRef{Source: c.Source.Source, Version: c.Version}, Label: label, Where: c.Where}
+	whole, _ := c.Source.Split()
+	if folder := c.Source.Path(); folder != "" && !isArchive(whole.Path()) {
+		return Target{Call: c, Dir: folder, Label: folder}
+	}
+	return Target{Call: c, Label: secret.InURLs(c.Source.Source)}
+}
+
+func isArchive(source string) bool {
+	file, _, _ := strings.Cut(source, "?")
+	return fsutil.Exists(file) && !fsutil.IsDir(file)
+}
+
+// TargetsOf returns those of the calls in a folder that can be followed.
+func TargetsOf(set *require.Set, dir, label string) (targets []Target) {
+	for _, call := range set.Calls {
+		if !call.Computed {
+			targets = append(targets, TargetOf(call, dir, label))
+		}
+	}
+	return targets
 }
 
 // Module is a called module.
@@ -51,86 +66,67 @@ type Module struct {
 	Set *require.Set
 	// Called holds, by call, the modules that Reach has followed it to.
 	Called map[string]Module
-}
 
-// Targets are those of one configuration, by call.
-type Targets map[string]Target
-
-// Reached is the modules below one configuration.
-type Reached struct {
-	All    []Module
-	Called map[string]Module
+	// identity is the same for two that have the same folders, at every depth.
+	identity string
 }
 
 // Tree reads modules for one run, each of them once.
 type Tree struct {
 	engine     *engine.Engine
 	projectDir string
-	refresh    bool
+	packages   *modulecache.Cache
 
-	modules map[string]Module
-	dirs    map[engine.ModuleRef]string
-	bundles map[string]bundle
+	// modules have no Called. Settled ones do, and nothing below them is remote.
+	modules, settled map[string]Module
+	bundles          map[string]bundle
 
 	kept Places
 	// places is kept.Locked with what this run has added. Originals has the user's folder for each that an app has copied.
 	places, originals map[string]string
 
 	tracing sync.Mutex
-	traced  map[*summary.Module]*trace.Module
+	traced  map[string]*trace.Module
 }
 
-// New makes a tree. Refresh says that sources which can move, such as a git branch, are downloaded anew.
-func New(e *engine.Engine, projectDir string, refresh bool) *Tree {
+// New makes a tree.
+func New(e *engine.Engine, packages *modulecache.Cache, projectDir string) *Tree {
 	return &Tree{
 		engine:     e,
 		projectDir: projectDir,
-		refresh:    refresh,
+		packages:   packages,
 		modules:    map[string]Module{},
-		dirs:       map[engine.ModuleRef]string{},
+		settled:    map[string]Module{},
 		bundles:    map[string]bundle{},
 		kept:       Places{InState: func(string, string) string { return "" }},
 		places:     map[string]string{},
 		originals:  map[string]string{},
-		traced:     map[*summary.Module]*trace.Module{},
+		traced:     map[string]*trace.Module{},
 	}
 }
 
-// Reach returns every module that each list of targets leads to. Those that are not cached are downloaded together.
-func (t *Tree) Reach(ctx context.Context, lists []Targets) ([]Reached, error) {
-	for {
-		reached := make([]Reached, len(lists))
-		pending := map[engine.ModuleRef]bool{}
-		var errs []error
-		for i, targets := range lists {
-			w := walk{tree: t, pending: pending, seen: map[string]bool{}}
-			called := map[string]Module{}
-			for _, call := range slices.Sorted(maps.Keys(targets)) {
-				errs = append(errs, w.visit(targets[call], call, called))
-			}
-			reached[i] = Reached{All: w.found, Called: called}
-		}
-		if err := errors.Join(errs...); err != nil || len(pending) == 0 {
-			return reached, err
-		}
-		if err := t.download(ctx, pending); err != nil {
-			return nil, err
-		}
-	}
-}
-
-// Module reads one called module, downloading it if need be.
-func (t *Tree) Module(ctx context.Context, target Target) (Module, error) {
-	if t.dirOf(target) == "" {
-		if err := t.download(ctx, map[engine.ModuleRef]bool{target.Ref: true}); err != nil {
-			return Module{}, err
+// Module reads one called module, and none below it. A remote one needs a revision.
+func (t *Tree) Module(ctx context.Context, target Target, revision lock.Revision) (m Module, err error) {
+	if target.Dir == "" {
+		if target, _, err = t.inPackage(ctx, target, revision); err != nil {
+			return m, err
 		}
 	}
 	return t.load(target)
 }
 
+// inPackage returns a remote target with its folder.
+func (t *Tree) inPackage(ctx context.Context, target Target, revision lock.Revision) (Target, *modulecache.Package, error) {
+	p, err := t.packages.Get(ctx, target.Source, revision)
+	if err == nil {
+		target.Dir, err = p.Folder(target.Source)
+	}
+	target.Label = strings.TrimSuffix(target.Label+"@"+revision.Version.String(), "@")
+	return target, &p, diag.Locate(target.Where, err)
+}
+
 func (t *Tree) load(target Target) (m Module, err error) {
-	dir := t.dirOf(target)
+	dir := target.Dir
 	if m, loaded := t.modules[dir]; loaded {
 		return m, nil
 	}
@@ -144,46 +140,8 @@ func (t *Tree) load(target Target) (m Module, err error) {
 	if m.Set, err = require.FromFolder(m.Module, require.ChildModule, require.Engine{Tofu: t.engine.Tofu}); err != nil {
 		return m, err
 	}
-	m.Called = map[string]Module{}
 	t.modules[dir] = m
 	return m, nil
-}
-
-type walk struct {
-	tree    *Tree
-	pending map[engine.ModuleRef]bool
-	seen    map[string]bool
-	found   []Module
-}
-
-// visit enters the module in called, under the name of its call.
-func (w *walk) visit(target Target, name string, called map[string]Module) error {
-	dir := w.tree.dirOf(target)
-	if dir == "" {
-		w.pending[target.Ref] = true
-		return nil
-	}
-	m, err := w.tree.load(target)
-	if err != nil {
-		return err
-	}
-	called[name] = m
-	if w.seen[dir] {
-		return nil
-	}
-	w.seen[dir] = true
-	w.found = append(w.found, m)
-	var errs []error
-	for _, call := range m.Set.Calls {
-		if call.Computed {
-			w.tree.engine.Log.Report(call.Unevaluated())
-		} else if err := w.tree.checkCopied(call, dir); err != nil {
-			errs = append(errs, err)
-		} else {
-			errs = append(errs, w.visit(TargetOf(call, dir, target.Label), call.Name, m.Called))
-		}
-	}
-	return errors.Join(errs...)
 }
 
 // checkCopied refuses a call, in a folder that a CDKTF app has copied, of a module that the app has left behind.

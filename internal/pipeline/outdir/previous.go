@@ -3,6 +3,7 @@ package outdir
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"io/fs"
 	"maps"
@@ -15,6 +16,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/engine"
+	"github.com/tfsynth/tfsynth/internal/engine/modulecache"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/project/lock"
 	"github.com/tfsynth/tfsynth/internal/sys/console"
@@ -22,7 +24,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/owned"
 	"github.com/tfsynth/tfsynth/internal/sys/textfile"
-	"github.com/tfsynth/tfsynth/pinning"
 )
 
 // Previous is an output folder as the last run left it, which need not exist yet. It only reads: Plan and Records write.
@@ -158,9 +159,9 @@ func (d *Previous) Lock(stack string) (lock.Providers, error) {
 	return lock.ReadProviders(d.files.Abs(name), d.files.Label(name))
 }
 
-// InstalledModule returns the version of a call's module that init left in a stack's folder, or no version. No call means any.
-func (d *Previous) InstalledModule(stack, call string, m addr.Module) pinning.Version {
-	return d.Data(stack).ModuleVersion(call, m)
+// InstalledModule returns what init has left for a call in a stack's folder, if anything. No call means any.
+func (d *Previous) InstalledModule(ctx context.Context, stack, call string, m addr.Module) lock.Revision {
+	return modulecache.Installed(ctx, d.Data(stack), call, m)
 }
 
 // HasOutput reports whether any run has written stacks here.

@@ -63,7 +63,7 @@ func Decide(set *require.Set, answers resolve.Answers, settings Settings) Decisi
 	}
 	for _, c := range set.Calls {
 		if c.Source.IsRegistry() {
-			d.Modules = append(d.Modules, d.module(c, answers.Module(c)))
+			d.Modules = append(d.Modules, d.module(c, answers.Module(c.Name).Version))
 		}
 	}
 	if lifted, changed := d.withoutCeiling("required_version", set.Engine); changed {
@@ -187,7 +187,8 @@ func (d *decider) module(c require.Call, resolved pinning.Version) Pin {
 	pin := Pin{Name: c.Name, Source: c.Source.Source, Declared: c.Declared.Constraint(), Resolved: resolved, Terms: c.Terms()}
 	switch rule := d.ModuleRule(c.Names()...); {
 	case c.Swap != nil:
-		pin.Written = resolved.String()
+		pin.Resolved = c.Swap.Version
+		pin.Written = pin.Resolved.String()
 		pin.Rule = "--source " + c.Swap.Text
 	case c.Forced != nil:
 		pin.Written = c.Forced.Text

@@ -60,7 +60,7 @@ func TestWhatIsWritten(t *testing.T) {
 			v, _ := pinning.ParseVersion("3.6.3")
 			answers := resolve.Answers{
 				Providers: []resolve.Answer{{Need: resolve.Need{Provider: set.Providers[0].Address}, Chosen: lock.Entry{Version: v}}},
-				Modules:   []resolve.ModuleAnswer{{ModuleNeed: resolve.ModuleNeed{Call: "m"}, Chosen: v}},
+				Modules:   []resolve.ModuleAnswer{{ModuleNeed: resolve.ModuleNeed{Call: "m"}, Chosen: lock.Revision{Version: v}}},
 			}
 			before := string(d.Doc.Compact())
 			decision := pin.Decide(set, answers, pin.Settings{

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
+	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
 	"github.com/tfsynth/tfsynth/internal/project/state"
@@ -28,11 +29,9 @@ func FromFolder(m *summary.Module, kind OriginKind, e Engine) (*Set, error) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(m.Calls)) {
-		call := m.Calls[name]
-		s.Calls = append(s.Calls, Call{
-			Name: name, Where: call.Where, Source: addr.Module{Source: call.Source}, Version: call.Version,
-			Computed: call.Source == "" || grammar.HasTemplate(call.Source+call.Version),
-		})
+		c, err := folderCall(name, m.Calls[name], kind, e)
+		errs = append(errs, err)
+		s.Calls = append(s.Calls, c)
 	}
 	if b := m.Backend; b != nil {
 		s.Backends = []Backend{{
@@ -42,6 +41,22 @@ func FromFolder(m *summary.Module, kind OriginKind, e Engine) (*Set, error) {
 		}}
 	}
 	return s, errors.Join(errs...)
+}
+
+func folderCall(name string, call *summary.Call, kind OriginKind, e Engine) (Call, error) {
+	c := Call{Name: name, Where: call.Where, Source: addr.Module{Source: call.Source}, Version: call.Version}
+	c.Computed = call.Source == "" || grammar.HasTemplate(call.Source+call.Version)
+	source, _ := addr.ParseModule(call.Source) // only a tfr:// source fails, and the engines refuse every one
+	if c.Computed || !source.IsRegistry() || source.Source != call.Source {
+		return c, nil
+	}
+	c.Source = source
+	if call.Version == "" {
+		return c, nil
+	}
+	constraint, err := parseVersion(e.ModuleDialect(), jsondoc.NewString(call.Version), c.Where, "the version of module "+name)
+	c.Declared = Terms{{Constraint: constraint, Origin: Origin{Kind: kind, Where: c.Where}}}
+	return c, err
 }
 
 func folderProvider(name string, entry *summary.Requirement, kind OriginKind) (p Provider, err error) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/project"
+	"github.com/tfsynth/tfsynth/internal/project/lock"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/pinning"
 )
@@ -87,8 +88,19 @@ func (c Call) Terms() Terms {
 	return c.Declared
 }
 
-// CallVersions returns the version that a call in a stack gets.
-type CallVersions = func(stack string, call Call) pinning.Version
+// Remote is a call, at any depth, of a module that has to be downloaded.
+type Remote struct {
+	Call
+	// Path is its name, after those of the calls that lead to it from the stack, as in app.vpc.
+	Stack, Path string
+	// Outer is the first remote call on that way, or nil.
+	Outer *Remote
+	// IsWritten says that it stands in the stack's own document.
+	IsWritten bool
+}
+
+// Revisions returns the one that a call gets, or none while that is open.
+type Revisions = func(Remote) lock.Revision
 
 // Forced is a version that someone set or deleted by hand, which no policy changes.
 type Forced struct {

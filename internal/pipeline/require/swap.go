@@ -44,6 +44,12 @@ func ParseSwaps(base string, texts []string) ([]Swap, error) {
 	return swaps, nil
 }
 
+// Terms ask for its version.
+func (s Swap) Terms() Terms {
+	exact, _ := pinning.Parse(pinning.Module, s.Version.String()) // any version is a constraint
+	return Terms{{Constraint: exact, Origin: Origin{Kind: CodeOverride, Where: "--source " + s.Text}}}
+}
+
 func (s Swap) matches(c Call) bool {
 	return slices.ContainsFunc(append(c.Names(), c.Source.Source), func(name string) bool { return strings.EqualFold(name, s.Name) })
 }

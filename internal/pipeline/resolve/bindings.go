@@ -14,7 +14,7 @@ import (
 // Bind chooses versions for bindings, before any stack is known. It works out no lock.
 // Inherited are the versions of bindings that another generator has made.
 func (r *Resolver) Bind(ctx context.Context, providers []Need, modules []ModuleNeed, inherited lock.Entries) (a Answers, err error) {
-	if a.Modules, err = r.chooseModules(ctx, modules, Selector{}, nil); err != nil {
+	if a.Modules, err = r.chooseModules(ctx, modules, Question{}); err != nil {
 		return a, err
 	}
 	var open []Answer
@@ -38,14 +38,14 @@ func (r *Resolver) Bind(ctx context.Context, providers []Need, modules []ModuleN
 // Moves reports whether any answer differs from a version that is locked.
 func (a Answers) Moves() bool {
 	providerMoves := func(p Answer) bool { return !p.Previous.Version.IsZero() && p.Previous.Version != p.Chosen.Version }
-	moduleMoves := func(m ModuleAnswer) bool { return !m.Previous.IsZero() && m.Previous != m.Chosen }
+	moduleMoves := func(m ModuleAnswer) bool { return !m.Previous.IsZero() && !m.Previous.Is(m.Chosen) }
 	return slices.ContainsFunc(a.Providers, providerMoves) || slices.ContainsFunc(a.Modules, moduleMoves)
 }
 
 // AreLocked reports whether every answer is the version that was in use.
 func (a Answers) AreLocked() bool {
 	providerIsNew := func(p Answer) bool { return p.Previous.Version != p.Chosen.Version }
-	moduleIsNew := func(m ModuleAnswer) bool { return m.Previous != m.Chosen }
+	moduleIsNew := func(m ModuleAnswer) bool { return !m.Previous.Is(m.Chosen) }
 	return !slices.ContainsFunc(a.Providers, providerIsNew) && !slices.ContainsFunc(a.Modules, moduleIsNew)
 }
 
@@ -74,7 +74,7 @@ func (r *Resolver) Outgrown() bool {
 	}
 	for key, locked := range r.old.Modules {
 		declarations := slices.DeleteFunc(slices.Clone(r.project.Modules), func(m project.Module) bool {
-			return m.Address() != locked.Source
+			return m.Address() != locked.Source || !m.IsRegistry()
 		})
 		allows := func(m project.Module) bool { return m.Constraint(pinning.TofuModule).Allows(locked.Version) }
 		if len(declarations) > 0 && !lock.IsOverrideKey(key) && !slices.ContainsFunc(declarations, allows) {
@@ -99,7 +99,7 @@ func (r *Resolver) LockBindings(ctx context.Context, bound Answers) (s Solution,
 	if s.All.Providers, s.Locks, err = r.lockProviders(ctx, bound.Providers, bound.Providers, Selector{}); err != nil {
 		return s, err
 	}
-	enterModules(s.Locks.Modules, bound.Modules)
+	r.lockModules(&s)
 	s.Bindings = s.All
 	return s, nil
 }

@@ -131,7 +131,7 @@ func (e *editor) run(stage []string, override use, q resolve.Question) {
 		e.judge(use{stack: a.Stack, name: a.Provider.Type, override: ""}, override, a.Terms.Constraint(), a.Chosen.Version)
 	}
 	for _, a := range s.All.Modules {
-		e.judge(use{stack: a.Stack, name: a.Call, override: ""}, override, a.Terms.Constraint(), a.Chosen)
+		e.judge(use{stack: a.Stack, name: a.Call, override: ""}, override, a.Terms.Constraint(), a.Chosen.Version)
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/project/lock"
-	"github.com/tfsynth/tfsynth/pinning"
 )
 
 // Beside tells the resolver what the project's other environments have locked. What this one locks for the first time,
@@ -25,24 +24,25 @@ func (r *Resolver) lockedElsewhere(p addr.Provider) (entries []lock.Entry) {
 	return entries
 }
 
-// moduleElsewhere returns the oldest version that suits a call, of those that other environments have.
-func (r *Resolver) moduleElsewhere(n ModuleNeed) (oldest pinning.Version) {
-	for _, v := range moduleVersions(r.others, n) {
-		if n.Terms.Constraint().Allows(v) && (oldest.IsZero() || v.Compare(oldest) < 0) {
-			oldest = v
+// moduleElsewhere returns the oldest entry that suits a call, of those that other environments have.
+func (r *Resolver) moduleElsewhere(n ModuleNeed) (oldest lock.Module) {
+	for _, m := range moduleEntries(r.others, n) {
+		if oldest.IsZero() || m.Compare(oldest.Revision) < 0 {
+			oldest = m
 		}
 	}
 	return oldest
 }
 
-// moduleVersions returns the version that a call has, or would start from, in each of some states.
-func moduleVersions(states []lock.State, n ModuleNeed) (versions []pinning.Version) {
+// moduleEntries returns what a call has, or would start from, in each of some states where that suits it.
+func moduleEntries(states []lock.State, n ModuleNeed) (entries []lock.Module) {
+	n.outer = nil // whose inner entries are this environment's
 	for _, s := range states {
-		if v := indexModules(s.Modules, []ModuleNeed{n}).versionFor(n); !v.IsZero() {
-			versions = append(versions, v)
+		if m := indexModules(s.Modules, []ModuleNeed{n}).entryFor(n); n.takes(m.Revision) {
+			entries = append(entries, m)
 		}
 	}
-	return versions
+	return entries
 }
 
 // Newest returns the answers with the newest version that any environment has, and that suits them.
@@ -60,9 +60,9 @@ func (a Answers) Newest(others []lock.State) Answers {
 	}
 	for i := range newest.Modules {
 		answer := &newest.Modules[i]
-		for _, v := range moduleVersions(others, answer.ModuleNeed) {
-			if v.Compare(answer.Chosen) > 0 && answer.Terms.Constraint().Allows(v) {
-				answer.Chosen = v
+		for _, m := range moduleEntries(others, answer.ModuleNeed) {
+			if m.Compare(answer.Chosen) > 0 {
+				answer.Chosen = m.Revision
 			}
 		}
 	}
@@ -81,8 +81,8 @@ func (a Answers) Behind(other lock.State) (behind Answers) {
 	for _, answer := range a.Modules {
 		answer.Previous = answer.Chosen
 		for _, m := range other.Modules {
-			if m.Source == answer.Module.Address() && m.Version.Compare(answer.Previous) > 0 {
-				answer.Previous = m.Version
+			if m.Source == answer.Module.Origin() && m.Compare(answer.Previous) > 0 {
+				answer.Previous = m.Revision
 			}
 		}
 		if answer.Previous != answer.Chosen {

@@ -1,58 +1,82 @@
 package resolve
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/engine"
+	"github.com/tfsynth/tfsynth/internal/engine/modulecache"
+	"github.com/tfsynth/tfsynth/internal/project/lock"
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
 const parallelLookups = 8
 
-func (r *Resolver) chooseModules(ctx context.Context, needs []ModuleNeed, upgrade Selector, promotion *Promotion) ([]ModuleAnswer, error) {
+func (n ModuleNeed) candidate() Candidate {
+	c := moduleCandidate(n.Names...)
+	withoutRef, _, _ := strings.Cut(n.Module.Origin(), "?")
+	c.spellings = []string{n.Module.Origin(), withoutRef, n.Module.Source}
+	return c
+}
+
+func (n ModuleNeed) takes(r lock.Revision) bool { return r.Meets(n.Terms.Constraint()) }
+
+// chooseModules returns answers that have been downloaded, and so have their hashes.
+func (r *Resolver) chooseModules(ctx context.Context, needs []ModuleNeed, q Question) ([]ModuleAnswer, error) {
 	locks := indexModules(r.old.Modules, needs)
 	answers := make([]ModuleAnswer, len(needs))
 	var open []*ModuleAnswer
 	var errs []error
 	for i, n := range needs {
-		var installed pinning.Version
-		if n.entryIn(r.old.Modules) == "" {
-			installed = r.installedModule(n)
-		}
-		previous := cmp.Or(locks.versionFor(n), installed, locks.acrossBindings(n))
-		answers[i] = ModuleAnswer{
-			ModuleNeed: n,
-			Previous:   previous,
-			Chosen:     previous,
-			Upgraded:   upgrade.Matches(moduleCandidate(n.Names...)),
-		}
-		isSettled, err := r.settleModule(&answers[i], promotion)
+		answers[i] = r.startOf(ctx, n, locks)
+		a := &answers[i]
+		followsOuter := q.Promotion != nil && n.outer != nil && n.outer.Upgraded
+		a.Upgraded = (q.Upgrade.Matches(n.candidate()) || followsOuter) && !n.IsSwapped
+		isSettled, err := r.settleModule(a, q.Promotion)
 		errs = append(errs, err)
-		if !isSettled {
-			open = append(open, &answers[i])
+		if !isSettled && n.Module.IsRegistry() {
+			open = append(open, a)
+		} else if !isSettled {
+			a.Chosen = lock.Revision{} // which asks for what the source gives now
 		}
-		answers[i].Adopted = isSettled && !answers[i].Upgraded && answers[i].Chosen == installed
+		a.Adopted = a.Adopted && isSettled && !a.Upgraded && a.Chosen == a.Previous
 	}
-	if err := r.lookUp(ctx, open); err != nil {
+	errs = append(errs, r.chooseReleases(ctx, open))
+	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
-	for _, a := range open {
-		constraint := a.Terms.Constraint()
-		published := r.published[a.Module.Address()]
-		// A version that the registry has withdrawn stays, since an upgrade never moves down.
-		a.Chosen = constraint.Select(append([]pinning.Version{a.Previous}, published...))
-		if a.Chosen.IsZero() {
-			errs = append(errs, a.noMatch(published))
+	for i := range answers {
+		if err := r.fetch(ctx, &answers[i], locks, q.Trusted.Matches(answers[i].candidate())); err != nil {
+			return nil, err
 		}
 	}
-	return answers, errors.Join(errs...)
+	return answers, nil
 }
 
-// settleModule answers a need without a registry if it can.
+// startOf returns the answer that leaves a need where it has been.
+func (r *Resolver) startOf(ctx context.Context, n ModuleNeed, locks moduleIndex) ModuleAnswer {
+	var installed lock.Revision
+	if n.ownEntry(r.old.Modules).IsZero() {
+		installed = r.installedModule(ctx, n)
+	}
+	entry := locks.entryFor(n)
+	// What the engine has had to choose for itself may differ from stack to stack, and is in their states.
+	if entry.IsZero() || !n.hasAlwaysBeenLocked() && n.takes(installed) && !installed.Is(entry.Revision) {
+		entry = lock.Module{Revision: installed}
+	}
+	if entry.IsZero() {
+		entry = locks.acrossBindings(n)
+	}
+	a := ModuleAnswer{ModuleNeed: n, Previous: entry.Revision, Chosen: entry.Revision, inner: entry.Inner}
+	a.Adopted = !installed.IsZero() && installed.Is(entry.Revision)
+	return a
+}
+
+// settleModule answers a need without asking its source if it can.
 func (r *Resolver) settleModule(a *ModuleAnswer, promotion *Promotion) (isSettled bool, err error) {
 	if a.Upgraded && promotion != nil {
 		promoted, err := promotion.module(a.ModuleNeed)
@@ -64,23 +88,82 @@ func (r *Resolver) settleModule(a *ModuleAnswer, promotion *Promotion) (isSettle
 	if a.Upgraded {
 		return false, nil
 	}
-	if !a.Terms.Constraint().Allows(a.Previous) {
-		a.Chosen = r.moduleElsewhere(a.ModuleNeed)
+	if !a.takes(a.Previous) {
+		elsewhere := r.moduleElsewhere(a.ModuleNeed)
+		a.Chosen = elsewhere.Revision
+		if len(a.inner) == 0 {
+			a.inner = elsewhere.Inner
+		}
 	}
 	return !a.Chosen.IsZero(), nil
 }
 
-// installedModule is what init has left for a call, or for the bindings what it has for any.
-func (r *Resolver) installedModule(n ModuleNeed) pinning.Version {
-	if n.Stack != "" {
-		return r.installed.InstalledModule(n.Stack, n.Call, n.Module)
+func (r *Resolver) chooseReleases(ctx context.Context, open []*ModuleAnswer) error {
+	if err := r.lookUp(ctx, open); err != nil {
+		return err
 	}
-	for _, stack := range r.installed.Stacks() {
-		if v := r.installed.InstalledModule(stack, "", n.Module); n.Terms.Constraint().Allows(v) {
-			return v
+	var errs []error
+	for _, a := range open {
+		published := r.published[a.Module.Address()]
+		// A version that the registry has withdrawn stays, since an upgrade never moves down.
+		newest := a.Terms.Constraint().Select(append([]pinning.Version{a.Previous.Version}, published...))
+		if newest.IsZero() {
+			errs = append(errs, a.noMatch(published))
+		}
+		if a.Chosen = a.Previous; newest != a.Previous.Version {
+			a.Chosen = lock.Revision{Version: newest}
 		}
 	}
-	return pinning.Version{}
+	return errors.Join(errs...)
+}
+
+// fetch holds a version or a commit to the hash that it has anywhere in the locks.
+func (r *Resolver) fetch(ctx context.Context, a *ModuleAnswer, locks moduleIndex, isTrusted bool) error {
+	wanted := locks.withHash(a.Module, a.Chosen)
+	for _, other := range r.others {
+		if wanted.Hash == "" {
+			wanted = indexModules(other.Modules, nil).withHash(a.Module, wanted)
+		}
+	}
+	found, err := r.packages.Fetch(ctx, a.Module, wanted, isTrusted)
+	if err != nil {
+		return a.notFetched(wanted, err)
+	}
+	a.Chosen = found
+	if a.IsSwapped {
+		a.Previous = found // it does not move
+	}
+	return nil
+}
+
+func (n ModuleNeed) notFetched(wanted lock.Revision, cause error) error {
+	name := n.Module.Origin()
+	differs, isOther := errors.AsType[modulecache.DiffersError](cause)
+	switch {
+	case isOther && wanted.Version.IsZero() && wanted.Commit == "":
+		return diag.Errorf(n.Where, "module %s no longer has the content that is locked", name).WithDetail(differs.Error()).
+			WithFix("if that is as it should be, run `tfsynth upgrade module:%s`", n.Names[0])
+	case isOther:
+		return diag.Errorf(n.Where, "module %s %s no longer has the content that is locked", name, wanted).WithDetail(differs.Error()).
+			WithFix("find out who has replaced it; to take it as it is now, run `tfsynth upgrade module:%s --force`", n.Names[0])
+	case wanted.Commit != "" && errors.As(cause, new(*engine.Failure)):
+		return errors.Join(diag.Errorf(n.Where, "module %s cannot be had at its locked commit, %s", name, wanted).
+			WithFix("if a forced push has dropped that, `tfsynth upgrade module:%s` takes what is there now", n.Names[0]), cause)
+	}
+	return diag.Locate(n.Where, cause)
+}
+
+// installedModule is what init has left for a call, or for the bindings what it has for any.
+func (r *Resolver) installedModule(ctx context.Context, n ModuleNeed) lock.Revision {
+	if n.Stack != "" {
+		return r.installed.InstalledModule(ctx, n.Stack, n.Call, n.Module)
+	}
+	for _, stack := range r.installed.Stacks() {
+		if installed := r.installed.InstalledModule(ctx, stack, "", n.Module); n.takes(installed) {
+			return installed
+		}
+	}
+	return lock.Revision{}
 }
 
 func (n ModuleNeed) noMatch(published []pinning.Version) error {

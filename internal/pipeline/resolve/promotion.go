@@ -36,21 +36,26 @@ func (p *Promotion) provider(n Need) (lock.Entry, error) {
 }
 
 // module is provider for a call. Stacks may have other names in each environment, so the call's name counts too.
-func (p *Promotion) module(n ModuleNeed) (pinning.Version, error) {
+func (p *Promotion) module(n ModuleNeed) (lock.Revision, error) {
 	users := slices.DeleteFunc(slices.Clone(p.Answers.Modules), func(a ModuleAnswer) bool {
-		return a.Module.Address() != n.Module.Address() || a.Stack == "" && n.Stack != ""
+		return a.Module.Origin() != n.Module.Origin() || a.Stack == "" && n.Stack != ""
 	})
 	if len(users) == 0 {
-		return pinning.Version{}, nil
+		return lock.Revision{}, nil
 	}
 	rank := func(a ModuleAnswer) []int {
-		isAllowed := n.Terms.Constraint().Allows(a.Chosen)
-		return []int{count(a.key() == n.key()), count(isAllowed), count(a.Call == n.Call), count(alike(a.Terms, n.Terms))}
+		return []int{count(a.key() == n.key()), count(n.takes(a.Chosen)), count(a.Call == n.Call), count(alike(a.Terms, n.Terms))}
 	}
 	closest := slices.MaxFunc(users, func(a, b ModuleAnswer) int {
 		return cmp.Or(slices.Compare(rank(a), rank(b)), a.Chosen.Compare(b.Chosen))
 	})
-	return closest.Chosen, p.check("module "+n.Module.Address(), closest.Chosen, n.Terms)
+	switch {
+	case n.takes(closest.Chosen):
+		return closest.Chosen, nil
+	case n.outer != nil && !n.outer.Upgraded:
+		return lock.Revision{}, nil // the module that calls it stays, and asks for another
+	}
+	return closest.Chosen, p.check("module "+n.Module.Origin(), closest.Chosen.Version, n.Terms)
 }
 
 func alike(a, b require.Terms) bool { return a.Constraint().String() == b.Constraint().String() }

@@ -17,10 +17,10 @@ type Unused struct {
 	// Provider is zero for a module.
 	Provider addr.Provider
 	Source   string
-	Version  pinning.Version
+	Version  string
 }
 
-// IsModule reports whether it is a registry module's.
+// IsModule reports whether it is a module's.
 func (u Unused) IsModule() bool { return u.Provider == addr.Provider{} }
 
 // IsSameEntry reports whether two environments have it under one key, at whatever versions.
@@ -54,7 +54,7 @@ func (r *Resolver) unused(locks lock.State, answers Answers) (all []Unused) {
 	list := func(key string, entries lock.Entries) {
 		for _, p := range addr.SortedProviders(entries) {
 			if !used[slot{key, p.Short()}] {
-				all = append(all, Unused{Key: key, Provider: p, Source: p.Short().String(), Version: entries[p].Version})
+				all = append(all, Unused{Key: key, Provider: p, Source: p.Short().String(), Version: entries[p].Version.String()})
 			}
 		}
 	}
@@ -67,7 +67,7 @@ func (r *Resolver) unused(locks lock.State, answers Answers) (all []Unused) {
 	}
 	for _, key := range slices.Sorted(maps.Keys(locks.Modules)) {
 		if m := locks.Modules[key]; !used[slot{key: key}] {
-			all = append(all, Unused{Key: key, Source: m.Source, Version: m.Version})
+			all = append(all, Unused{Key: key, Source: m.Source, Version: m.String()})
 		}
 	}
 	return all
@@ -76,13 +76,14 @@ func (r *Resolver) unused(locks lock.State, answers Answers) (all []Unused) {
 func (r *Resolver) candidateOf(u Unused) Candidate {
 	var names []string
 	if !u.IsModule() {
-		if declared := r.project.ProviderFor("", u.Provider, u.Version); declared != nil {
+		version, _ := pinning.ParseVersion(u.Version) // it has come from one
+		if declared := r.project.ProviderFor("", u.Provider, version); declared != nil {
 			names = append(names, declared.Name)
 		}
 		return ProviderCandidate(u.Provider, names...)
 	}
 	for _, declared := range r.project.Modules {
-		if declared.Address() == u.Source {
+		if declared.Origin() == u.Source {
 			names = append(names, declared.Name)
 		}
 	}

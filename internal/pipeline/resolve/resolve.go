@@ -6,7 +6,9 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 
+	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/engine/registry"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/pipeline/require"
@@ -38,36 +40,73 @@ type Registry interface {
 	ProviderVersions(ctx context.Context, p addr.Provider, platform string) ([]registry.ProviderVersion, error)
 }
 
-// Children returns, for each stack, the providers that its child modules need once their versions are known.
+// RegistryOf reads an engine's settings for the registries once they are needed.
+func RegistryOf(e *engine.Engine) func() (Registry, error) {
+	return sync.OnceValues(func() (Registry, error) {
+		config, err := e.Config()
+		if err != nil {
+			return nil, err
+		}
+		return registry.New(config), nil
+	})
+}
+
+// Packages downloads modules.
+type Packages interface {
+	// Fetch completes a revision, or with none says what the source gives now. Unless it is to take the content anew,
+	// it reports one that has another hash as a modulecache.DiffersError.
+	Fetch(ctx context.Context, m addr.Module, wanted lock.Revision, anew bool) (lock.Revision, error)
+}
+
+// Children follows the stacks' calls as far as their revisions are known.
 type Children interface {
-	Providers(ctx context.Context, version require.CallVersions) ([][]require.Provider, error)
+	// Needs returns, for each stack, the providers of the modules that it has reached, and the calls at which it has stopped.
+	Needs(ctx context.Context, revisions require.Revisions) ([][]require.Provider, []require.Remote, error)
 }
 
 // Installed is what the engine has left in the stacks' folders, which is adopted where nothing is locked.
 type Installed interface {
 	Stacks() []string
 	Lock(stack string) (lock.Providers, error)
-	InstalledModule(stack, call string, m addr.Module) pinning.Version
+	// InstalledModule takes a call's path, or none for any call of the module.
+	InstalledModule(ctx context.Context, stack, call string, m addr.Module) lock.Revision
+}
+
+// Sources are whom a resolver asks. The registry is opened only if it is needed.
+type Sources struct {
+	Engine    Engine
+	Registry  func() (Registry, error)
+	Packages  Packages
+	Installed Installed
 }
 
 // Resolver serves one pass through the pipeline. It remembers what it has learned, so that it asks nothing twice.
 type Resolver struct {
 	engine    Engine
 	registry  func() (Registry, error)
+	packages  Packages
+	installed Installed
 	project   *project.Project
 	old       lock.State
 	others    []lock.State
-	installed Installed
+	// onlyCompares is for a run that may not write the locks.
+	onlyCompares bool
 
 	selected  map[addr.Provider][]lock.Entry
 	published map[string][]pinning.Version
 }
 
-// New makes a resolver that starts from the old locks. The registry is opened only if it is needed.
-func New(e Engine, registry func() (Registry, error), p *project.Project, old lock.State, installed Installed) *Resolver {
+// New makes a resolver that starts from the old locks.
+func New(s Sources, p *project.Project, old lock.State) *Resolver {
 	return &Resolver{
-		engine: e, registry: registry, project: p, old: old, installed: installed,
-		selected: map[addr.Provider][]lock.Entry{}, published: map[string][]pinning.Version{},
+		engine:    s.Engine,
+		registry:  s.Registry,
+		packages:  s.Packages,
+		installed: s.Installed,
+		project:   p,
+		old:       old,
+		selected:  map[addr.Provider][]lock.Entry{},
+		published: map[string][]pinning.Version{},
 	}
 }
 
@@ -116,25 +155,32 @@ type Answer struct {
 	wanted require.Terms
 }
 
-// ModuleNeed is what one call, or the bindings, asks of a registry module.
+// ModuleNeed is what one call, or the bindings, asks of a remote module.
 type ModuleNeed struct {
-	Stack, Call string // for the bindings, no stack and the name of their package
+	// Call is a require.Remote's Path. The bindings have no stack, and the name of their package.
+	Stack, Call string
 	Module      addr.Module
 	Names       []string
 	Terms       require.Terms
 	Where       string
-	// Overridden says that an override gave the terms.
-	Overridden bool
+	// Overridden says that an override gave the terms, and IsSwapped that a flag did.
+	Overridden, IsSwapped bool
+	// isIndirect says that the call is not the stack's document's.
+	isIndirect bool
 	// fromApp says that another stage may have the same call with another constraint.
 	fromApp bool
+	// outer is the answer whose entry holds this one's, or nil.
+	outer *ModuleAnswer
 }
 
-// ModuleAnswer is the version that a ModuleNeed gets.
+// ModuleAnswer is the revision that a ModuleNeed gets.
 type ModuleAnswer struct {
 	ModuleNeed
 	// Previous is what was locked, or else installed in the stack's folder, which Adopted then says.
-	Previous, Chosen  pinning.Version
+	Previous, Chosen  lock.Revision
 	Adopted, Upgraded bool
+	// inner is what the calls below it have had so far.
+	inner lock.Modules
 }
 
 // Answers are the versions for one stack, or for the bindings.
@@ -151,15 +197,12 @@ func (a Answers) Provider(p addr.Provider) Answer {
 	return Answer{}
 }
 
-// Module returns the version that a call gets, and none if it is not from a registry or a folder stands in for it.
-func (a Answers) Module(call require.Call) pinning.Version {
-	if call.Swap != nil {
-		return call.Swap.Version
-	}
-	if i := slices.IndexFunc(a.Modules, func(answer ModuleAnswer) bool { return answer.Call == call.Name }); i >= 0 {
+// Module returns the revision that a call gets, and none if its module is in a folder.
+func (a Answers) Module(path string) lock.Revision {
+	if i := slices.IndexFunc(a.Modules, func(answer ModuleAnswer) bool { return answer.Call == path }); i >= 0 {
 		return a.Modules[i].Chosen
 	}
-	return pinning.Version{}
+	return lock.Revision{}
 }
 
 // Lock is the entries for a stack's own lock file.
@@ -181,13 +224,16 @@ type Solution struct {
 	// Bindings are the versions that the bindings should follow.
 	Bindings Answers
 	Locks    lock.State
+	// Modules are those of Locks, with the Unlocked ones: what a run that only compares has left out of a lock without hashes.
+	Modules  lock.Modules
+	Unlocked []ModuleAnswer
 	// Unused are the entries that stay in the locks although this run has no use for them, and Pruned those that have left.
 	Unused, Pruned []Unused
 	// Candidates are all that an upgrade could name.
 	Candidates []Candidate
 }
 
-// ModuleVersion returns the version of a stack's call.
-func (s Solution) ModuleVersion(stack string, call require.Call) pinning.Version {
-	return s.Stacks[stack].Module(call)
+// Revision returns that of a stack's call.
+func (s Solution) Revision(call require.Remote) lock.Revision {
+	return s.Stacks[call.Stack].Module(call.Path)
 }

@@ -19,6 +19,8 @@ type Question struct {
 	Bindings Answers
 	// Upgrade selects what moves, and Prune whose unused entries leave the locks.
 	Upgrade, Prune Selector
+	// Trusted selects the modules whose content is taken as it is now, whatever hash their version has had.
+	Trusted Selector
 	// Promotion is nil for an upgrade to the newest releases.
 	Promotion *Promotion
 }
@@ -26,14 +28,7 @@ type Question struct {
 // Solve chooses the modules' versions, and then the providers', which the modules have a say in.
 func (r *Resolver) Solve(ctx context.Context, q Question) (Solution, error) {
 	s := Solution{Stacks: map[string]Answers{}}
-	var err error
-	if s.All.Modules, err = r.chooseModules(ctx, moduleNeeds(q), q.Upgrade, q.Promotion); err != nil {
-		return s, err
-	}
-	for _, answer := range s.All.Modules {
-		s.Stacks[answer.Stack] = Answers{Modules: append(s.Stacks[answer.Stack].Modules, answer)}
-	}
-	fromChildren, err := q.Children.Providers(ctx, s.ModuleVersion)
+	fromChildren, err := r.solveModules(ctx, q, &s)
 	if err != nil {
 		return s, err
 	}
@@ -44,9 +39,9 @@ func (r *Resolver) Solve(ctx context.Context, q Question) (Solution, error) {
 	if s.All.Providers, s.Locks, err = r.lockProviders(ctx, open, q.Bindings.Providers, q.Prune); err != nil {
 		return s, err
 	}
-	enterModules(s.Locks.Modules, s.All.Modules)
+	r.lockModules(&s)
 	s.Pruned, s.Unused = r.prune(s.Locks, r.unused(s.Locks, s.All), q.Prune)
-	s.Candidates = r.candidates(q, open, s.Pruned)
+	s.Candidates = r.candidates(q, s)
 	for _, answer := range s.All.Providers {
 		s.Stacks[answer.Stack] = Answers{append(s.Stacks[answer.Stack].Providers, answer), s.Stacks[answer.Stack].Modules}
 	}
@@ -55,21 +50,66 @@ func (r *Resolver) Solve(ctx context.Context, q Question) (Solution, error) {
 	return s, nil
 }
 
-func moduleNeeds(q Question) (needs []ModuleNeed) {
+// SolveModules is Solve, short of the providers.
+func (r *Resolver) SolveModules(ctx context.Context, q Question) (Solution, error) {
+	s := Solution{Stacks: map[string]Answers{}, Locks: r.old.Clone()}
+	if _, err := r.solveModules(ctx, q, &s); err != nil {
+		return s, err
+	}
+	r.lockModules(&s)
+	return s, nil
+}
+
+// solveModules goes down one level of remote calls at a time, since only a module's content tells what it calls.
+// It returns the providers that each stack's modules need.
+func (r *Resolver) solveModules(ctx context.Context, q Question, s *Solution) ([][]require.Provider, error) {
+	var needs []ModuleNeed
 	for _, bound := range q.Bindings.Modules {
 		needs = append(needs, bound.ModuleNeed)
 	}
-	for _, set := range q.Sets {
-		for _, c := range set.Calls {
-			if c.Source.IsRegistry() && c.Swap == nil {
-				needs = append(needs, ModuleNeed{
-					Stack: set.Stack, Call: c.Name, Module: c.Source, Names: c.Names(), Terms: c.Terms(), Where: c.Where,
-					Overridden: c.Forced != nil, fromApp: set.FromApp,
-				})
-			}
+	for {
+		providers, open, err := q.Children.Needs(ctx, s.Revision)
+		for _, call := range open {
+			needs = append(needs, needOf(call, q.Sets, s.Stacks[call.Stack]))
 		}
+		if err != nil || len(needs) == 0 {
+			return providers, err
+		}
+		answers, err := r.chooseModules(ctx, needs, q)
+		if err != nil {
+			return nil, err
+		}
+		s.All.Modules = append(s.All.Modules, answers...)
+		for _, answer := range answers {
+			s.Stacks[answer.Stack] = Answers{Modules: append(s.Stacks[answer.Stack].Modules, answer)}
+		}
+		needs = nil
 	}
-	return needs
+}
+
+// needOf takes what has been answered for the call's stack so far.
+func needOf(call require.Remote, sets []*require.Set, answered Answers) ModuleNeed {
+	set := sets[slices.IndexFunc(sets, func(set *require.Set) bool { return set.Stack == call.Stack })]
+	n := ModuleNeed{
+		Stack:      call.Stack,
+		Call:       call.Path,
+		Module:     call.Source,
+		Names:      append(call.Names(), call.Path),
+		Terms:      call.Terms(),
+		Where:      call.Where,
+		Overridden: call.Forced != nil && call.Source.IsRegistry(),
+		isIndirect: !call.IsWritten,
+		fromApp:    set.FromApp,
+	}
+	if call.Swap != nil {
+		n.Terms = call.Swap.Terms()
+		n.Overridden = true
+		n.IsSwapped = true
+	}
+	if call.Outer != nil {
+		n.outer = &answered.Modules[slices.IndexFunc(answered.Modules, func(a ModuleAnswer) bool { return a.Call == call.Outer.Path })]
+	}
+	return n
 }
 
 // openNeeds lists what is asked of providers, with what each has used so far.
@@ -194,11 +234,14 @@ func (r *Resolver) needsOf(set *require.Set, fromChildren []require.Provider) (s
 }
 
 // candidates lists all that an upgrade could name.
-func (r *Resolver) candidates(q Question, open []Answer, pruned []Unused) (all []Candidate) {
-	for _, a := range open {
+func (r *Resolver) candidates(q Question, s Solution) (all []Candidate) {
+	for _, a := range s.All.Providers {
 		all = append(all, a.candidate())
 	}
-	for _, u := range pruned {
+	for _, a := range s.All.Modules {
+		all = append(all, a.candidate())
+	}
+	for _, u := range s.Pruned {
 		all = append(all, r.candidateOf(u))
 	}
 	for _, p := range r.project.Providers {
@@ -209,7 +252,7 @@ func (r *Resolver) candidates(q Question, open []Answer, pruned []Unused) (all [
 	}
 	for _, set := range q.Sets {
 		for _, c := range set.Calls {
-			if c.Source.IsRegistry() {
+			if c.Swap != nil {
 				all = append(all, moduleCandidate(c.Names()...))
 			}
 		}

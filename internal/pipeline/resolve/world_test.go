@@ -76,11 +76,24 @@ func (w *world) ProviderVersions(context.Context, addr.Provider, string) (all []
 	return all, nil
 }
 
-// childless leaves registry modules undownloaded.
-type childless int
+// Fetch gives each release a hash of its own.
+func (*world) Fetch(_ context.Context, _ addr.Module, wanted lock.Revision, _ bool) (lock.Revision, error) {
+	wanted.Hash = "h1:" + wanted.Version.String()
+	return wanted, nil
+}
 
-func (n childless) Providers(context.Context, require.CallVersions) ([][]require.Provider, error) {
-	return make([][]require.Provider, n), nil
+// childless has no module call another.
+type childless []*require.Set
+
+func (sets childless) Needs(_ context.Context, revisions require.Revisions) (_ [][]require.Provider, open []require.Remote, _ error) {
+	for _, set := range sets {
+		for _, c := range set.Calls {
+			if call := (require.Remote{Call: c, Stack: set.Stack, Path: c.Name, IsWritten: true}); revisions(call).IsZero() {
+				open = append(open, call)
+			}
+		}
+	}
+	return make([][]require.Provider, len(sets)), open, nil
 }
 
 // solve resolves a project, and keeps the locks for the next call.
@@ -88,18 +101,19 @@ func (w *world) solve(t *testing.T, settings string, files stagetest.Files, q re
 	t.Helper()
 	r := stagetest.Read(t, settings, files)
 	q.Sets = r.Sets
-	q.Children = childless(len(r.Sets))
+	q.Children = childless(r.Sets)
 	for _, set := range r.Sets {
 		set.FromApp = w.isApp
 	}
 	if files["child/main.tf"] != "" {
-		children, err := modtree.New(r.Engine, r.Project.Dir, false).Locate(r.Drafts, r.Sets, r.Project)
+		children, err := modtree.New(r.Engine, nil, r.Project.Dir).Locate(r.Drafts, r.Sets, r.Project)
 		stagetest.Mentions(t, err, "")
 		q.Children = children
 	}
 	w.inits = 0
 	before := fmt.Sprint(w.locks)
-	s, err := resolve.New(w, func() (resolve.Registry, error) { return w, nil }, r.Project, w.locks, r.Previous).Solve(t.Context(), q)
+	sources := resolve.Sources{Engine: w, Registry: func() (resolve.Registry, error) { return w, nil }, Packages: w, Installed: r.Previous}
+	s, err := resolve.New(sources, r.Project, w.locks).Solve(t.Context(), q)
 	if fmt.Sprint(w.locks) != before {
 		t.Fatal("solving changed the old locks")
 	}

@@ -52,7 +52,7 @@ func startOf(states []State) State {
 			}
 		}
 		for key, m := range s.Modules {
-			if oldest, has := start.Modules[key]; !has || m.Version.Compare(oldest.Version) < 0 {
+			if oldest, has := start.Modules[key]; !has || m.Compare(oldest.Revision) < 0 {
 				start.Modules[key] = m
 			}
 		}

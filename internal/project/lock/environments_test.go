@@ -26,7 +26,7 @@ func randomState(random *rand.Rand) State {
 			s.Providers["web"] = Entries{p: {Version: version()}}
 		}
 		if random.IntN(3) > 0 {
-			s.Modules["web/"+name] = Module{Source: "acme/vpc/aws", Version: version()}
+			s.Modules["web/"+name] = Module{Source: "acme/vpc/aws", Revision: Revision{Version: version()}}
 		}
 	}
 	return s

@@ -193,10 +193,8 @@ func (s State) check() error {
 			return fmt.Errorf("%s: %w", p, err)
 		}
 	}
-	for key, m := range s.Modules {
-		if m.Source == "" || m.Version.IsZero() {
-			return fmt.Errorf("module %q needs a source and a version", key)
-		}
+	if err := s.Modules.check(); err != nil {
+		return err
 	}
 	for stack, entries := range s.Providers {
 		for p, entry := range entries {

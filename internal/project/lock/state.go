@@ -17,8 +17,9 @@ type State struct {
 	Shared Entries `json:"-"`
 	// Providers holds, by stack or by its OverrideKey or ConstraintKey, the entries that stand in for the shared ones.
 	Providers map[string]Entries `json:"providers,omitempty"`
-	// Modules is keyed by STACK/CALL, or by a bare terraformModules name for its bindings, or by one of the keys below.
-	Modules map[string]Module `json:"modules,omitempty"`
+	// Modules is keyed by STACK/PATH, or by a bare terraformModules name for its bindings, or by one of the keys below.
+	// A path is a call's name, after those of the local modules that lead to it, as in app.vpc.
+	Modules Modules `json:"modules,omitempty"`
 	// Platforms says which platforms the hashes of a version cover, which hashes do not show.
 	Platforms map[addr.Provider]map[pinning.Version][]string `json:"platforms,omitempty"`
 	// Ceilings holds, by a provider's short address and by stack, the ranges with a ceiling that an app has given in any stage.
@@ -29,13 +30,6 @@ type State struct {
 
 // CDKTFModules stands for the one folder into which a CDKTF app copies all the local modules that the project declares.
 const CDKTFModules = "terraformModules"
-
-// Module is a locked registry module.
-type Module struct {
-	Constraint string          `json:"constraint,omitempty"`
-	Source     string          `json:"source"`
-	Version    pinning.Version `json:"version"`
-}
 
 // BindingsKey stands for a stack's name where the bindings have another version than the shared one.
 const BindingsKey = "generated bindings"
@@ -73,7 +67,7 @@ func (s State) Clone() State {
 	c := State{
 		Shared:    Entries{},
 		Providers: cloneEach(s.Providers),
-		Modules:   map[string]Module{},
+		Modules:   Modules{},
 		Platforms: cloneEach(s.Platforms),
 		Ceilings:  cloneEach(s.Ceilings),
 		Copies:    maps.Clone(s.Copies),

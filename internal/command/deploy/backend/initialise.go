@@ -13,6 +13,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/engine"
+	"github.com/tfsynth/tfsynth/internal/engine/modulecache"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
 	"github.com/tfsynth/tfsynth/internal/project/lock"
 	"github.com/tfsynth/tfsynth/internal/project/state"
@@ -29,7 +30,7 @@ func (f Folder) inputs() string {
 	released := co.Engine.Released(locked.Entries).Render()
 	place, _ := json.Marshal(f.Place)
 	parts := []string{co.Engine.Name(), f.BlockDigest(), string(place), f.Workspace, string(released)}
-	parts = append(parts, fmt.Sprint(f.backends.request.Init.Arguments))
+	parts = append(parts, fmt.Sprint(f.backends.request.Init.Arguments, f.Hashes()))
 	for _, m := range append([]*summary.Module{f.Config}, f.Children...) {
 		for _, name := range slices.Sorted(maps.Keys(m.Requirements)) {
 			parts = append(parts, name, m.Requirements[name].Source, m.Requirements[name].Version)
@@ -55,7 +56,7 @@ func (f Folder) isWarm() bool {
 	if f.LastInit.Receipt.Inputs != f.inputs() || !f.LastInit.IsFor(f.Settings()) {
 		return false
 	}
-	hasModules := len(f.Config.Calls) == 0 || fsutil.Exists(f.Data.Path("modules", "modules.json"))
+	hasModules := len(f.Config.Calls) == 0 || f.Data.HasRecords()
 	return hasModules && f.Data.HasProviders(co.Engine.Released(locked.Entries))
 }
 
@@ -196,7 +197,22 @@ func (f Folder) runInit(ctx context.Context, session engine.Session, partial sec
 		restoreSelection := keep(f.Data.WorkspaceFile())
 		defer restoreSelection()
 	}
-	return session.Init(ctx, partial, f.backends.request.Init.Arguments)
+	return InitWith(ctx, session, f.modules, partial, f.backends.request.Init.Arguments)
+}
+
+// InitWith runs init with some modules in place, and sees that it has kept them.
+func InitWith(ctx context.Context, s engine.Session, modules modulecache.Calls, partial secret.File, user engine.Arguments) error {
+	if err := modules.Install(s.Root()); err != nil {
+		return err
+	}
+	if err := s.Init(ctx, partial, user); err != nil {
+		return err
+	}
+	if missing := modules.Missing(s.Root()); len(missing) > 0 {
+		return diag.Errorf("", "init has put other content in place of the locked %s", engine.AddressOf(missing[0].Key)).
+			WithFix("take -upgrade out of TF_CLI_ARGS_init; `tfsynth upgrade` moves modules")
+	}
+	return nil
 }
 
 // seeds is the lock that init starts from: the folder's, with this platform's hashes, and the entries that only state may need.

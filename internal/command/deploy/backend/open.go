@@ -16,6 +16,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/engine"
+	"github.com/tfsynth/tfsynth/internal/engine/modulecache"
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 	"github.com/tfsynth/tfsynth/internal/pipeline/refactor"
 	"github.com/tfsynth/tfsynth/internal/project/state"
@@ -68,6 +69,8 @@ type Folder struct {
 	// IsCopy says that Session works in a copy of the folder, where a plan is only a preview.
 	IsCopy bool
 
+	// modules are the locked ones.
+	modules modulecache.Calls
 	// lacksWorkspace says that it has worked only in the default workspace.
 	lacksWorkspace bool
 	backends       *Backends
@@ -117,6 +120,9 @@ func (f Folder) open(ctx context.Context) (_ Folder, err error) {
 		return f, err
 	}
 	if f.Session, err = f.newSession(ctx); err != nil {
+		return f, err
+	}
+	if f.modules, err = f.Locked(ctx); err != nil {
 		return f, err
 	}
 	if f.mayHaveOtherSettings() {

@@ -131,7 +131,7 @@ func (f Folder) carryOut(ctx context.Context, d decision) (_ Folder, err error) 
 	for _, note := range d.notes {
 		f.backends.co.Log.Report(note)
 	}
-	if !f.isWarm() {
+	if !f.isWarm() || len(f.modules.Missing(f.Session.Root())) > 0 {
 		f, err = f.initialise(ctx)
 	}
 	if _, isEngines := errors.AsType[*engine.Failure](err); isEngines {

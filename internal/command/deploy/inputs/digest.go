@@ -38,7 +38,7 @@ var assetHash = regexp.MustCompile(`\b[0-9A-F]{32}\b`)
 
 // Digests returns those of some inputs.
 func (r *Reader) Digests(in Inputs) Digests {
-	common := fmt.Sprintln(in.stack.Location(), in.stack.Workspace, in.stack.IsModule, in.Providers)
+	common := fmt.Sprintln(in.stack.Location(), in.stack.Workspace, in.stack.IsModule, in.Providers, in.stack.Hashes())
 	values, publicValues := r.variableTexts(in)
 	whole := []string{common, values}
 	public := []string{common, publicValues}

@@ -116,6 +116,7 @@ func readFolder(out *outdir.Previous, name string, env request.Environment, hist
 		Data:         out.Data(name),
 		History:      history,
 		output:       out.Path,
+		label:        out.Label(name),
 	}
 	s.Around.Getenv = env.Env.Get
 	s.Selected = s.SelectedInFolder()

@@ -8,18 +8,24 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/engine"
+	"github.com/tfsynth/tfsynth/internal/engine/modulecache"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 	"github.com/tfsynth/tfsynth/internal/pipeline/modtree"
 	"github.com/tfsynth/tfsynth/internal/pipeline/require"
+	"github.com/tfsynth/tfsynth/internal/project/lock"
 	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // modules reads each child module once for all stacks.
 type modules struct {
-	tofu  bool
-	cache *modtree.Tree
+	tofu     bool
+	locked   lock.Modules
+	packages *modulecache.Cache
+
+	reaching sync.Mutex
+	tree     *modtree.Tree
 
 	outlines sync.Map
 
@@ -28,7 +34,13 @@ type modules struct {
 }
 
 func newModules(co *checkout.Checkout) *modules {
-	return &modules{tofu: co.Engine.Tofu, cache: modtree.New(co.Engine, co.Project.Dir, false), byFolder: map[string]*summary.Module{}}
+	return &modules{
+		tofu:     co.Engine.Tofu,
+		locked:   co.Modules,
+		packages: co.Packages,
+		tree:     modtree.New(co.Engine, co.Packages, co.Project.Dir),
+		byFolder: map[string]*summary.Module{},
+	}
 }
 
 func (m *modules) in(dir string) *summary.Module {

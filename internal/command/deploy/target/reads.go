@@ -7,7 +7,6 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/engine"
-	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/project/variables"
@@ -51,17 +50,9 @@ func (s *Stack) Reads() (reads []Read) {
 	return reads
 }
 
-// downloaded returns the remote modules that may read a state. Until init has run, synth's own copies stand in for them.
+// downloaded returns the remote modules that may read a state.
 func (s *Stack) downloaded() (configs []*summary.Module) {
-	var dirs []string
-	isInstalled := map[string]bool{}
-	for _, installed := range s.Data.Modules(s.Folder) {
-		isInstalled[installed.Address] = true
-		if fsutil.Contains(string(s.Data), installed.Dir) {
-			dirs = append(dirs, installed.Dir)
-		}
-	}
-	for _, dir := range sorted.Set(dirs, s.modules.notInstalled(s.Config, s.Folder, "", isInstalled, nil)) {
+	for _, dir := range sorted.Set(slices.Collect(maps.Values(s.moduleFolders()))) {
 		if s.modules.mention(dir, grammar.RemoteState) && !slices.Contains(s.Children, s.modules.in(dir)) {
 			configs = append(configs, s.modules.in(dir))
 		}
@@ -69,22 +60,17 @@ func (s *Stack) downloaded() (configs []*summary.Module) {
 	return configs
 }
 
-// notInstalled returns the folders of the modules below a caller whose addresses init does not know. Above are those that have led there.
-func (m *modules) notInstalled(caller *summary.Module, dir, address string, isInstalled map[string]bool, above []string) (dirs []string) {
-	for _, name := range slices.Sorted(maps.Keys(caller.Calls)) {
-		call := caller.Calls[name]
-		inner := address + grammar.AddressOf(grammar.Module, name)
-		childDir := fsutil.Abs(dir, call.Source)
-		if !addr.IsLocal(call.Source) {
-			childDir = m.cache.Cached(engine.ModuleRef{Source: call.Source, Version: call.Version})
-		}
-		if childDir == "" || slices.Contains(above, childDir) || isInstalled[inner] && !addr.IsLocal(call.Source) {
-			continue
-		}
-		if !addr.IsLocal(call.Source) || !isInstalled[inner] {
-			dirs = append(dirs, childDir)
-		}
-		dirs = append(dirs, m.notInstalled(m.in(childDir), childDir, inner+".", isInstalled, append(slices.Clip(above), childDir))...)
+// moduleFolders returns those of the downloaded modules, by address. Until init has run, the cache's stand in for them.
+func (s *Stack) moduleFolders() map[string]string {
+	folders := map[string]string{}
+	cached, _ := s.atHand()
+	for _, call := range cached {
+		folders[engine.AddressOf(call.Key)] = call.Dir
 	}
-	return dirs
+	for _, installed := range s.Data.Modules(s.Folder) {
+		if fsutil.Contains(string(s.Data), installed.Dir) {
+			folders[installed.Address] = installed.Dir
+		}
+	}
+	return folders
 }

@@ -48,9 +48,10 @@ type Stack struct {
 	// Listed is its record in the inventory, which runs in any clone have left. Unclaimed is what belongs to no environment.
 	Listed, Unclaimed inventory.Record
 
-	output  string
-	scope   *variables.Scope
-	modules *modules
+	// output is the folder of all stacks, and label how messages call this one's.
+	output, label string
+	scope         *variables.Scope
+	modules       *modules
 }
 
 // Values is one object of those that its variables are given, from every source.

@@ -14,11 +14,9 @@ import (
 
 // Traced returns the stack with its modules, for following values through them. Those that are downloaded count only if asked for.
 func (s *Stack) Traced(withDownloaded bool) *trace.Instance {
-	folders := map[string]string{}
+	var folders map[string]string
 	if withDownloaded {
-		for _, module := range s.Data.Modules(s.Folder) {
-			folders[module.Address] = module.Dir
-		}
+		folders = s.moduleFolders()
 	}
 	root := s.modules.traced(s.Folder, "", folders, nil)
 	root.Dir = ""
