@@ -108,6 +108,8 @@ type Result struct {
 	Moves []Move `json:"moves"`
 	// Pruned lists the entries that left the locks under Options.Prune.
 	Pruned []Pruned `json:"pruned,omitempty"`
+	// Proof is set by ProveUpgrade.
+	Proof *Proof `json:"proof,omitempty"`
 }
 
 // Environment is one of a project's.
@@ -176,7 +178,7 @@ type Move struct {
 	Stacks      []string `json:"stacks"`
 	From        string   `json:"from"`
 	To          string   `json:"to"`
-	// Held says what keeps an upgrade from going further: HeldByBindings, or the constraints, in words.
+	// Held says what keeps an upgrade from going further: HeldByBindings, HeldByPlan, or the constraints, in words.
 	Held string `json:"held,omitempty"`
 	// HeldBy names the package or the folder, for HeldByBindings.
 	HeldBy string `json:"heldBy,omitempty"`

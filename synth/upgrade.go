@@ -16,6 +16,6 @@ import (
 // in front where that is ambiguous.
 func Upgrade(ctx context.Context, options Options, names ...string) (*Result, error) {
 	return within(ctx, options, func(all []*checkout.Checkout) (*Result, error) {
-		return resultOf(synthesis.Upgrade(ctx, all, options.internal(), names, options.Summary))
+		return resultOf(synthesis.Upgrade(ctx, all, options.internal(), synthesis.Upgrading{Names: names, Summary: options.Summary}))
 	})
 }

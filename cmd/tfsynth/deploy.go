@@ -57,7 +57,7 @@ type acting struct {
 func (a *acting) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	o := &a.flags
-	flags.IntVar(&o.Parallelism, "parallelism", 4, "run at most `N` stacks side by side; -1 for no limit")
+	a.parallelismFlag(cmd)
 	a.stateFlags(cmd)
 	a.neighbourFlags(cmd)
 	if a.action == request.Plan || a.action == request.Apply {

@@ -49,6 +49,10 @@ func (d *deploying) stateFlags(cmd *cobra.Command) {
 	cmd.MarkFlagsMutuallyExclusive("migrate-state", "reconfigure")
 }
 
+func (d *deploying) parallelismFlag(cmd *cobra.Command) {
+	cmd.Flags().IntVar(&d.flags.Parallelism, "parallelism", 4, "run at most `N` stacks side by side; -1 for no limit")
+}
+
 func (d *deploying) lockTimeoutFlag(cmd *cobra.Command) {
 	cmd.Flags().DurationVar(&d.flags.LockTimeout, "lock-timeout", 0, "wait up to `DURATION`, such as 5m, for a state that is locked")
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/dev/testenv"
 )
 
-// states start | show NAME | drop NAME | await-unlock NAME | await-refusals N
+// states start | show NAME | drop NAME | hold NAME | release NAME | await-unlock NAME | await-refusals N
 // runs a server for the http backend at $STATES. Show prints a state.
 func statesCommand(ts *testscript.TestScript, args []string) {
 	s := state(ts)
@@ -22,6 +22,8 @@ func statesCommand(ts *testscript.TestScript, args []string) {
 		fmt.Fprintf(ts.Stdout(), "%s", s.states.State(args[1]))
 	case "drop":
 		s.states.Drop(args[1])
+	case "hold", "release":
+		s.states.Hold(args[1], args[0] == "hold")
 	case "await-unlock":
 		await(ts, "the lock of "+args[1], func() bool { return !s.states.Locked(args[1]) })
 	case "await-refusals":

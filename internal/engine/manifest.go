@@ -94,23 +94,27 @@ func (d Data) Modules(dir string) (modules []Module) {
 	return modules
 }
 
-// WithModulesIn makes a data folder like this one, in which some modules have other folders. It links to the same providers.
-// Elsewhere gets each module's folder as path.module spells it, and returns that or another.
-func (d Data) WithModulesIn(dir string, elsewhere func(spelt string) (string, error)) (_ Data, err error) {
-	like := Data(dir)
+// MoveModules gives some modules other folders. Elsewhere gets each as path.module spells it, and returns that or another.
+func (d Data) MoveModules(elsewhere func(spelt string) (string, error)) (err error) {
 	records := d.Records()
 	for i, r := range records {
 		if records[i].Dir, err = elsewhere(r.Dir); err != nil {
-			return like, err
+			return err
 		}
 	}
-	errs := []error{like.WriteRecords(records)}
+	return d.WriteRecords(records)
+}
+
+// Twin makes a data folder that has the same modules, and links to the same providers and backend.
+func (d Data) Twin(dir string) (Data, error) {
+	twin := Data(dir)
+	errs := []error{twin.WriteRecords(d.Records())}
 	for _, path := range []string{d.Path("providers"), d.BackendFile(), d.WorkspaceFile()} {
 		if fsutil.Exists(path) {
-			errs = append(errs, os.Symlink(path, like.Path(filepath.Base(path))))
+			errs = append(errs, os.Symlink(path, twin.Path(filepath.Base(path))))
 		}
 	}
-	return like, errors.Join(errs...)
+	return twin, errors.Join(errs...)
 }
 
 // Revision returns the version or commit that init has left for a call, or with no key for any call of the module.

@@ -74,6 +74,9 @@ type HeldResource struct {
 	Resource
 	Values    json.RawMessage
 	DependsOn []string `json:"depends_on"`
+	// Provider is its whole address. Schema is the version of the form in which that would write the instance.
+	Provider string `json:"provider_name"`
+	Schema   int    `json:"schema_version"`
 }
 
 // Each visits the instances in m and below it, each with the address of the instance of a module that it is in.

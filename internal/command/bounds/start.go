@@ -18,48 +18,24 @@ import (
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
-// ByListing is an engine that selects releases from their list, and so installs none that has been tried before.
-// It is for a run that writes no lock.
-type ByListing struct {
-	*engine.Engine
-	Judge ByEngine
+// ByListing returns an engine that installs no release that has been tried before. It is for a run that writes no lock.
+func (j ByEngine) ByListing() resolve.Engine {
+	return withoutPlatforms{resolve.Listed{Engine: j.Engine, Registry: j.Registry, Entry: entryBesideSchema}}
 }
 
-// Select leaves it to the engine to explain a constraint that nothing meets.
-func (l ByListing) Select(ctx context.Context, constraints map[addr.Provider]string, locked lock.Entries) (lock.Entries, error) {
-	selected := lock.Entries{}
-	for p, text := range constraints {
-		c, _ := pinning.Parse(pinning.Provider, text) // none gives the zero value
-		available, _ := l.Judge.available(ctx, p)
-		v := c.Select(available)
-		if v.IsZero() {
-			return l.Engine.Select(ctx, constraints, locked)
-		}
-		release, err := schemacache.Load(ctx, l.Engine, p, lock.Entry{Version: v})
-		if err != nil {
-			return l.Engine.Select(ctx, constraints, locked)
-		}
-		selected[p] = lock.Entry{Version: v}.Merge(release.Entry)
+func entryBesideSchema(ctx context.Context, e *engine.Engine, r engine.Release) (lock.Entry, error) {
+	entry := lock.Entry{Version: r.Version}
+	release, err := schemacache.Load(ctx, e, r.Provider, entry)
+	if err != nil {
+		return entry, err
 	}
-	return selected, nil
+	return entry.Merge(release.Entry), nil
 }
 
-// LockPlatforms has no need to download anything.
-func (ByListing) LockPlatforms(_ context.Context, _ addr.Provider, entry lock.Entry, _ []string) (lock.Entry, error) {
+type withoutPlatforms struct{ resolve.Listed }
+
+func (withoutPlatforms) LockPlatforms(_ context.Context, _ addr.Provider, entry lock.Entry, _ []string) (lock.Entry, error) {
 	return entry, nil
-}
-
-// Step is silent, since Select starts no init.
-func (ByListing) Step(string, ...any) (done func()) { return func() {} }
-
-func (j ByEngine) available(ctx context.Context, p addr.Provider) (versions []pinning.Version, err error) {
-	releases, err := j.Releases(ctx, p)
-	for _, r := range releases {
-		if r.Here {
-			versions = append(versions, r.Version)
-		}
-	}
-	return versions, err
 }
 
 // OfFolder starts each provider from the release in the folder's lock, or else from the newest that is admitted, or the newest of all.
@@ -79,7 +55,7 @@ func (j ByEngine) OfFolder(ctx context.Context, f validate.HandWritten) (Subject
 	for _, p := range addr.SortedProviders(terms) {
 		answer := resolve.Answer{Need: resolve.Need{Provider: p, Terms: terms[p]}}
 		if !j.Engine.InDevelopment(p) {
-			available, err := j.available(ctx, p)
+			available, err := resolve.Available(ctx, j.Registry, p)
 			if err != nil {
 				return s, diag.Locate(terms[p][0].Origin.Where, err)
 			}

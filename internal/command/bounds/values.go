@@ -10,6 +10,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/engine/schemacache"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
+	"github.com/tfsynth/tfsynth/internal/pipeline/resolve"
 	"github.com/tfsynth/tfsynth/internal/project/lock"
 	"github.com/tfsynth/tfsynth/pinning"
 )
@@ -52,7 +53,7 @@ func (j ByEngine) valueVerdict(ctx context.Context, p addr.Provider, v pinning.V
 
 // anotherTakes asks the release in use, the newest that is admitted, and both ends of the list.
 func (j ByEngine) anotherTakes(ctx context.Context, p addr.Provider, v pinning.Version, s Subject, refusal validate.Refusal) (bool, error) {
-	available, err := j.available(ctx, p)
+	available, err := resolve.Available(ctx, j.Registry, p)
 	if err != nil {
 		return false, err
 	}

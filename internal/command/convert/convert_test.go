@@ -16,7 +16,8 @@ import (
 func plan(t *testing.T, files stagetest.Files) (c *Conversion, said string, err error) {
 	root := files.Write(t, t.TempDir())
 	log := console.New(nil)
-	source, err := handwritten.Read(t.Context(), &engine.Engine{Settings: engine.Settings{Log: log}}, nil, filepath.Join(root, "hcl"), "hcl")
+	e := &engine.Engine{Settings: engine.Settings{Log: log}}
+	source, err := handwritten.Read(t.Context(), e, nil, filepath.Join(root, "hcl"), "hcl")
 	if err == nil {
 		c, err = Plan(Request{Source: source, To: filepath.Join(root, "go"), ToLabel: "go", Stack: "main", Report: log.Report})
 	}

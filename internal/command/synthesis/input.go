@@ -52,8 +52,9 @@ type input struct {
 
 // purpose is what a command asks of a pass beside the user's options.
 type purpose struct {
-	// installsNothing chooses new versions from the registries' lists alone.
-	installsNothing bool
+	// installer stands in for the engine where new versions are chosen, and registry for the engine's. Either may be nil.
+	installer func(in input) resolve.Engine
+	registry  func(*engine.Engine) func() (resolve.Registry, error)
 }
 
 // projectOf returns the project with a run's app and output.
@@ -101,9 +102,12 @@ func (r run) read(co *checkout.Checkout, locks *lock.Project) (in input, err err
 	if o.Overrides != "" {
 		in.Overrides = fsutil.Abs(co.Start, o.Overrides)
 	}
+	if r.purpose.registry != nil {
+		in.registry = r.purpose.registry(co.Engine)
+	}
 	var installer resolve.Engine = co.Engine
-	if r.purpose.installsNothing {
-		installer = bounds.ByListing{Engine: co.Engine, Judge: in.judge()}
+	if r.purpose.installer != nil {
+		installer = r.purpose.installer(in)
 	}
 	installed, err := in.readCommonOutput()
 	if err != nil {
@@ -144,10 +148,6 @@ func (in input) report(all []*diag.Diagnostic) {
 	for _, d := range all {
 		in.log.Report(d)
 	}
-}
-
-func (in input) judge() bounds.ByEngine {
-	return bounds.ByEngine{Engine: in.engine, Registry: in.registry}
 }
 
 // JudgeOf tries releases with an engine, and asks its registries for them.

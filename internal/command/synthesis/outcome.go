@@ -40,14 +40,14 @@ type Move struct {
 func (m Move) isDown() bool {
 	from, _ := pinning.ParseVersion(m.From)
 	to, _ := pinning.ParseVersion(m.To)
-	areVersions := strings.Contains(from.String(), ".") && strings.Contains(to.String(), ".") // a commit may be all digits
+	areVersions := strings.Contains(m.From, ".") && strings.Contains(m.To, ".") // a commit may parse as one too
 	return areVersions && to.Compare(from) < 0
 }
 
 // The values of Move.Kind, and one of Move.Held.
 const (
-	KindProvider   = "provider"
-	KindModule     = "module"
+	KindProvider   = resolve.KindProvider
+	KindModule     = resolve.KindModule
 	HeldByBindings = "held by bindings"
 )
 

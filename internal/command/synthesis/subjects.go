@@ -11,6 +11,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/command/validate"
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 	"github.com/tfsynth/tfsynth/internal/pipeline/render"
+	"github.com/tfsynth/tfsynth/internal/pipeline/resolve"
 	"github.com/tfsynth/tfsynth/internal/project/variables"
 )
 
@@ -35,7 +36,8 @@ func WithSubjects[T any](ctx context.Context, checkouts []*checkout.Checkout, o 
 func WithJudge[T any](
 	ctx context.Context, checkouts []*checkout.Checkout, o Options, work func(bounds.Judge, []Subject) (T, error),
 ) (T, error) {
-	return perform(checkouts, o, purpose{installsNothing: true}, func(r run) (result T, err error) {
+	byListing := func(in input) resolve.Engine { return JudgeOf(in.engine).ByListing() }
+	return perform(checkouts, o, purpose{installer: byListing}, func(r run) (result T, err error) {
 		selected, err := selectedSubjects(ctx, r)
 		if err != nil {
 			return result, err

@@ -15,13 +15,30 @@ import (
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
-// Upgrade moves the named providers and modules, or all. Summary may be nil.
-func Upgrade(ctx context.Context, checkouts []*checkout.Checkout, o Options, names []string, summary io.Writer) ([]Outcome, error) {
+// Upgrading is what an upgrade takes beside its options. Summary and Prover may be nil.
+type Upgrading struct {
+	// Names are those of the providers and modules that are to move. None means all.
+	Names   []string
+	Summary io.Writer
+	Prover  Prover
+}
+
+// Upgrade moves locked versions up.
+func Upgrade(ctx context.Context, checkouts []*checkout.Checkout, o Options, how Upgrading) ([]Outcome, error) {
 	if err := checkPromotion(checkouts[0], o.From); err != nil {
 		return nil, err
 	}
-	return perform(checkouts, o, purpose{}, func(r run) ([]Outcome, error) {
-		u := upgrading{run: r, names: names, summary: summary, report: &upgraded.Report{DryRun: o.Check, From: o.From}}
+	var p purpose
+	if how.Prover != nil {
+		p = new(releases).purpose()
+	}
+	return perform(checkouts, o, p, func(r run) (_ []Outcome, err error) {
+		u := upgrading{run: r, names: how.Names, summary: how.Summary, report: &upgraded.Report{DryRun: o.Check, From: o.From}}
+		if how.Prover != nil {
+			if u.limits, u.report.Proof, err = u.prove(ctx, how.Prover); err != nil {
+				return nil, err
+			}
+		}
 		return u.all(ctx)
 	})
 }
@@ -31,6 +48,25 @@ type upgrading struct {
 	names   []string
 	summary io.Writer
 	report  *upgraded.Report
+	limits  resolve.Limits
+}
+
+func (u upgrading) prove(ctx context.Context, prover Prover) (resolve.Limits, *upgraded.Proof, error) {
+	if len(u.options.Sources) > 0 {
+		return nil, nil, diag.Errorf("--prove", "compares with what is locked, so it cannot go with --source or TFSYNTH_SOURCE")
+	}
+	candidates, err := u.candidates(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	limits, proof, err := prover(ctx, candidates)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, warning := range proof.Warnings() {
+		u.checkouts[0].Log.In("").Report(warning)
+	}
+	return limits, proof, nil
 }
 
 func (u upgrading) all(ctx context.Context) ([]Outcome, error) {
@@ -115,14 +151,8 @@ func (u upgrading) pass(ctx context.Context, in input) (p part, err error) {
 	if err != nil {
 		return p, err
 	}
-	q := resolve.Question{Bindings: bound, Upgrade: resolve.Select(u.names...)}
-	if in.Prune {
-		q.Prune = q.Upgrade
-	}
-	if in.Force && len(u.names) > 0 && in.From == "" {
-		q.Trusted = q.Upgrade
-	}
-	if q.Promotion, err = promotion(ctx, in); err != nil {
+	q, err := u.question(ctx, in, bound)
+	if err != nil {
 		return p, err
 	}
 	if p.solved, err = solve(ctx, in, folder, q); err != nil {
@@ -139,6 +169,18 @@ func (u upgrading) pass(ctx context.Context, in input) (p part, err error) {
 		u.report.List(ctx, in.co.Environment.Name, p.solution.All, lastOf, in.registry)
 	}
 	return p, nil
+}
+
+func (u upgrading) question(ctx context.Context, in input, bound resolve.Answers) (q resolve.Question, err error) {
+	q = resolve.Question{Bindings: bound, Upgrade: resolve.Select(u.names...), Limits: u.limits}
+	if in.Prune {
+		q.Prune = q.Upgrade
+	}
+	if in.Force && len(u.names) > 0 && in.From == "" {
+		q.Trusted = q.Upgrade
+	}
+	q.Promotion, err = promotion(ctx, in)
+	return q, err
 }
 
 // rebuild moves the bindings after the locks, and if that changes them makes a run of its own with them.

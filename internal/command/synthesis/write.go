@@ -25,7 +25,15 @@ func write(ctx context.Context, parts []part) ([]Outcome, error) {
 		return nil, err
 	}
 	outcomes[0].LockChanges = lockChanges(final.input, updates)
-	var commits []filesCommit
+	commits, err := planOutputs(ctx, parts, outcomes)
+	if err != nil {
+		return nil, err
+	}
+	return outcomes, commit(final.input, updates, commits...)
+}
+
+// planOutputs gives each outcome its changes.
+func planOutputs(ctx context.Context, parts []part, outcomes []Outcome) (commits []filesCommit, _ error) {
 	for i, p := range parts {
 		plan, err := planOutput(p)
 		if err != nil {
@@ -36,7 +44,7 @@ func write(ctx context.Context, parts []part) ([]Outcome, error) {
 			commits = append(commits, func(pointOfNoReturn func() error) error { return commitOutput(ctx, p, plan, pointOfNoReturn) })
 		}
 	}
-	return outcomes, commit(final.input, updates, commits...)
+	return commits, nil
 }
 
 // planOutput returns nil if the output folder is to be left alone.

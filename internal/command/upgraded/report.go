@@ -29,6 +29,8 @@ type Report struct {
 	// From names the environment that the versions were promoted from, if any.
 	From     string
 	Warnings []string
+	// Proof is nil unless one was asked for.
+	Proof *Proof
 
 	moves   []move
 	held    []hold
@@ -166,13 +168,20 @@ func (r *Report) Write(to io.Writer) error {
 		b.WriteString("\n**Warning:** " + markdown.Text(warning) + ".\n")
 	}
 	section(&b, "Moved", "No version moved.", []string{"Source", "From", "To", "Stacks"}, r.moveRows())
+	if r.Proof != nil {
+		r.Proof.write(&b)
+	}
 	if r.From == "" {
 		section(&b, "Held back", "No ceiling holds anything back.", []string{"Source", "At", "Newest", "Held by"}, r.holdRows())
 	}
 	header := []string{"Source", "Version", "Change", "First used at", "Uses"}
 	section(&b, "Removed", "The new versions' schemas have all that is in use.", header, r.changeRows(false))
 	section(&b, "Deprecated", "The new versions deprecate nothing that is in use.", header, r.changeRows(true))
-	b.WriteString("\nThis compares schemas, and says nothing of behaviour. Read the plan before you apply.\n")
+	if r.Proof == nil {
+		b.WriteString("\nThis compares schemas, and says nothing of behaviour. Read the plan before you apply.\n")
+	} else {
+		b.WriteString("\nThis compares plans against the states as they were. It says nothing of how a release carries out a later change.\n")
+	}
 	_, err := io.WriteString(to, b.String())
 	return err
 }

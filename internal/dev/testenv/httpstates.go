@@ -73,6 +73,16 @@ func (h *HTTPStates) State(name string) []byte {
 	return h.states[name]
 }
 
+// Hold takes a state's lock for someone else, or gives it back.
+func (h *HTTPStates) Hold(name string, isHeld bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	delete(h.locks, name)
+	if isHeld {
+		h.locks[name] = []byte(`{"ID": "someone-else"}`)
+	}
+}
+
 // Drop deletes a state.
 func (h *HTTPStates) Drop(name string) {
 	h.mu.Lock()

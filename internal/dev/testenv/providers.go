@@ -2,6 +2,7 @@ package testenv
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
@@ -31,19 +32,25 @@ func packageName(providerType, version, suffix string) string {
 }
 
 // PublishProvider adds a real release from the toolchain. Without here, it has a package for OtherPlatform alone.
+// A version of the form NEW=REAL has that release appear under another number.
 func (r *Registry) PublishProvider(providerType, version string, here bool) error {
+	version, actual, _ := strings.Cut(version, "=")
 	packages := map[string]fs.FS{OtherPlatform: fstest.MapFS{"terraform-provider-" + providerType: {Data: []byte("stand-in"), Mode: 0o755}}}
+	dir := Tool("mirror", addr.TerraformHost, "hashicorp", providerType, cmp.Or(actual, version), platform)
 	if here {
-		packages[platform] = os.DirFS(Tool("mirror", addr.TerraformHost, "hashicorp", providerType, version, platform))
+		packages[platform] = os.DirFS(dir)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var sums []byte
 	for name, content := range packages {
-		archive, err := zipped(content)
-		if err != nil {
-			return err
+		if r.files[dir+name] == nil { // which is no name that can be asked for
+			var err error
+			if r.files[dir+name], err = zipped(content); err != nil {
+				return err
+			}
 		}
+		archive := r.files[dir+name]
 		file := packageName(providerType, version, name+".zip")
 		r.files[file] = archive
 		sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(archive), file)

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -36,7 +37,7 @@ func (r *Resolver) chooseModules(ctx context.Context, needs []ModuleNeed, q Ques
 		a := &answers[i]
 		followsOuter := q.Promotion != nil && n.outer != nil && n.outer.Upgraded
 		a.Upgraded = (q.Upgrade.Matches(n.candidate()) || followsOuter) && !n.IsSwapped
-		isSettled, err := r.settleModule(a, q.Promotion)
+		isSettled, err := r.settleModule(a, q.Promotion, q.Limits)
 		errs = append(errs, err)
 		if !isSettled && n.Module.IsRegistry() {
 			open = append(open, a)
@@ -45,7 +46,7 @@ func (r *Resolver) chooseModules(ctx context.Context, needs []ModuleNeed, q Ques
 		}
 		a.Adopted = a.Adopted && isSettled && !a.Upgraded && a.Chosen == a.Previous
 	}
-	errs = append(errs, r.chooseReleases(ctx, open))
+	errs = append(errs, r.chooseReleases(ctx, open, q.Limits))
 	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
@@ -77,7 +78,11 @@ func (r *Resolver) startOf(ctx context.Context, n ModuleNeed, locks moduleIndex)
 }
 
 // settleModule answers a need without asking its source if it can.
-func (r *Resolver) settleModule(a *ModuleAnswer, promotion *Promotion) (isSettled bool, err error) {
+func (r *Resolver) settleModule(a *ModuleAnswer, promotion *Promotion, limits Limits) (isSettled bool, err error) {
+	hasOneStep := promotion != nil || !a.Module.IsRegistry()
+	if hasOneStep && limits.has(a.Subject()) && a.takes(a.Previous) {
+		return true, nil
+	}
 	if a.Upgraded && promotion != nil {
 		promoted, err := promotion.module(a.ModuleNeed)
 		if a.Upgraded = !promoted.IsZero(); a.Upgraded {
@@ -98,7 +103,7 @@ func (r *Resolver) settleModule(a *ModuleAnswer, promotion *Promotion) (isSettle
 	return !a.Chosen.IsZero(), nil
 }
 
-func (r *Resolver) chooseReleases(ctx context.Context, open []*ModuleAnswer) error {
+func (r *Resolver) chooseReleases(ctx context.Context, open []*ModuleAnswer, limits Limits) error {
 	if err := r.lookUp(ctx, open); err != nil {
 		return err
 	}
@@ -106,7 +111,8 @@ func (r *Resolver) chooseReleases(ctx context.Context, open []*ModuleAnswer) err
 	for _, a := range open {
 		published := r.published[a.Module.Address()]
 		// A version that the registry has withdrawn stays, since an upgrade never moves down.
-		newest := a.Terms.Constraint().Select(append([]pinning.Version{a.Previous.Version}, published...))
+		within := append(limits.within(a.Subject(), published), a.Previous.Version)
+		newest := cmp.Or(a.Terms.Constraint().Select(within), a.Terms.Constraint().Select(published))
 		if newest.IsZero() {
 			errs = append(errs, a.noMatch(published))
 		}

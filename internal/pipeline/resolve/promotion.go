@@ -69,7 +69,7 @@ func (p *Promotion) check(subject string, v pinning.Version, terms require.Terms
 }
 
 // promote gives each need that is to move the other environment's release. One that it does not use stays where it is.
-func (p *Promotion) promote(open []Answer) error {
+func (p *Promotion) promote(open []Answer, limits Limits) error {
 	if p == nil {
 		return nil
 	}
@@ -77,7 +77,9 @@ func (p *Promotion) promote(open []Answer) error {
 	for i := range open {
 		if a := &open[i]; a.Upgraded {
 			var err error
-			a.promoted, err = p.provider(a.Need)
+			if a.promoted, err = p.provider(a.Need); limits.has(a.Subject()) {
+				a.promoted = lock.Entry{}
+			}
 			a.Upgraded = !a.promoted.Version.IsZero()
 			errs = append(errs, err)
 		}

@@ -103,6 +103,9 @@ func (n *Answer) settle(known []lock.Entry) bool {
 	}
 	if n.Upgraded && required.Exact().IsZero() {
 		n.keepTo(">= ", "the lock, since an upgrade never moves down")
+		if n.wanted.Constraint().And(n.limit).Satisfiable() && !n.limit.IsZero() {
+			n.wanted = append(n.wanted, require.Term{Constraint: n.limit, Origin: require.Origin{Kind: require.Lock, Where: "--prove"}})
+		}
 		return false
 	}
 	for _, entry := range known {

@@ -151,6 +151,8 @@ type Answer struct {
 	Upgraded bool
 	// promoted is the release that it moves to, if that comes from another environment.
 	promoted lock.Entry
+	// limit is what Limits leave of that.
+	limit pinning.Constraint
 	// wanted is what is asked of the engine, where no known release will do.
 	wanted require.Terms
 }

@@ -28,10 +28,10 @@ type Candidate struct {
 
 // ProviderCandidate is a provider that goes by some names.
 func ProviderCandidate(p addr.Provider, names ...string) Candidate {
-	return Candidate{kind: "provider", names: append(slices.Clip(names), p.Type), spellings: []string{p.Short().String(), p.String()}}
+	return Candidate{kind: KindProvider, names: append(slices.Clip(names), p.Type), spellings: []string{p.Short().String(), p.String()}}
 }
 
-func moduleCandidate(names ...string) Candidate { return Candidate{kind: "module", names: names} }
+func moduleCandidate(names ...string) Candidate { return Candidate{kind: KindModule, names: names} }
 
 func (c Candidate) isMeantBy(name string) bool {
 	name = strings.TrimPrefix(name, c.kind+":")

@@ -21,6 +21,7 @@ type Question struct {
 	Upgrade, Prune Selector
 	// Trusted selects the modules whose content is taken as it is now, whatever hash their version has had.
 	Trusted Selector
+	Limits  Limits
 	// Promotion is nil for an upgrade to the newest releases.
 	Promotion *Promotion
 }
@@ -33,7 +34,7 @@ func (r *Resolver) Solve(ctx context.Context, q Question) (Solution, error) {
 		return s, err
 	}
 	open := r.openNeeds(q, fromChildren)
-	if err := q.Promotion.promote(open); err != nil {
+	if err := q.Promotion.promote(open, q.Limits); err != nil {
 		return s, err
 	}
 	if s.All.Providers, s.Locks, err = r.lockProviders(ctx, open, q.Bindings.Providers, q.Prune); err != nil {
@@ -139,6 +140,7 @@ func (r *Resolver) openNeeds(q Question, fromChildren [][]require.Provider) (ope
 	}
 	for i := range open {
 		open[i].Upgraded = q.Upgrade.Matches(open[i].candidate()) && !r.engine.InDevelopment(open[i].Provider)
+		open[i].limit = q.Limits.ceiling(open[i].Subject(), open[i].Previous.Version)
 	}
 	return open
 }

@@ -88,7 +88,7 @@ func (f Folder) initialise(ctx context.Context) (_ Folder, err error) {
 			return f, err
 		}
 	}
-	if f.lacksWorkspace && f.Workspace == co.Environment.Workspace {
+	if f.lacksWorkspace && f.Workspace == co.Environment.Workspace && !f.backends.request.Proving {
 		f.lacksWorkspace = false
 		if err := f.createWorkspace(ctx); err != nil {
 			return f, err
@@ -197,11 +197,11 @@ func (f Folder) runInit(ctx context.Context, session engine.Session, partial sec
 		restoreSelection := keep(f.Data.WorkspaceFile())
 		defer restoreSelection()
 	}
-	return InitWith(ctx, session, f.modules, partial, f.backends.request.Init.Arguments)
+	return initWith(ctx, session, f.modules, partial, f.backends.request.Init.Arguments)
 }
 
-// InitWith runs init with some modules in place, and sees that it has kept them.
-func InitWith(ctx context.Context, s engine.Session, modules modulecache.Calls, partial secret.File, user engine.Arguments) error {
+// initWith runs init with some modules in place, and sees that it has kept them.
+func initWith(ctx context.Context, s engine.Session, modules modulecache.Calls, partial secret.File, user engine.Arguments) error {
 	if err := modules.Install(s.Root()); err != nil {
 		return err
 	}

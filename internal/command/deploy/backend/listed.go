@@ -188,7 +188,7 @@ func (f Folder) checkCloned(now state.Snapshot) error {
 	const message = "its state in %s holds resources, as %s says, but this clone does not have it"
 	d := diag.Errorf("", message, f.Location(), protocol.StatesFolder).
 		WithFix("copy it here, or give the stack a remote backend where it is; to make everything a second time, pass --reconfigure")
-	if r.StandsForAChange() {
+	if r.StandsForAChange() || r.Proving {
 		return d
 	}
 	d.Severity = diag.Warning

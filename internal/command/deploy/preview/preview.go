@@ -1,8 +1,11 @@
 // Package preview makes a copy of a stack in which what it reads of other stacks is as their plans will leave it.
 // The engine plans that copy as it will plan the stack once those are applied, apart from the values that only applying gives.
+// A copy may have other versions instead, and is then planned as the stack will be after an upgrade.
 package preview
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"maps"
 	"os"
@@ -14,10 +17,13 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/filetree"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/backend"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
+	"github.com/tfsynth/tfsynth/internal/engine"
+	"github.com/tfsynth/tfsynth/internal/engine/modulecache"
 	"github.com/tfsynth/tfsynth/internal/lang/config"
 	"github.com/tfsynth/tfsynth/internal/lang/expr"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
+	"github.com/tfsynth/tfsynth/internal/project/lock"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
 
@@ -26,24 +32,48 @@ const ownFolder = ".tfsynth"
 
 // Copy returns the stack with a session in the copy, and what removes that.
 func Copy(co *checkout.Checkout, f backend.Folder, reads []Read) (_ backend.Folder, remove func(), err error) {
-	dir, err := co.Records().FolderBeside(f.Name)
-	remove = func() { _ = os.RemoveAll(dir) }
+	c, err := newCopier(co, f.Stack)
 	if err != nil {
-		return f, remove, err
+		return f, c.remove, err
 	}
-	c := copier{stack: f.Stack, dir: dir, reads: reads, tofu: co.Engine.Tofu, edited: map[string]string{}}
-	if err := c.copyFiles(); err != nil {
-		return f, remove, err
-	}
-	data, err := f.Data.WithModulesIn(filepath.Join(dir, ownFolder, "data"), c.module)
-	f.Session = f.Session.In(dir, data)
+	c.reads = reads
+	data, err := f.Data.Twin(c.ownData())
+	f.Session = f.Session.In(c.dir, data)
 	f.IsCopy = true
-	return f, remove, errors.Join(
+	return f, c.remove, errors.Join(
 		err,
-		c.edit(f.Folder, dir, c.substitution(".")),
-		write(dir, emptyStateFile, []byte(emptyState)),
-		write(dir, settingsFile, append(sensitiveOutputs(f.Stack, reads), unencryptedReads(f.Stack, reads, co.Engine.Env)...)),
+		c.linkData(),
+		c.respell(f.Folder, data),
+		write(c.dir, emptyStateFile, []byte(emptyState)),
+		write(c.dir, settingsFile, append(sensitiveOutputs(f.Stack, reads), unencryptedReads(f.Stack, reads, co.Engine.Env)...)),
 	)
+}
+
+// Versions is what an upgrade changes in a stack's folder.
+type Versions struct {
+	Files     map[string][]byte
+	Providers lock.Entries
+	Modules   modulecache.Calls
+}
+
+// CopyWith is Copy for other versions. It runs init there.
+func CopyWith(ctx context.Context, co *checkout.Checkout, f backend.Folder, v Versions) (_ backend.Folder, remove func(), err error) {
+	c, err := newCopier(co, f.Stack)
+	if err != nil {
+		return f, c.remove, err
+	}
+	for name, content := range v.Files {
+		if err := write(c.dir, name, content); err != nil {
+			return f, c.remove, err
+		}
+	}
+	data := engine.Data(cmp.Or(c.dataInside(), c.ownData()))
+	f.Session = f.Session.In(c.dir, data)
+	f.IsCopy = true
+	if err := f.InitialiseCopy(ctx, f.Session, v.Providers, v.Modules); err != nil {
+		return f, c.remove, err
+	}
+	return f, c.remove, c.respell(c.dir, data)
 }
 
 type copier struct {
@@ -55,21 +85,48 @@ type copier struct {
 	edited map[string]string
 }
 
-// copyFiles links only to the data folder. Providers that pack a folder do not follow links, and some write beside it.
-func (c copier) copyFiles() error {
+// newCopier copies the stack's files but for its data folder. Providers that pack a folder do not follow links, and some write beside it.
+func newCopier(co *checkout.Checkout, s *target.Stack) (c copier, err error) {
 	const shareFrom = 1 << 20
-	data := string(c.stack.Data)
-	listing, err := filetree.List(c.stack.Folder, []string{"."}, func(name, source string) bool {
-		return source == data || name == ".gitignore"
+	c = copier{stack: s, tofu: co.Engine.Tofu, edited: map[string]string{}}
+	if c.dir, err = co.Records().FolderBeside(s.Name); err != nil {
+		return c, err
+	}
+	listing, err := filetree.List(s.Folder, []string{"."}, func(name, source string) bool {
+		return source == string(s.Data) || name == ".gitignore"
 	})
 	if err != nil {
-		return err
+		return c, err
 	}
 	entries := slices.DeleteFunc(listing.Entries, func(e filetree.Entry) bool { return e.Name == "." })
-	if err := filetree.Copy(c.dir, entries, shareFrom); err != nil || !fsutil.Contains(c.stack.Folder, data) {
+	return c, filetree.Copy(c.dir, entries, shareFrom)
+}
+
+func (c copier) remove() { _ = os.RemoveAll(c.dir) }
+
+func (c copier) ownData() string { return filepath.Join(c.dir, ownFolder, "data") }
+
+// dataInside returns the place in the copy that the stack's data folder has in its own, or "" if that is elsewhere.
+func (c copier) dataInside() string {
+	if data := string(c.stack.Data); fsutil.Contains(c.stack.Folder, data) {
+		return fsutil.Abs(c.dir, fsutil.Show(c.stack.Folder, data))
+	}
+	return ""
+}
+
+func (c copier) linkData() error {
+	if c.dataInside() == "" {
+		return nil
+	}
+	return os.Symlink(string(c.stack.Data), c.dataInside())
+}
+
+// respell edits the configuration that is in a folder into the copy, and the modules of a data folder where they need it.
+func (c copier) respell(from string, data engine.Data) error {
+	if err := data.MoveModules(func(spelt string) (string, error) { return c.module(fsutil.Abs(from, spelt), spelt) }); err != nil {
 		return err
 	}
-	return os.Symlink(data, fsutil.Abs(c.dir, fsutil.Show(c.stack.Folder, data)))
+	return c.edit(from, c.dir, c.substitution("."))
 }
 
 // substitution keeps a module from noticing that it is planned elsewhere. Spelt is its path.module.
@@ -86,8 +143,7 @@ func (c copier) substitution(spelt string) expr.Substitution {
 }
 
 // module returns the folder of an edited copy if a module needs one. That has only its configuration.
-func (c copier) module(spelt string) (string, error) {
-	source := fsutil.Abs(c.stack.Folder, spelt)
+func (c copier) module(source, spelt string) (string, error) {
 	if c.edited[source] != "" {
 		return c.edited[source], nil
 	}

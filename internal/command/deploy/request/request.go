@@ -26,6 +26,8 @@ type Request struct {
 	DetailedExitCode bool
 	// Comparing says that plans are only looked through for moves.
 	Comparing bool
+	// Proving says that plans are only compared with each other. Such a run writes no state, and takes no lock on one.
+	Proving bool
 	// Reviewed is set while a saved plan is carried out. It has, by stack, the backend's settings that were given for that.
 	Reviewed map[string]*jsondoc.Node
 }
@@ -85,6 +87,16 @@ func ToCompare(o Options) (Request, error) {
 	r.Arguments = r.Arguments.ForAnyPlan()
 	r.Comparing = true
 	r.WantChanges = true
+	return r, err
+}
+
+// ToProve makes the request for plans that show what other versions would change.
+func ToProve(o Options) (Request, error) {
+	r, err := standingFor(Plan, string(Plan), o)
+	_, r.Arguments = r.Arguments.ForAnyPlan().TakeSwitch("lock")
+	_, r.Init.Arguments = r.Init.Arguments.TakeSwitch("upgrade")
+	r.Init.Course = Stop
+	r.Proving = true
 	return r, err
 }
 
@@ -186,6 +198,9 @@ func (r Request) CourseFor(chosen bool) Course {
 
 // LockArguments say how long the engine is to wait for the lock of a state in some place.
 func (r Request) LockArguments(place state.Place) []string {
+	if r.Proving {
+		return []string{"-lock=false"}
+	}
 	timeout := r.LockTimeout
 	if timeout == 0 && place.Type == state.Postgres {
 		// To lock any state, it takes one on the whole database for a moment. By itself it tries once, and in this time five times.
