@@ -22,7 +22,7 @@ test:
 test-long:
 	@scripts/toolchain.sh long
 	@go mod download
-	go test -tags long -timeout 3h -run Long -v ./synth ./cmd/tfsynth
+	go test -tags long -timeout 3h -run Long -v ./internal/lang/history ./synth ./cmd/tfsynth
 
 # The examples are a module of their own, which compiles only once its bindings are generated.
 # It does not require the package that our rules for gocritic are written with.

@@ -10,6 +10,8 @@ set -euo pipefail
 TERRAFORM=1.15.5
 OLD_TERRAFORM=1.5.7
 TOFU=1.11.5
+PAST_TERRAFORM=(0.12.31 0.13.7 1.3.9 1.7.5 1.8.5 1.9.8 1.10.3 1.11.2 1.13.5 1.14.9)
+PAST_TOFU=1.9.1
 TERRAGRUNT=1.0.6
 POSTGRES=18
 MINIO=2025.01.20.14.49.07
@@ -236,7 +238,13 @@ test | long | bench)
 	packages cdktn-cli cdktn-cli@0.24.0
 	packages typescript "${TYPESCRIPT_PACKAGES[@]}"
 	case $1 in
-	long) provider google 4.0.0 4.5.0 4.10.0 4.14.0 4.25.0 4.40.0 ;;
+	long)
+		provider google 4.0.0 4.5.0 4.10.0 4.14.0 4.25.0 4.40.0
+		for version in "${PAST_TERRAFORM[@]}"; do
+			program terraform "$version" terraform "terraform-$version"
+		done
+		program tofu $PAST_TOFU opentofu tofu-$PAST_TOFU
+		;;
 	bench) program terragrunt $TERRAGRUNT terragrunt ;;
 	esac
 	;;

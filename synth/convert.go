@@ -14,7 +14,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/command/convert"
 	"github.com/tfsynth/tfsynth/internal/command/synthesis"
 	"github.com/tfsynth/tfsynth/internal/engine"
-	"github.com/tfsynth/tfsynth/internal/engine/modulecache"
 	"github.com/tfsynth/tfsynth/internal/engine/schemacache"
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 	"github.com/tfsynth/tfsynth/internal/pipeline/handwritten"
@@ -135,7 +134,7 @@ func planConversion(ctx context.Context, options Options, c Conversion, log *con
 
 // planFrom completes a request with what the engine's folder holds.
 func planFrom(ctx context.Context, e *engine.Engine, r convert.Request, label string) (_ *convert.Conversion, err error) {
-	if r.Source, err = handwritten.Read(ctx, e, modulecache.New(e), e.Project, label); err != nil {
+	if r.Source, err = handwritten.Read(ctx, e, handwritten.SourcesOf(e), e.Project, label); err != nil {
 		return nil, err
 	}
 	answers, err := r.Source.Resolve(ctx)

@@ -12,6 +12,8 @@ import (
 // UpperBounds is what Newest proved.
 type UpperBounds struct {
 	Providers []UpperBound `json:"providers"`
+	// Failed is as in [LowerBounds].
+	Failed []string `json:"failed,omitempty"`
 }
 
 // UpperBound is the result for one provider. Fields that a [LowerBound] has too mean the same.
@@ -78,21 +80,22 @@ func Newest(ctx context.Context, options Options, write bool, names ...string) (
 		}
 		return bounds.Move{Question: a.Question, To: u.Limit(), IsCeiling: true}, nil
 	}
-	written, err := inquiry{options: options, names: names, write: write, answer: answer}.run(ctx)
-	if err != nil {
+	found, err := inquiry{options: options, names: names, write: write, answer: answer}.run(ctx)
+	if err != nil && len(found.failed) == 0 {
 		return nil, err
 	}
+	result.Failed = found.failed
 	for i := range result.Providers {
 		b := &result.Providers[i]
-		if write {
-			b.Written = written[i].Constraint
-			b.WrittenAt = written[i].Where
+		if write && err == nil {
+			b.Written = found.written[i].Constraint
+			b.WrittenAt = found.written[i].Where
 		}
-		if !options.Check {
+		if !options.Check && err == nil {
 			b.Together = answers.together(b.Source, slices.MinFunc)
 		}
 	}
-	return result, nil
+	return result, err
 }
 
 func upperBound(a asked, u bounds.Upper) UpperBound {

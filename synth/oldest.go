@@ -6,11 +6,16 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/command/bounds"
+	"github.com/tfsynth/tfsynth/internal/pipeline/resolve"
 )
 
 // LowerBounds is what Oldest proved.
 type LowerBounds struct {
 	Providers []LowerBound `json:"providers"`
+	// Engines has both for the project, or for each folder. Where providers are named, so must an engine be.
+	Engines []EngineBound `json:"engines,omitempty"`
+	// Failed names those of several folders for which there is an error in place of some answers.
+	Failed []string `json:"failed,omitempty"`
 }
 
 // LowerBound is the result for one provider. A release accepts the stacks if its schema has all that they set
@@ -40,6 +45,7 @@ type LowerBound struct {
 // Oldest finds, for the named providers or all, the oldest release that accepts the stacks, or each of Options.Folders.
 // With Options.Check it tries only the oldest that the declared constraint admits. With write it raises the declared
 // lower bound to the answer, where that is needed, and with Options.Lower it lowers it too. It writes neither output nor locks.
+// If some of several folders fail, it returns the answers for the others with the error, and writes nothing.
 func Oldest(ctx context.Context, options Options, write bool, names ...string) (*LowerBounds, error) {
 	result := &LowerBounds{Providers: []LowerBound{}}
 	answers := byFolder{}
@@ -70,21 +76,29 @@ func Oldest(ctx context.Context, options Options, write bool, names ...string) (
 		}
 		return a.Floor(b, options.Lower), nil
 	}
-	written, err := inquiry{options: options, names: names, write: write, answer: answer}.run(ctx)
-	if err != nil {
+	q := inquiry{options: options, names: names, write: write, answer: answer}
+	if resolve.Select(names...).Matches(resolve.EngineCandidate) {
+		q.engines = &engineAnswers{answerOf: map[*bounds.EngineFloor]int{}}
+	}
+	found, err := q.run(ctx)
+	if err != nil && len(found.failed) == 0 {
 		return nil, err
+	}
+	result.Failed = found.failed
+	if q.engines != nil {
+		result.Engines = q.engines.all
 	}
 	for i := range result.Providers {
 		b := &result.Providers[i]
-		if write {
-			b.Written = written[i].Constraint
-			b.WrittenAt = written[i].Where
+		if write && err == nil {
+			b.Written = found.written[i].Constraint
+			b.WrittenAt = found.written[i].Where
 		}
-		if !options.Check {
+		if !options.Check && err == nil {
 			b.Together = answers.together(b.Source, slices.MaxFunc)
 		}
 	}
-	return result, nil
+	return result, err
 }
 
 func warnOfHiddenFloor(a asked) {

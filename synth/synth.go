@@ -46,8 +46,10 @@ type Options struct {
 	// and what Validate, Oldest and Newest judge.
 	Vars, VarFiles []string
 	// Folders has Oldest and Newest look at hand-written roots or modules instead of a project.
-	// Where there is no project, it defaults to Dir.
+	// Where there is no project, it defaults to Dir. Each may be a pattern, and one that starts with "!" leaves folders out.
 	Folders []string
+	// Recursive adds all the roots and modules below those, or else below Dir.
+	Recursive bool
 
 	// Packages names Go packages for Get to generate although nothing imports them yet, such as "aws_vpc" or "aws/aws_vpc".
 	Packages []string

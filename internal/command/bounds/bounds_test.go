@@ -182,7 +182,7 @@ func TestWritingAFloor(t *testing.T) {
 		q.Declaration = &p.Providers[0]
 		b, err := q.Oldest(t.Context(), c.judge)
 		stagetest.Mentions(t, err, "")
-		_, err = bounds.WriteProject(p, []bounds.Move{q.Floor(b, c.mayLower)})
+		_, err = bounds.WriteProject(p, []bounds.Move{q.Floor(b, c.mayLower)}, nil)
 		if got, _ := os.ReadFile(p.Path(project.FileName)); err != nil || string(got) != file(c.want) {
 			t.Errorf("%q: got %s, %v", c.declared, got, err)
 		}

@@ -61,7 +61,7 @@ func (m Move) isElsewhere(other Move) bool { return other.Subjects[0].Name != m.
 type Written struct{ Constraint, Where string }
 
 // WriteProject moves the bounds in the project file. It adds no ceiling.
-func WriteProject(p *project.Project, moves []Move) ([]Written, error) {
+func WriteProject(p *project.Project, moves []Move, raises []Raise) ([]Written, error) {
 	written := make([]Written, len(moves))
 	var declarations []project.Declaration
 	for i, m := range moves {
@@ -85,7 +85,10 @@ func WriteProject(p *project.Project, moves []Move) ([]Written, error) {
 	if err != nil {
 		return nil, err
 	}
-	return written, fsutil.Apply(edit)
+	if err := fsutil.Apply(edit); err != nil {
+		return nil, err
+	}
+	return written, summary.Apply(editsOf(raises))
 }
 
 // place is where a constraint stands, under whatever name its file is linked.
@@ -94,8 +97,12 @@ type place struct {
 	start int
 }
 
+func placeOf(l summary.Literal) place {
+	return place{path: fsutil.Resolved(l.File.Path), start: l.Start}
+}
+
 // WriteFolders moves the bounds in the folders' own files. One that several folders share moves to where it holds for all.
-func WriteFolders(moves []Move, warn func(*diag.Diagnostic)) ([]Written, error) {
+func WriteFolders(moves []Move, raises []Raise, warn func(*diag.Diagnostic)) ([]Written, error) {
 	strictest := map[place]Move{}
 	edits := map[place]summary.Edit{}
 	places := make([][]place, len(moves))
@@ -105,7 +112,7 @@ func WriteFolders(moves []Move, warn func(*diag.Diagnostic)) ([]Written, error) 
 			return nil, err
 		}
 		for _, edit := range found {
-			at := place{fsutil.Resolved(edit.At.File.Path), edit.At.Start}
+			at := placeOf(edit.At)
 			if other, shared := strictest[at]; !shared || m.IsCeiling == (m.To.Compare(other.To) < 0) {
 				strictest[at] = m
 				edits[at] = edit
@@ -137,7 +144,7 @@ func WriteFolders(moves []Move, warn func(*diag.Diagnostic)) ([]Written, error) 
 		}
 		written[i] = Written{strings.Join(constraints, ", "), strings.Join(lines, " with ")}
 	}
-	return written, summary.Apply(slices.Collect(maps.Values(edits)))
+	return written, summary.Apply(slices.AppendSeq(editsOf(raises), maps.Values(edits)))
 }
 
 // constraints returns the places that a move changes in its folder. It reads that again, since a search takes a while.

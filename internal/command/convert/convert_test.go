@@ -17,7 +17,7 @@ func plan(t *testing.T, files stagetest.Files) (c *Conversion, said string, err 
 	root := files.Write(t, t.TempDir())
 	log := console.New(nil)
 	e := &engine.Engine{Settings: engine.Settings{Log: log}}
-	source, err := handwritten.Read(t.Context(), e, nil, filepath.Join(root, "hcl"), "hcl")
+	source, err := handwritten.Read(t.Context(), e, handwritten.SourcesOf(e), filepath.Join(root, "hcl"), "hcl")
 	if err == nil {
 		c, err = Plan(Request{Source: source, To: filepath.Join(root, "go"), ToLabel: "go", Stack: "main", Report: log.Report})
 	}

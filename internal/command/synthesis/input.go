@@ -52,9 +52,8 @@ type input struct {
 
 // purpose is what a command asks of a pass beside the user's options.
 type purpose struct {
-	// installer stands in for the engine where new versions are chosen, and registry for the engine's. Either may be nil.
+	// installer stands in for the engine where new versions are chosen. It may be nil.
 	installer func(in input) resolve.Engine
-	registry  func(*engine.Engine) func() (resolve.Registry, error)
 }
 
 // projectOf returns the project with a run's app and output.
@@ -81,7 +80,7 @@ func (r run) read(co *checkout.Checkout, locks *lock.Project) (in input, err err
 		previous:  co.Out,
 		log:       co.Log,
 		engine:    co.Engine,
-		registry:  resolve.RegistryOf(co.Engine),
+		registry:  co.Registry,
 		journal:   r.journal,
 		variables: func() (variables.Set, error) { return co.Variables(o.VarFiles, o.Vars) },
 	}
@@ -101,9 +100,6 @@ func (r run) read(co *checkout.Checkout, locks *lock.Project) (in input, err err
 	}
 	if o.Overrides != "" {
 		in.Overrides = fsutil.Abs(co.Start, o.Overrides)
-	}
-	if r.purpose.registry != nil {
-		in.registry = r.purpose.registry(co.Engine)
 	}
 	var installer resolve.Engine = co.Engine
 	if r.purpose.installer != nil {
@@ -150,7 +146,6 @@ func (in input) report(all []*diag.Diagnostic) {
 	}
 }
 
-// JudgeOf tries releases with an engine, and asks its registries for them.
-func JudgeOf(e *engine.Engine) bounds.ByEngine {
-	return bounds.ByEngine{Engine: e, Registry: resolve.RegistryOf(e)}
+func judgeIn(co *checkout.Checkout) bounds.ByEngine {
+	return bounds.ByEngine{Engine: co.Engine, Registry: co.Registry}
 }

@@ -36,13 +36,13 @@ func WithSubjects[T any](ctx context.Context, checkouts []*checkout.Checkout, o 
 func WithJudge[T any](
 	ctx context.Context, checkouts []*checkout.Checkout, o Options, work func(bounds.Judge, []Subject) (T, error),
 ) (T, error) {
-	byListing := func(in input) resolve.Engine { return JudgeOf(in.engine).ByListing() }
+	byListing := func(in input) resolve.Engine { return judgeIn(in.co).ByListing() }
 	return perform(checkouts, o, purpose{installer: byListing}, func(r run) (result T, err error) {
 		selected, err := selectedSubjects(ctx, r)
 		if err != nil {
 			return result, err
 		}
-		return work(JudgeOf(checkouts[0].Engine), selected)
+		return work(judgeIn(checkouts[0]), selected)
 	})
 }
 

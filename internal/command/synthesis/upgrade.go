@@ -30,7 +30,7 @@ func Upgrade(ctx context.Context, checkouts []*checkout.Checkout, o Options, how
 	}
 	var p purpose
 	if how.Prover != nil {
-		p = new(releases).purpose()
+		p.installer = installs{}.installer
 	}
 	return perform(checkouts, o, p, func(r run) (_ []Outcome, err error) {
 		u := upgrading{run: r, names: how.Names, summary: how.Summary, report: &upgraded.Report{DryRun: o.Check, From: o.From}}

@@ -5,6 +5,7 @@ package modulecache
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -169,12 +170,13 @@ func (c *Cache) store(shelf string, download engine.Download) (Package, error) {
 	entry := filepath.Join(shelf, fsutil.Key(p.Hash))
 	if _, isSound := c.open(entry, p.Hash); !isSound {
 		_ = os.Rename(entry, download.Dir+"-damaged") // if there is one
-		if os.Rename(fresh, entry) == nil {
-			p.dir = filepath.Join(entry, packageFolder)
-		}
-		c.checked[entry] = p // if another run was first, ours serves until this run ends
+		err = os.Rename(fresh, entry)
 	}
-	return c.checked[entry], fsutil.Replace(filepath.Join(shelf, latestFile), []byte(p.Hash), 0o600, false)
+	p, isStored := c.open(entry, p.Hash) // perhaps by another run
+	if !isStored {
+		return p, errors.Join(fmt.Errorf("the module cannot be kept in %s", entry), err)
+	}
+	return p, fsutil.Replace(filepath.Join(shelf, latestFile), []byte(p.Hash), 0o600, false)
 }
 
 func newEntry(entry string, download engine.Download) (Package, error) {

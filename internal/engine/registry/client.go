@@ -38,13 +38,18 @@ type Client struct {
 	config  *cliconfig.Config
 	timeout time.Duration
 
-	mu          sync.Mutex
-	discoveries map[string]func() (services, error)
+	// answers has a function for each question, which asks only once.
+	answers sync.Map
+}
+
+func askOnce[T any](c *Client, question any, ask func() (T, error)) (T, error) {
+	answer, _ := c.answers.LoadOrStore(question, sync.OnceValues(ask))
+	return answer.(func() (T, error))()
 }
 
 // New makes a client. Proxy and CA settings come from the environment, as they do for the engines.
 func New(config *cliconfig.Config) *Client {
-	c := &Client{config: config, timeout: defaultTimeout, discoveries: map[string]func() (services, error){}}
+	c := &Client{config: config, timeout: defaultTimeout}
 	if seconds, err := strconv.Atoi(config.Env.Get(timeoutVariable)); err == nil && seconds > 0 {
 		c.timeout = time.Duration(seconds) * time.Second
 	}

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"net/url"
 	"slices"
-	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/engine/cliconfig"
@@ -25,27 +24,21 @@ type services struct {
 }
 
 func (c *Client) discover(ctx context.Context, host string) (services, error) {
-	c.mu.Lock()
-	if c.discoveries[host] == nil {
-		c.discoveries[host] = sync.OnceValues(func() (services, error) {
-			s := services{base: &url.URL{Scheme: "https", Host: host, Path: "/.well-known/terraform.json"}}
-			if configured, ok := c.config.Services(host); ok {
-				s.configured = true
-				s.Modules = configured["modules.v1"]
-				s.Plugins = configured["providers.v1"]
-				return s, nil
-			}
-			var err error
-			if s.base, err = c.getJSON(ctx, s.base, "", &s); errors.Is(err, errNotFound) {
-				err = diag.Errorf("", "%s is not a registry: it answered 404 for /.well-known/terraform.json", host).
-					WithFix("check the host in the source")
-			}
-			return s, err
-		})
-	}
-	discovery := c.discoveries[host]
-	c.mu.Unlock()
-	return discovery()
+	return askOnce(c, host, func() (services, error) {
+		s := services{base: &url.URL{Scheme: "https", Host: host, Path: "/.well-known/terraform.json"}}
+		if configured, ok := c.config.Services(host); ok {
+			s.configured = true
+			s.Modules = configured["modules.v1"]
+			s.Plugins = configured["providers.v1"]
+			return s, nil
+		}
+		var err error
+		if s.base, err = c.getJSON(ctx, s.base, "", &s); errors.Is(err, errNotFound) {
+			err = diag.Errorf("", "%s is not a registry: it answered 404 for /.well-known/terraform.json", host).
+				WithFix("check the host in the source")
+		}
+		return s, err
+	})
 }
 
 // list asks a host's service for PATH/versions.
@@ -81,6 +74,11 @@ func (e notListed) Unwrap() error { return e.error }
 
 // ModuleVersions lists a module's versions in ascending order.
 func (c *Client) ModuleVersions(ctx context.Context, m addr.Module) ([]pinning.Version, error) {
+	question := addr.Module{Host: m.Host, Package: m.Package}
+	return askOnce(c, question, func() ([]pinning.Version, error) { return c.moduleVersions(ctx, m) })
+}
+
+func (c *Client) moduleVersions(ctx context.Context, m addr.Module) ([]pinning.Version, error) {
 	var reply struct {
 		Modules []struct{ Versions []struct{ Version string } }
 	}
@@ -115,6 +113,10 @@ type ProviderVersion struct {
 
 // ProviderVersions lists, in ascending order, what the engine could install from all its installation methods.
 func (c *Client) ProviderVersions(ctx context.Context, p addr.Provider, platform string) ([]ProviderVersion, error) {
+	return askOnce(c, [2]any{p, platform}, func() ([]ProviderVersion, error) { return c.providerVersions(ctx, p, platform) })
+}
+
+func (c *Client) providerVersions(ctx context.Context, p addr.Provider, platform string) ([]ProviderVersion, error) {
 	found := map[pinning.Version]ProviderVersion{}
 	var failures []error
 	for _, method := range c.config.Methods(p) {

@@ -7,12 +7,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/lang/config"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/textfile"
 )
 
-// Edit gives a provider's entry a constraint: in place of the one at At, or if Adds is set, after the source there.
+// Edit writes a constraint: in place of the one at At, or if Adds is set, after the provider's source there.
 type Edit struct {
 	At         Literal
 	Constraint string
@@ -81,6 +82,29 @@ func (e Edit) added(text string) string {
 	lineEnd := rest[len(strings.TrimSuffix(rest, "\r")):] + "\n"
 	return text[:start] + indent + "source" + key + text[e.At.Start:e.At.End] + rest + "\n" +
 		indent + "version" + strings.TrimPrefix(key, " ") + version + lineEnd + after
+}
+
+// RequiredVersions returns the constraints on the engine that count. An override file's replaces all before it.
+func (m *Module) RequiredVersions() (all []Literal) {
+	for _, b := range config.OfType(m.Skim(), grammar.Terraform) {
+		l := literalOf(b.AsWritten(grammar.RequiredVersion))
+		if l.Text != "" && b.InOverride {
+			all = nil
+		}
+		if l.Text != "" {
+			all = append(all, l)
+		}
+	}
+	return all
+}
+
+// Reread returns the module as its files are now, for an edit. It fails if they no longer say the same.
+func (m *Module) Reread(files []config.File, label string) (*Module, error) {
+	now, err := Load(files)
+	if err != nil || now.Digest != m.Digest {
+		return nil, fsutil.ChangedMeanwhile(label)
+	}
+	return now, nil
 }
 
 // DigestWithoutConstraints is Digest, except that it stays the same when a provider's constraint is changed.

@@ -11,6 +11,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/engine/modulecache"
 	"github.com/tfsynth/tfsynth/internal/pipeline/outdir"
+	"github.com/tfsynth/tfsynth/internal/pipeline/resolve"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/project/lock"
 	"github.com/tfsynth/tfsynth/internal/project/variables"
@@ -46,6 +47,7 @@ type Checkout struct {
 	Modules  lock.Modules
 	Out      *outdir.Previous
 	Engine   *engine.Engine
+	Registry func() (resolve.Registry, error)
 	Packages *modulecache.Cache
 	Log      *console.Console
 	// IsGlimpse says that the run only looks at this environment, and so must leave its output alone.
@@ -122,6 +124,7 @@ func (r *run) open(ctx context.Context, e project.Environment, settings engine.S
 	}
 	settings.PreferTofu = co.Locks.WrittenByTofu()
 	co.Engine = engine.Find(ctx, settings)
+	co.Registry = resolve.RegistryOf(co.Engine)
 	co.Packages = modulecache.New(co.Engine)
 	if len(r.opened) > 0 {
 		co.Packages = r.opened[0].Packages.For(co.Engine)

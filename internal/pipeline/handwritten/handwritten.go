@@ -42,9 +42,20 @@ type Folder struct {
 	tofu     bool
 }
 
+// Sources are where releases come from. Folders that share them list and download each once.
+type Sources struct {
+	Registry func() (resolve.Registry, error)
+	packages *modulecache.Cache
+}
+
+// SourcesOf returns an engine's.
+func SourcesOf(e *engine.Engine) Sources {
+	return Sources{Registry: resolve.RegistryOf(e), packages: modulecache.New(e)}
+}
+
 // Read reads a folder and the modules that it calls, downloading those that are elsewhere.
 // No lock holds those, so they are what init has left there, or else the newest.
-func Read(ctx context.Context, e *engine.Engine, packages *modulecache.Cache, dir, label string) (*Folder, error) {
+func Read(ctx context.Context, e *engine.Engine, from Sources, dir, label string) (*Folder, error) {
 	files := summary.Files(dir, label, e.Tofu)
 	switch {
 	case !fsutil.IsDir(dir):
@@ -53,6 +64,7 @@ func Read(ctx context.Context, e *engine.Engine, packages *modulecache.Cache, di
 		return nil, diag.Errorf(label, "holds no Terraform file that %s reads", e.Name()).
 			WithFix("give the folder that holds the .tf files")
 	}
+	packages := from.packages.For(e)
 	f := &Folder{Dir: dir, Label: label, Tree: modtree.New(e, packages, dir), Env: e.Env, tofu: e.Tofu}
 	var err error
 	if f.Module.Module, err = summary.Load(files); err != nil {
@@ -65,7 +77,7 @@ func Read(ctx context.Context, e *engine.Engine, packages *modulecache.Cache, di
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	sources := resolve.Sources{Engine: e, Registry: resolve.RegistryOf(e), Packages: packages, Installed: installed{f.Data()}}
+	sources := resolve.Sources{Engine: e, Registry: from.Registry, Packages: packages, Installed: installed{f.Data()}}
 	f.resolver = resolve.New(sources, &project.Project{Dir: dir}, lock.State{Shared: f.Lock.Entries})
 	solution, err := f.resolver.SolveModules(ctx, resolve.Question{Sets: []*require.Set{{Stack: stackName}}, Children: calls{f}})
 	if err != nil {
@@ -104,11 +116,7 @@ func (f *Folder) Data() engine.Data { return engine.DataOfHandWritten(f.Dir, f.E
 
 // Reread returns the folder's own files as they are now, for an edit. It fails if they no longer say the same.
 func (f *Folder) Reread() (*summary.Module, error) {
-	now, err := summary.Load(summary.Files(f.Dir, f.Label, f.tofu))
-	if err != nil || now.Digest != f.Digest {
-		return nil, fsutil.ChangedMeanwhile(f.Label)
-	}
-	return now, nil
+	return f.Module.Reread(summary.Files(f.Dir, f.Label, f.tofu), f.Label)
 }
 
 // Resolve returns the providers' releases: those of its lock, or else what init would choose.

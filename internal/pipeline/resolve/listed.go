@@ -2,8 +2,10 @@ package resolve
 
 import (
 	"context"
+	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/engine"
+	"github.com/tfsynth/tfsynth/internal/engine/registry"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/project/lock"
 	"github.com/tfsynth/tfsynth/pinning"
@@ -52,4 +54,15 @@ func Available(ctx context.Context, open func() (Registry, error), p addr.Provid
 		}
 	}
 	return versions, err
+}
+
+// RegistryOf reads an engine's settings for the registries once they are needed. Whoever shares it sees the same releases.
+func RegistryOf(e *engine.Engine) func() (Registry, error) {
+	return sync.OnceValues(func() (Registry, error) {
+		config, err := e.Config()
+		if err != nil {
+			return nil, err
+		}
+		return registry.New(config), nil
+	})
 }

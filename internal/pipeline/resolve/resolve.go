@@ -6,9 +6,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync"
 
-	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/engine/registry"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/pipeline/require"
@@ -38,17 +36,6 @@ type Engine interface {
 type Registry interface {
 	ModuleVersions(ctx context.Context, m addr.Module) ([]pinning.Version, error)
 	ProviderVersions(ctx context.Context, p addr.Provider, platform string) ([]registry.ProviderVersion, error)
-}
-
-// RegistryOf reads an engine's settings for the registries once they are needed.
-func RegistryOf(e *engine.Engine) func() (Registry, error) {
-	return sync.OnceValues(func() (Registry, error) {
-		config, err := e.Config()
-		if err != nil {
-			return nil, err
-		}
-		return registry.New(config), nil
-	})
 }
 
 // Packages downloads modules.

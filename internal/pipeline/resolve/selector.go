@@ -31,6 +31,9 @@ func ProviderCandidate(p addr.Provider, names ...string) Candidate {
 	return Candidate{kind: KindProvider, names: append(slices.Clip(names), p.Type), spellings: []string{p.Short().String(), p.String()}}
 }
 
+// EngineCandidate is both engines, for a command that asks about them as it does about providers.
+var EngineCandidate = Candidate{kind: KindProvider, names: []string{"terraform", "opentofu"}, spellings: []string{"tofu"}}
+
 func moduleCandidate(names ...string) Candidate { return Candidate{kind: KindModule, names: names} }
 
 func (c Candidate) isMeantBy(name string) bool {

@@ -1,0 +1,86 @@
+package history_test
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+
+	"github.com/tfsynth/tfsynth/internal/base/grammar"
+	"github.com/tfsynth/tfsynth/internal/dev/stagetest"
+	"github.com/tfsynth/tfsynth/internal/dev/testenv"
+	"github.com/tfsynth/tfsynth/internal/lang/history"
+	"github.com/tfsynth/tfsynth/internal/lang/summary"
+	"github.com/tfsynth/tfsynth/pinning"
+)
+
+func samples(t *testing.T) map[string]string {
+	archive, err := txtar.ParseFile(filepath.Join(testenv.Root(), "testdata", "history.txtar"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	all := map[string]string{}
+	for _, file := range archive.Files {
+		all[file.Name] = string(file.Data)
+	}
+	return all
+}
+
+func fileOf(sample string) string {
+	if strings.HasPrefix(sample, "# In main.tofu") {
+		return "main.tofu"
+	}
+	return "main.tf"
+}
+
+func usesIn(t *testing.T, name, text string) []history.Use {
+	uses, err := history.InFiles(summary.Files(stagetest.Files{name: text}.Write(t, t.TempDir()), "", true), true)
+	if err != nil {
+		t.Fatalf("%v in\n%s", err, text)
+	}
+	return uses
+}
+
+func TestEachPartIsFoundInItsSample(t *testing.T) {
+	all := samples(t)
+	for part, since := range grammar.History {
+		sample, hasSample := all[part]
+		if !hasSample && strings.HasSuffix(part, "()") {
+			sample = "locals {\n a = " + part + "\n}\n"
+		}
+		if !slices.ContainsFunc(usesIn(t, fileOf(sample), sample), func(u history.Use) bool { return u.Part == part }) {
+			t.Errorf("%s is not found in\n%s", part, sample)
+		}
+		for _, release := range []string{since.Terraform, since.OpenTofu} {
+			if v, _ := pinning.ParseVersion(release); v.String() != release {
+				t.Errorf("%s has the release %q", part, release)
+			}
+		}
+	}
+}
+
+func TestUses(t *testing.T) {
+	for _, c := range []struct{ file, text, want string }{
+		{"a.tf", "locals {\n a = [\n  one([]),\n  one([]),\n ]\n}\n", "one() at a.tf:3"},
+		{"a.tf.json", `{"variable": {"v": {"type": "object({a = optional(string)})"}}}`, "optional() at a.tf.json:1"},
+		{"a.tf.json", `{"resource": {"a_b": {"c": {"lifecycle": [{"precondition": {}}]}}}}`, "resource.lifecycle.precondition at a.tf.json:1"},
+		{"a.tf.json", `{"variable": {"v": {"description": "${one([])}", "default": {"nullable": true}}}}`, ""},
+		{"a.tf", "# one([])\nlocals {\n moved = \"one([])\"\n a_wo = 1\n}\n", ""},
+		{"a.tf", "resource \"a_b\" \"terraform_data\" {\n check {}\n a_wo = null\n dynamic \"c\" {\n for_each = []\n content {}\n }\n}\n", ""},
+		{"a.tf", "moved {\n from = module.a\n to = module.b[0].module.c\n}\n", "moved at a.tf:1"},
+		{
+			"a.tf", "variable \"v\" {\n validation {\n condition = [for x in var.v : x.y] == []\n error_message = \"No.\"\n }\n}\n",
+			"variable.validation at a.tf:2",
+		},
+	} {
+		var got []string
+		for _, u := range usesIn(t, c.file, c.text) {
+			got = append(got, u.Part+" at "+u.Where)
+		}
+		if strings.Join(got, "; ") != c.want {
+			t.Errorf("%s: got %q, want %q", c.text, got, c.want)
+		}
+	}
+}
