@@ -23,6 +23,7 @@ type EngineBound struct {
 	// Needs are the parts in use that came last, or that the engine lacks. Each Message is a part's name.
 	Needs []Finding `json:"needs"`
 	// TooLow has each required_version that admits a release without one of them. Holds says that there is none.
+	// For the engine that does not decide, it has only those for which the other's floor would not do.
 	TooLow []Finding `json:"tooLow"`
 	Holds  bool      `json:"holds"`
 	// Decides is set for the engine by which a check and a write go, since one required_version serves both.
@@ -73,9 +74,7 @@ func (a *engineAnswers) add(folder string, runsTofu bool, floorsFor func(tofu bo
 	}
 	tofuDecides := runsTofu != bounds.Joined(floors[runsTofu]).Oldest().IsZero()
 	for _, tofu := range []bool{false, true} {
-		answer := engineBound(folder, floors[tofu])
-		answer.Decides = tofu == tofuDecides
-		a.all = append(a.all, answer)
+		a.all = append(a.all, engineBound(folder, floors[tofu], floors[tofuDecides]))
 	}
 	for i := range floors[tofuDecides] {
 		floor := &floors[tofuDecides][i]
@@ -85,9 +84,11 @@ func (a *engineAnswers) add(folder string, runsTofu bool, floorsFor func(tofu bo
 	return nil
 }
 
-func engineBound(folder string, floors []bounds.EngineFloor) EngineBound {
+// engineBound takes the same stacks' floors for the engine that decides too.
+func engineBound(folder string, floors, deciding []bounds.EngineFloor) EngineBound {
 	joined := bounds.Joined(floors)
 	b := EngineBound{Name: "terraform", Folder: folder, Oldest: joined.Oldest().String(), Needs: []Finding{}, TooLow: []Finding{}}
+	b.Decides = joined.Tofu == deciding[0].Tofu
 	if joined.Tofu {
 		b.Name = "opentofu"
 	}
@@ -95,14 +96,14 @@ func engineBound(folder string, floors []bounds.EngineFloor) EngineBound {
 	for _, u := range parts {
 		b.Needs = append(b.Needs, Finding{Version: last.String(), Where: u.Where, Message: u.Part})
 	}
-	for _, f := range floors {
+	for i, f := range floors {
 		if folder != "" {
 			b.Declared = f.Declared().String()
 		}
-		if !f.IsTooLow() {
+		last, parts := f.Needs()
+		if enough, _ := deciding[i].Needs(); !f.IsTooLow() || !b.Decides && last.Compare(enough) <= 0 {
 			continue
 		}
-		last, parts := f.Needs()
 		message := fmt.Sprintf("%q admits releases without %s, used at %s", f.Declared(), parts[0].Part, parts[0].Where)
 		if finding := (Finding{Version: last.String(), Where: f.Own[0].Where, Message: message}); !slices.Contains(b.TooLow, finding) {
 			b.TooLow = append(b.TooLow, finding)

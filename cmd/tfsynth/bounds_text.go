@@ -15,9 +15,9 @@ func (c *cli) printOldest(result *synth.LowerBounds, check, raise bool) {
 	}
 	for _, b := range result.Engines {
 		c.printEngine(b)
-		outcome := outcomeOf(b.Holds, check && b.Declared != "", b.Written, "too low")
+		outcome := outcomeOf(b.Holds, check && b.Decides && b.Declared != "", b.Written, "too low")
 		if !b.Decides && !b.Holds {
-			outcome = "too low for this engine, which is not checked"
+			outcome = "too low, but the other engine decides"
 		}
 		rows = append(rows, boundRow{b.Folder, b.Name, b.Declared, cmp.Or(b.Oldest, "none"), outcome})
 	}
@@ -74,7 +74,7 @@ func (c *cli) printEngine(b synth.EngineBound) {
 		}
 	}
 	for _, f := range b.TooLow {
-		if b.Written == "" && (b.Decides || f.Version == b.Oldest) {
+		if b.Written == "" {
 			c.printf("  %s: required_version %s; it needs %s\n", f.Where, f.Message, f.Version)
 		}
 	}
