@@ -200,7 +200,7 @@ func (s *survey) lookAt(ctx context.Context, e *engine.Engine, label string) err
 	moves, err := s.ask(ctx, asked{judge: judge, log: s.log, folder: label}, questions)
 	s.moves = append(s.moves, moves...)
 	s.candidates = append(s.candidates, candidates...)
-	s.variables = slices.AppendSeq(s.variables, maps.Keys(f.Module.Variables))
+	s.variables = slices.AppendSeq(s.variables, maps.Keys(f.Variables))
 	return err
 }
 

@@ -22,7 +22,7 @@ func (c *cli) boundFlags(cmd *cobra.Command, checkUsage, writeUsage string) (opt
 	variableFlags(cmd)
 	check := cmd.Flags().Bool("check", false, checkUsage)
 	write = cmd.Flags().Bool("write", false, writeUsage)
-	folders := cmd.Flags().StringArray("folder", nil, "look at the hand-written Terraform in `DIR` instead of a project; a pattern, and repeatable")
+	folders := cmd.Flags().StringArray("folder", nil, "look at the Terraform in `DIR`, or a pattern, instead of a project (repeatable)")
 	recursive := cmd.Flags().Bool("recursive", false, "look at every module and example below the folder")
 	cmd.MarkFlagsMutuallyExclusive("check", "write")
 	_ = cmd.MarkFlagDirname("folder")

@@ -22,8 +22,9 @@ func (b *bench) modules() {
 	}
 	check(registry.Publish("acme/vpc/aws", "1.0.0", b.folder("module", files)))
 	const call = `{"module": {"vpc": {"source": "acme/vpc/aws", "version": "~> 1.0"}}}`
+	project := `{"stacks": ` + object(stacks, `"s%02d": "s.tf.json"`) + `}`
 	p := peers{
-		ours:   b.folder("modules-ours", contents{"cdktf.json": `{"stacks": ` + object(stacks, `"s%02d": "s.tf.json"`) + `}`, "s.tf.json": call}),
+		ours:   b.folder("modules-ours", contents{"cdktf.json": project, "s.tf.json": call}),
 		engine: b.folder("modules-engine", nil),
 	}
 	var initialised []string

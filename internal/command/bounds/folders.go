@@ -68,7 +68,8 @@ func meantBy(ctx context.Context, start, name string, isRecursive bool) ([]strin
 	case glob.IsPattern(name) && doublestar.ValidatePattern(base):
 		base, pattern = doublestar.SplitPattern(base)
 	default:
-		return nil, diag.Errorf(base, "is not a folder").WithFix("give the folder that holds the .tf files, or a pattern such as 'modules/*'")
+		return nil, diag.Errorf(base, "is not a folder").
+			WithFix("give the folder that holds the .tf files, or a pattern such as 'modules/*'")
 	}
 	below, err := written(ctx, fsutil.Resolved(fsutil.Abs(start, base)))
 	var labels []string

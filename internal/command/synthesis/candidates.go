@@ -91,7 +91,7 @@ func asLocked(ctx context.Context, in input) (part, error) {
 		}
 	}
 	if len(forced) > 0 {
-		return p, diag.Errorf("--prove", "the locked versions are no longer allowed, so there is no plan to compare with; nothing has moved").
+		return p, diag.Errorf("--prove", "the locked versions are no longer allowed, so they cannot be planned; nothing has moved").
 			WithDetail(strings.Join(forced, "\n")).
 			WithFix("widen the constraint so that it allows both, prove the upgrade, and narrow it afterwards")
 	}

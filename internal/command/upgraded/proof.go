@@ -95,7 +95,7 @@ func (p *Proof) write(b *strings.Builder) {
 			markdown.Text(u.Version),
 			markdown.Code(u.Type),
 			strconv.Itoa(u.From) + " to " + strconv.Itoa(u.To),
-			markdown.Text(u.Stack.String()),
+			markdown.Text(u.String()),
 		})
 	}
 	section(b, "No way back", "", []string{"Source", "Version", "Resource type", "State's schema", "Stack"}, rows)

@@ -180,7 +180,7 @@ func (r *Report) Write(to io.Writer) error {
 	if r.Proof == nil {
 		b.WriteString("\nThis compares schemas, and says nothing of behaviour. Read the plan before you apply.\n")
 	} else {
-		b.WriteString("\nThis compares plans against the states as they were. It says nothing of how a release carries out a later change.\n")
+		b.WriteString("\nThis compares plans, and says nothing of how a release carries out a later change.\n")
 	}
 	_, err := io.WriteString(to, b.String())
 	return err

@@ -21,7 +21,8 @@ type Use struct {
 // InFiles returns those of a module's files.
 func InFiles(files []config.File, tofu bool) ([]Use, error) {
 	reader := config.NewReader(tofu, nil)
-	blocks, err := config.ReadAll(files, func(file config.File, text []byte) ([]*config.Block, error) { return reader.File(file.Name, text) })
+	read := func(file config.File, text []byte) ([]*config.Block, error) { return reader.File(file.Name, text) }
+	blocks, err := config.ReadAll(files, read)
 	f := finder{uses: In(blocks)}
 	for _, file := range files {
 		if strings.HasSuffix(strings.TrimSuffix(file.Path, ".json"), ".tofu") {

@@ -65,10 +65,11 @@ func TestUses(t *testing.T) {
 	for _, c := range []struct{ file, text, want string }{
 		{"a.tf", "locals {\n a = [\n  one([]),\n  one([]),\n ]\n}\n", "one() at a.tf:3"},
 		{"a.tf.json", `{"variable": {"v": {"type": "object({a = optional(string)})"}}}`, "optional() at a.tf.json:1"},
-		{"a.tf.json", `{"resource": {"a_b": {"c": {"lifecycle": [{"precondition": {}}]}}}}`, "resource.lifecycle.precondition at a.tf.json:1"},
+		{"a.tf.json", `{"data": {"a_b": {"c": {"lifecycle": [{"precondition": {}}]}}}}`, "data.lifecycle at a.tf.json:1"},
 		{"a.tf.json", `{"variable": {"v": {"description": "${one([])}", "default": {"nullable": true}}}}`, ""},
 		{"a.tf", "# one([])\nlocals {\n moved = \"one([])\"\n a_wo = 1\n}\n", ""},
-		{"a.tf", "resource \"a_b\" \"terraform_data\" {\n check {}\n a_wo = null\n dynamic \"c\" {\n for_each = []\n content {}\n }\n}\n", ""},
+		{"a.tf", "resource \"a_b\" \"terraform_data\" {\n check {}\n a_wo = null\n}\n", ""},
+		{"a.tf", "resource \"a_b\" \"c\" {\n dynamic \"d\" {\n for_each = []\n content {}\n }\n}\n", ""},
 		{"a.tf", "moved {\n from = module.a\n to = module.b[0].module.c\n}\n", "moved at a.tf:1"},
 		{
 			"a.tf", "variable \"v\" {\n validation {\n condition = [for x in var.v : x.y] == []\n error_message = \"No.\"\n }\n}\n",
