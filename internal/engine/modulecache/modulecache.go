@@ -168,11 +168,11 @@ func (c *Cache) store(shelf string, download engine.Download) (Package, error) {
 		return p, err
 	}
 	entry := filepath.Join(shelf, fsutil.Key(p.Hash))
+	_ = os.Rename(fresh, entry) // which fails if there is one, perhaps of another run's
 	if _, isSound := c.open(entry, p.Hash); !isSound {
-		_ = os.Rename(entry, download.Dir+"-damaged") // if there is one
-		err = os.Rename(fresh, entry)
+		err = errors.Join(os.Rename(entry, download.Dir+"-damaged"), os.Rename(fresh, entry))
 	}
-	p, isStored := c.open(entry, p.Hash) // perhaps by another run
+	p, isStored := c.open(entry, p.Hash)
 	if !isStored {
 		return p, errors.Join(fmt.Errorf("the module cannot be kept in %s", entry), err)
 	}

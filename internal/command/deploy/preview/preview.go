@@ -122,8 +122,15 @@ func (c copier) linkData() error {
 }
 
 // respell edits the configuration that is in a folder into the copy, and the modules of a data folder where they need it.
+// One that was installed for the copy alone stays as it is, or its absolute paths would lead to the files of another version.
 func (c copier) respell(from string, data engine.Data) error {
-	if err := data.MoveModules(func(spelt string) (string, error) { return c.module(fsutil.Abs(from, spelt), spelt) }); err != nil {
+	err := data.MoveModules(func(spelt string) (string, error) {
+		if source := fsutil.Abs(from, spelt); !fsutil.Contains(string(data), source) {
+			return c.module(source, spelt)
+		}
+		return spelt, nil
+	})
+	if err != nil {
 		return err
 	}
 	return c.edit(from, c.dir, c.substitution("."))
