@@ -3,8 +3,8 @@ package synth
 import (
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/command/bounds"
 	"github.com/tfsynth/tfsynth/internal/command/synthesis"
 	"github.com/tfsynth/tfsynth/internal/command/validate"
@@ -27,15 +27,17 @@ type EngineBound struct {
 	TooLow []Finding `json:"tooLow"`
 	Holds  bool      `json:"holds"`
 	// Decides is set for the engine by which a check and a write go, since one required_version serves both.
-	// That is the one that runs, unless no release of it will do.
-	Decides   bool   `json:"decides"`
-	Written   string `json:"written,omitempty"`
-	WrittenAt string `json:"writtenAt,omitempty"`
+	// That is the one that runs.
+	Decides bool `json:"decides"`
+	// Raised has each required_version that was written, and its place.
+	Raised []Constraint `json:"raised,omitempty"`
 }
 
 // engineAnswers gathers them. A nil one does nothing.
 type engineAnswers struct {
-	all []EngineBound
+	// mustRun is for a check or a write, which needs some release of the engine to do.
+	mustRun bool
+	all     []EngineBound
 	// deciding has the floors that a write goes by, and answerOf the index of each one's answer.
 	deciding []*bounds.EngineFloor
 	answerOf map[*bounds.EngineFloor]int
@@ -72,26 +74,34 @@ func (a *engineAnswers) add(folder string, runsTofu bool, floorsFor func(tofu bo
 			return err
 		}
 	}
-	tofuDecides := runsTofu != bounds.Joined(floors[runsTofu]).Oldest().IsZero()
-	for _, tofu := range []bool{false, true} {
-		a.all = append(a.all, engineBound(folder, floors[tofu], floors[tofuDecides]))
+	if last, lacking := bounds.Joined(floors[runsTofu]).Needs(); a.mustRun && last.IsZero() && len(lacking) > 0 {
+		return diag.Errorf(lacking[0].Where, "no release of %s has %s, so no bound holds", engineName(runsTofu), lacking[0].Part).
+			WithFix("if this is meant for the other engine, choose that with --engine")
 	}
-	for i := range floors[tofuDecides] {
-		floor := &floors[tofuDecides][i]
+	for _, tofu := range []bool{false, true} {
+		a.all = append(a.all, engineBound(folder, floors[tofu], floors[runsTofu]))
+	}
+	for i := range floors[runsTofu] {
+		floor := &floors[runsTofu][i]
 		a.deciding = append(a.deciding, floor)
 		a.answerOf[floor] = slices.IndexFunc(a.all, func(b EngineBound) bool { return b.Folder == folder && b.Decides })
 	}
 	return nil
 }
 
+func engineName(tofu bool) string {
+	if tofu {
+		return "opentofu"
+	}
+	return "terraform"
+}
+
 // engineBound takes the same stacks' floors for the engine that decides too.
 func engineBound(folder string, floors, deciding []bounds.EngineFloor) EngineBound {
 	joined := bounds.Joined(floors)
-	b := EngineBound{Name: "terraform", Folder: folder, Oldest: joined.Oldest().String(), Needs: []Finding{}, TooLow: []Finding{}}
+	b := EngineBound{Name: engineName(joined.Tofu), Folder: folder, Needs: []Finding{}, TooLow: []Finding{}}
+	b.Oldest = joined.Oldest().String()
 	b.Decides = joined.Tofu == deciding[0].Tofu
-	if joined.Tofu {
-		b.Name = "opentofu"
-	}
 	last, parts := joined.Needs()
 	for _, u := range parts {
 		b.Needs = append(b.Needs, Finding{Version: last.String(), Where: u.Where, Message: u.Part})
@@ -121,8 +131,9 @@ func (a *engineAnswers) raises(log *console.Console) ([]bounds.Raise, error) {
 	raises, err := bounds.Raises(a.deciding, log.Report)
 	for _, r := range raises {
 		answer := &a.all[a.answerOf[r.From]]
-		answer.Written = strings.TrimPrefix(answer.Written+"; "+r.To, "; ")
-		answer.WrittenAt = strings.TrimPrefix(answer.WrittenAt+"; "+r.Where, "; ")
+		if raised := (Constraint{Constraint: r.To, From: r.Where}); !slices.Contains(answer.Raised, raised) {
+			answer.Raised = append(answer.Raised, raised)
+		}
 	}
 	return raises, err
 }

@@ -156,7 +156,7 @@ func (q inquiry) ofFolders(ctx context.Context) (result inquired, err error) {
 		if len(folders) > 1 {
 			s.log.Announce("Looking at %s, %d of %d", f.Label, i+1, len(folders))
 		}
-		err := checkout.InFolder(ctx, o.settings(f.Dir, s.log), func(e *engine.Engine) error { return s.lookAt(ctx, e, f.Label) })
+		err := checkout.InFolder(ctx, o.settings(f.Dir, s.log), func(e *engine.Engine) error { return s.lookAt(ctx, e, f) })
 		if err != nil && (len(folders) == 1 || ctx.Err() != nil) {
 			return inquired{}, err
 		}
@@ -165,6 +165,9 @@ func (q inquiry) ofFolders(ctx context.Context) (result inquired, err error) {
 			errs = append(errs, diag.Locate(f.Label, err))
 		}
 	}
+	if len(errs) > 0 && q.write {
+		errs = append(errs, errors.New("nothing was written, since not every folder has its answers"))
+	}
 	if len(errs) > 0 {
 		return result, errors.Join(errs...)
 	}
@@ -172,9 +175,14 @@ func (q inquiry) ofFolders(ctx context.Context) (result inquired, err error) {
 	return result, err
 }
 
-func (s *survey) lookAt(ctx context.Context, e *engine.Engine, label string) error {
+func (s *survey) lookAt(ctx context.Context, e *engine.Engine, found bounds.Folder) error {
+	label := found.Label
 	if err := e.Missing(); err != nil {
 		return err
+	}
+	if !found.IsNamed && len(summary.Files(found.Dir, label, e.Tofu)) == 0 {
+		s.log.Report(diag.Notef(label, "has only .tofu files, so it is left out").WithFix("look at it with --engine tofu"))
+		return nil
 	}
 	if s.sources == nil {
 		s.sources = new(handwritten.SourcesOf(e))

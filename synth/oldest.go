@@ -78,7 +78,7 @@ func Oldest(ctx context.Context, options Options, write bool, names ...string) (
 	}
 	q := inquiry{options: options, names: names, write: write, answer: answer}
 	if resolve.Select(names...).Matches(resolve.EngineCandidate) {
-		q.engines = &engineAnswers{answerOf: map[*bounds.EngineFloor]int{}}
+		q.engines = &engineAnswers{mustRun: write || options.Check, answerOf: map[*bounds.EngineFloor]int{}}
 	}
 	found, err := q.run(ctx)
 	if err != nil && len(found.failed) == 0 {

@@ -11,11 +11,16 @@ func (c *cli) printOldest(result *synth.LowerBounds, check, raise bool) {
 	var rows []boundRow
 	for _, b := range result.Providers {
 		c.printLower(b, check, raise)
-		rows = append(rows, boundRow{b.Folder, b.Name, b.Declared, b.Oldest, outcomeOf(b.Holds, check, b.Written, "too low")})
+		outcome := outcomeOf(b.Holds, check, b.Written, "too low")
+		rows = append(rows, boundRow{b.Folder, b.Name, b.Declared, answerOf(b.Oldest, b.Holds, check), outcome})
 	}
 	for _, b := range result.Engines {
 		c.printEngine(b)
-		outcome := outcomeOf(b.Holds, check && b.Decides && b.Declared != "", b.Written, "too low")
+		var written string
+		for _, raised := range b.Raised {
+			written = raised.Constraint // a folder has one
+		}
+		outcome := outcomeOf(b.Holds, check && b.Decides && b.Declared != "", written, "too low")
 		if !b.Decides && !b.Holds {
 			outcome = "too low, but the other engine decides"
 		}
@@ -29,7 +34,8 @@ func (c *cli) printNewest(result *synth.UpperBounds, check, write bool) {
 	var rows []boundRow
 	for _, b := range result.Providers {
 		c.printUpper(b, check, write)
-		rows = append(rows, boundRow{b.Folder, b.Name, b.Declared, b.Newest, outcomeOf(b.Holds, check, b.Written, "too high")})
+		outcome := outcomeOf(b.Holds, check, b.Written, "too high")
+		rows = append(rows, boundRow{b.Folder, b.Name, b.Declared, answerOf(b.Newest, b.Holds, check), outcome})
 	}
 	c.printMeaning(len(rows), len(rows)+len(result.Failed))
 	c.printFolders("NEWEST", rows, result.Failed)
@@ -37,6 +43,17 @@ func (c *cli) printNewest(result *synth.UpperBounds, check, write bool) {
 
 // boundRow is a folder, a name, what is declared, the answer, and what has come of it.
 type boundRow = []string
+
+// answerOf keeps a release that a check has only tried from passing for the bound.
+func answerOf(release string, holds, isChecked bool) string {
+	switch {
+	case !isChecked:
+		return release
+	case holds:
+		return release + " accepts"
+	}
+	return release + " refuses"
+}
 
 func outcomeOf(holds, isChecked bool, written, otherwise string) string {
 	switch {
@@ -74,11 +91,14 @@ func (c *cli) printEngine(b synth.EngineBound) {
 		}
 	}
 	for _, f := range b.TooLow {
-		if b.Written == "" {
+		if !slices.ContainsFunc(b.Raised, func(raised synth.Constraint) bool { return raised.From == f.Where }) {
 			c.printf("  %s: required_version %s; it needs %s\n", f.Where, f.Message, f.Version)
 		}
 	}
-	c.printOutcome("", b.Written, b.WrittenAt)
+	for _, raised := range b.Raised {
+		c.printf("  %s now declares %q\n", raised.From, raised.Constraint)
+	}
+	c.printf("\n")
 }
 
 func subjectOf(folder string) string {

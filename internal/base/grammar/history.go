@@ -23,8 +23,11 @@ const (
 	WriteOnly        = "a write-only argument"
 	MoveAcrossTypes  = "a move to another resource type"
 	TofuFile         = "a .tofu file"
-	// ReferenceIn goes before the path of an argument. A variable's rule may always refer to that variable.
-	ReferenceIn = "a reference in "
+	NestedTemplate   = "templatefile() in a template"
+	WideRule         = "a validation that refers to more than its variable"
+	LooseMessage     = "an error_message that is no full sentence"
+	// ComputedIn goes before the path of an argument that has a reference or a call.
+	ComputedIn = "an expression in "
 )
 
 // History has what came after FirstTerraform. A block or an argument goes by its path, with or without the first labels on the way.
@@ -83,14 +86,16 @@ var History = map[string]Since{
 	`terraform.backend "s3".skip_s3_checksum`: {"1.6.3", "1.6.0"},
 	`terraform.backend "s3".use_lockfile`:     {"1.10.0", "1.10.0"},
 
-	ReferenceIn + "variable.validation.error_message":  inherited("1.2.0"),
-	ReferenceIn + "import.id":                          inherited("1.6.0"),
-	ReferenceIn + "variable.validation.condition":      {"1.9.0", "1.9.0"},
-	ReferenceIn + "module.source":                      {"1.15.0", "1.8.0"},
-	ReferenceIn + "module.version":                     {"1.15.0", "1.8.0"},
-	ReferenceIn + "terraform.backend":                  {"", "1.8.0"},
-	ReferenceIn + "resource.lifecycle.prevent_destroy": {"", "1.12.0"},
+	ComputedIn + "variable.validation.error_message":  inherited("1.2.0"),
+	ComputedIn + "import.id":                          inherited("1.6.0"),
+	ComputedIn + "module.source":                      {"1.15.0", "1.8.0"},
+	ComputedIn + "module.version":                     {"1.15.0", "1.8.0"},
+	ComputedIn + "terraform.backend":                  {"", "1.8.0"},
+	ComputedIn + "resource.lifecycle.prevent_destroy": {"", "1.12.0"},
 
+	LooseMessage:         inherited("1.2.0"),
+	WideRule:             {"1.9.0", "1.9.0"},
+	NestedTemplate:       {"", "1.7.0"},
 	ProviderSource:       inherited("0.12.20"),
 	ForeignProvider:      inherited("0.13.0"),
 	ProviderAliases:      inherited("0.15.0"),

@@ -7,15 +7,19 @@ import (
 	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/base/filetree"
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/command/validate"
 	"github.com/tfsynth/tfsynth/internal/lang/config"
+	"github.com/tfsynth/tfsynth/internal/lang/fileref"
 	"github.com/tfsynth/tfsynth/internal/lang/history"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
 	"github.com/tfsynth/tfsynth/internal/pipeline/modtree"
 	"github.com/tfsynth/tfsynth/internal/pipeline/require"
 	"github.com/tfsynth/tfsynth/internal/pipeline/stack"
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+	"github.com/tfsynth/tfsynth/internal/sys/textfile"
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
@@ -32,46 +36,67 @@ type EngineFloor struct {
 type Required struct {
 	Constraint pinning.Constraint
 	Where      string
-	// literal is where it can be edited, in a module's files. An app's has neither.
+	// literal is where it can be edited, and digest that of the file. An app's has neither.
 	literal summary.Literal
-	in      *summary.Module
+	digest  string
+}
+
+func requiredAt(literal summary.Literal) (Required, error) {
+	c, err := pinning.Parse(pinning.Module, literal.Text)
+	if err != nil {
+		return Required{}, diag.Errorf(literal.Where, "%s: %v", grammar.RequiredVersion, err)
+	}
+	digest, err := fsutil.DigestFile(literal.File.Path)
+	return Required{Constraint: c, Where: literal.Where, literal: literal, digest: digest}, err
 }
 
 // FloorOfFolder reads the files that an engine would.
-func FloorOfFolder(f validate.HandWritten, tofu bool) (EngineFloor, error) {
-	floor := EngineFloor{Tofu: tofu}
-	own, err := floor.add(summary.Files(f.Dir, f.Label, tofu))
-	floor.Own = own
+func FloorOfFolder(f validate.HandWritten, tofu bool) (floor EngineFloor, err error) {
+	floor.Tofu = tofu
+	floor.Own, err = floor.addFolder(f.Dir, f.Label)
 	return floor, errors.Join(err, floor.addChildren(f.Children))
 }
 
 // FloorOfStack is for the stack as it would be written.
 func FloorOfStack(s validate.Subject, tofu bool) (EngineFloor, error) {
 	floor := EngineFloor{Tofu: tofu, admitted: s.Set.Engine.Constraint}
-	where := func(keys []string, _ *jsondoc.Node) string { return s.PositionOf(keys...) }
-	var errs []error
-	for _, doc := range []*jsondoc.Node{s.Doc, s.Versions} {
-		blocks, err := config.NewReader(tofu, nil).JSON(s.Where(nil), doc.InOrder(), where)
-		floor.uses = append(floor.uses, history.In(blocks)...)
-		errs = append(errs, err)
+	carried := func(ref fileref.Ref) (files []config.File) {
+		for _, file := range s.Files {
+			if file.Kind == filetree.File && ref.Means(file.Name) {
+				files = append(files, config.File{Path: file.Source, Name: file.Name})
+			}
+		}
+		return append(files, history.InFolder(s.Folder, s.FolderLabel)(ref)...)
 	}
-	own, err := floor.add(s.User.Files)
-	floor.Own = append(requiredByStack(s), own...)
-	return floor, errors.Join(append(errs, err, floor.addChildren(s.Children))...)
+	reader := config.NewReader(tofu, nil)
+	blocks, err := reader.JSON(s.Where(nil), s.Doc.InOrder(), nil)
+	versions, invalid := reader.JSON(s.Where(nil), s.Versions.InOrder(), nil)
+	floor.uses = history.In(append(blocks, versions...), carried)
+	for i, u := range floor.uses {
+		if s.Kind != stack.Plain && u.Block[0] != "" {
+			floor.uses[i].Where = s.PositionOf(u.Block...) // the lines of an app's output mean nothing to its author
+		}
+	}
+	beside, unread := floor.add(s.User.Files, carried)
+	floor.Own = append(requiredByStack(s), beside...)
+	return floor, errors.Join(err, invalid, unread, floor.addChildren(s.Children))
 }
 
 func requiredByStack(s validate.Subject) []Required {
 	term := s.Set.Engine
-	if term.Constraint.IsZero() {
+	switch {
+	case term.Constraint.IsZero():
 		return nil
-	}
-	if term.Origin.Kind != require.InStack {
+	case term.Origin.Kind != require.InStack:
 		return []Required{{Constraint: term.Constraint, Where: term.Origin.Where}}
-	}
-	if s.Kind == stack.Plain {
-		if m, err := summary.Load([]config.File{{Path: s.Source, Name: s.Label}}); err == nil && len(m.RequiredVersions()) > 0 {
-			required, _ := requiredIn(m) // it has been read before
-			return required
+	case s.Kind == stack.Plain:
+		doc, _ := textfile.ReadObject(s.Source, s.Label, textfile.MaxStack) // it has been read before
+		if n := doc.Get(grammar.Terraform, grammar.RequiredVersion); n.Is(jsondoc.String) {
+			file := config.File{Path: s.Source, Name: s.Label}
+			literal := summary.Literal{Text: n.Text, Where: s.Where(n), File: file, Start: int(n.Start), End: int(n.End)}
+			if r, err := requiredAt(literal); err == nil {
+				return []Required{r}
+			}
 		}
 	}
 	return []Required{{Constraint: term.Constraint, Where: s.PositionOf(grammar.Terraform, grammar.RequiredVersion)}}
@@ -81,37 +106,38 @@ func (f *EngineFloor) addChildren(children modtree.Reached) error {
 	var errs []error
 	for _, m := range children.All {
 		if len(m.Files) > 0 {
-			_, err := f.add(summary.Files(filepath.Dir(m.Files[0].Path), path.Dir(m.Files[0].Name), f.Tofu))
+			_, err := f.addFolder(filepath.Dir(m.Files[0].Path), path.Dir(m.Files[0].Name))
 			errs = append(errs, err)
 		}
 	}
 	return errors.Join(errs...)
 }
 
+func (f *EngineFloor) addFolder(dir, label string) ([]Required, error) {
+	files := summary.Files(dir, label, f.Tofu)
+	if len(files) == 0 {
+		files = summary.Files(dir, label, true) // which Terraform then lacks the means to read
+	}
+	return f.add(files, history.InFolder(dir, label))
+}
+
 // add takes in a module, and returns what that requires.
-func (f *EngineFloor) add(files []config.File) ([]Required, error) {
-	uses, err := history.InFiles(files, f.Tofu)
+func (f *EngineFloor) add(files []config.File, locate history.Locate) (required []Required, _ error) {
+	uses, err := history.InFiles(files, f.Tofu, locate)
 	if err != nil {
 		return nil, err
 	}
 	f.uses = append(f.uses, uses...)
 	m, _ := summary.Load(files) // what is wrong with it has no bearing on this
-	required, err := requiredIn(m)
-	for _, r := range required {
-		f.admitted = f.admitted.And(r.Constraint)
-	}
-	return required, err
-}
-
-func requiredIn(m *summary.Module) (all []Required, _ error) {
 	for _, literal := range m.RequiredVersions() {
-		c, err := pinning.Parse(pinning.Module, literal.Text)
+		r, err := requiredAt(literal)
 		if err != nil {
-			return nil, diag.Errorf(literal.Where, "%s: %v", grammar.RequiredVersion, err)
+			return nil, err
 		}
-		all = append(all, Required{Constraint: c, Where: literal.Where, literal: literal, in: m})
+		f.admitted = f.admitted.And(r.Constraint)
+		required = append(required, r)
 	}
-	return all, nil
+	return required, nil
 }
 
 // Joined returns the floor of several stacks together. It has no constraints.

@@ -19,7 +19,11 @@ import (
 )
 
 // Folder is one that holds hand-written Terraform. Dir has its links resolved, and Label is how messages call it.
-type Folder struct{ Dir, Label string }
+type Folder struct {
+	Dir, Label string
+	// IsNamed says that no pattern or search has led to it.
+	IsNamed bool
+}
 
 // Folders returns those that some names and patterns mean, each once, and if asked those below them. Names begin in start.
 func Folders(ctx context.Context, start string, names []string, isRecursive bool) (all []Folder, _ error) {
@@ -34,7 +38,12 @@ func Folders(ctx context.Context, start string, names []string, isRecursive bool
 			return nil, err
 		}
 		for _, label := range labels {
-			all = with(all, start, label)
+			all = with(all, start, Folder{Label: label, IsNamed: label == clean(name) && !isRecursive})
+		}
+	}
+	for _, pattern := range spared {
+		if !slices.ContainsFunc(all, func(f Folder) bool { return matches(pattern, f.Label, true) }) {
+			return nil, diag.Errorf("--folder", "%q leaves out no folder", "!"+pattern).WithFix("check its spelling")
 		}
 	}
 	all = slices.DeleteFunc(all, func(f Folder) bool {
@@ -48,12 +57,12 @@ func Folders(ctx context.Context, start string, names []string, isRecursive bool
 
 func clean(name string) string { return filepath.ToSlash(filepath.Clean(name)) }
 
-func with(all []Folder, start, label string) []Folder {
-	f := Folder{Dir: fsutil.Resolved(fsutil.Abs(start, label)), Label: label}
+func with(all []Folder, start string, f Folder) []Folder {
+	f.Dir = fsutil.Resolved(fsutil.Abs(start, f.Label))
 	if slices.ContainsFunc(all, func(other Folder) bool { return other.Dir == f.Dir }) {
 		return all
 	}
-	if f.Dir != fsutil.Abs(start, label) {
+	if f.Dir != fsutil.Abs(start, f.Label) {
 		f.Label = fsutil.Show(start, f.Dir) // ".." does not lead back through a link
 	}
 	return append(all, f)

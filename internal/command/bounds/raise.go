@@ -5,6 +5,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
@@ -28,14 +29,18 @@ func Raises(floors []*EngineFloor, warn func(*diag.Diagnostic)) (raises []Raise,
 			continue
 		}
 		raise, err := f.raise()
-		switch {
-		case err != nil:
+		if err != nil {
 			return nil, err
-		case raise.in == nil:
-			warn(diag.Warningf(raise.Where, "this required_version is not in a file that can be edited").WithFix("make it %q", raise.To))
-		case !slices.ContainsFunc(raises, raise.isAtPlaceOf):
-			raises = append(raises, raise)
 		}
+		if raise.digest == "" {
+			warn(diag.Warningf(raise.Where, "this required_version comes from the app or an override, so it was not raised").
+				WithFix("make it %q", raise.To))
+			continue
+		}
+		if i := slices.IndexFunc(raises, raise.isAtPlaceOf); i >= 0 {
+			raise.To = raises[i].To
+		}
+		raises = append(raises, raise)
 	}
 	return raises, nil
 }
@@ -49,18 +54,19 @@ func (f *EngineFloor) raise() (Raise, error) {
 		const message = "%q admits no release that has %s, used at %s; nothing was written"
 		return raise, diag.Errorf(r.Where, message, r.Constraint, parts[0].Part, parts[0].Where).WithFix("lift its upper bound")
 	}
-	if r.in == nil {
-		return raise, nil
+	if now, _ := fsutil.DigestFile(r.literal.File.Path); now != r.digest {
+		return raise, fsutil.ChangedMeanwhile(r.literal.File.Name)
 	}
-	_, err := r.in.Reread(r.in.Files, r.literal.File.Name)
-	return raise, err
+	return raise, nil
 }
 
 func (r Raise) isAtPlaceOf(other Raise) bool { return placeOf(r.literal) == placeOf(other.literal) }
 
 func editsOf(raises []Raise) (edits []summary.Edit) {
-	for _, r := range raises {
-		edits = append(edits, summary.Edit{At: r.literal, Constraint: r.To})
+	for i, r := range raises {
+		if !slices.ContainsFunc(raises[:i], r.isAtPlaceOf) {
+			edits = append(edits, summary.Edit{At: r.literal, Constraint: r.To})
+		}
 	}
 	return edits
 }

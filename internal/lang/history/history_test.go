@@ -28,19 +28,30 @@ func samples(t *testing.T) map[string]string {
 	return all
 }
 
-func fileOf(sample string) string {
-	if strings.HasPrefix(sample, "# In main.tofu") {
-		return "main.tofu"
+// filesOf puts a sample where its first line says.
+func filesOf(sample string) stagetest.Files {
+	switch first, _, _ := strings.Cut(sample, "\n"); first {
+	case "# In a child.":
+		return stagetest.Files{"main.tf": `module "m" { source = "./child" }`, "child/main.tf": sample}
+	case "# In main.tofu.":
+		return stagetest.Files{"main.tofu": sample, "user.tf": `output "o" { value = local.a }`}
+	case "# In a template.":
+		const renders = `output "o" { value = templatefile("${path.module}/a.tpl", {}) }`
+		return stagetest.Files{"a.tpl": sample, "main.tf": renders, "child/main.tf": ""}
 	}
-	return "main.tf"
+	return stagetest.Files{"main.tf": sample, "child/main.tf": ""}
 }
 
-func usesIn(t *testing.T, name, text string) []history.Use {
-	uses, err := history.InFiles(summary.Files(stagetest.Files{name: text}.Write(t, t.TempDir()), "", true), true)
-	if err != nil {
-		t.Fatalf("%v in\n%s", err, text)
+func usesIn(t *testing.T, files stagetest.Files) (all []history.Use) {
+	top := files.Write(t, t.TempDir())
+	for _, dir := range []string{top, filepath.Join(top, "child")} {
+		uses, err := history.InFiles(summary.Files(dir, "", true), true, history.InFolder(dir, ""))
+		if err != nil {
+			t.Fatalf("%v in\n%s", err, files)
+		}
+		all = append(all, uses...)
 	}
-	return uses
+	return all
 }
 
 func TestEachPartIsFoundInItsSample(t *testing.T) {
@@ -50,7 +61,7 @@ func TestEachPartIsFoundInItsSample(t *testing.T) {
 		if !hasSample && strings.HasSuffix(part, "()") {
 			sample = "locals {\n a = " + part + "\n}\n"
 		}
-		if !slices.ContainsFunc(usesIn(t, fileOf(sample), sample), func(u history.Use) bool { return u.Part == part }) {
+		if !slices.ContainsFunc(usesIn(t, filesOf(sample)), func(u history.Use) bool { return u.Part == part }) {
 			t.Errorf("%s is not found in\n%s", part, sample)
 		}
 		for _, release := range []string{since.Terraform, since.OpenTofu} {
@@ -70,6 +81,15 @@ func TestUses(t *testing.T) {
 		{"a.tf", "# one([])\nlocals {\n moved = \"one([])\"\n a_wo = 1\n}\n", ""},
 		{"a.tf", "resource \"a_b\" \"terraform_data\" {\n check {}\n a_wo = null\n}\n", ""},
 		{"a.tf", "resource \"a_b\" \"c\" {\n dynamic \"d\" {\n for_each = []\n content {}\n }\n}\n", ""},
+		{"a.tf", "locals {\n a = templatefile(local.b, {})\n b = \"t/a.tpl\"\n}\n", "one() at t/a.tpl:2"},
+		{"a.tf", `output "o" { value = templatefile("${path.module}/t/${var.a}.tpl", {}) }`, "one() at t/a.tpl:2"},
+		{"a.tf", `output "o" { value = [file("t/a.tpl"), templatefile(var.a, {})] }`, ""},
+		{"b.tofu", "", ""},
+		{
+			"a.tf", "variable \"v\" {\n validation {\n error_message = lower(var.w)\n }\n}\n",
+			"variable.validation at a.tf:2; an expression in variable.validation.error_message at a.tf:3; " +
+				grammar.WideRule + " at a.tf:3",
+		},
 		{"a.tf", "moved {\n from = module.a\n to = module.b[0].module.c\n}\n", "moved at a.tf:1"},
 		{
 			"a.tf", "variable \"v\" {\n validation {\n condition = [for x in var.v : x.y] == []\n error_message = \"No.\"\n }\n}\n",
@@ -77,7 +97,7 @@ func TestUses(t *testing.T) {
 		},
 	} {
 		var got []string
-		for _, u := range usesIn(t, c.file, c.text) {
+		for _, u := range usesIn(t, stagetest.Files{c.file: c.text, "t/a.tpl": "one\n${one([])}", "b.tf": ""}) {
 			got = append(got, u.Part+" at "+u.Where)
 		}
 		if strings.Join(got, "; ") != c.want {

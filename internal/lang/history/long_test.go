@@ -82,19 +82,13 @@ func (r release) initCommand() []string {
 }
 
 func (r release) refusalOf(sample string) string {
-	files := stagetest.Files{fileOf(sample): sample, "child/main.tf": ""}
 	commands := [][]string{r.initCommand(), {"validate"}}
 	first, _, _ := strings.Cut(sample, "\n")
 	shown, isPlanned := strings.CutPrefix(first, "# Planned:")
-	switch {
-	case first == "# In a child.":
-		files = stagetest.Files{"main.tf": `module "m" { source = "./child" }`, "child/main.tf": sample}
-	case first == "# In main.tofu.":
-		files["user.tf"] = `output "o" { value = local.a }`
-	case isPlanned:
+	if isPlanned {
 		commands = append(commands, []string{"plan", "-input=false"})
 	}
-	said, hasFailed := r.says(files.Write(r.T, r.T.TempDir()), commands...)
+	said, hasFailed := r.says(filesOf(sample).Write(r.T, r.T.TempDir()), commands...)
 	isOnlyForUnheardOf := strings.Contains(said, `argument named "unheard_of"`) && strings.Count(said, "Error: Unsupported") == 1
 	if isOnlyForUnheardOf || !hasFailed && (!isPlanned || strings.Contains(said, strings.TrimSpace(shown))) {
 		return ""
@@ -114,7 +108,7 @@ func TestLongEachReleaseHasWhatTheTableSays(t *testing.T) {
 				continue // which wants the lifecycle block of the next sample
 			}
 			want := true
-			for _, u := range usesIn(t, fileOf(sample), sample) {
+			for _, u := range usesIn(t, filesOf(sample)) {
 				want = want && r.has(u.Since)
 			}
 			if refusal := r.refusalOf(sample); (refusal == "") != want {

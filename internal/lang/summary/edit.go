@@ -98,15 +98,6 @@ func (m *Module) RequiredVersions() (all []Literal) {
 	return all
 }
 
-// Reread returns the module as its files are now, for an edit. It fails if they no longer say the same.
-func (m *Module) Reread(files []config.File, label string) (*Module, error) {
-	now, err := Load(files)
-	if err != nil || now.Digest != m.Digest {
-		return nil, fsutil.ChangedMeanwhile(label)
-	}
-	return now, nil
-}
-
 // DigestWithoutConstraints is Digest, except that it stays the same when a provider's constraint is changed.
 func (m *Module) DigestWithoutConstraints() (digest string) {
 	for _, file := range m.Files {

@@ -116,7 +116,11 @@ func (f *Folder) Data() engine.Data { return engine.DataOfHandWritten(f.Dir, f.E
 
 // Reread returns the folder's own files as they are now, for an edit. It fails if they no longer say the same.
 func (f *Folder) Reread() (*summary.Module, error) {
-	return f.Module.Reread(summary.Files(f.Dir, f.Label, f.tofu), f.Label)
+	now, err := summary.Load(summary.Files(f.Dir, f.Label, f.tofu))
+	if err != nil || now.Digest != f.Digest {
+		return nil, fsutil.ChangedMeanwhile(f.Label)
+	}
+	return now, nil
 }
 
 // Resolve returns the providers' releases: those of its lock, or else what init would choose.
