@@ -154,6 +154,38 @@ func TestUnlockedModulesAreAdopted(t *testing.T) {
 	})
 }
 
+// Under such a policy a release has locked one version and let init take the newest, which is then the one in the state.
+func TestModulesThatInitHasChosenStay(t *testing.T) {
+	testenv.EachEngine(t, func(t *testing.T, engine string) {
+		s := testenv.New(t, engine)
+		released := testenv.Tool("released", "cce7817", "tfsynth")
+		registry, err := s.StartRegistry()
+		s.Must(err)
+		t.Cleanup(registry.Close)
+		s.Vars = append(s.Vars, "SSL_CERT_FILE="+s.Certificate())
+		release := func(version string) {
+			module := stagetest.Files{"main.tf": `resource "terraform_data" "x" { input = "` + version + `" }`}
+			s.Must(registry.Publish("acme/label/null", version, module.Write(t, t.TempDir())))
+		}
+		s.Write("cdktf.json", `{"stacks": {"a": "s.tf.json"}, "pinning": {"modules": {"one": "floor", "two": "constraint"}}}`)
+		s.Write("s.tf.json", `{"module": {"one": {"source": "acme/label/null"},
+			"two": {"source": "acme/label/null", "version": "~> 1.0"}}}`)
+		release("1.0.0")
+		s.Run(released, "synth")
+		release("1.1.0")
+		s.Run(released, "apply", "--auto-approve")
+
+		s.Must(os.RemoveAll(filepath.Join(s.Dir, "cdktf.out", "stacks", "a", ".terraform")))
+		s.Run("tfsynth", "synth", "--check")
+		s.Run("tfsynth", "plan", "--frozen", "--detailed-exitcode")
+		release("1.2.0")
+		s.Run("tfsynth", "plan", "--frozen", "--detailed-exitcode")
+		s.Run("tfsynth", "synth")
+		s.Must(os.RemoveAll(filepath.Join(s.Dir, "cdktf.out")))
+		s.Run("tfsynth", "plan", "--frozen", "--detailed-exitcode")
+	})
+}
+
 // releasesSince returns a release and all after it.
 func releasesSince(t *testing.T, commit string) []string {
 	all := releases(t)

@@ -101,7 +101,7 @@ func moves(in input, s resolve.Solution) []Move {
 	}
 	for _, a := range s.All.Modules {
 		from := a.Previous
-		if (from.IsZero() || a.Adopted) && s.LeavesUnlocked(a) {
+		if (from.IsZero() || a.Adopted || a.Terms.Constraint().Allows(from.Version)) && s.LeavesUnlocked(a) {
 			continue
 		}
 		if a.Adopted {

@@ -63,7 +63,7 @@ func Decide(set *require.Set, answers resolve.Answers, settings Settings) Decisi
 	}
 	for _, c := range set.Calls {
 		if c.Source.IsRegistry() {
-			d.Modules = append(d.Modules, d.module(c, answers.Module(c.Name).Version))
+			d.Modules = append(d.Modules, d.module(c, answers.Pinned(c.Name)))
 		}
 	}
 	if lifted, changed := d.withoutCeiling("required_version", set.Engine); changed {

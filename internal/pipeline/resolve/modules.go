@@ -38,6 +38,9 @@ func (r *Resolver) chooseModules(ctx context.Context, needs []ModuleNeed, q Ques
 		followsOuter := q.Promotion != nil && n.outer != nil && n.outer.Upgraded
 		a.Upgraded = (q.Upgrade.Matches(n.candidate()) || followsOuter) && !n.IsSwapped
 		isSettled, err := r.settleModule(a, q.Promotion, q.Limits)
+		if isSettled && !a.Upgraded && r.wasLeftToEngine(*a) {
+			isSettled = r.followEngine(ctx, a)
+		}
 		errs = append(errs, err)
 		if !isSettled && n.Module.IsRegistry() {
 			open = append(open, a)

@@ -12,6 +12,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/pipeline/require"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/project/lock"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
@@ -156,6 +157,8 @@ type ModuleNeed struct {
 	Overridden, IsSwapped bool
 	// isIndirect says that the call is not the stack's document's.
 	isIndirect bool
+	// isRange says that the policy or an override writes more than the locked version into the stack.
+	isRange bool
 	// fromApp says that another stage may have the same call with another constraint.
 	fromApp bool
 	// outer is the answer whose entry holds this one's, or nil.
@@ -168,6 +171,8 @@ type ModuleAnswer struct {
 	// Previous is what was locked, or else installed in the stack's folder, which Adopted then says.
 	Previous, Chosen  lock.Revision
 	Adopted, Upgraded bool
+	// kept is the version that the lock and the output go on to have, if that is not the chosen one.
+	kept pinning.Version
 	// inner is what the calls below it have had so far.
 	inner lock.Modules
 }
@@ -187,11 +192,31 @@ func (a Answers) Provider(p addr.Provider) Answer {
 }
 
 // Module returns the revision that a call gets, and none if its module is in a folder.
-func (a Answers) Module(path string) lock.Revision {
+func (a Answers) Module(path string) lock.Revision { return a.module(path).Chosen }
+
+// Pinned returns the version that a call's is written from.
+func (a Answers) Pinned(path string) pinning.Version { return a.module(path).pinned() }
+
+func (a Answers) module(path string) ModuleAnswer {
 	if i := slices.IndexFunc(a.Modules, func(answer ModuleAnswer) bool { return answer.Call == path }); i >= 0 {
-		return a.Modules[i].Chosen
+		return a.Modules[i]
 	}
-	return lock.Revision{}
+	return ModuleAnswer{}
+}
+
+// New names what stacks use without having had any version of it.
+func (a Answers) New() (names []string) {
+	for _, p := range a.Providers {
+		if p.Stack != "" && p.Previous.Version.IsZero() && !p.Chosen.Version.IsZero() {
+			names = append(names, p.Provider.Short().String())
+		}
+	}
+	for _, m := range a.Modules {
+		if m.Stack != "" && m.Previous.IsZero() {
+			names = append(names, m.Module.Origin())
+		}
+	}
+	return sorted.Set(names)
 }
 
 // Lock is the entries for a stack's own lock file.

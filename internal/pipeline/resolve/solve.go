@@ -71,7 +71,7 @@ func (r *Resolver) solveModules(ctx context.Context, q Question, s *Solution) ([
 	for {
 		providers, open, err := q.Children.Needs(ctx, s.Revision)
 		for _, call := range open {
-			needs = append(needs, needOf(call, q.Sets, s.Stacks[call.Stack]))
+			needs = append(needs, r.needOf(call, q.Sets, s.Stacks[call.Stack]))
 		}
 		if err != nil || len(needs) == 0 {
 			return providers, err
@@ -89,7 +89,7 @@ func (r *Resolver) solveModules(ctx context.Context, q Question, s *Solution) ([
 }
 
 // needOf takes what has been answered for the call's stack so far.
-func needOf(call require.Remote, sets []*require.Set, answered Answers) ModuleNeed {
+func (r *Resolver) needOf(call require.Remote, sets []*require.Set, answered Answers) ModuleNeed {
 	set := sets[slices.IndexFunc(sets, func(set *require.Set) bool { return set.Stack == call.Stack })]
 	n := ModuleNeed{
 		Stack:      call.Stack,
@@ -102,6 +102,7 @@ func needOf(call require.Remote, sets []*require.Set, answered Answers) ModuleNe
 		isIndirect: !call.IsWritten,
 		fromApp:    set.FromApp,
 	}
+	n.isRange = call.Forced != nil || r.project.Pinning.For(call.Stack).ModuleRule(call.Names()...).Policy != pinning.PolicyExact
 	if call.Swap != nil {
 		n.Terms = call.Swap.Terms()
 		n.Overridden = true

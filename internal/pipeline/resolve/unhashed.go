@@ -1,10 +1,13 @@
 package resolve
 
 import (
+	"cmp"
+	"context"
 	"maps"
 	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/project/lock"
+	"github.com/tfsynth/tfsynth/pinning"
 )
 
 // A lock of format 1 may have only the versions of the registry modules that stacks call themselves.
@@ -17,6 +20,26 @@ func (r *Resolver) OnlyComparing(is bool) *Resolver {
 }
 
 func (n ModuleNeed) hasAlwaysBeenLocked() bool { return n.Module.IsRegistry() && !n.isIndirect }
+
+// wasLeftToEngine holds for a call that such a lock has a version for, but that init has been free to give another.
+func (r *Resolver) wasLeftToEngine(a ModuleAnswer) bool {
+	own := a.ownEntry(r.old.Modules)
+	return a.isRange && a.hasAlwaysBeenLocked() && !a.IsSwapped && own.Hash == "" && own.Is(a.Chosen)
+}
+
+// followEngine gives such a call what may be in its state: what init has installed, or else what init would choose.
+func (r *Resolver) followEngine(ctx context.Context, a *ModuleAnswer) (isSettled bool) {
+	if r.onlyCompares {
+		a.kept = a.Chosen.Version
+	}
+	installed := r.installedModule(ctx, a.ModuleNeed)
+	if a.takes(installed) && installed.Compare(a.Chosen) > 0 {
+		a.Chosen = installed
+	}
+	return !installed.IsZero() || !a.Terms.Constraint().Exact().IsZero()
+}
+
+func (a ModuleAnswer) pinned() pinning.Version { return cmp.Or(a.kept, a.Chosen.Version) }
 
 // lockModules enters a solution's answers in its locks.
 func (r *Resolver) lockModules(s *Solution) {
@@ -31,7 +54,7 @@ func (r *Resolver) lockModules(s *Solution) {
 		}
 		s.Unlocked = append(s.Unlocked, a)
 		if a.hasAlwaysBeenLocked() {
-			a.Chosen.Hash = ""
+			a.Chosen = lock.Revision{Version: a.pinned()}
 			entered = append(entered, a)
 		}
 	}
