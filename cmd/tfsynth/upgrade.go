@@ -121,7 +121,7 @@ func (c *cli) printProof(proof *synth.Proof) {
 	}
 	const most = 8
 	if len(stacks) > 0 {
-		c.printf("\nThe same is planned as before in %s. That took %d plans.\n", strings.Join(diag.Some(stacks, most), ", "), proof.Plans)
+		c.printf("\nThe same is planned as before in %s. Plans made: %d.\n", strings.Join(diag.Some(stacks, most), ", "), proof.Plans)
 	}
 }
 

@@ -30,6 +30,9 @@ const nowhere = ".tfsynth-nowhere"
 
 var installedLine = regexp.MustCompile(`(?m)^- m in .*?\.terraform[/\\]modules[/\\]m[/\\](.*)` + regexp.QuoteMeta(nowhere))
 
+// ownCall is what a failure says of the call that Download has made up.
+var ownCall = regexp.MustCompile(`  on main\.tf\.json line .*\n.*\n+|\s+"m"\s+\(\S*main\.tf\.json:\d+\)|//` + regexp.QuoteMeta(nowhere))
+
 // Download gets a whole package into the scratch folder: at a revision's version or commit, or else as it is now.
 func (e *Engine) Download(ctx context.Context, whole addr.Module, at lock.Revision) (Download, error) {
 	w, err := e.newWorkdir()
@@ -58,7 +61,7 @@ func (e *Engine) Download(ctx context.Context, whole addr.Module, at lock.Revisi
 	case !hasFailed:
 		return d, fmt.Errorf("%s get reported no download", e.Name())
 	case !failure.lacksFolder(nowhere):
-		failure.Output = strings.ReplaceAll(failure.Output, "//"+nowhere, "")
+		failure.Output = ownCall.ReplaceAllString(failure.Output, "")
 		return d, failure
 	}
 	if !whole.IsGit() {

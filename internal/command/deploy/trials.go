@@ -43,8 +43,9 @@ type baseline struct {
 
 // Trial is what other versions do to a stack.
 type Trial struct {
-	Differences []plan.Difference
-	Upgrades    []plan.SchemaUpgrade
+	// Unsteady are those that do not count, since the locked versions have them from plan to plan.
+	Differences, Unsteady []plan.Difference
+	Upgrades              []plan.SchemaUpgrade
 	// Failure says why there is no plan. Its message is fit to publish.
 	Failure *diag.Diagnostic
 }
@@ -130,7 +131,9 @@ func (t *Trials) Try(ctx context.Context, versions map[string]preview.Versions) 
 	var inDoubt []string
 	for name, p := range plans {
 		isSecond := t.baselines[name].unsteady != nil
-		if slices.ContainsFunc(t.compare(name, p).Differences, func(d plan.Difference) bool { return !isSecond || d.MayBeDrift }) {
+		// Two plans within one second agree on the time, so any other value is in doubt anew.
+		isInDoubt := func(d plan.Difference) bool { return !isSecond || d.MayBeDrift || d.Action == d.Otherwise }
+		if slices.ContainsFunc(t.compare(name, p).Differences, isInDoubt) {
 			inDoubt = append(inDoubt, name)
 		}
 	}
@@ -149,11 +152,16 @@ func (t *Trials) compare(stack string, p copyPlan) Trial {
 		return Trial{Failure: p.failure}
 	}
 	base := t.baselines[stack]
-	differences := slices.DeleteFunc(plan.Differences(base.Plan, p.plan, t.stepOf(stack).secrets()), func(d plan.Difference) bool {
+	trial := Trial{Upgrades: plan.SchemaUpgrades(base.Plan, p.plan)}
+	for _, d := range plan.Differences(base.Plan, p.plan, t.stepOf(stack).secrets()) {
 		arguments, isUnsteady := base.unsteady[d.Address]
-		return isUnsteady && d.Action == d.Otherwise && slices.Equal(d.Arguments, arguments)
-	})
-	return Trial{Differences: differences, Upgrades: plan.SchemaUpgrades(base.Plan, p.plan)}
+		if isUnsteady && d.Action == d.Otherwise && slices.Equal(d.Arguments, arguments) {
+			trial.Unsteady = append(trial.Unsteady, d)
+		} else {
+			trial.Differences = append(trial.Differences, d)
+		}
+	}
+	return trial
 }
 
 // copyPlan has a plan, or else a failure.

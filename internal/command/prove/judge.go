@@ -106,18 +106,13 @@ func (j *judge) trialsIn(ctx context.Context, co *checkout.Checkout) (_ *deploy.
 	}
 	locked := map[string]preview.Versions{}
 	for i, v := range j.candidates.Locked {
-		if v.In == co && j.isConcerned(i) {
+		if v.In == co && j.candidates.Concerns(i) {
 			locked[v.Name] = versionsOf(v)
 		}
 	}
 	co.Log.Announce("Planning %s with the locked versions", counted(locked))
 	j.opened[co], err = j.job.Trials(ctx, co, locked)
 	return j.opened[co], err
-}
-
-// isConcerned reports whether a stack uses anything that may move.
-func (j *judge) isConcerned(stack int) bool {
-	return !maps.Equal(j.candidates.Locked[stack].Uses, j.candidates.Newest[stack].Uses)
 }
 
 func versionsOf(v synthesis.Variant) preview.Versions {

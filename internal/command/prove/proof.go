@@ -20,11 +20,12 @@ func (p *prover) proofOf(ctx context.Context, at position) (*upgraded.Proof, err
 	proof := &upgraded.Proof{}
 	reached := p.solve(ctx, at).variants
 	for i, v := range reached {
-		if !p.judge.isConcerned(i) {
+		if !p.candidates.Concerns(i) || p.judge.opened[v.In] == nil {
 			continue
 		}
 		stack := upgraded.Stack{Environment: v.In.Environment.Name, Name: v.Name}
 		proof.Stacks = append(proof.Stacks, upgraded.Planned{Stack: stack, IsDeployed: p.judge.opened[v.In].IsDeployed(v.Name)})
+		proof.Uncompared = append(proof.Uncompared, differencesIn(v, deploy.Trial{Differences: p.judge.tried[keyOf(v)].Unsteady})...)
 		for _, u := range p.judge.tried[keyOf(v)].Upgrades {
 			proof.Upgrades = append(proof.Upgrades, upgraded.SchemaUpgrade{
 				Stack:   stack,
@@ -52,13 +53,14 @@ func (p *prover) holdOf(ctx context.Context, at position, i int) upgraded.Hold {
 	subject := p.subjects[i]
 	reached := p.solve(ctx, at).variants
 	next := p.solve(ctx, at.with(i, at[i]+1))
-	hold := upgraded.Hold{
-		Subject: subject,
-		First:   cmp.Or(p.candidates.Steps[subject][at[i]].String(), newestIn(p.candidates.Newest, subject).String()),
-		Newest:  newestIn(p.candidates.Newest, subject).String(),
-	}
+	steps := p.candidates.Steps[subject]
+	newest := cmp.Or(steps[len(steps)-1].String(), newestIn(slices.Concat(p.candidates.Newest, next.variants), subject).String(), "latest")
+	hold := upgraded.Hold{Subject: subject, First: cmp.Or(steps[at[i]].String(), newest), Newest: newest}
 	if next.failure != nil {
-		hold.Differences = []upgraded.Difference{{Failure: secret.InText(diag.Flatten(next.failure)[0].Message)}}
+		cause := diag.Flatten(next.failure)[0]
+		hold.Differences = []upgraded.Difference{{Failure: secret.InText(cause.Message)}}
+		note := diag.Notef(cause.Where, "%s %s cannot be had: %s", subject.Source, hold.First, cause.Message)
+		p.candidates.Environments()[0].Log.In("").Report(note.WithDetail(cause.Detail))
 	}
 	for stack, v := range next.variants {
 		trial := p.judge.tried[keyOf(v)]

@@ -59,7 +59,7 @@ func newProver(job deploy.Job, c *synthesis.Candidates) *prover {
 			p.top = append(p.top, steps)
 		}
 	}
-	p.solved[fmt.Sprint(p.top)] = solved{variants: c.Newest}
+	p.solved[fmt.Sprint(p.top)] = solved{variants: c.Newest, failure: c.Unsolved}
 	return p
 }
 
@@ -103,6 +103,17 @@ func (p *prover) search(ctx context.Context) (position, error) {
 		objecting, err := p.judge.objecting(ctx, s.variants, suspects)
 		return len(objecting) == 0, err
 	}
+	narrow := func() (err error) {
+		if at, err = highest(p.top, passes); err != nil {
+			return err
+		}
+		return p.solve(ctx, at).failure
+	}
+	if p.candidates.Unsolved != nil {
+		if err := narrow(); err != nil {
+			return nil, err
+		}
+	}
 	for {
 		objecting, err := p.judge.objecting(ctx, p.solve(ctx, at).variants, nil)
 		if err != nil || len(objecting) == 0 {
@@ -115,11 +126,8 @@ func (p *prover) search(ctx context.Context) (position, error) {
 		if len(suspects) == known {
 			return nil, errors.New("no versions were found that leave every plan as it is; nothing has moved")
 		}
-		if at, err = highest(p.top, passes); err != nil {
+		if err := narrow(); err != nil {
 			return nil, err
-		}
-		if failure := p.solve(ctx, at).failure; failure != nil {
-			return nil, failure
 		}
 	}
 }

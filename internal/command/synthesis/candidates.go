@@ -3,6 +3,7 @@ package synthesis
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,7 +14,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 	"github.com/tfsynth/tfsynth/internal/pipeline/resolve"
 	"github.com/tfsynth/tfsynth/internal/project/lock"
-	"github.com/tfsynth/tfsynth/pinning"
 )
 
 // Prover says how far an upgrade may go, and why.
@@ -23,9 +23,9 @@ type Prover func(context.Context, *Candidates) (resolve.Limits, *upgraded.Proof,
 type Candidates struct {
 	// Locked has the root stacks as they are, and Newest as an upgrade without limits would leave them.
 	Locked, Newest []Variant
-	// Steps has, for each subject in use, the releases that lead to its newest, in order. One that does not move has none.
-	// One that can only go all the way has a single step, with no version.
-	Steps map[resolve.Subject][]pinning.Version
+	// Unsolved says why there is no Newest, as when a release cannot be downloaded.
+	Unsolved error
+	Steps    Steps
 
 	run       run
 	parts     []part
@@ -70,12 +70,26 @@ func (u upgrading) candidates(ctx context.Context) (*Candidates, error) {
 		return nil, err
 	}
 	newest, err := c.solve(ctx, nil)
-	if err != nil {
+	if err == nil {
+		c.Newest, err = variantsOf(ctx, newest)
+	}
+	if err == nil {
+		c.Steps = stepsTo(ctx, newest)
+		return c, nil
+	}
+	c.Unsolved = err
+	if c.Steps = stepsBeyond(ctx, c.parts); c.Steps == nil {
 		return nil, err
 	}
-	c.Steps = stepsTo(ctx, newest)
-	c.Newest, err = variantsOf(ctx, newest)
-	return c, err
+	return c, ctx.Err()
+}
+
+// Concerns reports whether a stack uses anything that may move.
+func (c *Candidates) Concerns(stack int) bool {
+	if c.Unsolved == nil {
+		return !maps.Equal(c.Locked[stack].Uses, c.Newest[stack].Uses)
+	}
+	return slices.ContainsFunc(slices.Collect(maps.Keys(c.Locked[stack].Uses)), func(u Use) bool { return len(c.Steps[u.Subject]) > 0 })
 }
 
 // asLocked refuses locks that the project has outgrown, since what they have can no longer be planned.
@@ -94,6 +108,11 @@ func asLocked(ctx context.Context, in input) (part, error) {
 		return p, diag.Errorf("--prove", "the locked versions are no longer allowed, so they cannot be planned; nothing has moved").
 			WithDetail(strings.Join(forced, "\n")).
 			WithFix("widen the constraint so that it allows both, prove the upgrade, and narrow it afterwards")
+	}
+	if unlocked := p.solution.All.New(); len(unlocked) > 0 {
+		return p, diag.Errorf("--prove", "these are not locked yet, so there is nothing to compare them with; nothing has moved").
+			WithDetail(strings.Join(unlocked, "\n")).
+			WithFix("a new source or ref is an edit: run `tfsynth plan`, which locks it, and review that plan")
 	}
 	return p, nil
 }
@@ -168,44 +187,4 @@ func usesOf(answers resolve.Answers) map[Use]lock.Revision {
 		uses[Use{Subject: a.Subject(), Call: a.Call}] = a.Chosen
 	}
 	return uses
-}
-
-// stepsTo takes releases that cannot be listed for none.
-func stepsTo(ctx context.Context, newest []part) map[resolve.Subject][]pinning.Version {
-	steps := map[resolve.Subject][]pinning.Version{}
-	for _, p := range newest {
-		add := func(s resolve.Subject, from, to lock.Revision, allowed pinning.Constraint, list func() ([]pinning.Version, error)) {
-			var more []pinning.Version
-			switch {
-			case from.IsZero():
-				return
-			case from.Is(to):
-			case to.Version.IsZero() || p.From != "":
-				more = []pinning.Version{{}}
-			default:
-				published, _ := list()
-				more = append(between(from.Version, to.Version, allowed, published), to.Version)
-			}
-			steps[s] = slices.Compact(slices.SortedFunc(slices.Values(append(more, steps[s]...)), pinning.Version.Compare))
-		}
-		for _, a := range p.solution.All.Providers {
-			from, to := lock.Revision{Version: a.Previous.Version}, lock.Revision{Version: a.Chosen.Version}
-			add(a.Subject(), from, to, a.Terms.Constraint(), func() ([]pinning.Version, error) {
-				return resolve.Available(ctx, p.registry, a.Provider)
-			})
-		}
-		for _, a := range p.solution.All.Modules {
-			add(a.Subject(), a.Previous, a.Chosen, a.Terms.Constraint(), func() ([]pinning.Version, error) {
-				client, _ := p.registry() // it has given the newest
-				return client.ModuleVersions(ctx, a.Module)
-			})
-		}
-	}
-	return steps
-}
-
-func between(from, to pinning.Version, allowed pinning.Constraint, published []pinning.Version) []pinning.Version {
-	return slices.DeleteFunc(slices.Clone(published), func(v pinning.Version) bool {
-		return v.Compare(from) <= 0 || v.Compare(to) >= 0 || v.IsPrerelease() || !allowed.Allows(v)
-	})
 }

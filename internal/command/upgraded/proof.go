@@ -18,6 +18,8 @@ type Proof struct {
 	Plans    int
 	Held     []Hold
 	Upgrades []SchemaUpgrade
+	// Uncompared has the values that differ from plan to plan under any versions.
+	Uncompared []Difference
 }
 
 // Stack is one in an environment.
@@ -65,6 +67,11 @@ func (d Difference) Effect() string {
 	return cmp.Or(d.Action, "nothing") + ", in place of " + d.Otherwise
 }
 
+func (d Difference) uncompared() string {
+	const message = "%s: %s is not compared in %s, which differs from plan to plan"
+	return fmt.Sprintf(message, d.Where(), d.Address, cmp.Or(strings.Join(d.Arguments, ", "), "its value"))
+}
+
 // SchemaUpgrade is a plan.SchemaUpgrade by a release that was taken.
 type SchemaUpgrade struct {
 	Stack
@@ -72,8 +79,11 @@ type SchemaUpgrade struct {
 	From, To              int
 }
 
-// Warnings has one for each type of resource whose state cannot go back.
+// Warnings has one for each value that is not proved, and for each type of resource whose state cannot go back.
 func (p *Proof) Warnings() (warnings []*diag.Diagnostic) {
+	for _, d := range p.Uncompared {
+		warnings = append(warnings, diag.Warningf("", "%s", d.uncompared()))
+	}
 	for _, u := range p.Upgrades {
 		const message = "%s %s upgrades the state of %s from schema %d to %d; after the next apply, the older release cannot read it"
 		warnings = append(warnings, diag.Warningf("", message, u.Source, u.Version, u.Type, u.From, u.To))
@@ -83,6 +93,9 @@ func (p *Proof) Warnings() (warnings []*diag.Diagnostic) {
 
 func (p *Proof) write(b *strings.Builder) {
 	b.WriteString("\n## Proof\n\n" + p.summary() + "\n")
+	for _, d := range p.Uncompared {
+		b.WriteString("\n" + markdown.Text(d.uncompared()) + ".\n")
+	}
 	header := []string{"Source", "First release", "Stack", "Resource", "Its plan", "Arguments"}
 	section(b, "Held back by a plan", "No release was held back by a plan.", header, p.holdRows())
 	if len(p.Upgrades) == 0 {
@@ -104,7 +117,7 @@ func (p *Proof) write(b *strings.Builder) {
 
 func (p *Proof) summary() string {
 	if len(p.Stacks) == 0 {
-		return "No root stack uses anything that could move, so nothing was planned."
+		return "No root stack could get other versions, so nothing was planned."
 	}
 	const most = 20
 	var names []string
@@ -115,7 +128,7 @@ func (p *Proof) summary() string {
 		}
 		names = append(names, name)
 	}
-	return fmt.Sprintf("These stacks plan the same after the upgrade as before it: %s. That took %d plans.",
+	return fmt.Sprintf("These stacks plan the same after the upgrade as before it: %s. Plans made: %d.",
 		strings.Join(diag.Some(names, most), ", "), p.Plans)
 }
 

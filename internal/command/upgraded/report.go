@@ -172,7 +172,8 @@ func (r *Report) Write(to io.Writer) error {
 		r.Proof.write(&b)
 	}
 	if r.From == "" {
-		section(&b, "Held back", "No ceiling holds anything back.", []string{"Source", "At", "Newest", "Held by"}, r.holdRows())
+		header := []string{"Source", "At", "Newest", "Held by"}
+		section(&b, "Held back by a ceiling", "No ceiling holds anything back.", header, r.holdRows())
 	}
 	header := []string{"Source", "Version", "Change", "First used at", "Uses"}
 	section(&b, "Removed", "The new versions' schemas have all that is in use.", header, r.changeRows(false))

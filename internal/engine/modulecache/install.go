@@ -105,6 +105,20 @@ func (calls Calls) Install(root engine.Root) error {
 	return data.WriteRecords(records)
 }
 
+// Carry gives a new data folder the packages that Install would leave in another, with what their modules have written there.
+func (calls Calls) Carry(from, to engine.Data) error {
+	receipt := receiptIn(from)
+	for _, c := range calls.Remote() {
+		if !c.isIn(from, receipt) {
+			continue
+		}
+		if err := os.CopyFS(to.PackageDir(c.Key), os.DirFS(from.PackageDir(c.Key))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (c Call) record(root engine.Root) engine.Record {
 	r := engine.Record{Key: c.Key, Source: c.Source}
 	if c.Package != nil {

@@ -37,6 +37,9 @@ func (f Folder) InitialiseCopy(ctx context.Context, copied engine.Session, provi
 	if err := fsutil.Replace(filepath.Join(root.Dir, lock.ProviderFile), seeds.Render(), 0o600, false); err != nil {
 		return err
 	}
+	if err := modules.Carry(f.Data, root.Data); err != nil {
+		return err
+	}
 	_, arguments := f.backends.request.Init.Arguments.Take("lockfile")
 	return initWith(ctx, copied, modules, noPartial, append(arguments, "-backend=false"))
 }

@@ -95,10 +95,11 @@ func differenceOf(first, second engine.ResourceChange) (_ Difference, differs bo
 	return d, differs
 }
 
-// respelt names the attributes that change, if only from null to nothing.
+// respelt names the attributes that change, if only from null to nothing, or in whether they are secret.
 func respelt(old, now side) []string {
 	return slices.DeleteFunc(now.value.Keys(), func(key string) bool {
-		return string(old.value.Get(key).Compact()) == string(now.value.Get(key).Compact())
+		was, is := old.at(key), now.at(key)
+		return string(was.value.Compact()) == string(is.value.Compact()) && was.marks.IsTrue() == is.marks.IsTrue()
 	})
 }
 
