@@ -2,19 +2,16 @@ package synth
 
 import (
 	"context"
-	"reflect"
-	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/command/prove"
 	"github.com/tfsynth/tfsynth/internal/command/synthesis"
 	"github.com/tfsynth/tfsynth/internal/command/upgraded"
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 	"github.com/tfsynth/tfsynth/internal/pipeline/resolve"
-	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // HeldByPlan is [Move.Held] for a provider or a module whose next release would change a plan. [Proof.Held] says how.
-const HeldByPlan = "held by a plan"
+const HeldByPlan = synthesis.HeldByPlan
 
 // Proof is what [ProveUpgrade] has found.
 type Proof struct {
@@ -88,29 +85,7 @@ func ProveUpgrade(ctx context.Context, options Options, how DeployOptions, names
 		return nil, err
 	}
 	result.Proof = proofOf(proof)
-	result.Moves = withHolds(result.Moves, result.Proof.Held)
 	return result, nil
-}
-
-// withHolds joins the moves that only their constraints have set apart.
-func withHolds(moves []Move, held []HeldRelease) []Move {
-	joined := moves[:0]
-	for _, m := range moves {
-		if slices.ContainsFunc(held, func(h HeldRelease) bool { return h.Kind == m.Kind && h.Source == m.Source }) {
-			m.Held = HeldByPlan
-			m.HeldBy = ""
-		}
-		same := slices.IndexFunc(joined, func(other Move) bool {
-			other.Stacks = m.Stacks
-			return reflect.DeepEqual(other, m)
-		})
-		if same < 0 {
-			joined = append(joined, m)
-		} else {
-			joined[same].Stacks = sorted.Set(joined[same].Stacks, m.Stacks)
-		}
-	}
-	return joined
 }
 
 func proofOf(p *upgraded.Proof) *Proof {

@@ -118,10 +118,7 @@ func TestUnlockedModulesAreAdopted(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine string) {
 		s := testenv.New(t, engine)
 		released := testenv.Tool("released", "cce7817", "tfsynth")
-		registry, err := s.StartRegistry()
-		s.Must(err)
-		t.Cleanup(registry.Close)
-		s.Vars = append(s.Vars, "SSL_CERT_FILE="+s.Certificate())
+		registry := trustedRegistry(s)
 		repository := t.TempDir()
 		release := func(version string) {
 			module := stagetest.Files{"main.tf": `resource "terraform_data" "x" { input = "` + version + ` in ${path.module}" }`}
@@ -159,10 +156,7 @@ func TestModulesThatInitHasChosenStay(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine string) {
 		s := testenv.New(t, engine)
 		released := testenv.Tool("released", "cce7817", "tfsynth")
-		registry, err := s.StartRegistry()
-		s.Must(err)
-		t.Cleanup(registry.Close)
-		s.Vars = append(s.Vars, "SSL_CERT_FILE="+s.Certificate())
+		registry := trustedRegistry(s)
 		release := func(version string) {
 			module := stagetest.Files{"main.tf": `resource "terraform_data" "x" { input = "` + version + `" }`}
 			s.Must(registry.Publish("acme/label/null", version, module.Write(t, t.TempDir())))
@@ -184,6 +178,14 @@ func TestModulesThatInitHasChosenStay(t *testing.T) {
 		s.Must(os.RemoveAll(filepath.Join(s.Dir, "cdktf.out")))
 		s.Run("tfsynth", "plan", "--frozen", "--detailed-exitcode")
 	})
+}
+
+func trustedRegistry(s *testenv.Sandbox) *testenv.Registry {
+	registry, err := s.StartRegistry()
+	s.Must(err)
+	s.T.Cleanup(registry.Close)
+	s.Vars = append(s.Vars, "SSL_CERT_FILE="+s.Certificate())
+	return registry
 }
 
 // releasesSince returns a release and all after it.

@@ -162,10 +162,12 @@ func (f EngineFloor) since(u history.Use) pinning.Version {
 // Needs returns the parts that the engine lacks, or else those that came last, each once. The version is theirs.
 func (f EngineFloor) Needs() (last pinning.Version, parts []history.Use) {
 	for _, u := range f.uses {
-		if last = slices.MaxFunc([]pinning.Version{last, f.since(u)}, pinning.Version.Compare); f.since(u).IsZero() {
-			last = pinning.Version{}
+		since := f.since(u)
+		if since.IsZero() {
+			last = since
 			break
 		}
+		last = slices.MaxFunc([]pinning.Version{last, since}, pinning.Version.Compare)
 	}
 	for _, u := range f.uses {
 		isListed := slices.ContainsFunc(parts, func(listed history.Use) bool { return listed.Part == u.Part })

@@ -19,7 +19,6 @@ import (
 type judge struct {
 	job        deploy.Job
 	candidates *synthesis.Candidates
-	isWritten  bool
 	// opened has the stacks' trials, which those of one environment share.
 	opened map[*checkout.Checkout]*deploy.Trials
 	tried  map[string]deploy.Trial
@@ -98,11 +97,10 @@ func (j *judge) trialsIn(ctx context.Context, co *checkout.Checkout) (_ *deploy.
 	if trials := j.opened[co]; trials != nil {
 		return trials, nil
 	}
-	if !j.isWritten {
+	if len(j.opened) == 0 {
 		if err := j.candidates.WriteLocked(ctx); err != nil {
 			return nil, err
 		}
-		j.isWritten = true
 	}
 	locked := map[string]preview.Versions{}
 	for i, v := range j.candidates.Locked {

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
-	"github.com/tfsynth/tfsynth/internal/command/deploy"
+	"github.com/tfsynth/tfsynth/internal/command/deploy/plan"
 	"github.com/tfsynth/tfsynth/internal/command/synthesis"
 	"github.com/tfsynth/tfsynth/internal/command/upgraded"
 	"github.com/tfsynth/tfsynth/internal/pipeline/resolve"
@@ -25,8 +25,9 @@ func (p *prover) proofOf(ctx context.Context, at position) (*upgraded.Proof, err
 		}
 		stack := upgraded.Stack{Environment: v.In.Environment.Name, Name: v.Name}
 		proof.Stacks = append(proof.Stacks, upgraded.Planned{Stack: stack, IsDeployed: p.judge.opened[v.In].IsDeployed(v.Name)})
-		proof.Uncompared = append(proof.Uncompared, differencesIn(v, deploy.Trial{Differences: p.judge.tried[keyOf(v)].Unsteady})...)
-		for _, u := range p.judge.tried[keyOf(v)].Upgrades {
+		trial := p.judge.tried[keyOf(v)]
+		proof.Uncompared = append(proof.Uncompared, differencesIn(v, trial.Unsteady)...)
+		for _, u := range trial.Upgrades {
 			proof.Upgrades = append(proof.Upgrades, upgraded.SchemaUpgrade{
 				Stack:   stack,
 				Source:  u.Provider.Short().String(),
@@ -70,8 +71,10 @@ func (p *prover) holdOf(ctx context.Context, at position, i int) upgraded.Hold {
 		if trial.Failure != nil {
 			note := diag.Notef(trial.Failure.Where, "cannot be planned with %s %s", subject.Source, hold.First)
 			v.In.Log.Report(note.WithDetail(trial.Failure.Detail))
+			failure := upgraded.Difference{Environment: v.In.Environment.Name, Stack: v.Name, Failure: trial.Failure.Message}
+			hold.Differences = append(hold.Differences, failure)
 		}
-		hold.Differences = append(hold.Differences, differencesIn(v, trial)...)
+		hold.Differences = append(hold.Differences, differencesIn(v, trial.Differences)...)
 		for _, m := range movesBetween(reached[stack], v) {
 			if m.Subject != subject {
 				hold.With = sorted.Set(hold.With, []string{m.String()})
@@ -81,11 +84,8 @@ func (p *prover) holdOf(ctx context.Context, at position, i int) upgraded.Hold {
 	return hold
 }
 
-func differencesIn(v synthesis.Variant, trial deploy.Trial) (all []upgraded.Difference) {
-	if trial.Failure != nil {
-		return []upgraded.Difference{{Environment: v.In.Environment.Name, Stack: v.Name, Failure: trial.Failure.Message}}
-	}
-	for _, d := range trial.Differences {
+func differencesIn(v synthesis.Variant, differences []plan.Difference) (all []upgraded.Difference) {
+	for _, d := range differences {
 		all = append(all, upgraded.Difference{
 			Environment: v.In.Environment.Name,
 			Stack:       v.Name,

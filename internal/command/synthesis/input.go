@@ -5,6 +5,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/command/bounds"
+	"github.com/tfsynth/tfsynth/internal/command/upgraded"
 	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 	"github.com/tfsynth/tfsynth/internal/pipeline/draft"
@@ -39,6 +40,8 @@ type input struct {
 	previous  *outdir.Previous
 	// onlyBindings has the pass make do with no stacks, and leave the output folder alone.
 	onlyBindings bool
+	// proof is that of an upgrade, or nil.
+	proof *upgraded.Proof
 
 	// These reach the outside world.
 	log       *console.Console

@@ -44,11 +44,12 @@ func (m Move) isDown() bool {
 	return areVersions && to.Compare(from) < 0
 }
 
-// The values of Move.Kind, and one of Move.Held.
+// The values of Move.Kind, and two of Move.Held.
 const (
 	KindProvider   = resolve.KindProvider
 	KindModule     = resolve.KindModule
 	HeldByBindings = "held by bindings"
+	HeldByPlan     = "held by a plan"
 )
 
 // describe is the outcomes of a run that has changed no file yet.
@@ -76,16 +77,18 @@ func reportMoves(parts []part, outcomes []Outcome, asked bool) {
 func moves(in input, s resolve.Solution) []Move {
 	var all []Move
 	index := map[[5]string]int{}
-	add := func(kind, source, stack string, from, to string, upgraded bool, terms require.Terms) {
+	add := func(subject resolve.Subject, stack, from, to string, upgraded bool, terms require.Terms) {
 		if from == to && !upgraded || to == "" {
 			return
 		}
-		move := Move{Kind: kind, Source: source, Stacks: []string{}, From: from, To: to}
+		move := Move{Kind: subject.Kind, Source: subject.Source, Stacks: []string{}, From: from, To: to}
 		move.Environment = in.co.Environment.Name
-		if from == to && in.From == "" {
+		if in.proof.Holds(subject) {
+			move.Held = HeldByPlan
+		} else if from == to && in.From == "" {
 			move.Held, move.HeldBy = heldBy(terms)
 		}
-		key := [5]string{kind, source, move.From, move.To, move.Held + move.HeldBy}
+		key := [5]string{move.Kind, move.Source, move.From, move.To, move.Held + move.HeldBy}
 		i, seen := index[key]
 		if !seen {
 			i = len(all)
@@ -97,7 +100,7 @@ func moves(in input, s resolve.Solution) []Move {
 		}
 	}
 	for _, a := range s.All.Providers {
-		add(KindProvider, a.Provider.Short().String(), a.Stack, lastUsed(in, a).String(), a.Chosen.Version.String(), a.Upgraded, a.Terms)
+		add(a.Subject(), a.Stack, lastUsed(in, a).String(), a.Chosen.Version.String(), a.Upgraded, a.Terms)
 	}
 	for _, a := range s.All.Modules {
 		from := a.Previous
@@ -107,7 +110,7 @@ func moves(in input, s resolve.Solution) []Move {
 		if a.Adopted {
 			from = lock.Revision{} // it is pinned for the first time
 		}
-		add(KindModule, a.Module.Origin(), a.Stack, from.Beside(a.Chosen), a.Chosen.Beside(from), a.Upgraded, a.Terms)
+		add(a.Subject(), a.Stack, from.Beside(a.Chosen), a.Chosen.Beside(from), a.Upgraded, a.Terms)
 	}
 	slices.SortStableFunc(all, func(a, b Move) int { return cmp.Or(cmp.Compare(b.Kind, a.Kind), cmp.Compare(a.Source, b.Source)) })
 	return all

@@ -146,6 +146,7 @@ func (u upgrading) whatIsThere(ctx context.Context, in input) (part, error) {
 }
 
 func (u upgrading) pass(ctx context.Context, in input) (p part, err error) {
+	in.proof = u.report.Proof
 	p.input = in
 	folder, bound, err := bind(ctx, in)
 	if err != nil {

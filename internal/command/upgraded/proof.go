@@ -3,6 +3,7 @@ package upgraded
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,6 +21,11 @@ type Proof struct {
 	Upgrades []SchemaUpgrade
 	// Uncompared has the values that differ from plan to plan under any versions.
 	Uncompared []Difference
+}
+
+// Holds reports whether it holds a subject back. A nil one holds none.
+func (p *Proof) Holds(s resolve.Subject) bool {
+	return p != nil && slices.ContainsFunc(p.Held, func(h Hold) bool { return h.Subject == s })
 }
 
 // Stack is one in an environment.
