@@ -69,10 +69,7 @@ func manualSandbox(t *testing.T, engine string) *testenv.Sandbox {
 	for version := range strings.FieldsSeq("3.1.0 3.4.3 3.5.1 3.6.0 3.6.3 3.7.2 3.9.0") {
 		s.Must(s.Publish("random", version))
 	}
-	registry, err := s.StartRegistry()
-	s.Must(err)
-	t.Cleanup(registry.Close)
-	s.Vars = append(s.Vars, "SSL_CERT_FILE="+s.Certificate())
+	registry := trustedRegistry(s)
 	module := t.TempDir()
 	s.Must(os.WriteFile(filepath.Join(module, "main.tf"), []byte("# empty\n"), 0o666))
 	for _, version := range []string{"3.3.0", "3.4.1", "4.0.0"} {

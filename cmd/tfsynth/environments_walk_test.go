@@ -67,11 +67,7 @@ func newRollout(t *testing.T, s *servers, seed int) *rollout {
 		want:    map[string]versions{},
 		ids:     map[string]string{},
 	}
-	var err error
-	w.registry, err = w.StartRegistry()
-	w.Must(err)
-	t.Cleanup(w.registry.Close)
-	w.Vars = append(w.Vars, "SSL_CERT_FILE="+w.Certificate())
+	w.registry = trustedRegistry(w.Sandbox)
 	w.Write("../module/main.tf", "# empty\n")
 	w.Write(".gitignore", "cdktf.out\n")
 	w.Run("git", "init", "-q")

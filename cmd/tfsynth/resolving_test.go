@@ -25,11 +25,8 @@ func unresolvedProject(t *testing.T, engine string) *testenv.Sandbox {
 // withAskingHelper has the provider come from a registry, for which a credentials helper asks and then has no token.
 func withAskingHelper(s *testenv.Sandbox) {
 	s.Must(os.WriteFile(s.Path("cli.tfrc"), []byte("credentials_helper \"vault\" {}\n"), 0o666))
-	registry, err := s.StartRegistry()
-	s.Must(err)
-	s.T.Cleanup(registry.Close)
+	registry := trustedRegistry(s)
 	s.Must(registry.PublishProvider("random", "3.6.3", true))
-	s.Vars = append(s.Vars, "SSL_CERT_FILE="+s.Certificate())
 	helper := `#!/bin/sh
 stty -echo </dev/tty && printf 'passphrase: ' >/dev/tty && read phrase </dev/tty && stty echo </dev/tty
 echo "$phrase for $TF_APPEND_USER_AGENT" >>"$HOME/../project/answers"
