@@ -1,18 +1,14 @@
 package deploy
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
 	"maps"
 	"slices"
-	"strings"
-
-	"golang.org/x/sync/errgroup"
+	"time"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
-	"github.com/tfsynth/tfsynth/internal/command/deploy/backend"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/plan"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/preview"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
@@ -32,6 +28,9 @@ type Trials struct {
 	planner   plan.Planner
 	locked    map[string]preview.Versions
 	baselines map[string]baseline
+	// given is what all copies of a stack have alike, and first what the first baselines hand on to their readers.
+	given map[string]preview.Given
+	first outcomes
 }
 
 // baseline is a stack's plan under the locked versions.
@@ -50,32 +49,79 @@ type Trial struct {
 	Failure *diag.Diagnostic
 }
 
-// Trials plans some stacks under the versions that the output has, which are given by stack. It fails unless all can be planned.
-// The caller must close the result, also after an error.
-func (j Job) Trials(ctx context.Context, co *checkout.Checkout, locked map[string]preview.Versions) (*Trials, error) {
-	t := &Trials{finish: func() {}, locked: locked, baselines: map[string]baseline{}}
-	o := j.optionsIn(co)
-	o.Stacks = slices.Sorted(maps.Keys(locked))
-	r, err := request.ToProve(o)
-	if err != nil {
+// Trials plans some stacks, and those that they read, under the versions that the output has, which are given for all.
+// It fails unless each can be planned. The caller must close the result, also after an error.
+func (j Job) Trials(
+	ctx context.Context, co *checkout.Checkout, stacks map[string]bool, locked map[string]preview.Versions,
+) (*Trials, error) {
+	t := &Trials{finish: func() {}, locked: locked, baselines: map[string]baseline{}, given: map[string]preview.Given{}, first: outcomes{}}
+	if err := t.open(ctx, j, co, stacks); err != nil {
 		return t, err
 	}
-	l, err := load(ctx, co, r)
-	if err != nil {
-		return t, err
+	needed := t.Graph.Read(stacks)
+	if len(needed) > len(stacks) {
+		t.finish()
+		if err := t.open(ctx, j, co, needed); err != nil {
+			return t, err
+		}
 	}
-	t.finish = l.finish
-	l.job = j
-	if t.prepared, err = l.prepare(ctx); err != nil {
-		return t, err
-	}
-	t.planner = plan.Planner{Request: r, Screen: screen.New(io.Discard, co.Log, nil), Records: co.Records(), Scratch: co.Engine.Scratch}
-	for _, name := range o.Stacks {
+	waves := map[int][]string{}
+	for _, name := range slices.Sorted(maps.Keys(needed)) {
 		if err := t.stepOf(name).begin(); err != nil {
 			return t, diag.Locate(t.folders.Named(name).Where(), err)
 		}
+		waves[t.Graph.Wave(name)] = append(waves[t.Graph.Wave(name)], name)
 	}
-	return t, t.planLocked(ctx, o.Stacks)
+	now := time.Now()
+	for _, wave := range slices.Sorted(maps.Keys(waves)) {
+		if err := t.planFirst(ctx, waves[wave], now); err != nil {
+			return t, err
+		}
+	}
+	return t, nil
+}
+
+func (t *Trials) open(ctx context.Context, j Job, co *checkout.Checkout, stacks map[string]bool) error {
+	o := j.optionsIn(co)
+	o.Stacks = slices.Sorted(maps.Keys(stacks))
+	r, err := request.ToProve(o)
+	if err != nil {
+		return err
+	}
+	l, err := load(ctx, co, r)
+	if err != nil {
+		return err
+	}
+	t.finish = l.finish
+	l.job = j
+	t.planner = plan.Planner{Request: r, Screen: screen.New(io.Discard, co.Log, nil), Records: co.Records(), Scratch: co.Engine.Scratch}
+	t.prepared, err = l.prepare(ctx)
+	return err
+}
+
+// planFirst takes stacks whose producers have been planned. Each is previewed against those plans, as `plan` would have it.
+func (t *Trials) planFirst(ctx context.Context, stacks []string, now time.Time) error {
+	for _, name := range stacks {
+		s := t.stepOf(name)
+		reads, obstacle := s.plannedReads(s.awaited())
+		if obstacle != "" {
+			return diag.Errorf(s.folder.Where(), "cannot be previewed, so nothing is proved and nothing has moved: %s", obstacle).
+				WithFix("apply %s first", producersOf(s.awaited()))
+		}
+		t.given[name] = preview.Given{Reads: reads, Time: now}
+	}
+	if err := t.planLocked(ctx, stacks); err != nil {
+		return err
+	}
+	for _, name := range stacks {
+		if t.Graph.HasReader(name) {
+			o := outcome{status: Changes, planned: t.baselines[name].PlannedOutputs(), plannedSecrets: secret.Values{}}
+			o.isFirst = !t.IsDeployed(name)
+			o.planned.AddSecrets(o.plannedSecrets)
+			t.first[name] = o
+		}
+	}
+	return nil
 }
 
 // Close removes what the trials have left in the output folder.
@@ -83,12 +129,12 @@ func (t *Trials) Close() { t.finish() }
 
 // IsDeployed reports whether a stack's state holds anything.
 func (t *Trials) IsDeployed(stack string) bool {
-	root := t.baselines[stack].Prior.Values.Root
-	return len(root.Resources)+len(root.Children) > 0
+	snapshot, unreadable := t.states.Of(stack)
+	return unreadable != nil || !snapshot.Empty()
 }
 
 func (t *Trials) stepOf(stack string) step {
-	return step{prepared: t.prepared, folder: t.folders.Named(stack)}
+	return step{prepared: t.prepared, folder: t.folders.Named(stack), earlier: t.first}
 }
 
 // planLocked gives some stacks their baselines, or new ones.
@@ -162,71 +208,4 @@ func (t *Trials) compare(stack string, p copyPlan) Trial {
 		}
 	}
 	return trial
-}
-
-// copyPlan has a plan, or else a failure.
-type copyPlan struct {
-	plan    *engine.Plan
-	failure *diag.Diagnostic
-}
-
-// planCopies starts no plan until every init has ended, so that no provider is running while the plugin cache changes.
-func (t *Trials) planCopies(ctx context.Context, versions map[string]preview.Versions) (map[string]copyPlan, error) {
-	names := slices.Sorted(maps.Keys(versions))
-	copies := make([]backend.Folder, len(names))
-	errs := make([]error, len(names))
-	for i, name := range names {
-		var remove func()
-		copies[i], remove, errs[i] = preview.CopyWith(ctx, t.co, t.folders.Named(name), versions[name])
-		defer remove()
-	}
-	made := make([]*engine.Plan, len(names))
-	var planning errgroup.Group
-	if t.Request.Parallelism > 0 {
-		planning.SetLimit(t.Request.Parallelism)
-	}
-	for i := range names {
-		if errs[i] == nil {
-			t.Plans++
-			planning.Go(func() error {
-				made[i], errs[i] = t.planCopy(ctx, copies[i])
-				return nil
-			})
-		}
-	}
-	_ = planning.Wait() // each has its own error
-	plans := map[string]copyPlan{}
-	for i, name := range names {
-		plans[name] = copyPlan{plan: made[i], failure: t.stepOf(name).failureOf(errs[i])}
-	}
-	return plans, ctx.Err()
-}
-
-func (t *Trials) planCopy(ctx context.Context, f backend.Folder) (*engine.Plan, error) {
-	planned, err := t.planner.Plan(ctx, f, plan.NeedsEffect, io.Discard)
-	switch {
-	case err != nil:
-		return nil, err
-	case planned.Failed:
-		return nil, diag.Errorf("", "%s", cmp.Or(planned.Detail, "the engine has failed")).
-			WithDetail(f.Session.Explain(strings.TrimSpace(planned.Failure.Output)))
-	case !planned.RanHere(): // so it need not have had the copy's modules
-		return nil, diag.Errorf("", "it is planned remotely").WithFix("upgrade without --prove, and read its plan there")
-	case planned.Shown != nil:
-		return planned.Shown, nil
-	}
-	return f.Session.ShowPlan(ctx, planned.File)
-}
-
-// failureOf is nil for no error.
-func (s step) failureOf(err error) *diag.Diagnostic {
-	if err == nil {
-		return nil
-	}
-	hide := s.secrets().Hider()
-	cause := *diag.Flatten(err)[0]
-	if failure, isEngines := errors.AsType[*engine.Failure](err); isEngines && len(failure.Places()) > 0 {
-		cause.Message = strings.TrimPrefix(failure.Places()[0], "Error: ")
-	}
-	return diag.Errorf(s.folder.Where(), "%s", hide(secret.InText(cause.Message))).WithDetail(hide(cause.Detail)).WithFix("%s", cause.Fix)
 }

@@ -103,13 +103,17 @@ func (j *judge) trialsIn(ctx context.Context, co *checkout.Checkout) (_ *deploy.
 		}
 	}
 	locked := map[string]preview.Versions{}
+	concerned := map[string]bool{}
 	for i, v := range j.candidates.Locked {
-		if v.In == co && j.candidates.Concerns(i) {
+		if v.In == co {
 			locked[v.Name] = versionsOf(v)
 		}
+		if v.In == co && j.candidates.Concerns(i) {
+			concerned[v.Name] = true
+		}
 	}
-	co.Log.Announce("Planning %s with the locked versions", counted(locked))
-	j.opened[co], err = j.job.Trials(ctx, co, locked)
+	co.Log.Announce("Planning %s with the locked versions", counted(concerned))
+	j.opened[co], err = j.job.Trials(ctx, co, concerned, locked)
 	return j.opened[co], err
 }
 
@@ -117,7 +121,7 @@ func versionsOf(v synthesis.Variant) preview.Versions {
 	return preview.Versions{Files: v.Files, Providers: v.Lock, Modules: v.Modules}
 }
 
-func counted(stacks map[string]preview.Versions) string {
+func counted[T any](stacks map[string]T) string {
 	if len(stacks) == 1 {
 		return slices.Collect(maps.Keys(stacks))[0]
 	}

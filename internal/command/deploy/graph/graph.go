@@ -67,6 +67,11 @@ func (g Graph) Readers(names map[string]bool) map[string]bool {
 	return reach(names, g.consumers, func(e *Edge) (*target.Stack, bool) { return e.Consumer, len(e.Reads) > 0 })
 }
 
+// Read returns some stacks, and all that they may read, also through others.
+func (g Graph) Read(names map[string]bool) map[string]bool {
+	return reach(names, g.producers, func(e *Edge) (*target.Stack, bool) { return e.Producer, len(e.Reads) > 0 })
+}
+
 func reach(start map[string]bool, edges map[string][]*Edge, next func(*Edge) (*target.Stack, bool)) map[string]bool {
 	reached := maps.Clone(start)
 	queue := slices.Collect(maps.Keys(start))

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/tfsynth/tfsynth/internal/base/filetree"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/backend"
@@ -24,6 +25,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 	"github.com/tfsynth/tfsynth/internal/project/lock"
+	"github.com/tfsynth/tfsynth/internal/sys/environ"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
 
@@ -36,17 +38,11 @@ func Copy(co *checkout.Checkout, f backend.Folder, reads []Read) (_ backend.Fold
 	if err != nil {
 		return f, c.remove, err
 	}
-	c.reads = reads
-	data, err := f.Data.Twin(c.ownData())
-	f.Session = f.Session.In(c.dir, data)
+	c.Reads = reads
+	c.data, err = f.Data.Twin(c.ownData())
+	f.Session = f.Session.In(c.dir, c.data)
 	f.IsCopy = true
-	return f, c.remove, errors.Join(
-		err,
-		c.linkData(),
-		c.respell(f.Folder, data),
-		write(c.dir, emptyStateFile, []byte(emptyState)),
-		write(c.dir, settingsFile, append(sensitiveOutputs(f.Stack, reads), unencryptedReads(f.Stack, reads, co.Engine.Env)...)),
-	)
+	return f, c.remove, errors.Join(err, c.linkData(), c.respell(f.Folder), c.writeSettings(co.Engine.Env))
 }
 
 // Versions is what an upgrade changes in a stack's folder.
@@ -56,8 +52,14 @@ type Versions struct {
 	Modules   modulecache.Calls
 }
 
+// Given is what copies that are to be compared have alike. Time is what plantimestamp() gives there.
+type Given struct {
+	Reads []Read
+	Time  time.Time
+}
+
 // CopyWith is Copy for other versions. It runs init there.
-func CopyWith(ctx context.Context, co *checkout.Checkout, f backend.Folder, v Versions) (_ backend.Folder, remove func(), err error) {
+func CopyWith(ctx context.Context, co *checkout.Checkout, f backend.Folder, v Versions, given Given) (backend.Folder, func(), error) {
 	c, err := newCopier(co, f.Stack)
 	if err != nil {
 		return f, c.remove, err
@@ -67,20 +69,22 @@ func CopyWith(ctx context.Context, co *checkout.Checkout, f backend.Folder, v Ve
 			return f, c.remove, err
 		}
 	}
-	data := engine.Data(cmp.Or(c.dataInside(), c.ownData()))
-	f.Session = f.Session.In(c.dir, data)
+	c.Given = given
+	c.data = engine.Data(cmp.Or(c.dataInside(), c.ownData()))
+	f.Session = f.Session.In(c.dir, c.data)
 	f.IsCopy = true
 	if err := f.InitialiseCopy(ctx, f.Session, v.Providers, v.Modules); err != nil {
 		return f, c.remove, err
 	}
-	return f, c.remove, c.respell(c.dir, data)
+	return f, c.remove, errors.Join(c.respell(c.dir), c.writeSettings(co.Engine.Env))
 }
 
 type copier struct {
 	stack *target.Stack
 	dir   string
-	reads []Read
-	tofu  bool
+	data  engine.Data
+	Given
+	tofu bool
 	// edited has where the engine is to find each module, by its own folder.
 	edited map[string]string
 }
@@ -121,28 +125,49 @@ func (c copier) linkData() error {
 	return os.Symlink(string(c.stack.Data), c.dataInside())
 }
 
-// respell edits the configuration that is in a folder into the copy, and the modules of a data folder where they need it.
-// One that was installed for the copy alone stays as it is, or its absolute paths would lead to the files of another version.
-func (c copier) respell(from string, data engine.Data) error {
-	err := data.MoveModules(func(spelt string) (string, error) {
-		if source := fsutil.Abs(from, spelt); !fsutil.Contains(string(data), source) {
-			return c.module(source, spelt)
-		}
-		return spelt, nil
-	})
+func (c copier) writeSettings(env environ.Vars) error {
+	if len(c.Reads) == 0 {
+		return nil
+	}
+	settings := append(sensitiveOutputs(c.stack, c.Reads), unencryptedReads(c.stack, c.Reads, env)...)
+	return errors.Join(write(c.dir, emptyStateFile, []byte(emptyState)), write(c.dir, settingsFile, settings))
+}
+
+// readsOf returns those of the module in a folder, which may be the copy's.
+func (c copier) readsOf(dir string) []Read {
+	switch {
+	case fsutil.Contains(string(c.data), dir):
+		dir = fsutil.Abs(string(c.stack.Data), fsutil.Show(string(c.data), dir))
+	case fsutil.Contains(c.dir, dir):
+		dir = fsutil.Abs(c.stack.Folder, fsutil.Show(c.dir, dir))
+	}
+	return readsIn(c.Reads, dir)
+}
+
+// respell edits the configuration that is in a folder into the copy, and the modules where they need it.
+func (c copier) respell(from string) error {
+	err := c.data.MoveModules(func(spelt string) (string, error) { return c.module(fsutil.Abs(from, spelt), spelt) })
 	if err != nil {
 		return err
 	}
 	return c.edit(from, c.dir, c.substitution("."))
 }
 
+// clock has the substitution for a copy's own time alone.
+func (c copier) clock() expr.Substitution {
+	s := expr.Substitution{References: map[string]string{}, Calls: map[string][2]string{}}
+	if !c.Time.IsZero() {
+		s.Calls["plantimestamp"] = [2]string{"element([", ", " + strconv.Quote(c.Time.UTC().Format(time.RFC3339)) + "], 1)"}
+	}
+	return s
+}
+
 // substitution keeps a module from noticing that it is planned elsewhere. Spelt is its path.module.
 func (c copier) substitution(spelt string) expr.Substitution {
 	quoted := func(text string) string { return expr.String(filepath.ToSlash(text)).Source() }
-	s := expr.Substitution{
-		References: map[string]string{"path.cwd": quoted(c.stack.Folder)},
-		Calls:      map[string][2]string{"abspath": {"replace(", ", " + quoted(filepath.Base(c.dir)) + ", " + quoted(c.stack.Name) + ")"}},
-	}
+	s := c.clock()
+	s.References["path.cwd"] = quoted(c.stack.Folder)
+	s.Calls["abspath"] = [2]string{"replace(", ", " + quoted(filepath.Base(c.dir)) + ", " + quoted(c.stack.Name) + ")"}
 	if spelt != "." {
 		s.References["path.module"] = quoted(spelt)
 	}
@@ -155,7 +180,14 @@ func (c copier) module(source, spelt string) (string, error) {
 		return c.edited[source], nil
 	}
 	files := summary.Files(source, "", c.tofu)
-	if len(readsIn(c.reads, source)) == 0 && !summary.Mention(files, "path.cwd") && !summary.Mention(files, "abspath") {
+	isGiven := len(c.readsOf(source)) > 0 || !c.Time.IsZero() && summary.Mention(files, "plantimestamp")
+	// One that was installed for the copy alone keeps its place and its paths, which would else lead to the files of another version.
+	isInstalled := fsutil.Contains(string(c.data), source)
+	switch {
+	case isInstalled && isGiven:
+		c.edited[source] = spelt
+		return spelt, c.edit(source, source, c.clock())
+	case isInstalled || !isGiven && !summary.Mention(files, "path.cwd") && !summary.Mention(files, "abspath"):
 		return spelt, nil
 	}
 	c.edited[source] = path.Join(ownFolder, strconv.Itoa(len(c.edited)), filepath.Base(source))
@@ -164,12 +196,14 @@ func (c copier) module(source, spelt string) (string, error) {
 
 // edit writes the configuration of the module in source into dir, with a stand-in for each of its reads.
 func (c copier) edit(source, dir string, s expr.Substitution) error {
-	added := standIns(readsIn(c.reads, source))
+	added := standIns(c.readsOf(source))
 	maps.Copy(s.References, added.references)
-	errs := []error{write(dir, localsFile, added.locals), write(dir, overridesFile, added.overrides)}
+	var errs []error
 	for _, file := range summary.Files(source, "", c.tofu) {
 		errs = append(errs, substitute(file, dir, s, added.inBlocks))
 	}
+	// These come last, since dir may be the source.
+	errs = append(errs, write(dir, localsFile, added.locals), write(dir, overridesFile, added.overrides))
 	return errors.Join(errs...)
 }
 
