@@ -5,7 +5,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-version=$(sed -n 's/^const version = "\(.*\)".*/\1/p' cmd/tfsynth/version.go)
+version=$(sed -n 's/^const Version = "\(.*\)".*/\1/p' internal/sys/release/release.go)
 out=${DIST:-$PWD/dist}
 [ $# -gt 0 ] || set -- {linux,darwin,windows}/{amd64,arm64}
 work=$(mktemp -d)

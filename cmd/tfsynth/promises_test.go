@@ -12,6 +12,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/dev/testenv"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/owned"
+	"github.com/tfsynth/tfsynth/internal/sys/release"
 )
 
 func releases(t *testing.T) []string { return strings.Fields(readRepo(t, "testdata/released.txt")) }
@@ -282,8 +283,8 @@ func TestAReleaseRemembersWhereTheStateIs(t *testing.T) {
 
 func TestTheChangelogStartsWithThisVersion(t *testing.T) {
 	_, sections, _ := strings.Cut(readRepo(t, "CHANGELOG.md"), "\n## ")
-	if heading, _, _ := strings.Cut(sections, "\n"); heading != version {
-		t.Errorf("it starts with %q, and the source says %s", heading, version)
+	if heading, _, _ := strings.Cut(sections, "\n"); heading != release.Version {
+		t.Errorf("it starts with %q, and the source says %s", heading, release.Version)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/pipeline/outdir"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/sys/console"
+	"github.com/tfsynth/tfsynth/internal/sys/release"
 	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
@@ -20,7 +21,7 @@ and writes Terraform JSON with the pinning policy that you choose.
 
 Exit codes: 0 done, 1 failed, 2 a difference was found.`,
 		Example:       "  tfsynth synth --pinning floor",
-		Version:       version,
+		Version:       release.Version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

@@ -10,12 +10,13 @@ import (
 	"testing"
 
 	"github.com/tfsynth/tfsynth/internal/dev/testenv"
+	"github.com/tfsynth/tfsynth/internal/sys/release"
 )
 
 // checkInstalled does the main job with a binary whose checkout is gone, in a path with spaces and accents.
 func checkInstalled(s *testenv.Sandbox, binary string) {
 	s.Must(os.RemoveAll(filepath.Join(s.Dir, "checkout")))
-	if got := s.Run(binary, "--version"); got != "tfsynth version "+version+"\n" {
+	if got := s.Run(binary, "--version"); got != "tfsynth version "+release.Version+"\n" {
 		s.T.Errorf("--version printed %q", got)
 	}
 	s.Dir = filepath.Join(s.Dir, "my größe project")
@@ -50,7 +51,7 @@ func TestInstalledFromArchive(t *testing.T) {
 	s := cloneOfRepository(t, "terraform")
 	s.Vars = append(s.Vars, "DIST="+s.Path("dist"))
 	s.Run("bash", "checkout/scripts/dist.sh", runtime.GOOS+"/"+runtime.GOARCH)
-	name := "tfsynth_" + version + "_" + runtime.GOOS + "_" + runtime.GOARCH
+	name := "tfsynth_" + release.Version + "_" + runtime.GOOS + "_" + runtime.GOARCH
 	s.Run("sh", "-c", `cd "$DIST" && { sha256sum -c checksums.txt || shasum -c checksums.txt; }`)
 	s.Run("tar", "-xzf", s.Path("dist", name+".tar.gz"))
 	binary := filepath.Join(s.Dir, name, "tfsynth")

@@ -16,6 +16,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/parallel"
+	"github.com/tfsynth/tfsynth/internal/sys/release"
 	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
@@ -38,6 +39,10 @@ func (f *Folder) openGo() error {
 	tree := golang.Open(f.project.Dir, goFolder(f.project), f.project.Path(f.project.Output), f.Journal)
 	if tree == nil {
 		return nil
+	}
+	if tree.ToolVersion != "" && !release.IsBuiltFrom(golang.LibraryModule, tree.ToolVersion) {
+		return diag.Errorf("go.mod", "has tfsynth %s as a tool and as the library, and this is %s", tree.ToolVersion, release.Version).
+			WithFix("run `go tool tfsynth`")
 	}
 	w := goWriter{f, tree}
 	f.writer = w

@@ -21,7 +21,7 @@ const FileName = "cdktf.json"
 // Keys are the top-level keys that tfsynth reads.
 var Keys = []string{
 	"language", "languageOptions", "app", "stacks", "output", "codeMakerOutput", "context", TargetVersionsKey,
-	ProvidersKey, ModulesKey, "pinning", "include", "environments", "localModules",
+	ProvidersKey, ModulesKey, "pinning", "include", "environments", "localModules", VersionKey,
 }
 
 // TargetVersionsKey is cdktn's, in the project file and in the app's context.
@@ -105,6 +105,10 @@ func Parse(dir string, data []byte) (*Project, error) {
 	}
 	p := &Project{Dir: dir, text: data}
 	r := &reader{file: FileName}
+	// First and alone, since the rest may be written for that other version.
+	if r.checkVersion(root.Get(VersionKey)); len(r.errs) > 0 {
+		return nil, errors.Join(r.errs...)
+	}
 	for key, value := range root.Members() {
 		if value.Kind != jsondoc.Null {
 			p.read(r, key, value)
@@ -117,6 +121,7 @@ func Parse(dir string, data []byte) (*Project, error) {
 
 func (p *Project) read(r *reader, key string, value *jsondoc.Node) {
 	switch key {
+	case VersionKey:
 	case "language":
 		p.Language = strings.ToLower(strings.TrimSpace(value.Str()))
 	case "app":

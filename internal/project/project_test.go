@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf16"
+
+	"github.com/tfsynth/tfsynth/internal/sys/release"
 )
 
 func parse(t *testing.T, text string) *Project {
@@ -158,4 +160,23 @@ func FuzzEntries(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAProjectForAnotherVersionIsRefusedBeforeAllElse(t *testing.T) {
+	for constraint, want := range map[string]string{
+		`"` + release.Version + `"`: "",
+		`">= 0.1, < 99"`:            "",
+		`null`:                      "",
+		`"~> 99.1"`:                 "cdktf.json:1: this project needs tfsynth ~> 99.1, and this is " + release.Version,
+		`"< 0.1"`:                   "needs tfsynth < 0.1",
+		`"^0.3.0"`:                  `write "~> 1.2"`,
+		`""`:                        "it is empty",
+		`0.3`:                       "tfsynthVersion must be a string",
+	} {
+		_, err := Parse("/p", []byte(`{"pinning": {"ofTheFuture": 1}, "tfsynthVersion": `+constraint+`}`))
+		said := fmt.Sprint(err)
+		if !strings.Contains(said, want) || strings.Contains(said, "ofTheFuture") != (want == "") {
+			t.Errorf("%s: got %s", constraint, said)
+		}
+	}
 }

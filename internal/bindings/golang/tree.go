@@ -38,6 +38,8 @@ type Tree struct {
 	ModuleDir string
 	// LibraryDir is the folder that go.mod replaces the library with, or "".
 	LibraryDir string
+	// ToolVersion is the version that `go tool tfsynth` runs. It is empty if go.mod has no such tool, or takes it from a folder.
+	ToolVersion string
 	// Headers holds the first line of each package that we wrote, by folder.
 	Headers map[string]string
 	// Imports holds the position of an import of each package that the app uses, by folder.
@@ -77,6 +79,7 @@ func (t *Tree) findModule() bool {
 	t.modulePath = modfile.ModulePath(data)
 	if mod, err := modfile.Parse("go.mod", data, nil); err == nil {
 		t.LibraryDir = LibraryIn(t.ModuleDir, mod.Replace)
+		t.ToolVersion = toolVersion(mod)
 	}
 	return bytes.Contains(data, []byte(LibraryModule))
 }
