@@ -1,17 +1,16 @@
 #!/usr/bin/env bash
-# Builds release archives and their checksums into dist/, or into $DIST.
+# Builds the archives, npm packages and wheels of a release, and their checksums, into dist/, or into $DIST.
 #
 #   scripts/dist.sh [OS/ARCH...]
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-version=$(sed -n 's/^const Version = "\(.*\)".*/\1/p' internal/sys/release/release.go)
 out=${DIST:-$PWD/dist}
 [ $# -gt 0 ] || set -- {linux,darwin,windows}/{amd64,arm64}
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir -p "$out"
-rm -f "$out"/tfsynth_*
+rm -f "$out"/tfsynth_*.{tar.gz,zip} "$out"/tfsynth-*.{tgz,whl}
 
 # notices prints the licence of each module that is linked in, and where its source is, as the MPL asks.
 notices() {
@@ -26,21 +25,13 @@ notices() {
 		done
 }
 
+build() {
+	go build -trimpath -buildvcs=false -ldflags "-s -w" -o "$1/" ./cmd/tfsynth
+	notices >"$1/NOTICES.txt"
+}
+
 for target; do
-	name=tfsynth_${version}_${target/\//_}
-	mkdir "$work/$name"
-	(
-		export GOOS=${target%/*} GOARCH=${target#*/} CGO_ENABLED=0
-		go build -trimpath -ldflags "-s -w" -o "$work/$name/" ./cmd/tfsynth
-		notices >"$work/$name/NOTICES.txt"
-	)
-	cp -R LICENSE README.md CHANGELOG.md docs "$work/$name/"
-	case $target in
-	windows/*) git -C "$work/$name" init -q && git -C "$work/$name" add -f . &&
-		git -C "$work/$name" archive --prefix="$name/" -o "$out/$name.zip" "$(git -C "$work/$name" write-tree)" ;; # needs no zip program
-	*) tar -C "$work" -czf "$out/$name.tar.gz" "$name" ;;
-	esac
-	echo "built $name"
+	GOOS=${target%/*} GOARCH=${target#*/} CGO_ENABLED=0 build "$work/${target/\//_}"
+	echo "built $target"
 done
-cd "$out"
-{ sha256sum tfsynth_* 2>/dev/null || shasum -a 256 tfsynth_*; } >checksums.txt
+go run ./scripts/pack "$work" "$out"

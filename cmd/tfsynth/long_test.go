@@ -17,3 +17,8 @@ func TestLongTypeScriptBindings(t *testing.T) {
 }
 
 func TestLongFolders(t *testing.T) { compareFolders(t, 200) }
+
+func TestLongAJSIILibraryExportsTheBindings(t *testing.T) {
+	t.Run("google", func(t *testing.T) { compareAssemblies(t, cdktf, "google 3.90.0") })
+	t.Run("cdktn", func(t *testing.T) { compareAssemblies(t, cdktn, "random 3.9.0", "tls 4.1.0", "time 0.13.1") })
+}

@@ -165,7 +165,7 @@ func (w *typeScriptWriter) findLibrary() typescript.Library {
 			return bytes.Contains(f.Text, []byte("cdktn")) && importOfFork.Match(f.Text)
 		})
 	}
-	library := typescript.Library{Package: "cdktf"}
+	library := typescript.Library{Package: "cdktf", ForJSII: manifest.Get("jsii") != nil}
 	if extension := w.project.ImportExtension; extension != nil {
 		library.Extension = *extension
 	} else if manifest.Get("type").Str() == "module" {

@@ -80,7 +80,6 @@ func (f *file) mainClass(hasFunctions bool) {
 		typeName = f.Name
 	}
 	f.arguments(c.Config, extends, c.Members)
-	f.members(c.Name, c.Members)
 	mayBeLeftOut := " = {}"
 	if slices.ContainsFunc(c.Members, func(m *cdktf.Member) bool { return m.Required && !m.Optional }) {
 		mayBeLeftOut = ""
@@ -93,6 +92,7 @@ func (f *file) mainClass(hasFunctions bool) {
 		f.printf("  get functions(): %s { return new %[1]s(this.terraformResourceType); }\n", f.model().FunctionsClass())
 	}
 	f.printf("}\n")
+	f.members(c.Name, c.Members)
 }
 
 func (f *file) arguments(name, extends string, members []*cdktf.Member) {
@@ -176,22 +176,50 @@ func flagsOf(m *cdktf.Member, a cdktf.Accessors) int {
 }
 
 func (f *file) referenceClasses(o *cdktf.Object) {
-	values := o.Classes()
-	base := "Nested"
-	switch {
-	case o.Sole:
-		base = "Sole"
-	case len(o.Within) > 0:
-		base = "In" + cdktf.Suffix(o.Within[0])
-	}
-	f.members(values[0].ReferenceClass(), o.Members)
-	f.printf("export class %s extends $.%s<%s> {}\n", values[0].ReferenceClass(), base, heldType(values[0]))
-	for _, v := range values[1:] {
-		if base = cdktf.Suffix(v.Kind) + "Of"; v.Element.Object == nil {
-			base += "Collections"
+	for _, v := range o.Classes() {
+		class := v.ReferenceClass()
+		if f.ForJSII {
+			f.printf("export class %s extends $.%s {}\nexport interface %[1]s { %[3]s }\n", class, baseOf(v), inherited(v))
+		} else {
+			f.printf("export class %s extends $.%s<%s> {}\n", class, baseOf(v), typeArguments(v))
 		}
-		f.printf("export class %s extends $.%s<%s, %s> {}\n", v.ReferenceClass(), base, v.Element.ReferenceClass(), heldType(v))
+		if v.Object != nil {
+			f.members(class, o.Members)
+		}
 	}
+}
+
+// baseOf names the runtime's class for a reference to an object, or to a collection around one.
+func baseOf(v *cdktf.Value) string {
+	switch {
+	case v.Object == nil && v.Element.Object == nil:
+		return cdktf.Suffix(v.Kind) + "OfCollections"
+	case v.Object == nil:
+		return cdktf.Suffix(v.Kind) + "Of"
+	case v.Object.Sole:
+		return "Sole"
+	case len(v.Object.Within) > 0:
+		return "In" + cdktf.Suffix(v.Object.Within[0])
+	}
+	return "Nested"
+}
+
+func typeArguments(v *cdktf.Value) string {
+	if v.Object != nil {
+		return heldType(v)
+	}
+	return v.Element.ReferenceClass() + ", " + heldType(v)
+}
+
+// inherited spells out the members whose types would follow from typeArguments.
+func inherited(v *cdktf.Value) string {
+	switch {
+	case v.Object != nil:
+		return fmt.Sprintf("get internalValue(): %s | undefined; set internalValue(value: %[1]s | undefined);", heldType(v))
+	case v.Kind == cdktf.Map:
+		return fmt.Sprintf("internalValue?: %s; get(key: string): %s;", heldType(v), v.Element.ReferenceClass())
+	}
+	return fmt.Sprintf("internalValue?: %s; get(index: number): %s;", heldType(v), v.Element.ReferenceClass())
 }
 
 // table writes what the runtime needs to know as one string, which the compiler passes over quickly.

@@ -63,6 +63,9 @@ func (c *moduleClass) input(m cdktf.ModuleMember) {
 		property(m.Accessor), typed+held, quoted(m.Key))
 }
 
+// noHCL is in runtime.ts too.
+const noHCL = `"tfsynth's bindings write JSON only: test with Testing.synth, and get HCL from 'tfsynth export'"`
+
 const moduleTemplate = `%[1]simport * as cdktf from %[2]s;
 import type * as constructs from "constructs";
 export interface %[3]sConfig extends cdktf.TerraformModuleUserConfig {
@@ -73,6 +76,6 @@ export interface %[3]sConfig extends cdktf.TerraformModuleUserConfig {
     super(scope, id, { ...config, %[6]s });
 %[7]s  }
 %[8]s  protected override synthesizeAttributes(): { [name: string]: any } { return this.$inputs; }
-  protected override synthesizeHclAttributes(): never { throw new Error("tfsynth's bindings write JSON only"); }
+  protected override synthesizeHclAttributes(): { [name: string]: any } { throw new Error(` + noHCL + `); }
 }
 %[10]s`

@@ -35,7 +35,7 @@ func comment(indent, text string, deprecated bool) string {
 		text = docTag.ReplaceAllString(text, "$1&#64;$2")
 	}
 	if deprecated {
-		text = strings.TrimSpace(text + "\n@deprecated")
+		text = strings.TrimSpace(text + "\n@deprecated by its maker") // jsii wants a reason
 	}
 	endsLine := func(c rune) bool { return strings.ContainsRune("\r\n\u2028\u2029", c) }
 	lines := strings.FieldsFunc(strings.ReplaceAll(text, "*/", "*&#47;"), endsLine)

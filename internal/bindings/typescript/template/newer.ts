@@ -1,4 +1,5 @@
 
+/** @jsii ignore */
 export class Ephemeral extends cdktf.TerraformEphemeralResource {
   constructor(scope: Construct, id: string, type: string, config: any) {
     super(scope, id, metaArguments(type, config));

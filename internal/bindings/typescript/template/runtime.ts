@@ -169,7 +169,7 @@ function attributesOf(owner: any): Values {
 }
 
 function noHcl(): never {
-  throw new Error("tfsynth's bindings write JSON only");
+  throw new Error("tfsynth's bindings write JSON only: test with Testing.synth, and get HCL from 'tfsynth export'");
 }
 
 function generatorMetadata(): any {
@@ -202,6 +202,7 @@ function importable(of: any, scope: Construct, id: string, importId: string, pro
   return new cdktf.ImportableResource(scope, id, { terraformResourceType: of.tfResourceType, importId, ...(provider && { provider }) });
 }
 
+/** @jsii ignore */
 export class Resource extends cdktf.TerraformResource {
   /** Adds an import block, for which `plan -generate-config-out` writes the configuration. */
   static generateConfigForImport(scope: Construct, importToId: string, importFromId: string, provider?: cdktf.TerraformProvider) {
@@ -223,6 +224,7 @@ export class Resource extends cdktf.TerraformResource {
   }
 }
 
+/** @jsii ignore */
 export class DataSource extends cdktf.TerraformDataSource {
   static generateConfigForImport(scope: Construct, importToId: string, importFromId: string, provider?: cdktf.TerraformProvider) {
     return importable(this, scope, importToId, importFromId, provider);
@@ -243,6 +245,7 @@ export class DataSource extends cdktf.TerraformDataSource {
   }
 }
 
+/** @jsii ignore */
 export class Provider extends cdktf.TerraformProvider {
   static generateConfigForImport(scope: Construct, importToId: string, importFromId: string, provider?: cdktf.TerraformProvider) {
     return importable(this, scope, importToId, importFromId, provider);
@@ -263,11 +266,15 @@ export class Provider extends cdktf.TerraformProvider {
   }
 }
 
-/** Refers to an object in a resource, and holds what is set in it. */
+/**
+ * Refers to an object in a resource, and holds what is set in it.
+ * @jsii ignore
+ */
 export class Item<T> extends cdktf.ComplexObject {
   private $token: Token | undefined;
   private $empty = false;
 
+  /** @jsii ignore */
   get internalValue(): T | undefined {
     if (this.$token) return this.$token as any;
     const values: Values = {};
@@ -277,6 +284,7 @@ export class Item<T> extends cdktf.ComplexObject {
     return this.$empty || Object.keys(values).length > 0 ? (values as any) : undefined;
   }
 
+  /** @jsii ignore */
   set internalValue(value: T | undefined) {
     // Another block of the same kind is taken over by its attributes.
     const copied = (this as any).$shape.takesNoToken && value instanceof cdktf.ComplexObject;
@@ -286,24 +294,28 @@ export class Item<T> extends cdktf.ComplexObject {
   }
 }
 
+/** @jsii ignore */
 export class Nested<T> extends Item<T> {
   constructor(terraformResource: cdktf.IInterpolatingParent, terraformAttribute: string) {
     super(terraformResource, terraformAttribute, false);
   }
 }
 
+/** @jsii ignore */
 export class Sole<T> extends Item<T> {
   constructor(terraformResource: cdktf.IInterpolatingParent, terraformAttribute: string) {
     super(terraformResource, terraformAttribute, false, 0);
   }
 }
 
+/** @jsii ignore */
 export class InList<T> extends Item<T> {
   constructor(terraformResource: cdktf.IInterpolatingParent, terraformAttribute: string, complexObjectIndex: number, complexObjectIsFromSet: boolean) {
     super(terraformResource, terraformAttribute, complexObjectIsFromSet, complexObjectIndex);
   }
 }
 
+/** @jsii ignore */
 export class InMap<T> extends Item<T> {
   constructor(terraformResource: cdktf.IInterpolatingParent, terraformAttribute: string, complexObjectKey: string) {
     super(terraformResource, terraformAttribute, false, complexObjectKey);
@@ -314,29 +326,41 @@ function innerOf(collection: any): { class: Class; isSet: boolean } {
   return collection.$inner;
 }
 
+/** @jsii ignore */
 export class ListOf<Reference, T> extends cdktf.ComplexList {
+  /** @jsii ignore */
   internalValue?: T | undefined;
+  /** @jsii ignore */
   get(index: number): Reference {
     return new (innerOf(this).class)(this.terraformResource, this.terraformAttribute, index, this.wrapsSet);
   }
 }
 
+/** @jsii ignore */
 export class MapOf<Reference, T> extends cdktf.ComplexMap {
+  /** @jsii ignore */
   internalValue?: T | undefined;
+  /** @jsii ignore */
   get(key: string): Reference {
     return new (innerOf(this).class)(this.terraformResource, this.terraformAttribute, key);
   }
 }
 
+/** @jsii ignore */
 export class ListOfCollections<Reference, T> extends cdktf.MapList {
+  /** @jsii ignore */
   internalValue?: T | undefined;
+  /** @jsii ignore */
   get(index: number): Reference {
     return new (innerOf(this).class)(this, `[${index}]`, innerOf(this).isSet);
   }
 }
 
+/** @jsii ignore */
 export class MapOfCollections<Reference, T> extends cdktf.ComplexMap {
+  /** @jsii ignore */
   internalValue?: T | undefined;
+  /** @jsii ignore */
   get(key: string): Reference {
     return new (innerOf(this).class)(this, `[${key}]`, innerOf(this).isSet);
   }
