@@ -22,8 +22,9 @@ func compareAssemblies(t *testing.T, l library, releases ...string) {
 		return jsondoc.FromValid([]byte(s.Read("node_modules/" + name + "/package.json"))).Get("version").Str()
 	}
 	peers := fmt.Sprintf(`{%q: %q, "constructs": %q}`, l.name, installed(l.name), installed("constructs"))
-	s.Write("package.json", `{"name": "names", "version": "1.0.0", "license": "MIT", "author": {"name": "a"}, "repository": {"url": "x"},
-		"main": "lib/index.js", "types": "lib/index.d.ts", "peerDependencies": `+peers+`, "devDependencies": `+peers+`,
+	s.Write("package.json", `{"name": "names", "version": "1.0.0", "license": "MIT", "author": {"name": "a"},
+		"repository": {"type": "git", "url": "x"}, "main": "lib/index.js", "types": "lib/index.d.ts",
+		"peerDependencies": `+peers+`, "devDependencies": `+peers+`,
 		"jsii": {"outdir": "dist", "targets": {}, "tsc": {"outDir": "lib", "rootDir": "src", "types": ["node"]}}}`)
 	var providers []string
 	index := "export * as net from './gen/modules/net';\n"

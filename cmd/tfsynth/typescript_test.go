@@ -81,6 +81,9 @@ func compareBindings(t *testing.T, l library, releases ...string) {
 
 	s.Run(testenv.Tool(l.generator+"-cli", "node_modules", ".bin", l.generator), "get")
 	s.Must(os.Rename(filepath.Join(s.Dir, ".gen"), filepath.Join(s.Dir, ".theirs")))
+	if l == cdktn { // which has every kind of file
+		s.Write("cdktf.json", strings.Replace(s.Read("cdktf.json"), "typescript", "javascript", 1))
+	}
 	s.Run("tfsynth", "get")
 
 	var counted struct{ Files, Exports, Members, Programs int }

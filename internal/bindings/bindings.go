@@ -100,16 +100,20 @@ func Open(p *project.Project, scope Scope, sources Sources) (*Folder, error) {
 	return f, err
 }
 
-const typeScript = "typescript"
+// The languages that get TypeScript bindings. JavaScript gets CommonJS beside those.
+const (
+	typeScript = "typescript"
+	javaScript = "javascript"
+)
 
-// languageOf returns the CDKTF language of a project's app, or "".
+// languageOf returns the CDKTF language of a project's app, or "". To CDKTF, JavaScript is TypeScript.
 func languageOf(p *project.Project) string {
 	switch {
 	case p.App == "" && !p.HasOnlyBindings():
 		return ""
 	case slices.Contains([]string{typeScript, "python", "java", "csharp", "go"}, p.Language):
 		return p.Language
-	case fsutil.Exists(p.Path("tsconfig.json")):
+	case p.Language == javaScript || fsutil.Exists(p.Path("tsconfig.json")):
 		return typeScript
 	}
 	return ""

@@ -76,7 +76,8 @@ func (w foreignWriter) follow(ctx context.Context, thorough bool) (Changes, erro
 		}
 		version := m.revision.Version.String()
 		job := generation{list: project.ModulesKey, entry: entryOf(m.Short, m.Name, m.Source, m.Namespace, version), module: &loaded}
-		revision := typescript.Library{}.Module(cdktf.Module{Name: m.key}, loaded.Module) // which changes with its inputs and outputs
+		// That changes with its inputs and outputs.
+		revision := typescript.Library{}.Module(cdktf.Module{Name: m.key}, loaded.Module)[".ts"]
 		add("modules/"+m.key, version, string(revision), job)
 	}
 	if !thorough && !w.project.HasOnlyBindings() {

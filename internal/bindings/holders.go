@@ -11,8 +11,8 @@ import (
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/project/appsource"
+	"github.com/tfsynth/tfsynth/internal/project/npm"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
-	"github.com/tfsynth/tfsynth/internal/sys/textfile"
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
@@ -21,7 +21,7 @@ import (
 func nameOf(dir string) string {
 	root := cmp.Or(fsutil.Above(dir, ".git", os.Stat), fsutil.Abs(dir, "../../.."))
 	name := fsutil.Show(root, dir)
-	if pkg := packageAbove(dir).Get("name").Str(); pkg != "" {
+	if pkg := npm.PackageOf(dir).Name(); pkg != "" {
 		name += " of " + pkg
 	}
 	return name
@@ -56,18 +56,11 @@ func holder(p *project.Project, source appsource.Source, provider addr.Provider,
 
 // installedPackage looks where Node does, and so also finds one that only a library of the app's depends on.
 func installedPackage(p *project.Project, provider addr.Provider, version pinning.Version) string {
-	for _, name := range []string{"@cdktf/provider-" + provider.Type, "@cdktn/provider-" + provider.Type} {
-		folders := []string{findAbove(p.Dir, "node_modules/"+name)}
-		for _, modules := range filepath.SplitList(os.Getenv("NODE_PATH")) {
-			folders = append(folders, fsutil.Abs(modules, name))
-		}
-		for _, folder := range folders {
-			manifest, _ := textfile.ReadObject(filepath.Join(folder, "package.json"), name, textfile.MaxSettings)
-			for _, library := range []string{"cdktf", "cdktn"} {
-				if folder != "" && manifest.Get(library, "provider", "version").Str() == version.String() {
-					return name
-				}
-			}
+	for _, library := range []string{npm.CDKTF, npm.CDKTN} {
+		name := "@" + library + "/provider-" + provider.Type
+		installed := npm.Installed(p.Dir, name)
+		if cmp.Or(installed.Get(npm.CDKTF), installed.Get(npm.CDKTN)).Get("provider", "version").Str() == version.String() {
+			return name
 		}
 	}
 	return ""

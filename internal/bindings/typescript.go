@@ -2,6 +2,7 @@ package bindings
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"io/fs"
 	"os"
@@ -12,13 +13,12 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/bindings/cdktf"
 	"github.com/tfsynth/tfsynth/internal/bindings/typescript"
 	"github.com/tfsynth/tfsynth/internal/engine/schemacache"
 	"github.com/tfsynth/tfsynth/internal/project/appsource"
+	"github.com/tfsynth/tfsynth/internal/project/npm"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
-	"github.com/tfsynth/tfsynth/internal/sys/textfile"
 )
 
 // typeScriptWriter writes the whole of each provider that the app imports from.
@@ -35,9 +35,9 @@ func (f *Folder) openTypeScript() error {
 		return err
 	}
 	w := &typeScriptWriter{recorded: r}
-	r.mayReplace = isGenerated
+	r.mayReplace = w.isGenerated
 	f.embedded.Name = nameOf(r.files.Dir)
-	if !runsCompiled.MatchString(f.project.App) {
+	if !runsCompiled.MatchString(f.project.App) && f.project.Language != javaScript {
 		w.forgetBuilds = sync.OnceValue(w.removeBuildRecords)
 		r.files.BeforeChange = w.removeCompiled
 	}
@@ -93,7 +93,14 @@ var (
 
 const originsOfCDKTF = `(by cdkt[fn] get|from terraform resource schema|from provider function schema)`
 
-func isGenerated(name string, content []byte) bool {
+// isGenerated leaves scripts to tsc, unless they are ours to write.
+func (w *typeScriptWriter) isGenerated(name string, content []byte) bool {
+	isScript := path.Ext(name) == ".js" && bytes.Contains(content, []byte(strings.TrimSpace(typescript.Header)))
+	isScope := string(fsutil.UnixLines(content)) == typescript.Scope
+	return isGeneratedSource(name, content) || w.library.WithScripts && (isScript || isScope)
+}
+
+func isGeneratedSource(name string, content []byte) bool {
 	if path.Base(name) == "README.md" {
 		return readmeOfCDKTF.Match(content)
 	}
@@ -151,40 +158,39 @@ func (w *typeScriptWriter) imports() (paths []string) {
 	return paths
 }
 
-var importOfFork = regexp.MustCompile(`(from|require\()\s*["']cdktn["'/]`)
+// libraryName takes the package's own word, then its source's, and then whichever resolves.
+func (w *typeScriptWriter) libraryName(own npm.Package) string {
+	if name := own.Library(); name != "" {
+		return name
+	}
+	for _, name := range []string{npm.CDKTN, npm.CDKTF} {
+		statement := regexp.MustCompile(`(from|require\()\s*["']` + name + `["'/]`)
+		imports := func(f appsource.File) bool { return bytes.Contains(f.Text, []byte(name)) && statement.Match(f.Text) }
+		if slices.ContainsFunc(w.App.Files(), imports) {
+			return name
+		}
+	}
+	name, _ := npm.LibraryAround(w.project.Dir)
+	return cmp.Or(name, npm.CDKTF)
+}
 
 func (w *typeScriptWriter) findLibrary() typescript.Library {
-	manifest := packageAbove(w.project.Dir)
-	depends := func(name string) bool {
-		lists := []string{"dependencies", "devDependencies", "peerDependencies"}
-		return slices.ContainsFunc(lists, func(key string) bool { return manifest.Get(key, name) != nil })
+	own := npm.PackageOf(w.project.Dir)
+	library := typescript.Library{
+		Package:     w.libraryName(own),
+		ForJSII:     own.Get("jsii") != nil,
+		WithScripts: w.project.Language == javaScript,
 	}
-	onFork := depends("cdktn")
-	if onFork == depends("cdktf") {
-		onFork = slices.ContainsFunc(w.App.Files(), func(f appsource.File) bool {
-			return bytes.Contains(f.Text, []byte("cdktn")) && importOfFork.Match(f.Text)
-		})
-	}
-	library := typescript.Library{Package: "cdktf", ForJSII: manifest.Get("jsii") != nil}
 	if extension := w.project.ImportExtension; extension != nil {
 		library.Extension = *extension
-	} else if manifest.Get("type").Str() == "module" {
+	} else if own.IsESModule() {
 		library.Extension = ".js"
 	}
-	if onFork {
+	if library.Package == npm.CDKTN {
 		installed := findAbove(w.project.Dir, "node_modules/cdktn/lib")
-		library.Package = "cdktn"
 		library.HasNewerBlocks = installed == "" || fsutil.Exists(filepath.Join(installed, "terraform-ephemeral-resource.js"))
 	}
 	return library
-}
-
-// packageAbove returns the package.json that a folder belongs to, or nil.
-func packageAbove(dir string) (manifest *jsondoc.Node) {
-	if found := findAbove(dir, "package.json"); found != "" {
-		manifest, _ = textfile.ReadObject(found, found, textfile.MaxSettings) // Node says what is wrong with it
-	}
-	return manifest
 }
 
 // findAbove returns the path of a name in dir or the nearest folder above it, or "".
@@ -200,9 +206,10 @@ func (w *typeScriptWriter) follow(ctx context.Context, _ bool) (Changes, error) 
 	for _, declared := range w.providers {
 		p := w.describe(declared)
 		u := w.providerUnit(ctx, declared, p)
-		name, runtime := p.Runtime()
-		if err := w.renew(u, cdktf.ProviderFolder(p.Name)+"/"+name, runtime); err != nil {
-			return Changes{}, err
+		for name, runtime := range p.Runtime() {
+			if err := w.renew(u, cdktf.ProviderFolder(p.Name)+"/"+name, runtime); err != nil {
+				return Changes{}, err
+			}
 		}
 		units = append(units, u)
 	}
@@ -243,20 +250,25 @@ func (w *typeScriptWriter) moduleUnit(ctx context.Context, declared module) (uni
 		return unit{}, err
 	}
 	m := cdktf.ModuleOf(declared.Module)
-	source := w.library.Module(m, loaded.Module)
-	return unit{
-		name:     m.Path,
-		version:  declared.revision.Version.String(),
-		inputs:   fsutil.Key(string(source), declared.revision.Version.String()),
-		generate: func(write func(string, []byte) error) error { return write(m.Path+".ts", source) },
-	}, nil
+	files := w.library.Module(m, loaded.Module)
+	version := declared.revision.Version.String()
+	generate := func(write func(string, []byte) error) error {
+		for name, content := range files {
+			if err := write(name, content); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	inputs := fsutil.Key(string(files[m.Path+".ts"])+string(files[m.Path+".js"]), version)
+	return unit{name: m.Path, version: version, inputs: inputs, generate: generate}, nil
 }
 
 // finish removes the generated files that the record does not have: CDKTF's, or ours from a run that was killed.
 // Then it replaces CDKTF's records.
 func (w *typeScriptWriter) finish() error {
 	kept := w.names()
-	isStale := func(name string) bool { return !kept[name] && isGenerated(name, fsutil.Head(w.path(name))) }
+	isStale := func(name string) bool { return !kept[name] && w.isGenerated(name, fsutil.Head(w.path(name))) }
 	for _, folder := range []string{"providers", "modules"} {
 		if err := w.files.Prune(folder, isStale); err != nil {
 			return err

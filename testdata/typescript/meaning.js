@@ -1,4 +1,6 @@
 // Runs the same programs against both bindings, and compares the JSON. The programs come from their types alone.
+const fs = require("fs");
+const path = require("path");
 const ts = require("typescript");
 const { isDeepStrictEqual } = require("util");
 
@@ -87,9 +89,12 @@ exports.compareMeaning = function ({ checker, counts, library, differs }, export
 
   for (const symbol of exported.filter((s) => s.flags & ts.SymbolFlags.Class && checker.getDeclaredTypeOfSymbol(s).getProperty("cdktfStack"))) {
     for (const [title, [style, change]] of Object.entries(programs)) {
-      counts.programs++;
-      const difference = firstDifference(run(files.theirs, symbol, style, change), run(files.ours, symbol, style, change), "");
-      if (difference) differs(`a program that ${title}`, difference.slice(0, 300));
+      const wanted = run(files.theirs, symbol, style, change);
+      for (const ours of [files.ours, files.ours.replace(/ts$/, "js")].filter((file) => fs.existsSync(file))) {
+        counts.programs++;
+        const difference = firstDifference(wanted, run(ours, symbol, style, change), "");
+        if (difference) differs(`a program that ${title}, on ${path.basename(ours)}`, difference.slice(0, 300));
+      }
     }
   }
 };

@@ -20,38 +20,44 @@ const (
 	flagWriteOnly
 )
 
-// file is one class's source.
+// file is one class's.
 type file struct {
 	bytes.Buffer
 	Provider
-	class *cdktf.Class
-	index map[*cdktf.Object]int
+	class        *cdktf.Class
+	index        map[*cdktf.Object]int
+	hasFunctions bool
 }
 
 func (f *file) printf(format string, args ...any) { fmt.Fprintf(&f.Buffer, format, args...) }
 
 func (f *file) isProvider() bool { return f.class.Kind == grammar.Provider }
 
-func (p Provider) source(c *cdktf.Class, hasFunctions bool) []byte {
+func (p Provider) classFile(c *cdktf.Class, hasFunctions bool) *file {
 	f := &file{Provider: p, class: c, index: make(map[*cdktf.Object]int, len(c.Objects))}
 	for i, o := range c.Objects {
 		f.index[o] = i
 	}
-	f.printf("%simport * as $ from %s;\n", Header, p.importPath("../"+runtimeFile))
 	takesTheName := func(m *cdktf.Member) bool { return m.Name == "functions" }
-	hasFunctions = hasFunctions && f.isProvider() && !slices.ContainsFunc(c.Members, takesTheName)
-	if hasFunctions {
-		f.printf("import { %s } from %s;\n", p.model().FunctionsClass(), p.importPath("../"+cdktf.FunctionsFolder+"/index"))
+	f.hasFunctions = hasFunctions && f.isProvider() && !slices.ContainsFunc(c.Members, takesTheName)
+	return f
+}
+
+func (f *file) source() []byte {
+	f.Buffer = bytes.Buffer{}
+	f.printf("%simport * as $ from %s;\n", Header, f.importPath("../"+runtimeFile))
+	if f.hasFunctions {
+		f.printf("import { %s } from %s;\n", f.model().FunctionsClass(), f.importPath("../"+cdktf.FunctionsFolder+"/index"))
 	}
-	f.mainClass(hasFunctions)
-	for _, o := range c.Objects {
+	f.mainClass()
+	for _, o := range f.class.Objects {
 		f.arguments(o.Name, "", o.Members)
 		if f.hasClasses(o) {
 			f.referenceClasses(o)
 		}
 	}
 	f.table()
-	for i, o := range c.Objects {
+	for i, o := range f.class.Objects {
 		takes := heldType(&cdktf.Value{Object: o})
 		if o.Sole && f.hasClasses(o) {
 			takes += " | " + o.Name + "OutputReference"
@@ -61,38 +67,66 @@ func (p Provider) source(c *cdktf.Class, hasFunctions bool) []byte {
 	return f.Bytes()
 }
 
+func (f *file) script() []byte {
+	c := f.class
+	f.Buffer = bytes.Buffer{}
+	f.printf("%sconst $ = require(%s);\n", Header, quoted("../"+runtimeFile))
+	f.printf("class %s extends $.%s {\n  static tfResourceType = %s;\n", c.Name, kinds[c.Kind].base, f.typeName())
+	f.printf("  constructor(scope, id, config = {}) { super(scope, id, %s, config); }\n", f.typeName())
+	if f.hasFunctions {
+		const getter = "  get functions() { return new (require(%s).%s)(this.terraformResourceType); }\n"
+		f.printf(getter, quoted("../"+cdktf.FunctionsFolder+"/index"), f.model().FunctionsClass())
+	}
+	f.printf("}\nexports.%s = %[1]s;\n", c.Name)
+	for _, o := range c.Objects {
+		for _, v := range o.Classes() {
+			if f.hasClasses(o) {
+				f.printf("class %s extends $.%s {}\nexports.%[1]s = %[1]s;\n", v.ReferenceClass(), baseOf(v))
+			}
+		}
+	}
+	f.table()
+	for i, o := range c.Objects {
+		f.printf("exports.%s = $.mapper(shapes, %d);\n", o.Mapper(), i)
+	}
+	return f.Bytes()
+}
+
 // hasClasses is false in a provider block, to which nothing can refer.
 func (f *file) hasClasses(o *cdktf.Object) bool { return !f.isProvider() || len(o.Members) == 0 }
 
-func (f *file) mainClass(hasFunctions bool) {
-	c := f.class
-	base := "Resource"
-	extends := " extends $.cdktf.TerraformMetaArguments"
-	typeName := c.TypeName
-	switch c.Kind {
-	case grammar.Data:
-		base = "DataSource"
-	case grammar.Ephemeral:
-		base, extends = "Ephemeral", " extends $.cdktf.TerraformEphemeralMetaArguments"
-	case grammar.Provider:
-		base = "Provider"
-		extends = ""
-		typeName = f.Name
+// kinds has the runtime's class for each kind of block, and what the interface of its arguments extends.
+var kinds = map[string]struct{ base, extends string }{
+	grammar.Resource:  {"Resource", " extends $.cdktf.TerraformMetaArguments"},
+	grammar.Data:      {"DataSource", " extends $.cdktf.TerraformMetaArguments"},
+	grammar.Ephemeral: {"Ephemeral", " extends $.cdktf.TerraformEphemeralMetaArguments"},
+	grammar.Provider:  {"Provider", ""},
+}
+
+// typeName is a literal.
+func (f *file) typeName() string {
+	if f.isProvider() {
+		return quoted(f.Name)
 	}
-	f.arguments(c.Config, extends, c.Members)
+	return quoted(f.class.TypeName)
+}
+
+func (f *file) mainClass() {
+	c := f.class
+	f.arguments(c.Config, kinds[c.Kind].extends, c.Members)
 	mayBeLeftOut := " = {}"
 	if slices.ContainsFunc(c.Members, func(m *cdktf.Member) bool { return m.Required && !m.Optional }) {
 		mayBeLeftOut = ""
 	}
-	f.printf("%sexport class %s extends $.%s {\n", comment("", c.Description, c.Deprecated), c.Name, base)
-	f.printf("  static readonly tfResourceType = %s;\n", quoted(typeName))
+	f.printf("%sexport class %s extends $.%s {\n", comment("", c.Description, c.Deprecated), c.Name, kinds[c.Kind].base)
+	f.printf("  static readonly tfResourceType = %s;\n", f.typeName())
 	f.printf("  constructor(scope: $.Construct, id: string, config: %s%s)", c.Config, mayBeLeftOut)
-	f.printf(" { super(scope, id, %s, config); }\n", quoted(typeName))
-	if hasFunctions {
+	f.printf(" { super(scope, id, %s, config); }\n", f.typeName())
+	if f.hasFunctions {
 		f.printf("  get functions(): %s { return new %[1]s(this.terraformResourceType); }\n", f.model().FunctionsClass())
 	}
 	f.printf("}\n")
-	f.members(c.Name, c.Members)
+	f.members(c.Name, c.Members) // after the class, since jsii reads only a name's first declaration
 }
 
 func (f *file) arguments(name, extends string, members []*cdktf.Member) {

@@ -10,18 +10,37 @@ import (
 )
 
 // functionsFile has a class with a method for each of a provider's functions.
-func (p Provider) functionsFile(functions []cdktf.Function) []byte {
+type functionsFile struct {
+	Provider
+	functions []cdktf.Function
+}
+
+func (file functionsFile) source() []byte {
 	b := bytes.NewBufferString(Header)
 	fmt.Fprintf(b, "import * as $ from %s;\nexport class %s {\n  constructor(private readonly providerLocalName: string) {}\n",
-		p.importPath("../"+runtimeFile), p.model().FunctionsClass())
-	for _, f := range functions {
-		b.WriteString(method(f))
+		file.importPath("../"+runtimeFile), file.model().FunctionsClass())
+	for _, f := range file.functions {
+		parameters, arguments := signature(f)
+		returns, _ := resultOfFunction(f.Returns)
+		fmt.Fprintf(b, "%s  %s(%s): %s { return %s; }\n",
+			comment("  ", f.Description, f.Deprecated), property(f.Name), parameters, returns, call(f, arguments))
 	}
 	return append(b.Bytes(), "}\n"...)
 }
 
-// method has each parameter end in its position, so that it is neither a keyword nor another's.
-func method(f cdktf.Function) string {
+func (file functionsFile) script() []byte {
+	b := bytes.NewBufferString(Header)
+	fmt.Fprintf(b, "const $ = require(%s);\nexports.%s = class {\n  constructor(name) { this.providerLocalName = name; }\n",
+		quoted("../"+runtimeFile), file.model().FunctionsClass())
+	for _, f := range file.functions {
+		_, arguments := signature(f)
+		fmt.Fprintf(b, "  %s(%s) { return %s; }\n", property(f.Name), arguments, call(f, arguments))
+	}
+	return append(b.Bytes(), "};\n"...)
+}
+
+// signature has each parameter end in its position, so that it is neither a keyword nor another's.
+func signature(f cdktf.Function) (withTypes, withoutTypes string) {
 	var parameters, arguments []string
 	for i, parameter := range f.Parameters {
 		name := parameter.Name + strconv.Itoa(i+1)
@@ -36,14 +55,15 @@ func method(f cdktf.Function) string {
 		parameters = append(parameters, rest+": Array<"+parameterType(*f.Variadic)+">")
 		arguments = append(arguments, "..."+rest)
 	}
-	const invoke = "$.cdktf.TerraformProviderFunction.invoke(this.providerLocalName, %s, [%s])"
-	call := fmt.Sprintf(invoke, quoted(f.Key), strings.Join(arguments, ", "))
-	returns, conversion := resultOfFunction(f.Returns)
-	if conversion != "" {
-		call = "$.cdktf.Token.as" + conversion + "(" + call + ")"
+	return strings.Join(parameters, ", "), strings.Join(arguments, ", ")
+}
+
+func call(f cdktf.Function, arguments string) string {
+	invocation := fmt.Sprintf("$.cdktf.TerraformProviderFunction.invoke(this.providerLocalName, %s, [%s])", quoted(f.Key), arguments)
+	if _, conversion := resultOfFunction(f.Returns); conversion != "" {
+		return "$.cdktf.Token.as" + conversion + "(" + invocation + ")"
 	}
-	return fmt.Sprintf("%s  %s(%s): %s { return %s; }\n",
-		comment("  ", f.Description, f.Deprecated), property(f.Name), strings.Join(parameters, ", "), returns, call)
+	return invocation
 }
 
 func parameterType(parameter cdktf.Parameter) string {

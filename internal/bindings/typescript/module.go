@@ -2,6 +2,7 @@ package typescript
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -9,73 +10,119 @@ import (
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
 )
 
-// Module returns the file of a module's class.
-func (l Library) Module(m cdktf.Module, config *summary.Module) []byte {
-	var class moduleClass
-	inputs, outputs := cdktf.ModuleMembers(config)
+// Module returns the files of a module's class, by their names in the bindings folder.
+func (l Library) Module(m cdktf.Module, config *summary.Module) map[string][]byte {
+	file := moduleFile{Library: l, Module: m}
+	file.inputs, file.outputs = cdktf.ModuleMembers(config)
+	files := map[string][]byte{m.Path + ".ts": file.source()}
+	if l.WithScripts {
+		files[m.Path+".js"] = file.script()
+		files[path.Join(path.Dir(m.Path), ScopeFile)] = []byte(Scope)
+	}
+	return files
+}
+
+type moduleFile struct {
+	Library
+	cdktf.Module
+	inputs, outputs []cdktf.ModuleMember
+}
+
+func (f moduleFile) source() []byte {
+	var arguments, accessors strings.Builder
 	mayBeLeftOut := " = {}"
-	for _, input := range inputs {
-		class.input(input)
-		if input.Required {
+	for _, m := range f.inputs {
+		typed := collectionType(m.Value)
+		mark, held := "?", " | undefined"
+		if m.Required {
+			mark, held = "", ""
 			mayBeLeftOut = ""
 		}
+		fmt.Fprintf(&arguments, "%s  readonly %s%s: %s;\n",
+			comment("  ", m.Description, m.Deprecated), property(m.Name), mark, f.accepted(m))
+		fmt.Fprintf(&accessors, "  get %s(): %s { return this.$inputs[%s]; }\n  set %[1]s(value: %[2]s) { this.$inputs[%[3]s] = value; }\n",
+			property(m.Accessor), typed+held, quoted(m.Key))
 	}
-	for _, output := range outputs {
-		fmt.Fprintf(&class.accessors, "%s  get %s(): string { return this.getString(%s); }\n",
-			comment("  ", output.Description, false), property(output.Accessor), quoted(output.Key))
+	for _, m := range f.outputs {
+		fmt.Fprintf(&accessors, "%s  get %s(): string { return this.getString(%s); }\n",
+			comment("  ", m.Description, false), property(m.Accessor), quoted(m.Key))
 	}
-	location := "source: " + quoted(m.Source)
-	if m.Constraint != "" {
-		location += ", version: " + quoted(m.Constraint)
-	}
-	name := m.Class()
+	name := f.Class()
 	declaration := "export class " + name
 	export := ""
 	if slices.Contains(globals, name) {
 		declaration = "class $" + name
 		export = fmt.Sprintf("export { $%s as %[1]s };\n", name)
 	}
-	return fmt.Appendf(nil, moduleTemplate, Header, quoted(l.Package), name, &class.arguments, mayBeLeftOut, location,
-		&class.assignments, &class.accessors, declaration, export)
-}
-
-// moduleClass is the parts of a module's file.
-type moduleClass struct {
-	arguments, assignments, accessors strings.Builder
-}
-
-func (c *moduleClass) input(m cdktf.ModuleMember) {
-	typed := collectionType(m.Value)
-	mark, held := "?", " | undefined"
-	if m.Required {
-		mark, held = "", ""
+	nothing := "never"
+	if f.ForJSII {
+		nothing = "{ [name: string]: any }"
 	}
-	accepted := typed
-	given := "config[" + quoted(m.Name) + "]"
-	if m.Inherited {
-		// A config that leaves it out still has the method.
-		accepted += " | Function"
-		given = fmt.Sprintf(`typeof %s === "function" ? undefined : %[1]s`, given)
-	}
-	fmt.Fprintf(&c.arguments, "%s  readonly %s%s: %s;\n", comment("  ", m.Description, m.Deprecated), property(m.Name), mark, accepted)
-	fmt.Fprintf(&c.assignments, "    this.$inputs[%s] = %s;\n", quoted(m.Key), given)
-	fmt.Fprintf(&c.accessors, "  get %s(): %s { return this.$inputs[%s]; }\n  set %[1]s(value: %[2]s) { this.$inputs[%[3]s] = value; }\n",
-		property(m.Accessor), typed+held, quoted(m.Key))
+	return fmt.Appendf(nil, moduleSource, Header, quoted(f.Package), name, &arguments, mayBeLeftOut, f.constructor(), &accessors,
+		declaration, export, nothing)
 }
 
-// noHCL is in runtime.ts too.
-const noHCL = `"tfsynth's bindings write JSON only: test with Testing.synth, and get HCL from 'tfsynth export'"`
+func (f moduleFile) script() []byte {
+	var accessors strings.Builder
+	for _, m := range f.inputs {
+		fmt.Fprintf(&accessors, "  get %s() { return this.$inputs[%s]; }\n  set %[1]s(value) { this.$inputs[%[2]s] = value; }\n",
+			property(m.Accessor), quoted(m.Key))
+	}
+	for _, m := range f.outputs {
+		fmt.Fprintf(&accessors, "  get %s() { return this.getString(%s); }\n", property(m.Accessor), quoted(m.Key))
+	}
+	return fmt.Appendf(nil, moduleScript, Header, quoted(f.Package), f.Class(), f.constructor(), &accessors)
+}
 
-const moduleTemplate = `%[1]simport * as cdktf from %[2]s;
+// accepted is an input's type in the config. One that leaves out an inherited name still has that method.
+func (f moduleFile) accepted(m cdktf.ModuleMember) string {
+	switch {
+	case !m.Inherited:
+		return collectionType(m.Value)
+	case f.ForJSII:
+		return "any"
+	}
+	return collectionType(m.Value) + " | Function"
+}
+
+// constructor is the body of the class's.
+func (f moduleFile) constructor() string {
+	location := "source: " + quoted(f.Source)
+	if f.Constraint != "" {
+		location += ", version: " + quoted(f.Constraint)
+	}
+	var body strings.Builder
+	fmt.Fprintf(&body, "    super(scope, id, { ...config, %s });\n", location)
+	for _, m := range f.inputs {
+		given := "config[" + quoted(m.Name) + "]"
+		if m.Inherited {
+			given = fmt.Sprintf(`typeof %s === "function" ? undefined : %[1]s`, given)
+		}
+		fmt.Fprintf(&body, "    this.$inputs[%s] = %s;\n", quoted(m.Key), given)
+	}
+	return body.String()
+}
+
+const noHCL = `throw new Error("tfsynth's bindings write JSON only");`
+
+const moduleSource = `%[1]simport * as cdktf from %[2]s;
 import type * as constructs from "constructs";
 export interface %[3]sConfig extends cdktf.TerraformModuleUserConfig {
 %[4]s}
-%[9]s extends cdktf.TerraformModule {
+%[8]s extends cdktf.TerraformModule {
   private readonly $inputs: { [name: string]: any } = {};
   constructor(scope: constructs.Construct, id: string, config: %[3]sConfig%[5]s) {
-    super(scope, id, { ...config, %[6]s });
-%[7]s  }
-%[8]s  protected override synthesizeAttributes(): { [name: string]: any } { return this.$inputs; }
-  protected override synthesizeHclAttributes(): { [name: string]: any } { throw new Error(` + noHCL + `); }
+%[6]s  }
+%[7]s  protected override synthesizeAttributes(): { [name: string]: any } { return this.$inputs; }
+  protected override synthesizeHclAttributes(): %[10]s { ` + noHCL + ` }
 }
-%[10]s`
+%[9]s`
+
+const moduleScript = `%[1]sexports.%[3]s = class extends require(%[2]s).TerraformModule {
+  $inputs = {};
+  constructor(scope, id, config = {}) {
+%[4]s  }
+%[5]s  synthesizeAttributes() { return this.$inputs; }
+  synthesizeHclAttributes() { ` + noHCL + ` }
+};
+`

@@ -6,10 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	_ "embed"
 	"fmt"
-	"regexp"
-	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/bindings/cdktf"
 	"github.com/tfsynth/tfsynth/internal/sys/parallel"
@@ -31,9 +28,30 @@ type Library struct {
 	Extension string
 	// ForJSII has the bindings compile in a jsii library that exports them. It knows no type parameters.
 	ForJSII bool
+	// WithScripts puts CommonJS beside each file, for an app that no compiler runs. The TypeScript then only serves its editor.
+	WithScripts bool
 }
 
 func (l Library) importPath(name string) string { return quoted(name + l.Extension) }
+
+// Scope lies beside scripts, as ScopeFile. It has Node take them for CommonJS in any package, as it does a prebuilt one.
+const (
+	ScopeFile = "package.json"
+	Scope     = `{ "type": "commonjs" }` + "\n"
+)
+
+// unit is the content of one file, in TypeScript and in CommonJS.
+type unit interface {
+	source() []byte
+	script() []byte
+}
+
+func (l Library) write(name string, u unit, write func(name string, content []byte) error) error {
+	if err := write(name+".ts", u.source()); err != nil || !l.WithScripts {
+		return err
+	}
+	return write(name+".js", u.script())
+}
 
 // Provider is what to write bindings for.
 type Provider struct {
@@ -57,6 +75,9 @@ func (p Provider) Inputs() string {
 	if p.ForJSII {
 		library += " jsii"
 	}
+	if p.WithScripts {
+		library += " scripts"
+	}
 	return fmt.Sprintf("{%s %s %s %s %s %s}", library, p.Name, p.Type, p.Source, p.Constraint, p.Version)
 }
 
@@ -70,13 +91,14 @@ func (p Provider) Generate(ctx context.Context, schema cdktf.Schema, write func(
 	if err != nil {
 		return err
 	}
+	put := func(name string, u unit) error { return p.write(name, u, write) }
 	err = parallel.Each(ctx, classes, func(c *cdktf.Class) error {
 		for _, part := range structFiles(c) {
-			if err := write(c.Folder+"/index-structs/"+part+".ts", p.forwarder("../index")); err != nil {
+			if err := put(c.Folder+"/index-structs/"+part, forwarder{p, "../index"}); err != nil {
 				return err
 			}
 		}
-		return write(c.Folder+"/index.ts", p.source(c, len(functions) > 0))
+		return put(c.Folder+"/index", p.classFile(c, len(functions) > 0))
 	})
 	if err != nil {
 		return err
@@ -87,22 +109,37 @@ func (p Provider) Generate(ctx context.Context, schema cdktf.Schema, write func(
 	}
 	if len(functions) > 0 {
 		folders = append(folders, cdktf.FunctionsFolder)
-		if err := write(cdktf.FunctionsFolder+"/index.ts", p.functionsFile(functions)); err != nil {
+		if err := put(cdktf.FunctionsFolder+"/index", functionsFile{p, functions}); err != nil {
 			return err
 		}
 	}
-	if err := write(p.Runtime()); err != nil {
+	whole := p.Runtime()
+	if p.WithScripts {
+		whole[ScopeFile] = []byte(Scope)
+	}
+	for name, content := range whole {
+		if err := write(name, content); err != nil {
+			return err
+		}
+	}
+	if err := put("index", index{p, folders}); err != nil {
 		return err
 	}
-	if err := write("index.ts", p.index(folders)); err != nil {
-		return err
-	}
-	return write("lazy-index.ts", p.forwarder("./index"))
+	return put("lazy-index", forwarder{p, "./index"})
 }
 
 // forwarder is a file that exports what another does.
-func (p Provider) forwarder(to string) []byte {
-	return []byte(Header + "export * from " + p.importPath(to) + ";\n")
+type forwarder struct {
+	Provider
+	to string
+}
+
+func (f forwarder) source() []byte {
+	return []byte(Header + "export * from " + f.importPath(f.to) + ";\n")
+}
+
+func (f forwarder) script() []byte {
+	return []byte(Header + "module.exports = require(" + quoted(f.to) + ");\n")
 }
 
 // structFiles names the files over which CDKTF spreads a large resource's types, since an app may import from them.
@@ -128,47 +165,28 @@ func structFiles(c *cdktf.Class) []string {
 	return files
 }
 
-func (p Provider) index(folders []string) []byte {
-	b := bytes.NewBufferString(Header + lazily)
+// index is a file that exports each folder as a namespace.
+type index struct {
+	Provider
+	folders []string
+}
+
+func (x index) source() []byte {
+	return x.lines(template("lazily.ts"), "export * as %s from %s;\n", x.importPath)
+}
+
+func (x index) script() []byte {
+	return x.lines(template("lazily.js"), "exports.%s = require(%s);\n", quoted)
+}
+
+func (x index) lines(start, format string, spell func(path string) string) []byte {
+	b := bytes.NewBufferString(Header + start)
 	named := map[string]bool{}
-	for _, folder := range folders {
+	for _, folder := range x.folders {
 		if namespace := cdktf.AsIdentifier(cdktf.Camel(folder)); !named[namespace] {
 			named[namespace] = true
-			fmt.Fprintf(b, "export * as %s from %s;\n", namespace, p.importPath("./"+folder+"/index"))
+			fmt.Fprintf(b, format, namespace, spell("./"+folder+"/index"))
 		}
 	}
 	return b.Bytes()
-}
-
-const runtimeFile = "_runtime"
-
-var (
-	//go:embed template/runtime.ts
-	runtimeSource string
-	//go:embed template/newer.ts
-	newerRuntimeSource string
-	//go:embed template/lazily.ts
-	lazily string
-)
-
-var typeParameters = regexp.MustCompile(`((?:class|extends) \w+)<[\w, ]+>`)
-
-// Runtime is the one file that holds the version. It needs no schema.
-func (p Provider) Runtime() (name string, content []byte) {
-	source := Header + strings.Replace(runtimeSource, `from "cdktf"`, "from "+quoted(p.Package), 1)
-	if p.HasNewerBlocks {
-		source += newerRuntimeSource
-	}
-	if p.ForJSII {
-		source = typeParameters.ReplaceAllString(source, "$1") + "\ntype T = any;\ntype Reference = any;\n"
-	}
-	optional := func(text string) string {
-		if text == "" {
-			return "undefined"
-		}
-		return quoted(text)
-	}
-	const release = "%s\nconst release: Release = { bindings: %s, name: %s, type: %s, source: %s, version: %s, constraint: %s };\n"
-	return runtimeFile + ".ts", fmt.Appendf(nil, release,
-		source, quoted(p.Bindings), quoted(p.Name), quoted(p.Type), quoted(p.Source), optional(p.Version), optional(p.Constraint))
 }

@@ -91,5 +91,5 @@ func noLanguageError(p *project.Project) error {
 			WithFix("plain JSON stacks need no bindings: run `tfsynth synth`")
 	}
 	return diag.Errorf(project.FileName, "does not say which language the bindings are for, and no go.mod requires tfsynth's Go library").
-		WithFix(`set "language" to typescript, python, java, csharp or go`)
+		WithFix(`set "language" to typescript, javascript, python, java, csharp or go`)
 }

@@ -1,0 +1,53 @@
+package typescript
+
+import (
+	"embed"
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+const runtimeFile = "_runtime"
+
+//go:generate sh -c "for name in runtime newer lazily; do node ../../../scripts/transpile.js template/${DOLLAR}name.ts >template/${DOLLAR}name.js; done"
+//go:embed template
+var templates embed.FS
+
+func template(name string) string {
+	text, _ := templates.ReadFile("template/" + name) // it is embedded
+	return string(text)
+}
+
+var typeParameters = regexp.MustCompile(`((?:class|extends) \w+)<[\w, ]+>`)
+
+// Runtime returns, by name, the only files that hold the version. They need no schema.
+func (p Provider) Runtime() map[string][]byte {
+	source := p.runtime(".ts")
+	if p.ForJSII {
+		source = typeParameters.ReplaceAllString(source, "$1") + "\ntype T = any;\ntype Reference = any;\n"
+	}
+	files := map[string][]byte{runtimeFile + ".ts": fmt.Appendf(nil, "%s\nconst release: Release = %s;\n", source, p.release())}
+	if p.WithScripts {
+		files[runtimeFile+".js"] = fmt.Appendf(nil, "%s\nconst release = %s;\n", p.runtime(".js"), p.release())
+	}
+	return files
+}
+
+func (p Provider) runtime(extension string) string {
+	source := Header + strings.Replace(template("runtime"+extension), `"cdktf"`, quoted(p.Package), 1)
+	if p.HasNewerBlocks {
+		source += template("newer" + extension)
+	}
+	return source
+}
+
+func (p Provider) release() string {
+	optional := func(text string) string {
+		if text == "" {
+			return "undefined"
+		}
+		return quoted(text)
+	}
+	return fmt.Sprintf("{ bindings: %s, name: %s, type: %s, source: %s, version: %s, constraint: %s }",
+		quoted(p.Bindings), quoted(p.Name), quoted(p.Type), quoted(p.Source), optional(p.Version), optional(p.Constraint))
+}
