@@ -20,10 +20,12 @@ LINTER=2.12.2
 TRIVY=0.70.0
 TFLINT=0.62.1
 ACTIONLINT=1.7.12
+SHELLCHECK=0.10.0
 APIDIFF=v0.0.0-20261121134650-e1094eeca1b5
 CDKTF_PACKAGES=(cdktf@0.21.0 constructs@10 @cdktf/provider-random@12.0.1 @cdktf/provider-local@11.1.1
 	@cdktf/provider-null@11.0.1)
-TYPESCRIPT_PACKAGES=(typescript@5.4.5 ts-node@10.9.2 tsx@4 @types/node@20 constructs@10 cdktf@0.21.0 cdktf-0.20@npm:cdktf@0.20.12 cdktn@0.24.0)
+TYPESCRIPT_PACKAGES=(typescript@5.4.5 ts-node@10.9.2 tsx@4 @types/node@20 constructs@10.7 cdktf@0.21.0 cdktf-0.20@npm:cdktf@0.20.12 cdktn@0.24.0)
+LINT_PACKAGES=(eslint@10 @eslint/js@10 typescript-eslint@8 globals@16 typescript@5.9.3 @types/node@20)
 
 root=$(cd "$(dirname "$0")/.." && pwd)
 dir=$root/.toolchain
@@ -87,6 +89,10 @@ program() {
 			"tflint_$platform.zip" checksums.txt "$work/$name/bin" ;;
 		actionlint) release "https://github.com/rhysd/actionlint/releases/download/v$version" \
 			"actionlint_${version}_$platform.tar.gz" "actionlint_${version}_checksums.txt" "$work/$name/bin" 0 ;;
+		shellcheck)
+			have shellcheck || { say "install micromamba, or shellcheck with your package manager"; exit 1; }
+			return
+			;;
 		terragrunt)
 			url=https://github.com/gruntwork-io/terragrunt/releases/download/v$version
 			single "$url/terragrunt_$platform" \
@@ -159,7 +165,7 @@ provider() {
 
 # node_at_least MAJOR uses the machine's Node where it is new enough.
 node_at_least() {
-	have node && have npm && [ "$(node -p 'parseInt(process.versions.node)')" -ge "$1" ] && return
+	have node && have npm && have npx && [ "$(node -p 'parseInt(process.versions.node)')" -ge "$1" ] && return
 	say "installing node $NODE"
 	rm -rf "$dir/nodejs"
 	if have micromamba; then
@@ -168,7 +174,7 @@ node_at_least() {
 		local target=${platform/_amd64/-x64}
 		release "https://nodejs.org/dist/v$NODE" "node-v$NODE-${target/_/-}.tar.gz" SHASUMS256.txt "$dir/nodejs"
 	fi
-	ln -sf ../nodejs/bin/node ../nodejs/bin/npm "$dir/bin/"
+	ln -sf ../nodejs/bin/{node,npm,npx} "$dir/bin/"
 	hash -r
 }
 
@@ -181,6 +187,25 @@ packages() {
 	mkdir -p "$prefix"
 	npm install --prefix "$prefix" --silent --no-audit --no-fund --no-update-notifier --ignore-scripts "$@"
 	echo "$*" >"$prefix/.installed"
+}
+
+# monorepo installs the example's dependencies apart from it.
+monorepo() {
+	local wanted
+	wanted=$(jq -r '.devDependencies | to_entries[] | "\(.key)@\(.value)"' "$root/examples/monorepo/package.json")
+	# shellcheck disable=SC2086 # a word for each
+	packages monorepo $wanted
+}
+
+# python makes a virtual environment, for its pip.
+python() {
+	[ -x "$dir/python/bin/pip" ] && return
+	say "installing Python"
+	rm -rf "$dir/python"
+	python3 -m venv "$dir/python" 2>/dev/null && return
+	have micromamba || { say "install micromamba, or Python 3 with its venv module"; exit 1; }
+	rm -rf "$dir/python"
+	conda "$dir/python" python pip
 }
 
 # released builds each released commit from git history, and records the API that it exported.
@@ -214,6 +239,10 @@ lint)
 	provider random 3.9.0
 	provider local 2.6.1
 	provider aws 6.46.0
+	program actionlint $ACTIONLINT actionlint
+	program shellcheck $SHELLCHECK shellcheck
+	node_at_least 22
+	packages lint "${LINT_PACKAGES[@]}"
 	;;
 test | long | bench)
 	engines
@@ -237,6 +266,10 @@ test | long | bench)
 	packages cdktf-cli cdktf-cli@0.21.0
 	packages cdktn-cli cdktn-cli@0.24.0
 	packages typescript "${TYPESCRIPT_PACKAGES[@]}"
+	packages pnpm pnpm@10
+	ln -sf ../pnpm/node_modules/.bin/pnpm "$dir/bin/"
+	python
+	monorepo
 	case $1 in
 	long)
 		provider google 4.0.0 4.5.0 4.10.0 4.14.0 4.25.0 4.40.0

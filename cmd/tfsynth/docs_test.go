@@ -38,29 +38,40 @@ func TestManual(t *testing.T) {
 	t.Parallel()
 	pages, _ := filepath.Glob(filepath.Join(testenv.Root(), "docs", "*.md"))
 	for i, page := range append(pages, filepath.Join(testenv.Root(), "README.md")) {
-		t.Run(filepath.Base(page), func(t *testing.T) {
-			t.Parallel()
-			s := manualSandbox(t, testenv.Engines[i%2])
-			text, err := os.ReadFile(page)
-			s.Must(err)
-			for _, m := range fencedBlock.FindAllStringSubmatch(string(text), -1) {
-				switch language, file, body := m[1], m[2], m[3]; {
-				case file != "":
-					s.Write(file, body)
-				case language == "console":
-					runTranscript(s, body)
-				case language == "sh":
-					checkBuildCommands(t, body)
-				case language != "text" && language != "diff":
-					t.Errorf("no test would run this block:\n%s", body)
-				}
-			}
-			for _, m := range link.FindAllStringSubmatch(fencedBlock.ReplaceAllString(string(text), ""), -1) {
-				if _, err := os.Stat(filepath.Join(filepath.Dir(page), m[1])); err != nil {
-					t.Errorf("broken link: %v", err)
-				}
-			}
-		})
+		if name := filepath.Base(page); name != installingPage && name != monorepoPage {
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				followPage(manualSandbox(t, testenv.Engines[i%2]), page)
+			})
+		}
+	}
+}
+
+// These need more than an empty folder, and have tests of their own.
+const (
+	installingPage = "installing.md"
+	monorepoPage   = "monorepo.md"
+)
+
+func followPage(s *testenv.Sandbox, page string) {
+	text, err := os.ReadFile(page)
+	s.Must(err)
+	for _, m := range fencedBlock.FindAllStringSubmatch(string(text), -1) {
+		switch language, file, body := m[1], m[2], m[3]; {
+		case file != "":
+			s.Write(file, body)
+		case language == "console":
+			runTranscript(s, body)
+		case language == "sh":
+			checkBuildCommands(s.T, body)
+		case language != "text" && language != "diff":
+			s.T.Errorf("no test would run this block:\n%s", body)
+		}
+	}
+	for _, m := range link.FindAllStringSubmatch(fencedBlock.ReplaceAllString(string(text), ""), -1) {
+		if _, err := os.Stat(filepath.Join(filepath.Dir(page), m[1])); err != nil {
+			s.T.Errorf("broken link: %v", err)
+		}
 	}
 }
 
@@ -122,7 +133,7 @@ func TestShows(t *testing.T) {
 }
 
 // checkBuildCommands cannot run `make test` from within it, so it checks that each command would start.
-func checkBuildCommands(t *testing.T, block string) {
+func checkBuildCommands(t testing.TB, block string) {
 	for line := range strings.Lines(block) {
 		line, _, _ = strings.Cut(line, "#")
 		words := strings.Fields(line)

@@ -110,54 +110,57 @@ func TestChildrenCanAsk(t *testing.T) {
 	})
 }
 
-// An engine that is interrupted once finishes the create that is under way, and saves it. Twice, or hung up on, it does not.
 func TestEachWayToStopIsOneInterrupt(t *testing.T) {
+	testenv.EachEngine(t, func(t *testing.T, engine string) { checkWaysToStop(t, engine, "tfsynth") })
+}
+
+// An engine that is interrupted once finishes the create that is under way, and saves it. Twice, or hung up on, it does not.
+func checkWaysToStop(t *testing.T, engine, program string) {
 	if signal.Ignored(syscall.SIGHUP) {
 		// Under nohup our children would ignore it too. They do not inherit a handler.
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 	}
-	ways := map[string]func(*terminal){
+	for name, stop := range map[string]func(*terminal){
 		"Ctrl-C":                 func(term *terminal) { term.answer("", "\x03") },
 		"a signal to us alone":   func(term *terminal) { term.s.Must(term.cmd.Process.Signal(syscall.SIGTERM)) },
 		"a hang-up to the group": func(term *terminal) { term.s.Must(syscall.Kill(-term.cmd.Process.Pid, syscall.SIGHUP)) },
 		"a closed terminal":      func(term *terminal) { term.s.Must(term.Close()) },
+	} {
+		t.Run(name, func(t *testing.T) { checkSaved(testenv.New(t, engine), program, stop) })
 	}
-	testenv.EachEngine(t, func(t *testing.T, engine string) {
-		for name, stop := range ways {
-			t.Run(name, func(t *testing.T) {
-				s, term := slowCreate(t, engine)
-				stop(term)
-				waitFor(t, "the engine's interrupt", func() bool { return strings.Contains(s.Read("log"), "Gracefully shutting down") })
-				s.Run("cat", "fifo")
-				term.end(1, "")
-				if !strings.Contains(s.Read("terraform.web.tfstate"), `"slow"`) || strings.Contains(s.Read("log"), "Two interrupts") {
-					t.Fatal(s.Read("log"))
-				}
-			})
-		}
-		t.Run("a second Ctrl-C", func(t *testing.T) {
-			_, term := slowCreate(t, engine)
-			term.answer("", "\x03")
-			term.await("a second Ctrl-C stops it")
-			time.Sleep(time.Second) // or it would count as an echo of the first
-			term.answer("", "\x03")
-			term.end(1, "interrupted")
-		})
+	t.Run("a second Ctrl-C", func(t *testing.T) {
+		term := slowCreate(testenv.New(t, engine), program)
+		term.answer("", "\x03")
+		term.await("a second Ctrl-C stops it")
+		time.Sleep(time.Second) // or it would count as an echo of the first
+		term.answer("", "\x03")
+		term.end(1, "interrupted")
 	})
 }
 
+func checkSaved(s *testenv.Sandbox, program string, stop func(*terminal)) {
+	term := slowCreate(s, program)
+	stop(term)
+	waitFor(s.T.(*testing.T), "the engine's interrupt", func() bool { return strings.Contains(s.Read("log"), "Gracefully shutting down") })
+	s.Run("cat", "fifo")
+	term.end(1, "")
+	if !strings.Contains(s.Read("terraform.web.tfstate"), `"slow"`) || strings.Contains(s.Read("log"), "Two interrupts") {
+		s.T.Fatal(s.Read("log"))
+	}
+}
+
 // slowCreate is an apply in the middle of a create that ends when ./fifo is read. The engine's lines go to ./log.
-func slowCreate(t *testing.T, engine string) (*testenv.Sandbox, *terminal) {
-	s := testenv.New(t, engine, "local 2.6.1")
+func slowCreate(s *testenv.Sandbox, program string) *terminal {
+	s.Must(s.Publish("local", "2.6.1"))
 	s.Must(syscall.Mkfifo(filepath.Join(s.Dir, "fifo"), 0o600))
 	s.Write("cdktf.json", `{"stacks": {"web": "web.tf.json"}}`)
 	s.Write("web.tf.json", `{"resource": {"local_file": {"slow": {"filename": "../../../fifo", "content": "x"}}}}`)
 	s.Write("log", "")
 	s.Vars = append(s.Vars, "TF_LOG_PROVIDER=trace", "TF_LOG_PATH="+s.Path("trace"))
-	term := onTerminal(s, "sh", "-c", "exec tfsynth apply --auto-approve >log")
-	waitFor(t, "the create", func() bool {
+	term := onTerminal(s, "sh", "-c", "exec "+program+" apply --auto-approve >log")
+	waitFor(s.T.(*testing.T), "the create", func() bool {
 		trace, _ := os.ReadFile(s.Path("trace"))
 		return strings.Contains(string(trace), "Calling provider defined Resource Create")
 	})
-	return s, term
+	return term
 }
