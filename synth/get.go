@@ -37,17 +37,21 @@ func Get(ctx context.Context, options Options, all bool) (*Bindings, error) {
 }
 
 func describeBindings(folder *bindings.Folder, versions resolve.Answers) *Bindings {
-	result := &Bindings{
+	return &Bindings{
 		ImportPath: folder.Location,
-		Versions:   map[string]string{},
+		Versions:   lockedVersions(versions),
 		Written:    append([]string{}, folder.Changed.Written...),
 		Removed:    append([]string{}, folder.Changed.Removed...),
 	}
+}
+
+func lockedVersions(versions resolve.Answers) map[string]string {
+	locked := map[string]string{}
 	for _, a := range versions.Providers {
-		result.Versions[a.Names[0]] = a.Chosen.Version.String()
+		locked[a.Names[0]] = a.Chosen.Version.String()
 	}
 	for _, a := range versions.Modules {
-		result.Versions[KindModule+":"+a.Names[0]] = a.Chosen.String()
+		locked[KindModule+":"+a.Names[0]] = a.Chosen.String()
 	}
-	return result
+	return locked
 }

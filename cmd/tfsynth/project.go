@@ -1,7 +1,7 @@
 package main
 
 import (
-	"cmp"
+	"context"
 	"maps"
 	"os"
 	"slices"
@@ -9,45 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsynth/tfsynth/internal/bindings/scaffold"
-	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/synth"
 )
-
-func initCommand(c *cli) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:     "init [DIR]",
-		Short:   "Start a Go project",
-		Example: "  tfsynth init\n  tfsynth init infra --module example.com/infra\n  tfsynth init infra --join",
-		Args:    cobra.MaximumNArgs(1),
-	}
-	module := cmd.Flags().String("module", "", "the project's Go module `PATH` (default from the folder's name)")
-	join := cmd.Flags().Bool("join", false, "add to the Go module above the folder, instead of starting one")
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		named := "."
-		if len(args) > 0 {
-			named = args[0]
-		}
-		dir := fsutil.Abs(cmp.Or(c.dir, "."), named)
-		made, err := scaffold.Init(dir, *module, *join, c.log.Report)
-		if err != nil {
-			return err
-		}
-		return emit(c, made, func() {
-			c.printf("Created %s\n", strings.Join(made.Created, ", "))
-			if len(made.Changed) > 0 {
-				c.printf("Changed %s\n", strings.Join(made.Changed, ", "))
-			}
-			c.printf("\nNext")
-			if dir != "." {
-				c.printf(", in %s", dir)
-			}
-			c.printf(":\n  tfsynth synth    generate bindings, pin versions and write cdktf.out\n"+
-				"  go test %-8s test the construct\n  tfsynth apply    create it\n", made.App)
-		})
-	}
-	return cmd
-}
 
 func addCommand(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
@@ -92,12 +56,22 @@ func getCommand(c *cli) *cobra.Command {
 
 For Go and TypeScript, synth does this by itself when an import is added or a version moves. In Go, name a package, or use --all, to let
 an editor complete what is not imported yet. For Python, Java, C# and CDKTF's Go, get runs the
-cdktn or cdktf generator that you have installed.`,
-		Example: "  tfsynth get\n  tfsynth get aws_vpc aws/data_aws_ami\n  tfsynth get --all",
+cdktn or cdktf generator that you have installed.
+
+--replace-prebuilt takes a TypeScript or JavaScript app off its @cdktf/provider-* packages. It declares each
+provider, generates the bindings and rewrites the imports. Unless the JSON is then unchanged, it undoes all that.`,
+		Example: "  tfsynth get\n  tfsynth get aws_vpc aws/data_aws_ami\n  tfsynth get --all\n  tfsynth get --replace-prebuilt",
 	}
 	all := cmd.Flags().Bool("all", false, "generate every Go package, imported or not")
+	replace := cmd.Flags().Bool("replace-prebuilt", false, "put bindings in the place of the prebuilt provider packages")
 	cmd.RunE = func(cmd *cobra.Command, packages []string) error {
 		o := c.declaringOptions()
+		if *replace && (*all || len(packages) > 0) {
+			return diag.Errorf("--replace-prebuilt", "takes neither --all nor a package's name").WithFix("leave that out: it replaces them all")
+		}
+		if *replace {
+			return c.replacePrebuilt(cmd.Context(), o)
+		}
 		o.Packages = packages
 		result, err := synth.Get(cmd.Context(), o, *all)
 		if err != nil {
@@ -113,4 +87,37 @@ cdktn or cdktf generator that you have installed.`,
 		})
 	}
 	return cmd
+}
+
+func (c *cli) replacePrebuilt(ctx context.Context, o synth.Options) error {
+	result, err := synth.ReplacePrebuilt(ctx, o)
+	if err != nil {
+		return err
+	}
+	return emit(c, result, func() {
+		var rows [][]string
+		for _, p := range result.Packages {
+			if p.Provider != "" {
+				rows = append(rows, []string{p.Name, p.Provider, p.Version, p.Constraint})
+			}
+		}
+		c.table("REPLACED PROVIDER LOCKED DECLARED", rows)
+		if len(rows) == 0 {
+			c.printf("The app imports no prebuilt package.\n")
+		} else {
+			const most = 10
+			c.printf("Rewrote the imports in %s\n", strings.Join(diag.Some(result.Rewritten, most), ", "))
+			c.printf("The JSON is unchanged: %s\n", strings.Join(diag.Some(result.Proved, most), ", "))
+		}
+		if result.Uninstall != "" {
+			c.printf("Now run: %s\n", result.Uninstall)
+		}
+		for _, p := range result.Packages {
+			if len(p.NeededBy) > 0 {
+				c.printf("%s is still needed by %s\n", p.Name, strings.Join(p.NeededBy, ", "))
+			} else if !p.Listed {
+				c.printf("Uninstall %s where it is declared, unless other code there imports it\n", p.Name)
+			}
+		}
+	})
 }

@@ -14,7 +14,7 @@ func Advice(p *project.Project, journal *fsutil.Journal) string {
 	if languageOf(p) == "" || len(p.Providers)+len(p.Modules) == 0 || UsesGoLibrary(p) {
 		return ""
 	}
-	label := p.Label(p.Path(folderOfCDKTF(p)))
+	label := p.Label(FolderOfCDKTF(p))
 	if !journal.IsEmpty() {
 		return "this run's changes to " + label + " were undone; `tfsynth get` writes them for good, for a build step or your editor"
 	}
@@ -37,7 +37,7 @@ func AfterAdd(p *project.Project) (atOnce bool, advice string) {
 		return false, "" // synth makes what a Go app imports
 	}
 	r, err := (&Folder{project: p}).openRecorded()
-	if err == nil && language == typeScript && !r.hasTypeScriptOfCDKTF() {
+	if err == nil && language == TypeScript && !r.hasTypeScriptOfCDKTF() {
 		return true, ""
 	}
 	return false, "run `tfsynth get` to generate its bindings"

@@ -4,6 +4,7 @@ package bindings
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
@@ -39,6 +40,8 @@ type Sources struct {
 	Packages []string
 	// Others are the locks of the project's other environments. The bindings have the newest version of any.
 	Others []lock.State
+	// Replaced are the versions of prebuilt packages whose place the bindings take.
+	Replaced lock.Entries
 	// Journal gets every write.
 	Journal *fsutil.Journal
 }
@@ -89,7 +92,7 @@ func Open(p *project.Project, scope Scope, sources Sources) (*Folder, error) {
 	case UsesGoLibrary(p):
 		err = f.openGo()
 	case language == "":
-	case language == typeScript:
+	case language == TypeScript:
 		err = f.openTypeScript()
 	default:
 		err = f.openForeign(language)
@@ -102,8 +105,8 @@ func Open(p *project.Project, scope Scope, sources Sources) (*Folder, error) {
 
 // The languages that get TypeScript bindings. JavaScript gets CommonJS beside those.
 const (
-	typeScript = "typescript"
-	javaScript = "javascript"
+	TypeScript = "typescript"
+	JavaScript = "javascript"
 )
 
 // languageOf returns the CDKTF language of a project's app, or "". To CDKTF, JavaScript is TypeScript.
@@ -111,12 +114,17 @@ func languageOf(p *project.Project) string {
 	switch {
 	case p.App == "" && !p.HasOnlyBindings():
 		return ""
-	case slices.Contains([]string{typeScript, "python", "java", "csharp", "go"}, p.Language):
+	case slices.Contains([]string{TypeScript, "python", "java", "csharp", "go"}, p.Language):
 		return p.Language
-	case p.Language == javaScript || fsutil.Exists(p.Path("tsconfig.json")):
-		return typeScript
+	case p.Language == JavaScript || fsutil.Exists(p.Path("tsconfig.json")):
+		return TypeScript
 	}
 	return ""
+}
+
+// MayRunOnNode reports whether nothing says that a project's app is in another language than TypeScript or JavaScript.
+func MayRunOnNode(p *project.Project) bool {
+	return slices.Contains([]string{"", TypeScript}, languageOf(p)) && !UsesGoLibrary(p)
 }
 
 // wantsAll reports whether each declaration is to have bindings, imported or not. Where there is no app, the imports are elsewhere.
@@ -151,7 +159,10 @@ func (f *Folder) Choose(ctx context.Context) (resolve.Answers, error) {
 			})
 		}
 	}
-	return f.Resolver.Bind(ctx, providers, modules, f.inherited)
+	inherited := lock.Entries{}
+	maps.Copy(inherited, f.inherited)
+	maps.Copy(inherited, f.Replaced)
+	return f.Resolver.Bind(ctx, providers, modules, inherited)
 }
 
 // Changes lists packages, or providers and modules, relative to the folder's location.

@@ -41,7 +41,7 @@ func Holders(p *project.Project, source appsource.Source) func(addr.Provider, pi
 
 func holder(p *project.Project, source appsource.Source, provider addr.Provider, version pinning.Version) string {
 	const prebuilt = "the prebuilt package "
-	dir := p.Path(folderOfCDKTF(p))
+	dir := FolderOfCDKTF(p)
 	if versionsIn(dir).Find(provider).Version == version && fsutil.Exists(filepath.Join(dir, constraintsFile)) {
 		return "the bindings that `cdktf get` made in " + p.Label(dir)
 	}

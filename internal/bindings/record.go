@@ -58,11 +58,13 @@ type recorded struct {
 	mayReplace func(name string, content []byte) bool
 }
 
-// folderOfCDKTF is the bindings folder of a CDKTF project, as its project file would spell it.
-func folderOfCDKTF(p *project.Project) string { return cmp.Or(p.BindingsDir, ".gen") }
+const defaultFolder = ".gen"
+
+// FolderOfCDKTF is the bindings folder of a CDKTF project.
+func FolderOfCDKTF(p *project.Project) string { return p.Path(cmp.Or(p.BindingsDir, defaultFolder)) }
 
 func (f *Folder) openRecorded() (*recorded, error) {
-	dir := f.project.Path(folderOfCDKTF(f.project))
+	dir := FolderOfCDKTF(f.project)
 	r := &recorded{Folder: f, files: owned.Generated{Dir: dir, Journal: f.Journal}}
 	f.Location = f.project.Label(dir)
 	file, err := owned.BindingsRecord.Load(r.path(recordFile), r.label(recordFile), &r.record)

@@ -37,7 +37,7 @@ func (f *Folder) openTypeScript() error {
 	w := &typeScriptWriter{recorded: r}
 	r.mayReplace = w.isGenerated
 	f.embedded.Name = nameOf(r.files.Dir)
-	if !runsCompiled.MatchString(f.project.App) && f.project.Language != javaScript {
+	if !runsCompiled.MatchString(f.project.App) && f.project.Language != JavaScript {
 		w.forgetBuilds = sync.OnceValue(w.removeBuildRecords)
 		r.files.BeforeChange = w.removeCompiled
 	}
@@ -179,7 +179,7 @@ func (w *typeScriptWriter) findLibrary() typescript.Library {
 	library := typescript.Library{
 		Package:     w.libraryName(own),
 		ForJSII:     own.Get("jsii") != nil,
-		WithScripts: w.project.Language == javaScript,
+		WithScripts: w.project.Language == JavaScript,
 	}
 	if extension := w.project.ImportExtension; extension != nil {
 		library.Extension = *extension

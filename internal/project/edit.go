@@ -1,13 +1,10 @@
 package project
 
 import (
-	"bytes"
-	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
 
-	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/textfile"
 )
@@ -25,30 +22,37 @@ type Declaration struct {
 	Index int
 	// Name is set only where it differs from the one that Source implies.
 	Name, Source, Constraint string
+	// Anew replaces the whole entry at Index, where otherwise only its constraint changes.
+	Anew bool
 }
 
-// With returns the project with some declarations, and the edit that gives its file those.
-// Comments, layout, line ends and encoding stay as they are.
-func (p *Project) With(declarations ...Declaration) (*Project, fsutil.Edit, error) {
+// With returns the project with some declarations.
+func (p *Project) With(declarations ...Declaration) (*Project, error) {
 	text := p.text
 	for _, d := range declarations {
-		decoded, root, err := textfile.Syntax(FileName, text)
-		if err != nil {
-			return nil, fsutil.Edit{}, err
-		}
-		text = d.apply(decoded, &root)
-	}
-	if len(declarations) > 0 {
 		var err error
-		if text, err = textfile.EncodeLike(p.text, text); err != nil {
-			return nil, fsutil.Edit{}, err
+		if text, err = textfile.EditJSON(FileName, text, d.apply); err != nil {
+			return nil, err
 		}
 	}
-	declared, err := Parse(p.Dir, text)
-	return declared, fsutil.Edit{Path: p.Path(FileName), Name: FileName, Before: p.text, After: text}, err
+	return Parse(p.Dir, text)
 }
 
-func quote(s string) string { return string(jsondoc.AppendString(nil, s)) }
+// WithSetting returns the project with a string under a top-level key.
+func (p *Project) WithSetting(key, value string) (*Project, error) {
+	text, err := textfile.SetText(FileName, p.text, value, key)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(p.Dir, text)
+}
+
+// EditTo is what turns the project's file into that of another, which was made of it.
+func (p *Project) EditTo(changed *Project) fsutil.Edit {
+	return fsutil.Edit{Path: p.Path(FileName), Name: FileName, Before: p.text, After: changed.text}
+}
+
+var quote = textfile.Quote
 
 func (d Declaration) entry() string {
 	switch {
@@ -63,16 +67,19 @@ func (d Declaration) entry() string {
 func (d Declaration) apply(text []byte, root *hujson.Value) []byte {
 	list := root.Find("/" + d.List)
 	if list == nil {
-		return appendItem(text, root, quote(d.List)+": ["+d.entry()+"]")
+		return textfile.Append(text, root, quote(d.List)+": ["+d.entry()+"]")
 	}
 	array, isArray := list.Value.(*hujson.Array)
 	switch {
 	case !isArray:
-		return replace(text, list, "["+d.entry()+"]")
+		return textfile.Replace(text, list, "["+d.entry()+"]")
 	case d.Index < 0 || d.Index >= len(array.Elements):
-		return appendItem(text, list, d.entry())
+		return textfile.Append(text, list, d.entry())
 	}
 	existing := &array.Elements[d.Index]
+	if d.Anew {
+		return textfile.Replace(text, existing, d.entry())
+	}
 	if d.Constraint == "" {
 		return text
 	}
@@ -84,54 +91,10 @@ func (d Declaration) apply(text []byte, root *hujson.Value) []byte {
 		}
 		d.Name = ""
 		d.Source = strings.TrimSpace(spelled)
-		return replace(text, existing, d.entry())
+		return textfile.Replace(text, existing, d.entry())
 	}
 	if version := existing.Find("/version"); version != nil {
-		return replace(text, version, quote(d.Constraint))
+		return textfile.Replace(text, version, quote(d.Constraint))
 	}
-	return appendItem(text, existing, `"version": `+quote(d.Constraint))
-}
-
-func replace(text []byte, v *hujson.Value, with string) []byte {
-	return slices.Concat(text[:v.StartOffset], []byte(with), text[v.EndOffset:])
-}
-
-// appendItem adds the last item of an array or object, in the style of the one before it.
-func appendItem(text []byte, container *hujson.Value, item string) []byte {
-	var start, last *hujson.Value
-	switch c := container.Value.(type) {
-	case *hujson.Array:
-		if n := len(c.Elements); n > 0 {
-			start = &c.Elements[n-1]
-			last = &c.Elements[n-1]
-		}
-	case *hujson.Object:
-		if n := len(c.Members); n > 0 {
-			start = &c.Members[n-1].Name
-			last = &c.Members[n-1].Value
-		}
-	}
-	closing := container.EndOffset - 1
-	lineStart := bytes.LastIndexByte(text[:closing], '\n') + 1
-	ownLine := lineStart > container.StartOffset && len(bytes.TrimSpace(text[lineStart:closing])) == 0
-	newline := "\n"
-	if bytes.HasSuffix(text[:lineStart], []byte("\r\n")) {
-		newline = "\r\n"
-	}
-	switch {
-	case last == nil && ownLine:
-		return slices.Concat(text[:closing], []byte("  "+item+newline), text[lineStart:])
-	case last == nil:
-		return slices.Concat(text[:closing], []byte(item), text[closing:])
-	case !ownLine:
-		return slices.Concat(text[:last.EndOffset], []byte(", "+item), text[last.EndOffset:])
-	}
-	line := text[bytes.LastIndexByte(text[:start.StartOffset], '\n')+1:]
-	indent := line[:len(line)-len(bytes.TrimLeft(line, " \t"))]
-	before, after := ",", ""
-	if last.AfterExtra != nil { // which is how hujson shows a trailing comma
-		before, after = "", ","
-	}
-	added := slices.Concat(indent, []byte(item+after+newline))
-	return slices.Concat(text[:last.EndOffset], []byte(before), text[last.EndOffset:lineStart], added, text[lineStart:])
+	return textfile.Append(text, existing, `"version": `+quote(d.Constraint))
 }

@@ -4,7 +4,11 @@
 const fs = require("node:fs");
 
 const remarks = ["docs", "locationInModule", "symbolId"];
-const read = (file) => JSON.parse(fs.readFileSync(file, "utf8"), (key, value) => (remarks.includes(key) ? undefined : value)).types;
+function essence(key, value) {
+  if (key === "union") return value.types.map((type) => JSON.stringify(type)).sort();
+  return remarks.includes(key) ? undefined : value;
+}
+const read = (file) => JSON.parse(fs.readFileSync(file, "utf8"), essence).types;
 const [theirs, ours] = process.argv.slice(2).map(read);
 
 /** Gives a line for the type itself, and one for each member. A protected property only repeats what the base class has. */

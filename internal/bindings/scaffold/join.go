@@ -23,11 +23,8 @@ import (
 )
 
 const (
-	goMod     = "go.mod"
-	goSum     = "go.sum"
-	gitIgnore = ".gitignore"
-	// appFolder takes the app where the project's own folder is a Go package already.
-	appFolder = "infra"
+	goMod = "go.mod"
+	goSum = "go.sum"
 )
 
 // relative spells a folder as go.mod and go.work want it.
@@ -38,8 +35,6 @@ func relative(from, to string) string {
 	}
 	return "./" + name
 }
-
-func (p *plan) nameOf(file string) string { return fsutil.Relative(p.dir, file) }
 
 // join plans a project inside the Go module that its folder lies in.
 func (p *plan) join(modulePath string, report func(*diag.Diagnostic)) error {
@@ -80,44 +75,9 @@ func (p *plan) join(modulePath string, report func(*diag.Diagnostic)) error {
 	return p.enterWorkspace(root, library)
 }
 
-// change keeps the file's line ends.
-func (p *plan) change(file string, original, text []byte) {
-	if text = likeLines(original, text); !bytes.Equal(text, original) {
-		p.changed[p.nameOf(file)] = text
-	}
-}
-
-func likeLines(original, text []byte) []byte {
-	if bytes.Contains(original, []byte("\r\n")) {
-		return bytes.ReplaceAll(fsutil.UnixLines(text), []byte("\n"), []byte("\r\n"))
-	}
-	return text
-}
-
-// addLines appends those that a file lacks, or creates it.
-func (p *plan) addLines(file, lines string) {
-	original, err := os.ReadFile(file)
-	if err != nil {
-		p.created[p.nameOf(file)] = []byte(lines)
-		return
-	}
-	text := string(fsutil.UnixLines(original))
-	if text != "" && !strings.HasSuffix(text, "\n") {
-		text += "\n"
-	}
-	for line := range strings.Lines(lines) {
-		if !strings.Contains("\n"+text, "\n"+line) {
-			text += line
-		}
-	}
-	p.change(file, original, []byte(text))
-}
-
 // makeRoom fits the project's files in beside the folder's own.
 func (p *plan) makeRoom() {
-	ignored := string(p.created[gitIgnore])
-	delete(p.created, gitIgnore)
-	p.addLines(filepath.Join(p.dir, gitIgnore), ignored)
+	p.joinGitIgnore()
 	if !golang.HasGoFiles(p.dir) {
 		return
 	}

@@ -10,6 +10,8 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/bindings/scaffold"
 	"github.com/tfsynth/tfsynth/internal/dev/stagetest"
+	"github.com/tfsynth/tfsynth/internal/project"
+	"github.com/tfsynth/tfsynth/internal/sys/release"
 )
 
 func TestInitJoins(t *testing.T) {
@@ -50,7 +52,7 @@ func TestInitJoins(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			root := c.given.Write(t, t.TempDir())
-			_, err := scaffold.Init(filepath.Join(root, c.dir), "", c.join, func(*diag.Diagnostic) {})
+			_, err := scaffold.Init(filepath.Join(root, c.dir), scaffold.Options{Join: c.join, Report: func(*diag.Diagnostic) {}})
 			stagetest.Mentions(t, err, c.problem)
 			for file, part := range c.want {
 				if text, _ := os.ReadFile(filepath.Join(root, file)); !strings.Contains(string(text), part) {
@@ -58,5 +60,69 @@ func TestInitJoins(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestWhichLanguageInitTakes(t *testing.T) {
+	const module = "module example.com/m\n"
+	for name, c := range map[string]struct {
+		given               stagetest.Files
+		dir                 string
+		options             scaffold.Options
+		want, note, problem string
+	}{
+		"empty":                   {want: scaffold.Go},
+		"told":                    {options: scaffold.Options{Language: "TypeScript"}, want: scaffold.TypeScript},
+		"beside a package":        {given: stagetest.Files{"package.json": "{}"}, want: scaffold.TypeScript, note: "is in TypeScript"},
+		"beside both":             {given: stagetest.Files{"package.json": "{}", "go.mod": module}, want: scaffold.Go, note: "is in Go"},
+		"below a package":         {given: stagetest.Files{"package.json": "{}"}, dir: "infra", want: scaffold.Go, note: "is in Go"},
+		"given a module's path":   {given: stagetest.Files{"package.json": "{}"}, options: scaffold.Options{Module: "a.b/c"}, want: scaffold.Go},
+		"an unknown one":          {options: scaffold.Options{Language: "cobol"}, problem: "choose go or typescript"},
+		"a flag of the other's":   {options: scaffold.Options{Language: "typescript", Join: true}, problem: "are for a Go project"},
+		"a damaged package":       {given: stagetest.Files{"package.json": "{"}, problem: "invalid JSON"},
+		"scripts that are a list": {given: stagetest.Files{"package.json": `{"scripts": []}`}, problem: `no object to put "scripts.test"`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := filepath.Join(c.given.Write(t, t.TempDir()), c.dir)
+			notes := ""
+			c.options.Report = func(d *diag.Diagnostic) { notes += d.Message }
+			made, err := scaffold.Init(dir, c.options)
+			stagetest.Mentions(t, err, c.problem)
+			if err == nil && (made.Language != c.want || !strings.Contains(notes, c.note)) {
+				t.Errorf("made a project in %s, and said %q", made.Language, notes)
+			}
+			if _, absent := os.Stat(filepath.Join(dir, "cdktf.json")); (absent == nil) != (err == nil) {
+				t.Errorf("cdktf.json: %v", absent)
+			}
+		})
+	}
+}
+
+func TestAPackageKeepsItsLayoutAndItsVersions(t *testing.T) {
+	const before = "\ufeff{\r\n  \"devDependencies\": {\r\n    \"typescript\": \"5.9.3\",\r\n    \"cdktf\": \"0.20.12\"\r\n  }\r\n}\r\n"
+	dir := stagetest.Files{"package.json": before}.Write(t, t.TempDir())
+	if _, err := scaffold.Init(dir, scaffold.Options{Language: scaffold.TypeScript}); err != nil {
+		t.Fatal(err)
+	}
+	want := "\ufeff" + strings.ReplaceAll(`{
+  "devDependencies": {
+    "typescript": "5.9.3",
+    "cdktf": "0.20.12",
+    "@types/node": "^20.0.0"
+  },
+  "scripts": {
+    "test": "tfsynth get && tsc && node --test .build/greeting.test.js"
+  },
+  "dependencies": {
+    "constructs": "~10.7.0"
+  }
+}
+`, "\n", "\r\n")
+	if got, _ := os.ReadFile(filepath.Join(dir, "package.json")); string(got) != want {
+		t.Errorf("got %q", got)
+	}
+	p, err := project.Load(dir)
+	if text, _ := os.ReadFile(filepath.Join(dir, project.FileName)); err != nil || !strings.Contains(string(text), release.Version) {
+		t.Errorf("%v does not pin tfsynth: %v", p, err)
 	}
 }

@@ -3,7 +3,7 @@ package typescript
 import (
 	"bytes"
 	"fmt"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/bindings/cdktf"
@@ -39,11 +39,16 @@ func (file functionsFile) script() []byte {
 	return append(b.Bytes(), "};\n"...)
 }
 
-// signature has each parameter end in its position, so that it is neither a keyword nor another's.
 func signature(f cdktf.Function) (withTypes, withoutTypes string) {
 	var parameters, arguments []string
-	for i, parameter := range f.Parameters {
-		name := parameter.Name + strconv.Itoa(i+1)
+	free := func(name string) string {
+		for slices.Contains(keywords, name) || slices.Contains(arguments, name) {
+			name += "Value"
+		}
+		return name
+	}
+	for _, parameter := range f.Parameters {
+		name := free(parameter.Name)
 		arguments = append(arguments, name)
 		if parameter.Optional {
 			name += "?"
@@ -51,7 +56,7 @@ func signature(f cdktf.Function) (withTypes, withoutTypes string) {
 		parameters = append(parameters, name+": "+parameterType(parameter))
 	}
 	if f.Variadic != nil {
-		rest := f.Variadic.Name + strconv.Itoa(len(f.Parameters)+1)
+		rest := free(f.Variadic.Name)
 		parameters = append(parameters, rest+": Array<"+parameterType(*f.Variadic)+">")
 		arguments = append(arguments, "..."+rest)
 	}

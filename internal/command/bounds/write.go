@@ -81,11 +81,11 @@ func WriteProject(p *project.Project, moves []Move, raises []Raise) ([]Written, 
 		written[i] = Written{text, project.FileName}
 		declarations = append(declarations, d)
 	}
-	_, edit, err := p.With(declarations...)
+	declared, err := p.With(declarations...)
 	if err != nil {
 		return nil, err
 	}
-	if err := fsutil.Apply(edit); err != nil {
+	if err := fsutil.Apply(p.EditTo(declared)); err != nil {
 		return nil, err
 	}
 	return written, summary.Apply(editsOf(raises))

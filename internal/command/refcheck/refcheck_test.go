@@ -19,7 +19,7 @@ func TestExactlyTheMarkedLinesAreReported(t *testing.T) {
 	t.Setenv("GOFLAGS", "-trimpath")
 	dir := fsutil.Resolved(t.TempDir())
 	want := map[string]string{}
-	if _, err := scaffold.Init(dir, "example.com/app", false, nil); err != nil {
+	if _, err := scaffold.Init(dir, scaffold.Options{Module: "example.com/app"}); err != nil {
 		t.Fatal(err)
 	}
 	for _, name := range []string{"main.go", "naming/naming.go"} {
@@ -52,7 +52,7 @@ func TestUnchangedSourceIsNotCheckedAgain(t *testing.T) {
 	t.Setenv("GOPROXY", "off")
 	t.Setenv("GOFLAGS", "-trimpath")
 	app := refcheck.App{Dir: fsutil.Resolved(t.TempDir()), Cache: t.TempDir()}
-	if _, err := scaffold.Init(app.Dir, "example.com/app", false, nil); err != nil {
+	if _, err := scaffold.Init(app.Dir, scaffold.Options{Module: "example.com/app"}); err != nil {
 		t.Fatal(err)
 	}
 	if notes, err := app.Check(t.Context()); err != nil || len(notes) > 0 {

@@ -16,21 +16,27 @@ import (
 
 // Add writes declarations into the project file.
 func Add(ctx context.Context, checkouts []*checkout.Checkout, o Options, declarations []project.Declaration) error {
-	declared, edit, err := checkouts[0].Project.With(declarations...)
+	declared, err := checkouts[0].Project.With(declarations...)
 	if err != nil {
 		return err
 	}
-	var withDeclarations []*checkout.Checkout
-	for _, co := range checkouts {
-		co = new(*co)
-		co.Project = declared
-		withDeclarations = append(withDeclarations, co)
-	}
+	edit := checkouts[0].Project.EditTo(declared)
+	withDeclarations := withProject(checkouts, declared)
 	// What is wrong with the options or the project's other files is no reason to go on without bindings.
 	if _, err := (run{options: o}).read(withDeclarations[0], checkouts[0].Locks); err != nil {
 		return err
 	}
 	return declare(ctx, withDeclarations, o, sync.OnceValue(func() error { return fsutil.Apply(edit) }))
+}
+
+// withProject returns the checkouts as they would be with another project file.
+func withProject(checkouts []*checkout.Checkout, p *project.Project) (changed []*checkout.Checkout) {
+	for _, co := range checkouts {
+		co = new(*co)
+		co.Project = p
+		changed = append(changed, co)
+	}
+	return changed
 }
 
 // declare has the project file written before any lock. The declaration stands even if its versions cannot be had yet.

@@ -28,6 +28,11 @@ func get(ctx context.Context, r run, scope bindings.Scope, beforeLocks func() er
 	if err != nil {
 		return nil, err
 	}
+	return keep(ctx, parts, beforeLocks)
+}
+
+// keep writes the bindings and the locks that some passes have come to.
+func keep(ctx context.Context, parts []part, beforeLocks func() error) (*Generated, error) {
 	final := last(parts)
 	updates, err := lockUpdates(final.input, final.solution.Locks)
 	if err != nil {

@@ -40,6 +40,8 @@ type input struct {
 	previous  *outdir.Previous
 	// onlyBindings has the pass make do with no stacks, and leave the output folder alone.
 	onlyBindings bool
+	// replaced are the versions of the prebuilt packages that the run takes the app off.
+	replaced lock.Entries
 	// proof is that of an upgrade, or nil.
 	proof *upgraded.Proof
 

@@ -193,6 +193,7 @@ func openBindings(in input, scope bindings.Scope) (*bindings.Folder, error) {
 		Resolver: in.resolver,
 		Modules:  in.modules,
 		Others:   in.co.Locks.Others(), // as they are on disk, which the app is known to compile with
+		Replaced: in.replaced,
 		Journal:  in.journal,
 	})
 }

@@ -91,7 +91,7 @@ type HeldError struct{ *diag.Diagnostic }
 func (e HeldError) Unwrap() error { return e.Diagnostic }
 
 // WayOut says how to move a provider that bindings hold.
-const WayOut = "update a prebuilt package; upgrade shared bindings in the project that makes them; " +
+const WayOut = "leave a prebuilt package with `tfsynth get --replace-prebuilt`; upgrade shared bindings in the project that makes them; " +
 	"take over those of `cdktf get` with `tfsynth get`; compile an old build again"
 
 func (p *Provider) checkBindings(holds Terms) error {

@@ -57,6 +57,8 @@ type Stack struct {
 type Hold struct {
 	Version pinning.Version
 	By      string
+	// IsOurs says that tfsynth has made them, for another project.
+	IsOurs bool
 }
 
 // Editable returns a copy whose files, manifest and the named top-level members of whose document may be changed.

@@ -63,6 +63,13 @@ func (p Package) Version() string { return p.Get("version").Str() }
 // IsESModule reports whether its .js files are.
 func (p Package) IsESModule() bool { return p.Get("type").Str() == "module" }
 
+// IsWorkspace reports whether it is the root of one.
+func (p Package) IsWorkspace() bool {
+	return p.Get("workspaces") != nil || p.Dir != "" && fsutil.Exists(filepath.Join(p.Dir, pnpmWorkspaceFile))
+}
+
+const pnpmWorkspaceFile = "pnpm-workspace.yaml"
+
 // The lists of a manifest.
 var (
 	listsForUsers = []string{"dependencies", "optionalDependencies", "peerDependencies"}
@@ -145,7 +152,7 @@ type Manager string
 // ManagerOf goes by the nearest sign of one, and else takes npm.
 func ManagerOf(dir string) Manager {
 	signs := [][2]string{
-		{"pnpm-workspace.yaml", "pnpm"}, {"pnpm-lock.yaml", "pnpm"}, {"yarn.lock", "yarn"}, {"package-lock.json", "npm"},
+		{pnpmWorkspaceFile, "pnpm"}, {"pnpm-lock.yaml", "pnpm"}, {"yarn.lock", "yarn"}, {"package-lock.json", "npm"},
 	}
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		p := In(dir)

@@ -29,6 +29,11 @@ func (j *Journal) Replace(path string, data []byte) error {
 	return j.change(path, func() error { return Replace(path, data, 0o644, false) })
 }
 
+// Apply is the package's Apply, for one edit.
+func (j *Journal) Apply(e Edit) error {
+	return j.change(e.Path, func() error { return Apply(e) })
+}
+
 // Remove deletes a file.
 func (j *Journal) Remove(path string) error {
 	return j.change(path, func() error { return os.Remove(path) })
