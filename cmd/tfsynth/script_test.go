@@ -24,9 +24,10 @@ import (
 	"github.com/tfsynth/tfsynth/overrides"
 )
 
-func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"tfsynth": main})
-}
+// programs are on the tests' PATH.
+var programs = map[string]func(){"tfsynth": main}
+
+func TestMain(m *testing.M) { testscript.Main(m, programs) }
 
 // TestScripts runs each user story in testdata/script with both engines. A script starts in its own
 // empty project folder, with $ENGINE set and an empty provider mirror.

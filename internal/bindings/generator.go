@@ -143,7 +143,7 @@ func (w foreignWriter) prepare(job generation, standIn func(string) string, prog
 		if err := os.MkdirAll(filepath.Dir(link), 0o700); err != nil {
 			return nil, err
 		}
-		if err := os.Symlink(w.project.Path(source), link); err != nil && !errors.Is(err, fs.ErrExist) {
+		if err := fsutil.Link(w.project.Path(source), link); err != nil && !errors.Is(err, fs.ErrExist) {
 			return nil, err
 		}
 	}

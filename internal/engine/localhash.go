@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/mod/sumdb/dirhash"
 
+	"github.com/tfsynth/tfsynth/internal/base/filetree"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/project/lock"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
@@ -109,7 +110,7 @@ func (h *localHashes) add(ctx context.Context, p addr.Provider, entry lock.Entry
 func (h *localHashes) of(dir string) string {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if target, err := filepath.EvalSymlinks(dir); err == nil && h.byFolder[dir] == "" {
+	if target, err := filetree.Resolve(dir); err == nil && h.byFolder[dir] == "" {
 		h.byFolder[dir], _ = dirhash.HashDir(target, "", dirhash.Hash1)
 	}
 	return h.byFolder[dir]

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -111,7 +110,7 @@ func (d Data) Twin(dir string) (Data, error) {
 	errs := []error{twin.WriteRecords(d.Records())}
 	for _, path := range []string{d.Path("providers"), d.BackendFile(), d.WorkspaceFile()} {
 		if fsutil.Exists(path) {
-			errs = append(errs, os.Symlink(path, twin.Path(filepath.Base(path))))
+			errs = append(errs, fsutil.Link(path, twin.Path(filepath.Base(path))))
 		}
 	}
 	return twin, errors.Join(errs...)

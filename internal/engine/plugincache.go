@@ -67,8 +67,8 @@ func (c pluginCache) donate(ctx context.Context, dir string) {
 		if fsutil.Exists(to) || os.MkdirAll(filepath.Dir(to), 0o777) != nil || os.Symlink(to, link) != nil {
 			continue
 		}
-		if os.Rename(from, to) == nil {
-			_ = os.Rename(link, from)
+		if fsutil.Rename(from, to) == nil {
+			_ = fsutil.Rename(link, from)
 		}
 		_ = os.Remove(link)
 	}

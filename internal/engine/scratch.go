@@ -14,7 +14,7 @@ func (e *Engine) workRoot() string {
 	if !e.program.indirect {
 		return e.Scratch
 	}
-	if err := os.MkdirAll(e.scratchInProject(), 0o700); err != nil {
+	if err := fsutil.MakeFolder(e.scratchInProject(), 0o700); err != nil {
 		const message = "%s runs outside the project, where a version manager may choose another version: %v"
 		e.Log.Report(diag.Warningf("", message, e.Name(), err))
 		return e.Scratch

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/project/lock"
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/secret"
 )
 
@@ -66,7 +67,7 @@ func (w *Workdir) ValidateRegardless(ctx context.Context, releases lock.Entries)
 	if err := os.MkdirAll(w.data, 0o700); err != nil {
 		return nil, err
 	}
-	if err := os.Rename(filepath.Join(installer.data, "providers"), filepath.Join(w.data, "providers")); err != nil {
+	if err := fsutil.Rename(filepath.Join(installer.data, "providers"), filepath.Join(w.data, "providers")); err != nil {
 		return nil, err
 	}
 	return w.problems(ctx)

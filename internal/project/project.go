@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/base/filetree"
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/textfile"
@@ -85,7 +86,7 @@ func Find(start string) (string, error) {
 		return "", diag.Errorf("", "no %s in %s or any folder above it", FileName, start).
 			WithFix("run `tfsynth init` to start a project, or name its folder with -C")
 	}
-	return filepath.EvalSymlinks(dir)
+	return filetree.Resolve(dir)
 }
 
 // Load reads the project file in dir, and reports all its problems at once.

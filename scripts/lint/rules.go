@@ -5,6 +5,12 @@ package lint
 
 import "github.com/quasilyte/go-ruleguard/dsl"
 
+func portableFiles(m dsl.Matcher) {
+	m.Match(`os.Rename($*_)`, `filepath.EvalSymlinks($_)`).
+		Where(!m.File().Name.Matches(`_test\.go$`) && !m.File().PkgPath.Matches(`/internal/(base|dev)/|/fsutil$`)).
+		Report(`use fsutil.Rename or filetree.Resolve, which know Windows' scanners and junctions`)
+}
+
 func errorsInOr(m dsl.Matcher) {
 	m.Match(`cmp.Or($first, $*_)`).
 		Where(m["first"].Type.Implements(`error`)).

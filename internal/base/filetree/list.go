@@ -113,7 +113,7 @@ func (l *lister) root(name string) error {
 	if err != nil {
 		return err
 	}
-	resolved, err := filepath.EvalSymlinks(source)
+	resolved, err := Resolve(source)
 	if err != nil {
 		return err
 	}
@@ -137,7 +137,7 @@ func (l *lister) add(name, source, resolved string) error {
 		inside := filepath.Join(resolved, child.Name())
 		switch {
 		case err != nil || l.skip != nil && l.skip(entry.Name, entry.Source):
-		case child.Type()&fs.ModeSymlink != 0 || child.IsDir() && l.named[inside] != "":
+		case IsLink(inside, child.Type()) || child.IsDir() && l.named[inside] != "":
 			entry.Target = inside
 			l.links = append(l.links, entry)
 		default:
@@ -149,7 +149,7 @@ func (l *lister) add(name, source, resolved string) error {
 
 // link takes an entry whose target is still its own real path.
 func (l *lister) link(e Entry) error {
-	resolved, err := filepath.EvalSymlinks(e.Target)
+	resolved, err := Resolve(e.Target)
 	switch name := l.named[resolved]; {
 	case errors.Is(err, fs.ErrPermission):
 		return err

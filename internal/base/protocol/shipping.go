@@ -35,10 +35,14 @@ func NeverShipped(name, source string) bool {
 
 // LinksToSecrets reports whether a file is a link to a state, or to git's folder or something in it.
 func LinksToSecrets(source string) bool {
-	if _, err := os.Readlink(source); err != nil {
+	next, err := os.Readlink(source)
+	if err != nil {
 		return false
 	}
 	target, _ := filepath.EvalSymlinks(source) // one that leads nowhere gives nothing away
+	if _, err := os.Readlink(target); err == nil {
+		target = next // a junction, which that does not follow
+	}
 	return IsState(filepath.Base(target)) || slices.Contains(strings.Split(filepath.ToSlash(target), "/"), ".git")
 }
 

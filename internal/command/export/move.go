@@ -49,7 +49,7 @@ func (s Stack) move(m relocate.Move, blocks []*config.Block) (all []*config.Bloc
 				WithFix(`list the module's folder under "include" and name the copy, or export to a folder that is as deep as the stack's`))
 		}
 	}
-	if s.IsModule() && !fsutil.Contains(m.To, m.Project) && s.mentions(m.Project+"/") {
+	if s.IsModule() && !fsutil.Contains(m.To, m.Project) && s.mentionsPathIn(m.Project) {
 		m.Report(diag.Warningf(s.Where(nil), "the module refers to a path in the project, which its callers will not have").
 			WithFix("make the file an asset"))
 	}
@@ -59,8 +59,10 @@ func (s Stack) move(m relocate.Move, blocks []*config.Block) (all []*config.Bloc
 	return blocks, overriding, errors.Join(append(errs, err)...)
 }
 
-func (s Stack) mentions(text string) (found bool) {
-	s.Doc.EachString(func(n *jsondoc.Node) { found = found || strings.Contains(n.Text, text) })
+func (s Stack) mentionsPathIn(dir string) (found bool) {
+	s.Doc.EachString(func(n *jsondoc.Node) {
+		found = found || strings.Contains(relocate.WithSlashes(n.Text), relocate.WithSlashes(dir)+"/")
+	})
 	return found
 }
 

@@ -174,7 +174,7 @@ func isOwnFolder(n *expr.Node) bool {
 func (m Move) hideProject(b *config.Block, a *config.Argument) (err error) {
 	takesNoExpression := b.Type == grammar.Terraform || b.Type == grammar.Variable || b.Type == grammar.Output && a.Name == "description"
 	a.Value = a.Value.Rewrite(func(n *expr.Node) *expr.Node {
-		if n.Kind != expr.Text || !strings.Contains(n.Text, m.Project) {
+		if n.Kind != expr.Text || !strings.Contains(WithSlashes(n.Text), WithSlashes(m.Project)) {
 			return n
 		}
 		hidden := m.withoutProject(n)
@@ -188,25 +188,29 @@ func (m Move) hideProject(b *config.Block, a *config.Argument) (err error) {
 	return err
 }
 
+// WithSlashes is for finding paths in a text, which on Windows may have either separator. It keeps each position.
+func WithSlashes(text string) string { return strings.ReplaceAll(text, `\`, "/") }
+
 // withoutProject spells the project's path as an expression that has the same value here, and the right one in any clone.
 func (m Move) withoutProject(n *expr.Node) *expr.Node {
 	module := expr.Of(expr.Attribute, "module", expr.Of(expr.Name, "path"))
+	project, assets := WithSlashes(m.Project), WithSlashes(m.From)+"/assets/"
 	var parts []*expr.Node
-	for rest, found := n.Text, true; found; {
-		var before string
-		before, rest, found = strings.Cut(rest, m.Project)
-		parts = append(parts, expr.String(before))
-		inFolder, isCopied := strings.CutPrefix(m.Project+rest, m.From+"/")
-		switch {
-		case !found:
+	text := n.Text
+	for at := strings.Index(WithSlashes(text), project); at >= 0; at = strings.Index(WithSlashes(text), project) {
+		parts = append(parts, expr.String(text[:at]))
+		text = text[at:]
+		length := len(project)
+		switch rest := text[length:]; {
 		case rest != "" && (expr.IsIdentifier("a"+rest[:1]) || rest[0] == '.'):
-			parts = append(parts, expr.String(m.Project)) // the start of another folder's name
-		case isCopied && strings.HasPrefix(inFolder, "assets/"):
+			parts = append(parts, expr.String(text[:length])) // the start of another folder's name
+		case strings.HasPrefix(WithSlashes(text), assets):
 			parts = append(parts, expr.Of(expr.Call, "abspath", module))
-			rest = "/" + inFolder
+			length = len(m.From)
 		default:
 			parts = append(parts, expr.Of(expr.Call, "abspath", expr.Joined(module, expr.String("/"+m.Path(m.Project)))))
 		}
+		text = text[length:]
 	}
-	return expr.Joined(parts...)
+	return expr.Joined(append(parts, expr.String(text))...)
 }

@@ -79,3 +79,16 @@ func TestRoot(t *testing.T) {
 		})
 	}
 }
+
+func TestTheProjectIsFoundUnderEitherSeparator(t *testing.T) {
+	m := Move{Project: "/shop", From: "/shop/out/web", To: "/shop/export"}
+	for text, want := range map[string]string{
+		`\shop\out\web\assets\a`: `"${abspath(path.module)}\\assets\\a"`,
+		`/shop/out/web/assets/a`: `"${abspath(path.module)}/assets/a"`,
+		`cat \shop\a /shopping`:  `"cat ${abspath("${path.module}/..")}\\a /shopping"`,
+	} {
+		if got := m.withoutProject(expr.String(text)).Source(); got != want {
+			t.Errorf("%s: got %s", text, got)
+		}
+	}
+}

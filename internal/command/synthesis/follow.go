@@ -107,7 +107,7 @@ func (in input) leavesCopiesUnlocked() bool {
 func (in input) placesOfCopies() modtree.Places {
 	inState := func(stack, call string) string {
 		source := in.previous.Document(stack).Get(grammar.Module, call, "source").Str()
-		if len(source) > len("./") && in.previous.LastPlace(stack, state.Backend{}).Mentions(in.project.Dir, source[len("./"):]) {
+		if len(source) > len("./") && in.previous.LastPlace(stack, state.Backend{}).MayMention(in.project.Dir, source[len("./"):]) {
 			return source
 		}
 		return ""

@@ -138,7 +138,7 @@ func request(in input, s solved, stacks []render.Rendered) outdir.Request {
 			Place:            rendered.Place,
 			Former:           rendered.Former,
 			Shelter:          rendered.Shelter,
-			StateUses:        func(p addr.Provider) bool { return rendered.Place.UsesProvider(in.project.Dir, p.String()) },
+			StateUses:        func(p addr.Provider) bool { return rendered.Place.MayUseProvider(in.project.Dir, p.String()) },
 		})
 	}
 	return r

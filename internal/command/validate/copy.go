@@ -68,20 +68,11 @@ func standIn(e *engine.Engine, folder string, files []config.File, generated map
 	}
 	actual, mirror := filepath.Dir(folder), filepath.Dir(dir)
 	for level := 1; level <= levels && strings.HasPrefix(mirror, base); level++ {
-		linkEntries(actual, mirror, func(name string) bool { return name == wrapperFolder })
+		errs = append(errs, fsutil.LinkEntries(actual, mirror, func(name string) bool { return name != wrapperFolder }))
 		actual = filepath.Dir(actual)
 		mirror = filepath.Dir(mirror)
 	}
 	return dir, errors.Join(errs...)
-}
-
-func linkEntries(actual, mirror string, skip func(name string) bool) {
-	entries, _ := os.ReadDir(actual)
-	for _, entry := range entries {
-		if name := entry.Name(); !skip(name) {
-			_ = os.Symlink(filepath.Join(actual, name), filepath.Join(mirror, name)) // fails for what is there already
-		}
-	}
 }
 
 // place links to a file, which may be large, and copies it only where there are no links.

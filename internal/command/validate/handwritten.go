@@ -44,7 +44,10 @@ func (h HandWritten) inScratch(ctx context.Context, e *engine.Engine, releases R
 	if err != nil {
 		return nil, err
 	}
-	linkEntries(h.Dir, dir, func(name string) bool { return stack.IsEngines(name) || name == "tests" || stack.IsTest(name) })
+	isRead := func(name string) bool { return !stack.IsEngines(name) && name != "tests" && !stack.IsTest(name) }
+	if err := fsutil.LinkEntries(h.Dir, dir, isRead); err != nil {
+		return nil, err
+	}
 	s := scratch{dir: dir, original: h.Dir, variables: h.Variables, calls: h.Children.Calls}
 	for _, r := range h.Requirements {
 		s.isCalled = s.isCalled || len(r.Aliases) > 0

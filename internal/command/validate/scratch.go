@@ -115,7 +115,8 @@ func (s scratch) nameOf(file, root string) string {
 		return name
 	}
 	from := fsutil.Resolved(s.original) // the folders around the scratch one are links to the real ones
-	if fsutil.Contains(root, file) {
+	isCopy := fsutil.Relative(s.dir, file) == fsutil.Relative(fsutil.Resolved(s.dir), fsutil.Resolved(file))
+	if isCopy || fsutil.Contains(root, file) {
 		from = fsutil.Resolved(s.dir)
 	}
 	relative, _ := filepath.Rel(from, fsutil.Resolved(file))

@@ -164,13 +164,13 @@ func (c *Cache) store(shelf string, download engine.Download) (Package, error) {
 	if err != nil {
 		return p, err
 	}
-	if err := os.MkdirAll(shelf, 0o700); err != nil {
+	if err := fsutil.MakeFolder(shelf, 0o700); err != nil {
 		return p, err
 	}
 	entry := filepath.Join(shelf, fsutil.Key(p.Hash))
-	_ = os.Rename(fresh, entry) // which fails if there is one, perhaps of another run's
+	_ = fsutil.Rename(fresh, entry) // which fails if there is one, perhaps of another run's
 	if _, isSound := c.open(entry, p.Hash); !isSound {
-		err = errors.Join(os.Rename(entry, download.Dir+"-damaged"), os.Rename(fresh, entry))
+		err = errors.Join(fsutil.Rename(entry, download.Dir+"-damaged"), fsutil.Rename(fresh, entry))
 	}
 	p, isStored := c.open(entry, p.Hash)
 	if !isStored {
@@ -184,7 +184,7 @@ func newEntry(entry string, download engine.Download) (Package, error) {
 	if err := os.Mkdir(entry, 0o700); err != nil {
 		return p, err
 	}
-	if err := os.Rename(download.Dir, p.dir); err != nil {
+	if err := fsutil.Rename(download.Dir, p.dir); err != nil {
 		return p, err
 	}
 	if err := removeRepositories(p.dir); err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/filetree"
 	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/pipeline/stack"
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
 
 // repackArchives packs CDKTF's archives as the Go library does its own: the same in every clone, and without git's files or states.
@@ -49,7 +50,7 @@ func repack(file string) (size int64, err error) {
 	if err := errors.Join(err, packed.Close(), archive.Close()); err != nil {
 		return 0, err
 	}
-	return size, os.Rename(packed.Name(), file)
+	return size, fsutil.Rename(packed.Name(), file)
 }
 
 // shipped is protocol.NeverInAsset for what an archive holds.

@@ -20,7 +20,7 @@ import (
 type Places struct {
 	// Locked is lock.State.Copies.
 	Locked map[string]string
-	// InState returns the source that a call had in the last output, if the stack's state is known to hold it.
+	// InState returns the source that a call had in the last output, if the stack's local state may hold it.
 	InState func(stack, call string) string
 	// Unrecorded says that this run adds nothing to the lock.
 	Unrecorded bool

@@ -13,7 +13,7 @@ import (
 
 // makeIgnored makes a folder of which git takes nothing.
 func makeIgnored(dir string, perm fs.FileMode) error {
-	if err := os.MkdirAll(dir, perm); err != nil {
+	if err := fsutil.MakeFolder(dir, perm); err != nil {
 		return err
 	}
 	return os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o666)
@@ -24,7 +24,7 @@ func makeIgnoredLike(project, model, dir string, perm fs.FileMode) error {
 	const notIgnored = 1
 	question := exec.Command("git", "-C", project, "check-ignore", "-q", model)
 	if code, _ := proc.ExitCode(question.Run()); code == notIgnored {
-		return os.MkdirAll(dir, perm)
+		return fsutil.MakeFolder(dir, perm)
 	}
 	return makeIgnored(dir, perm)
 }

@@ -70,7 +70,7 @@ func (a aside) putBack(folder, name string, entry fs.DirEntry, output string, re
 	if folder == hiddenFolder {
 		report(diag.Warningf(target, "is as tfsynth last wrote it; what was written there while the app ran, or since, is in %s",
 			filepath.Base(kept)))
-		if err := os.Rename(target, kept); err != nil {
+		if err := fsutil.Rename(target, kept); err != nil {
 			return err
 		}
 		return move(held, target)
@@ -102,7 +102,7 @@ func move(from, to string) error {
 	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
 		return err
 	}
-	if err := os.Rename(from, to); !errors.Is(err, syscall.EXDEV) {
+	if err := fsutil.Rename(from, to); !errors.Is(err, syscall.EXDEV) {
 		return err
 	}
 	if err := copyEntry(from, to); err != nil {
@@ -127,7 +127,7 @@ func copyEntry(from, to string) error {
 	if err := filetree.Copy(partial, entries, filetree.NeverShare); err != nil {
 		return err
 	}
-	return os.Rename(partial, to)
+	return fsutil.Rename(partial, to)
 }
 
 const partialName = ".partial" + protocol.WorkSuffix

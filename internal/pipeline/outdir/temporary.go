@@ -34,7 +34,7 @@ func (d Records) WriteTemporary(stack, name string, data []byte) error {
 			return err
 		}
 	}
-	return os.WriteFile(d.files.Abs(inStack(stack, name)), data, 0o600)
+	return fsutil.Replace(d.files.Abs(inStack(stack, name)), data, 0o600, false)
 }
 
 // TemporaryFolder makes one that lasts until the next Sweep. It is as deep as a stack's.
@@ -43,7 +43,11 @@ func (d Records) TemporaryFolder() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return os.MkdirTemp(private, probePrefix)
+	dir, err := os.MkdirTemp(private, probePrefix)
+	if err != nil {
+		return "", err
+	}
+	return dir, fsutil.Restrict(dir)
 }
 
 // FolderBeside makes an empty one beside a stack's, so that relative paths lead to the same files. It lasts until the next Sweep.
@@ -52,7 +56,7 @@ func (d Records) FolderBeside(stack string) (string, error) {
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return "", err
 	}
-	return dir, os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600)
+	return dir, makeIgnored(dir, 0o700)
 }
 
 // Sweep removes the temporary files and folders of an output folder.

@@ -49,7 +49,7 @@ func (v *globView) ReadDir(dir string) ([]fs.DirEntry, error) {
 		name := path.Join(dir, entry.Name())
 		switch source := filepath.Join(v.base, name); {
 		case v.skip(name, source):
-		case entry.Type()&fs.ModeSymlink != 0 && fsutil.IsDir(source):
+		case filetree.IsLink(source, entry.Type()) && fsutil.IsDir(source):
 			v.linkedFolders = append(v.linkedFolders, name)
 		default:
 			shown = append(shown, entry)

@@ -46,7 +46,7 @@ func Installed(from, name string) Package {
 	if dir := fsutil.Above(from, inModules, os.Stat); dir != "" {
 		return In(fsutil.Resolved(filepath.Join(dir, inModules)))
 	}
-	for _, modules := range filepath.SplitList(os.Getenv("NODE_PATH")) {
+	for _, modules := range filepath.SplitList(os.Getenv("NODE_PATH")) { //nolint:forbidigo // where programs are is the machine's matter
 		if p := In(fsutil.Abs(modules, name)); p.Dir != "" {
 			return p
 		}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
@@ -77,7 +78,7 @@ func SetAside(project string, l Location) (string, error) {
 	for fsutil.Exists(fsutil.Abs(project, aside)) {
 		aside += ".migrated"
 	}
-	return aside, os.Rename(fsutil.Abs(project, l.File()), fsutil.Abs(project, aside))
+	return aside, fsutil.Rename(fsutil.Abs(project, l.File()), fsutil.Abs(project, aside))
 }
 
 // createLike gives a local state the permissions of another before it is written, since the engine keeps those of a file
@@ -99,6 +100,11 @@ func createLike(project string, l, original Location) error {
 		return err
 	}
 	defer file.Close()
+	if original.File() == "" {
+		if err := fsutil.Restrict(path); err != nil {
+			return err
+		}
+	}
 	if info, err := file.Stat(); err != nil || info.Mode().Perm()&^mode == 0 {
 		return err
 	}
@@ -126,17 +132,33 @@ func SignOfUse(folder string) string {
 	return ""
 }
 
-// UsesProvider reports whether a default workspace that is a local file has resources of the provider with a full address.
-func (p Place) UsesProvider(project, address string) bool {
-	return p.Mentions(project, `provider[\"`+address+`\"]`)
+// MayUseProvider reports whether a default workspace that is a local file may have resources of the provider with a full address.
+func (p Place) MayUseProvider(project, address string) bool {
+	return p.MayMention(project, `provider[\"`+address+`\"]`)
 }
 
-// Mentions reports whether a default workspace that is a local file holds a text.
-func (p Place) Mentions(project, text string) bool {
+// MayMention reports whether a default workspace that is a local file holds a text, or cannot be read.
+func (p Place) MayMention(project, text string) bool {
 	file := p.In(DefaultWorkspace).File()
 	if file == "" {
 		return false
 	}
-	data, _ := os.ReadFile(fsutil.Abs(project, file))
-	return bytes.Contains(data, []byte(text))
+	data, err := readIfPresent(fsutil.Abs(project, file))
+	return err != nil || bytes.Contains(data, []byte(text))
+}
+
+// readIfPresent explains the engine's lock, which on Windows keeps readers out too.
+func readIfPresent(path string) (data []byte, err error) {
+	err = fsutil.Patiently(func() error {
+		data, err = os.ReadFile(path)
+		return err
+	})
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case fsutil.IsBusy(err) && !errors.Is(err, fs.ErrPermission):
+		return nil, diag.Errorf(path, "is in use by another run, which keeps it from being read").
+			WithFix("run this again when that has ended")
+	}
+	return data, err
 }

@@ -13,6 +13,8 @@ type Location struct {
 	id      identity
 	unknown bool
 	label   string
+	// ignoresCase is its place's.
+	ignoresCase bool
 }
 
 type identity struct {
@@ -22,7 +24,7 @@ type identity struct {
 
 // In returns the location of a workspace's state.
 func (p Place) In(workspace string) Location {
-	l := Location{id: identity{backend: p.Type}}
+	l := Location{id: identity{backend: p.Type}, ignoresCase: p.ignoresCase}
 	if p.Type == Cloud {
 		l.id.backend = Remote // which is how other stacks read it
 	}
@@ -77,7 +79,19 @@ func (l Location) Key() string {
 }
 
 // SpeltLike is Same for which what is unknown only needs to be written alike.
-func (l Location) SpeltLike(other Location) bool { return l.id.backend != "" && l.id == other.id }
+func (l Location) SpeltLike(other Location) bool {
+	l.ignoresCase = l.ignoresCase || other.ignoresCase // one may be from a record
+	other.ignoresCase = l.ignoresCase
+	return l.id.backend != "" && l.onDisk() == other.onDisk()
+}
+
+// onDisk is alike for the spellings of one file.
+func (l Location) onDisk() identity {
+	if l.ignoresCase {
+		l.id.object = strings.ToLower(l.id.object)
+	}
+	return l.id
+}
 
 // MayBe reports whether nothing that is known tells the two apart.
 func (l Location) MayBe(other Location) bool {

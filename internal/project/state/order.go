@@ -51,7 +51,7 @@ func (x *Index) Reached(r Read, reader string) []string {
 		}
 		var exact, open []string
 		read := r.Place.In(workspace)
-		for _, name := range x.in(workspace)[read.id.onAnyServer()] {
+		for _, name := range x.in(workspace)[read.onDisk().onAnyServer()] {
 			switch place := x.places[name]; {
 			case name == reader:
 			case place.In(workspace).SpeltLike(read):
@@ -74,7 +74,7 @@ func (x *Index) in(workspace string) map[identity][]string {
 	if x.byWorkspace[workspace] == nil {
 		x.byWorkspace[workspace] = map[identity][]string{}
 		for _, name := range slices.Sorted(maps.Keys(x.places)) {
-			id := x.places[name].In(workspace).id.onAnyServer()
+			id := x.places[name].In(workspace).onDisk().onAnyServer()
 			x.byWorkspace[workspace][id] = append(x.byWorkspace[workspace][id], name)
 		}
 	}
@@ -106,11 +106,11 @@ func Clashes(locations map[string]Location) []Clash {
 		if !l.Same(l) {
 			continue // unknown
 		}
-		if _, seen := index[l.id]; !seen {
-			index[l.id] = len(all)
+		if _, seen := index[l.onDisk()]; !seen {
+			index[l.onDisk()] = len(all)
 			all = append(all, Clash{Location: l})
 		}
-		all[index[l.id]].Stacks = append(all[index[l.id]].Stacks, name)
+		all[index[l.onDisk()]].Stacks = append(all[index[l.onDisk()]].Stacks, name)
 	}
 	return slices.DeleteFunc(all, func(c Clash) bool { return len(c.Stacks) < 2 })
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/base/filetree"
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
@@ -72,6 +73,9 @@ type Place struct {
 	Partial bool `json:"partial,omitempty"`
 	// Vague says that the settings come from a description, which may have left some out.
 	Vague bool `json:"vague,omitempty"`
+
+	// ignoresCase says that it lies on a disk which does. That is this machine's matter, so it is not stored.
+	ignoresCase bool
 }
 
 // settings are by name, in which a dot leads into an object or a block.
@@ -155,6 +159,7 @@ func (b Backend) Place(around Surroundings) Place {
 			p.Settings[s.name] = value
 		}
 	}
+	p.ignoresCase = p.Type == Local && fsutil.IgnoresCase(fsutil.Abs(around.Project, p.Settings["path"]))
 	if p.Type == "s3" && given["endpoints.s3"] != "" {
 		delete(p.Settings, "endpoint")
 	}
@@ -182,7 +187,7 @@ func (around Surroundings) file(name, value string, literal bool) string {
 	path := fsutil.Abs(around.Folder, cmp.Or(value, LocalDefaults[name]))
 	if !fsutil.Contains(around.Project, path) {
 		// It may lead into the project through a link.
-		if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
+		if dir, err := filetree.Resolve(filepath.Dir(path)); err == nil {
 			path = filepath.Join(dir, filepath.Base(path))
 		}
 	}

@@ -2,6 +2,9 @@ package state
 
 import (
 	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -234,5 +237,46 @@ func TestWhichStacksAReadReaches(t *testing.T) {
 		if got := strings.Join(NewIndex(places).Reached(Read{placeOf(c[0]), c[1]}, "reader"), " "); got != c[2] {
 			t.Errorf("%s in %s reaches %q, want %q", c[0], c[1], got, c[2])
 		}
+	}
+}
+
+// A link stands in for a disk that ignores case.
+func TestLocalStatesAreToldApartAsTheDiskDoes(t *testing.T) {
+	top := t.TempDir()
+	around := Surroundings{Project: filepath.Join(top, "shop"), Folder: filepath.Join(top, "shop")}
+	if err := os.Mkdir(around.Project, 0o777); err != nil {
+		t.Fatal(err)
+	}
+	at := func(path string) Place {
+		return Backend{Type: Local, Config: jsondoc.NewObject().Add("path", jsondoc.NewString(path))}.Place(around)
+	}
+	for range 2 {
+		_, absent := os.Stat(filepath.Join(top, "SHOP"))
+		upper, lower := at("Prod.tfstate"), at("prod.tfstate")
+		recorded := Place{Type: Local, Settings: lower.Settings}
+		found := []bool{
+			upper.In(DefaultWorkspace).Same(recorded.In(DefaultWorkspace)),
+			len(Clashes(map[string]Location{"a": upper.In(DefaultWorkspace), "b": lower.In(DefaultWorkspace)})) == 1,
+			len(NewIndex(map[string]Place{"a": upper}).Reached(Read{lower, DefaultWorkspace}, "b")) == 1,
+		}
+		if slices.Contains(found, absent != nil) {
+			t.Errorf("where SHOP is %v, they are the same: %v", absent, found)
+		}
+		_ = os.Symlink("shop", filepath.Join(top, "SHOP"))
+	}
+}
+
+// A folder stands in for a file that the engine has locked.
+func TestAStateThatCannotBeReadMayHoldAnything(t *testing.T) {
+	project := t.TempDir()
+	place := Implicit(project, "web").Place(Surroundings{Project: project})
+	if place.MayUseProvider(project, "a/b/c") {
+		t.Error("a state that does not exist has a provider")
+	}
+	if err := os.Mkdir(filepath.Join(project, "terraform.web.tfstate"), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	if !place.MayUseProvider(project, "a/b/c") || !place.HoldsAny(project) {
+		t.Error("it counts as empty")
 	}
 }

@@ -5,8 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
@@ -112,8 +110,8 @@ func withoutTypes(attributes *jsondoc.Node) *jsondoc.Node {
 
 // ReadFile reads a local state, which need not exist.
 func ReadFile(path string) (Snapshot, error) {
-	data, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	data, err := readIfPresent(path)
+	if err != nil {
 		return Snapshot{}, err
 	}
 	return ParseSnapshot(data)

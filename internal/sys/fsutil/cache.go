@@ -53,6 +53,9 @@ func Scratch(ctx context.Context) (cache, scratch string, clean func(), err erro
 	if scratch, err = os.MkdirTemp(runs, ""); err != nil {
 		return "", "", nil, err
 	}
+	if err := Restrict(scratch); err != nil {
+		return "", "", nil, err
+	}
 	owner := flock.New(filepath.Join(scratch, ownerFile))
 	return cache, scratch, func() {
 		_ = owner.Unlock()

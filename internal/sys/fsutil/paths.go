@@ -7,6 +7,9 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"strings"
+
+	"github.com/tfsynth/tfsynth/internal/base/filetree"
 )
 
 // Exists reports whether there is anything at path, following links.
@@ -23,7 +26,7 @@ func IsDir(path string) bool {
 
 // Show is how messages spell path: relative to base where it lies inside.
 func Show(base, path string) string {
-	if rel, err := filepath.Rel(base, path); err == nil && filepath.IsLocal(rel) {
+	if rel := inside(base, path); rel != "" {
 		return filepath.ToSlash(rel)
 	}
 	return path
@@ -43,21 +46,46 @@ func Real(dir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return filepath.EvalSymlinks(dir)
+	return filetree.Resolve(dir)
 }
 
 // Resolved returns an absolute path with the links resolved in as much of it as exists.
 func Resolved(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil || path == filepath.Dir(path) {
+	if resolved, err := filetree.Resolve(path); err == nil || path == filepath.Dir(path) {
 		return cmp.Or(resolved, path)
 	}
 	return filepath.Join(Resolved(filepath.Dir(path)), filepath.Base(path))
 }
 
 // Contains reports whether child is parent, or lies in it.
-func Contains(parent, child string) bool {
-	rel, err := filepath.Rel(parent, child)
-	return err == nil && filepath.IsLocal(rel)
+func Contains(parent, child string) bool { return inside(parent, child) != "" }
+
+// inside spells child from parent, and is "" if it lies elsewhere.
+func inside(parent, child string) string {
+	if rel, err := filepath.Rel(parent, child); err == nil && filepath.IsLocal(rel) {
+		return rel
+	}
+	start := child[:min(len(parent), len(child))]
+	if start != parent && strings.EqualFold(start, parent) && IgnoresCase(parent) {
+		return inside(parent, parent+child[len(parent):])
+	}
+	return ""
+}
+
+// IgnoresCase reports whether the disk that a path is on, or would be, takes Prod and prod for one name, as most do on macOS and Windows.
+func IgnoresCase(path string) bool {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		name := filepath.Base(path)
+		otherwise := strings.ToUpper(name)
+		if otherwise == name {
+			otherwise = strings.ToLower(name)
+		}
+		if info, err := os.Stat(path); err == nil && otherwise != name {
+			twin, err := os.Stat(filepath.Join(filepath.Dir(path), otherwise))
+			return err == nil && os.SameFile(info, twin)
+		}
+	}
+	return false
 }
 
 // CommonFolder returns the deepest folder that contains each of some.

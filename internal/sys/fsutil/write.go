@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/tfsynth/tfsynth/internal/base/filetree"
 )
 
 const tempInfix = ".tfsynth-tmp"
@@ -22,9 +24,9 @@ type Pending struct {
 // Durable also flushes it to disk, for files that cannot be made again.
 func Prepare(path string, data []byte, perm fs.FileMode, durable bool) (Pending, error) {
 	var existing fs.FileInfo
-	if target, err := filepath.EvalSymlinks(path); err == nil {
+	if target, err := filetree.Resolve(path); err == nil {
 		path = target
-		if info, err := os.Stat(path); err == nil && perm&0o044 != 0 {
+		if info, err := os.Stat(path); err == nil && !isPrivate(perm) {
 			existing = info
 			perm = info.Mode().Perm()
 		}
@@ -45,9 +47,24 @@ func Prepare(path string, data []byte, perm fs.FileMode, durable bool) (Pending,
 	return p, nil
 }
 
+func isPrivate(perm fs.FileMode) bool { return perm&0o044 == 0 }
+
+// MakeFolder is os.MkdirAll under which a private folder is so on Windows too.
+func MakeFolder(dir string, perm fs.FileMode) error {
+	if err := os.MkdirAll(dir, perm); err != nil || !isPrivate(perm) {
+		return err
+	}
+	return Restrict(dir)
+}
+
 // fill writes and closes a new file.
 func fill(f *os.File, data []byte, perm fs.FileMode, durable bool) error {
 	defer f.Close()
+	if isPrivate(perm) {
+		if err := Restrict(f.Name()); err != nil {
+			return err
+		}
+	}
 	if _, err := f.Write(data); err != nil {
 		return err
 	}
@@ -63,7 +80,7 @@ func fill(f *os.File, data []byte, perm fs.FileMode, durable bool) error {
 }
 
 // Commit puts the file in its place in one step.
-func (p Pending) Commit() error { return os.Rename(p.temp, p.path) }
+func (p Pending) Commit() error { return Rename(p.temp, p.path) }
 
 // Discard removes the file if it was not committed.
 func (p Pending) Discard() { _ = os.Remove(p.temp) }

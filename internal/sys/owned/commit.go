@@ -139,7 +139,7 @@ func applyAll(steps []step) error {
 
 func (s step) apply() error {
 	if s.KeptAs != "" {
-		if err := s.root.Rename(s.Name, s.KeptAs); err != nil {
+		if err := s.rename(s.Name, s.KeptAs); err != nil {
 			return err
 		}
 	}
@@ -160,7 +160,11 @@ func (s step) apply() error {
 			return err
 		}
 	}
-	return s.root.Rename(s.staged, s.Name)
+	return s.rename(s.staged, s.Name)
+}
+
+func (s step) rename(from, to string) error {
+	return fsutil.Patiently(func() error { return s.root.Rename(from, to) })
 }
 
 // delete also removes the folders that this leaves empty. A folder that is not empty stays.

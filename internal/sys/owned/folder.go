@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/base/filetree"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
 
@@ -77,7 +78,7 @@ func (f *Folder) Holding(name string) (string, error) {
 		return AFolder, nil
 	case info.Mode().IsRegular():
 		return fsutil.DigestFile(f.Abs(name))
-	case info.Mode()&fs.ModeSymlink != 0:
+	case filetree.IsLink(f.Abs(name), info.Mode()):
 		target, err := os.Readlink(f.Abs(name))
 		return linkPrefix + filepath.ToSlash(target), err
 	}

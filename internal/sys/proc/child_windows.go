@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"syscall"
 
+	"golang.org/x/sys/windows"
 	"golang.org/x/term"
 )
 
@@ -19,23 +20,36 @@ func Shell(line string) *exec.Cmd {
 	return cmd
 }
 
-// child is a started command. Windows cannot send it an interrupt, but the console's own Ctrl-C reaches it.
+// child is a started command, in a process group of its own. The console's Ctrl-C passes such a group by, and Ctrl-Break
+// can be sent to it alone, which the engines take for an interrupt. So it gets each from us, and once.
 type child struct{ pid int }
 
 func start(cmd *exec.Cmd, _ Patience) (*child, error) {
 	if cmd.Stdin == nil && term.IsTerminal(int(os.Stdin.Fd())) {
 		cmd.Stdin = os.Stdin
 	}
+	cmd.SysProcAttr = cmp.Or(cmd.SysProcAttr, &syscall.SysProcAttr{})
+	cmd.SysProcAttr.CreationFlags |= windows.CREATE_NEW_PROCESS_GROUP
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
 	return &child{cmd.Process.Pid}, nil
 }
 
-func (*child) gotCtrlC() bool  { return false }
-func (*child) lives() bool     { return false }
-func (*child) interrupt()      {}
-func (*child) interruptAgain() {}
+func (*child) gotCtrlC() bool { return false }
+func (*child) lives() bool    { return false }
+
+// interrupt leaves it to a console that is closing, which tells every process itself.
+func (c *child) interrupt() {
+	if !terminated.Load() {
+		c.interruptAgain()
+	}
+}
+
+// interruptAgain fails only without a console. The child then runs to its end, and loses nothing.
+func (c *child) interruptAgain() {
+	_ = windows.GenerateConsoleCtrlEvent(windows.CTRL_BREAK_EVENT, uint32(c.pid))
+}
 
 func (*child) dismissGuardian() {}
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -16,6 +17,8 @@ var (
 	insisted = make(chan struct{})
 	// hangUps is nil unless this process handles them.
 	hangUps chan os.Signal
+	// terminated says that the first interrupt was SIGTERM, as a closing console is on Windows.
+	terminated atomic.Bool
 )
 
 // HandleInterrupts is for a main function. The context ends at the first Ctrl-C, or when the terminal is closed.
@@ -31,7 +34,7 @@ func HandleInterrupts(giveUp func()) context.Context {
 	// A reader that goes away, as `| head` does, must not kill us halfway through an apply.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	go func() {
-		<-signals
+		terminated.Store(<-signals == syscall.SIGTERM)
 		cancel()
 		first := time.Now()
 		for s := range signals {

@@ -13,6 +13,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/pipeline/stack"
 	"github.com/tfsynth/tfsynth/internal/project/lock"
 	"github.com/tfsynth/tfsynth/internal/project/state"
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
 
 const probeFile = "tfsynth-backend.tf.json"
@@ -73,11 +74,6 @@ func (f Folder) fillProbe(dir string, backend state.Backend) (err error) {
 			return err
 		}
 	}
-	entries, _ := os.ReadDir(f.Folder)
-	for _, entry := range entries {
-		if name := entry.Name(); !summary.IsConfiguration(name) && !stack.IsEngines(name) {
-			_ = os.Symlink(filepath.Join(f.Folder, name), filepath.Join(dir, name)) // such as a certificate; init says if it is missed
-		}
-	}
-	return nil
+	// The backend may read one, such as a certificate.
+	return fsutil.LinkEntries(f.Folder, dir, func(name string) bool { return !summary.IsConfiguration(name) && !stack.IsEngines(name) })
 }

@@ -204,7 +204,7 @@ func (p Planner) showGenerated(f backend.Folder, file string) {
 	if err != nil {
 		return
 	}
-	_ = os.Chmod(file, 0o600) // it holds the real objects' settings
+	_ = fsutil.Replace(file, generated, 0o600, false) // it holds the real objects' settings
 	if p.Request.Comparing {
 		return
 	}

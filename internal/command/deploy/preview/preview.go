@@ -102,7 +102,7 @@ func newCopier(co *checkout.Checkout, s *target.Stack) (c copier, err error) {
 	if err != nil {
 		return c, err
 	}
-	entries := slices.DeleteFunc(listing.Entries, func(e filetree.Entry) bool { return e.Name == "." })
+	entries := slices.DeleteFunc(listing.Copyable(), func(e filetree.Entry) bool { return e.Name == "." })
 	return c, filetree.Copy(c.dir, entries, shareFrom)
 }
 
@@ -122,7 +122,7 @@ func (c copier) linkData() error {
 	if c.dataInside() == "" {
 		return nil
 	}
-	return os.Symlink(string(c.stack.Data), c.dataInside())
+	return fsutil.Link(string(c.stack.Data), c.dataInside())
 }
 
 func (c copier) writeSettings(env environ.Vars) error {
