@@ -1,5 +1,6 @@
 TOOLS := $(CURDIR)/.toolchain
 export PATH := $(TOOLS)/bin:$(PATH)
+LINTERS := $(TOOLS)/lint/node_modules
 TFSYNTH := TF_CLI_CONFIG_FILE="$(TOOLS)/cli.tfrc" TFSYNTH_CACHE_DIR="$(TOOLS)/cache" ./tfsynth --engine terraform
 
 .PHONY: demo quick test lint test-long fuzz corpus bench dist
@@ -32,6 +33,12 @@ lint:
 	go build ./...
 	go vet -tags long ./...
 	golangci-lint run
+	GOOS=windows golangci-lint run ./internal/sys/...
+	shellcheck .ci/run scripts/*.sh
+	actionlint
+	NODE_PATH="$(LINTERS)" "$(LINTERS)/.bin/eslint" --config scripts/lint/eslint.config.js .
+	"$(LINTERS)/.bin/tsc" --noEmit --strict --allowJs --checkJs --module node16 --skipLibCheck --typeRoots "$(LINTERS)/@types" --types node \
+		scripts/pack/launcher.js scripts/transpile.js
 	@go build -o tfsynth ./cmd/tfsynth
 	@for example in aws local module; do $(TFSYNTH) -C examples/$$example get >/dev/null || exit; done
 	cd examples && go build ./... && go vet ./... && golangci-lint run --disable gocritic

@@ -216,6 +216,7 @@ released() {
 		GOBIN=$dir/bin go install "golang.org/x/exp/cmd/apidiff@$APIDIFF"
 		touch "$dir/bin/.apidiff-$APIDIFF"
 	fi
+	# shellcheck disable=SC2013 # a word for each
 	for commit in $(cat "$root/testdata/released.txt"); do
 		target=$dir/released/$commit
 		[ -e "$target/api" ] && continue
@@ -242,6 +243,7 @@ lint)
 	program actionlint $ACTIONLINT actionlint
 	program shellcheck $SHELLCHECK shellcheck
 	node_at_least 22
+	packages typescript "${TYPESCRIPT_PACKAGES[@]}"
 	packages lint "${LINT_PACKAGES[@]}"
 	;;
 test | long | bench)

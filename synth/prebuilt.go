@@ -45,7 +45,11 @@ func ReplacePrebuilt(ctx context.Context, options Options) (*Replaced, error) {
 }
 
 func describeReplaced(done *synthesis.Replaced) *Replaced {
-	result := &Replaced{Packages: []Prebuilt{}, Rewritten: append([]string{}, done.Rewritten...), Proved: append([]string{}, done.Proved...)}
+	result := &Replaced{
+		Packages:  []Prebuilt{},
+		Rewritten: append([]string{}, done.Rewritten...),
+		Proved:    append([]string{}, done.Proved...),
+	}
 	locked := lockedVersions(done.Versions)
 	var unneeded []string
 	for _, p := range done.Packages {

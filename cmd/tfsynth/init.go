@@ -23,7 +23,8 @@ func initCommand(c *cli) *cobra.Command {
 		Args: cobra.MaximumNArgs(1),
 	}
 	o := scaffold.Options{Report: c.log.Report}
-	cmd.Flags().StringVar(&o.Language, "language", "", "`LANGUAGE` of the app: go or typescript (default go, or typescript beside a package.json)")
+	cmd.Flags().StringVar(&o.Language, "language", "",
+		"`LANGUAGE` of the app: go or typescript (default go, or typescript beside a package.json)")
 	cmd.Flags().StringVar(&o.Module, "module", "", "the project's Go module `PATH` (default from the folder's name)")
 	cmd.Flags().BoolVar(&o.Join, "join", false, "add to the Go module above the folder, instead of starting one")
 	completeFlag(cmd, "language", scaffold.Go, scaffold.TypeScript)

@@ -67,7 +67,8 @@ provider, generates the bindings and rewrites the imports. Unless the JSON is th
 	cmd.RunE = func(cmd *cobra.Command, packages []string) error {
 		o := c.declaringOptions()
 		if *replace && (*all || len(packages) > 0) {
-			return diag.Errorf("--replace-prebuilt", "takes neither --all nor a package's name").WithFix("leave that out: it replaces them all")
+			return diag.Errorf("--replace-prebuilt", "takes neither --all nor a package's name").
+				WithFix("leave that out: it replaces them all")
 		}
 		if *replace {
 			return c.replacePrebuilt(cmd.Context(), o)

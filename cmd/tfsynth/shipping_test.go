@@ -75,6 +75,8 @@ func checkInstallingPage(t *testing.T, origin, dist string) {
 	runTranscript(s, "$ go tool tfsynth plan --detailed-exitcode # exits 2")
 	runTranscript(s, "$ go mod edit -replace github.com/tfsynth/tfsynth=example.com/newer@v9.0.0 -modfile go.mod -print >second/go.mod\n"+
 		"$ tfsynth -C second synth # exits 1\n...\n  fix: run `go tool tfsynth`")
+	s.Dir = filepath.Join(s.Dir, "_slow")
+	s.Must(os.Mkdir(s.Dir, 0o777))
 	checkSaved(s, "go tool tfsynth", func(term *terminal) { term.answer("", "\x03") })
 }
 

@@ -18,7 +18,7 @@ import (
 )
 
 func main() {
-	const names = "node, go, scale, files, cold, get, build, typescript, export, convert, plan, modules, refactor"
+	const names = "node, go, scale, files, cold, get, build, typescript, export, convert, plan, modules, refactor, launcher"
 	only := flag.String("run", "", "run only the suites that match: "+names)
 	runs := flag.Int("runs", 5, "runs of each fast command; slow ones get at most 3")
 	flag.Parse()
@@ -46,7 +46,7 @@ func main() {
 	}{
 		{"node", b.node}, {"go", b.library}, {"scale", b.scale}, {"files", b.files}, {"cold", b.cold},
 		{"get", b.get}, {"build", b.build}, {"typescript", b.typeScript}, {"export", b.export}, {"convert", b.convert},
-		{"plan", b.plan}, {"modules", b.modules}, {"refactor", b.refactor},
+		{"plan", b.plan}, {"modules", b.modules}, {"refactor", b.refactor}, {"launcher", b.launcher},
 	} {
 		if regexp.MustCompile(*only).MatchString(suite.name) {
 			suite.run()

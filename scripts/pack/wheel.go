@@ -14,7 +14,8 @@ import (
 func wheel(b build) file {
 	stem := "tfsynth-" + release.Version
 	info := stem + ".dist-info"
-	metadata := fmt.Appendf(nil, "Metadata-Version: 2.1\nName: tfsynth\nVersion: %s\nSummary: %s\nLicense: %s\n", release.Version, summary, licence)
+	const fields = "Metadata-Version: 2.1\nName: tfsynth\nVersion: %s\nSummary: %s\nLicense: %s\n"
+	metadata := fmt.Appendf(nil, fields, release.Version, summary, licence)
 	format := []byte("Wheel-Version: 1.0\nGenerator: tfsynth\nRoot-Is-Purelib: false\n")
 	for tag := range strings.SplitSeq(b.wheel, ".") {
 		format = fmt.Appendf(format, "Tag: py3-none-%s\n", tag)

@@ -18,13 +18,18 @@ import (
 	"github.com/tfsynth/tfsynth/internal/sys/textfile"
 )
 
+const (
+	keyword = `\bimport\s+[\w$]+\s+from|\b(?:from|import|require|resolve|module|\w*[mM]ock|(?:require|import)Actual)`
+	// opening reaches to the quote, past any comment.
+	opening = `(?:\s|\(|/\*.*?\*/|//.*\n)*` + "[\"'`]"
+)
+
 var (
 	sourceFile     = regexp.MustCompile(`\.[cm]?[jt]sx?$`)
 	typeScriptFile = regexp.MustCompile(`\.[cm]?tsx?$`)
 
-	// statement matches what names a module: its keyword, the quote, the package, and the path in that.
-	statement = regexp.MustCompile(`(\bimport\s+[\w$]+\s+from|\b(?:from|import|require|resolve|module|\w*[mM]ock|(?:require|import)Actual))` +
-		`((?:\s|\(|/\*.*?\*/|//.*\n)*["'` + "`" + `])(` + namePattern + `)([^"'\n` + "`" + `]*)`)
+	// statement matches what names a module. It gives the keyword, the opening, the package, and the path in that.
+	statement = regexp.MustCompile("(" + keyword + ")(" + opening + ")(" + namePattern + ")([^\"'`\n]*)")
 	// inLibrary matches the paths that the bindings have too. It gives the folder, and any file other than that folder's index.
 	inLibrary     = regexp.MustCompile(`^(?:/lib((?:/[\w-]+)*?)(?:/index|(/lazy-index|/structs\d+))?(?:\.js)?)?/?$`)
 	defaultImport = regexp.MustCompile(`^import(\s+)([\w$]+\s+from)$`)
@@ -106,10 +111,8 @@ func (u *Use) Edits(declared *project.Project) (edits []fsutil.Edit, _ error) {
 
 // extensionIn returns what must end the imports of a file, or "" if they may name a folder.
 func extensionIn(file string, p *project.Project) string {
-	isModule := npm.PackageOf(filepath.Dir(file)).IsESModule()
-	if extension := filepath.Ext(file); len(extension) == len(".mts") && extension[3] == 's' {
-		isModule = extension[1] == 'm'
-	}
+	extension := filepath.Ext(file)
+	isModule := strings.HasPrefix(extension, ".m") || !strings.HasPrefix(extension, ".c") && npm.PackageOf(filepath.Dir(file)).IsESModule()
 	switch {
 	case p.Language == bindings.JavaScript:
 		return ".js"
@@ -125,7 +128,7 @@ func extensionIn(file string, p *project.Project) string {
 func rewrite(text []byte, file string, folders map[string]string, extension string) []byte {
 	return statement.ReplaceAllFunc(text, func(original []byte) []byte {
 		m := statement.FindStringSubmatch(string(original))
-		keyword, opening, folder := m[1], m[2], folders[m[3]]
+		start, between, folder := m[1], m[2], folders[m[3]]
 		inside := inLibrary.FindStringSubmatch(m[4])
 		if inside == nil || folder == "" {
 			return original
@@ -134,12 +137,12 @@ func rewrite(text []byte, file string, folders map[string]string, extension stri
 		if !strings.HasPrefix(target, "../") {
 			target = "./" + target
 		}
-		if extension != "" && keyword != "require" {
+		if extension != "" && start != "require" {
 			target += cmp.Or(inside[2], "/index") + extension
 		} else {
 			target += inside[2]
 		}
 		// An ES module may take a CommonJS package for its default export, which the bindings have not.
-		return []byte(defaultImport.ReplaceAllString(keyword, "import$1* as $2") + opening + target)
+		return []byte(defaultImport.ReplaceAllString(start, "import$1* as $2") + between + target)
 	})
 }

@@ -61,7 +61,8 @@ func Find(p *project.Project) (*Use, error) {
 	}
 	listed := own.Dependencies()
 	var errs []error
-	for _, name := range sorted.Set(slices.Collect(maps.Keys(importers)), slices.Collect(maps.Keys(neededBy)), slices.Collect(maps.Keys(listed))) {
+	inUse := sorted.Set(slices.Collect(maps.Keys(importers)), slices.Collect(maps.Keys(neededBy)))
+	for _, name := range sorted.Set(inUse, slices.Collect(maps.Keys(listed))) {
 		if !packageName.MatchString(name) {
 			continue
 		}

@@ -71,16 +71,16 @@ func TestWhichLanguageInitTakes(t *testing.T) {
 		options             scaffold.Options
 		want, note, problem string
 	}{
-		"empty":                   {want: scaffold.Go},
-		"told":                    {options: scaffold.Options{Language: "TypeScript"}, want: scaffold.TypeScript},
-		"beside a package":        {given: stagetest.Files{"package.json": "{}"}, want: scaffold.TypeScript, note: "is in TypeScript"},
-		"beside both":             {given: stagetest.Files{"package.json": "{}", "go.mod": module}, want: scaffold.Go, note: "is in Go"},
-		"below a package":         {given: stagetest.Files{"package.json": "{}"}, dir: "infra", want: scaffold.Go, note: "is in Go"},
-		"given a module's path":   {given: stagetest.Files{"package.json": "{}"}, options: scaffold.Options{Module: "a.b/c"}, want: scaffold.Go},
-		"an unknown one":          {options: scaffold.Options{Language: "cobol"}, problem: "choose go or typescript"},
-		"a flag of the other's":   {options: scaffold.Options{Language: "typescript", Join: true}, problem: "are for a Go project"},
-		"a damaged package":       {given: stagetest.Files{"package.json": "{"}, problem: "invalid JSON"},
-		"scripts that are a list": {given: stagetest.Files{"package.json": `{"scripts": []}`}, problem: `no object to put "scripts.test"`},
+		"empty":             {want: scaffold.Go},
+		"told":              {options: scaffold.Options{Language: "TypeScript"}, want: scaffold.TypeScript},
+		"beside a package":  {given: stagetest.Files{"package.json": "{}"}, want: scaffold.TypeScript, note: "is in TypeScript"},
+		"beside both":       {given: stagetest.Files{"package.json": "{}", "go.mod": module}, want: scaffold.Go, note: "is in Go"},
+		"below a package":   {given: stagetest.Files{"package.json": "{}"}, dir: "infra", want: scaffold.Go, note: "is in Go"},
+		"given a module":    {given: stagetest.Files{"package.json": "{}"}, options: scaffold.Options{Module: "a.b/c"}, want: scaffold.Go},
+		"an unknown one":    {options: scaffold.Options{Language: "cobol"}, problem: "choose go or typescript"},
+		"a flag of Go's":    {options: scaffold.Options{Language: "typescript", Join: true}, problem: "are for a Go project"},
+		"a damaged package": {given: stagetest.Files{"package.json": "{"}, problem: "invalid JSON"},
+		"odd scripts":       {given: stagetest.Files{"package.json": `{"scripts": []}`}, problem: `no object to put "scripts.test"`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := filepath.Join(c.given.Write(t, t.TempDir()), c.dir)

@@ -8,9 +8,9 @@ import (
 )
 
 func TestTheScriptsAreThoseOfTheTemplates(t *testing.T) {
-	testenv.NeedsTools(t)
+	s := testenv.New(t, "terraform")
 	for _, name := range []string{"runtime", "newer", "lazily"} {
-		transpile := testenv.New(t, "terraform").Command("node", filepath.Join(testenv.Root(), "scripts", "transpile.js"), "template/"+name+".ts")
+		transpile := s.Command("node", filepath.Join(testenv.Root(), "scripts", "transpile.js"), "template/"+name+".ts")
 		transpile.Dir = "."
 		script, err := transpile.Output()
 		if err != nil || string(script) != template(name+".js") {

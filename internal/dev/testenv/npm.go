@@ -75,7 +75,11 @@ func (n *NPM) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			"tarball":   n.URL + "/" + name + "/-/" + path.Base(name) + "-" + version + ".tgz",
 			"integrity": "sha512-" + base64.StdEncoding.EncodeToString(digest[:]),
 		}
-		listing := map[string]any{"name": name, "dist-tags": map[string]string{"latest": version}, "versions": map[string]any{version: manifest}}
+		listing := map[string]any{
+			"name":      name,
+			"dist-tags": map[string]string{"latest": version},
+			"versions":  map[string]any{version: manifest},
+		}
 		_ = json.NewEncoder(w).Encode(listing) // the client says if it is cut short
 	}
 }
