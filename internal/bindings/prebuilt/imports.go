@@ -53,7 +53,7 @@ func (u *Use) scan(own npm.Package) (importers, others map[string][]string, _ er
 			continue
 		}
 		isOwn := u.owns(filepath.Dir(file))
-		u.hasTypeScript = u.hasTypeScript || isOwn && typeScriptFile.MatchString(file) && !strings.Contains(entry.Name(), ".d.")
+		u.hasTypeScript = u.hasTypeScript || isOwn && isTypeScript(file)
 		_, text, err := u.read(file)
 		errs = append(errs, err)
 		for _, m := range statement.FindAllSubmatch(text, -1) {
@@ -66,6 +66,13 @@ func (u *Use) scan(own npm.Package) (importers, others map[string][]string, _ er
 	}
 	return importers, others, errors.Join(errs...)
 }
+
+func isTypeScript(file string) bool {
+	return typeScriptFile.MatchString(file) && !strings.Contains(filepath.Base(file), ".d.")
+}
+
+// MayBeCompiled reports whether a compiler may have made one of the files of another.
+func (u *Use) MayBeCompiled(file string) bool { return u.hasTypeScript && !isTypeScript(file) }
 
 // owns reports whether a folder is the project's, and not that of another project or package inside it.
 func (u *Use) owns(dir string) bool {

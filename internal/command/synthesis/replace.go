@@ -125,7 +125,12 @@ func editSource(r run, use *prebuilt.Use, stacks []render.Rendered) (*Replaced, 
 	}
 	result := &Replaced{Packages: use.Packages, Project: declared}
 	for _, edit := range edits {
-		if err := r.journal.Apply(edit); err != nil {
+		if use.MayBeCompiled(edit.Path) {
+			err = r.journal.Replace(edit.Path, edit.After) // the app's command may write it again
+		} else {
+			err = r.journal.Apply(edit)
+		}
+		if err != nil {
 			return nil, err
 		}
 		result.Rewritten = append(result.Rewritten, edit.Name)

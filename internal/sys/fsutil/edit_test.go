@@ -4,6 +4,7 @@ package fsutil
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -49,5 +50,21 @@ func TestApplyKeepsTheOwnerAndTheMode(t *testing.T) {
 	sameOwner := int(status.Uid) == owner && int(status.Gid) == group
 	if err != nil || string(got) != "new" || !sameOwner || status.Mode&0o777 != 0o640 {
 		t.Errorf("got %q with %+v, %v", got, status, err)
+	}
+}
+
+func TestUndoSparesAFileThatWasSavedSince(t *testing.T) {
+	dir := t.TempDir()
+	var journal Journal
+	for _, name := range []string{"untouched", "saved"} {
+		path := filepath.Join(dir, name)
+		must(t, os.WriteFile(path, []byte("old"), 0o666))
+		must(t, journal.Apply(Edit{Path: path, Name: name, Before: []byte("old"), After: []byte("edited")}))
+	}
+	must(t, os.WriteFile(filepath.Join(dir, "saved"), []byte("the user's"), 0o666))
+	err := journal.Undo()
+	got := string(Head(filepath.Join(dir, "untouched"))) + ", " + string(Head(filepath.Join(dir, "saved")))
+	if got != "old, the user's" || !strings.Contains(fmt.Sprint(err), "saved: was saved during this run") {
+		t.Errorf("got %s and %v", got, err)
 	}
 }

@@ -1,6 +1,7 @@
 package fsutil
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"os"
@@ -8,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/tfsynth/tfsynth/internal/base/diag"
 )
 
 // Journal changes files so that the changes can be undone. It is safe for concurrent use.
@@ -22,28 +25,31 @@ type step struct {
 	path string
 	data []byte
 	info fs.FileInfo
+	// edit is set for a file of the user's.
+	edit *Edit
 }
 
 // Replace is the package's Replace.
 func (j *Journal) Replace(path string, data []byte) error {
-	return j.change(path, func() error { return Replace(path, data, 0o644, false) })
+	return j.change(path, nil, func() error { return Replace(path, data, 0o644, false) })
 }
 
-// Apply is the package's Apply, for one edit.
+// Apply is the package's Apply, for one edit. It is not undone if the file has been saved again since.
 func (j *Journal) Apply(e Edit) error {
-	return j.change(e.Path, func() error { return Apply(e) })
+	return j.change(e.Path, &e, func() error { return Apply(e) })
 }
 
 // Remove deletes a file.
 func (j *Journal) Remove(path string) error {
-	return j.change(path, func() error { return os.Remove(path) })
+	return j.change(path, nil, func() error { return os.Remove(path) })
 }
 
-func (j *Journal) change(path string, do func() error) error {
+func (j *Journal) change(path string, edit *Edit, do func() error) error {
 	before, err := stepOf(path)
 	if err != nil {
 		return err
 	}
+	before.edit = edit
 	var folders []string
 	for dir := filepath.Dir(path); before.info == nil && !Exists(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		folders = append(folders, dir)
@@ -89,16 +95,28 @@ func (j *Journal) Keep() { j.steps, j.folders = nil, nil }
 // or a full disk, the files are as they once were on the way here.
 func (j *Journal) Undo() error {
 	defer j.Keep()
+	var left []error
 	for _, s := range slices.Backward(j.steps) {
-		if err := s.restore(); err != nil {
-			return err
+		if s.isOvertaken() {
+			left = append(left, diag.Errorf(s.edit.Name, "was saved during this run, so it stays as it is now").
+				WithFix("take this run's edits out of it by hand"))
+		} else if err := s.restore(); err != nil {
+			return errors.Join(append(left, err)...)
 		}
 	}
 	slices.Sort(j.folders)
 	for _, dir := range slices.Backward(j.folders) {
 		_ = os.Remove(dir) // unless something else has come into it
 	}
-	return nil
+	return errors.Join(left...)
+}
+
+func (s step) isOvertaken() bool {
+	if s.edit == nil {
+		return false
+	}
+	now, _ := os.ReadFile(s.path)
+	return !bytes.Equal(now, s.edit.After) && !bytes.Equal(now, s.edit.Before)
 }
 
 func (s step) restore() error {

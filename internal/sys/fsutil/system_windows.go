@@ -39,7 +39,9 @@ func Restrict(path string) error {
 		return err
 	}
 	const onlyThese = windows.DACL_SECURITY_INFORMATION | windows.PROTECTED_DACL_SECURITY_INFORMATION
-	if err := windows.SetNamedSecurityInfo(path, windows.SE_FILE_OBJECT, onlyThese, nil, nil, list, nil); err != nil {
+	err = windows.SetNamedSecurityInfo(path, windows.SE_FILE_OBJECT, onlyThese, nil, nil, list, nil)
+	diskHasNoRights := errors.Is(err, errors.ErrUnsupported) || errors.Is(err, windows.ERROR_INVALID_FUNCTION)
+	if err != nil && !diskHasNoRights {
 		return &fs.PathError{Op: "keeping others from", Path: path, Err: err}
 	}
 	return nil
