@@ -38,7 +38,7 @@ lint:
 	actionlint
 	NODE_PATH="$(LINTERS)" "$(LINTERS)/.bin/eslint" --config scripts/lint/eslint.config.js .
 	"$(LINTERS)/.bin/tsc" --noEmit --strict --allowJs --checkJs --module node16 --skipLibCheck --typeRoots "$(LINTERS)/@types" --types node \
-		scripts/pack/launcher.js scripts/transpile.js
+		scripts/pack/launcher.js scripts/transpile.js internal/bindings/prebuilt/watch.js
 	@go build -o tfsynth ./cmd/tfsynth
 	@for example in aws local module; do $(TFSYNTH) -C examples/$$example get >/dev/null || exit; done
 	cd examples && go build ./... && go vet ./... && golangci-lint run --disable gocritic

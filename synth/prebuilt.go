@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/bindings"
 	"github.com/tfsynth/tfsynth/internal/command/synthesis"
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 	"github.com/tfsynth/tfsynth/internal/project/npm"
@@ -15,6 +16,8 @@ type Replaced struct {
 	// Rewritten are the files whose imports have changed, and Proved the stacks that have not.
 	Rewritten []string `json:"rewritten"`
 	Proved    []string `json:"proved"`
+	// Folder has the bindings.
+	Folder string `json:"folder"`
 	// Uninstall is the command that removes what package.json no longer needs, or "".
 	Uninstall string `json:"uninstall,omitempty"`
 }
@@ -47,6 +50,7 @@ func ReplacePrebuilt(ctx context.Context, options Options) (*Replaced, error) {
 func describeReplaced(done *synthesis.Replaced) *Replaced {
 	result := &Replaced{
 		Packages:  []Prebuilt{},
+		Folder:    done.Project.Label(bindings.FolderOfCDKTF(done.Project)),
 		Rewritten: append([]string{}, done.Rewritten...),
 		Proved:    append([]string{}, done.Proved...),
 	}

@@ -73,6 +73,14 @@ func TestAKilledLauncherEndsTheBinary(t *testing.T) {
 	waitFor(t, "the binary's signal", func() bool { return s.Read("got") == "SIGTERM" })
 }
 
+func TestCancellingAScriptEndsTheBinary(t *testing.T) {
+	t.Parallel()
+	s := withLauncher(t, "1.0.0")
+	s.Write("package.json", strings.Replace(s.Read("package.json"), "{", `{"scripts": {"deploy": "node launcher.js; true"}, `, 1))
+	s.Run("sh", "-c", "npm run --silent --no-update-notifier deploy >said 2>&1 & until test -s said; do sleep 0.1; done; kill $!")
+	waitFor(t, "the binary's signal", func() bool { return s.Read("got") == "SIGTERM" })
+}
+
 func TestTheLauncherRefusesAnotherVersionsBinary(t *testing.T) {
 	t.Parallel()
 	runTranscript(withLauncher(t, "0.9.0"), "$ node launcher.js 2>&1 | grep '1.0.0, which is not installed'\n$ node launcher.js # exits 1")

@@ -2,15 +2,20 @@ package bindings
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 
 	"github.com/tfsynth/tfsynth/internal/project"
+	"github.com/tfsynth/tfsynth/internal/project/npm"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
 
 // Advice returns what to try about an app that has failed, if its bindings may be the cause, or "".
 func Advice(p *project.Project, journal *fsutil.Journal) string {
+	if library := npm.PackageOf(p.Dir).Library(); library != "" && languageOf(p) == TypeScript && npm.Installed(p.Dir, library).Dir == "" {
+		return fmt.Sprintf("%s is not installed here: run `%s install`", library, npm.ManagerOf(p.Dir))
+	}
 	if languageOf(p) == "" || len(p.Providers)+len(p.Modules) == 0 || UsesGoLibrary(p) {
 		return ""
 	}

@@ -16,13 +16,15 @@ import (
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
+const ofPackage = " of "
+
 // nameOf is what the bindings in a folder call themselves, to be told from another project's: their path in the repository,
 // and their package. They may be committed, so it is the same in every clone.
 func nameOf(dir string) string {
 	root := cmp.Or(fsutil.Above(dir, ".git", os.Stat), fsutil.Abs(dir, "../../.."))
 	name := fsutil.Show(root, dir)
 	if pkg := npm.PackageOf(dir).Name(); pkg != "" {
-		name += " of " + pkg
+		name += ofPackage + pkg
 	}
 	return name
 }

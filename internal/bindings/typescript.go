@@ -112,10 +112,23 @@ func isGeneratedSource(name string, content []byte) bool {
 // runsCompiled matches a command that runs what tsc has written, which is then tsc's to keep up to date.
 var runsCompiled = regexp.MustCompile(`(^|[\s;&])node\s+[^\s-]\S*\.[cm]?js\s*($|[;&])`)
 
+var compiledExtensions = []string{".js", ".js.map", ".d.ts", ".d.ts.map"}
+
+// RemoveCompiled removes what tsc has written beside the generated files of a folder.
+func RemoveCompiled(folder string) {
+	for file := range fsutil.Walk(folder, func(_, _ string) bool { return false }) {
+		if isGeneratedSource(filepath.Base(file), fsutil.Head(file)) {
+			for _, extension := range compiledExtensions {
+				_ = os.Remove(strings.TrimSuffix(file, ".ts") + extension)
+			}
+		}
+	}
+}
+
 // removeCompiled removes what tsc has written beside a file. Under ts-node, Node would prefer that to a newer source.
 func (w *typeScriptWriter) removeCompiled(name string) error {
 	stem, isSource := strings.CutSuffix(w.path(name), ".ts")
-	for _, extension := range []string{".js", ".js.map", ".d.ts", ".d.ts.map"} {
+	for _, extension := range compiledExtensions {
 		if !isSource || !fsutil.Exists(stem+extension) {
 			continue
 		}

@@ -2,7 +2,10 @@ package project
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -169,14 +172,27 @@ func TestAProjectForAnotherVersionIsRefusedBeforeAllElse(t *testing.T) {
 		`null`:                      "",
 		`"~> 99.1"`:                 "cdktf.json:1: this project needs tfsynth ~> 99.1, and this is " + release.Version,
 		`"< 0.1"`:                   "needs tfsynth < 0.1",
-		`"^0.3.0"`:                  `write "~> 1.2"`,
-		`""`:                        "it is empty",
+		`"^0.3.0"`:                  `"~> ` + release.Version,
+		`""`:                        "is not a version constraint",
 		`0.3`:                       "tfsynthVersion must be a string",
 	} {
 		_, err := Parse("/p", []byte(`{"pinning": {"ofTheFuture": 1}, "tfsynthVersion": `+constraint+`}`))
 		said := fmt.Sprint(err)
 		if !strings.Contains(said, want) || strings.Contains(said, "ofTheFuture") != (want == "") {
 			t.Errorf("%s: got %s", constraint, said)
+		}
+	}
+}
+
+func TestAFolderInsideAProjectNeedsItsVersion(t *testing.T) {
+	for text, refuses := range map[string]bool{`{"tfsynthVersion": "< 0.1"}`: true, `{"tfsynthVersion": "> 0.1", "app": 1}`: false, `{`: false} {
+		dir := t.TempDir()
+		err := errors.Join(os.Mkdir(filepath.Join(dir, "module"), 0o777), os.WriteFile(filepath.Join(dir, FileName), []byte(text), 0o666))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := CheckVersion(filepath.Join(dir, "module")); (err != nil) != refuses {
+			t.Errorf("%s: got %v", text, err)
 		}
 	}
 }

@@ -1,9 +1,13 @@
 package project
 
 import (
+	"errors"
+	"path/filepath"
+
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/sys/release"
+	"github.com/tfsynth/tfsynth/internal/sys/textfile"
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
@@ -17,7 +21,8 @@ func (r *reader) checkVersion(n *jsondoc.Node) {
 	}
 	wanted, err := pinning.Parse(pinning.Module, n.Text)
 	if err != nil {
-		r.fail(n, "%s: %v", VersionKey, err)
+		r.report(diag.Errorf(r.at(n), "%s is not a version constraint as Terraform writes them", VersionKey).
+			WithFix(`write %q for that version, or "~> %[1]s" for its later patches too`, release.Version))
 		return
 	}
 	running, _ := pinning.ParseVersion(release.Version) // a test has checked it
@@ -25,4 +30,14 @@ func (r *reader) checkVersion(n *jsondoc.Node) {
 		r.report(diag.Errorf(r.at(n), "this project needs tfsynth %s, and this is %s", wanted, running).
 			WithFix("install a version that fits, or change %q for everyone who works on the project", VersionKey))
 	}
+}
+
+// CheckVersion does that for the project that a folder may lie in, for a command that reads nothing else of it.
+func CheckVersion(start string) error {
+	r := &reader{file: FileName}
+	if dir, absent := Find(start); absent == nil {
+		root, _ := textfile.ReadObject(filepath.Join(dir, FileName), FileName, textfile.MaxSettings) // the project's commands say what is wrong
+		r.checkVersion(root.Get(VersionKey))
+	}
+	return errors.Join(r.errs...)
 }

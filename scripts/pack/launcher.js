@@ -52,15 +52,28 @@ function startWitness(ifOrphaned) {
   };
 }
 
-// The binary must get each signal once, since an engine takes a second for the order to stop without saving its state.
-// On Windows the console sends all of them to both of us, and we only have to outlive it.
-for (const signal of /** @type {const} */ (["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK"])) {
-  process.on(signal, async () => {
-    if (!dismissWitness) return;
-    const cameToUsAlone = dismissWitness();
-    dismissWitness = startWitness(":");
-    if (await cameToUsAlone) child.kill(signal);
-  });
+let wasSignalled = false;
+
+/**
+ * The binary must get each signal once, since an engine takes a second for the order to stop without saving its state.
+ * On Windows the console sends all of them to both of us, and we only have to outlive it.
+ * @param {NodeJS.Signals} signal
+ * @returns {Promise<void>}
+ */
+async function passOn(signal) {
+  if (!dismissWitness) return;
+  wasSignalled = true;
+  const cameToUsAlone = dismissWitness();
+  dismissWitness = startWitness(":");
+  if (await cameToUsAlone) child.kill(signal);
+}
+
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK"]) process.on(signal, passOn);
+
+// npm passes a signal to the shell that it has started us with, which may just die of it.
+if (process.env.npm_lifecycle_event) {
+  const parent = process.ppid;
+  setInterval(() => wasSignalled || process.ppid === parent || passOn("SIGTERM"), 100).unref();
 }
 
 const binary = findBinary();

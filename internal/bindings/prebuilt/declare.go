@@ -1,8 +1,8 @@
 package prebuilt
 
 import (
-	"cmp"
 	"path"
+	"path/filepath"
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
@@ -12,8 +12,8 @@ import (
 	"github.com/tfsynth/tfsynth/internal/pipeline/render"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/project/lock"
+	"github.com/tfsynth/tfsynth/internal/project/npm"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
-	"github.com/tfsynth/tfsynth/internal/sys/textfile"
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
@@ -42,9 +42,11 @@ func (u *Use) Declare(stacks []render.Rendered) (*project.Project, error) {
 // settled returns the project with the language and the folder that its bindings need.
 func (u *Use) settled() (*project.Project, error) {
 	p := u.project
-	compiler, _ := textfile.ReadObject(p.Path("tsconfig.json"), "tsconfig.json", textfile.MaxSettings) // tsc says what is wrong with it
+	if len(u.Imported()) == 0 {
+		return p, nil
+	}
 	language := bindings.JavaScript
-	if u.hasTypeScript {
+	if len(u.typeScript) > 0 {
 		language = bindings.TypeScript
 	}
 	var err error
@@ -53,16 +55,31 @@ func (u *Use) settled() (*project.Project, error) {
 			return nil, err
 		}
 	}
-	// A file outside the compiler's root is refused, or moves all that it writes one folder down.
-	root := cmp.Or(compiler.Get("compilerOptions", "rootDir").Str(), ".")
-	if included := compiler.Get("include").Strings(); root == "." && len(included) == 1 {
-		root, _, _ = strings.Cut(path.Clean(included[0]), "/")
-	}
-	isBelow := root != "." && fsutil.IsDir(p.Path(root)) && !fsutil.Contains(p.Path(root), p.Dir)
-	if !isBelow || p.BindingsDir != "" || fsutil.Exists(bindings.FolderOfCDKTF(p)) {
+	root := u.compilersRoot()
+	if fsutil.Contains(root, p.Dir) || p.BindingsDir != "" || fsutil.Exists(bindings.FolderOfCDKTF(p)) {
 		return p, nil
 	}
-	return p.WithSetting("codeMakerOutput", path.Join(root, ".gen"))
+	return p.WithSetting("codeMakerOutput", path.Join(fsutil.Relative(p.Dir, root), ".gen"))
+}
+
+// compilersRoot is the folder that tsc mirrors in another. It refuses a file outside that, or moves all that it writes one folder down.
+func (u *Use) compilersRoot() string {
+	p := u.project
+	settings := npm.CompilerSettingsIn(p.Dir)
+	if root := settings.Get("compilerOptions", "rootDir").Str(); root != "" {
+		return p.Path(root)
+	}
+	var folders []string
+	for _, file := range u.typeScript {
+		if settings.Covers(p.Label(file)) {
+			folders = append(folders, filepath.Dir(file))
+		}
+	}
+	mayWriteElsewhere := settings.Get("compilerOptions", "outDir") != nil || settings.Get("extends") != nil
+	if len(folders) == 0 || !mayWriteElsewhere {
+		return p.Dir
+	}
+	return fsutil.CommonFolder(folders)
 }
 
 func declare(p *project.Project, imported Package, stacks []render.Rendered) (*project.Project, error) {

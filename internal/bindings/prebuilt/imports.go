@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/bindings"
 	"github.com/tfsynth/tfsynth/internal/bindings/cdktf"
 	"github.com/tfsynth/tfsynth/internal/project"
@@ -21,7 +22,8 @@ import (
 const (
 	keyword = `\bimport\s+[\w$]+\s+from|\b(?:from|import|require|resolve|module|\w*[mM]ock|(?:require|import)Actual)`
 	// opening reaches to the quote, past any comment.
-	opening = `(?:\s|\(|/\*.*?\*/|//.*\n)*` + "[\"'`]"
+	opening         = `(?:\s|\(|/\*.*?\*/|//.*\n)*` + "[\"'`]"
+	templateLiteral = "`(?s:\\\\.|[^`\\\\])*`"
 )
 
 var (
@@ -30,6 +32,8 @@ var (
 
 	// statement matches what names a module. It gives the keyword, the opening, the package, and the path in that.
 	statement = regexp.MustCompile("(" + keyword + ")(" + opening + ")(" + namePattern + ")([^\"'`\n]*)")
+	// token also matches the strings and the comments, in which nothing is a statement.
+	token = regexp.MustCompile(statement.String() + "[\"'`]?|" + `//.*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|` + templateLiteral)
 	// inLibrary matches the paths that the bindings have too. It gives the folder, and any file other than that folder's index.
 	inLibrary     = regexp.MustCompile(`^(?:/lib((?:/[\w-]+)*?)(?:/index|(/lazy-index|/structs\d+))?(?:\.js)?)?/?$`)
 	defaultImport = regexp.MustCompile(`^import(\s+)([\w$]+\s+from)$`)
@@ -45,7 +49,7 @@ func (u *Use) scan(own npm.Package) (importers, others map[string][]string, _ er
 		generated = append(generated, p.OutputOf(e))
 	}
 	skip := func(dir, name string) bool {
-		return name == "node_modules" || strings.HasPrefix(name, ".") && !fsutil.Contains(dir, p.Dir) || slices.Contains(generated, dir)
+		return name == "node_modules" || name == ".yarn" || protocol.NeverShipped(name, "") || slices.Contains(generated, dir)
 	}
 	var errs []error
 	for file, entry := range fsutil.Walk(cmp.Or(own.Dir, p.Dir), skip) {
@@ -53,13 +57,17 @@ func (u *Use) scan(own npm.Package) (importers, others map[string][]string, _ er
 			continue
 		}
 		isOwn := u.owns(filepath.Dir(file))
-		u.hasTypeScript = u.hasTypeScript || isOwn && isTypeScript(file)
+		if isOwn && isTypeScript(file) {
+			u.typeScript = append(u.typeScript, file)
+		}
 		_, text, err := u.read(file)
 		errs = append(errs, err)
-		for _, m := range statement.FindAllSubmatch(text, -1) {
-			if name := string(m[3]); isOwn && inLibrary.Match(m[4]) {
+		for _, m := range token.FindAllSubmatch(text, -1) {
+			switch name := string(m[3]); {
+			case name == "":
+			case isOwn && inLibrary.Match(m[4]):
 				importers[name] = append(importers[name], file)
-			} else {
+			case !hasItsOwn(file, name, own):
 				others[name] = append(others[name], fsutil.Relative(p.Dir, file))
 			}
 		}
@@ -67,12 +75,19 @@ func (u *Use) scan(own npm.Package) (importers, others map[string][]string, _ er
 	return importers, others, errors.Join(errs...)
 }
 
+// hasItsOwn reports whether a file lies in another package than ours, which depends on a prebuilt one itself.
+func hasItsOwn(file, name string, ours npm.Package) bool {
+	theirs := npm.PackageOf(filepath.Dir(file))
+	_, depends := theirs.Dependencies()[name]
+	return depends && theirs.Dir != ours.Dir
+}
+
 func isTypeScript(file string) bool {
 	return typeScriptFile.MatchString(file) && !strings.Contains(filepath.Base(file), ".d.")
 }
 
 // MayBeCompiled reports whether a compiler may have made one of the files of another.
-func (u *Use) MayBeCompiled(file string) bool { return u.hasTypeScript && !isTypeScript(file) }
+func (u *Use) MayBeCompiled(file string) bool { return len(u.typeScript) > 0 && !isTypeScript(file) }
 
 // owns reports whether a folder is the project's, and not that of another project or package inside it.
 func (u *Use) owns(dir string) bool {
@@ -131,9 +146,9 @@ func extensionIn(file string, p *project.Project) string {
 	return ""
 }
 
-// rewrite leads a file's imports of some packages to a folder for each.
+// rewrite leads a file's imports of some packages to a folder for each. That includes those in comments, as JSDoc has them.
 func rewrite(text []byte, file string, folders map[string]string, extension string) []byte {
-	return statement.ReplaceAllFunc(text, func(original []byte) []byte {
+	respell := func(original []byte) []byte {
 		m := statement.FindStringSubmatch(string(original))
 		start, between, folder := m[1], m[2], folders[m[3]]
 		inside := inLibrary.FindStringSubmatch(m[4])
@@ -151,5 +166,11 @@ func rewrite(text []byte, file string, folders map[string]string, extension stri
 		}
 		// An ES module may take a CommonJS package for its default export, which the bindings have not.
 		return []byte(defaultImport.ReplaceAllString(start, "import$1* as $2") + between + target)
+	}
+	return token.ReplaceAllFunc(text, func(piece []byte) []byte {
+		if bytes.ContainsAny(piece[:1], "\"'`") {
+			return piece
+		}
+		return statement.ReplaceAllFunc(piece, respell)
 	})
 }

@@ -43,9 +43,8 @@ type Use struct {
 	Packages []Package
 
 	project *project.Project
-	// files are those to rewrite.
-	files         []string
-	hasTypeScript bool
+	// files are those to rewrite, and typeScript all of the project's own source in that language.
+	files, typeScript []string
 }
 
 // Find reads the source of the npm package that a project lies in, and what is installed for that.

@@ -3,6 +3,7 @@ package scaffold_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -108,13 +109,11 @@ func TestAPackageKeepsItsLayoutAndItsVersions(t *testing.T) {
   "devDependencies": {
     "typescript": "5.9.3",
     "cdktf": "0.20.12",
-    "@types/node": "^20.0.0"
+    "@types/node": "^20.0.0",
+    "constructs": "~10.7.0"
   },
   "scripts": {
     "test": "tfsynth get && tsc && node --test .build/greeting.test.js"
-  },
-  "dependencies": {
-    "constructs": "~10.7.0"
   }
 }
 `, "\n", "\r\n")
@@ -124,5 +123,25 @@ func TestAPackageKeepsItsLayoutAndItsVersions(t *testing.T) {
 	p, err := project.Load(dir)
 	if text, _ := os.ReadFile(filepath.Join(dir, project.FileName)); err != nil || !strings.Contains(string(text), release.Version) {
 		t.Errorf("%v does not pin tfsynth: %v", p, err)
+	}
+}
+
+func TestAPackageNeitherBuildsNorPublishesTheProject(t *testing.T) {
+	for before, want := range map[string]string{
+		`{"compilerOptions": {"outDir": "lib"}}`: `{"compilerOptions": {"outDir": "lib"}, "exclude": ["infra", "node_modules", "lib"]}`,
+		`{"exclude": ["test"]}`:                  `{"exclude": ["test", "infra"]}`,
+		`{"include": ["src"]}`:                   `{"include": ["src"]}`,
+	} {
+		files := stagetest.Files{"package.json": `{"scripts": {"test": "jest"}}`, "tsconfig.json": before, ".npmignore": "test\n"}
+		dir := files.Write(t, t.TempDir())
+		made, err := scaffold.Init(dir, scaffold.Options{Language: scaffold.TypeScript})
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, _ := os.ReadFile(filepath.Join(dir, "tsconfig.json"))
+		ignored, _ := os.ReadFile(filepath.Join(dir, ".npmignore"))
+		if string(got) != want || !strings.Contains(string(ignored), "\n*.tfstate\n") || !slices.Contains(made.Created, "infra/greeting.check.ts") {
+			t.Errorf("got %s, the rules %q and the files %q", got, ignored, made.Created)
+		}
 	}
 }

@@ -68,6 +68,10 @@ func Init(dir string, o Options) (*Made, error) {
 	if err != nil {
 		return nil, err
 	}
+	// npm then disregards what git ignores, and would publish the states.
+	if rules := filepath.Join(dir, ".npmignore"); fsutil.Exists(rules) {
+		p.addLines(rules, string(template(language)[".gitignore"]))
+	}
 	made, err := p.write()
 	if err == nil && remark != nil {
 		o.Report(remark)

@@ -42,6 +42,8 @@ type input struct {
 	onlyBindings bool
 	// replaced are the versions of the prebuilt packages that the run takes the app off.
 	replaced lock.Entries
+	// preload is app.Request's.
+	preload string
 	// proof is that of an upgrade, or nil.
 	proof *upgraded.Proof
 

@@ -77,7 +77,7 @@ func collect(ctx context.Context, in input, folder *bindings.Folder) (*app.Assem
 	if in.onlyBindings && folder != nil {
 		return &app.Assembly{}, nil
 	}
-	return app.Collect(ctx, app.Request{
+	assembly, err := app.Collect(ctx, app.Request{
 		Project:      in.project,
 		OwnOutput:    in.ownOutput,
 		Environment:  in.co.Environment,
@@ -90,7 +90,12 @@ func collect(ctx context.Context, in input, folder *bindings.Folder) (*app.Assem
 		Embedded:     folder.Embedded(),
 		ModulesPlace: in.locks.Copies[lock.CDKTFModules],
 		Holder:       bindings.Holders(in.project, in.source),
+		Preload:      in.preload,
 	})
+	if err != nil {
+		return assembly, err
+	}
+	return assembly, bindings.CheckShared(in.project, in.locks.State, assembly.Stacks)
 }
 
 // draftsOf also returns the settings that have found nothing to apply to.

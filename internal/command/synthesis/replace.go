@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -26,7 +25,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
-// Replaced is a project that has been taken off its prebuilt packages. If it imported none, it has only the Packages.
+// Replaced is a project that has been taken off its prebuilt packages. If there was nothing to do, it has only the Packages.
 type Replaced struct {
 	Packages []prebuilt.Package
 	Project  *project.Project
@@ -53,8 +52,8 @@ func ReplacePrebuilt(ctx context.Context, checkouts []*checkout.Checkout, o Opti
 	if err != nil {
 		return nil, err
 	}
-	if len(use.Imported()) == 0 {
-		return &Replaced{Packages: use.Packages, Project: p}, nil
+	if !slices.ContainsFunc(use.Packages, func(p prebuilt.Package) bool { return p.Provider != nil || len(p.NeededBy) == 0 }) {
+		return &Replaced{Packages: use.Packages, Project: p}, nil // nothing to replace, and nothing to uninstall
 	}
 	return perform(checkouts, o, purpose{}, func(r run) (*Replaced, error) { return replace(ctx, r, use) })
 }
@@ -80,15 +79,20 @@ func replace(ctx context.Context, r run, use *prebuilt.Use) (_ *Replaced, err er
 	if folder := bindings.FolderOfCDKTF(result.Project); !fsutil.Exists(folder) {
 		defer func() {
 			if err != nil && !r.journal.IsEmpty() {
-				_ = os.RemoveAll(folder) // with what a compiler has put there, which the journal does not know
+				bindings.RemoveCompiled(folder) // which the journal does not know
 			}
 		}()
+	}
+	watch, err := prebuilt.NewWatch(r.checkouts[0].Engine.Scratch)
+	if err != nil {
+		return nil, err
 	}
 	r.checkouts = withProject(r.checkouts, result.Project)
 	for _, co := range r.checkouts {
 		co.Locks = last(parts).nextLocks().In(co.Environment.Name)
 	}
 	parts, err = r.each(ctx, func(ctx context.Context, in input) (part, error) {
+		in.preload = string(watch)
 		p, err := computeWithout(ctx, in, use)
 		if err != nil {
 			return p, err
@@ -107,6 +111,7 @@ func replace(ctx context.Context, r run, use *prebuilt.Use) (_ *Replaced, err er
 		return nil, err
 	}
 	result.Generated = *generated
+	result.Packages = use.WithLoaders(watch)
 	return result, nil
 }
 
@@ -123,7 +128,7 @@ func editSource(r run, use *prebuilt.Use, stacks []render.Rendered) (*Replaced, 
 	if err := r.journal.Apply(r.checkouts[0].Project.EditTo(declared)); err != nil {
 		return nil, err
 	}
-	result := &Replaced{Packages: use.Packages, Project: declared}
+	result := &Replaced{Project: declared}
 	for _, edit := range edits {
 		if use.MayBeCompiled(edit.Path) {
 			err = r.journal.Replace(edit.Path, edit.After) // the app's command may write it again
@@ -154,7 +159,9 @@ func computeWithout(ctx context.Context, in input, use *prebuilt.Use) (p part, e
 	}
 	assembly, err := collect(ctx, in, folder)
 	if errors.As(err, new(app.FailedError)) {
-		return p, diag.Errorf("", "the app fails with the new imports, so all is undone").WithFix("see its output above; " + buildFirst)
+		return p, diag.Errorf("", "the app fails with the new imports, so all is undone").
+			WithFix(`see its output above; in %s, "codeMakerOutput" moves the bindings, and "importExtension" under "languageOptions" `+
+				"ends their imports; %s", project.FileName, buildFirst)
 	}
 	if err != nil {
 		return p, err
@@ -173,7 +180,7 @@ func checkReleased(stacks []render.Rendered, use *prebuilt.Use) error {
 	for _, imported := range use.Imported() {
 		for _, s := range stacks {
 			for _, hold := range s.Held[imported.Provider.Name] {
-				if !hold.IsOurs && len(imported.NeededBy) == 0 {
+				if hold.Name == "" && len(imported.NeededBy) == 0 {
 					return diag.Errorf("stack "+s.Name, "still comes from %s, so all is undone", hold.By).WithFix(buildFirst)
 				}
 			}

@@ -50,6 +50,8 @@ type Request struct {
 	IsGlimpse bool
 	// NotesLines has TypeScript bindings tell the line of each block. That takes time, and the Go library always does.
 	NotesLines bool
+	// Preload is a script that Node runs before the app, or "".
+	Preload string
 }
 
 // NoStacksError says that a project describes no stack, though nothing has failed.

@@ -114,8 +114,13 @@ func (r Request) environment(outdir string) ([]string, error) {
 	if r.NotesLines {
 		inherited = append(inherited, "TFSYNTH_NOTES_LINES=1")
 	}
+	const nodeOptions = "--max-old-space-size=4096"
+	if r.Preload != "" {
+		options := cmp.Or(r.Engine.Env.Get("NODE_OPTIONS"), nodeOptions)
+		inherited = append(inherited, "NODE_OPTIONS="+options+" --require "+textfile.Quote(r.Preload))
+	}
 	// Of a repeated name the last counts, so these two are defaults.
-	return slices.Concat([]string{"NODE_OPTIONS=--max-old-space-size=4096", "NODE_ENV=production"}, inherited, []string{
+	return slices.Concat([]string{"NODE_OPTIONS=" + nodeOptions, "NODE_ENV=production"}, inherited, []string{
 		"PWD=" + p.Dir,
 		"CDKTF_OUTDIR=" + outdir,
 		"TFSYNTH_RUNS_APP=1",

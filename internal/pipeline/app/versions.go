@@ -67,7 +67,7 @@ func (st staging) readMarks(marks *jsondoc.Node, provider addr.Provider) (versio
 		}
 		versions = append(versions, version.Str())
 		if v, err := pinning.ParseVersion(version.Str()); err == nil && bindings != st.Embedded.Name {
-			holds = append(holds, stack.Hold{Version: v, By: "the bindings in " + bindings, IsOurs: true})
+			holds = append(holds, stack.Hold{Version: v, By: "the bindings in " + bindings, Name: bindings})
 		}
 	}
 	return versions, holds

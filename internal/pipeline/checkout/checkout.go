@@ -141,6 +141,9 @@ func (r *run) closeEngines() {
 
 // InFolder is Within for a folder that is no project. It leaves nothing there.
 func InFolder(ctx context.Context, s Settings, work func(*engine.Engine) error) error {
+	if err := project.CheckVersion(s.Dir); err != nil {
+		return err
+	}
 	endTurn, err := fsutil.TakeTurn(ctx, s.Dir, func() func() { return s.Log.Step("Waiting for another tfsynth run in this folder") })
 	if err != nil {
 		return err

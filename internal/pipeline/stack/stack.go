@@ -57,8 +57,8 @@ type Stack struct {
 type Hold struct {
 	Version pinning.Version
 	By      string
-	// IsOurs says that tfsynth has made them, for another project.
-	IsOurs bool
+	// Name is what they call themselves, if tfsynth has made them for another project.
+	Name string
 }
 
 // Editable returns a copy whose files, manifest and the named top-level members of whose document may be changed.

@@ -42,3 +42,21 @@ func TestDependentsAtAnyDepth(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestWhatTheCompilerCovers(t *testing.T) {
+	for settings, want := range map[string]bool{
+		`{}`:                                  true,
+		`{"include": ["./src", "types/**"]}`:  true,
+		`{"include": ["**/*.ts"]}`:            true,
+		`{"include": ["."]}`:                  true,
+		`{"files": ["src/a.test.ts"]}`:        true,
+		`{"files": []}`:                       false,
+		`{"include": ["*.ts"]}`:               false,
+		`{"exclude": ["**/*.test.ts"]} // no`: false,
+	} {
+		dir := stagetest.Files{npm.CompilerFile: settings}.Write(t, t.TempDir())
+		if npm.CompilerSettingsIn(dir).Covers("src/a.test.ts") != want {
+			t.Errorf("%s: want %t", settings, want)
+		}
+	}
+}
