@@ -109,7 +109,8 @@ func (c *cli) replacePrebuilt(ctx context.Context, o synth.Options) error {
 			const most = 10
 			c.printf("Rewrote the imports in %s\n", strings.Join(diag.Some(result.Rewritten, most), ", "))
 			c.printf("The JSON is unchanged: %s\n", strings.Join(diag.Some(result.Proved, most), ", "))
-			c.printf("The bindings are in %s. Commit that, or have git ignore it and run `tfsynth get` before a clone's first build or test.\n",
+			c.printf("The bindings are in %s. Commit that, or have git ignore it "+
+				"and run `tfsynth get` before a clone's first build or test.\n",
 				result.Folder)
 		}
 		if result.Uninstall != "" {

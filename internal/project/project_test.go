@@ -185,7 +185,11 @@ func TestAProjectForAnotherVersionIsRefusedBeforeAllElse(t *testing.T) {
 }
 
 func TestAFolderInsideAProjectNeedsItsVersion(t *testing.T) {
-	for text, refuses := range map[string]bool{`{"tfsynthVersion": "< 0.1"}`: true, `{"tfsynthVersion": "> 0.1", "app": 1}`: false, `{`: false} {
+	for text, refuses := range map[string]bool{
+		`{"tfsynthVersion": "< 0.1"}`:           true,
+		`{"tfsynthVersion": "> 0.1", "app": 1}`: false,
+		`{`:                                     false,
+	} {
 		dir := t.TempDir()
 		err := errors.Join(os.Mkdir(filepath.Join(dir, "module"), 0o777), os.WriteFile(filepath.Join(dir, FileName), []byte(text), 0o666))
 		if err != nil {

@@ -32,11 +32,12 @@ func (r *reader) checkVersion(n *jsondoc.Node) {
 	}
 }
 
-// CheckVersion does that for the project that a folder may lie in, for a command that reads nothing else of it.
+// CheckVersion refuses a folder that lies in a project for another version. It is for commands that read nothing else of that.
 func CheckVersion(start string) error {
 	r := &reader{file: FileName}
 	if dir, absent := Find(start); absent == nil {
-		root, _ := textfile.ReadObject(filepath.Join(dir, FileName), FileName, textfile.MaxSettings) // the project's commands say what is wrong
+		// The project's own commands say what is wrong with the file.
+		root, _ := textfile.ReadObject(filepath.Join(dir, FileName), FileName, textfile.MaxSettings)
 		r.checkVersion(root.Get(VersionKey))
 	}
 	return errors.Join(r.errs...)

@@ -22,8 +22,9 @@ import (
 const (
 	keyword = `\bimport\s+[\w$]+\s+from|\b(?:from|import|require|resolve|module|\w*[mM]ock|(?:require|import)Actual)`
 	// opening reaches to the quote, past any comment.
-	opening         = `(?:\s|\(|/\*.*?\*/|//.*\n)*` + "[\"'`]"
-	templateLiteral = "`(?s:\\\\.|[^`\\\\])*`"
+	opening = `(?:\s|\(|/\*.*?\*/|//.*\n)*` + "[\"'`]"
+	comment = `//.*|/\*(?s:.*?)\*/`
+	literal = `"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|` + "`(?s:\\\\.|[^`\\\\])*`"
 )
 
 var (
@@ -33,7 +34,7 @@ var (
 	// statement matches what names a module. It gives the keyword, the opening, the package, and the path in that.
 	statement = regexp.MustCompile("(" + keyword + ")(" + opening + ")(" + namePattern + ")([^\"'`\n]*)")
 	// token also matches the strings and the comments, in which nothing is a statement.
-	token = regexp.MustCompile(statement.String() + "[\"'`]?|" + `//.*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|` + templateLiteral)
+	token = regexp.MustCompile(statement.String() + "[\"'`]?|" + comment + "|" + literal)
 	// inLibrary matches the paths that the bindings have too. It gives the folder, and any file other than that folder's index.
 	inLibrary     = regexp.MustCompile(`^(?:/lib((?:/[\w-]+)*?)(?:/index|(/lazy-index|/structs\d+))?(?:\.js)?)?/?$`)
 	defaultImport = regexp.MustCompile(`^import(\s+)([\w$]+\s+from)$`)

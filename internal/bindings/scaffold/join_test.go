@@ -140,7 +140,8 @@ func TestAPackageNeitherBuildsNorPublishesTheProject(t *testing.T) {
 		}
 		got, _ := os.ReadFile(filepath.Join(dir, "tsconfig.json"))
 		ignored, _ := os.ReadFile(filepath.Join(dir, ".npmignore"))
-		if string(got) != want || !strings.Contains(string(ignored), "\n*.tfstate\n") || !slices.Contains(made.Created, "infra/greeting.check.ts") {
+		ignoresStates := strings.Contains(string(ignored), "\n*.tfstate\n")
+		if string(got) != want || !ignoresStates || !slices.Contains(made.Created, "infra/greeting.check.ts") {
 			t.Errorf("got %s, the rules %q and the files %q", got, ignored, made.Created)
 		}
 	}
