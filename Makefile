@@ -1,5 +1,8 @@
 TOOLS := $(CURDIR)/.toolchain
 export PATH := $(TOOLS)/bin:$(PATH)
+# As a release is built, so that linting, testing and packing compile each package only once.
+export CGO_ENABLED := 0
+export GOFLAGS += -trimpath
 LINTERS := $(TOOLS)/lint/node_modules
 TFSYNTH := TF_CLI_CONFIG_FILE="$(TOOLS)/cli.tfrc" TFSYNTH_CACHE_DIR="$(TOOLS)/cache" ./tfsynth --engine terraform
 
@@ -24,6 +27,7 @@ test-long:
 	@scripts/toolchain.sh long
 	@go mod download
 	go test -tags long -timeout 3h -run Long -v ./internal/lang/history ./synth ./cmd/tfsynth
+	scripts/dist.sh
 
 # The examples are a module of their own, which compiles only once its bindings are generated.
 # It does not require the package that our rules for gocritic are written with.

@@ -61,7 +61,7 @@ func checkInstallingPage(t *testing.T, origin, dist string) {
 		"PATH="+withPython(s)+":"+testenv.Tool("bin")+":"+os.Getenv("PATH"),
 		// The tag is another tree on each run, so it must stay out of the machine's module cache.
 		"GOMODCACHE="+s.Path("modules"), "GOFLAGS=-modcacherw -trimpath -buildvcs=false", "GOPROXY=file://"+downloads,
-		"GOSUMDB=off", "GOPRIVATE=git.example.com", "GIT_ALLOW_PROTOCOL=file:https", "GOBIN="+s.Path("bin"), "CGO_ENABLED=0")
+		"GOSUMDB=off", "GOPRIVATE=git.example.com", "GIT_ALLOW_PROTOCOL=file:https", "GOBIN="+s.Path("bin"))
 	followPage(s, filepath.Join(testenv.Root(), "docs", installingPage))
 	for _, binary := range []string{s.Path("bin", "tfsynth"), s.Path("venv", "bin", "tfsynth")} {
 		if got := s.Run(binary, "--version"); got != "tfsynth version "+release.Version+"\n" {

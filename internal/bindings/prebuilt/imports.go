@@ -88,7 +88,13 @@ func isTypeScript(file string) bool {
 }
 
 // MayBeCompiled reports whether a compiler may have made one of the files of another.
-func (u *Use) MayBeCompiled(file string) bool { return len(u.typeScript) > 0 && !isTypeScript(file) }
+func (u *Use) MayBeCompiled(file string) bool {
+	stem := func(file string) string {
+		name, _, _ := strings.Cut(filepath.Base(file), ".")
+		return name
+	}
+	return !isTypeScript(file) && slices.ContainsFunc(u.typeScript, func(source string) bool { return stem(source) == stem(file) })
+}
 
 // owns reports whether a folder is the project's, and not that of another project or package inside it.
 func (u *Use) owns(dir string) bool {

@@ -18,11 +18,12 @@ import (
 var climb = regexp.MustCompile(`(\.\./)+(\.\.)?|"\.\."`)
 
 // copyFolder builds the stack's folder, as synth would leave it, in a scratch one.
-func copyFolder(e *engine.Engine, s Subject, generated map[string][]byte) (string, error) {
-	dir, err := standIn(e, s.Folder, s.User.Files, generated)
+func copyFolder(e *engine.Engine, s Subject, generated map[string][]byte) (scratch, error) {
+	copied, err := standIn(e, s.Folder, s.User.Files, generated)
 	if err != nil {
-		return "", err
+		return copied, err
 	}
+	dir := copied.dir
 	var errs []error
 	for _, file := range s.Files {
 		if file.Kind != filetree.File || !fsutil.Exists(fsutil.Abs(dir, file.Name)) {
@@ -32,17 +33,17 @@ func copyFolder(e *engine.Engine, s Subject, generated map[string][]byte) (strin
 	for _, name := range s.DataFiles(s.Copies) {
 		errs = append(errs, place(dir, stack.File{Name: name, Source: fsutil.Abs(s.Folder, name), Perm: 0o600}))
 	}
-	return dir, errors.Join(errs...)
+	return copied, errors.Join(errs...)
 }
 
 // standIn returns a scratch folder with a folder's Terraform files. As far up as their relative paths climb,
 // the folders around it are made of links to what surrounds the real one.
-func standIn(e *engine.Engine, folder string, files []config.File, generated map[string][]byte) (string, error) {
+func standIn(e *engine.Engine, original string, files []config.File, generated map[string][]byte) (scratch, error) {
 	configuration := maps.Clone(generated)
 	for _, file := range files {
 		text, err := os.ReadFile(file.Path)
 		if err != nil {
-			return "", err
+			return scratch{}, err
 		}
 		configuration[filepath.Base(file.Path)] = text
 	}
@@ -52,14 +53,14 @@ func standIn(e *engine.Engine, folder string, files []config.File, generated map
 			levels = max(levels, (len(match)+1)/len("../"))
 		}
 	}
-	folder = fsutil.Resolved(folder)
+	folder := fsutil.Resolved(original)
 	top := folder
 	for range max(levels, 1) {
 		top = filepath.Dir(top)
 	}
 	base, err := e.TempDir()
 	if err != nil {
-		return "", err
+		return scratch{}, err
 	}
 	dir := fsutil.Abs(base, fsutil.Show(top, folder))
 	errs := []error{os.MkdirAll(dir, 0o700)}
@@ -72,7 +73,7 @@ func standIn(e *engine.Engine, folder string, files []config.File, generated map
 		actual = filepath.Dir(actual)
 		mirror = filepath.Dir(mirror)
 	}
-	return dir, errors.Join(errs...)
+	return scratch{top: base, dir: dir, original: original}, errors.Join(errs...)
 }
 
 // place links to a file, which may be large, and copies it only where there are no links.

@@ -40,15 +40,16 @@ func (h HandWritten) Verdict(ctx context.Context, e *engine.Engine, releases Rel
 }
 
 func (h HandWritten) inScratch(ctx context.Context, e *engine.Engine, releases Releases) ([]found, error) {
-	dir, err := standIn(e, h.Dir, h.Files, map[string][]byte{"zz-tfsynth_override.tf.json": h.override().Canonical()})
+	s, err := standIn(e, h.Dir, h.Files, map[string][]byte{"zz-tfsynth_override.tf.json": h.override().Canonical()})
 	if err != nil {
 		return nil, err
 	}
 	isRead := func(name string) bool { return !stack.IsEngines(name) && name != "tests" && !stack.IsTest(name) }
-	if err := fsutil.LinkEntries(h.Dir, dir, isRead); err != nil {
+	if err := fsutil.LinkEntries(h.Dir, s.dir, isRead); err != nil {
 		return nil, err
 	}
-	s := scratch{dir: dir, original: h.Dir, variables: h.Variables, calls: h.Children.Calls}
+	s.variables = h.Variables
+	s.calls = h.Children.Calls
 	for _, r := range h.Requirements {
 		s.isCalled = s.isCalled || len(r.Aliases) > 0
 	}

@@ -47,11 +47,13 @@ func (s Subject) inScratch(ctx context.Context, e *engine.Engine, releases Relea
 	if s.Versions != nil {
 		files[requirementsFile] = s.Versions.Canonical()
 	}
-	dir, err := copyFolder(e, s, files)
+	copied, err := copyFolder(e, s, files)
 	if err != nil {
 		return nil, err
 	}
-	copied := scratch{dir: dir, original: s.Folder, isCalled: s.IsModule(), variables: s.Variables, calls: s.Children.Calls}
+	copied.isCalled = s.IsModule()
+	copied.variables = s.Variables
+	copied.calls = s.Children.Calls
 	problems, err := copied.validate(ctx, e, releases)
 	for i, p := range problems {
 		if text, ours := files[p.File]; ours {
@@ -65,6 +67,8 @@ func (s Subject) inScratch(ctx context.Context, e *engine.Engine, releases Relea
 // scratch is a folder that stands in for another.
 type scratch struct {
 	dir, original string
+	// top holds dir, and what stands in for the folders around the original.
+	top string
 	// isCalled has it called from a wrapper root, since a module with aliases cannot stand alone.
 	isCalled  bool
 	variables variables.Set
@@ -115,7 +119,7 @@ func (s scratch) nameOf(file, root string) string {
 		return name
 	}
 	from := fsutil.Resolved(s.original) // the folders around the scratch one are links to the real ones
-	isCopy := fsutil.Relative(s.dir, file) == fsutil.Relative(fsutil.Resolved(s.dir), fsutil.Resolved(file))
+	isCopy := fsutil.Contains(fsutil.Resolved(s.top), fsutil.Resolved(file))
 	if isCopy || fsutil.Contains(root, file) {
 		from = fsutil.Resolved(s.dir)
 	}

@@ -63,7 +63,7 @@ func (h Home) Env(engine string) ([]string, error) {
 		"HOME=" + string(h), "TF_CLI_CONFIG_FILE=" + h.Path("cli.tfrc"), "TFSYNTH_CACHE_DIR=" + h.Path("cache"), "TFSYNTH_ENGINE=" + engine,
 		"CHECKPOINT_DISABLE=1", "AWS_EC2_METADATA_DISABLED=true", "NO_COLOR=1", "NODE_PATH=" + Tool("node", "node_modules"),
 		"GOCACHE=" + goCache(), "GOMODCACHE=" + goModCache(), "GOPROXY=off", "GOFLAGS=-buildvcs=false -trimpath", "GOTOOLCHAIN=local",
-		"GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.test",
+		"CGO_ENABLED=0", "GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.test",
 		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.test",
 	}, nil
 }

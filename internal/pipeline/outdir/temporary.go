@@ -34,7 +34,15 @@ func (d Records) WriteTemporary(stack, name string, data []byte) error {
 			return err
 		}
 	}
-	return fsutil.Replace(d.files.Abs(inStack(stack, name)), data, 0o600, false)
+	// It is private before it has content, and never has a name that git would take.
+	path := d.files.Abs(inStack(stack, name))
+	if err := os.WriteFile(path, nil, 0o600); err != nil {
+		return err
+	}
+	if err := fsutil.Restrict(path); err != nil {
+		return err
+	}
+	return os.WriteFile(path, data, 0o600)
 }
 
 // TemporaryFolder makes one that lasts until the next Sweep. It is as deep as a stack's.

@@ -4,6 +4,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -32,6 +33,6 @@ func (c CompilerSettings) Covers(name string) bool {
 			return itself || below
 		})
 	}
-	takesAll := c.Get("files") == nil && c.Get("include") == nil
+	takesAll := c.Get("files") == nil && c.Get("include") == nil && !strings.Contains("/"+name, "/.")
 	return c.Node != nil && (has("files") || (takesAll || has("include")) && !has("exclude"))
 }
