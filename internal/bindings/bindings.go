@@ -16,6 +16,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/project/appsource"
 	"github.com/tfsynth/tfsynth/internal/project/lock"
+	"github.com/tfsynth/tfsynth/internal/project/npm"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
@@ -116,7 +117,7 @@ func languageOf(p *project.Project) string {
 		return ""
 	case slices.Contains([]string{TypeScript, "python", "java", "csharp", "go"}, p.Language):
 		return p.Language
-	case p.Language == JavaScript || fsutil.Exists(p.Path("tsconfig.json")):
+	case p.Language == JavaScript || fsutil.Exists(p.Path(npm.CompilerFile)):
 		return TypeScript
 	}
 	return ""

@@ -123,7 +123,7 @@ func (w foreignWriter) prepare(job generation, standIn func(string) string, prog
 	if job.module == nil && w.Engine.Tofu && strings.HasPrefix(filepath.Base(program), "cdktf") {
 		entry = withHost(entry, w.Engine.Host())
 	}
-	output := cmp.Or(w.project.BindingsDir, defaultFolder)
+	output := cmp.Or(w.project.BindingsDir, DefaultFolder)
 	if filepath.IsAbs(output) {
 		output = standIn(w.files.Dir)
 	}

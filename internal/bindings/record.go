@@ -58,10 +58,11 @@ type recorded struct {
 	mayReplace func(name string, content []byte) bool
 }
 
-const defaultFolder = ".gen"
+// DefaultFolder has the bindings of a CDKTF project that names none.
+const DefaultFolder = ".gen"
 
 // FolderOfCDKTF is the bindings folder of a CDKTF project.
-func FolderOfCDKTF(p *project.Project) string { return p.Path(cmp.Or(p.BindingsDir, defaultFolder)) }
+func FolderOfCDKTF(p *project.Project) string { return p.Path(cmp.Or(p.BindingsDir, DefaultFolder)) }
 
 func (f *Folder) openRecorded() (*recorded, error) {
 	dir := FolderOfCDKTF(f.project)

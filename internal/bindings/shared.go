@@ -19,13 +19,20 @@ import (
 // CheckShared refuses bindings from another project of the repository that would move the app's lock to a version
 // which their own lock does not have. Git ignores them, so they are like that after every pull of an upgrade.
 func CheckShared(p *project.Project, locks lock.State, stacks []*stack.Stack) error {
+	type use struct {
+		provider addr.Provider
+		hold     stack.Hold
+	}
+	checked := map[use]bool{} // there may be hundreds of stacks
 	var errs []error
 	for _, s := range stacks {
 		for name, holds := range s.Held {
 			provider, _ := addr.ParseProvider(s.Required().Get(name, "source").Str()) // a bad one is reported later
 			provider = provider.On(addr.TerraformHost)
 			for _, hold := range holds {
-				if hold.Name != "" && locks.For(s.Name, provider).Version != hold.Version {
+				movesLock := hold.Name != "" && locks.For(s.Name, provider).Version != hold.Version
+				if u := (use{provider, hold}); movesLock && !checked[u] {
+					checked[u] = true
 					errs = append(errs, checkHold(p, provider, hold))
 				}
 			}

@@ -52,22 +52,21 @@ func (p *Project) EditTo(changed *Project) fsutil.Edit {
 	return fsutil.Edit{Path: p.Path(FileName), Name: FileName, Before: p.text, After: changed.text}
 }
 
-var quote = textfile.Quote
-
 func (d Declaration) entry() string {
-	switch {
-	case d.Name == "":
-		return quote(strings.TrimSuffix(d.Source+"@"+d.Constraint, "@"))
-	case d.Constraint == "":
-		return `{"name": ` + quote(d.Name) + `, "source": ` + quote(d.Source) + `}`
+	if d.Name == "" {
+		return textfile.Quote(strings.TrimSuffix(d.Source+"@"+d.Constraint, "@"))
 	}
-	return `{"name": ` + quote(d.Name) + `, "source": ` + quote(d.Source) + `, "version": ` + quote(d.Constraint) + `}`
+	fields := `"name": ` + textfile.Quote(d.Name) + `, "source": ` + textfile.Quote(d.Source)
+	if d.Constraint != "" {
+		fields += `, "version": ` + textfile.Quote(d.Constraint)
+	}
+	return "{" + fields + "}"
 }
 
 func (d Declaration) apply(text []byte, root *hujson.Value) []byte {
 	list := root.Find("/" + d.List)
 	if list == nil {
-		return textfile.Append(text, root, quote(d.List)+": ["+d.entry()+"]")
+		return textfile.Append(text, root, textfile.Quote(d.List)+": ["+d.entry()+"]")
 	}
 	array, isArray := list.Value.(*hujson.Array)
 	switch {
@@ -94,7 +93,7 @@ func (d Declaration) apply(text []byte, root *hujson.Value) []byte {
 		return textfile.Replace(text, existing, d.entry())
 	}
 	if version := existing.Find("/version"); version != nil {
-		return textfile.Replace(text, version, quote(d.Constraint))
+		return textfile.Replace(text, version, textfile.Quote(d.Constraint))
 	}
-	return textfile.Append(text, existing, `"version": `+quote(d.Constraint))
+	return textfile.Append(text, existing, `"version": `+textfile.Quote(d.Constraint))
 }

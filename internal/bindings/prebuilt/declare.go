@@ -30,13 +30,15 @@ func (u *Use) Versions() lock.Entries {
 // Declare returns the project with the providers of the imported packages, declared so that some stacks stay as they are.
 func (u *Use) Declare(stacks []render.Rendered) (*project.Project, error) {
 	p, err := u.settled()
+	if err != nil {
+		return nil, err
+	}
 	for _, imported := range u.Imported() {
-		if err != nil {
+		if p, err = declare(p, imported, stacks); err != nil {
 			return nil, err
 		}
-		p, err = declare(p, imported, stacks)
 	}
-	return p, err
+	return p, nil
 }
 
 // settled returns the project with the language and the folder that its bindings need.
@@ -59,7 +61,7 @@ func (u *Use) settled() (*project.Project, error) {
 	if fsutil.Contains(root, p.Dir) || p.BindingsDir != "" || fsutil.Exists(bindings.FolderOfCDKTF(p)) {
 		return p, nil
 	}
-	return p.WithSetting("codeMakerOutput", path.Join(fsutil.Relative(p.Dir, root), ".gen"))
+	return p.WithSetting("codeMakerOutput", path.Join(fsutil.Relative(p.Dir, root), bindings.DefaultFolder))
 }
 
 // compilersRoot is the folder that tsc mirrors in another. It refuses a file outside that, or moves all that it writes one folder down.

@@ -40,9 +40,12 @@ func (p *plan) startGo(o Options) (err error) {
 
 func isBelowTool(dir string) bool {
 	root := fsutil.Above(dir, goMod, os.Stat)
+	if root == "" {
+		return false
+	}
 	data, _ := os.ReadFile(filepath.Join(root, goMod))
 	mod, err := modfile.Parse(goMod, data, nil)
-	return root != "" && err == nil && golang.HasTool(mod)
+	return err == nil && golang.HasTool(mod)
 }
 
 // Files returns those of a new project in an absolute folder. The module's path is as for Init.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/bindings/cdktf"
+	"github.com/tfsynth/tfsynth/internal/sys/textfile"
 )
 
 // The flags of a member in a file's table. runtime.ts has the same.
@@ -281,9 +282,9 @@ func (f *file) rows(members []*cdktf.Member) string {
 	var rows []string
 	accessors := cdktf.AccessorsAmong(members)
 	for _, m := range members {
-		row := fmt.Sprintf(`%s,%s,"%s",%d`, inJSON(m.Key), inJSON(m.Name), f.code(m.Value), flagsOf(m, accessors(m)))
+		row := fmt.Sprintf(`%s,%s,"%s",%d`, textfile.Quote(m.Key), textfile.Quote(m.Name), f.code(m.Value), flagsOf(m, accessors(m)))
 		if class := f.model().LibraryClass(m); class != "" {
-			row += "," + inJSON(class)
+			row += "," + textfile.Quote(class)
 		}
 		rows = append(rows, "["+row+"]")
 	}

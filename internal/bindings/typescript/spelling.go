@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/bindings/cdktf"
+	"github.com/tfsynth/tfsynth/internal/sys/textfile"
 )
 
 func property(name string) string {
@@ -16,9 +16,7 @@ func property(name string) string {
 }
 
 // quoted is a string literal. JSON's are JavaScript's too, but for two line separators.
-func quoted(text string) string { return lineSeparators.Replace(inJSON(text)) }
-
-func inJSON(text string) string { return string(jsondoc.AppendString(nil, text)) }
+func quoted(text string) string { return lineSeparators.Replace(textfile.Quote(text)) }
 
 var lineSeparators = strings.NewReplacer("\u2028", `\u2028`, "\u2029", `\u2029`)
 

@@ -31,7 +31,8 @@ type Replaced struct {
 	Project  *project.Project
 	// Rewritten are the labels of files, and Proved the names of stacks.
 	Rewritten, Proved []string
-	Generated
+	// Versions are those of the new bindings.
+	Versions resolve.Answers
 }
 
 // ReplacePrebuilt gives a project bindings of its own in place of its prebuilt packages, if its stacks are then the same.
@@ -110,7 +111,7 @@ func replace(ctx context.Context, r run, use *prebuilt.Use) (_ *Replaced, err er
 	if err != nil {
 		return nil, err
 	}
-	result.Generated = *generated
+	result.Versions = generated.Versions
 	result.Packages = use.WithLoaders(watch)
 	return result, nil
 }

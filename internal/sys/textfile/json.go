@@ -226,4 +226,4 @@ func (b *builder) unquote(v *hujson.Value) string {
 }
 
 // InJSON spells a path as it stands inside a string of JSON.
-func InJSON(path string) string { return strings.Trim(string(jsondoc.AppendString(nil, path)), `"`) }
+func InJSON(path string) string { return strings.Trim(Quote(path), `"`) }
