@@ -1,6 +1,7 @@
 package scaffold_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -143,6 +144,24 @@ func TestAPackageNeitherBuildsNorPublishesTheProject(t *testing.T) {
 		ignoresStates := strings.Contains(string(ignored), "\n*.tfstate\n")
 		if string(got) != want || !ignoresStates || !slices.Contains(made.Created, "infra/greeting.check.ts") {
 			t.Errorf("got %s, the rules %q and the files %q", got, ignored, made.Created)
+		}
+	}
+}
+
+func TestAnInheritedListOfSourcesCounts(t *testing.T) {
+	const before = `{"extends": ["@tsconfig/node22", "../base"]}`
+	const excluding = `{"extends": ["@tsconfig/node22", "../base"], "exclude": [%s]}`
+	for base, want := range map[string]string{
+		`{"extends": "./shop/tsconfig.json"}`:                     fmt.Sprintf(excluding, `"infra", "node_modules"`),
+		`{"exclude": ["**/*.test.ts", "${configDir}/old"]}`:       fmt.Sprintf(excluding, `"infra", "../**/*.test.ts", "old"`),
+		`{"include": ["**/*"]}`:                                   fmt.Sprintf(excluding, `"infra", "node_modules"`),
+		`{"include": ["${configDir}/src"]}`:                       before,
+		`{"include": ["shop"], "exclude": ["*/infra", "unused"]}`: before,
+	} {
+		root := stagetest.Files{"base.json": base, "shop/package.json": "{}", "shop/tsconfig.json": before}.Write(t, t.TempDir())
+		_, err := scaffold.Init(filepath.Join(root, "shop"), scaffold.Options{Language: scaffold.TypeScript})
+		if got, _ := os.ReadFile(filepath.Join(root, "shop", "tsconfig.json")); err != nil || string(got) != want {
+			t.Errorf("under %s: got %s (%v)", base, got, err)
 		}
 	}
 }

@@ -58,7 +58,7 @@ func (p *plan) startTypeScript(report func(*diag.Diagnostic)) error {
 	if above := npm.PackageOf(filepath.Dir(p.dir)); own.Dir == "" && above.IsWorkspace() {
 		report(diag.Notef(above.Dir, "is a workspace, and installs the new package only if one of its patterns covers the folder"))
 	}
-	if err := p.keepFromCompiler(report); err != nil {
+	if err := p.keepFromCompiler(); err != nil {
 		return err
 	}
 	ranges := map[string]string{
@@ -76,14 +76,9 @@ func (p *plan) hasSource() bool {
 }
 
 // keepFromCompiler has the folder's own build leave the app out.
-func (p *plan) keepFromCompiler(report func(*diag.Diagnostic)) error {
+func (p *plan) keepFromCompiler() error {
 	settings := npm.CompilerSettingsIn(p.dir)
 	if !settings.Covers(appFolder + "/main.ts") {
-		return nil
-	}
-	if settings.Get("exclude") == nil && strings.HasPrefix(settings.Get("extends").Str(), ".") {
-		report(diag.Warningf(npm.CompilerFile, "may take the new app into this package's build").
-			WithFix(`add %q to the "exclude" that it inherits`, appFolder))
 		return nil
 	}
 	original, err := os.ReadFile(filepath.Join(p.dir, npm.CompilerFile))
@@ -91,13 +86,20 @@ func (p *plan) keepFromCompiler(report func(*diag.Diagnostic)) error {
 		return err
 	}
 	p.changed[npm.CompilerFile], err = textfile.EditJSON(npm.CompilerFile, original, func(text []byte, root *hujson.Value) []byte {
-		if settings.Get("exclude").Is(jsondoc.Array) {
-			return textfile.Append(text, root.Find("/exclude"), textfile.Quote(appFolder))
+		own := root.Find("/exclude")
+		if own != nil && settings.Get("exclude").Is(jsondoc.Array) {
+			return textfile.Append(text, own, textfile.Quote(appFolder))
 		}
-		// A list replaces the one that tsc has by itself.
-		excluded := textfile.Quote(appFolder) + `, "node_modules"`
-		if built := settings.Get("compilerOptions", "outDir").Str(); built != "" {
-			excluded += ", " + textfile.Quote(built)
+		// A list replaces the inherited one, or the one that tsc has by itself.
+		kept := settings.Get("exclude").Strings()
+		if settings.Get("exclude") == nil {
+			kept = []string{"node_modules", settings.Get("compilerOptions", "outDir").Str()}
+		}
+		excluded := textfile.Quote(appFolder)
+		for _, pattern := range kept {
+			if pattern != "" {
+				excluded += ", " + textfile.Quote(pattern)
+			}
 		}
 		return textfile.Append(text, root, `"exclude": [`+excluded+`]`)
 	})
