@@ -1,5 +1,11 @@
 package cdktf
 
+import (
+	"slices"
+
+	"github.com/tfsynth/tfsynth/internal/base/grammar"
+)
+
 var simpleNames = map[Kind]string{String: "string", Number: "number", Bool: "boolean", Any: "any", Untyped: "any"}
 
 // Suffix is what a collection adds to the name of what it holds.
@@ -89,4 +95,20 @@ func AccessorsAmong(members []*Member) func(*Member) Accessors {
 		}
 		return a
 	}
+}
+
+// IsProvider reports whether it is that of the provider block.
+func (c *Class) IsProvider() bool { return c.Kind == grammar.Provider }
+
+// OffersFunctions reports whether it has a getter for the provider's functions, if there are any.
+func (c *Class) OffersFunctions() bool {
+	return c.IsProvider() && !slices.ContainsFunc(c.Members, func(m *Member) bool { return m.Name == "functions" })
+}
+
+// References is the Classes of one of its objects. There are none in a provider block, to which nothing can refer.
+func (c *Class) References(o *Object) []*Value {
+	if c.IsProvider() && len(o.Members) > 0 {
+		return nil
+	}
+	return o.Classes()
 }

@@ -3,6 +3,7 @@ package cdktf
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -22,7 +23,30 @@ type Function struct {
 	Returns  *Value
 }
 
-// Parameter is a function's. Its name may be a keyword, or another's.
+// Result is the type that a call is given, or nil if that is a token's own.
+func (f Function) Result() *Value {
+	switch v := f.Returns; {
+	case v.HidesToken(), v.Kind == Map && v.Element.IsPrimitive():
+		return v
+	case v.Kind == Map && v.Element.Kind != Any: // which stands for a value of no fixed type
+		return &Value{Kind: Map, Element: &Value{Kind: Any}}
+	}
+	return nil
+}
+
+// Conversion is the method of the library's Token that gives a call its Result, or "".
+func (f Function) Conversion() string {
+	switch result := f.Result(); {
+	case result == nil:
+		return ""
+	case result.IsList() && result.Element.Kind == String:
+		return "asList"
+	default:
+		return "as" + Capitalised(result.Name())
+	}
+}
+
+// Parameter is a function's.
 type Parameter struct {
 	Name     string
 	Value    *Value
@@ -67,10 +91,10 @@ func readFunction(key, name string, signature gjson.Result) Function {
 		Returns:     readType(signature.Get("return_type")),
 	}
 	for _, parameter := range signature.Get("parameters").Array() {
-		f.Parameters = append(f.Parameters, readParameter(parameter))
+		f.Parameters = append(f.Parameters, readParameter(parameter, f.Parameters))
 	}
 	if variadic := signature.Get("variadic_parameter"); variadic.Exists() {
-		f.Variadic = new(readParameter(variadic))
+		f.Variadic = new(readParameter(variadic, f.Parameters))
 		return f
 	}
 	for i, parameter := range slices.Backward(f.Parameters) {
@@ -82,12 +106,17 @@ func readFunction(key, name string, signature gjson.Result) Function {
 	return f
 }
 
-func readParameter(parameter gjson.Result) Parameter {
-	return Parameter{
-		Name:     AsIdentifier(Camel(parameter.Get("name").Str)),
-		Value:    readType(parameter.Get("type")),
-		Nullable: parameter.Get("is_nullable").Bool(),
+// keywords are JavaScript's. They cannot name a parameter, and neither can the runtime's name.
+var keywords = strings.Fields(`$ arguments await break case catch class const continue debugger default delete do else enum eval export
+	extends false finally for function if implements import in instanceof interface let new null package private protected public
+	return static super switch this throw true try typeof var void while with yield`)
+
+func readParameter(parameter gjson.Result, earlier []Parameter) Parameter {
+	name := AsIdentifier(Camel(parameter.Get("name").Str))
+	for slices.Contains(keywords, name) || slices.ContainsFunc(earlier, func(p Parameter) bool { return p.Name == name }) {
+		name += "Value"
 	}
+	return Parameter{Name: name, Value: readType(parameter.Get("type")), Nullable: parameter.Get("is_nullable").Bool()}
 }
 
 func readType(t gjson.Result) *Value {

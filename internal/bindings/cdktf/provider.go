@@ -32,6 +32,9 @@ type Provider struct {
 // ProviderFolder is where the files of a provider with some local name go, in the bindings folder.
 func ProviderFolder(name string) string { return "providers/" + name }
 
+// Namespace is what a provider's index exports one of its folders as.
+func Namespace(folder string) string { return AsIdentifier(Camel(folder)) }
+
 // Class is a resource, a data source, an ephemeral resource or the provider itself.
 type Class struct {
 	// Kind is one of package grammar's.

@@ -43,6 +43,14 @@ func (v *Value) Innermost() *Object {
 // IsPrimitive reports whether a value is a string, a number or a boolean.
 func (v *Value) IsPrimitive() bool { return v.Kind == String || v.Kind == Number || v.Kind == Bool }
 
+// HidesToken reports whether a reference to such a value has its type: it is a string or a number, or a list of those.
+func (v *Value) HidesToken() bool {
+	if v.IsList() {
+		v = v.Element
+	}
+	return v.Kind == String || v.Kind == Number
+}
+
 // IsList also holds for a set, which apps give as a list.
 func (v *Value) IsList() bool { return v.Kind == List || v.Kind == Set }
 

@@ -12,14 +12,24 @@ import (
 
 // Module returns the files of a module's class, by their names in the bindings folder.
 func (l Library) Module(m cdktf.Module, config *summary.Module) map[string][]byte {
-	file := moduleFile{Library: l, Module: m}
-	file.inputs, file.outputs = cdktf.ModuleMembers(config)
+	file := l.moduleFile(m, config)
 	files := map[string][]byte{m.Path + ".ts": file.source()}
 	if l.WithScripts {
 		files[m.Path+".js"] = file.script()
 		files[path.Join(path.Dir(m.Path), ScopeFile)] = []byte(Scope)
 	}
 	return files
+}
+
+// ModuleScript is a module's class in CommonJS.
+func (l Library) ModuleScript(m cdktf.Module, config *summary.Module) string {
+	return string(l.moduleFile(m, config).script())
+}
+
+func (l Library) moduleFile(m cdktf.Module, config *summary.Module) moduleFile {
+	file := moduleFile{Library: l, Module: m}
+	file.inputs, file.outputs = cdktf.ModuleMembers(config)
+	return file
 }
 
 type moduleFile struct {

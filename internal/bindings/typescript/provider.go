@@ -64,7 +64,8 @@ type Provider struct {
 	Source, Constraint, Version string
 }
 
-func (p Provider) model() cdktf.Provider {
+// Model gives its classes, and their names.
+func (p Provider) Model() cdktf.Provider {
 	return cdktf.Provider{Name: p.Name, Type: p.Type, HasNewerBlocks: p.HasNewerBlocks}
 }
 
@@ -83,11 +84,11 @@ func (p Provider) Inputs() string {
 
 // Generate hands each file to write, by its name in the provider's folder. It calls write from several goroutines.
 func (p Provider) Generate(ctx context.Context, schema cdktf.Schema, write func(name string, source []byte) error) error {
-	classes, err := p.model().Classes(ctx, schema)
+	classes, err := p.Model().Classes(ctx, schema)
 	if err != nil {
 		return err
 	}
-	functions, err := p.model().Functions(schema)
+	functions, err := p.Model().Functions(schema)
 	if err != nil {
 		return err
 	}
@@ -183,7 +184,7 @@ func (x index) lines(start, format string, spell func(path string) string) []byt
 	b := bytes.NewBufferString(Header + start)
 	named := map[string]bool{}
 	for _, folder := range x.folders {
-		if namespace := cdktf.AsIdentifier(cdktf.Camel(folder)); !named[namespace] {
+		if namespace := cdktf.Namespace(folder); !named[namespace] {
 			named[namespace] = true
 			fmt.Fprintf(b, format, namespace, spell("./"+folder+"/index"))
 		}

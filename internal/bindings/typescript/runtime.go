@@ -28,9 +28,14 @@ func (p Provider) Runtime() map[string][]byte {
 	}
 	files := map[string][]byte{runtimeFile + ".ts": fmt.Appendf(nil, "%s\nconst release: Release = %s;\n", source, p.release())}
 	if p.WithScripts {
-		files[runtimeFile+".js"] = fmt.Appendf(nil, "%s\nconst release = %s;\n", p.runtime(".js"), p.release())
+		files[runtimeFile+".js"] = []byte(p.Script())
 	}
 	return files
+}
+
+// Script is the runtime in CommonJS.
+func (p Provider) Script() string {
+	return fmt.Sprintf("%s\nconst release = %s;\n", p.runtime(".js"), p.release())
 }
 
 func (p Provider) runtime(extension string) string {

@@ -23,11 +23,6 @@ var lineSeparators = strings.NewReplacer("\u2028", `\u2028`, "\u2029", `\u2029`)
 // globals are those that a module's file uses, or the helpers that a compiler adds to it.
 var globals = strings.Fields("Object Function Error TypeError Array String Symbol Reflect")
 
-// keywords cannot name a parameter, and neither can the runtime's name.
-var keywords = strings.Fields(`$ arguments await break case catch class const continue debugger default delete do else enum eval export
-	extends false finally for function if implements import in instanceof interface let new null package private protected public
-	return static super switch this throw true try typeof var void while with yield`)
-
 // A tag in a description could make the compiler drop or skip something.
 var docTag = regexp.MustCompile(`(^|[\s{])@|@(internal|ts-|jsx)`)
 

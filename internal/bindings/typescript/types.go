@@ -50,6 +50,3 @@ func collectionType(v *cdktf.Value) string {
 	}
 	return collectionType(v.Element) + "[]"
 }
-
-// isTextOrNumber holds for the types that can be a token themselves, as can a list of them.
-func isTextOrNumber(v *cdktf.Value) bool { return v.Kind == cdktf.String || v.Kind == cdktf.Number }

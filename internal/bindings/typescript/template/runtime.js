@@ -1,6 +1,6 @@
 "use strict";
 Object.defineProperty(exports, "__esModule", { value: true });
-exports.MapOfCollections = exports.ListOfCollections = exports.MapOf = exports.ListOf = exports.InMap = exports.InList = exports.Sole = exports.Nested = exports.Item = exports.Provider = exports.DataSource = exports.Resource = exports.mapper = exports.define = exports.cdktf = void 0;
+exports.MapOfCollections = exports.ListOfCollections = exports.MapOf = exports.ListOf = exports.InMap = exports.InList = exports.Sole = exports.Nested = exports.Item = exports.Provider = exports.DataSource = exports.Resource = exports.noteLine = exports.mapper = exports.define = exports.cdktf = void 0;
 const cdktf = require("cdktf");
 exports.cdktf = cdktf;
 const settable = 1;
@@ -145,10 +145,11 @@ function marked(element, metadata, isProvider = false) {
     return { ...metadata, tfsynthBindings: marks, ...(line && { tfsynthLines: { [element.node.path]: line } }) };
 }
 const lines = new WeakMap();
-function noteLine(element) {
+function noteLine(element, frame) {
     if (process.env.TFSYNTH_NOTES_LINES)
-        lines.set(element, new Error().stack?.split("\n")[4] ?? "");
+        lines.set(element, frame ?? new Error().stack?.split("\n")[4] ?? "");
 }
+exports.noteLine = noteLine;
 function metaArguments(type, config) {
     const { provider, dependsOn, count, lifecycle, provisioners, connection, forEach } = config;
     return { terraformResourceType: type, terraformGeneratorMetadata: generatorMetadata(), provider, dependsOn, count, lifecycle, provisioners, connection, forEach };

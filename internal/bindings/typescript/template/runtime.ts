@@ -188,9 +188,9 @@ function marked(element: Construct, metadata: any, isProvider = false): any {
 
 const lines = new WeakMap<Construct, string>();
 
-/** Notes where the app has made an element, if tfsynth asks. The frames before that are this one's and those of two constructors. */
-function noteLine(element: Construct): void {
-  if (process.env.TFSYNTH_NOTES_LINES) lines.set(element, new Error().stack?.split("\n")[4] ?? "");
+/** Notes where the app has made an element, if tfsynth asks. By default that is the frame after this one's and those of two constructors. */
+export function noteLine(element: Construct, frame?: string): void {
+  if (process.env.TFSYNTH_NOTES_LINES) lines.set(element, frame ?? new Error().stack?.split("\n")[4] ?? "");
 }
 
 function metaArguments(type: string, config: any): any {
