@@ -25,7 +25,8 @@ APIDIFF=v0.0.0-20261121134650-e1094eeca1b5
 CDKTF_PACKAGES=(cdktf@0.21.0 constructs@10 @cdktf/provider-random@12.0.1 @cdktf/provider-local@11.1.1
 	@cdktf/provider-null@11.0.1)
 TYPESCRIPT_PACKAGES=(typescript@5.4.5 ts-node@10.9.2 tsx@4 @types/node@20 constructs@10.7 cdktf@0.21.0 cdktf-0.20@npm:cdktf@0.20.12 cdktn@0.24.0)
-LINT_PACKAGES=(eslint@10 @eslint/js@10 typescript-eslint@8 globals@16 typescript@5.9.3 @types/node@20)
+LINT_PACKAGES=(eslint@10 @eslint/js@10 typescript-eslint@8 globals@16 typescript@5.9.3 @types/node@20 pyright@1.1.414)
+PYTHON_PACKAGES=(cdktf==0.21.0 cdktn==0.24.0 cdktf-cdktf-provider-random==12.0.1 cdktf-cdktf-provider-null==11.0.1 mypy==2.5.0 ruff==0.17.8)
 
 root=$(cd "$(dirname "$0")/.." && pwd)
 dir=$root/.toolchain
@@ -197,15 +198,20 @@ monorepo() {
 	packages monorepo $wanted
 }
 
-# python makes a virtual environment, for its pip.
-python() {
-	[ -x "$dir/python/bin/pip" ] && return
-	say "installing Python"
-	rm -rf "$dir/python"
-	python3 -m venv "$dir/python" 2>/dev/null && return
-	have micromamba || { say "install micromamba, or Python 3 with its venv module"; exit 1; }
-	rm -rf "$dir/python"
-	conda "$dir/python" python pip
+# venv FOLDER PACKAGE... installs Python packages into their own virtual environment.
+venv() {
+	local prefix=$dir/$1
+	shift
+	[ "$(cat "$prefix/.installed" 2>/dev/null)" = "$*" ] && return
+	say "installing $*"
+	rm -rf "$prefix"
+	if ! { python3 -c 'import sys; sys.exit(sys.version_info < (3, 10))' && python3 -m venv "$prefix"; } 2>/dev/null; then
+		have micromamba || { say "install micromamba, or Python 3.10 or later with its venv module"; exit 1; }
+		rm -rf "$prefix"
+		conda "$prefix" python=3.12 pip
+	fi
+	"$prefix/bin/python" -m pip install --quiet --disable-pip-version-check "$@"
+	echo "$*" >"$prefix/.installed"
 }
 
 # released builds each released commit from git history, and records the API that it exported.
@@ -245,6 +251,7 @@ lint)
 	node_at_least 22
 	packages typescript "${TYPESCRIPT_PACKAGES[@]}"
 	packages lint "${LINT_PACKAGES[@]}"
+	venv python "${PYTHON_PACKAGES[@]}"
 	;;
 test | long | bench)
 	engines
@@ -270,7 +277,9 @@ test | long | bench)
 	packages typescript "${TYPESCRIPT_PACKAGES[@]}"
 	packages pnpm pnpm@10
 	ln -sf ../pnpm/node_modules/.bin/pnpm "$dir/bin/"
-	python
+	packages lint "${LINT_PACKAGES[@]}"
+	venv python "${PYTHON_PACKAGES[@]}"
+	venv python-cdktf-0.20 cdktf==0.20.12
 	monorepo
 	case $1 in
 	long)

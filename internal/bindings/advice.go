@@ -42,7 +42,7 @@ func AfterAdd(p *project.Project) (atOnce bool, advice string) {
 		return false, "" // synth makes what a Go app imports
 	}
 	r, err := (&Folder{project: p}).openRecorded()
-	if err == nil && language == TypeScript && !r.hasTypeScriptOfCDKTF() {
+	if err == nil && (language == TypeScript && !r.hasTypeScriptOfCDKTF() || language == Python && !r.hasPythonOfCDKTF()) {
 		return true, ""
 	}
 	return false, "run `tfsynth get` to generate its bindings"

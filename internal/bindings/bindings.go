@@ -1,5 +1,6 @@
 // Package bindings keeps a project's generated code at the versions that are chosen for it. It has a writer for each kind of
-// project: for tfsynth's Go library, for TypeScript, and for CDKTF's other languages. The packages below it only make source.
+// project: for tfsynth's Go library, for TypeScript, for Python, and for CDKTF's other languages.
+// The packages below it only make source.
 package bindings
 
 import (
@@ -95,6 +96,8 @@ func Open(p *project.Project, scope Scope, sources Sources) (*Folder, error) {
 	case language == "":
 	case language == TypeScript:
 		err = f.openTypeScript()
+	case language == Python:
+		err = f.openPython()
 	default:
 		err = f.openForeign(language)
 	}
@@ -104,10 +107,11 @@ func Open(p *project.Project, scope Scope, sources Sources) (*Folder, error) {
 	return f, err
 }
 
-// The languages that get TypeScript bindings. JavaScript gets CommonJS beside those.
+// The languages of CDKTF whose bindings tfsynth writes. JavaScript gets TypeScript's, with CommonJS beside them.
 const (
 	TypeScript = "typescript"
 	JavaScript = "javascript"
+	Python     = "python"
 )
 
 // languageOf returns the CDKTF language of a project's app, or "". To CDKTF, JavaScript is TypeScript.
@@ -115,7 +119,7 @@ func languageOf(p *project.Project) string {
 	switch {
 	case p.App == "" && !p.HasOnlyBindings():
 		return ""
-	case slices.Contains([]string{TypeScript, "python", "java", "csharp", "go"}, p.Language):
+	case slices.Contains([]string{TypeScript, Python, "java", "csharp", "go"}, p.Language):
 		return p.Language
 	case p.Language == JavaScript || fsutil.Exists(p.Path(npm.CompilerFile)):
 		return TypeScript

@@ -14,7 +14,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
 
-// foreignWriter has CDKTF's own generator write Python, Java, C# or its Go, at the locked versions.
+// foreignWriter has CDKTF's own generator write Java, C# or its Go, at the locked versions.
 type foreignWriter struct {
 	*recorded
 	language string
@@ -48,9 +48,9 @@ func (f *Folder) openForeign(language string) error {
 			f.embedded.Providers[declared.Name] = version
 		}
 	}
-	err = r.declareModules(func(string) bool { return true })
+	err = r.declareModules(func(cdktf.Module) bool { return true })
 	for _, m := range f.modules {
-		f.embedded.Modules[m.Source] = append(f.embedded.Modules[m.Source], r.record.Units["modules/"+m.key].Version)
+		f.embedded.Modules[m.Source] = append(f.embedded.Modules[m.Source], r.record.Units[moduleUnitName(cdktf.ModuleOf(m.Module))].Version)
 	}
 	return err
 }
@@ -78,7 +78,7 @@ func (w foreignWriter) follow(ctx context.Context, thorough bool) (Changes, erro
 		job := generation{list: project.ModulesKey, entry: entryOf(m.Short, m.Name, m.Source, m.Namespace, version), module: &loaded}
 		// That changes with its inputs and outputs.
 		revision := typescript.Library{}.Module(cdktf.Module{Name: m.key}, loaded.Module)[".ts"]
-		add("modules/"+m.key, version, string(revision), job)
+		add(moduleUnitName(cdktf.ModuleOf(m.Module)), version, string(revision), job)
 	}
 	if !thorough && !w.project.HasOnlyBindings() {
 		for _, u := range units {

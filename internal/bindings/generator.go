@@ -89,7 +89,7 @@ func (w foreignWriter) generate(ctx context.Context, job generation, write func(
 		return diag.Errorf("", "%s get failed (%v)", filepath.Base(program), err).WithDetail(said.String())
 	}
 	tree := standIn(string(filepath.Separator))
-	written, err := takeOver(os.DirFS(tree), write, func(inTree string) (string, bool) {
+	written, err := collectTree(os.DirFS(tree), write, func(inTree string) (string, bool) {
 		path := fsutil.Abs(tree, inTree)
 		name := fsutil.Relative(standIn(w.files.Dir), path)
 		return name, given[path] == nil && name != versionsFile && name != constraintsFile && w.mayHold(name)
@@ -100,8 +100,8 @@ func (w foreignWriter) generate(ctx context.Context, job generation, write func(
 	return err
 }
 
-// takeOver hands each file of a tree to write that has a name among the bindings, and counts them.
-func takeOver(tree fs.FS, write func(string, []byte) error, nameOf func(inTree string) (string, bool)) (written int, err error) {
+// collectTree hands each file of a tree to write that has a name among the bindings, and counts them.
+func collectTree(tree fs.FS, write func(string, []byte) error, nameOf func(inTree string) (string, bool)) (written int, err error) {
 	err = fs.WalkDir(tree, ".", func(inTree string, entry fs.DirEntry, err error) error {
 		name, isBinding := nameOf(inTree)
 		if err != nil || !entry.Type().IsRegular() || !isBinding {

@@ -17,7 +17,7 @@ func TestAGeneratedFileThatCannotBeReadIsNotWritten(t *testing.T) {
 		return nil
 	}
 	tree := unreadable{fstest.MapFS{"random/pet.py": {}}}
-	if _, err := takeOver(tree, write, func(name string) (string, bool) { return name, true }); !errors.Is(err, fs.ErrPermission) {
+	if _, err := collectTree(tree, write, func(name string) (string, bool) { return name, true }); !errors.Is(err, fs.ErrPermission) {
 		t.Errorf("got %v", err)
 	}
 }

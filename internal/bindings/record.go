@@ -260,13 +260,16 @@ func moduleKey(m cdktf.Module) string {
 	return strings.ReplaceAll(strings.TrimPrefix(m.Path, "modules/"), "/", ".")
 }
 
-// declareModules takes the modules that are wanted, by where CDKTF has them.
-func (r *recorded) declareModules(wanted func(path string) bool) error {
+// moduleUnitName is that in a language whose files do not lie where TypeScript's do.
+func moduleUnitName(m cdktf.Module) string { return "modules/" + moduleKey(m) }
+
+// declareModules takes the modules that are wanted.
+func (r *recorded) declareModules(wanted func(cdktf.Module) bool) error {
 	var errs []error
 	for _, declared := range r.project.Modules {
 		m := cdktf.ModuleOf(declared)
 		switch {
-		case !wanted(m.Path):
+		case !wanted(m):
 		case !filepath.IsLocal(m.Path):
 			errs = append(errs, diag.Errorf(declared.Where, "the bindings of this module would lie outside %s", r.Location).
 				WithFix(`give it a "name" without dots`))

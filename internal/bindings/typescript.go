@@ -15,7 +15,6 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/bindings/cdktf"
 	"github.com/tfsynth/tfsynth/internal/bindings/typescript"
-	"github.com/tfsynth/tfsynth/internal/engine/schemacache"
 	"github.com/tfsynth/tfsynth/internal/project/appsource"
 	"github.com/tfsynth/tfsynth/internal/project/npm"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
@@ -36,26 +35,16 @@ func (f *Folder) openTypeScript() error {
 	}
 	w := &typeScriptWriter{recorded: r}
 	r.mayReplace = w.isGenerated
-	f.embedded.Name = nameOf(r.files.Dir)
 	if !runsCompiled.MatchString(f.project.App) && f.project.Language != JavaScript {
 		w.forgetBuilds = sync.OnceValue(w.removeBuildRecords)
 		r.files.BeforeChange = w.removeCompiled
 	}
-	switch {
-	case r.isUnfinished():
-		f.inherited = versionsIn(r.files.Dir) // it may have been a takeover
-	case !r.hasTypeScriptOfCDKTF():
-	case f.scope == Current:
+	if !r.takeOver(r.hasTypeScriptOfCDKTF) {
 		return nil
-	default:
-		f.inherited = versionsIn(r.files.Dir)
-		r.exists = false
-		clear(r.record.Units)
 	}
 	imported := sync.OnceValue(w.imports)
 	wanted := func(name string) bool {
-		_, present := r.record.Units[name]
-		return f.wantsAll() || present || slices.ContainsFunc(imported(), func(imported string) bool {
+		return r.wants(name) || slices.ContainsFunc(imported(), func(imported string) bool {
 			return imported == "" || strings.HasPrefix(name+"/", imported+"/") || strings.HasPrefix(imported, name+"/")
 		})
 	}
@@ -64,8 +53,8 @@ func (f *Folder) openTypeScript() error {
 			f.providers = append(f.providers, provider{Provider: declared})
 		}
 	}
-	err = r.declareModules(wanted)
-	if f.scope != Current || r.exists || len(f.providers)+len(f.modules) > 0 {
+	err = r.declareModules(func(m cdktf.Module) bool { return wanted(m.Path) })
+	if r.hasWork() {
 		f.writer = w
 		w.library = w.findLibrary()
 	}
@@ -217,12 +206,10 @@ func findAbove(dir, name string) string {
 func (w *typeScriptWriter) follow(ctx context.Context, _ bool) (Changes, error) {
 	var units []unit
 	for _, declared := range w.providers {
-		p := w.describe(declared)
-		u := w.providerUnit(ctx, declared, p)
-		for name, runtime := range p.Runtime() {
-			if err := w.renew(u, cdktf.ProviderFolder(p.Name)+"/"+name, runtime); err != nil {
-				return Changes{}, err
-			}
+		l := layout{language: "TypeScript", format: typescript.Format, folder: cdktf.ProviderFolder(declared.Name)}
+		u, err := w.providerUnit(ctx, declared, w.describe(declared, w.library), l)
+		if err != nil {
+			return Changes{}, err
 		}
 		units = append(units, u)
 	}
@@ -233,28 +220,7 @@ func (w *typeScriptWriter) follow(ctx context.Context, _ bool) (Changes, error) 
 		}
 		units = append(units, u)
 	}
-	return w.bring(units, w.finish)
-}
-
-func (w *typeScriptWriter) describe(declared provider) typescript.Provider {
-	return typescript.Provider{
-		Library: w.library, Bindings: w.embedded.Name, Name: declared.Name, Type: declared.Address.Type,
-		Source: declared.Typed, Constraint: declared.Constraint.String(), Version: declared.answer.Chosen.Version.String(),
-	}
-}
-
-func (w *typeScriptWriter) providerUnit(ctx context.Context, declared provider, p typescript.Provider) unit {
-	folder := cdktf.ProviderFolder(p.Name)
-	generate := func(write func(string, []byte) error) error {
-		schema, err := schemacache.Load(ctx, w.Engine, declared.answer.Provider, declared.answer.Chosen)
-		if err != nil {
-			return err
-		}
-		defer w.Engine.Log.Step("Generating TypeScript bindings for %s %s", declared.Source, w.revision(declared))()
-		return p.Generate(ctx, schema, func(name string, source []byte) error { return write(folder+"/"+name, source) })
-	}
-	inputs := fsutil.Key(typescript.Format, p.Inputs(), w.revision(declared))
-	return unit{name: folder, version: p.Version, inputs: inputs, generate: generate}
+	return w.bring(units, func() error { return w.finishIn("providers", "modules") })
 }
 
 func (w *typeScriptWriter) moduleUnit(ctx context.Context, declared module) (unit, error) {
@@ -265,27 +231,6 @@ func (w *typeScriptWriter) moduleUnit(ctx context.Context, declared module) (uni
 	m := cdktf.ModuleOf(declared.Module)
 	files := w.library.Module(m, loaded.Module)
 	version := declared.revision.Version.String()
-	generate := func(write func(string, []byte) error) error {
-		for name, content := range files {
-			if err := write(name, content); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
 	inputs := fsutil.Key(string(files[m.Path+".ts"])+string(files[m.Path+".js"]), version)
-	return unit{name: m.Path, version: version, inputs: inputs, generate: generate}, nil
-}
-
-// finish removes the generated files that the record does not have: CDKTF's, or ours from a run that was killed.
-// Then it replaces CDKTF's records.
-func (w *typeScriptWriter) finish() error {
-	kept := w.names()
-	isStale := func(name string) bool { return !kept[name] && w.isGenerated(name, fsutil.Head(w.path(name))) }
-	for _, folder := range []string{"providers", "modules"} {
-		if err := w.files.Prune(folder, isStale); err != nil {
-			return err
-		}
-	}
-	return w.replaceRecordsOfCDKTF()
+	return unit{name: m.Path, version: version, inputs: inputs, generate: writing(files)}, nil
 }

@@ -20,6 +20,8 @@ import (
 type Module struct {
 	// Path is its file in the bindings folder, without the extension, and Name gives the class's.
 	Path, Name string
+	// FullName is one of its source's, with slashes. It is Name unless the module is declared by that alone.
+	FullName string
 	// Source and Constraint are as the user typed them.
 	Source, Constraint string
 }
@@ -31,8 +33,9 @@ func ModuleOf(declared project.Module) Module {
 		m.Constraint = "" // it stands in the source
 	}
 	folder := declared.Namespace
+	m.FullName = m.Name
 	if declared.Short {
-		folder, m.Name = placeOf(declared)
+		folder, m.Name, m.FullName = placeOf(declared)
 	}
 	m.Path = path.Join("modules", folder, m.Name)
 	return m
@@ -43,8 +46,8 @@ func (m Module) Class() string { return pascal(strings.ReplaceAll(m.Name, "/", "
 
 var beforeRepository = regexp.MustCompile(`^(?:.*:)?(?://)?\d*(?:[^/]*\.[^/]*/)?`)
 
-// placeOf works out the folder and the name of a module that is declared by its source alone.
-func placeOf(declared project.Module) (folder, name string) {
+// placeOf works out the folder and the names of a module that is declared by its source alone.
+func placeOf(declared project.Module) (folder, name, fullName string) {
 	parent := func(name string) string {
 		if dir, _ := path.Split(name); dir != "" {
 			return path.Base(dir)
@@ -56,11 +59,12 @@ func placeOf(declared project.Module) (folder, name string) {
 	switch {
 	case addr.IsLocal(source):
 		_, rest, _ := strings.Cut(strings.TrimSuffix(source, "/"), "/")
-		return parent(rest), path.Base(rest)
+		return parent(rest), path.Base(rest), rest
 	case declared.IsRegistry():
 		parts := strings.Split(declared.Package, "/")
 		folder = parts[0] + "/" + parts[2]
 		name = parts[1]
+		source = path.Join(strings.ReplaceAll(declared.Host, ".", "-"), declared.Package)
 	default:
 		source, _, _ = strings.Cut(source, "?")
 		source = beforeRepository.ReplaceAllString(source, "")
@@ -69,9 +73,9 @@ func placeOf(declared project.Module) (folder, name string) {
 		name = path.Base(source)
 	}
 	if subdir != "" {
-		return path.Join(folder, name, path.Dir(subdir)), path.Base(subdir)
+		return path.Join(folder, name, path.Dir(subdir)), path.Base(subdir), path.Join(source, subdir)
 	}
-	return folder, name
+	return folder, name, source
 }
 
 // ModuleMember is an input or an output. Its Name is that in the constructor's arguments, and an output has no Value.

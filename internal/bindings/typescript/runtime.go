@@ -22,7 +22,7 @@ var typeParameters = regexp.MustCompile(`((?:class|extends) \w+)<[\w, ]+>`)
 
 // Runtime returns, by name, the only files that hold the version. They need no schema.
 func (p Provider) Runtime() map[string][]byte {
-	source := p.runtime(".ts")
+	source := p.runtime("runtime.ts", template("newer.ts"))
 	if p.ForJSII {
 		source = typeParameters.ReplaceAllString(source, "$1") + "\ntype T = any;\ntype Reference = any;\n"
 	}
@@ -33,15 +33,16 @@ func (p Provider) Runtime() map[string][]byte {
 	return files
 }
 
-// Script is the runtime in CommonJS.
+// Script is the runtime in CommonJS. It also runs on an older cdktn, since only the app knows where its own is installed.
 func (p Provider) Script() string {
-	return fmt.Sprintf("%s\nconst release = %s;\n", p.runtime(".js"), p.release())
+	newer := "if (cdktf.TerraformEphemeralResource) {\n" + template("newer.js") + "}\n"
+	return fmt.Sprintf("%s\nconst release = %s;\n", p.runtime("runtime.js", newer), p.release())
 }
 
-func (p Provider) runtime(extension string) string {
-	source := Header + strings.Replace(template("runtime"+extension), `"cdktf"`, quoted(p.Package), 1)
+func (p Provider) runtime(name, newer string) string {
+	source := Header + strings.Replace(template(name), `"cdktf"`, quoted(p.Package), 1)
 	if p.HasNewerBlocks {
-		source += template("newer" + extension)
+		source += newer
 	}
 	return source
 }

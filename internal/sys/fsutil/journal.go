@@ -44,6 +44,14 @@ func (j *Journal) Remove(path string) error {
 	return j.change(path, nil, func() error { return os.Remove(path) })
 }
 
+// Discard deletes a folder that another program derives from the files. An undo deletes it again, since it may then be of the new ones.
+func (j *Journal) Discard(path string) error {
+	j.mu.Lock()
+	j.steps = append(j.steps, step{path: path})
+	j.mu.Unlock()
+	return os.RemoveAll(path)
+}
+
 func (j *Journal) change(path string, edit *Edit, do func() error) error {
 	before, err := stepOf(path)
 	if err != nil {
