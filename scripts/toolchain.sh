@@ -288,6 +288,7 @@ test | long | bench)
 			program terraform "$version" terraform "terraform-$version"
 		done
 		program tofu $PAST_TOFU opentofu tofu-$PAST_TOFU
+		venv python-managers pipenv poetry uv
 		;;
 	bench) program terragrunt $TERRAGRUNT terragrunt ;;
 	esac

@@ -2,12 +2,10 @@ package synth
 
 import (
 	"context"
-	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/bindings"
 	"github.com/tfsynth/tfsynth/internal/command/synthesis"
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
-	"github.com/tfsynth/tfsynth/internal/project/npm"
 )
 
 // Replaced describes what ReplacePrebuilt did.
@@ -18,7 +16,7 @@ type Replaced struct {
 	Proved    []string `json:"proved"`
 	// Folder has the bindings.
 	Folder string `json:"folder"`
-	// Uninstall is the command that removes what package.json no longer needs, or "".
+	// Uninstall is the command that removes what the project no longer needs, or "".
 	Uninstall string `json:"uninstall,omitempty"`
 }
 
@@ -29,13 +27,13 @@ type Prebuilt struct {
 	Provider   string `json:"provider,omitempty"`
 	Version    string `json:"version,omitempty"`
 	Constraint string `json:"constraint,omitempty"`
-	// Listed says that package.json has it.
+	// Listed says that the project has it among its dependencies.
 	Listed bool `json:"listed"`
 	// NeededBy are the dependencies and the files that go on using it.
 	NeededBy []string `json:"neededBy,omitempty"`
 }
 
-// ReplacePrebuilt takes a TypeScript or JavaScript app off its @cdktf/provider-* and @cdktn/provider-* packages. It declares and locks
+// ReplacePrebuilt takes a TypeScript, JavaScript or Python app off its prebuilt provider packages. It declares and locks
 // each provider, generates the bindings and rewrites the imports. Unless every stack is then the same, it undoes all that and fails.
 func ReplacePrebuilt(ctx context.Context, options Options) (*Replaced, error) {
 	return within(ctx, options, func(checkouts []*checkout.Checkout) (*Replaced, error) {
@@ -53,9 +51,9 @@ func describeReplaced(done *synthesis.Replaced) *Replaced {
 		Folder:    done.Project.Label(bindings.FolderOfCDKTF(done.Project)),
 		Rewritten: append([]string{}, done.Rewritten...),
 		Proved:    append([]string{}, done.Proved...),
+		Uninstall: done.Uninstall(),
 	}
 	locked := lockedVersions(done.Versions)
-	var unneeded []string
 	for _, p := range done.Packages {
 		described := Prebuilt{Name: p.Name, Listed: p.IsListed, NeededBy: p.NeededBy}
 		if p.Provider != nil {
@@ -63,13 +61,7 @@ func describeReplaced(done *synthesis.Replaced) *Replaced {
 			described.Version = locked[p.Provider.Name]
 			described.Constraint = done.Project.ProviderNamed(p.Provider.Name).Constraint.String()
 		}
-		if p.IsListed && len(p.NeededBy) == 0 {
-			unneeded = append(unneeded, p.Name)
-		}
 		result.Packages = append(result.Packages, described)
-	}
-	if len(unneeded) > 0 {
-		result.Uninstall = npm.ManagerOf(done.Project.Dir).Uninstall() + " " + strings.Join(unneeded, " ")
 	}
 	return result
 }

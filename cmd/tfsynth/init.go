@@ -15,7 +15,7 @@ import (
 func initCommand(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init [DIR]",
-		Short: "Start a project in Go or TypeScript",
+		Short: "Start a project in Go, TypeScript or Python",
 		Example: `  tfsynth init
   tfsynth init --language typescript
   tfsynth init infra --module example.com/infra
@@ -24,10 +24,10 @@ func initCommand(c *cli) *cobra.Command {
 	}
 	o := scaffold.Options{Report: c.log.Report}
 	cmd.Flags().StringVar(&o.Language, "language", "",
-		"`LANGUAGE` of the app: go or typescript (default go, or typescript beside a package.json)")
+		"`LANGUAGE` of the app: go, typescript or python (default go, or typescript beside a package.json)")
 	cmd.Flags().StringVar(&o.Module, "module", "", "the project's Go module `PATH` (default from the folder's name)")
 	cmd.Flags().BoolVar(&o.Join, "join", false, "add to the Go module above the folder, instead of starting one")
-	completeFlag(cmd, "language", scaffold.Go, scaffold.TypeScript)
+	completeFlag(cmd, "language", scaffold.Go, scaffold.TypeScript, scaffold.Python)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		named := "."
 		if len(args) > 0 {

@@ -54,12 +54,12 @@ func getCommand(c *cli) *cobra.Command {
 		Short: "Lock the declared providers and modules, and generate their bindings",
 		Long: `Lock the declared providers and modules, and generate their bindings at the locked versions.
 
-For Go and TypeScript, synth does this by itself when an import is added or a version moves. In Go, name a package, or use --all, to let
-an editor complete what is not imported yet. For Python, Java, C# and CDKTF's Go, get runs the
-cdktn or cdktf generator that you have installed.
+For Go, TypeScript and Python, synth does this by itself when an import is added or a version moves.
+In Go, name a package, or use --all, to let an editor complete what is not imported yet.
+For Java, C# and CDKTF's Go, get runs the cdktn or cdktf generator that you have installed.
 
---replace-prebuilt takes a TypeScript or JavaScript app off its @cdktf/provider-* packages. It declares each
-provider, generates the bindings and rewrites the imports. Unless the JSON is then unchanged, it undoes all that.`,
+--replace-prebuilt takes a TypeScript, JavaScript or Python app off its prebuilt provider packages. It declares
+each provider, generates the bindings and rewrites the imports. Unless the JSON is then unchanged, it undoes all that.`,
 		Example: "  tfsynth get\n  tfsynth get aws_vpc aws/data_aws_ami\n  tfsynth get --all\n  tfsynth get --replace-prebuilt",
 	}
 	all := cmd.Flags().Bool("all", false, "generate every Go package, imported or not")

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,40 +12,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/dev/testenv"
 )
-
-// library is a package that apps are written against, and the generator that goes with it.
-type library struct{ name, installedAs, generator string }
-
-var (
-	cdktf    = library{"cdktf", "cdktf", "cdktf"}
-	oldCDKTF = library{"cdktf", "cdktf-0.20", "cdktf"}
-	cdktn    = library{"cdktn", "cdktn", "cdktn"}
-)
-
-// Every variable has a default, since their generators fail on a required one.
-const moduleOfEveryType = `variable "name" {
-  type        = string
-  default     = "a"
-  description = "Ends a comment: */ throw new Error('ran'); /*"
-}
-variable "k8s_size" { default = 1 }
-variable "node" { default = true }
-variable "get_all" { default = null }
-variable "zones" {
-  type    = set(string)
-  default = []
-}
-variable "ports-by-name" {
-  type    = map(list(number))
-  default = {}
-}
-variable "disk" {
-  type    = object({ size = number })
-  default = null
-}
-output "name" { value = var.name }
-output "x509v3_cert" { value = 1 }
-`
 
 // onLibrary is a TypeScript project with only that library installed.
 func onLibrary(t *testing.T, l library, releases ...string) *testenv.Sandbox {
@@ -63,39 +28,18 @@ func onLibrary(t *testing.T, l library, releases ...string) *testenv.Sandbox {
 // compareBindings runs their generator and ours on the same releases, each as "TYPE VERSION", and on some modules.
 func compareBindings(t *testing.T, l library, releases ...string) {
 	s := onLibrary(t, l, releases...)
-	providers := []string{}
-	for _, release := range releases {
-		providerType, version, _ := strings.Cut(release, " ")
-		if providerType == "random" {
-			providers = append(providers, `{"name": "rnd", "source": "hashicorp/random", "version": "`+version+`"}`)
-		} else {
-			providers = append(providers, fmt.Sprintf("%q", providerType+"@~> "+version))
-		}
-	}
-	s.Write("cdktf.json", `{"language": "typescript", "app": "unused", "sendCrashReports": false, "terraformProviders": [`+
-		strings.Join(providers, ",")+`],
-		"terraformModules": [{"name": "my-net", "source": "./modules/net"}, "./modules/net"]}`)
-	s.Write("modules/net/main.tf", moduleOfEveryType)
-	s.Vars = append(s.Vars, "CI=1", "DISABLE_VERSION_CHECK=1", "NODE_OPTIONS=--max-old-space-size=6000",
-		"NODE_PATH="+filepath.Join(s.Dir, "node_modules")+string(filepath.ListSeparator)+testenv.Tool("typescript", "node_modules"))
+	declare(s, `"language": "typescript"`, bothModules, releases)
+	s.Vars = append(s.Vars, "NODE_PATH="+filepath.Join(s.Dir, "node_modules")+string(filepath.ListSeparator)+testenv.Tool("typescript", "node_modules"))
 
-	s.Run(testenv.Tool(l.generator+"-cli", "node_modules", ".bin", l.generator), "get")
-	s.Must(os.Rename(filepath.Join(s.Dir, ".gen"), filepath.Join(s.Dir, ".theirs")))
+	l.generate(s, ".gen", ".theirs")
 	if l == cdktn { // which has every kind of file
 		s.Write("cdktf.json", strings.Replace(s.Read("cdktf.json"), "typescript", "javascript", 1))
 	}
 	s.Run("tfsynth", "get")
 
-	var counted struct{ Files, Exports, Members, Programs int }
-	report := s.Run("node", filepath.Join(testenv.Root(), "testdata", "typescript", "compare.js"), l.name, ".theirs", ".gen")
-	s.Must(json.Unmarshal([]byte(report), &counted))
-	t.Logf("compared %+v", counted)
-	if counted.Members < counted.Exports || counted.Programs < counted.Files || counted.Files < 2*len(releases) {
-		t.Error("that is too little")
-	}
+	checkCounts(t, s.Run("node", filepath.Join(testenv.Root(), "testdata", "typescript", "compare.js"), l.name, ".theirs", ".gen"), releases)
 	for _, release := range releases {
-		providerType, _, _ := strings.Cut(strings.Replace(release, "random", "rnd", 1), " ")
-		s.Write(providerType+".ts", fmt.Sprintf("export * from './.gen/providers/%s';\n", providerType))
+		s.Write(localName(release)+".ts", fmt.Sprintf("export * from './.gen/providers/%s';\n", localName(release)))
 	}
 	s.Write("module.ts", "export * from './.gen/modules/my-net';\n")
 	s.Run("node", testenv.Tool("typescript", "node_modules", "typescript", "bin", "tsc"), "--noEmit", "--incremental", "false")

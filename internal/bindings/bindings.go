@@ -127,6 +127,9 @@ func languageOf(p *project.Project) string {
 	return ""
 }
 
+// IsPython reports whether a project's app is in that language.
+func IsPython(p *project.Project) bool { return languageOf(p) == Python && !UsesGoLibrary(p) }
+
 // MayRunOnNode reports whether nothing says that a project's app is in another language than TypeScript or JavaScript.
 func MayRunOnNode(p *project.Project) bool {
 	return slices.Contains([]string{"", TypeScript}, languageOf(p)) && !UsesGoLibrary(p)

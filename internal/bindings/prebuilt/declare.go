@@ -1,19 +1,14 @@
 package prebuilt
 
 import (
-	"path"
-	"path/filepath"
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
-	"github.com/tfsynth/tfsynth/internal/bindings"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/pipeline/pin"
 	"github.com/tfsynth/tfsynth/internal/pipeline/render"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/project/lock"
-	"github.com/tfsynth/tfsynth/internal/project/npm"
-	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
@@ -29,7 +24,10 @@ func (u *Use) Versions() lock.Entries {
 
 // Declare returns the project with the providers of the imported packages, declared so that some stacks stay as they are.
 func (u *Use) Declare(stacks []render.Rendered) (*project.Project, error) {
-	p, err := u.settled()
+	if len(u.Imported()) == 0 {
+		return u.project, nil
+	}
+	p, err := u.language.settled()
 	if err != nil {
 		return nil, err
 	}
@@ -39,49 +37,6 @@ func (u *Use) Declare(stacks []render.Rendered) (*project.Project, error) {
 		}
 	}
 	return p, nil
-}
-
-// settled returns the project with the language and the folder that its bindings need.
-func (u *Use) settled() (*project.Project, error) {
-	p := u.project
-	if len(u.Imported()) == 0 {
-		return p, nil
-	}
-	language := bindings.JavaScript
-	if len(u.typeScript) > 0 {
-		language = bindings.TypeScript
-	}
-	var err error
-	if p.Language != language && p.Language != bindings.JavaScript {
-		if p, err = p.WithSetting("language", language); err != nil {
-			return nil, err
-		}
-	}
-	root := u.compilersRoot()
-	if fsutil.Contains(root, p.Dir) || p.BindingsDir != "" || fsutil.Exists(bindings.FolderOfCDKTF(p)) {
-		return p, nil
-	}
-	return p.WithSetting("codeMakerOutput", path.Join(fsutil.Relative(p.Dir, root), bindings.DefaultFolder))
-}
-
-// compilersRoot is the folder that tsc mirrors in another. It refuses a file outside that, or moves all that it writes one folder down.
-func (u *Use) compilersRoot() string {
-	p := u.project
-	settings := npm.CompilerSettingsIn(p.Dir)
-	if root := settings.Get("compilerOptions", "rootDir").Str(); root != "" {
-		return p.Path(root)
-	}
-	var folders []string
-	for _, file := range u.typeScript {
-		if settings.Covers(p.Label(file)) {
-			folders = append(folders, filepath.Dir(file))
-		}
-	}
-	mayWriteElsewhere := settings.Get("compilerOptions", "outDir") != nil || settings.Get("extends") != nil
-	if len(folders) == 0 || !mayWriteElsewhere {
-		return p.Dir
-	}
-	return fsutil.CommonFolder(folders)
 }
 
 func declare(p *project.Project, imported Package, stacks []render.Rendered) (*project.Project, error) {

@@ -1,14 +1,16 @@
-// Package prebuilt finds the prebuilt provider packages of a TypeScript or JavaScript app, and works out the edits that take it off them.
+// Package prebuilt finds the prebuilt provider packages of an app, and works out the edits that take it off them.
 package prebuilt
 
 import (
 	"errors"
-	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/base/protocol"
+	"github.com/tfsynth/tfsynth/internal/bindings"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/project/npm"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
@@ -17,19 +19,18 @@ import (
 	"github.com/tfsynth/tfsynth/pinning"
 )
 
-const namePattern = `@cdkt[fn]/provider-[a-z0-9-]+`
-
-var packageName = regexp.MustCompile(`^` + namePattern + `$`)
-
 // Package is a prebuilt one.
 type Package struct {
 	Name string
 	// Provider is what it was built from. It is nil unless the project's own source imports the package.
 	Provider *Provider
-	// IsListed says that the project's package.json has it.
+	// IsListed says that the project has it among its dependencies.
 	IsListed bool
 	// NeededBy are the dependencies and the files that will go on using it.
 	NeededBy []string
+
+	// importers are the files to rewrite.
+	importers []string
 }
 
 // Provider is what a package writes into required_providers.
@@ -42,44 +43,140 @@ type Provider struct {
 type Use struct {
 	Packages []Package
 
-	project *project.Project
-	// files are those to rewrite, and typeScript all of the project's own source in that language.
-	files, typeScript []string
+	project  *project.Project
+	language language
 }
 
-// Find reads the source of the npm package that a project lies in, and what is installed for that.
-func Find(p *project.Project) (*Use, error) {
-	u := &Use{project: p}
-	own := npm.PackageOf(p.Dir)
-	importers, neededBy, err := u.scan(own)
-	if err != nil {
-		return nil, err
+// language is what differs between an app on npm's packages and one on Python's.
+type language interface {
+	find() ([]Package, error)
+	// identify gives an imported package its Provider, once the app has run under a watch.
+	identify(p *Package, w Watch) error
+	// settled returns the project with the settings that its bindings need.
+	settled() (*project.Project, error)
+	// rewrite leads a file's imports of some packages to the bindings of that project.
+	rewrite(text []byte, file string, imported []Package, declared *project.Project) []byte
+	// mayBeCompiled reports whether a compiler may have made one of the files of another.
+	mayBeCompiled(file string) bool
+	// loaders says what has loaded a package in the run after the rewrite.
+	loaders(p Package, w Watch) []string
+	// uninstall is the command that removes packages.
+	uninstall() string
+}
+
+// Find reads a project's source, and what it depends on.
+func Find(p *project.Project) (u *Use, err error) {
+	u = &Use{project: p}
+	switch {
+	case bindings.IsPython(p):
+		u.language = &pythonApp{project: p}
+	case bindings.MayRunOnNode(p):
+		u.language = &nodeApp{project: p}
+	default:
+		return nil, diag.Errorf("--replace-prebuilt", "works on apps in TypeScript, JavaScript and Python").
+			WithFix("declare each provider with `tfsynth add`, run `tfsynth get`, and change the imports by hand")
 	}
-	for name, dependents := range own.Dependents() {
-		neededBy[name] = append(neededBy[name], dependents...)
-	}
-	listed := own.Dependencies()
+	u.Packages, err = u.language.find()
+	return u, err
+}
+
+// HasWork reports whether there is something to replace, or to uninstall.
+func (u *Use) HasWork() bool {
+	return slices.ContainsFunc(u.Packages, func(p Package) bool { return len(p.importers) > 0 || len(p.NeededBy) == 0 })
+}
+
+// Identify finds out what the imported packages were built from, with the help of the app's run before any edit.
+func (u *Use) Identify(w Watch) error {
 	var errs []error
-	inUse := sorted.Set(slices.Collect(maps.Keys(importers)), slices.Collect(maps.Keys(neededBy)))
-	for _, name := range sorted.Set(inUse, slices.Collect(maps.Keys(listed))) {
-		if !packageName.MatchString(name) {
-			continue
+	for i, p := range u.Packages {
+		if len(p.importers) > 0 {
+			errs = append(errs, diag.Locate(u.project.Label(p.importers[0]), u.language.identify(&u.Packages[i], w)))
 		}
-		found := Package{Name: name, NeededBy: sorted.Set(neededBy[name])}
-		_, found.IsListed = listed[name]
-		if files := importers[name]; len(files) > 0 {
-			u.files = sorted.Set(u.files, files)
-			found.Provider, err = providerOf(npm.Installed(filepath.Dir(files[0]), name), name)
-			errs = append(errs, diag.Locate(p.Label(files[0]), err))
-		}
-		u.Packages = append(u.Packages, found)
 	}
-	return u, errors.Join(errs...)
+	return errors.Join(errs...)
 }
 
 // Imported returns the packages that there is something to rewrite for.
 func (u *Use) Imported() []Package {
 	return slices.DeleteFunc(slices.Clone(u.Packages), func(p Package) bool { return p.Provider == nil })
+}
+
+// Edits turn the imports into those of the bindings of a project, which is the one from Declare.
+func (u *Use) Edits(declared *project.Project) (edits []fsutil.Edit, _ error) {
+	var files []string
+	for _, p := range u.Imported() {
+		files = sorted.Set(files, p.importers)
+	}
+	for _, file := range files {
+		data, text, err := read(u.project, file)
+		if err != nil {
+			return nil, err
+		}
+		after, err := textfile.EncodeLike(data, u.language.rewrite(text, file, u.Imported(), declared))
+		if err != nil {
+			return nil, err
+		}
+		edits = append(edits, fsutil.Edit{Path: file, Name: declared.Label(file), Before: data, After: after})
+	}
+	return edits, nil
+}
+
+// MayBeCompiled reports whether the app's command may write one of the edited files again.
+func (u *Use) MayBeCompiled(file string) bool { return u.language.mayBeCompiled(file) }
+
+// NoteLoaders has each package be needed by something, if the app has loaded it after the edits.
+func (u *Use) NoteLoaders(w Watch) {
+	for i, p := range u.Packages {
+		if len(p.NeededBy) == 0 {
+			u.Packages[i].NeededBy = sorted.Set(u.language.loaders(p, w))
+		}
+	}
+}
+
+// Uninstall is the command that removes the packages that nothing needs, or "".
+func (u *Use) Uninstall() string {
+	var unneeded []string
+	for _, p := range u.Packages {
+		if p.IsListed && len(p.NeededBy) == 0 {
+			unneeded = append(unneeded, p.Name)
+		}
+	}
+	if len(unneeded) == 0 {
+		return ""
+	}
+	return u.language.uninstall() + " " + strings.Join(unneeded, " ")
+}
+
+// isGenerated reports whether a folder is a project's output or its bindings, or is never part of an app.
+func isGenerated(p *project.Project, dir string) bool {
+	isOutput := func(e project.Environment) bool { return p.OutputOf(e) == dir }
+	name := filepath.Base(dir)
+	return name == "node_modules" || protocol.NeverShipped(name, "") ||
+		dir == p.Path(p.Output) || dir == bindings.FolderOfCDKTF(p) || slices.ContainsFunc(p.Environments, isOutput)
+}
+
+// owns reports whether a folder is a project's, and not that of another project or package inside it.
+func owns(p *project.Project, dir string, isPackage func(dir string) bool) bool {
+	if dir == p.Dir {
+		return true
+	}
+	isAnothers := fsutil.Exists(filepath.Join(dir, project.FileName)) || isPackage(dir)
+	return !isAnothers && fsutil.Contains(p.Dir, dir) && owns(p, filepath.Dir(dir), isPackage)
+}
+
+var mention = regexp.MustCompile(`/provider-|_provider_`)
+
+// read returns a file's bytes, and its text if that may name a package.
+func read(p *project.Project, file string) (data, text []byte, err error) {
+	label := p.Label(file)
+	if data, err = textfile.Read(file, label, textfile.MaxStack); err != nil {
+		return nil, nil, err
+	}
+	text, err = textfile.Decode(label, data)
+	if !mention.Match(text) && !mention.Match(data) {
+		return data, nil, nil
+	}
+	return data, text, err
 }
 
 // providerOf reads the code, since the manifest has neither the local name nor the source as it is spelt.

@@ -19,10 +19,13 @@ func template(name string) string {
 // unchecked keeps an app's own linter and formatter from files that it cannot change.
 const unchecked = Header + "# ruff: noqa\n# fmt: off\n"
 
+// ScriptFile is what a package has Node load.
+const ScriptFile = "tfsynth-bindings.js"
+
 const scriptsSource = unchecked + `"""The JavaScript that runs beside the app."""
 
 ASSEMBLY = %q
-SCRIPTS = {"index.js": '''%s''', "made.js": '''%s'''}
+SCRIPTS = {"index.js": '''%s''', %q: '''%s'''}
 `
 
 // runtimeFiles returns what each package has, so that it needs no other. The script is JavaScript's runtime, or a module's class.
@@ -34,6 +37,6 @@ func runtimeFiles(library, script string) map[string][]byte {
 	bridge := template("bridge.js")
 	// jsii loads a name only once, and an app may have the bindings of several projects.
 	assembly := "tfsynth-" + fsutil.Key(bridge, script, string(files["_bridge.py"]))
-	files["_scripts.py"] = fmt.Appendf(nil, scriptsSource, assembly, escaped(bridge, '\'', true), escaped(script, '\'', true))
+	files["_scripts.py"] = fmt.Appendf(nil, scriptsSource, assembly, escaped(bridge, '\'', true), ScriptFile, escaped(script, '\'', true))
 	return files
 }

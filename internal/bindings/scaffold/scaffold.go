@@ -1,4 +1,4 @@
-// Package scaffold starts a project: in Go, with its own copy of the library, or in TypeScript.
+// Package scaffold starts a project: in Go, with its own copy of the library, in TypeScript, or in Python.
 package scaffold
 
 import (
@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/project/npm"
+	"github.com/tfsynth/tfsynth/internal/project/pip"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
 
@@ -16,6 +17,7 @@ import (
 const (
 	Go         = "go"
 	TypeScript = "typescript"
+	Python     = "python"
 )
 
 // appFolder takes the app where the project's own folder has other source already.
@@ -58,10 +60,12 @@ func Init(dir string, o Options) (*Made, error) {
 	switch {
 	case language == Go:
 		err = p.startGo(o)
-	case language != TypeScript:
-		err = diag.Errorf("--language", "there is no template for %q", o.Language).WithFix("choose go or typescript")
+	case language != TypeScript && language != Python:
+		err = diag.Errorf("--language", "there is no template for %q", o.Language).WithFix("choose go, typescript or python")
 	case o.isAboutGo():
 		err = diag.Errorf("--language", "--module and --join are for a Go project").WithFix("leave them out")
+	case language == Python:
+		p.startPython()
 	default:
 		err = p.startTypeScript(o.Report)
 	}
@@ -86,6 +90,9 @@ func (o Options) languageFor(dir string) (string, *diag.Diagnostic) {
 	switch pkg := npm.PackageOf(dir); {
 	case o.Language != "":
 		return strings.ToLower(o.Language), nil
+	case pkg.Dir == "" && !o.isAboutGo() && pip.IsProject(dir):
+		return Go, diag.Notef("", "the project is in Go, though this folder lists Python packages").
+			WithFix("for one in Python, pass --language python")
 	case pkg.Dir == "" || o.isAboutGo():
 		return Go, nil
 	case pkg.Dir == dir && !fsutil.Exists(filepath.Join(dir, goMod)):

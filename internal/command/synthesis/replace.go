@@ -1,6 +1,7 @@
 package synthesis
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -25,10 +26,10 @@ import (
 	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
-// Replaced is a project that has been taken off its prebuilt packages. If there was nothing to do, it has only the Packages.
+// Replaced is a project that has been taken off its prebuilt packages. If there was nothing to do, it has only its Use.
 type Replaced struct {
-	Packages []prebuilt.Package
-	Project  *project.Project
+	*prebuilt.Use
+	Project *project.Project
 	// Rewritten are the labels of files, and Proved the names of stacks.
 	Rewritten, Proved []string
 	// Versions are those of the new bindings.
@@ -37,11 +38,9 @@ type Replaced struct {
 
 // ReplacePrebuilt gives a project bindings of its own in place of its prebuilt packages, if its stacks are then the same.
 func ReplacePrebuilt(ctx context.Context, checkouts []*checkout.Checkout, o Options) (*Replaced, error) {
-	p := projectOf(checkouts[0], o)
+	p := new(*checkouts[0].Project)
+	p.App = cmp.Or(o.App, p.App)
 	switch {
-	case !bindings.MayRunOnNode(p):
-		return nil, diag.Errorf("--replace-prebuilt", "works on apps in TypeScript and JavaScript").
-			WithFix("declare each provider with `tfsynth add`, run `tfsynth get`, and change the imports by hand")
 	case p.App == "":
 		return nil, diag.Errorf("--replace-prebuilt", "needs an app, by whose output it proves that nothing changes").
 			WithFix("give it one that uses the constructs, in CDKTF_APP")
@@ -49,12 +48,12 @@ func ReplacePrebuilt(ctx context.Context, checkouts []*checkout.Checkout, o Opti
 		return nil, diag.Errorf("--replace-prebuilt", "changes the source of every environment, so it cannot be for one").
 			WithFix("unset %s", project.EnvironmentVariable)
 	}
-	use, err := prebuilt.Find(checkouts[0].Project)
+	use, err := prebuilt.Find(p)
 	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(use.Packages, func(p prebuilt.Package) bool { return p.Provider != nil || len(p.NeededBy) == 0 }) {
-		return &Replaced{Packages: use.Packages, Project: p}, nil // nothing to replace, and nothing to uninstall
+	if !use.HasWork() {
+		return &Replaced{Use: use, Project: p}, nil
 	}
 	return perform(checkouts, o, purpose{}, func(r run) (*Replaced, error) { return replace(ctx, r, use) })
 }
@@ -62,7 +61,12 @@ func ReplacePrebuilt(ctx context.Context, checkouts []*checkout.Checkout, o Opti
 func replace(ctx context.Context, r run, use *prebuilt.Use) (_ *Replaced, err error) {
 	before, after := fingerprint{}, fingerprint{}
 	var stacks []render.Rendered
+	watch, err := prebuilt.NewWatch(r.checkouts[0].Engine.Scratch)
+	if err != nil {
+		return nil, err
+	}
 	parts, err := r.each(ctx, func(ctx context.Context, in input) (part, error) {
+		in.preload = string(watch)
 		p, err := compute(ctx, in, toOutput)
 		if err != nil {
 			return p, err
@@ -71,6 +75,9 @@ func replace(ctx context.Context, r run, use *prebuilt.Use) (_ *Replaced, err er
 		return p, before.add(p)
 	})
 	if err != nil {
+		return nil, err
+	}
+	if err := use.Identify(watch); err != nil {
 		return nil, err
 	}
 	result, err := editSource(r, use, stacks)
@@ -84,8 +91,7 @@ func replace(ctx context.Context, r run, use *prebuilt.Use) (_ *Replaced, err er
 			}
 		}()
 	}
-	watch, err := prebuilt.NewWatch(r.checkouts[0].Engine.Scratch)
-	if err != nil {
+	if watch, err = prebuilt.NewWatch(r.checkouts[0].Engine.Scratch); err != nil {
 		return nil, err
 	}
 	r.checkouts = withProject(r.checkouts, result.Project)
@@ -93,8 +99,7 @@ func replace(ctx context.Context, r run, use *prebuilt.Use) (_ *Replaced, err er
 		co.Locks = last(parts).nextLocks().In(co.Environment.Name)
 	}
 	parts, err = r.each(ctx, func(ctx context.Context, in input) (part, error) {
-		in.preload = string(watch)
-		p, err := computeWithout(ctx, in, use)
+		p, err := computeWithout(ctx, in, use, watch)
 		if err != nil {
 			return p, err
 		}
@@ -112,7 +117,7 @@ func replace(ctx context.Context, r run, use *prebuilt.Use) (_ *Replaced, err er
 		return nil, err
 	}
 	result.Versions = generated.Versions
-	result.Packages = use.WithLoaders(watch)
+	use.NoteLoaders(watch)
 	return result, nil
 }
 
@@ -129,7 +134,7 @@ func editSource(r run, use *prebuilt.Use, stacks []render.Rendered) (*Replaced, 
 	if err := r.journal.Apply(r.checkouts[0].Project.EditTo(declared)); err != nil {
 		return nil, err
 	}
-	result := &Replaced{Project: declared}
+	result := &Replaced{Use: use, Project: declared}
 	for _, edit := range edits {
 		if use.MayBeCompiled(edit.Path) {
 			err = r.journal.Replace(edit.Path, edit.After) // the app's command may write it again
@@ -144,11 +149,12 @@ func editSource(r run, use *prebuilt.Use, stacks []render.Rendered) (*Replaced, 
 	return result, nil
 }
 
-const buildFirst = "if the app's command runs an earlier build, give it one that builds first, " +
+const buildFirst = "if the app's command runs an earlier build or an installed copy, give it one that builds first, " +
 	"as in CDKTF_APP='npm run build && node dist/main.js'"
 
 // computeWithout is compute with all the bindings that are declared, at the packages' versions.
-func computeWithout(ctx context.Context, in input, use *prebuilt.Use) (p part, err error) {
+func computeWithout(ctx context.Context, in input, use *prebuilt.Use, watch prebuilt.Watch) (p part, err error) {
+	in.preload = string(watch)
 	in.replaced = use.Versions()
 	p.input = in
 	folder, bound, err := choose(ctx, in, bindings.Declared)
@@ -160,9 +166,11 @@ func computeWithout(ctx context.Context, in input, use *prebuilt.Use) (p part, e
 	}
 	assembly, err := collect(ctx, in, folder)
 	if errors.As(err, new(app.FailedError)) {
-		return p, diag.Errorf("", "the app fails with the new imports, so all is undone").
-			WithFix(`see its output above; in %s, "codeMakerOutput" moves the bindings, and "importExtension" under "languageOptions" `+
-				"ends their imports; %s", project.FileName, buildFirst)
+		fix := `see its output above; in ` + project.FileName + `, "codeMakerOutput" moves the bindings`
+		if !bindings.IsPython(in.project) {
+			fix += `, and "importExtension" under "languageOptions" ends their imports; ` + buildFirst
+		}
+		return p, diag.Errorf("", "the app fails with the new imports, so all is undone").WithFix("%s", fix)
 	}
 	if err != nil {
 		return p, err
@@ -172,6 +180,9 @@ func computeWithout(ctx context.Context, in input, use *prebuilt.Use) (p part, e
 	}
 	if p.stacks, err = pinAndRender(in, p.solved, toOutput); err != nil {
 		return p, err
+	}
+	if watch.SawPythonBindings() { // so the new source has run, and what is left is a dependency's
+		return p, nil
 	}
 	return p, checkReleased(p.stacks, use)
 }

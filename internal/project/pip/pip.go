@@ -40,13 +40,23 @@ type Project struct {
 // Around finds the one that a folder lies in, short of leaving its repository.
 func Around(dir string) Project {
 	for ; ; dir = filepath.Dir(dir) {
-		if slices.ContainsFunc(manifests, func(name string) bool { return fsutil.Exists(filepath.Join(dir, name)) }) {
+		if IsProject(dir) {
 			return read(dir)
 		}
 		if fsutil.Exists(filepath.Join(dir, ".git")) || dir == filepath.Dir(dir) {
 			return Project{Manager: Pip}
 		}
 	}
+}
+
+// IsProject reports whether a folder lists packages.
+func IsProject(dir string) bool {
+	return slices.ContainsFunc(manifests, func(name string) bool { return fsutil.Exists(filepath.Join(dir, name)) })
+}
+
+// IsInstallation reports whether a folder holds installed packages.
+func IsInstallation(dir string) bool {
+	return filepath.Base(dir) == "site-packages" || fsutil.Exists(filepath.Join(dir, "pyvenv.cfg"))
 }
 
 func read(dir string) Project {
@@ -68,16 +78,21 @@ func read(dir string) Project {
 	return p
 }
 
-// Lists reports whether it has a package. Case counts for nothing in a name, and neither does the kind of separator.
-func (p Project) Lists(name string) bool {
-	spellings := regexp.MustCompile(`[-_.]`).ReplaceAllString(name, `[-_.]`)
-	return regexp.MustCompile(`(?im)(^|["'])\s*` + spellings + `([^\w./-]|$)`).MatchString(p.lists)
+// requirement matches a name at the start of a line or a string, which is where each kind of list has them.
+var requirement = regexp.MustCompile(`(?m)(?:^|["'])[ \t]*(cdkt[\w.-]+)`)
+
+// Listed returns the packages that it has of CDKTF and cdktn, in lower case and with dashes.
+func (p Project) Listed() (names []string) {
+	for _, m := range requirement.FindAllStringSubmatch(strings.ToLower(p.lists), -1) {
+		names = append(names, strings.NewReplacer("_", "-", ".", "-").Replace(m[1]))
+	}
+	return names
 }
 
 // Library returns the one of cdktn and cdktf that it lists, or "".
 func (p Project) Library() string {
 	for _, name := range []string{npm.CDKTN, npm.CDKTF} {
-		if p.Lists(name) {
+		if slices.Contains(p.Listed(), name) {
 			return name
 		}
 	}

@@ -1,4 +1,4 @@
 """The JavaScript that runs beside the app. tfsynth writes this file anew for each package."""
 
 ASSEMBLY = "tfsynth"
-SCRIPTS = {"index.js": "", "made.js": ""}
+SCRIPTS = {"index.js": ""}

@@ -1,7 +1,7 @@
 // What jsii sees of a Python package. The classes are made from their tables as Python imports them, so jsii needs no catalogue of them.
 "use strict";
 // The runtime of a provider, or the class of a module.
-const made = require(`${__dirname}/made.js`);
+const made = require(`${__dirname}/tfsynth-bindings.js`);
 
 /** @type {Map<string, any>} */
 const classes = new Map();

@@ -1,0 +1,156 @@
+package prebuilt
+
+import (
+	"errors"
+	"maps"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/bindings"
+	"github.com/tfsynth/tfsynth/internal/bindings/python"
+	"github.com/tfsynth/tfsynth/internal/project"
+	"github.com/tfsynth/tfsynth/internal/project/pip"
+	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
+)
+
+const (
+	modulePattern = `(?:cdktf_cdktf|cdktn)_provider_\w+`
+	pythonLiteral = `(?s:"""(?:\\.|.)*?"""|'''(?:\\.|.)*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')`
+)
+
+var (
+	// pythonToken matches a comment, a string, or a name with the dot before it.
+	pythonToken = regexp.MustCompile(`#.*|` + pythonLiteral + `|\.?\w+`)
+	moduleName  = regexp.MustCompile(`^` + modulePattern + `$`)
+	// moduleInString matches one that is surely meant as a name, as for importlib or a mock.
+	moduleInString = regexp.MustCompile(`^["'](` + modulePattern + `)[\w.]*["']$`)
+	importablePath = regexp.MustCompile(`^[\pL_][\pL\w]*(/[\pL_][\pL\w]*)*$`)
+	scriptName     = regexp.MustCompile(`[^\s"';&|]+\.py\b`)
+)
+
+// pythonApp is one in Python. Only its command knows where its packages are installed.
+type pythonApp struct{ project *project.Project }
+
+func moduleOf(p Package) string { return strings.ReplaceAll(p.Name, "-", "_") }
+
+func (a *pythonApp) find() (packages []Package, _ error) {
+	importers, others, err := a.scan()
+	listed := pip.Around(a.project.Dir).Listed()
+	modules := slices.Concat(slices.Collect(maps.Keys(importers)), slices.Collect(maps.Keys(others)))
+	for _, name := range listed {
+		modules = append(modules, strings.ReplaceAll(name, "-", "_"))
+	}
+	for _, module := range sorted.Set(modules) {
+		if name := strings.ReplaceAll(module, "_", "-"); moduleName.MatchString(module) {
+			packages = append(packages, Package{
+				Name: name, IsListed: slices.Contains(listed, name), NeededBy: sorted.Set(others[module]), importers: importers[module],
+			})
+		}
+	}
+	return packages, err
+}
+
+// scan returns, by module, the files that can be rewritten, and the labels of those that name it and cannot.
+func (a *pythonApp) scan() (importers, others map[string][]string, _ error) {
+	p := a.project
+	importers, others = map[string][]string{}, map[string][]string{}
+	skip := func(dir, _ string) bool { return pip.IsInstallation(dir) || isGenerated(p, dir) }
+	var errs []error
+	for file, entry := range fsutil.Walk(p.Dir, skip) {
+		if !entry.Type().IsRegular() || filepath.Ext(file) != ".py" {
+			continue
+		}
+		_, text, err := read(p, file)
+		errs = append(errs, err)
+		for _, token := range pythonToken.FindAllString(string(text), -1) {
+			switch inString := moduleInString.FindStringSubmatch(token); {
+			case inString != nil:
+				others[inString[1]] = append(others[inString[1]], p.Label(file))
+			case !moduleName.MatchString(token):
+			case owns(p, filepath.Dir(file), pip.IsProject):
+				importers[token] = append(importers[token], file)
+			default:
+				others[token] = append(others[token], p.Label(file))
+			}
+		}
+	}
+	return importers, others, errors.Join(errs...)
+}
+
+// identify leaves a package to its files if the app never loads it, since nothing would prove their rewrite.
+func (a *pythonApp) identify(p *Package, w Watch) (err error) {
+	if loaded := w.loadedByJSII(moduleOf(*p)); loaded.Dir != "" {
+		p.Provider, err = providerOf(loaded, p.Name)
+		return err
+	}
+	for _, file := range p.importers {
+		p.NeededBy = sorted.Set(p.NeededBy, []string{a.project.Label(file)})
+	}
+	return nil
+}
+
+// root is the folder that Python imports from: that of the app's script.
+func (a *pythonApp) root() string {
+	p := a.project
+	if script := p.Path(scriptName.FindString(p.App)); fsutil.Exists(script) && !fsutil.IsDir(script) {
+		return filepath.Dir(script)
+	}
+	return p.Dir
+}
+
+// packageOf is what the app imports a project's bindings as, or "" if it cannot.
+func (a *pythonApp) packageOf(p *project.Project) string {
+	folder := bindings.FolderOfCDKTF(p)
+	roots := []string{a.root()}
+	if fsutil.Exists(folder) { // then the app has its ways
+		roots = append(roots, p.Dir)
+	}
+	for _, root := range roots {
+		if name := fsutil.Relative(root, folder); importablePath.MatchString(name) {
+			return strings.ReplaceAll(name, "/", ".")
+		}
+	}
+	return ""
+}
+
+func (a *pythonApp) settled() (*project.Project, error) {
+	p := a.project
+	switch folder := bindings.FolderOfCDKTF(p); {
+	case a.packageOf(p) != "":
+		return p, nil
+	case fsutil.Exists(folder):
+		return nil, diag.Errorf(p.Label(folder), "is not a name that Python can import from").
+			WithFix(`set "codeMakerOutput" to %q`, python.UsualFolder)
+	}
+	return p.WithSetting("codeMakerOutput", path.Join(fsutil.Relative(p.Dir, a.root()), python.UsualFolder))
+}
+
+// rewrite replaces a module's name wherever the code has it, which serves every form of import.
+func (a *pythonApp) rewrite(text []byte, _ string, imported []Package, declared *project.Project) []byte {
+	packages := map[string]string{}
+	for _, p := range imported {
+		packages[moduleOf(p)] = a.packageOf(declared) + "." + python.Folder(p.Provider.Name)
+	}
+	return pythonToken.ReplaceAllFunc(text, func(token []byte) []byte {
+		if name := packages[string(token)]; name != "" {
+			return []byte(name)
+		}
+		return token
+	})
+}
+
+func (a *pythonApp) mayBeCompiled(string) bool { return false }
+
+func (a *pythonApp) loaders(p Package, w Watch) []string {
+	if w.loadedByJSII(moduleOf(p)).Dir == "" {
+		return nil
+	}
+	return []string{"a package that the app imports"}
+}
+
+func (a *pythonApp) uninstall() string { return pip.Around(a.project.Dir).Manager.Uninstall() }
