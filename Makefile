@@ -4,6 +4,7 @@ export PATH := $(TOOLS)/bin:$(PATH)
 export CGO_ENABLED := 0
 export GOFLAGS += -trimpath
 LINTERS := $(TOOLS)/lint/node_modules
+PYTHON := $(TOOLS)/python/bin
 TFSYNTH := TF_CLI_CONFIG_FILE="$(TOOLS)/cli.tfrc" TFSYNTH_CACHE_DIR="$(TOOLS)/cache" ./tfsynth --engine terraform
 
 .PHONY: demo quick test lint test-long fuzz corpus bench dist
@@ -26,7 +27,7 @@ test:
 test-long:
 	@scripts/toolchain.sh long
 	@go mod download
-	go test -tags long -timeout 3h -run Long -v ./internal/lang/history ./synth ./cmd/tfsynth
+	go test -tags long -timeout 3h -run 'Long|TestScripts' -v ./internal/lang/history ./synth ./cmd/tfsynth
 	scripts/dist.sh
 
 # The examples are a module of their own, which compiles only once its bindings are generated.
@@ -42,7 +43,11 @@ lint:
 	actionlint
 	NODE_PATH="$(LINTERS)" "$(LINTERS)/.bin/eslint" --config scripts/lint/eslint.config.js .
 	"$(LINTERS)/.bin/tsc" --noEmit --strict --allowJs --checkJs --module node16 --skipLibCheck --typeRoots "$(LINTERS)/@types" --types node \
-		scripts/pack/launcher.js scripts/transpile.js internal/bindings/prebuilt/watch.js
+		scripts/pack/launcher.js scripts/transpile.js internal/bindings/prebuilt/watch.js internal/bindings/python/template/bridge.js
+	scripts/check-runtime.sh
+	"$(PYTHON)/ruff" check
+	"$(PYTHON)/ruff" format --check
+	"$(PYTHON)/mypy" --strict --explicit-package-bases internal/bindings/python/template
 	@go build -o tfsynth ./cmd/tfsynth
 	@for example in aws local module; do $(TFSYNTH) -C examples/$$example get >/dev/null || exit; done
 	cd examples && go build ./... && go vet ./... && golangci-lint run --disable gocritic

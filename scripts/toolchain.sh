@@ -214,6 +214,30 @@ venv() {
 	echo "$*" >"$prefix/.installed"
 }
 
+# java_generator is the CLI that goes with the Java app's library. Its own terminal package has no build for a newer Node.
+java_generator() {
+	mkdir -p "$dir/cdktf-cli-0.19"
+	echo '{"overrides": {"@cdktf/node-pty-prebuilt-multiarch": "0.10.2"}}' >"$dir/cdktf-cli-0.19/package.json"
+	packages cdktf-cli-0.19 cdktf-cli@0.19.2
+}
+
+# maven fills a repository with all that the Java app needs, by building its pom around an empty program.
+maven() {
+	cmp -s "$root/testdata/java/pom.xml" "$dir/maven/.installed" && return
+	say "installing the Java app's packages"
+	if ! have mvn || ! have javac; then
+		have micromamba || { say "install micromamba, or Maven and a JDK"; exit 1; }
+		conda "$dir/java" maven openjdk=17
+		printf '#!/bin/sh\nJAVA_HOME="%s" exec "%s" "$@"\n' "$dir/java/lib/jvm" "$dir/java/bin/mvn" >"$dir/bin/mvn"
+		chmod +x "$dir/bin/mvn"
+	fi
+	mkdir -p "$work/java/src/main/java/example"
+	cp "$root/testdata/java/pom.xml" "$work/java"
+	echo 'package example; public class Main { public static void main(String[] args) {} }' >"$work/java/src/main/java/example/Main.java"
+	mvn --batch-mode --quiet --file "$work/java" -Dmaven.repo.local="$dir/maven" compile exec:java
+	cp "$work/java/pom.xml" "$dir/maven/.installed"
+}
+
 # released builds each released commit from git history, and records the API that it exported.
 released() {
 	local commit target
@@ -289,6 +313,8 @@ test | long | bench)
 		done
 		program tofu $PAST_TOFU opentofu tofu-$PAST_TOFU
 		venv python-managers pipenv poetry uv
+		java_generator
+		maven
 		;;
 	bench) program terragrunt $TERRAGRUNT terragrunt ;;
 	esac

@@ -24,6 +24,9 @@ func TestEveryAppExports(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine string) {
 		for _, file := range append(projects, examples...) {
 			name := filepath.Base(filepath.Dir(file))
+			if name == "python" { // module_python_example has its provider
+				continue
+			}
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
 				s := testenv.New(t, engine, "random 3.7.2", "local 2.6.1", "null 3.2.4", "aws 6.46.0")

@@ -2,7 +2,13 @@
 
 package main
 
-import "testing"
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/tfsynth/tfsynth/internal/dev/testenv"
+)
 
 func TestLongRandomWalks(t *testing.T) { takeWalks(t, 200) }
 
@@ -38,5 +44,32 @@ func TestLongPythonManagers(t *testing.T) {
 		"uv":     {"pyproject.toml": project + "[tool.uv]\n"},
 	} {
 		t.Run(manager, func(t *testing.T) { startPython(t, given, manager+" run python") })
+	}
+}
+
+// That release had CDKTF's generator write them.
+func TestLongReleasedPythonBindingsAreReplaced(t *testing.T) {
+	s := testenv.New(t, "terraform", "random 3.6.3")
+	path := []string{testenv.Tool("python", "bin"), testenv.Tool("cdktf-cli", "node_modules", ".bin"), testenv.Tool("bin"), os.Getenv("PATH")}
+	s.Vars = append(s.Vars, "PATH="+strings.Join(path, ":"))
+	s.Write("cdktf.json", `{"language": "python", "app": "python main.py", "codeMakerOutput": "imports", "pinning": {"policy": "constraint"},
+		"terraformProviders": ["random@~> 3.1"], "terraformModules": ["./network"]}`)
+	s.Write("network/main.tf", moduleOfEveryType)
+	s.Write("main.py", `import cdktf
+from imports.random import pet, provider
+from imports.network import Network
+app = cdktf.App()
+web = cdktf.TerraformStack(app, "web")
+provider.RandomProvider(web, "random")
+pet.Pet(web, "pet", prefix=Network(web, "network", zones=["a"]).name_output)
+app.synth()`)
+	released := testenv.Tool("released", "cce7817", "tfsynth")
+	s.Run(released, "get")
+	s.Run(released, "apply", "--auto-approve")
+	s.Must(s.Publish("random", "3.9.0"))
+	s.Run("tfsynth", "synth", "--check", "--frozen")
+	s.Run("tfsynth", "plan", "--frozen", "--detailed-exitcode")
+	if left := s.Run("find", "imports", "-name", "_jsii"); left != "" {
+		t.Errorf("these are left: %s", left)
 	}
 }

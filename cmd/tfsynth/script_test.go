@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -29,12 +30,21 @@ var programs = map[string]func(){"tfsynth": main}
 
 func TestMain(m *testing.M) { testscript.Main(m, programs) }
 
+// aboutTheApp matches the stories in which the engines take turns.
+var aboutTheApp = regexp.MustCompile(`^(typescript_|python_|module_python|go_|synth_|cli_|examples|environments_bindings|export_scanners)|` +
+	`^cdktf_(apps|outdir|settings)`)
+
 // TestScripts runs each user story in testdata/script with both engines. A script starts in its own
 // empty project folder, with $ENGINE set and an empty provider mirror.
 func TestScripts(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine string) {
+		scripts, _ := filepath.Glob(filepath.Join(testenv.Root(), "testdata", "script", "*.txtar"))
+		isTheOthers := func(script string) bool {
+			name := filepath.Base(script)
+			return aboutTheApp.MatchString(name) && !testenv.TakesTurn(engine, name)
+		}
 		testscript.Run(t, testscript.Params{
-			Dir:   filepath.Join(testenv.Root(), "testdata", "script"),
+			Files: slices.DeleteFunc(scripts, isTheOthers),
 			Setup: func(env *testscript.Env) error { return setUp(t, env, engine) },
 			Cmds: map[string]command{
 				"engine": engineCommand, "json": jsonCommand,

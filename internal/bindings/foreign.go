@@ -40,12 +40,13 @@ func (f *Folder) openForeign(language string) error {
 		}
 	}
 	r.mayReplace = func(string, []byte) bool { return true } // as it would itself
+	f.Journal.Touches = true                                 // or Maven would go on with its copy of bindings that were undone
 	f.writer = foreignWriter{r, language}
-	f.embedded = app.Embedded{Providers: map[string]string{}, Modules: map[string][]string{}}
+	f.embedded = app.Embedded{Providers: map[string]app.Generated{}, Modules: map[string][]string{}}
 	for _, declared := range f.project.Providers {
 		f.providers = append(f.providers, provider{Provider: declared})
 		if version := r.record.Units[cdktf.ProviderFolder(declared.Name)].Version; version != "" {
-			f.embedded.Providers[declared.Name] = version
+			f.embedded.Providers[declared.Name] = app.Generated{Version: version, Source: declared.Typed}
 		}
 	}
 	err = r.declareModules(func(cdktf.Module) bool { return true })

@@ -125,8 +125,9 @@ class Run:
         if hasattr(kind, "generate_config_for_import"):
             type(element).generate_config_for_import(stack, "to", "from")
         self.library.TerraformLocal(stack, "read", self.read(element))
-        # A struct can be given to the library too.
-        self.library.TerraformLocal(stack, "given", {name: value for name, value in arguments.items() if name not in META} or "nothing")
+        # A struct can be given to the library too. jsii refuses theirs if it has no members.
+        given = [value for name, value in arguments.items() if name not in META and "()" not in repr(value)]
+        self.library.TerraformLocal(stack, "given", given)
         return self.synthesize(stack)
 
     def call_functions(self, kind):

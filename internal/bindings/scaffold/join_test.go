@@ -79,7 +79,7 @@ func TestWhichLanguageInitTakes(t *testing.T) {
 		"beside both":       {given: stagetest.Files{"package.json": "{}", "go.mod": module}, want: scaffold.Go, note: "is in Go"},
 		"below a package":   {given: stagetest.Files{"package.json": "{}"}, dir: "infra", want: scaffold.Go, note: "is in Go"},
 		"given a module":    {given: stagetest.Files{"package.json": "{}"}, options: scaffold.Options{Module: "a.b/c"}, want: scaffold.Go},
-		"an unknown one":    {options: scaffold.Options{Language: "cobol"}, problem: "choose go or typescript"},
+		"an unknown one":    {options: scaffold.Options{Language: "cobol"}, problem: "choose go, typescript or python"},
 		"a flag of Go's":    {options: scaffold.Options{Language: "typescript", Join: true}, problem: "are for a Go project"},
 		"a damaged package": {given: stagetest.Files{"package.json": "{"}, problem: "invalid JSON"},
 		"odd scripts":       {given: stagetest.Files{"package.json": `{"scripts": []}`}, problem: `no object to put "scripts.test"`},

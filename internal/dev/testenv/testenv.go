@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
+	"hash/crc32"
 	"log"
 	"os"
 	"os/exec"
@@ -141,6 +142,12 @@ func EachEngine(t *testing.T, test func(t *testing.T, engine string)) {
 			test(t, engine)
 		})
 	}
+}
+
+// TakesTurn reports whether an engine runs a test in which it does no more than give versions and schemas.
+// The engines share those by name, to keep CI short. In the long tests both run all.
+func TakesTurn(engine, name string) bool {
+	return isLong || engine == Engines[crc32.ChecksumIEEE([]byte(name))%uint32(len(Engines))]
 }
 
 // Must ends the test on an error.

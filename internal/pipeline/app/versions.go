@@ -16,9 +16,12 @@ type Embedded struct {
 	// Name is what its TypeScript bindings call themselves.
 	Name string
 	// Providers, by local name, and Modules, by source, are the versions that those from CDKTF's generator write.
-	Providers map[string]string
+	Providers map[string]Generated
 	Modules   map[string][]string
 }
+
+// Generated is a provider's Version in such bindings. Its Source is as declared, where they may have the engine's own registry before it.
+type Generated struct{ Version, Source string }
 
 // bindingsMark is the key in a stack's metadata under which our TypeScript bindings give their versions:
 // each construct by "SOURCE NAME", with the name of the bindings, and a provider block also by its local name.
@@ -41,8 +44,13 @@ func (st staging) readVersions(s *stack.Stack) {
 		isAsGenerated := generated != nil && generated.Str() == version
 		bare, notBare := pinning.ParseVersion(version)
 		switch {
-		case isAsGenerated && slices.Contains(marked, version), version != "" && version == st.Embedded.Providers[name]:
+		case isAsGenerated && slices.Contains(marked, version):
 			entry.Delete("version")
+		case version != "" && version == st.Embedded.Providers[name].Version:
+			entry.Delete("version")
+			if declared := st.Embedded.Providers[name].Source; isOnHost(declared, st.Engine.Host(), provider) {
+				entry.Set("source", jsondoc.NewString(declared))
+			}
 		case !isAsGenerated && st.mayBeOverridden(s, generated != nil, notBare == nil):
 			s.Side.VersionOverrides["provider:"+name] = "stack " + s.Name
 		case notBare == nil:
@@ -56,6 +64,12 @@ func (st staging) readVersions(s *stack.Stack) {
 			call.Delete("version")
 		}
 	}
+}
+
+// isOnHost reports whether a provider is a source with a registry spelt out.
+func isOnHost(source, host string, provider addr.Provider) bool {
+	declared, _ := addr.ParseProvider(source) // the project file has checked it
+	return declared.On(host) == provider
 }
 
 // readMarks returns the versions of all the bindings that a stack has for a provider, and the holds of those from other projects.

@@ -26,7 +26,7 @@ func (i Imports) Has(name string) bool {
 }
 
 var (
-	statement = regexp.MustCompile(`(?m)(?:^|[;:])[ \t]*(?:from[ \t]+([\pL\w.]+)[ \t]+)?import\b[ \t]*(\([^)]*\)|[^;\n]*)`)
+	statement = regexp.MustCompile(`(?m)(?:^|[;:\x{feff}])[ \t]*(?:from[ \t]+([\pL\w.]+)[ \t]+)?import\b[ \t]*(\([^)]*\)|[^;\n]*)`)
 	dotted    = regexp.MustCompile(`[\pL\w.]+`)
 	comment   = regexp.MustCompile(`#.*`)
 	continued = strings.NewReplacer("\\\r\n", " ", "\\\n", " ")
@@ -34,9 +34,9 @@ var (
 
 func importsFrom(source appsource.Source, command, folder string) (paths []string) {
 	names := importedNames(source)
-	// The folder may be on Python's path itself, as one with a name like .gen must be.
+	// The folder may be on Python's path itself.
 	mention := regexp.MustCompile(`(sys\.path|PYTHONPATH|pythonpath).*` + regexp.QuoteMeta(folder) + `\b`)
-	isOnPath := !dotted.MatchString(folder) || strings.Contains(folder, ".") || mention.MatchString(command)
+	isOnPath := mention.MatchString(command)
 	qualified := regexp.MustCompile(`\b` + regexp.QuoteMeta(folder) + `\.[\pL\w.]+`) // also in a string, for importlib
 	for _, file := range source.Files() {
 		if bytes.Contains(file.Text, []byte(folder)) {

@@ -2,6 +2,7 @@
 package pip
 
 import (
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -72,7 +73,7 @@ func read(dir string) Project {
 		p.Manager = Poetry
 	case has("Pipfile"):
 		p.Manager = Pipenv
-	case has("uv.lock"), strings.Contains(p.lists, "[tool.uv"), has(".python-version") && has("pyproject.toml"):
+	case fsutil.Above(dir, "uv.lock", os.Stat) != "", strings.Contains(p.lists, "[tool.uv"), has(".python-version") && has("pyproject.toml"):
 		p.Manager = UV
 	}
 	return p

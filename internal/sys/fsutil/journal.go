@@ -15,6 +15,9 @@ import (
 
 // Journal changes files so that the changes can be undone. It is safe for concurrent use.
 type Journal struct {
+	// Touches has an undo give each file the present time, so that a build which goes by times drops what it made of the undone content.
+	Touches bool
+
 	mu      sync.Mutex
 	steps   []step
 	folders []string // that did not exist
@@ -108,7 +111,7 @@ func (j *Journal) Undo() error {
 		if s.isOvertaken() {
 			left = append(left, diag.Errorf(s.edit.Name, "was saved during this run, so it stays as it is now").
 				WithFix("take this run's edits out of it by hand"))
-		} else if err := s.restore(); err != nil {
+		} else if err := s.restore(j.Touches); err != nil {
 			return errors.Join(append(left, err)...)
 		}
 	}
@@ -127,11 +130,11 @@ func (s step) isOvertaken() bool {
 	return !bytes.Equal(now, s.edit.After) && !bytes.Equal(now, s.edit.Before)
 }
 
-func (s step) restore() error {
+func (s step) restore(touch bool) error {
 	if s.info == nil {
 		return os.RemoveAll(s.path)
 	}
-	if err := Replace(s.path, s.data, s.info.Mode().Perm(), false); err != nil {
+	if err := Replace(s.path, s.data, s.info.Mode().Perm(), false); err != nil || touch {
 		return err
 	}
 	return os.Chtimes(s.path, time.Time{}, s.info.ModTime())

@@ -44,9 +44,7 @@ class Table:
         values = self._config.send(self._config.given(arguments), place)
         meta_arguments = self._config.meta_arguments(arguments)
         meta = self._config.struct.__bases__[-1](**meta_arguments) if meta_arguments else None
-        caller = sys._getframe(2)
-        frame = f"at ({caller.f_code.co_filename}:{caller.f_lineno}:1)"
-        jsii.create(type(element), element, [self._element._tfsynth_id, scope, name, meta, values, frame])
+        jsii.create(type(element), element, [self._element._tfsynth_id, scope, name, meta, values, _caller()])
 
     def get(self, owner: object, name: str, code: str) -> Any:
         """Read a property."""
@@ -66,6 +64,14 @@ class Table:
         """Set a single object, from keyword arguments."""
         shape = self._types.shape(code)
         invoke("call", owner, method, shape.send(shape.given(arguments), shape.struct.__name__))
+
+
+def _caller() -> str:
+    """Spell the app's line as Node does. It comes after create and an __init__, and after jsii's metaclass unless a subclass calls."""
+    frame = sys._getframe(3)
+    if frame.f_globals.get("__name__", "").startswith("jsii."):
+        frame = sys._getframe(4)
+    return f"at ({frame.f_code.co_filename}:{frame.f_lineno}:1)"
 
 
 def _declared(generated: type[Any]) -> list[str]:

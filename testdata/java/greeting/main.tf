@@ -1,0 +1,2 @@
+variable "name" { type = string }
+output "text" { value = "hello, ${var.name}" }
