@@ -39,16 +39,15 @@ lint:
 	go vet -tags long ./...
 	golangci-lint run
 	GOOS=windows golangci-lint run ./internal/sys/...
-	shellcheck .ci/run scripts/*.sh
+	shellcheck .ci/run scripts/*.sh scripts/lint/*.sh
 	actionlint
 	NODE_PATH="$(LINTERS)" "$(LINTERS)/.bin/eslint" --config scripts/lint/eslint.config.js .
 	"$(LINTERS)/.bin/tsc" --noEmit --strict --allowJs --checkJs --module node16 --skipLibCheck --typeRoots "$(LINTERS)/@types" --types node \
 		scripts/pack/launcher.js scripts/transpile.js internal/bindings/prebuilt/watch.js internal/bindings/python/template/bridge.js
-	scripts/check-runtime.sh
 	"$(PYTHON)/ruff" check
 	"$(PYTHON)/ruff" format --check
-	"$(PYTHON)/mypy" --strict --explicit-package-bases internal/bindings/python/template
 	@go build -o tfsynth ./cmd/tfsynth
+	scripts/lint/templates.sh
 	@for example in aws local module; do $(TFSYNTH) -C examples/$$example get >/dev/null || exit; done
 	cd examples && go build ./... && go vet ./... && golangci-lint run --disable gocritic
 

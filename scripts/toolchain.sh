@@ -269,6 +269,7 @@ lint)
 	program terraform $TERRAFORM terraform
 	provider random 3.9.0
 	provider local 2.6.1
+	provider google 7.33.0
 	provider aws 6.46.0
 	program actionlint $ACTIONLINT actionlint
 	program shellcheck $SHELLCHECK shellcheck

@@ -76,7 +76,8 @@ func followPage(s *testenv.Sandbox, page string) {
 }
 
 func manualSandbox(t *testing.T, engine string) *testenv.Sandbox {
-	s := testenv.New(t, engine, "local 2.6.1")
+	s := testenv.New(t, engine, "local 2.6.1", "tls 4.1.0")
+	s.AddToPath(testenv.Tool("python", "bin"))
 	for version := range strings.FieldsSeq("3.1.0 3.4.3 3.5.1 3.6.0 3.6.3 3.7.2 3.9.0") {
 		s.Must(s.Publish("random", version))
 	}

@@ -69,8 +69,8 @@ func declare(s *testenv.Sandbox, settings, modules string, releases []string) {
 		}
 		providers = append(providers, entry)
 	}
-	s.Write("cdktf.json", `{`+settings+`, "app": "unused", "sendCrashReports": false, "terraformProviders": [`+strings.Join(providers, ",")+`],
-		"terraformModules": [`+modules+`]}`)
+	s.Write("cdktf.json", `{`+settings+`, "app": "unused", "sendCrashReports": false,
+		"terraformProviders": [`+strings.Join(providers, ",")+`], "terraformModules": [`+modules+`]}`)
 	s.Write("modules/network/main.tf", moduleOfEveryType)
 }
 

@@ -14,8 +14,8 @@ import (
 func TestLongAJavaApp(t *testing.T) {
 	s := testenv.New(t, "tofu", "random 3.6.3")
 	s.Must(os.CopyFS(s.Dir, os.DirFS(filepath.Join(testenv.Root(), "testdata", "java"))))
-	s.Vars = append(s.Vars, "MAVEN_OPTS=-Dmaven.repo.local="+testenv.Tool("maven"),
-		"PATH="+strings.Join([]string{testenv.Tool("bin"), testenv.Tool("cdktf-cli-0.19", "node_modules", ".bin"), os.Getenv("PATH")}, ":"))
+	s.Vars = append(s.Vars, "MAVEN_OPTS=-Dmaven.repo.local="+testenv.Tool("maven"))
+	s.AddToPath(testenv.Tool("cdktf-cli-0.19", "node_modules", ".bin"))
 	expect := func(want string, args ...string) {
 		t.Helper()
 		if out := s.Run("tfsynth", args...); !strings.Contains(out, want) {

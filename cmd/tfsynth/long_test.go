@@ -3,8 +3,6 @@
 package main
 
 import (
-	"os"
-	"strings"
 	"testing"
 
 	"github.com/tfsynth/tfsynth/internal/dev/testenv"
@@ -50,10 +48,9 @@ func TestLongPythonManagers(t *testing.T) {
 // That release had CDKTF's generator write them.
 func TestLongReleasedPythonBindingsAreReplaced(t *testing.T) {
 	s := testenv.New(t, "terraform", "random 3.6.3")
-	path := []string{testenv.Tool("python", "bin"), testenv.Tool("cdktf-cli", "node_modules", ".bin"), testenv.Tool("bin"), os.Getenv("PATH")}
-	s.Vars = append(s.Vars, "PATH="+strings.Join(path, ":"))
-	s.Write("cdktf.json", `{"language": "python", "app": "python main.py", "codeMakerOutput": "imports", "pinning": {"policy": "constraint"},
-		"terraformProviders": ["random@~> 3.1"], "terraformModules": ["./network"]}`)
+	s.AddToPath(testenv.Tool("python", "bin"), testenv.Tool("cdktf-cli", "node_modules", ".bin"))
+	s.Write("cdktf.json", `{"language": "python", "app": "python main.py", "codeMakerOutput": "imports",
+		"pinning": {"policy": "constraint"}, "terraformProviders": ["random@~> 3.1"], "terraformModules": ["./network"]}`)
 	s.Write("network/main.tf", moduleOfEveryType)
 	s.Write("main.py", `import cdktf
 from imports.random import pet, provider

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -85,8 +84,8 @@ func TestPythonBindingsStandInForTheirs(t *testing.T) {
 func startPython(t *testing.T, given map[string]string, interpreter string) {
 	s := testenv.New(t, "tofu", "random 3.9.0")
 	venv := testenv.Tool("python")
-	s.Vars = append(s.Vars, "VIRTUAL_ENV="+venv, "UV_PROJECT_ENVIRONMENT="+venv, "UV_NO_SYNC=1", "UV_OFFLINE=1",
-		"PATH="+strings.Join([]string{venv + "/bin", testenv.Tool("python-managers", "bin"), testenv.Tool("bin"), os.Getenv("PATH")}, ":"))
+	s.Vars = append(s.Vars, "VIRTUAL_ENV="+venv, "UV_PROJECT_ENVIRONMENT="+venv, "UV_NO_SYNC=1", "UV_OFFLINE=1")
+	s.AddToPath(testenv.Tool("python", "bin"), testenv.Tool("python-managers", "bin"))
 	for file, content := range given {
 		s.Write(file, content)
 	}

@@ -29,7 +29,8 @@ func onLibrary(t *testing.T, l library, releases ...string) *testenv.Sandbox {
 func compareBindings(t *testing.T, l library, releases ...string) {
 	s := onLibrary(t, l, releases...)
 	declare(s, `"language": "typescript"`, bothModules, releases)
-	s.Vars = append(s.Vars, "NODE_PATH="+filepath.Join(s.Dir, "node_modules")+string(filepath.ListSeparator)+testenv.Tool("typescript", "node_modules"))
+	s.Vars = append(s.Vars,
+		"NODE_PATH="+filepath.Join(s.Dir, "node_modules")+string(filepath.ListSeparator)+testenv.Tool("typescript", "node_modules"))
 
 	l.generate(s, ".gen", ".theirs")
 	if l == cdktn { // which has every kind of file
@@ -37,7 +38,8 @@ func compareBindings(t *testing.T, l library, releases ...string) {
 	}
 	s.Run("tfsynth", "get")
 
-	checkCounts(t, s.Run("node", filepath.Join(testenv.Root(), "testdata", "typescript", "compare.js"), l.name, ".theirs", ".gen"), releases)
+	compare := filepath.Join(testenv.Root(), "testdata", "typescript", "compare.js")
+	checkCounts(t, s.Run("node", compare, l.name, ".theirs", ".gen"), releases)
 	for _, release := range releases {
 		s.Write(localName(release)+".ts", fmt.Sprintf("export * from './.gen/providers/%s';\n", localName(release)))
 	}

@@ -214,7 +214,7 @@ func (f *Folder) revision(p provider) string {
 	return p.answer.Chosen.Version.String()
 }
 
-func nameTaken(m project.Module, name string) error {
-	return diag.Errorf(m.Where, "another module's bindings are already named %s", name).
+func nameTaken(where, name string) error {
+	return diag.Errorf(where, "other bindings are already named %s", name).
 		WithFix(`tell them apart with {"name": ..., "source": ...}`)
 }

@@ -51,7 +51,8 @@ func (f *Folder) openForeign(language string) error {
 	}
 	err = r.declareModules(func(cdktf.Module) bool { return true })
 	for _, m := range f.modules {
-		f.embedded.Modules[m.Source] = append(f.embedded.Modules[m.Source], r.record.Units[moduleUnitName(cdktf.ModuleOf(m.Module))].Version)
+		made := r.record.Units[moduleUnitName(cdktf.ModuleOf(m.Module))]
+		f.embedded.Modules[m.Source] = append(f.embedded.Modules[m.Source], made.Version)
 	}
 	return err
 }

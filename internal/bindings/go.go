@@ -62,7 +62,7 @@ func (f *Folder) openGo() error {
 		switch folder := golang.ModuleFolder(declared.Name); {
 		case len(w.wanted(folder)) == 0:
 		case w.declares(folder):
-			errs = append(errs, nameTaken(declared, folder))
+			errs = append(errs, nameTaken(declared.Where, folder))
 		default:
 			f.modules = append(f.modules, module{Module: declared, key: path.Base(folder)})
 		}

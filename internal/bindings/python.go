@@ -73,8 +73,7 @@ func (w *pythonWriter) checkFolders() error {
 	var errs []error
 	claim := func(folder, where string) {
 		if taken[folder] {
-			errs = append(errs, diag.Errorf(where, "other bindings are already in the Python package %s", strings.ReplaceAll(folder, "/", ".")).
-				WithFix(`tell them apart with {"name": ..., "source": ...}`))
+			errs = append(errs, nameTaken(where, strings.ReplaceAll(folder, "/", ".")))
 		}
 		taken[folder] = true
 	}
@@ -111,10 +110,9 @@ func (r *recorded) hasPythonOfCDKTF() bool {
 	return fsutil.Exists(r.path(constraintsFile)) || slices.ContainsFunc(archivesOfCDKTF(r.files.Dir, r.project), isUnknown)
 }
 
-var pythonOfCDKTF = regexp.MustCompile(`^(from pkgutil import extend_path\s+__path__ = .*\s+)?import abc\s+import builtins\s+import datetime\s`)
-
-// jsiiDocstring starts a file of CDKTF's that has a README.
-var jsiiDocstring = regexp.MustCompile("^r?'''\\s+# `.*`\\s+Refer to the Terraform Registry for docs")
+// headerOfJSII starts a file that it has written: with CDKTF's link to the registry, or else with its own imports.
+var headerOfJSII = regexp.MustCompile("^r?'''\\s+# `.*`\\s+Refer to the Terraform Registry for docs|" +
+	`^(from pkgutil import extend_path\s+__path__ = .*\s+)?import abc\s+import builtins\s+import datetime\s`)
 
 func isGeneratedPython(name string, content []byte) bool {
 	switch base := path.Base(name); {
@@ -123,7 +121,7 @@ func isGeneratedPython(name string, content []byte) bool {
 	case base == "py.typed":
 		return len(bytes.TrimSpace(content)) == 0
 	case base == "__init__.py":
-		return pythonOfCDKTF.Match(content) || jsiiDocstring.Match(content)
+		return headerOfJSII.Match(content)
 	}
 	return path.Base(path.Dir(name)) == "_jsii" && strings.HasSuffix(name, ".jsii.tgz")
 }

@@ -274,7 +274,7 @@ func (r *recorded) declareModules(wanted func(cdktf.Module) bool) error {
 			errs = append(errs, diag.Errorf(declared.Where, "the bindings of this module would lie outside %s", r.Location).
 				WithFix(`give it a "name" without dots`))
 		case slices.ContainsFunc(r.modules, func(other module) bool { return other.key == moduleKey(m) }):
-			errs = append(errs, nameTaken(declared, m.Path))
+			errs = append(errs, nameTaken(declared.Where, m.Path))
 		default:
 			r.modules = append(r.modules, module{Module: declared, key: moduleKey(m)})
 		}

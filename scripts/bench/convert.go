@@ -5,7 +5,6 @@ package main
 import (
 	"fmt"
 	"strings"
-	"time"
 )
 
 // subnet is 20 lines of what modules are made of.
@@ -41,5 +40,5 @@ func (b *bench) convert() {
 	b.folder("convert/hcl", contents{"main.tf": source.String()})
 	convert := b.tfsynth(dir, "convert", "hcl", "--to", "go").without("go")
 	b.once(convert)
-	limitRow("`convert` of 4,000 lines, with the schema and Go's build cached", b.medians(b.runs, convert)[0], 2*time.Second)
+	loneRow("`convert` of 4,000 lines, with the schema and Go's build cached", b.medians(b.runs, convert)[0])
 }

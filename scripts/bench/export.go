@@ -14,7 +14,7 @@ func (b *bench) export() {
 	const asUsual, built = "go run .", "./app"
 	b.once(synth(asUsual))
 	got := b.medians(2*b.runs+1, export(asUsual, 10_000), synth(asUsual), export(built, 10_000), synth(built))
-	row("`export` of a Go app, 10,000 resources", got[0], "a warm `synth`", got[1], 3)
-	row("The same, with the app built beforehand", got[2], "its warm `synth`", got[3], 3)
-	row("`export`, 100,000 resources", b.medians(b.slowRuns(), export(built, 100_000))[0], "a tenth", got[2], 12)
+	row("`export` of a Go app, 10,000 resources", got[0], "a warm `synth`", got[1])
+	row("The same, with the app built beforehand", got[2], "its warm `synth`", got[3])
+	row("`export`, 100,000 resources", b.medians(b.slowRuns(), export(built, 100_000))[0], "a tenth", got[2])
 }

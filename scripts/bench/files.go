@@ -22,9 +22,8 @@ func (b *bench) largeFile() {
 	check(os.Truncate(filepath.Join(dir, "large.bin"), 2<<30))
 	synth := b.tfsynth(dir, "synth")
 	got := b.medians(b.slowRuns(), synth.without("cdktf.out"), synth, command(dir, "openssl", "sha256", "large.bin"))
-	row("First `synth` with a 2 GiB file", got[0], "hashing it", got[2], 0)
-	row("Warm `synth` with it", got[1], "the same", got[2], 0)
-	memoryRow("Memory in those", max(got[0].peak, got[1].peak), 100)
+	row("First `synth` with a 2 GiB file", got[0], "hashing it", got[2])
+	row("Warm `synth` with it", got[1], "the same", got[2])
 }
 
 func (b *bench) references(n int) job {

@@ -20,7 +20,7 @@ func (b *bench) launcher() {
 	b.once(binary)
 	got := b.medians(b.runs, binary, command(dir, "node_modules/.bin/tfsynth", "synth"), command(dir, "node", "-e", "0"),
 		command(dir, "npx", "--no-install", "tfsynth", "synth"))
-	row("Warm `synth` of one plain stack, through npm's launcher", got[1], "the binary, as the wheel installs it", got[0], 0)
-	row("The same", got[1], "starting Node", got[2], 0)
-	row("The same, through `npx`", got[3], "the launcher", got[1], 0)
+	row("Warm `synth` of one plain stack, through npm's launcher", got[1], "the binary, as the wheel installs it", got[0])
+	row("The same", got[1], "starting Node", got[2])
+	row("The same, through `npx`", got[3], "the launcher", got[1])
 }

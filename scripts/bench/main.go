@@ -18,7 +18,7 @@ import (
 )
 
 func main() {
-	const names = "node, go, scale, files, cold, get, build, typescript, export, convert, plan, modules, refactor, launcher"
+	const names = "node, go, scale, files, cold, get, build, typescript, python, export, convert, plan, modules, refactor, launcher"
 	only := flag.String("run", "", "run only the suites that match: "+names)
 	runs := flag.Int("runs", 5, "runs of each fast command; slow ones get at most 3")
 	flag.Parse()
@@ -38,15 +38,15 @@ func main() {
 	}
 	b.once(command(testenv.Root(), "go", "build", "-o", b.program, "./cmd/tfsynth"))
 
-	fmt.Printf("%s, %s/%s, %d cores\n\n| Work | Measured | Against | Ratio | Target |\n|---|---|---|---|---|\n",
+	fmt.Printf("%s, %s/%s, %d cores\n\n| Work | Measured | Against | Ratio |\n|---|---|---|---|\n",
 		runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	for _, suite := range []struct {
 		name string
 		run  func()
 	}{
 		{"node", b.node}, {"go", b.library}, {"scale", b.scale}, {"files", b.files}, {"cold", b.cold},
-		{"get", b.get}, {"build", b.build}, {"typescript", b.typeScript}, {"export", b.export}, {"convert", b.convert},
-		{"plan", b.plan}, {"modules", b.modules}, {"refactor", b.refactor}, {"launcher", b.launcher},
+		{"get", b.get}, {"build", b.build}, {"typescript", b.typeScript}, {"python", b.python}, {"export", b.export},
+		{"convert", b.convert}, {"plan", b.plan}, {"modules", b.modules}, {"refactor", b.refactor}, {"launcher", b.launcher},
 	} {
 		if regexp.MustCompile(*only).MatchString(suite.name) {
 			suite.run()

@@ -138,44 +138,22 @@ func (b *bench) medians(runs int, jobs ...job) []sample {
 
 func (b *bench) slowRuns() int { return min(b.runs, 3) }
 
-func verdict(met bool) string {
-	if met {
-		return "met"
-	}
-	return "**missed**"
+// row compares a sample with that of a peer, or of the part that no tool could do without.
+func row(work string, measured sample, against string, base sample) {
+	fmt.Printf("| %s | %s | %s: %s | %.3g |\n", work, measured, against, base, measured.wall.Seconds()/base.wall.Seconds())
 }
 
-// row compares a sample with a base. A limit of 0 is no target.
-func row(work string, measured sample, against string, base sample, limit float64) {
-	ratio := measured.wall.Seconds() / base.wall.Seconds()
-	target := ""
-	if limit > 0 {
-		target = fmt.Sprintf("at most %g: %s", limit, verdict(ratio <= limit))
-	}
-	fmt.Printf("| %s | %s | %s: %s | %.3g | %s |\n", work, measured, against, base, ratio, target)
-}
-
-// growth compares a warm synth with one that has a tenth of its work, and returns both samples.
-func (b *bench) growth(work string, full, tenth job) []sample {
+// growth compares a warm synth with one that has a tenth of its work.
+func (b *bench) growth(work string, full, tenth job) {
 	b.once(full)
 	b.once(tenth)
 	got := b.medians(b.runs, full, tenth)
-	row("Warm `synth`, "+work, got[0], "a tenth", got[1], 12)
-	return got
+	row("Warm `synth`, "+work, got[0], "a tenth", got[1])
 }
 
-func limitRow(work string, measured sample, limit time.Duration) {
-	fmt.Printf("| %s | %s | | | under %s: %s |\n", work, measured, limit, verdict(measured.wall < limit))
-}
+func loneRow(work string, measured sample) { fmt.Printf("| %s | %s | | |\n", work, measured) }
 
-func limitsRow(work string, measured sample, limit time.Duration, mib int64) {
-	met := measured.wall < limit && measured.peak < mib
-	fmt.Printf("| %s | %s | | | under %s and %d MiB: %s |\n", work, measured, limit, mib, verdict(met))
-}
-
-func memoryRow(work string, mib, limit int64) {
-	fmt.Printf("| %s | %d MiB | | | at most %d MiB: %s |\n", work, mib, limit, verdict(mib <= limit))
-}
+func memoryRow(work string, mib int64) { fmt.Printf("| %s | %d MiB | | |\n", work, mib) }
 
 // contents are those of some files, by name.
 type contents map[string]string

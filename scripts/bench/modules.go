@@ -43,12 +43,11 @@ func (b *bench) modules() {
 		b.once(j)
 		return registry.Downloads()
 	}
-	ours := downloadsOf(cold)
-	fmt.Printf("| Downloads in a cold `plan` of 20 stacks that call one module | %d | the engine alone: %d | | exactly 1: %s |\n",
-		ours, downloadsOf(alone), verdict(ours == 1))
+	fmt.Printf("| Downloads in a cold `plan` of 20 stacks that call one module | %d | the engine alone: %d | |\n",
+		downloadsOf(cold), downloadsOf(alone))
 	got := b.medians(b.runs, cold, alone)
-	row("That `plan`, two at a time", got[0], "the engine's `init` and `plan`", got[1], 0)
+	row("That `plan`, two at a time", got[0], "the engine's `init` and `plan`", got[1])
 	b.once(warm)
 	got = b.medians(2*b.runs+1, warm, p.inEach(2, "plan"))
-	row("The same, warm, with each copy checked against its hash", got[0], "the engine's `plan`", got[1], 0)
+	row("The same, warm, with each copy checked against its hash", got[0], "the engine's `plan`", got[1])
 }

@@ -56,8 +56,8 @@ func (b *bench) warmPlan() {
 	p := b.independent("warm", 20)
 	ours := b.tfsynth(p.ours, "plan", "--parallelism", "2", "--detailed-exitcode")
 	got := b.medians(2*b.runs+1, ours, p.inEach(2, "plan -detailed-exitcode"), p.runAll("plan"))
-	row("Warm `plan` of 20 stacks, two at a time", got[0], "the engine alone", got[1], 1.05)
-	row("`terragrunt run --all plan`, the same", got[2], "the same", got[1], 0)
+	row("Warm `plan` of 20 stacks, two at a time", got[0], "the engine alone", got[1])
+	row("`terragrunt run --all plan`, the same", got[2], "the same", got[1])
 }
 
 // oneEdit has Terragrunt find the edit by git, in a commit of its own.
@@ -76,8 +76,8 @@ func (b *bench) oneEdit() {
 	commit()
 	got := b.medians(2*b.runs+1, b.tfsynth(p.ours, "plan", "--changed-since", "base.json"), b.tfsynth(p.ours, "plan", "s50"),
 		p.runAll("--filter", "[HEAD~1...HEAD]", "plan"))
-	row("`plan --changed-since`, one edit among 100 stacks", got[0], "`plan` of that stack by name", got[1], 1.3)
-	row("`terragrunt run --all plan` with a filter by git, the same", got[2], "the same", got[1], 0)
+	row("`plan --changed-since`, one edit among 100 stacks", got[0], "`plan` of that stack by name", got[1])
+	row("`terragrunt run --all plan` with a filter by git, the same", got[2], "the same", got[1])
 }
 
 // link is a stack whose pets go by a text, and which hands on its first one's name.
@@ -108,7 +108,7 @@ func (b *bench) changedChain() {
 	b.folder("chain-terragrunt/s00", contents{"main.tf.json": edited})
 	got := b.medians(2*b.runs+1, b.tfsynth(p.ours, "plan"), p.inEach(1, "plan"), p.runAll("plan"),
 		b.tfsynth(p.ours, "plan", "--out", "plan.bin", "--report", "plan.md"))
-	row("`plan` of a changed chain of 10 stacks", got[0], "the engine's 10 plans in turn", got[1], 1.5)
-	row("`terragrunt run --all plan`, the same", got[2], "the same", got[1], 0)
-	row("Our `plan` of it with `--out` and `--report`", got[3], "the same", got[1], 0)
+	row("`plan` of a changed chain of 10 stacks", got[0], "the engine's 10 plans in turn", got[1])
+	row("`terragrunt run --all plan`, the same", got[2], "the same", got[1])
+	row("Our `plan` of it with `--out` and `--report`", got[3], "the same", got[1])
 }

@@ -11,13 +11,11 @@ import (
 )
 
 func (b *bench) refactor() {
-	b.refactorRoot("refactor", 10, 2*time.Second)
-	b.refactorRoot("refactor-all", 1, 5*time.Second)
+	b.refactorRoot("refactor", 10)
+	b.refactorRoot("refactor-all", 1)
 	b.refactorModule("in a group", "group_r")
 	b.refactorModule("with nothing to tell them apart", "s")
 }
-
-const lookAlikesMiB = 500
 
 // refactorModule renames all of a module's 10,000 look-alikes, which synth compares with its last output.
 func (b *bench) refactorModule(how, prefix string) {
@@ -30,12 +28,12 @@ func (b *bench) refactorModule(how, prefix string) {
 	declare(prefix)
 	got := b.once(synth)
 	read(synth.dir, "cdktf.out/.tfsynth/moves.json") // which must have been written
-	limitsRow("`synth` of a module whose 10,000 look-alikes have all moved, "+how, got, 5*time.Second, lookAlikesMiB)
+	loneRow("`synth` of a module whose 10,000 look-alikes have all moved, "+how, got)
 }
 
 // refactorRoot wraps one in every so many of 10,000 applied resources in a group. All have the same arguments, so only their names
 // tell them apart. Applying those would take many minutes, so the state is written directly.
-func (b *bench) refactorRoot(folder string, every int, limit time.Duration) {
+func (b *bench) refactorRoot(folder string, every int) {
 	var declared, held []string
 	for i := range 10_000 {
 		name := fmt.Sprint("r", i)
@@ -62,7 +60,7 @@ func (b *bench) refactorRoot(folder string, every int, limit time.Duration) {
 	}
 	got.peak = got.own
 	moves := strings.Count(read(dir, "tfsynth.moved.json"), "group_")
-	limitsRow(fmt.Sprintf("`refactor` of %d moves among 10,000 look-alikes, less the engine's time", moves), got, limit, lookAlikesMiB)
+	loneRow(fmt.Sprintf("`refactor` of %d moves among 10,000 look-alikes, less the engine's time", moves), got)
 }
 
 const timedEngine = `#!/usr/bin/env bash

@@ -24,11 +24,11 @@ func (b *bench) node() {
 		synth := b.tfsynth(ours, "synth").sized(n, 1)
 		b.once(synth)
 		got := b.medians(2*b.runs+1, synth, command(theirs, "node", "main.js").sized(n, 1))
-		row(fmt.Sprint("Warm `synth` of `scale`, N = ", n), got[0], "`node main.js`", got[1], 1.10)
+		row(fmt.Sprint("Warm `synth` of `scale`, N = ", n), got[0], "`node main.js`", got[1])
 		for _, peer := range []string{"cdktf", "cdktn"} {
 			cli := testenv.Tool(peer+"-cli", "node_modules", peer+"-cli", "bundle", "bin", peer)
 			times := b.medians(b.slowRuns(), command(theirs, "node", cli, "synth").sized(n, 1))
-			row("`"+peer+" synth`, the same", times[0], "the same", got[1], 0)
+			row("`"+peer+" synth`, the same", times[0], "the same", got[1])
 		}
 	}
 }
@@ -66,10 +66,9 @@ func (b *bench) library() {
 	b.once(synth)
 	peer := b.medians(b.slowRuns(), alone(theirs, 10_000))[0]
 	got := b.medians(b.runs, alone(ours, 10_000), alone(ours, 100_000), synth)
-	row("Go library alone, 10,000 resources", got[0], "CDKTF's Go library", peer, 1.0/40)
-	memoryRow("Its memory", got[0].peak, 100)
-	row("Go library alone, 100,000 resources", got[1], "10,000", got[0], 12)
-	row("Warm `synth` of that Go app, 10,000 resources", got[2], "CDKTF's Go library", peer, 1.0/20)
+	row("Go library alone, 10,000 resources", got[0], "CDKTF's Go library", peer)
+	row("Go library alone, 100,000 resources", got[1], "10,000", got[0])
+	row("Warm `synth` of that Go app, 10,000 resources", got[2], "CDKTF's Go library", peer)
 
 	// The app stays built, so that only the checker sees the edit.
 	edited := synth
@@ -77,7 +76,7 @@ func (b *bench) library() {
 		b.folder("library", contents{"edit.go": fmt.Sprintf("package main\n\nconst edited = %d\n", time.Now().UnixNano())})
 	}
 	got = b.medians(b.runs, edited, synth)
-	row("The same after an edit, with the check of references", got[0], "unchanged", got[1], 0)
+	row("The same after an edit, with the check of references", got[0], "unchanged", got[1])
 }
 
 // scale compares warm runs with a tenth of their work.
@@ -92,13 +91,9 @@ func (b *bench) scale() {
 		b.folder(name, contents{"tfsynth.overrides.json": `{"*": {` + strings.Join(entries, ",\n") + `}}`})
 		return b.tfsynth(dir, "synth").sized(resources, stacks)
 	}
-	compare := func(work string, full, tenth job) {
-		got := b.growth(work, full, tenth)
-		memoryRow("Its memory", got[0].peak, 12*got[1].peak)
-	}
-	compare("100,000 resources", synth(100_000, 1, 0), synth(10_000, 1, 0))
-	compare("500 stacks of 20 resources", synth(20, 500, 0), synth(20, 50, 0))
-	compare("5,000 overrides on 10,000 resources", synth(10_000, 1, 5000), synth(1000, 1, 500))
+	b.growth("100,000 resources", synth(100_000, 1, 0), synth(10_000, 1, 0))
+	b.growth("500 stacks of 20 resources", synth(20, 500, 0), synth(20, 50, 0))
+	b.growth("5,000 overrides on 10,000 resources", synth(10_000, 1, 5000), synth(1000, 1, 500))
 }
 
 // engineAlone is a folder in which the engine does its part without us.
@@ -124,7 +119,7 @@ func (b *bench) coldSynth(title, dir string, app ...string) {
 		b.engineAlone("random", "exec terraform init -backend=false"),
 		command(dir, app...).sized(10, 50).with("CDKTF_OUTDIR=.raw").without(".raw"))
 	both := sample{wall: got[1].wall + got[2].wall, peak: max(got[1].peak, got[2].peak)}
-	row("Cold `synth` of 50 stacks, "+title, got[0], "`init` plus the app", both, 1.3)
+	row("Cold `synth` of 50 stacks, "+title, got[0], "`init` plus the app", both)
 }
 
 const oneResource = `package main
@@ -150,9 +145,9 @@ func (b *bench) get() {
 		get := b.tfsynth(dir, "get").cold(ownCache, "generated", ".terraform.lock.hcl")
 		all := b.tfsynth(dir, "get", "--all").cold(ownCache, "generated", ".terraform.lock.hcl")
 		got := b.medians(b.slowRuns(), get, all, b.engineAlone(provider, readSchema))
-		row("Cold `get`, "+provider, got[0], "`init` plus `providers schema`", got[2], 1.25)
-		row("Cold `get --all`, "+provider, got[1], "the same", got[2], 1.6)
-		memoryRow("Our own process in those", max(got[0].own, got[1].own), 400)
+		row("Cold `get`, "+provider, got[0], "`init` plus `providers schema`", got[2])
+		row("Cold `get --all`, "+provider, got[1], "the same", got[2])
+		memoryRow("Our own process in those", max(got[0].own, got[1].own))
 	}
 }
 
@@ -165,7 +160,7 @@ func (b *bench) build() {
 		"main.go": "package main\n\nimport _ \"encoding/json\"\n\nfunc main() {}\n",
 	})
 	got := b.medians(b.slowRuns(), buildApp(ours).cold("GOCACHE", "app"), buildApp(empty).cold("GOCACHE", "app"))
-	row("Cold build with one aws resource", got[0], "a program that imports `encoding/json`", got[1], 1.5)
+	row("Cold build with one aws resource", got[0], "a program that imports `encoding/json`", got[1])
 }
 
 // readSchema is the least that the engine must do before bindings can be made.

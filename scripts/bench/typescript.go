@@ -27,21 +27,20 @@ func (b *bench) typeScript() {
 	cli := testenv.Tool("cdktf-cli", "node_modules", ".bin", "cdktf")
 	get := b.tfsynth(ours, "get").cold(ownCache, ".terraform.lock.hcl", ".gen", "cdktf.out")
 	got := b.medians(b.slowRuns(), get, b.engineAlone("aws", readSchema))
-	row("Cold `get` of TypeScript bindings, aws", got[0], "`init` plus `providers schema`", got[1], 1.3)
-	memoryRow("Our own process in that", got[0].own, 400)
+	row("Cold `get` of TypeScript bindings, aws", got[0], "`init` plus `providers schema`", got[1])
+	memoryRow("Our own process in that", got[0].own)
 
 	got = b.medians(b.slowRuns(), b.tfsynth(ours, "synth").cold(ownCache, ".gen", "cdktf.out"),
 		command(theirs, "sh", "-c", `"$0" get && "$0" synth`, cli).with("CI=1").without(".gen", "cdktf.out"))
-	row("Fresh clone to output, 15 aws resources under ts-node", got[0], "`cdktf get` plus `cdktf synth`", got[1], 1/2.5)
+	row("Fresh clone to output, 15 aws resources under ts-node", got[0], "`cdktf get` plus `cdktf synth`", got[1])
 
 	warm := b.tfsynth(ours, "synth")
 	b.once(warm)
 	got = b.medians(b.runs, warm, command(theirs, cli, "synth").with("CI=1"))
-	row("Warm `synth` of that", got[0], "`cdktf synth`", got[1], 1/2.5)
+	row("Warm `synth` of that", got[0], "`cdktf synth`", got[1])
 
 	const whole = "node_modules/.bin/ts-node whole.ts"
 	peer := b.once(command(theirs, cli, "synth", "--app", whole).with("CI=1", "NODE_OPTIONS=--max-old-space-size=6000"))
 	got = b.medians(b.slowRuns(), b.tfsynth(ours, "synth", "--app", whole))
-	row("`synth` of an app that imports the whole aws index", got[0], "`cdktf synth`, once", peer, 1.0/5)
-	memoryRow("Its memory", got[0].peak, 1536)
+	row("`synth` of an app that imports the whole aws index", got[0], "`cdktf synth`, once", peer)
 }

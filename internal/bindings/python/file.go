@@ -182,7 +182,8 @@ func (f *file) accessor(t types, name, typed, key, code string, mayBeNone bool) 
 		mark = "?"
 	}
 	f.getter(t, name, typed, "", key, code)
-	f.printf("    @%s.setter\n    def %[1]s(self, value: %s) -> None: _table.set(self, %s, %q, value)\n", name, typed, quoted(key), mark+code)
+	f.printf("    @%s.setter\n", name)
+	f.printf("    def %s(self, value: %s) -> None: _table.set(self, %s, %q, value)\n", name, typed, quoted(key), mark+code)
 }
 
 // end declares the classes to the runtime.

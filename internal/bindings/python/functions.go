@@ -45,7 +45,8 @@ func (f *file) function(t types, name string, function cdktf.Function) {
 		arguments = append(arguments, "*"+checked(spelt, string(cdktf.List)+code))
 	}
 	returns := token
-	call := fmt.Sprintf("_library.TerraformProviderFunction.invoke(self._provider, %s, [%s])", quoted(function.Key), strings.Join(arguments, ", "))
+	call := fmt.Sprintf("_library.TerraformProviderFunction.invoke(self._provider, %s, [%s])",
+		quoted(function.Key), strings.Join(arguments, ", "))
 	if result := function.Result(); result != nil {
 		returns = types{names: t.names, lackTokens: true}.of(result)
 		call = "_library.Token." + snake(function.Conversion()) + "(" + call + ")"

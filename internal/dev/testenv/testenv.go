@@ -124,12 +124,17 @@ func New(t testing.TB, engine string, releases ...string) *Sandbox {
 	s.Vars, err = s.Env(engine)
 	s.Must(err)
 	s.Must(os.Mkdir(s.Dir, 0o777))
-	s.Vars = append(s.Vars, "PATH="+Tool("bin")+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	s.AddToPath()
 	for _, release := range releases {
 		providerType, version, _ := strings.Cut(release, " ")
 		s.Must(s.Publish(providerType, version))
 	}
 	return s
+}
+
+// AddToPath puts some folders before the toolchain's, which comes before the machine's.
+func (s *Sandbox) AddToPath(folders ...string) {
+	s.Vars = append(s.Vars, "PATH="+strings.Join(append(folders, Tool("bin"), os.Getenv("PATH")), string(filepath.ListSeparator)))
 }
 
 // EachEngine runs a test with both engines, side by side.

@@ -73,7 +73,9 @@ func read(dir string) Project {
 		p.Manager = Poetry
 	case has("Pipfile"):
 		p.Manager = Pipenv
-	case fsutil.Above(dir, "uv.lock", os.Stat) != "", strings.Contains(p.lists, "[tool.uv"), has(".python-version") && has("pyproject.toml"):
+	case fsutil.Above(dir, "uv.lock", os.Stat) != "", strings.Contains(p.lists, "[tool.uv"):
+		p.Manager = UV
+	case has(".python-version") && has("pyproject.toml") && !has(RequirementsFile): // as `uv init` leaves it
 		p.Manager = UV
 	}
 	return p

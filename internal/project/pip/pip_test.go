@@ -44,14 +44,14 @@ func TestWhatSurroundsAFolder(t *testing.T) {
 		manager Manager
 		listed  []string
 	}{
-		"nothing":              {nil, Pip, nil},
-		"requirements":         {map[string]string{"requirements.txt": "CDKTF>=0.20\r\n# cdktn\r\n"}, Pip, []string{"cdktf"}},
-		"UTF-16":               {map[string]string{"requirements.txt": "\xff\xfec\x00d\x00k\x00t\x00n\x00"}, Pip, []string{"cdktn"}},
-		"pipenv":               {map[string]string{"Pipfile": "[packages]\ncdktn_provider.aws = '*'"}, Pipenv, []string{"cdktn-provider-aws"}},
-		"poetry":               {map[string]string{"pyproject.toml": "[tool.poetry.dependencies]\ncdktf = '*'"}, Poetry, []string{"cdktf"}},
-		"uv":                   {map[string]string{"pyproject.toml": `dependencies = ["a", "cdktn~=0.24"]`, "uv.lock": ""}, UV, []string{"cdktn"}},
-		"a workspace":          {map[string]string{"app/pyproject.toml": "", "pyproject.toml": "", "uv.lock": ""}, UV, nil},
-		"another repository's": {map[string]string{"Pipfile": "cdktf = '*'", "app/.git": ""}, Pip, nil},
+		"nothing":      {nil, Pip, nil},
+		"requirements": {map[string]string{"requirements.txt": "CDKTF>=0.20\r\n# cdktn\r\n"}, Pip, []string{"cdktf"}},
+		"UTF-16":       {map[string]string{"requirements.txt": "\xff\xfec\x00d\x00k\x00t\x00n\x00"}, Pip, []string{"cdktn"}},
+		"pipenv":       {map[string]string{"Pipfile": "[packages]\ncdktn_provider.aws = '*'"}, Pipenv, []string{"cdktn-provider-aws"}},
+		"poetry":       {map[string]string{"pyproject.toml": "[tool.poetry.dependencies]\ncdktf = '*'"}, Poetry, []string{"cdktf"}},
+		"uv":           {map[string]string{"pyproject.toml": `dependencies = ["a", "cdktn~=0.24"]`, "uv.lock": ""}, UV, []string{"cdktn"}},
+		"a workspace":  {map[string]string{"app/pyproject.toml": "", "pyproject.toml": "", "uv.lock": ""}, UV, nil},
+		"elsewhere":    {map[string]string{"Pipfile": "cdktf = '*'", "app/.git": ""}, Pip, nil},
 	} {
 		dir := t.TempDir()
 		for file, content := range c.files {
