@@ -22,7 +22,7 @@ type Declaration struct {
 }
 
 // Add declares providers and modules, each as SOURCE[@CONSTRAINT], or changes their constraints: all of them or none.
-// Name, if set, is for a single one. In a TypeScript project it goes on as Get does.
+// Name, if set, is for a single one. In a TypeScript or Python project it goes on as Get does.
 //
 // Where a locked version will have to move, Add warns as Upgrade does, and fails if bindings from elsewhere hold that version.
 func Add(ctx context.Context, options Options, name string, entries ...string) (*Added, error) {

@@ -53,7 +53,7 @@ var cdktfFlags = map[string]map[string]string{
 		"show-performance-info": "leave it out",
 	},
 	"init": {
-		"template":               "write --language typescript or --language go; there are no other templates",
+		"template":               "write --language with go, typescript or python; there are no other templates",
 		"local":                  "leave it out: a new project keeps its state locally",
 		"providers":              "run `tfsynth add PROVIDER` afterwards",
 		"providers-force-local":  "leave it out: bindings are always generated",

@@ -48,7 +48,7 @@ type Request struct {
 	OnLibrary bool
 	// IsGlimpse says that another run may be using this output folder, so that nothing may be put beside it.
 	IsGlimpse bool
-	// NotesLines has TypeScript bindings tell the line of each block. That takes time, and the Go library always does.
+	// NotesLines has our bindings for CDKTF tell the line of each block. That takes time, and the Go library always does.
 	NotesLines bool
 	// Preload is a script that Node runs before the app, or "".
 	Preload string

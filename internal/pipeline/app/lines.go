@@ -7,7 +7,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/pipeline/stack"
 )
 
-// linesMark is the key in a stack's metadata under which our TypeScript bindings give, by construct path, a frame of Node's stack trace.
+// linesMark is the key in a stack's metadata under which our bindings give, by construct path, a frame as Node's stack traces have them.
 const linesMark = "tfsynthLines"
 
 var frame = regexp.MustCompile(`^\s*at (?:.*?\()?(?:file://)?(.+):(\d+):\d+\)?$`)

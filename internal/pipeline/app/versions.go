@@ -13,7 +13,7 @@ import (
 
 // Embedded tells the project's own bindings, whose versions only follow the lock, from all others.
 type Embedded struct {
-	// Name is what its TypeScript bindings call themselves.
+	// Name is what its TypeScript or Python bindings call themselves.
 	Name string
 	// Providers, by local name, and Modules, by source, are the versions that those from CDKTF's generator write.
 	Providers map[string]Generated
@@ -23,7 +23,7 @@ type Embedded struct {
 // Generated is a provider's Version in such bindings. Its Source is as declared, where they may have the engine's own registry before it.
 type Generated struct{ Version, Source string }
 
-// bindingsMark is the key in a stack's metadata under which our TypeScript bindings give their versions:
+// bindingsMark is the key in a stack's metadata under which our bindings give their versions:
 // each construct by "SOURCE NAME", with the name of the bindings, and a provider block also by its local name.
 const bindingsMark = "tfsynthBindings"
 
