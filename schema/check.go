@@ -84,8 +84,8 @@ func load(configuration *Configuration, loaded map[*Configuration]*module) (*mod
 	loaded[configuration] = m
 	m.locals = maps.Collect(m.doc.Get(grammar.Locals).Members())
 	m.collect(m.doc, nil)
-	for name, check := range m.doc.Get("check").Members() {
-		m.collect(check, []string{"check", name})
+	for name, check := range m.doc.Get(grammar.Check).Members() {
+		m.collect(check, []string{grammar.Check, name})
 	}
 	for name, child := range configuration.Calls {
 		var err error
@@ -118,14 +118,14 @@ func (c *checker) check() {
 	for _, r := range c.all {
 		c.resource(r)
 	}
-	for name, configurations := range doc.Get("provider").Members() {
+	for name, configurations := range doc.Get(grammar.Provider).Members() {
 		for _, body := range configurations.List() {
-			if block := c.block(name, "provider", ""); block != nil {
+			if block := c.block(name, grammar.Provider, ""); block != nil {
 				place{
 					checker:  c,
 					provider: name,
 					label:    "the provider block",
-					path:     []string{"provider", name},
+					path:     []string{grammar.Provider, name},
 					lenient:  true,
 				}.body(block, body, grammar.Of(grammar.Provider).Meta)
 			}
@@ -137,13 +137,13 @@ func (c *checker) check() {
 			continue
 		}
 		for name, body := range doc.Get(key).Members() {
-			if key == "check" {
+			if key == grammar.Check {
 				body = body.Get("assert")
 			}
 			c.readerAt(key, name).checkBlock(body)
 		}
 	}
-	c.readerAt("import").checkBlock(doc.Get("import"))
+	c.readerAt(grammar.Import).checkBlock(doc.Get(grammar.Import))
 	c.checkCalls()
 }
 
@@ -158,7 +158,7 @@ func (m *module) collect(owner *jsondoc.Node, prefix []string) {
 		kind := typed.Name
 		for typeName, named := range owner.Get(kind).Members() {
 			for name, body := range named.Members() {
-				provider := grammar.ProviderOf(typeName, body.Get("provider").Str())
+				provider := grammar.ProviderOf(typeName, body.Get(grammar.Provider).Str())
 				path := append(slices.Clip(prefix), kind, typeName, name)
 				r := &resource{kind: kind, typeName: typeName, provider: provider, path: path, body: body}
 				m.resources[grammar.AddressOf(kind, typeName, name)] = r
@@ -186,7 +186,7 @@ func (c *checker) resource(r *resource) {
 	case block != nil:
 		at.deprecated(block.Deprecated, "the %s %s", grammar.Of(r.kind).Noun, r.typeName)
 		at.body(block, r.body, grammar.Of(r.kind).Meta)
-		for _, lifecycle := range r.body.Get("lifecycle").List() {
+		for _, lifecycle := range r.body.Get(grammar.Lifecycle).List() {
 			for _, ignored := range lifecycle.Get("ignore_changes").Strings() {
 				name := ignored[:strings.IndexAny(ignored+".", ".[")]
 				if ignored != "all" && block.Attributes[name] == nil && block.Blocks[name] == nil {
@@ -240,8 +240,8 @@ func (p place) body(block *Block, body *jsondoc.Node, meta []string) {
 	dynamic := map[string][]*jsondoc.Node{}
 	for key, value := range body.Members() {
 		switch {
-		case key == "//" || slices.Contains(meta, key):
-		case key == "dynamic" && block.Attributes[key] == nil:
+		case key == grammar.Comment || slices.Contains(meta, key):
+		case key == grammar.Dynamic && block.Attributes[key] == nil:
 			for _, group := range value.List() {
 				for name, blocks := range group.Members() {
 					dynamic[name] = append(dynamic[name], blocks.List()...)
@@ -254,9 +254,9 @@ func (p place) body(block *Block, body *jsondoc.Node, meta []string) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(dynamic)) {
-		at := p.at("dynamic", name)
+		at := p.at(grammar.Dynamic, name)
 		for _, generator := range dynamic[name] {
-			for _, content := range generator.Get("content").List() {
+			for _, content := range generator.Get(grammar.Content).List() {
 				if nested := block.Blocks[name]; nested != nil {
 					at.deprecated(nested.Block.Deprecated, "the block %s in %s", name, p.label)
 					at.inside(name).body(&nested.Block, content, nil)

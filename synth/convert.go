@@ -77,7 +77,7 @@ func Convert(ctx context.Context, options Options, c Conversion) (*Converted, er
 	}
 	log.Announce("Compiling it, and comparing its stack with the source")
 	proved, err := within(ctx, inProject, func(only []*checkout.Checkout) (int, error) {
-		return synthesis.Prove(ctx, only[0], plan, program)
+		return synthesis.ProveConversion(ctx, only[0], plan, program)
 	})
 	if ctx.Err() != nil {
 		return nil, abandon(err)
@@ -85,6 +85,9 @@ func Convert(ctx context.Context, options Options, c Conversion) (*Converted, er
 	if err := errors.Join(err, plan.Seed(), plan.Changes()); err != nil {
 		return nil, errors.Join(err, diag.Errorf(c.To, "is not proved equal to %s, and is kept for you to look at", c.From).
 			WithFix("it is applied only once you delete %s there; to convert again, remove it first", project.UnprovedFile))
+	}
+	if err := plan.Approve(); err != nil {
+		return nil, err
 	}
 	return &Converted{
 		Project:    plan.To,
@@ -94,7 +97,7 @@ func Convert(ctx context.Context, options Options, c Conversion) (*Converted, er
 		Proved:     proved,
 		Raw:        program.Raws,
 		Overrides:  program.Overrides,
-	}, plan.Approve()
+	}, nil
 }
 
 func planConversion(ctx context.Context, options Options, c Conversion, log *console.Console) (*convert.Conversion, error) {

@@ -42,7 +42,7 @@ resource "random_pet" "a" {
 	})
 	s.Must(err)
 	prove := func(only []*checkout.Checkout) (int, error) {
-		return synthesis.Prove(t.Context(), only[0], plan, written)
+		return synthesis.ProveConversion(t.Context(), only[0], plan, written)
 	}
 	if equal, err := within(t.Context(), options, prove); equal != 2 || err != nil {
 		t.Fatalf("%d blocks are equal: %v", equal, err)

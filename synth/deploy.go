@@ -66,8 +66,11 @@ func Outputs(ctx context.Context, options Options, how DeployOptions) (*Deployme
 	return deploymentOf(how.job(options).Deploy(ctx, request.Output))
 }
 
+func init() {
+	deploy.JobOf = func(options, how any) deploy.Job { return how.(DeployOptions).job(options.(Options)) }
+}
+
 func (how DeployOptions) job(options Options) deploy.Job {
-	const stacksAtOnce = 4
 	job := deploy.Job{
 		Settings:  options.settings(options.Dir, newLog(options)),
 		Synthesis: options.internal(),
@@ -86,7 +89,7 @@ func (how DeployOptions) job(options Options) deploy.Job {
 			Replace:           how.Replace,
 			RefreshOnly:       how.RefreshOnly,
 			Destroying:        how.Destroy,
-			Parallelism:       cmp.Or(how.Parallelism, stacksAtOnce),
+			Parallelism:       cmp.Or(how.Parallelism, deploy.StacksAtOnce),
 			EngineParallelism: how.EngineParallelism,
 			AutoApprove:       how.AutoApprove,
 			IgnoreMissing:     how.IgnoreMissingDependencies,

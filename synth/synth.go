@@ -1,12 +1,7 @@
-// Package synth is tfsynth's pipeline as a library:
+// Package synth is tfsynth as a library. [Run] runs an app, chooses versions and writes the stacks.
+// [Plan], [Apply], [Destroy] and [Outputs] then run the engine across them.
 //
-//	checkout -> app -> draft -> require -> resolve -> follow -> pin -> render -> outdir
-//	             ^                            |
-//	             +--------- bindings ---------+
-//
-// [Plan], [Apply], [Destroy] and [Outputs] then run the engine across the stacks.
-//
-// Everything is computed before the first write, so a failed run changes nothing. Runs in one project take
+// A failed run changes neither the output nor the locks. Runs in one project take
 // turns, also across processes. [Diagnostics] lists every problem in an error, each with its position and its fix,
 // and [Options.Report] receives warnings as they happen.
 package synth

@@ -148,8 +148,8 @@ func (d *document) render(el *element, peek bool) *jsondoc.Node {
 		r.excuse = append(r.excuse, o.path.Keys()[:min(1, len(o.path.Keys()))]...)
 	}
 	body := r.object(el.body)
-	if len(body.Get("depends_on").List()) == 0 {
-		body.Delete("depends_on")
+	if len(body.Get(grammar.DependsOn).List()) == 0 {
+		body.Delete(grammar.DependsOn)
 	}
 	takesProvider := el.kind != kindModule && el.kind != kindProvider
 	if takesProvider && el.provider != "" && body.Get("provider") == nil && !strings.HasPrefix(el.typ+"_", el.provider+"_") {
@@ -228,7 +228,7 @@ func (d *document) link() {
 		d.root.Ensure(kindOutput).Add(name, jsondoc.NewObject().Add("sensitive", jsondoc.NewBool(true)).Add("value", value))
 	}
 	for producer, at := range d.reads {
-		states := d.root.Ensure(kindData, "terraform_remote_state")
+		states := d.root.Ensure(kindData, grammar.RemoteState)
 		name := remoteStateName(producer.stack)
 		if states.Get(name) != nil {
 			const message = "stack %s would have two data sources named %s; rename stack %s"
@@ -244,7 +244,9 @@ func (d *document) finish() {
 		return cmp.Or(a.at.compare(b.at), strings.Compare(a.provider, b.provider), strings.Compare(a.constraint, b.constraint))
 	})
 	for _, r := range d.stack.requirements {
-		d.providers[r.provider] += ""
+		if _, known := d.providers[r.provider]; !known {
+			d.providers[r.provider] = ""
+		}
 		d.side.Requirements = append(d.side.Requirements, protocol.Requirement{
 			Provider:   r.provider,
 			Constraint: r.constraint,

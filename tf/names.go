@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/tfsynth/tfsynth/internal/base/protocol"
 )
 
 // These are CDKTF's naming rules. Users' state is keyed by their results, so they can never change.
@@ -21,7 +23,7 @@ func logicalID(ids []string) string {
 	if len(ids) == 0 {
 		return ""
 	}
-	if name := nameCharacters(ids[0]); len(ids) == 1 && len(name) <= longestName {
+	if name := protocol.NameCharacters(ids[0]); len(ids) == 1 && len(name) <= longestName {
 		return name
 	}
 	var human []string
@@ -32,7 +34,7 @@ func logicalID(ids []string) string {
 		}
 		previous = id
 		if id != "Resource" {
-			human = append(human, nameCharacters(id))
+			human = append(human, protocol.NameCharacters(id))
 		}
 	}
 	readable := strings.Join(human, "_")
@@ -42,13 +44,4 @@ func logicalID(ids []string) string {
 func pathHash(ids []string) string {
 	sum := md5.Sum([]byte(strings.Join(ids, "/")))
 	return fmt.Sprintf("%X", sum[:4])
-}
-
-func nameCharacters(id string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '_' || r == '-' || r >= '0' && r <= '9' || r|0x20 >= 'a' && r|0x20 <= 'z' {
-			return r
-		}
-		return -1
-	}, id)
 }

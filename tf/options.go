@@ -3,6 +3,8 @@ package tf
 import (
 	"slices"
 	"strings"
+
+	"github.com/tfsynth/tfsynth/internal/base/grammar"
 )
 
 // Option is a meta-argument or other setting of an element. One that does not suit the element is an error.
@@ -131,7 +133,7 @@ func Version(constraint string) Option {
 
 // DependsOn orders an element after others. One in another stack orders the stacks.
 func DependsOn(others ...Reference) Option {
-	return appending("DependsOn", "depends_on", encodeAll(others), kindResource, kindData, kindEphemeral, kindModule, kindOutput)
+	return appending("DependsOn", grammar.DependsOn, encodeAll(others), kindResource, kindData, kindEphemeral, kindModule, kindOutput)
 }
 
 // IgnoreChanges names arguments, as in Terraform: "tags" or `tags["Name"]`.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/overrides"
@@ -61,7 +62,7 @@ func (r *renderer) applyOverrides(body *jsondoc.Node) *jsondoc.Node {
 		r.at = o.at
 		for _, entry := range r.override(o, el.keys()) {
 			if el.kind == kindModule && entry.Touches("version") {
-				r.out.side.VersionOverrides["module:"+el.name] = entry.Where
+				r.out.side.VersionOverrides[protocol.ModuleKey+el.name] = entry.Where
 			}
 			r.displaceDynamic(body, o)
 			changed, err := overrides.ApplyToBlock(body.Compact(), []overrides.Entry{entry})
@@ -161,8 +162,9 @@ func (d *document) applyOverrides() {
 	for _, o := range d.stack.overrides {
 		d.warnOfNumberKeys(o, before, d.root)
 	}
+	versioned := map[string][]string{protocol.ProviderKey: {grammar.Terraform, grammar.RequiredProviders}, protocol.ModuleKey: {kindModule}}
 	for _, entry := range d.entries {
-		for prefix, keys := range map[string][]string{"provider:": {"terraform", "required_providers"}, "module:": {kindModule}} {
+		for prefix, keys := range versioned {
 			for name := range d.root.Get(keys...).Members() {
 				if entry.Touches(append(slices.Clip(keys), name, "version")...) {
 					d.side.VersionOverrides[prefix+name] = entry.Where

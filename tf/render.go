@@ -117,7 +117,7 @@ func (r *renderer) value(e *expr) *jsondoc.Node {
 		return nil
 	case r.mode == grammar.Literal && e.kind == exprCall && e.text == "toset" && isLiteral(e.items[0]):
 		return r.value(e.items[0]) // SetOf as a default
-	case r.mode == grammar.Bare && r.keys[len(r.keys)-1] == "depends_on" && e.kind != exprText && e.kind != exprRaw && !r.peek:
+	case r.mode == grammar.Bare && r.keys[len(r.keys)-1] == grammar.DependsOn && e.kind != exprText && e.kind != exprRaw && !r.peek:
 		return r.dependency(e)
 	}
 	return jsondoc.NewString(r.text(e))

@@ -14,7 +14,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/command/deploy"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/report"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
-	"github.com/tfsynth/tfsynth/internal/sys/console"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/synth"
 )
@@ -123,11 +122,8 @@ func actionCommand(c *cli, action request.Action, cmd *cobra.Command) *cobra.Com
 
 // options adds to the flags the process's standard streams.
 func (a *acting) options() synth.DeployOptions {
-	o := a.flags
-	o.Parallelism = cmp.Or(o.Parallelism, -1)
+	o := a.how()
 	o.Brief = a.outputsFile == "" && !a.json && !a.showSensitive
-	o.Stream = a.progress()
-	o.Color = console.Color(o.Stream) && !a.noColor
 	o.Approve = approval[synth.DeployedStack](a.cli)
 	return o
 }

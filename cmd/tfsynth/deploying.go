@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -11,9 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsynth/tfsynth/internal/command/deploy"
-	"github.com/tfsynth/tfsynth/internal/command/deploy/request"
-	"github.com/tfsynth/tfsynth/internal/command/synthesis"
-	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 	"github.com/tfsynth/tfsynth/internal/sys/console"
 	"github.com/tfsynth/tfsynth/synth"
 )
@@ -50,7 +48,7 @@ func (d *deploying) stateFlags(cmd *cobra.Command) {
 }
 
 func (d *deploying) parallelismFlag(cmd *cobra.Command) {
-	cmd.Flags().IntVar(&d.flags.Parallelism, "parallelism", 4, "run at most `N` stacks side by side; -1 for no limit")
+	cmd.Flags().IntVar(&d.flags.Parallelism, "parallelism", deploy.StacksAtOnce, "run at most `N` stacks side by side; -1 for no limit")
 }
 
 func (d *deploying) lockTimeoutFlag(cmd *cobra.Command) {
@@ -103,47 +101,24 @@ func (c *cli) approves(ctx context.Context, answers *bufio.Reader, question stri
 	}
 }
 
+// how completes the flags with what the terminal decides.
+func (d *deploying) how() synth.DeployOptions {
+	how := d.flags
+	how.Parallelism = cmp.Or(how.Parallelism, -1)
+	how.Stream = d.progress()
+	how.Color = console.Color(how.Stream) && !d.noColor
+	return how
+}
+
 // job is for list, exec and refactor, which the library does not have.
 func (d *deploying) job(stacks []string) deploy.Job {
-	o := d.pipeline()
-	return deploy.Job{
-		Settings: checkout.Settings{
-			Dir:         d.dir,
-			Engine:      d.engine,
-			Output:      o.Output,
-			Environment: o.Environment,
-			NeedsOne:    true,
-			Log:         d.log,
-			Env:         os.Environ(),
-		},
-		Synthesis: synthesis.Options{
-			App:        o.App,
-			Overrides:  o.Overrides,
-			Policy:     o.Policy,
-			ModuleMode: o.ModuleMode,
-			Versions:   o.Versions,
-			Sources:    o.Sources,
-			Context:    o.Context,
-			Vars:       o.Vars,
-			VarFiles:   o.VarFiles,
-			Force:      o.Force,
-			Frozen:     o.Frozen,
-		},
-		Options: request.Options{
-			Environment:      request.Environment{BackendConfig: d.flags.BackendConfig},
-			Stacks:           stacks,
-			WithDependencies: d.flags.WithDependencies,
-			WithDependents:   d.flags.WithDependents,
-			ChangedSince:     d.flags.ChangedSince,
-			SkippedSynth:     d.flags.SkipSynth,
-			MigrateState:     d.flags.MigrateState,
-			Reconfigure:      d.flags.Reconfigure,
-			LockTimeout:      d.flags.LockTimeout,
-			Parallelism:      d.flags.Parallelism,
-			AutoApprove:      d.flags.AutoApprove,
-			Stream:           d.progress(),
-			Color:            console.Color(d.progress()) && !d.noColor,
-		},
-		Approve: approval[deploy.Report](d.cli),
-	}
+	options := d.pipeline()
+	options.Stacks = stacks
+	how := d.how()
+	how.Brief = true
+	job := deploy.JobOf(options, how)
+	job.Settings.NeedsOne = true
+	job.Settings.Log = d.log
+	job.Approve = approval[deploy.Report](d.cli)
+	return job
 }

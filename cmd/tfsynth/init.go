@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsynth/tfsynth/internal/bindings/scaffold"
+	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
 
@@ -27,7 +28,7 @@ func initCommand(c *cli) *cobra.Command {
 		"`LANGUAGE` of the app: go, typescript or python (default go, or typescript beside a package.json)")
 	cmd.Flags().StringVar(&o.Module, "module", "", "the project's Go module `PATH` (default from the folder's name)")
 	cmd.Flags().BoolVar(&o.Join, "join", false, "add to the Go module above the folder, instead of starting one")
-	completeFlag(cmd, "language", scaffold.Go, scaffold.TypeScript, scaffold.Python)
+	completeFlag(cmd, "language", project.Go, project.TypeScript, project.Python)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		named := "."
 		if len(args) > 0 {

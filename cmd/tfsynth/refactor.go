@@ -25,7 +25,7 @@ its last output. A stack's new name is never guessed: give it with --move. No st
 	d.stateFlags(cmd)
 	d.lockTimeoutFlag(cmd)
 	flags := cmd.Flags()
-	flags.IntVar(&d.flags.Parallelism, "parallelism", 4, "look at up to `N` stacks side by side; -1 for no limit")
+	flags.IntVar(&d.flags.Parallelism, "parallelism", deploy.StacksAtOnce, "look at up to `N` stacks side by side; -1 for no limit")
 	flags.BoolVar(&d.flags.AutoApprove, "auto-approve", false, "do not ask")
 	dryRun := flags.Bool("dry-run", false, "show what is found, and record nothing")
 	moves := flags.StringArray("move", nil, "record that an address or a stack has moved, as `OLD=NEW` (repeatable)")

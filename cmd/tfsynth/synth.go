@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/project"
+	"github.com/tfsynth/tfsynth/pinning"
 	"github.com/tfsynth/tfsynth/synth"
 )
 
@@ -36,8 +37,8 @@ func (c *cli) pipelineFlags(cmd *cobra.Command) func() synth.Options {
 		return nil
 	})
 	cmd.MarkFlagsMutuallyExclusive("versions", "no-versions")
-	completeFlag(cmd, "pinning", "constraint", "floor", "exact")
-	completeFlag(cmd, "versions", "inline", "file", "none")
+	completeFlag(cmd, "pinning", string(pinning.PolicyConstraint), string(pinning.PolicyFloor), string(pinning.PolicyExact))
+	completeFlag(cmd, "versions", synth.VersionsInline, synth.VersionsFile, synth.VersionsNone)
 	return func() synth.Options {
 		o.Dir = c.dir
 		o.Engine = c.engine
@@ -64,7 +65,8 @@ func (c *cli) pipelineFlags(cmd *cobra.Command) func() synth.Options {
 // nameFlag refuses an empty name, as an unset variable in a script gives, since the run would go on as if there were no flag.
 func nameFlag(cmd *cobra.Command, flag, of string, name *string, usage string) {
 	cmd.Flags().Func(flag, usage, func(given string) error {
-		if *name = given; given == "" {
+		*name = given
+		if given == "" {
 			return errors.New("it needs the name of " + of)
 		}
 		return nil

@@ -13,7 +13,8 @@ import (
 
 // Advice returns what to try about an app that has failed, if its bindings may be the cause, or "".
 func Advice(p *project.Project, journal *fsutil.Journal) string {
-	if library := npm.PackageOf(p.Dir).Library(); library != "" && languageOf(p) == TypeScript && npm.Installed(p.Dir, library).Dir == "" {
+	library := npm.PackageOf(p.Dir).Library()
+	if library != "" && languageOf(p) == project.TypeScript && npm.Installed(p.Dir, library).Dir == "" {
 		return fmt.Sprintf("%s is not installed here: run `%s install`", library, npm.ManagerOf(p.Dir))
 	}
 	if languageOf(p) == "" || len(p.Providers)+len(p.Modules) == 0 || UsesGoLibrary(p) {
@@ -42,7 +43,7 @@ func AfterAdd(p *project.Project) (atOnce bool, advice string) {
 		return false, "" // synth makes what a Go app imports
 	}
 	r, err := (&Folder{project: p}).openRecorded()
-	if err == nil && (language == TypeScript && !r.hasTypeScriptOfCDKTF() || language == Python && !r.hasPythonOfCDKTF()) {
+	if err == nil && (language == project.TypeScript && !r.hasTypeScriptOfCDKTF() || language == project.Python && !r.hasPythonOfCDKTF()) {
 		return true, ""
 	}
 	return false, "run `tfsynth get` to generate its bindings"

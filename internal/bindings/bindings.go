@@ -94,9 +94,9 @@ func Open(p *project.Project, scope Scope, sources Sources) (*Folder, error) {
 	case UsesGoLibrary(p):
 		err = f.openGo()
 	case language == "":
-	case language == TypeScript:
+	case language == project.TypeScript:
 		err = f.openTypeScript()
-	case language == Python:
+	case language == project.Python:
 		err = f.openPython()
 	default:
 		err = f.openForeign(language)
@@ -107,32 +107,25 @@ func Open(p *project.Project, scope Scope, sources Sources) (*Folder, error) {
 	return f, err
 }
 
-// The languages of CDKTF whose bindings tfsynth writes. JavaScript gets TypeScript's, with CommonJS beside them.
-const (
-	TypeScript = "typescript"
-	JavaScript = "javascript"
-	Python     = "python"
-)
-
 // languageOf returns the CDKTF language of a project's app, or "". To CDKTF, JavaScript is TypeScript.
 func languageOf(p *project.Project) string {
 	switch {
 	case p.App == "" && !p.HasOnlyBindings():
 		return ""
-	case slices.Contains([]string{TypeScript, Python, "java", "csharp", "go"}, p.Language):
+	case slices.Contains([]string{project.TypeScript, project.Python, "java", "csharp", project.Go}, p.Language):
 		return p.Language
-	case p.Language == JavaScript || fsutil.Exists(p.Path(npm.CompilerFile)):
-		return TypeScript
+	case p.Language == project.JavaScript || fsutil.Exists(p.Path(npm.CompilerFile)):
+		return project.TypeScript
 	}
 	return ""
 }
 
 // IsPython reports whether a project's app is in that language.
-func IsPython(p *project.Project) bool { return languageOf(p) == Python && !UsesGoLibrary(p) }
+func IsPython(p *project.Project) bool { return languageOf(p) == project.Python && !UsesGoLibrary(p) }
 
 // MayRunOnNode reports whether nothing says that a project's app is in another language than TypeScript or JavaScript.
 func MayRunOnNode(p *project.Project) bool {
-	return slices.Contains([]string{"", TypeScript}, languageOf(p)) && !UsesGoLibrary(p)
+	return slices.Contains([]string{"", project.TypeScript}, languageOf(p)) && !UsesGoLibrary(p)
 }
 
 // wantsAll reports whether each declaration is to have bindings, imported or not. Where there is no app, the imports are elsewhere.

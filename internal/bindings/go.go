@@ -26,12 +26,15 @@ type goWriter struct {
 	tree *golang.Tree
 }
 
-func goFolder(p *project.Project) string { return p.Path(cmp.Or(p.BindingsDir, "generated")) }
+// DefaultGoFolder has the bindings of a Go project that names none.
+const DefaultGoFolder = "generated"
+
+func goFolder(p *project.Project) string { return p.Path(cmp.Or(p.BindingsDir, DefaultGoFolder)) }
 
 // UsesGoLibrary reports whether a project's app is written against tfsynth's own library.
 // A project in another language may lie in a Go module that uses it.
 func UsesGoLibrary(p *project.Project) bool {
-	mayBeGo := slices.Contains([]string{"", "go"}, languageOf(p)) || golang.HasGoFiles(p.Dir) || fsutil.Exists(p.Path("go.mod"))
+	mayBeGo := slices.Contains([]string{"", project.Go}, languageOf(p)) || golang.HasGoFiles(p.Dir) || fsutil.Exists(p.Path("go.mod"))
 	return mayBeGo && golang.UsesLibrary(goFolder(p))
 }
 
@@ -157,7 +160,8 @@ func (w goWriter) follow(ctx context.Context, _ bool) (Changes, error) {
 		}
 	}
 	shared, err := scaffold.ShareLibrary(w.tree.ModuleDir, w.tree.LibraryDir, w.Journal, w.Engine.Log.Report)
-	if errs = append(errs, err); changes.Any() || w.scope != Current {
+	errs = append(errs, err)
+	if changes.Any() || w.scope != Current {
 		errs = append(errs, scaffold.RefreshLibrary(w.tree.LibraryDir, w.Journal), scaffold.RefreshLibrary(shared, w.Journal))
 	}
 	return changes, errors.Join(errs...)

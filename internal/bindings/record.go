@@ -12,15 +12,9 @@ import (
 	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
-	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
-	"github.com/tfsynth/tfsynth/internal/bindings/cdktf"
-	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/project"
-	"github.com/tfsynth/tfsynth/internal/project/lock"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/owned"
-	"github.com/tfsynth/tfsynth/internal/sys/textfile"
-	"github.com/tfsynth/tfsynth/pinning"
 )
 
 // recordFile lies in the bindings folder of a CDKTF project, and says what we have written there.
@@ -219,65 +213,4 @@ func (r *recorded) write(u unit) (map[string]string, error) {
 		return err
 	})
 	return files, err
-}
-
-// versionsIn reads those that CDKTF's generator has noted in a bindings folder.
-func versionsIn(dir string) lock.Entries {
-	// Without the file, the locks and the output tell.
-	doc, _ := textfile.ReadObject(filepath.Join(dir, versionsFile), versionsFile, textfile.MaxSettings)
-	versions := lock.Entries{}
-	for source, version := range doc.Members() {
-		p, invalid := addr.ParseProvider(source)
-		if v, err := pinning.ParseVersion(version.Str()); invalid == nil && err == nil {
-			versions[p] = lock.Entry{Version: v}
-		}
-	}
-	return versions
-}
-
-// CDKTF's own records. It skips a provider whose constraint it finds in the second.
-const (
-	versionsFile    = "versions.json"
-	constraintsFile = "constraints.json"
-)
-
-// replaceRecordsOfCDKTF keeps its list of versions true, which tools read.
-func (r *recorded) replaceRecordsOfCDKTF() error {
-	versions := jsondoc.NewObject()
-	for _, p := range r.providers {
-		versions.Set(p.answer.Provider.String(), jsondoc.NewString(p.answer.Chosen.Version.String()))
-	}
-	if doc, _ := textfile.ReadObject(r.path(constraintsFile), constraintsFile, textfile.MaxSettings); doc.Get("cdktf") != nil {
-		if err := r.files.Remove(constraintsFile); err != nil {
-			return err
-		}
-	}
-	return r.Journal.Replace(r.path(versionsFile), versions.Canonical())
-}
-
-// moduleKey is unlike a call's key, which has a slash.
-func moduleKey(m cdktf.Module) string {
-	return strings.ReplaceAll(strings.TrimPrefix(m.Path, "modules/"), "/", ".")
-}
-
-// moduleUnitName is that in a language whose files do not lie where TypeScript's do.
-func moduleUnitName(m cdktf.Module) string { return "modules/" + moduleKey(m) }
-
-// declareModules takes the modules that are wanted.
-func (r *recorded) declareModules(wanted func(cdktf.Module) bool) error {
-	var errs []error
-	for _, declared := range r.project.Modules {
-		m := cdktf.ModuleOf(declared)
-		switch {
-		case !wanted(m):
-		case !filepath.IsLocal(m.Path):
-			errs = append(errs, diag.Errorf(declared.Where, "the bindings of this module would lie outside %s", r.Location).
-				WithFix(`give it a "name" without dots`))
-		case slices.ContainsFunc(r.modules, func(other module) bool { return other.key == moduleKey(m) }):
-			errs = append(errs, nameTaken(declared.Where, m.Path))
-		default:
-			r.modules = append(r.modules, module{Module: declared, key: moduleKey(m)})
-		}
-	}
-	return errors.Join(errs...)
 }

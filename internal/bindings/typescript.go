@@ -15,6 +15,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/bindings/cdktf"
 	"github.com/tfsynth/tfsynth/internal/bindings/typescript"
+	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/project/appsource"
 	"github.com/tfsynth/tfsynth/internal/project/npm"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
@@ -35,7 +36,7 @@ func (f *Folder) openTypeScript() error {
 	}
 	w := &typeScriptWriter{recorded: r}
 	r.mayReplace = w.isGenerated
-	if !runsCompiled.MatchString(f.project.App) && f.project.Language != JavaScript {
+	if !runsCompiled.MatchString(f.project.App) && f.project.Language != project.JavaScript {
 		w.forgetBuilds = sync.OnceValue(w.removeBuildRecords)
 		r.files.BeforeChange = w.removeCompiled
 	}
@@ -181,7 +182,7 @@ func (w *typeScriptWriter) findLibrary() typescript.Library {
 	library := typescript.Library{
 		Package:     w.libraryName(own),
 		ForJSII:     own.Get("jsii") != nil,
-		WithScripts: w.project.Language == JavaScript,
+		WithScripts: w.project.Language == project.JavaScript,
 	}
 	if extension := w.project.ImportExtension; extension != nil {
 		library.Extension = *extension

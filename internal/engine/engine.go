@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/engine/cliconfig"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/sys/console"
@@ -66,7 +67,7 @@ func loadConfig(s Settings, tofu bool) (*cliconfig.Config, error) {
 	arguments, _ := ArgumentsIn(s.Env, "init") // the commands that pass them on report a malformed one
 	dirs, _ := arguments.Take("plugin-dir")
 	for i, dir := range dirs {
-		dirs[i] = fsutil.Abs(filepath.Join(s.Output, "stacks", "any"), dir) // init runs in a stack's folder
+		dirs[i] = fsutil.Abs(filepath.Join(s.Output, protocol.StacksFolder, "any"), dir) // init runs in a stack's folder
 	}
 	config.UsePluginDirs(dirs)
 	return config, nil

@@ -38,7 +38,7 @@ func (f *Failure) Unwrap() error {
 }
 
 // says reports whether the output holds one of some phrases, wherever the engine wrapped its lines.
-// The engines give the reason for a failure only in words, and only this file reads those.
+// The engines give the reason for a failure only in words, so each phrase that decides something is in this file.
 func (f *Failure) says(phrases ...string) bool {
 	text := strings.Join(strings.Fields(f.Output), " ")
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
@@ -90,6 +90,12 @@ var placeLine = regexp.MustCompile(`(?m)^ ?(Error: .*|  on .* line \d+.*|  with 
 
 // Places returns each error's title, and where it is. The rest may quote values.
 func (f *Failure) Places() []string { return placeLine.FindAllString(f.Output, -1) }
+
+// Summary is the first error's first line.
+func (f *Failure) Summary() string {
+	first, _, _ := strings.Cut(strings.TrimPrefix(f.Output, "Error: "), "\n")
+	return first
+}
 
 var asksForInit = regexp.MustCompile(`\b(terraform|tofu)\s+init\b|[Rr]equired\s+plugins\s+are\s+not\s+installed`)
 

@@ -15,6 +15,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/project/lock"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+	"github.com/tfsynth/tfsynth/internal/sys/sorted"
 )
 
 // A lock from a registry has every platform's zh: hash, which covers a download, but only its own platform's h1:, which
@@ -56,7 +57,7 @@ func isArchiveHash(hash string) bool { return strings.HasPrefix(hash, "zh:") }
 
 // record is named after the archives' hashes, so that what was verified against one lock never vouches for another.
 func (h *localHashes) record(p addr.Provider, entry lock.Entry) string {
-	archives := slices.DeleteFunc(entry.Merge(entry).Hashes, func(hash string) bool { return !isArchiveHash(hash) })
+	archives := slices.DeleteFunc(sorted.Set(entry.Hashes), func(hash string) bool { return !isArchiveHash(hash) })
 	return filepath.Join(h.engine.Cache, "hashes", fsutil.Key(append(archives, p.String(), entry.Version.String(), Platform)...))
 }
 

@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/project/variables"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/proc"
@@ -66,9 +67,9 @@ func (s Session) command(env map[string]string, args []string) (*exec.Cmd, error
 		return nil, err
 	}
 	env["TF_PLUGIN_CACHE_DIR"] = cache.dir
-	env["TF_WORKSPACE"] = s.Workspace
+	env[project.WorkspaceVariable] = s.Workspace
 	if s.Workspace == "" {
-		delete(env, "TF_WORKSPACE") // the cloud backend takes even an empty one for a choice
+		delete(env, project.WorkspaceVariable) // the cloud backend takes even an empty one for a choice
 	}
 	if args[0] == "init" {
 		s.engine.devOverrides().skipIn(env)

@@ -231,3 +231,11 @@ func (r *reader) text(key string, n *jsondoc.Node) string {
 }
 
 func isComment(key string) bool { return strings.HasPrefix(key, "//") }
+
+// The values of Language for which tfsynth writes the bindings itself.
+const (
+	Go         = "go"
+	TypeScript = "typescript"
+	JavaScript = "javascript"
+	Python     = "python"
+)

@@ -45,9 +45,9 @@ type Kind struct {
 	Meta []string
 }
 
-var resourceMeta = []string{"count", "for_each", "provider", "depends_on", "lifecycle", "provisioner", "connection"}
+var resourceMeta = []string{Count, ForEach, Provider, DependsOn, Lifecycle, Provisioner, Connection}
 
-var callMeta = []string{"source", "version", "providers", "count", "for_each", "depends_on"}
+var callMeta = []string{"source", "version", "providers", Count, ForEach, DependsOn}
 
 // Kinds lists every kind.
 var Kinds = []Kind{
@@ -55,7 +55,7 @@ var Kinds = []Kind{
 	{Name: Data, Labels: 2, Noun: "data source", Nests: true, Meta: resourceMeta},
 	{Name: Ephemeral, Labels: 2, Noun: "ephemeral resource", Nests: true, Meta: resourceMeta},
 	{Name: Action, Labels: 2, Nests: true},
-	{Name: Provider, Labels: 1, Repeats: true, Nests: true, Meta: []string{"alias", "version", "for_each"}},
+	{Name: Provider, Labels: 1, Repeats: true, Nests: true, Meta: []string{Alias, "version", ForEach}},
 	{Name: Module, Labels: 1, Meta: callMeta},
 	{Name: Locals, Repeats: true},
 	{Name: Output, Labels: 1},

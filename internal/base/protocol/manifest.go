@@ -44,7 +44,7 @@ const OwnVersion = "tfsynth"
 
 // NewManifestStack describes a stack at its usual place.
 func NewManifestStack(name string) ManifestStack {
-	dir := "stacks/" + name
+	dir := StacksFolder + "/" + name
 	return ManifestStack{
 		Annotations: []Annotation{}, Dependencies: []string{}, ConstructPath: name, Name: name,
 		StackMetadataPath: dir + "/metadata.json", SynthesizedStackPath: dir + "/" + StackFile, WorkingDirectory: dir,

@@ -11,6 +11,21 @@ const OutputPrefix = "cross-stack-output-"
 // StateFile is the name of a stack's state beside the project file, when it has no backend of its own.
 func StateFile(stack string) string { return "terraform." + stack + ".tfstate" }
 
+// StackOfStateFile undoes StateFile.
+func StackOfStateFile(name string) string {
+	return strings.TrimSuffix(strings.TrimPrefix(name, "terraform."), ".tfstate")
+}
+
+// NameCharacters returns what is left of an id in the name of a block.
+func NameCharacters(id string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '_' || r == '-' || r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' {
+			return r
+		}
+		return -1
+	}, id)
+}
+
 // BadStackName says why name cannot be a folder on every system, or returns "".
 func BadStackName(name string) string {
 	const longest = 200 // leaves room in a file name for StateFile and the engine's suffixes
@@ -39,6 +54,9 @@ const WorkSuffix = ".tfsynth-work"
 
 // ExportFile marks the folder of a stack's export.
 const ExportFile = "tfsynth.export.json"
+
+// StacksFolder has a folder for each stack, in the output folder.
+const StacksFolder = "stacks"
 
 // PrivateFolder holds tfsynth's own records in the output folder.
 const PrivateFolder = ".tfsynth"

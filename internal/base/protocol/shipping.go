@@ -66,7 +66,7 @@ func HoldsState(source string) bool {
 
 // IsOutput reports whether a folder is the output of any project or stage.
 func IsOutput(dir string) bool {
-	if stacks, err := os.Stat(filepath.Join(dir, "stacks")); err != nil || !stacks.IsDir() {
+	if stacks, err := os.Stat(filepath.Join(dir, StacksFolder)); err != nil || !stacks.IsDir() {
 		return false
 	}
 	manifest, _ := os.ReadFile(filepath.Join(dir, ManifestFile))

@@ -11,7 +11,7 @@ type Sidecar struct {
 	Format       int           `json:"format"`
 	Module       bool          `json:"module,omitempty"`
 	Requirements []Requirement `json:"requirements,omitempty"`
-	// VersionOverrides maps a provider's local name to where code set or deleted its version.
+	// VersionOverrides maps ProviderKey and a local name, or ModuleKey and a call's, to where code set or deleted its version.
 	VersionOverrides map[string]string `json:"versionOverrides,omitempty"`
 	// Positions maps "main.go:14" to the blocks made there, spelled as override paths.
 	Positions map[string][]string `json:"positions,omitempty"`
@@ -40,3 +40,9 @@ type Override struct {
 	Path string `json:"path"`
 	At   string `json:"at"`
 }
+
+// The keys of Sidecar.VersionOverrides start with these.
+const (
+	ProviderKey = "provider:"
+	ModuleKey   = "module:"
+)

@@ -8,8 +8,8 @@ import (
 
 var simpleNames = map[Kind]string{String: "string", Number: "number", Bool: "boolean", Any: "any", Untyped: "any"}
 
-// Suffix is what a collection adds to the name of what it holds.
-func Suffix(collection Kind) string {
+// suffixOf is what a collection adds to the name of what it holds.
+func suffixOf(collection Kind) string {
 	if collection == Map {
 		return "Map"
 	}
@@ -20,7 +20,7 @@ func Suffix(collection Kind) string {
 func (v *Value) Name() string {
 	switch {
 	case v.Element != nil:
-		return v.Element.Name() + Suffix(v.Kind)
+		return v.Element.Name() + suffixOf(v.Kind)
 	case v.Object != nil:
 		return v.Object.Name
 	}
@@ -57,9 +57,9 @@ func (p Provider) LibraryClass(m *Member) string {
 	case inner.Element != nil && inner.Kind == Map && v.Kind == Map && !p.HasNewerBlocks:
 		return ""
 	case inner.Element != nil && inner.Element.Element != nil:
-		return "Any" + Suffix(inner.Kind) + Suffix(v.Kind)
+		return "Any" + suffixOf(inner.Kind) + suffixOf(v.Kind)
 	}
-	return Capitalised(v.Name())
+	return capitalised(v.Name())
 }
 
 // Mapper names the function that turns an object into Terraform's JSON.
@@ -80,7 +80,7 @@ func AccessorsAmong(members []*Member) func(*Member) Accessors {
 		taken[m.Name] = true
 	}
 	return func(m *Member) Accessors {
-		name := Capitalised(m.Name)
+		name := capitalised(m.Name)
 		a := Accessors{Input: m.Name + "Input", Reset: "reset" + name, Put: "put" + name}
 		if taken[a.Input] {
 			a.Input = m.Name + "TfInput"

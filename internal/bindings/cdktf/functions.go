@@ -42,7 +42,7 @@ func (f Function) Conversion() string {
 	case result.IsList() && result.Element.Kind == String:
 		return "asList"
 	default:
-		return "as" + Capitalised(result.Name())
+		return "as" + capitalised(result.Name())
 	}
 }
 
@@ -69,7 +69,7 @@ func (p Provider) Functions(schema Schema) (functions []Function, err error) {
 		if err != nil {
 			return nil, err
 		}
-		name := Camel(key)
+		name := camel(key)
 		if key == "length" {
 			name = "lengthOf"
 		}
@@ -112,7 +112,7 @@ var keywords = strings.Fields(`$ arguments await break case catch class const co
 	return static super switch this throw true try typeof var void while with yield`)
 
 func readParameter(parameter gjson.Result, earlier []Parameter) Parameter {
-	name := AsIdentifier(Camel(parameter.Get("name").Str))
+	name := asIdentifier(camel(parameter.Get("name").Str))
 	for slices.Contains(keywords, name) || slices.ContainsFunc(earlier, func(p Parameter) bool { return p.Name == name }) {
 		name += "Value"
 	}

@@ -101,7 +101,7 @@ func ModuleMembers(config *summary.Module) (inputs, outputs []ModuleMember) {
 		inputs = append(inputs, m)
 	}
 	for _, key := range slices.Sorted(maps.Keys(config.Outputs)) {
-		m := claimMember(taken, key, Camel(key)+"Output")
+		m := claimMember(taken, key, camel(key)+"Output")
 		m.Description = config.Outputs[key].Description
 		outputs = append(outputs, m)
 	}

@@ -33,8 +33,8 @@ func snake(name string) string {
 	return strings.ToLower(digitThenUpper.ReplaceAllString(splitAtCapitals(name), "${1}_$2"))
 }
 
-// Camel starts a word after each separator, and after each digit: k8s_version is k8SVersion.
-func Camel(name string) string {
+// camel starts a word after each separator, and after each digit: k8s_version is k8SVersion.
+func camel(name string) string {
 	var b strings.Builder
 	startsWord := false
 	for _, c := range strings.ToLower(splitAtCapitals(strings.TrimSpace(name))) {
@@ -51,8 +51,8 @@ func Camel(name string) string {
 	return cmp.Or(b.String(), "_")
 }
 
-// Capitalised returns a name with its first letter in upper case.
-func Capitalised(name string) string {
+// capitalised returns a name with its first letter in upper case.
+func capitalised(name string) string {
 	first, size := utf8.DecodeRuneInString(name)
 	return string(unicode.ToUpper(first)) + name[size:]
 }
@@ -65,10 +65,10 @@ func uncapitalised(name string) string {
 	return string(unicode.ToLower(first)) + name[size:]
 }
 
-func pascal(name string) string { return AsIdentifier(Capitalised(Camel(name))) }
+func pascal(name string) string { return asIdentifier(capitalised(camel(name))) }
 
-// AsIdentifier changes only a name that CDKTF's bindings would not compile with.
-func AsIdentifier(name string) string {
+// asIdentifier changes only a name that CDKTF's bindings would not compile with.
+func asIdentifier(name string) string {
 	if IsIdentifier(name) {
 		return name
 	}
@@ -108,7 +108,7 @@ var (
 
 // memberName is an attribute's name in a class that inherits some.
 func memberName(key string, inherited []string) string {
-	name := Camel(key)
+	name := camel(key)
 	rest, isGetter := strings.CutPrefix(name, "get")
 	switch {
 	case isGetter && rest != "" && unicode.IsLetter(rune(rest[0])):

@@ -33,7 +33,7 @@ type Provider struct {
 func ProviderFolder(name string) string { return "providers/" + name }
 
 // Namespace is what a provider's index exports one of its folders as.
-func Namespace(folder string) string { return AsIdentifier(Camel(folder)) }
+func Namespace(folder string) string { return asIdentifier(camel(folder)) }
 
 // Class is a resource, a data source, an ephemeral resource or the provider itself.
 type Class struct {

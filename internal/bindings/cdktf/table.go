@@ -90,13 +90,13 @@ func flagsOf(m *Member, a Accessors) int {
 func (v *Value) RuntimeClass() string {
 	switch {
 	case v.Object == nil && v.Element.Object == nil:
-		return Suffix(v.Kind) + "OfCollections"
+		return suffixOf(v.Kind) + "OfCollections"
 	case v.Object == nil:
-		return Suffix(v.Kind) + "Of"
+		return suffixOf(v.Kind) + "Of"
 	case v.Object.Sole:
 		return "Sole"
 	case len(v.Object.Within) > 0:
-		return "In" + Suffix(v.Object.Within[0])
+		return "In" + suffixOf(v.Object.Within[0])
 	}
 	return "Nested"
 }

@@ -116,12 +116,12 @@ func (a *nodeApp) mayBeCompiled(file string) bool {
 
 func (a *nodeApp) settled() (*project.Project, error) {
 	p := a.project
-	language := bindings.JavaScript
+	language := project.JavaScript
 	if len(a.typeScript) > 0 {
-		language = bindings.TypeScript
+		language = project.TypeScript
 	}
 	var err error
-	if p.Language != language && p.Language != bindings.JavaScript {
+	if p.Language != language && p.Language != project.JavaScript {
 		if p, err = p.WithSetting("language", language); err != nil {
 			return nil, err
 		}

@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/tfsynth/tfsynth/internal/bindings"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/project/npm"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
@@ -37,7 +36,7 @@ func extensionIn(file string, p *project.Project) string {
 	extension := filepath.Ext(file)
 	isModule := strings.HasPrefix(extension, ".m") || !strings.HasPrefix(extension, ".c") && npm.PackageOf(filepath.Dir(file)).IsESModule()
 	switch {
-	case p.Language == bindings.JavaScript:
+	case p.Language == project.JavaScript:
 		return ".js"
 	case p.ImportExtension != nil:
 		return *p.ImportExtension

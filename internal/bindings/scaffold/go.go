@@ -13,6 +13,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/bindings/golang"
 	"github.com/tfsynth/tfsynth/internal/bindings/golang/goname"
+	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
 
@@ -70,4 +71,6 @@ func Files(dir, modulePath string) (map[string][]byte, error) {
 }
 
 // projectFiles are those that do not depend on the Go module. ImportPath is that of the project's folder.
-func projectFiles(importPath string) map[string][]byte { return template(Go, "MODULE", importPath) }
+func projectFiles(importPath string) map[string][]byte {
+	return template(project.Go, "MODULE", importPath)
+}

@@ -73,12 +73,12 @@ func TestWhichLanguageInitTakes(t *testing.T) {
 		options             scaffold.Options
 		want, note, problem string
 	}{
-		"empty":             {want: scaffold.Go},
-		"told":              {options: scaffold.Options{Language: "TypeScript"}, want: scaffold.TypeScript},
-		"beside a package":  {given: stagetest.Files{"package.json": "{}"}, want: scaffold.TypeScript, note: "is in TypeScript"},
-		"beside both":       {given: stagetest.Files{"package.json": "{}", "go.mod": module}, want: scaffold.Go, note: "is in Go"},
-		"below a package":   {given: stagetest.Files{"package.json": "{}"}, dir: "infra", want: scaffold.Go, note: "is in Go"},
-		"given a module":    {given: stagetest.Files{"package.json": "{}"}, options: scaffold.Options{Module: "a.b/c"}, want: scaffold.Go},
+		"empty":             {want: project.Go},
+		"told":              {options: scaffold.Options{Language: "TypeScript"}, want: project.TypeScript},
+		"beside a package":  {given: stagetest.Files{"package.json": "{}"}, want: project.TypeScript, note: "is in TypeScript"},
+		"beside both":       {given: stagetest.Files{"package.json": "{}", "go.mod": module}, want: project.Go, note: "is in Go"},
+		"below a package":   {given: stagetest.Files{"package.json": "{}"}, dir: "infra", want: project.Go, note: "is in Go"},
+		"given a module":    {given: stagetest.Files{"package.json": "{}"}, options: scaffold.Options{Module: "a.b/c"}, want: project.Go},
 		"an unknown one":    {options: scaffold.Options{Language: "cobol"}, problem: "choose go, typescript or python"},
 		"a flag of Go's":    {options: scaffold.Options{Language: "typescript", Join: true}, problem: "are for a Go project"},
 		"a damaged package": {given: stagetest.Files{"package.json": "{"}, problem: "invalid JSON"},
@@ -103,7 +103,7 @@ func TestWhichLanguageInitTakes(t *testing.T) {
 func TestAPackageKeepsItsLayoutAndItsVersions(t *testing.T) {
 	const before = "\ufeff{\r\n  \"devDependencies\": {\r\n    \"typescript\": \"5.9.3\",\r\n    \"cdktf\": \"0.20.12\"\r\n  }\r\n}\r\n"
 	dir := stagetest.Files{"package.json": before}.Write(t, t.TempDir())
-	if _, err := scaffold.Init(dir, scaffold.Options{Language: scaffold.TypeScript}); err != nil {
+	if _, err := scaffold.Init(dir, scaffold.Options{Language: project.TypeScript}); err != nil {
 		t.Fatal(err)
 	}
 	want := "\ufeff" + strings.ReplaceAll(`{
@@ -135,7 +135,7 @@ func TestAPackageNeitherBuildsNorPublishesTheProject(t *testing.T) {
 	} {
 		files := stagetest.Files{"package.json": `{"scripts": {"test": "jest"}}`, "tsconfig.json": before, ".npmignore": "test\n"}
 		dir := files.Write(t, t.TempDir())
-		made, err := scaffold.Init(dir, scaffold.Options{Language: scaffold.TypeScript})
+		made, err := scaffold.Init(dir, scaffold.Options{Language: project.TypeScript})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -159,7 +159,7 @@ func TestAnInheritedListOfSourcesCounts(t *testing.T) {
 		`{"include": ["shop"], "exclude": ["*/infra", "unused"]}`: before,
 	} {
 		root := stagetest.Files{"base.json": base, "shop/package.json": "{}", "shop/tsconfig.json": before}.Write(t, t.TempDir())
-		_, err := scaffold.Init(filepath.Join(root, "shop"), scaffold.Options{Language: scaffold.TypeScript})
+		_, err := scaffold.Init(filepath.Join(root, "shop"), scaffold.Options{Language: project.TypeScript})
 		if got, _ := os.ReadFile(filepath.Join(root, "shop", "tsconfig.json")); err != nil || string(got) != want {
 			t.Errorf("under %s: got %s (%v)", base, got, err)
 		}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/project/npm"
 	"github.com/tfsynth/tfsynth/internal/project/pip"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
@@ -25,7 +26,7 @@ func (p *plan) startPython() {
 	}
 	p.created = map[string][]byte{}
 	words := []string{"INTERPRETER", interpreter, "FOLDER", folder, "VERSION", release.Version, npm.CDKTN, library}
-	for name, content := range template(Python, words...) {
+	for name, content := range template(project.Python, words...) {
 		if path.Ext(name) == ".py" {
 			name = folder + name
 		}

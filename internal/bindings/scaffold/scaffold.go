@@ -8,16 +8,10 @@ import (
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/project/npm"
 	"github.com/tfsynth/tfsynth/internal/project/pip"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
-)
-
-// The languages.
-const (
-	Go         = "go"
-	TypeScript = "typescript"
-	Python     = "python"
 )
 
 // appFolder takes the app where the project's own folder has other source already.
@@ -58,13 +52,13 @@ func Init(dir string, o Options) (*Made, error) {
 	language, remark := o.languageFor(dir)
 	p := &plan{dir: dir, language: language, changed: map[string][]byte{}}
 	switch {
-	case language == Go:
+	case language == project.Go:
 		err = p.startGo(o)
-	case language != TypeScript && language != Python:
+	case language != project.TypeScript && language != project.Python:
 		err = diag.Errorf("--language", "there is no template for %q", o.Language).WithFix("choose go, typescript or python")
 	case o.isAboutGo():
 		err = diag.Errorf("--language", "--module and --join are for a Go project").WithFix("leave them out")
-	case language == Python:
+	case language == project.Python:
 		p.startPython()
 	default:
 		err = p.startTypeScript(o.Report)
@@ -91,15 +85,15 @@ func (o Options) languageFor(dir string) (string, *diag.Diagnostic) {
 	case o.Language != "":
 		return strings.ToLower(o.Language), nil
 	case pkg.Dir == "" && !o.isAboutGo() && pip.IsProject(dir):
-		return Go, diag.Notef("", "the project is in Go, though this folder lists Python packages").
+		return project.Go, diag.Notef("", "the project is in Go, though this folder lists Python packages").
 			WithFix("for one in Python, pass --language python")
 	case pkg.Dir == "" || o.isAboutGo():
-		return Go, nil
+		return project.Go, nil
 	case pkg.Dir == dir && !fsutil.Exists(filepath.Join(dir, goMod)):
-		return TypeScript, diag.Notef("", "this folder has a package.json, so the project is in TypeScript").
+		return project.TypeScript, diag.Notef("", "this folder has a package.json, so the project is in TypeScript").
 			WithFix("for one in Go, pass --language go")
 	}
-	return Go, diag.Notef("", "the project is in Go, though it lies in an npm package").
+	return project.Go, diag.Notef("", "the project is in Go, though it lies in an npm package").
 		WithFix("for one in TypeScript, pass --language typescript")
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/bindings/golang/goname"
+	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/project/npm"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/release"
@@ -42,7 +43,7 @@ func (p *plan) startTypeScript(report func(*diag.Diagnostic)) error {
 
 	p.created = map[string][]byte{}
 	words := []string{"COMPILE", manager.Exec() + " " + compile, "FOLDER", folder, "VERSION", release.Version, npm.CDKTN, library}
-	for name, content := range template(TypeScript, words...) {
+	for name, content := range template(project.TypeScript, words...) {
 		if path.Ext(name) == ".ts" || name == npm.CompilerFile {
 			name = folder + strings.Replace(name, "greeting.test", test, 1)
 		}

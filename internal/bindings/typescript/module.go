@@ -16,7 +16,7 @@ func (l Library) Module(m cdktf.Module, config *summary.Module) map[string][]byt
 	files := map[string][]byte{m.Path + ".ts": file.source()}
 	if l.WithScripts {
 		files[m.Path+".js"] = file.script()
-		files[path.Join(path.Dir(m.Path), ScopeFile)] = []byte(Scope)
+		files[path.Join(path.Dir(m.Path), scopeFile)] = []byte(Scope)
 	}
 	return files
 }

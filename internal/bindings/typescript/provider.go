@@ -34,9 +34,9 @@ type Library struct {
 
 func (l Library) importPath(name string) string { return quoted(name + l.Extension) }
 
-// Scope lies beside scripts, as ScopeFile. It has Node take them for CommonJS in any package, as it does a prebuilt one.
+// Scope lies beside scripts, as scopeFile. It has Node take them for CommonJS in any package, as it does a prebuilt one.
 const (
-	ScopeFile = "package.json"
+	scopeFile = "package.json"
 	Scope     = `{ "type": "commonjs" }` + "\n"
 )
 
@@ -69,7 +69,8 @@ func (p Provider) Model() cdktf.Provider {
 	return cdktf.Provider{Name: p.Name, Type: p.Type, HasNewerBlocks: p.HasNewerBlocks}
 }
 
-// Inputs spells what its files depend on, apart from the schema and the runtime. Records hold a digest of this text.
+// Inputs spells what its files depend on, apart from the schema and the runtime. Records hold a digest of this text,
+// so another spelling of the same would have every project read its schemas again.
 func (p Provider) Inputs() string {
 	extension := cmp.Or(map[string]string{"": "false", ".js": "true"}[p.Extension], p.Extension)
 	library := fmt.Sprintf("{%s %t %s}", p.Package, p.HasNewerBlocks, extension)
@@ -116,7 +117,7 @@ func (p Provider) Generate(ctx context.Context, schema cdktf.Schema, write func(
 	}
 	whole := p.Runtime()
 	if p.WithScripts {
-		whole[ScopeFile] = []byte(Scope)
+		whole[scopeFile] = []byte(Scope)
 	}
 	for name, content := range whole {
 		if err := write(name, content); err != nil {

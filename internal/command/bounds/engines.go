@@ -184,7 +184,11 @@ func (f EngineFloor) Oldest() pinning.Version {
 	if last.IsZero() && len(parts) > 0 {
 		return last
 	}
-	first, _ := pinning.ParseVersion(map[bool]string{false: grammar.FirstTerraform, true: grammar.FirstOpenTofu}[f.Tofu])
+	earliest := grammar.FirstTerraform
+	if f.Tofu {
+		earliest = grammar.FirstOpenTofu
+	}
+	first, _ := pinning.ParseVersion(earliest)
 	return slices.MaxFunc([]pinning.Version{first, last}, pinning.Version.Compare)
 }
 

@@ -101,7 +101,8 @@ func matches(pattern, folder string, orAbove bool) bool {
 // written returns the folders in dir, at any depth, whose Terraform files people have written.
 func written(ctx context.Context, dir string) (folders []string, _ error) {
 	isOthers := func(folder, name string) bool {
-		isOutput := fsutil.Exists(filepath.Join(folder, protocol.ManifestFile)) && fsutil.IsDir(filepath.Join(folder, "stacks"))
+		hasManifest := fsutil.Exists(filepath.Join(folder, protocol.ManifestFile))
+		isOutput := hasManifest && fsutil.IsDir(filepath.Join(folder, protocol.StacksFolder))
 		return strings.HasPrefix(name, ".") || name == "node_modules" || isOutput
 	}
 	var dirs []string

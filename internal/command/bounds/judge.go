@@ -49,8 +49,7 @@ func (j ByEngine) Try(
 	complaints, err := j.complaints(ctx, p, release.Version, subjects, depth)
 	failure, isEngines := errors.AsType[*engine.Failure](err)
 	if isEngines && failure.CannotRunHere() {
-		first, _, _ := strings.Cut(strings.TrimPrefix(failure.Output, "Error: "), "\n")
-		trial.Reason = fmt.Sprintf("cannot be installed or run here (%s: %s)", failure.Command, first)
+		trial.Reason = fmt.Sprintf("cannot be installed or run here (%s: %s)", failure.Command, failure.Summary())
 		return trial, nil
 	}
 	if !isEngines && errors.As(err, new(*diag.Diagnostic)) {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/base/filetree"
+	"github.com/tfsynth/tfsynth/internal/bindings"
 	"github.com/tfsynth/tfsynth/internal/bindings/scaffold"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/project/lock"
@@ -28,7 +29,9 @@ func (c *Conversion) Create(ctx context.Context) (remove func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	tops := []string{project.DefaultOutput, "generated", lock.OwnFile, lock.ProviderFile, project.OverridesFile, project.UnprovedFile}
+	tops := []string{
+		project.DefaultOutput, bindings.DefaultGoFolder, lock.OwnFile, lock.ProviderFile, project.OverridesFile, project.UnprovedFile,
+	}
 	for name := range texts {
 		top, _, _ := strings.Cut(name, "/")
 		tops = append(tops, top)
@@ -36,7 +39,7 @@ func (c *Conversion) Create(ctx context.Context) (remove func(), err error) {
 	own := slices.Clone(tops)
 	for _, entry := range c.copies {
 		top, _, _ := strings.Cut(entry.Name, "/")
-		if slices.Contains(own, top) && top != "generated" || filepath.Ext(top) == ".go" {
+		if slices.Contains(own, top) && top != bindings.DefaultGoFolder || filepath.Ext(top) == ".go" {
 			const message = "is read by the configuration, but the project needs the name %s for itself"
 			return nil, diag.Errorf(c.label(entry.Source), message, top).
 				WithFix("rename it in the source")

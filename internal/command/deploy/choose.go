@@ -49,7 +49,8 @@ func choose(co *checkout.Checkout, r request.Request) (output target.Output, res
 	}
 	// A stack that is chosen gets the flags' backend settings, and its faults count.
 	wider := maps.Clone(named)
-	if maps.Copy(wider, chosen); len(wider) > len(named) {
+	maps.Copy(wider, chosen)
+	if len(wider) > len(named) {
 		r.Stacks = slices.Collect(maps.Keys(wider))
 		output, err = target.Load(co, r)
 	}

@@ -78,11 +78,16 @@ func (s step) failureOf(err error) *diag.Diagnostic {
 	if err == nil {
 		return nil
 	}
-	withoutSecrets := s.secrets().Hider()
-	hide := func(text string) string { return withoutSecrets(preview.Unedited(text)) }
+	hide := s.hiderForCopy()
 	cause := *diag.Flatten(err)[0]
 	if failure, isEngines := errors.AsType[*engine.Failure](err); isEngines && len(failure.Places()) > 0 {
 		cause.Message = strings.TrimPrefix(failure.Places()[0], "Error: ")
 	}
 	return diag.Errorf(s.folder.Where(), "%s", hide(secret.InText(cause.Message))).WithDetail(hide(cause.Detail)).WithFix("%s", cause.Fix)
+}
+
+// hiderForCopy readies what the engine has said of a copy of the stack to be shown.
+func (s *step) hiderForCopy() func(string) string {
+	withoutSecrets := s.secrets().Hider()
+	return func(text string) string { return withoutSecrets(preview.Unedited(text)) }
 }

@@ -1,9 +1,8 @@
 // Package deploy runs the engine across synthesized stacks in dependency order.
 // State, locking and remote runs are the engine's. What this package adds is knowing which state each stack means.
 //
-//	request -> target -> backend -> graph -> guard -> for each stack: plan or preview -> guard -> approval, or a file -> apply
-//
-// Each of those is a package below this one, which takes values and returns values. None reads the process's environment or its input.
+// Each stage is a package below this one, and docs/architecture.md has their order.
+// None reads the process's environment or its input.
 package deploy
 
 import (
@@ -55,7 +54,7 @@ func (j Job) run(ctx context.Context, co *checkout.Checkout, r request.Request, 
 	if err != nil {
 		return nil, proc.OrInterrupted(ctx, err)
 	}
-	if len(p.Graph.Turns) == len(p.Graph.Order) { // waking a stack may take a look at other environments
+	if len(p.Graph.MayRun) == len(p.Graph.Order) { // waking a stack may take a look at other environments
 		if err := co.LetOthersIn(ctx); err != nil {
 			return nil, err
 		}

@@ -19,6 +19,9 @@ import (
 	"github.com/tfsynth/tfsynth/internal/sys/proc"
 )
 
+// StacksAtOnce is how many run side by side, unless the user says.
+const StacksAtOnce = 4
+
 // Job is work on a project's output, which is brought up to date first.
 type Job struct {
 	Settings  checkout.Settings
@@ -30,6 +33,9 @@ type Job struct {
 	// Summary, if set, receives a plan as Markdown, also one that has failed.
 	Summary io.Writer
 }
+
+// JobOf makes one of a synth.Options and a synth.DeployOptions. Package synth sets it, since its own API must not name a Job.
+var JobOf func(options, how any) Job
 
 // Ask makes the request for one environment.
 type Ask func(*checkout.Checkout, request.Options) (request.Request, error)

@@ -53,7 +53,7 @@ func List(co *checkout.Checkout, r request.Request) (Listing, error) {
 		digests = digestsOf(co, g.Order)
 	}
 	listing := Listing{Rest: rest}
-	listing.LeftOut += len(g.Turns) - len(g.Order)
+	listing.LeftOut += len(g.MayRun) - len(g.Order)
 	for _, s := range g.Order {
 		listed := Listed{
 			Environment:  co.Environment.Name,

@@ -108,8 +108,7 @@ func (s step) preview(ctx context.Context, awaited []*graph.Edge, reads []previe
 	}
 	o.isPreview = true
 	producers := producersOf(awaited)
-	withoutSecrets := s.secrets().Hider()
-	hide := func(text string) string { return withoutSecrets(preview.Unedited(text)) }
+	hide := s.hiderForCopy()
 	if planned.Failed && s.isOnlyPreviewsFailure(planned, reads) {
 		o = o.lacking(producers, planned).because(hide(planned.Detail))
 	} else {

@@ -91,7 +91,8 @@ func (p *prepared) result(ctx context.Context, all []outcome) (*Result, error) {
 	}
 	if len(unfinished) > 0 {
 		stopped := diag.Errorf("", "%s did not finish for %d of %d stacks", p.Request.Action, len(unfinished), len(ended))
-		if stopped.Fix = p.wayOn(unfinished); ctx.Err() != nil && stopped.Fix != "" {
+		stopped.Fix = p.wayOn(unfinished)
+		if ctx.Err() != nil && stopped.Fix != "" {
 			p.co.Log.Report(diag.Notef("", "%s", stopped.Message).WithFix("%s", stopped.Fix))
 		}
 		return result, proc.OrInterrupted(ctx, stopped)

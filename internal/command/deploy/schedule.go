@@ -10,9 +10,9 @@ import (
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
 )
 
-// schedule does work for each stack that has a turn, once those before it have ended well, and returns the outcomes in that order.
+// schedule does work for each stack that may run, once those before it have ended well, and returns the outcomes in that order.
 func schedule(ctx context.Context, r request.Request, g graph.Graph, work func(*target.Stack, outcomes) outcome) []outcome {
-	order := slices.Clone(g.Turns)
+	order := slices.Clone(g.MayRun)
 	if r.Destroying {
 		slices.Reverse(order)
 	}

@@ -22,7 +22,7 @@ type step struct {
 
 // eachStack does work for the chosen stacks. An error fails one stack, and skips those that come after it.
 func (p *prepared) eachStack(ctx context.Context, work func(step, context.Context) (outcome, error)) []outcome {
-	shown := screen.New(p.Request.Stream, p.co.Log, p.Graph.Turns.Names())
+	shown := screen.New(p.Request.Stream, p.co.Log, p.Graph.MayRun.Names())
 	planner := plan.Planner{Request: p.Request, Screen: shown, Records: p.co.Records(), Scratch: p.co.Engine.Scratch}
 	return schedule(ctx, p.Request, p.Graph, func(stack *target.Stack, earlier outcomes) outcome {
 		s := step{prepared: p, folder: p.folders.Named(stack.Name), earlier: earlier, planner: planner, screen: shown}

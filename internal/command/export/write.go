@@ -118,7 +118,10 @@ func distribute(blocks []*config.Block, hasVersionsFile bool) map[string][]*conf
 		}
 	}
 	unlessEmpty := func(b *config.Block) []*config.Block {
-		return []*config.Block{b}[:min(1, len(b.Arguments)+len(b.Blocks))]
+		if len(b.Arguments)+len(b.Blocks) == 0 {
+			return nil
+		}
+		return []*config.Block{b}
 	}
 	files := map[string][]*config.Block{
 		mainFile:      fromTheTop(blocks),

@@ -170,7 +170,8 @@ func check(fset *token.FileSet, files []*ast.File, pkg *types.Package, info *typ
 		}
 		pos, own := t.misuseAt[key]
 		t.Reported[key] = true
-		if pos = cmp.Or(pos, reached[m.Origins[i]].pos, files[0].Package); !t.isAllowed(pos) {
+		pos = cmp.Or(pos, reached[m.Origins[i]].pos, files[0].Package)
+		if !t.isAllowed(pos) {
 			findings = append(findings, finding{misuse: m, pos: pos, elsewhere: !own})
 		}
 	}

@@ -116,14 +116,14 @@ func (m Move) Path(path string) string {
 	return path
 }
 
-// LocalSettings are those of a local backend, each a path.
-var LocalSettings = []string{"path", "workspace_dir"}
+// localSettings are those of a local backend, each a path.
+var localSettings = []string{"path", state.WorkspaceDir}
 
 // LocalBackend spells out both places of a local state, since their defaults start in the folder that the engine runs in.
 // Where is the backend's position.
 func (m Move) LocalBackend(place state.Place, where string) (*config.Block, error) {
 	backend := &config.Block{Type: grammar.Backend, Labels: []string{state.Local}}
-	for _, name := range LocalSettings {
+	for _, name := range localSettings {
 		if grammar.HasTemplate(place.Settings[name]) {
 			const message = "the %s of the local backend is an expression, so from another folder it might mean another state"
 			return nil, diag.Errorf(where, message, name).
@@ -142,12 +142,12 @@ func (m Move) remoteState(b *config.Block) *expr.Node {
 		return given
 	}
 	name, isGenerated := strings.CutPrefix(b.Labels[1], protocol.RemoteStatePrefix)
-	if producer := m.Places[name]; isGenerated && producer.Type == state.Local && !slices.Contains(keys, "workspace_dir") {
-		workspaces := expr.String(fsutil.Abs(m.Project, producer.Settings["workspace_dir"]))
-		given = expr.Of(expr.Object, "", append(slices.Clip(given.Items), expr.String("workspace_dir"), workspaces)...)
+	if producer := m.Places[name]; isGenerated && producer.Type == state.Local && !slices.Contains(keys, state.WorkspaceDir) {
+		workspaces := expr.String(fsutil.Abs(m.Project, producer.Settings[state.WorkspaceDir]))
+		given = expr.Of(expr.Object, "", append(slices.Clip(given.Items), expr.String(state.WorkspaceDir), workspaces)...)
 	}
 	return given.WithValues(func(name string, value *expr.Node) *expr.Node {
-		if !slices.Contains(LocalSettings, name) {
+		if !slices.Contains(localSettings, name) {
 			return value
 		}
 		parts := slices.Clone(value.Parts())

@@ -48,8 +48,8 @@ func WriteProgram(ctx context.Context, co *checkout.Checkout, plan *convert.Conv
 	})
 }
 
-// Prove is Run, with a comparison before anything is written. It counts the blocks that are equal to the source's.
-func Prove(ctx context.Context, co *checkout.Checkout, plan *convert.Conversion, program *Program) (int, error) {
+// ProveConversion is Run, with a comparison before anything is written. It counts the blocks that are equal to the source's.
+func ProveConversion(ctx context.Context, co *checkout.Checkout, plan *convert.Conversion, program *Program) (int, error) {
 	return alone(co, func(in input) (int, error) {
 		defer in.journal.Keep() // the project is to compile even if it is wrong
 		s, err := solveWithBindings(ctx, in)

@@ -88,6 +88,7 @@ func planExport(ctx context.Context, in input, s solved, stacks []render.Rendere
 }
 
 // differsOnlyInWorkspaces holds for an export that looks for named workspaces in the output folder, while none is elsewhere.
+// Those from before 0.3.0 do, and an update of tfsynth alone must not fail their check.
 func differsOnlyInWorkspaces(ctx context.Context, in input, s solved, target export.Target) bool {
 	stacks, err := pinAndRender(in, s, toEarlierExport)
 	if err != nil {

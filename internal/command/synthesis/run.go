@@ -37,7 +37,7 @@ func (p part) stackNames() (names []string) {
 	return names
 }
 
-// perform puts the bindings back if work fails. They are the one thing that is written before all is computed.
+// perform undoes the journal if work fails. That has what must be written before all is computed, such as bindings.
 func perform[T any](checkouts []*checkout.Checkout, o Options, p purpose, work func(run) (T, error)) (T, error) {
 	r := run{checkouts: checkouts, options: o, purpose: p, journal: &fsutil.Journal{}}
 	result, err := work(r)

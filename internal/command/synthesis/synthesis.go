@@ -1,9 +1,4 @@
-// Package synthesis runs the pipeline in a project that is open, for each command that needs it:
-//
-//	app -> draft -> require -> resolve -> follow -> pin -> render -> outdir
-//	 ^                            |
-//	 +--------- bindings ---------+
-//
+// Package synthesis runs the pipeline in a project that is open, for each command that needs it. docs/architecture.md has the stages.
 // Package synth is its public face, and says what the options and the commands mean.
 package synthesis
 

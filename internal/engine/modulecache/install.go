@@ -51,20 +51,20 @@ func (calls Calls) Hashes() map[string]string {
 	return hashes
 }
 
-// receiptFile says, by key, what Install has put into a data folder. The engine's own records have neither commit nor hash.
-const receiptFile = "tfsynth-modules.json"
+// installedFile says, by key, what Install has put into a data folder. The engine's own records have neither commit nor hash.
+const installedFile = "tfsynth-modules.json"
 
-func receiptIn(data engine.Data) lock.Modules {
-	receipt := lock.Modules{}
-	text, _ := os.ReadFile(data.Path(receiptFile))
-	_ = json.Unmarshal(text, &receipt) // without it, the files alone tell
-	return receipt
+func installedIn(data engine.Data) lock.Modules {
+	noted := lock.Modules{}
+	text, _ := os.ReadFile(data.Path(installedFile))
+	_ = json.Unmarshal(text, &noted) // without it, the files alone tell
+	return noted
 }
 
 // Installed returns what a data folder has for a call, or with no key for any call of the module.
 func Installed(ctx context.Context, data engine.Data, key string, m addr.Module) lock.Revision {
 	byEngine := data.Revision(ctx, key, m)
-	if ours := receiptIn(data)[key]; byEngine.IsZero() && ours.Source == m.Origin() && ours.Version.IsZero() {
+	if ours := installedIn(data)[key]; byEngine.IsZero() && ours.Source == m.Origin() && ours.Version.IsZero() {
 		return ours.Revision
 	}
 	return byEngine
@@ -77,11 +77,11 @@ func (calls Calls) Install(root engine.Root) error {
 		return nil
 	}
 	data := root.Data
-	last := receiptIn(data)
-	receipt := lock.Modules{}
+	last := installedIn(data)
+	noted := lock.Modules{}
 	for _, c := range calls.Remote() {
 		source, _ := addr.ParseModule(c.Source) // it has been downloaded
-		receipt[c.Key] = lock.Module{Source: source.Origin(), Revision: c.Package.Revision}
+		noted[c.Key] = lock.Module{Source: source.Origin(), Revision: c.Package.Revision}
 		if c.isIn(data, last) {
 			continue
 		}
@@ -92,8 +92,8 @@ func (calls Calls) Install(root engine.Root) error {
 			return err
 		}
 	}
-	text, _ := json.Marshal(receipt) // strings only
-	if err := fsutil.Replace(data.Path(receiptFile), text, 0o644, false); err != nil {
+	text, _ := json.Marshal(noted) // strings only
+	if err := fsutil.Replace(data.Path(installedFile), text, 0o644, false); err != nil {
 		return err
 	}
 	records := slices.DeleteFunc(data.Records(), func(r engine.Record) bool {
@@ -107,9 +107,9 @@ func (calls Calls) Install(root engine.Root) error {
 
 // Carry gives a new data folder the packages that Install would leave in another, with what their modules have written there.
 func (calls Calls) Carry(from, to engine.Data) error {
-	receipt := receiptIn(from)
+	noted := installedIn(from)
 	for _, c := range calls.Remote() {
-		if !c.isIn(from, receipt) {
+		if !c.isIn(from, noted) {
 			continue
 		}
 		if err := os.CopyFS(to.PackageDir(c.Key), os.DirFS(from.PackageDir(c.Key))); err != nil {
@@ -134,20 +134,20 @@ func (calls Calls) Missing(root engine.Root) Calls {
 	if len(remote) == 0 {
 		return nil
 	}
-	receipt := receiptIn(root.Data)
+	noted := installedIn(root.Data)
 	records := root.Data.Records()
 	return slices.DeleteFunc(remote, func(c Call) bool {
 		wanted := c.record(root)
 		isRecorded := slices.ContainsFunc(records, func(r engine.Record) bool {
 			return r.Key == c.Key && r.Version == wanted.Version && path.Clean(r.Dir) == wanted.Dir
 		})
-		return isRecorded && c.isIn(root.Data, receipt)
+		return isRecorded && c.isIn(root.Data, noted)
 	})
 }
 
 // isIn holds if the package's files are as they should be, and no Terraform file has come beside them.
-func (c Call) isIn(data engine.Data, receipt lock.Modules) bool {
-	if last, isOurs := receipt[c.Key]; isOurs && last.Hash != c.Package.Hash {
+func (c Call) isIn(data engine.Data, noted lock.Modules) bool {
+	if last, isOurs := noted[c.Key]; isOurs && last.Hash != c.Package.Hash {
 		return false // a file that has left the package would pass for one that the module has written
 	}
 	dir := data.PackageDir(c.Key)

@@ -175,7 +175,11 @@ func (l layout) call(n *Node) string {
 	// A last argument that has brackets of its own opens on the call's line.
 	if last := len(n.Items) - 1; !l.flat && last >= 0 && slices.Contains([]Kind{Object, Tuple, For}, n.Items[last].Kind) {
 		if start := Of(Call, n.Text, n.Items[:last]...); start.room(widest/2) >= 0 {
-			return strings.TrimSuffix(start.Source(), ")") + strings.Repeat(", ", min(1, last)) + l.spell(n.Items[last]) + ")"
+			opening := strings.TrimSuffix(start.Source(), ")")
+			if last > 0 {
+				opening += ", "
+			}
+			return opening + l.spell(n.Items[last]) + ")"
 		}
 	}
 	return l.list(n.Text+"(", n.Items, ")", ",")

@@ -57,7 +57,7 @@ func repack(file string) (size int64, err error) {
 func shipped(contents []filetree.Content) []filetree.Content {
 	outputs := map[string]bool{}
 	for _, c := range contents {
-		if stacks := path.Dir(path.Dir(c.Name)); path.Base(c.Name) == protocol.StackFile && path.Base(stacks) == "stacks" {
+		if stacks := path.Dir(path.Dir(c.Name)); path.Base(c.Name) == protocol.StackFile && path.Base(stacks) == protocol.StacksFolder {
 			outputs[path.Dir(stacks)] = true
 		}
 	}

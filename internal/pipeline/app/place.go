@@ -15,6 +15,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/base/filetree"
+	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
 	"github.com/tfsynth/tfsynth/internal/pipeline/outdir"
 	"github.com/tfsynth/tfsynth/internal/pipeline/stack"
@@ -60,7 +61,7 @@ func (r Request) namesOutput() bool {
 
 // terraformFilesIn describes those of each stack, so that a step which namesOutput has missed is noticed.
 func terraformFilesIn(output string) (files []string) {
-	for _, name := range fsutil.Glob(output, "stacks/*/*") {
+	for _, name := range fsutil.Glob(output, protocol.StacksFolder+"/*/*") {
 		if !summary.IsConfiguration(path.Base(name)) {
 			continue
 		}
@@ -123,7 +124,7 @@ func (st staging) relocation(escape func(string) string) *strings.Replacer {
 	}
 	for i, path := range pairs {
 		if st.inPlace {
-			path = filepath.Join(path, "stacks") // the name alone may be any word
+			path = filepath.Join(path, protocol.StacksFolder) // the name alone may be any word
 		}
 		pairs[i] = escape(path)
 	}

@@ -51,7 +51,7 @@ func (st staging) read(assembly *Assembly) error {
 		}
 	}
 	assembly.Files, err = st.gather(st.dir, func(name, _ string) bool {
-		return name == "stacks" || name == protocol.ManifestFile || strings.HasPrefix(name, ".") || stack.IsEngines(name)
+		return name == protocol.StacksFolder || name == protocol.ManifestFile || strings.HasPrefix(name, ".") || stack.IsEngines(name)
 	})
 	return errors.Join(append(errs, err)...)
 }
@@ -73,7 +73,7 @@ func (st staging) manifest() (manifest protocol.Manifest, listed bool, err error
 		return manifest, true, err
 	}
 	manifest.Stacks = map[string]protocol.ManifestStack{}
-	for _, name := range fsutil.Subfolders(filepath.Join(st.dir, "stacks")) {
+	for _, name := range fsutil.Subfolders(filepath.Join(st.dir, protocol.StacksFolder)) {
 		manifest.Stacks[name] = protocol.NewManifestStack(name)
 	}
 	return manifest, false, nil

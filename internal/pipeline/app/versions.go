@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/pipeline/stack"
 	"github.com/tfsynth/tfsynth/pinning"
@@ -52,7 +53,7 @@ func (st staging) readVersions(s *stack.Stack) {
 				entry.Set("source", jsondoc.NewString(declared))
 			}
 		case !isAsGenerated && st.mayBeOverridden(s, generated != nil, notBare == nil):
-			s.Side.VersionOverrides["provider:"+name] = "stack " + s.Name
+			s.Side.VersionOverrides[protocol.ProviderKey+name] = "stack " + s.Name
 		case notBare == nil:
 			entry.Delete("version")
 			holds = append(holds, stack.Hold{Version: bare, By: st.Holder(provider, bare)})

@@ -11,10 +11,7 @@ import (
 var Reference = regexp.MustCompile(
 	`data\.` + grammar.RemoteState + `\.(` + protocol.RemoteStatePrefix + `[\w-]+)\.outputs\.(` + protocol.OutputPrefix + `[\w-]*)`)
 
-var notInNames = regexp.MustCompile(`[^\w-]`)
-
-// AsName returns what is left of a stack's name or of an address in those.
-func AsName(text string) string { return notInNames.ReplaceAllString(text, "") }
-
 // SourceOf names the data source through which others read a stack.
-func SourceOf(stack string) string { return protocol.RemoteStatePrefix + AsName(stack) }
+func SourceOf(stack string) string {
+	return protocol.RemoteStatePrefix + protocol.NameCharacters(stack)
+}

@@ -169,7 +169,7 @@ func (l loan) walk(visit func(name string, info fs.FileInfo) error) error {
 
 // inOwnStack returns a path from the stack's folder that it lies in, or "".
 func inOwnStack(name string) string {
-	if parts := strings.SplitN(name, "/", 3); len(parts) == 3 && parts[0] == "stacks" {
+	if parts := strings.SplitN(name, "/", 3); len(parts) == 3 && parts[0] == protocol.StacksFolder {
 		return parts[2]
 	}
 	return ""
@@ -193,8 +193,8 @@ func (l loan) setAside() error {
 		return err
 	}
 	// The rest of the engine's data can be downloaded again, but these say which workspace and backend a folder uses.
-	workspaces := fsutil.Glob(l.Path, "stacks/*/.terraform/environment")
-	backends := fsutil.Glob(l.Path, "stacks/*/.terraform/terraform.tfstate")
+	workspaces := fsutil.Glob(l.Path, inStack("*", ".terraform/environment"))
+	backends := fsutil.Glob(l.Path, inStack("*", ".terraform/terraform.tfstate"))
 	spared := slices.Concat(workspaces, backends)
 	err := l.walk(func(name string, info fs.FileInfo) error {
 		switch {

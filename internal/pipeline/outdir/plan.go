@@ -92,7 +92,7 @@ func NewPlan(d *Previous, r Request) (*Plan, error) {
 		next:    newLedger(),
 		proved:  map[string]owned.Claims{},
 	}
-	p.KeepFolder("stacks")
+	p.KeepFolder(protocol.StacksFolder)
 	manifest := protocol.Manifest{Version: r.Version, Stacks: map[string]protocol.ManifestStack{}}
 	if r.Partial {
 		maps.Copy(p.next.Stacks, d.ledger.Stacks)

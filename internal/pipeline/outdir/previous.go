@@ -72,7 +72,7 @@ func parseManifest(data []byte) (manifest protocol.Manifest, ok bool) {
 	return manifest, manifest.Version != ""
 }
 
-func inStack(stack, name string) string { return path.Join("stacks", stack, name) }
+func inStack(stack, name string) string { return path.Join(protocol.StacksFolder, stack, name) }
 
 // Folder is a stack's folder.
 func (d *Previous) Folder(stack string) string { return d.files.Abs(inStack(stack, "")) }
@@ -166,7 +166,7 @@ func (d *Previous) InstalledModule(ctx context.Context, stack, call string, m ad
 
 // HasOutput reports whether any run has written stacks here.
 func (d *Previous) HasOutput() bool {
-	entries, _ := os.ReadDir(d.files.Abs("stacks"))
+	entries, _ := os.ReadDir(d.files.Abs(protocol.StacksFolder))
 	return fsutil.Exists(d.files.Abs(protocol.ManifestFile)) || slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
 		return fsutil.Exists(d.files.Abs(inStack(entry.Name(), protocol.StackFile)))
 	})

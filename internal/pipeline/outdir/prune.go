@@ -14,6 +14,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/pipeline/stack"
+	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/owned"
@@ -83,10 +84,10 @@ func (p *Plan) pruneUnlistedAssets(stackName string, known map[string]bool) {
 
 // pruneStacks removes our files from the folders of stacks that are gone, and says what stays.
 func (p *Plan) pruneStacks(live protocol.Manifest) {
-	if p.Folder.CheckParents("stacks/x") != nil {
+	if p.Folder.CheckParents(inStack("x", "")) != nil {
 		return
 	}
-	for _, name := range fsutil.Subfolders(p.Folder.Abs("stacks")) {
+	for _, name := range fsutil.Subfolders(p.Folder.Abs(protocol.StacksFolder)) {
 		if _, alive := live.Stacks[name]; alive || p.isLiveFolder(name, live) {
 			continue
 		}
@@ -139,7 +140,7 @@ func (p *Plan) goneNote(name string, place state.Place, removed []owned.Change) 
 	if len(kept) > 0 {
 		detail = append(detail, "kept in "+p.dir.Label(name)+": "+strings.Join(kept, ", "))
 	}
-	if workspace := cmp.Or(p.dir.env.Get("TF_WORKSPACE"), state.DefaultWorkspace); !place.IsZero() {
+	if workspace := cmp.Or(p.dir.env.Get(project.WorkspaceVariable), state.DefaultWorkspace); !place.IsZero() {
 		detail = append(detail, "its state, if it was ever applied, stays in "+place.In(workspace).String())
 	}
 	fix := "if it was renamed, run `tfsynth refactor --move %s=NEW` and move your own files before you apply"

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
-	"github.com/tfsynth/tfsynth/internal/project/lock"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/owned"
@@ -154,42 +153,4 @@ func (d Records) private() (string, error) {
 		return dir, nil
 	}
 	return dir, makeIgnored(dir, 0o777)
-}
-
-// Seeds returns a stack's lock with the providers that only its state may need, since we cannot see into a remote one.
-func (d Records) Seeds(name string, shared lock.Entries) lock.Entries {
-	existing, _ := d.Lock(name)
-	seeded := lock.Entries{}
-	for _, entries := range []lock.Entries{shared, d.ledger.Stacks[name].Retired, existing.Entries} {
-		maps.Copy(seeded, entries)
-	}
-	return seeded
-}
-
-// SeedLock puts those in the stack's folder. A lock that is the user's gets only further hashes, as init would give it.
-// Init removes the entries that it does not need; restore then puts the file's own bytes back.
-func (d Records) SeedLock(name string, seeds lock.Entries) (restore func(), err error) {
-	file := inStack(name, lock.ProviderFile)
-	recorded := d.ledger.Stacks[name]
-	original, odd, err := d.files.Read(file)
-	existing, invalid := d.Lock(name)
-	own := lock.Entries{}
-	for p := range existing.Entries {
-		own[p] = seeds[p]
-	}
-	if recorded.UserOwnsVersions && !recorded.KeepsLock {
-		seeds = own
-	}
-	if err != nil || odd || invalid != nil || maps.EqualFunc(seeds, existing.Entries, lock.Entry.Equal) {
-		return func() {}, err
-	}
-	return func() {
-		after, _ := d.Lock(name)
-		switch unused := maps.EqualFunc(after.Entries, own, lock.Entry.Equal); {
-		case unused && original == nil:
-			_ = os.Remove(d.files.Abs(file))
-		case unused:
-			_ = fsutil.Replace(d.files.Abs(file), existing.With(own), 0o644, false)
-		}
-	}, fsutil.Replace(d.files.Abs(file), existing.With(seeds), 0o644, false)
 }

@@ -17,7 +17,7 @@ import (
 const (
 	probePrefix = "backend-"
 	copyPrefix  = ".preview." // no stack's name starts with a dot
-	stacksRules = "stacks/.gitignore"
+	stacksRules = protocol.StacksFolder + "/.gitignore"
 )
 
 // WriteTemporary puts a private file in a stack's folder until the next Sweep. Its name must start with protocol.TemporaryPrefix.
@@ -77,7 +77,7 @@ func Sweep(output string) {
 	defer root.Close()
 	patterns := []string{inStack("*", protocol.TemporaryPrefix+"*"), inStack(copyPrefix+"*", "")}
 	patterns = append(patterns, privateDir+"/"+probePrefix+"*", tempDir)
-	for _, dir := range []string{privateDir, "stacks", "stacks/*", "stacks/*/.terraform"} {
+	for _, dir := range []string{privateDir, protocol.StacksFolder, inStack("*", ""), inStack("*", ".terraform")} {
 		patterns = append(patterns, dir+"/"+fsutil.Unfinished("*"), dir+"/"+partialName)
 	}
 	for _, pattern := range patterns {

@@ -131,7 +131,7 @@ func crossingOutputs(s *stack.Stack, histories map[string][]string) map[string][
 		}
 		for _, address := range referencesIn(output) {
 			for _, old := range slices.Backward(histories[address]) {
-				if earlier := strings.ReplaceAll(value, crossing.AsName(address), crossing.AsName(old)); earlier != value {
+				if earlier := strings.ReplaceAll(value, protocol.NameCharacters(address), protocol.NameCharacters(old)); earlier != value {
 					former[outputs+name] = append(former[outputs+name], outputs+protocol.OutputPrefix+earlier)
 				}
 			}

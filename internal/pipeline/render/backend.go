@@ -7,6 +7,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/pipeline/require"
 	"github.com/tfsynth/tfsynth/internal/pipeline/stack"
+	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/project/state"
 )
 
@@ -61,7 +62,9 @@ func (c Context) settleBackend(s *Rendered) error {
 	return nil
 }
 
-func (c Context) workspace() string { return cmp.Or(c.Env.Get("TF_WORKSPACE"), state.DefaultWorkspace) }
+func (c Context) workspace() string {
+	return cmp.Or(c.Env.Get(project.WorkspaceVariable), state.DefaultWorkspace)
+}
 
 func (c Context) warnOfChange(s Rendered) {
 	workspace := c.workspace()

@@ -7,6 +7,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/pinning"
 )
@@ -44,7 +45,7 @@ func (r reader) call(name string, body *jsondoc.Node) (c Call, err error) {
 	}
 	inFile := r.OverriddenAt(grammar.Module, name, "version")
 	c.Redirected = inFile != "" || r.OverriddenAt(grammar.Module, name, "source") != ""
-	switch inCode := r.Side.VersionOverrides["module:"+name]; {
+	switch inCode := r.Side.VersionOverrides[protocol.ModuleKey+name]; {
 	case inFile != "":
 		c.Forced = &Forced{Term{own, Origin{FileOverride, inFile}}, c.Version}
 	case inCode != "":

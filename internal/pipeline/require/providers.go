@@ -8,6 +8,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
+	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/pinning"
@@ -122,7 +123,7 @@ func (r reader) versionFromApp(name string) (f Forced, err error) {
 	if version.Str() == "*" || !r.keepsSource(name) {
 		version = nil
 	}
-	inCode := r.Side.VersionOverrides["provider:"+name]
+	inCode := r.Side.VersionOverrides[protocol.ProviderKey+name]
 	f.Text = version.Str()
 	f.Constraint, err = providerVersion(name, version, cmp.Or(inCode, r.Where(version)))
 	switch {

@@ -88,7 +88,8 @@ func (r *Resolver) settleModule(a *ModuleAnswer, promotion *Promotion, limits Li
 	}
 	if a.Upgraded && promotion != nil {
 		promoted, err := promotion.module(a.ModuleNeed)
-		if a.Upgraded = !promoted.IsZero(); a.Upgraded {
+		a.Upgraded = !promoted.IsZero()
+		if a.Upgraded {
 			a.Chosen = promoted
 			return true, err
 		}
@@ -119,7 +120,8 @@ func (r *Resolver) chooseReleases(ctx context.Context, open []*ModuleAnswer, lim
 		if newest.IsZero() {
 			errs = append(errs, a.noMatch(published))
 		}
-		if a.Chosen = a.Previous; newest != a.Previous.Version {
+		a.Chosen = a.Previous
+		if newest != a.Previous.Version {
 			a.Chosen = lock.Revision{Version: newest}
 		}
 	}

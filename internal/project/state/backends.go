@@ -36,9 +36,9 @@ type address struct{ server, container, object string }
 var kinds = map[string]kind{
 	Local: {
 		parting:  "path",
-		deciding: []setting{{name: "path"}, {name: "workspace_dir"}},
+		deciding: []setting{{name: "path"}, {name: WorkspaceDir}},
 		locate: func(s settings, workspace string) address {
-			return address{object: inWorkspace(workspace, s["path"], path.Join(s["workspace_dir"], workspace, defaultFile))}
+			return address{object: inWorkspace(workspace, s["path"], path.Join(s[WorkspaceDir], workspace, defaultFile))}
 		},
 	},
 	"s3": {

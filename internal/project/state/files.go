@@ -20,7 +20,7 @@ func (p Place) LocalWorkspaces(project string, group Group) ([]string, error) {
 	if group == Default {
 		return []string{DefaultWorkspace}, nil
 	}
-	entries, err := os.ReadDir(fsutil.Abs(project, p.Settings["workspace_dir"]))
+	entries, err := os.ReadDir(fsutil.Abs(project, p.Settings[WorkspaceDir]))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}

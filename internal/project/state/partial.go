@@ -69,7 +69,7 @@ func (p Partial) For(backendType string) (*jsondoc.Node, error) {
 	k := kinds[backendType]
 	settings := jsondoc.NewObject()
 	for key, value := range p.settings.Members() {
-		isPath := key == "path" || key == "workspace_dir"
+		isPath := key == "path" || key == WorkspaceDir
 		switch {
 		case backendType == Cloud || backendType == "" || backendType == Local && !isPath:
 			continue

@@ -38,7 +38,7 @@ const (
 )
 
 // LocalDefaults are the paths of a local backend that sets none.
-var LocalDefaults = map[string]string{"path": defaultFile, "workspace_dir": workspacesDir}
+var LocalDefaults = map[string]string{"path": defaultFile, WorkspaceDir: workspacesDir}
 
 // Backend is a backend block, a cloud block, or the settings of a remote state data source. The zero value is the engine's default.
 type Backend struct {

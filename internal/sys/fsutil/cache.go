@@ -57,10 +57,11 @@ func Scratch(ctx context.Context) (cache, scratch string, clean func(), err erro
 		return "", "", nil, err
 	}
 	owner := flock.New(filepath.Join(scratch, ownerFile))
-	return cache, scratch, func() {
+	clean = func() {
 		_ = owner.Unlock()
 		_ = os.RemoveAll(scratch)
-	}, owner.Lock()
+	}
+	return cache, scratch, clean, owner.Lock()
 }
 
 func removeAbandoned(runs string) {

@@ -50,7 +50,8 @@ func DigestFile(path string) (string, error) {
 		// A carriage return at the end waits for the byte after it.
 		chunk, cut := bytes.CutSuffix(chunk, []byte("\r"))
 		sum.Write(UnixLines(chunk))
-		if held = 0; cut {
+		held = 0
+		if cut {
 			buffer[0] = '\r'
 			held = 1
 		}

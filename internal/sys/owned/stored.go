@@ -21,6 +21,7 @@ type Stored struct {
 }
 
 // The stored files. A new one gets a row here, and a type that embeds Header in the package that uses it.
+// The notes in a .terraform need none: one that cannot be read only has its work done again.
 var (
 	ProjectLock    = Stored{Format: 1, limit: textfile.MaxSettings, committed: true} // tfsynth.lock.json
 	MovedRecord    = Stored{Format: 1, limit: textfile.MaxStack, committed: true}    // tfsynth.moved.json

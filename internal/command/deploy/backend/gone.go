@@ -62,7 +62,7 @@ func (b *Backends) formerStacks(present target.Stacks, listed map[string][]state
 			return true
 		}
 		isIn := func(output string) bool {
-			return fsutil.Exists(filepath.Join(output, "stacks", name, protocol.StackFile))
+			return fsutil.Exists(filepath.Join(output, protocol.StacksFolder, name, protocol.StackFile))
 		}
 		isThisEnvironments := len(listed[name]) > 0 && b.isInEnvironment() // another's output may only be older
 		return !isThisEnvironments && slices.ContainsFunc(b.otherOutputs(), isIn)
@@ -84,7 +84,7 @@ func (b *Backends) leftOnDisk(present target.Stacks) map[string]state.Place {
 	sheltered := fsutil.Glob(project, protocol.StateFile("*")+".d")
 	for _, file := range slices.Concat(files, sheltered) {
 		file, isSheltered := strings.CutSuffix(file, ".d")
-		name := strings.TrimSuffix(strings.TrimPrefix(file, "terraform."), ".tfstate")
+		name := protocol.StackOfStateFile(file)
 		switch known := places[name]; {
 		case !known.IsZero() && known.Type != state.Local:
 		case isSheltered:

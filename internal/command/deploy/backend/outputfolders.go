@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/project/state"
@@ -73,7 +74,7 @@ func (b *Backends) findOtherOutputs() []string {
 func (b *Backends) placesInOtherOutputs(s *target.Stack) (places []state.Place) {
 	for _, output := range b.otherOutputs() {
 		around := s.Around
-		around.Folder = filepath.Join(output, "stacks", s.Name)
+		around.Folder = filepath.Join(output, protocol.StacksFolder, s.Name)
 		if !fsutil.IsDir(around.Folder) {
 			continue
 		}

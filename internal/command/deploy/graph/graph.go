@@ -12,8 +12,8 @@ import (
 type Graph struct {
 	// Order has the chosen stacks, each after those that it needs.
 	Order target.Stacks
-	// Turns also has those that stand by.
-	Turns target.Stacks
+	// MayRun also has those that stand by.
+	MayRun target.Stacks
 	// Guesses are the reads among chosen stacks that cannot be worked out.
 	Guesses []Link
 	// Redirects are the reads that need help to find their producer's state.
@@ -86,7 +86,7 @@ func reach(start map[string]bool, edges map[string][]*Edge, next func(*Edge) (*t
 	return reached
 }
 
-// Before names the stacks whose turns must end before that of one starts, also through stacks that have none.
+// Before names the stacks that must end before one starts, also through stacks that do not run.
 func (g Graph) Before(name string, destroying bool) (earlier []string) {
 	seen := map[string]bool{}
 	var visit func(name string)

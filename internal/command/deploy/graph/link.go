@@ -54,10 +54,10 @@ func (g *Graph) order(all target.Stacks) {
 		}
 		g.waves[s.Name]++
 		if s.MayRun() {
-			g.Turns = append(g.Turns, s)
+			g.MayRun = append(g.MayRun, s)
 		}
 	}
-	g.Order = g.Turns.Chosen()
+	g.Order = g.MayRun.Chosen()
 }
 
 // guess has a stack depend on every other that a read may mean.

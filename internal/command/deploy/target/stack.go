@@ -1,5 +1,5 @@
 // Package target reads the synthesized stacks as one run sees them: with its workspace, its variables and its backend settings.
-// It starts no engine, and writes nothing.
+// It writes nothing there, and starts the engine only for a remote module that the cache lacks.
 package target
 
 import (
@@ -59,7 +59,7 @@ func (s *Stack) Values() (*jsondoc.Node, error) {
 	return s.Variables.InFolder(s.Folder).WithEnvironment(s.Config.Variables)
 }
 
-// MayRun reports whether it has a turn in the run.
+// MayRun reports whether it is chosen, or stands by.
 func (s *Stack) MayRun() bool { return s.Chosen || s.StandsBy }
 
 // Location is where the state of this run's workspace is.
