@@ -23,7 +23,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
-        path-except: internal/(project|engine|pipeline|command/(synthesis|deploy))/
+        path-except: internal/(project|engine|pipeline|command/(synthesis|deploy|refcheck))/
       - linters: [forbidigo]
         path: _test\.go
 formatters:

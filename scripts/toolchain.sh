@@ -69,7 +69,7 @@ single() {
 
 # program NAME VERSION CONDA_PACKAGE [INSTALLED_NAME] installs one self-contained binary.
 program() {
-	local name=$1 version=$2 package=$3 url stamp=$dir/bin/.$1-$2
+	local name=$1 version=$2 package=$3 url stamp=$dir/bin/.${4:-$1}-$2
 	[ -e "$stamp" ] && return
 	say "installing $name $version"
 	if have micromamba; then

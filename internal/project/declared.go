@@ -34,7 +34,7 @@ type Module struct {
 	Name    string
 	Version string // a valid constraint, or ""; its dialect depends on the engine
 	Where   string
-	// Typed is the source as it stands there. Short says that the entry is only a string, and Namespace is a longer one's.
+	// Typed is the source as it stands there. Short says that the entry has no name, and Namespace is a longer one's.
 	Typed, Namespace string
 	Short            bool
 }

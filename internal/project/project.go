@@ -107,7 +107,8 @@ func Parse(dir string, data []byte) (*Project, error) {
 	p := &Project{Dir: dir, text: data}
 	r := &reader{file: FileName}
 	// First and alone, since the rest may be written for that other version.
-	if r.checkVersion(root.Get(VersionKey)); len(r.errs) > 0 {
+	r.checkVersion(root.Get(VersionKey))
+	if len(r.errs) > 0 {
 		return nil, errors.Join(r.errs...)
 	}
 	for key, value := range root.Members() {

@@ -17,9 +17,33 @@ import (
 	"github.com/tfsynth/tfsynth/internal/dev/testenv"
 )
 
+var suites = []struct {
+	name string
+	run  func(*bench)
+}{
+	{"node", (*bench).node},
+	{"go", (*bench).library},
+	{"scale", (*bench).scale},
+	{"files", (*bench).files},
+	{"cold", (*bench).cold},
+	{"get", (*bench).get},
+	{"build", (*bench).build},
+	{"typescript", (*bench).typeScript},
+	{"python", (*bench).python},
+	{"export", (*bench).export},
+	{"convert", (*bench).convert},
+	{"plan", (*bench).plan},
+	{"modules", (*bench).modules},
+	{"refactor", (*bench).refactor},
+	{"launcher", (*bench).launcher},
+}
+
 func main() {
-	const names = "node, go, scale, files, cold, get, build, typescript, python, export, convert, plan, modules, refactor, launcher"
-	only := flag.String("run", "", "run only the suites that match: "+names)
+	var names []string
+	for _, suite := range suites {
+		names = append(names, suite.name)
+	}
+	only := flag.String("run", "", "run only the suites that match: "+strings.Join(names, ", "))
 	runs := flag.Int("runs", 5, "runs of each fast command; slow ones get at most 3")
 	flag.Parse()
 	work, err := os.MkdirTemp("", "tfsynth-bench")
@@ -40,16 +64,9 @@ func main() {
 
 	fmt.Printf("%s, %s/%s, %d cores\n\n| Work | Measured | Against | Ratio |\n|---|---|---|---|\n",
 		runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	for _, suite := range []struct {
-		name string
-		run  func()
-	}{
-		{"node", b.node}, {"go", b.library}, {"scale", b.scale}, {"files", b.files}, {"cold", b.cold},
-		{"get", b.get}, {"build", b.build}, {"typescript", b.typeScript}, {"python", b.python}, {"export", b.export},
-		{"convert", b.convert}, {"plan", b.plan}, {"modules", b.modules}, {"refactor", b.refactor}, {"launcher", b.launcher},
-	} {
+	for _, suite := range suites {
 		if regexp.MustCompile(*only).MatchString(suite.name) {
-			suite.run()
+			suite.run(b)
 		}
 	}
 }

@@ -45,7 +45,10 @@ type Kind struct {
 	Meta []string
 }
 
-var resourceMeta = []string{Count, ForEach, Provider, DependsOn, Lifecycle, Provisioner, Connection}
+// MetaArguments are those of a resource that are no blocks.
+var MetaArguments = []string{Count, ForEach, Provider, DependsOn}
+
+var resourceMeta = slices.Concat(MetaArguments, []string{Lifecycle, Provisioner, Connection})
 
 var callMeta = []string{"source", "version", "providers", Count, ForEach, DependsOn}
 

@@ -1,6 +1,10 @@
 package protocol
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/tfsynth/tfsynth/internal/base/grammar"
+)
 
 // RemoteStatePrefix starts the name of the data source through which a stack reads another.
 const RemoteStatePrefix = "cross-stack-reference-input-"
@@ -41,7 +45,7 @@ func BadStackName(name string) string {
 		return `it holds one of / \ : * ? " < > |`
 	case strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r == 0x7f }):
 		return "it holds white space or a control character"
-	case strings.Contains(name, "${") || strings.Contains(name, "%{"):
+	case grammar.HasTemplate(name):
 		return "it holds a Terraform template"
 	case stem == "CON" || stem == "PRN" || stem == "AUX" || stem == "NUL":
 		return "Windows reserves it"

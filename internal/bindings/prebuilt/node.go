@@ -46,7 +46,7 @@ func (a *nodeApp) find() (packages []Package, _ error) {
 	}
 	listed := own.Dependencies()
 	var errs []error
-	inUse := sorted.Set(slices.Collect(maps.Keys(importers)), slices.Collect(maps.Keys(neededBy)))
+	inUse := sorted.Keys(importers, neededBy)
 	for _, name := range sorted.Set(inUse, slices.Collect(maps.Keys(listed))) {
 		if !packageName.MatchString(name) {
 			continue

@@ -2,7 +2,6 @@ package prebuilt
 
 import (
 	"errors"
-	"maps"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -41,7 +40,7 @@ func moduleOf(p Package) string { return strings.ReplaceAll(p.Name, "-", "_") }
 func (a *pythonApp) find() (packages []Package, _ error) {
 	importers, others, err := a.scan()
 	listed := pip.Around(a.project.Dir).Listed()
-	modules := slices.Concat(slices.Collect(maps.Keys(importers)), slices.Collect(maps.Keys(others)))
+	modules := sorted.Keys(importers, others)
 	for _, name := range listed {
 		modules = append(modules, strings.ReplaceAll(name, "-", "_"))
 	}

@@ -10,9 +10,7 @@ import (
 )
 
 // The checkers are told of the members that hide one of the library's, since a provider is free to choose its names.
-const preamble = Header + `# ruff: noqa
-# fmt: off
-# mypy: disable-error-code="override, assignment, no-any-return"
+const preamble = unchecked + `# mypy: disable-error-code="override, assignment, no-any-return"
 # pyright: reportIncompatibleMethodOverride=false, reportIncompatibleVariableOverride=false, reportPrivateUsage=false
 from __future__ import annotations
 

@@ -70,7 +70,10 @@ func (c *Conversion) declareModules() (map[string]string, error) {
 func (c *Conversion) freeName(word, call string) string {
 	name := path.Base(golang.ModuleFolder(strings.TrimPrefix(word, "terraform-")))
 	for i := 1; slices.ContainsFunc(c.modules, func(m declaration) bool { return m.Name == name }); i++ {
-		name = path.Base(golang.ModuleFolder(call)) + strings.TrimPrefix(strconv.Itoa(i), "1")
+		name = path.Base(golang.ModuleFolder(call))
+		if i > 1 {
+			name += strconv.Itoa(i)
+		}
 	}
 	return name
 }

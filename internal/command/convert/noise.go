@@ -80,7 +80,8 @@ func spellIterators(b *config.Block) {
 		nested.Nested(grammar.Content).EachArgument(func(a *config.Argument) {
 			if a.Value.Uses(nested.Iterator()) {
 				a.Value = a.Value.With(nested.Iterator(), whole).Rewrite(func(n *expr.Node) *expr.Node {
-					if n.IsStep() && n.Items[0] == whole {
+					isFixed := n.Is(expr.Attribute) || n.Is(expr.Index) && n.Items[1].Is(expr.Text)
+					if isFixed && n.Items[0] == whole {
 						return member(cmp.Or(n.Text, n.Items[len(n.Items)-1].Text))
 					}
 					return n
@@ -92,12 +93,12 @@ func spellIterators(b *config.Block) {
 
 // textKeys makes the keys that are numbers the strings that the engines make of them.
 func textKeys(n *expr.Node) *expr.Node {
-	for key := range n.Pairs() {
-		if key.IsScalar() {
-			key.Kind = expr.Text
+	return n.WithItems(func(i int, item *expr.Node) *expr.Node {
+		if !n.Is(expr.Object) || i%2 == 1 || !item.IsScalar() || item.Is(expr.Text) {
+			return item
 		}
-	}
-	return n
+		return &expr.Node{Kind: expr.Text, Line: item.Line, Text: item.Text}
+	})
 }
 
 func constantDefault(n *expr.Node) *expr.Node {

@@ -17,13 +17,12 @@ import (
 
 var (
 	// metaFirst are the arguments that stand first, in a paragraph of their own, in the kinds of block that have them.
-	ofElements = []string{grammar.Count, grammar.ForEach, "provider", grammar.DependsOn}
-	metaFirst  = map[string][]string{
-		grammar.Resource:  ofElements,
-		grammar.Data:      ofElements,
-		grammar.Ephemeral: ofElements,
-		grammar.Action:    ofElements,
-		grammar.Import:    ofElements,
+	metaFirst = map[string][]string{
+		grammar.Resource:  grammar.MetaArguments,
+		grammar.Data:      grammar.MetaArguments,
+		grammar.Ephemeral: grammar.MetaArguments,
+		grammar.Action:    grammar.MetaArguments,
+		grammar.Import:    grammar.MetaArguments,
 		grammar.Module:    {"source", "version", grammar.Count, grammar.ForEach, "providers", grammar.DependsOn},
 		grammar.Provider:  {grammar.Alias, grammar.ForEach},
 		grammar.Dynamic:   {grammar.ForEach, grammar.Iterator, "labels"},

@@ -59,7 +59,11 @@ func (t Target) addEnvironment(s Stack, texts map[string][]byte) error {
 
 func (s Stack) isSensitive(variable string) bool {
 	theirs := s.User.Variables[variable]
-	return s.Doc.Get(grammar.Variable, variable, "sensitive").IsTrue() || theirs != nil && theirs.Sensitive
+	isMarked := func(mark string) bool {
+		value := s.Doc.Get(grammar.Variable, variable, mark)
+		return value != nil && grammar.IsTrue(value.Text)
+	}
+	return isMarked("sensitive") || isMarked("ephemeral") || theirs != nil && theirs.Sensitive
 }
 
 // workspaceCheck leaves nothing in a state, since the output is null, and passes validate, to which a variable is unknown.

@@ -142,11 +142,16 @@ func (t Target) Render(ctx context.Context, s Stack, report func(*diag.Diagnosti
 	case !s.IsModule():
 		f.lock = s.Lock
 	}
+	var links []stack.File
 	if s.IsModule() {
-		if f.section, err = s.section(blocks); err != nil {
-			return f, err
-		}
+		f.section, err = s.section(blocks)
+	} else {
+		links, err = t.addValues(ctx, s, f.texts)
 	}
+	if err != nil {
+		return f, err
+	}
+	// Only now are all the names known that a copy must give way to.
 	copies, err := s.copies(f.texts, report)
 	if err != nil {
 		return f, err
@@ -167,18 +172,20 @@ func (t Target) Render(ctx context.Context, s Stack, report func(*diag.Diagnosti
 		return f, diag.Errorf("stack "+s.Name, "%s is a state, which holds every secret of its stack", f.copies[i].Name).
 			WithFix("move it out of what the stack copies")
 	}
-	if s.IsModule() {
-		return f, nil
-	}
-	if err := t.addEnvironment(s, f.texts); err != nil {
-		return f, err
+	f.copies = append(f.copies, links...)
+	return f, nil
+}
+
+// addValues gives a root's texts what its variables and its environment need, and returns the links to variable files.
+func (t Target) addValues(ctx context.Context, s Stack, texts map[string][]byte) ([]stack.File, error) {
+	if err := t.addEnvironment(s, texts); err != nil {
+		return nil, err
 	}
 	links, err := t.variableLinks(ctx, s)
 	if len(links) > 0 {
-		f.copies = append(f.copies, links...)
-		f.texts[linksFile] = requiring(links)
+		texts[linksFile] = requiring(links)
 	}
-	return f, err
+	return links, err
 }
 
 func isState(file stack.File) bool {

@@ -272,7 +272,8 @@ func (p *planner) readme() {
 	if err == nil {
 		c.Data, err = withSection(p.Folder.Label(c.Name), existing, p.wanted.stack, p.wanted.section)
 	}
-	if p.Fail(err); err == nil && !bytes.Equal(existing, c.Data) {
+	p.Fail(err)
+	if err == nil && !bytes.Equal(existing, c.Data) {
 		p.Add(c)
 	}
 }

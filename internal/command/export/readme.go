@@ -57,7 +57,7 @@ func requirements(blocks []*config.Block) (rows [][]string) {
 		for _, required := range config.OfType(settings.Blocks, grammar.RequiredProviders) {
 			for _, entry := range required.Arguments {
 				name := markdown.Code(entry.Name)
-				for _, alias := range cmp.Or(entry.Value.Member("configuration_aliases"), &expr.Node{}).Items {
+				for _, alias := range cmp.Or(entry.Value.Member(grammar.ProviderAliases), &expr.Node{}).Items {
 					name += ", " + markdown.Code(alias.Source())
 				}
 				rows = append(rows, []string{

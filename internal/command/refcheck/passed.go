@@ -37,7 +37,7 @@ func (a App) notePassed(folders []string, began time.Time) {
 
 // digest covers all that decides the result: the checker, the Go files in some folders, and which packages the project has.
 func (a App) digest(folders []string) (digest string, newest time.Time) {
-	parts := []string{os.Getenv("GOFLAGS"), os.Getenv("GOWORK"), checkersIdentity()}
+	parts := []string{a.Env.Get("GOFLAGS"), a.Env.Get("GOWORK"), checkersIdentity()}
 	add := func(file string) {
 		if info, err := os.Stat(file); err == nil {
 			sum, _ := fsutil.DigestFile(file) // that it cannot be read counts too

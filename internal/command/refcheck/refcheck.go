@@ -19,6 +19,7 @@ import (
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
 	"github.com/tfsynth/tfsynth/internal/bindings/golang"
+	"github.com/tfsynth/tfsynth/internal/sys/environ"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 )
 
@@ -56,6 +57,8 @@ type App struct {
 	Dir, Command, Generated string
 	// Cache is where a clean result is remembered.
 	Cache string
+	// Env is the app's, whose GOFLAGS may choose its files. Nil is the process's.
+	Env environ.Vars
 }
 
 // Check returns an error for each misuse in the app's packages and in those that they import. Notes say what could not be checked.
@@ -108,7 +111,7 @@ func (f finding) asError(dir string, fset *token.FileSet) error {
 // load type-checks the packages that a reference may reach, in the order of their imports. Folders are those that can change.
 func (a App) load(ctx context.Context) (checked []*packages.Package, folders []string, err error) {
 	const graph = packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps | packages.NeedModule
-	config := &packages.Config{Context: ctx, Dir: a.Dir, Mode: graph}
+	config := &packages.Config{Context: ctx, Dir: a.Dir, Env: a.Env, Mode: graph}
 	if found := tagsFlag.FindStringSubmatch(a.Command); found != nil {
 		config.BuildFlags = []string{"-tags=" + found[1]} // to choose the files that the app's command does
 	}

@@ -60,7 +60,7 @@ func checkReferences(ctx context.Context, in input, folder *bindings.Folder) err
 	if !bindings.UsesGoLibrary(in.project) || in.project.App == "" {
 		return nil
 	}
-	goApp := refcheck.App{Dir: in.project.Dir, Command: in.project.App, Cache: in.engine.Cache}
+	goApp := refcheck.App{Dir: in.project.Dir, Command: in.project.App, Cache: in.engine.Cache, Env: in.engine.Env}
 	if folder != nil {
 		goApp.Generated = folder.Location
 	}

@@ -6,9 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"maps"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
@@ -225,7 +223,7 @@ func (f fingerprint) add(p part) error {
 func (f fingerprint) compare(after fingerprint) error {
 	const most = 3
 	var diffs []string
-	for _, name := range sorted.Set(slices.Collect(maps.Keys(f)), slices.Collect(maps.Keys(after))) {
+	for _, name := range sorted.Keys(f, after) {
 		if f[name] != after[name] && len(diffs) < most {
 			diffs = append(diffs, owned.Diff(name, []byte(f[name]), []byte(after[name])))
 		}

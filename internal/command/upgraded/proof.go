@@ -31,7 +31,12 @@ func (p *Proof) Holds(s resolve.Subject) bool {
 // Stack is one in an environment.
 type Stack struct{ Environment, Name string }
 
-func (s Stack) String() string { return strings.TrimSuffix(s.Name+" in "+s.Environment, " in ") }
+func (s Stack) String() string {
+	if s.Environment == "" {
+		return s.Name
+	}
+	return s.Name + " in " + s.Environment
+}
 
 // Planned is a stack that was.
 type Planned struct {

@@ -72,10 +72,7 @@ func (c *Config) Methods(p addr.Provider) []Method {
 
 // DefaultHost is the engine's own registry.
 func (c *Config) DefaultHost() string {
-	if c.tofu {
-		return addr.TofuHost
-	}
-	return addr.TerraformHost
+	return addr.DefaultHost(c.tofu)
 }
 
 // Folder is where a filesystem mirror keeps a provider's packages.

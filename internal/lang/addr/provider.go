@@ -1,4 +1,4 @@
-// Package addr parses the addresses of providers and modules into comparable values.
+// Package addr parses the addresses of providers, modules and resources.
 package addr
 
 import (

@@ -125,7 +125,7 @@ func requirement(n *expr.Node) (_ *expr.Node, err error) {
 		return expr.Of(expr.Object, "", expr.String("version"), n), nil
 	}
 	for i := 0; n.Kind == expr.Object && i < len(n.Items); i += 2 {
-		if n.Items[i].Str() == "configuration_aliases" {
+		if n.Items[i].Str() == grammar.ProviderAliases {
 			n.Items[i+1], err = unquoted(n.Items[i+1])
 		}
 	}

@@ -12,8 +12,6 @@ import (
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 )
 
-const dynamic = "dynamic"
-
 // body returns a block's arguments and nested blocks with their values, and with the blocks that each dynamic one stands for.
 func (s *scope) body(body *jsondoc.Node, bound names, meta []string) (*jsondoc.Node, Origins) {
 	evaluated := jsondoc.NewObject()
@@ -24,7 +22,7 @@ func (s *scope) body(body *jsondoc.Node, bound names, meta []string) (*jsondoc.N
 			evaluated.Add(key, member)
 		}
 	}
-	for _, group := range body.Get(dynamic).List() {
+	for _, group := range body.Get(grammar.Dynamic).List() {
 		for name, generators := range group.Members() {
 			for _, generator := range generators.List() {
 				if generator.Get(grammar.ForEach) != nil {
@@ -38,7 +36,7 @@ func (s *scope) body(body *jsondoc.Node, bound names, meta []string) (*jsondoc.N
 
 // isDynamic tells such blocks from a map's key of that name.
 func isDynamic(key string, n *jsondoc.Node) bool {
-	if key != dynamic || len(n.List()) == 0 {
+	if key != grammar.Dynamic || len(n.List()) == 0 {
 		return false
 	}
 	for _, generators := range n.List()[0].Members() {
@@ -72,11 +70,11 @@ func (s *scope) member(n *jsondoc.Node, bound names) (evaluated *jsondoc.Node, o
 // generate adds to a body the blocks of one dynamic block. One whose items are unknown stays dynamic.
 func (s *scope) generate(body *jsondoc.Node, name string, generator *jsondoc.Node, bound names) Origin {
 	over := s.node(generator.Get(grammar.ForEach), bound)
-	iterator := cmp.Or(generator.Get("iterator").Str(), name)
+	iterator := cmp.Or(generator.Get(grammar.Iterator).Str(), name)
 	origin := over.origin
 	var blocks []*jsondoc.Node
 	for _, pair := range pairsOf(over) {
-		for _, content := range generator.Get("content").List() {
+		for _, content := range generator.Get(grammar.Content).List() {
 			block, from := s.member(content, bound.with(iterator, pair))
 			blocks = append(blocks, block)
 			origin |= from
@@ -87,7 +85,7 @@ func (s *scope) generate(body *jsondoc.Node, name string, generator *jsondoc.Nod
 	case isIterable(over.Value):
 		body.Set(name, jsondoc.NewArray(slices.Concat(body.Get(name).List(), blocks)...))
 	default:
-		body.Ensure(dynamic, name).Set(grammar.ForEach, asJSON(cty.DynamicVal)).Set("content", blocks[0])
+		body.Ensure(grammar.Dynamic, name).Set(grammar.ForEach, asJSON(cty.DynamicVal)).Set(grammar.Content, blocks[0])
 		return 0
 	}
 	return origin

@@ -135,7 +135,7 @@ func (w *walk) block(s *scope, path []string, body *jsondoc.Node) {
 // repetitions returns what count and each are for each instance of a block. Where their number is open, as with a variable that
 // has no value, there is one. Where it is settled but beyond us there is none, since the block may well be switched off.
 func (s *scope) repetitions(body *jsondoc.Node) (all []names) {
-	for _, lifecycle := range body.Get("lifecycle").List() {
+	for _, lifecycle := range body.Get(grammar.Lifecycle).List() {
 		if enabled := lifecycle.Get("enabled"); enabled != nil && s.node(enabled, nil).RawEquals(cty.False) {
 			return nil
 		}

@@ -188,7 +188,7 @@ func (s *scope) outputs(name string) (result value) {
 	outputs := map[string]cty.Value{}
 	for name, output := range child.Doc.Get(grammar.Output).Members() {
 		v := inside.node(output.Get("value"), nil)
-		if output.Get("sensitive") != nil {
+		if mark := output.Get("sensitive"); mark != nil && !inside.node(mark, nil).RawEquals(cty.False) {
 			v.origin |= FromSensitive
 		}
 		outputs[name] = v.Value

@@ -66,7 +66,7 @@ func (m *Module) add(b *config.Block) {
 func callOf(b *config.Block) *Call {
 	source, version := b.AsWritten("source"), b.AsWritten("version")
 	isComputed := func(w *config.Written) bool {
-		return w != nil && (w.Literal() == "" || strings.Contains(w.Literal(), "${"))
+		return w != nil && (w.Constant() == nil || grammar.HasTemplate(w.Literal()))
 	}
 	return &Call{
 		Source:   source.Literal(),
@@ -153,7 +153,7 @@ func requirementOf(entry config.Argument) *Requirement {
 			r.Source = r.SourceAt.Text
 		case "version":
 			r.constrain(literalOf(value))
-		case "configuration_aliases":
+		case grammar.ProviderAliases:
 			r.Aliases = aliasesIn(value.Node())
 		}
 	}

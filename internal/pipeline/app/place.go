@@ -19,6 +19,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
 	"github.com/tfsynth/tfsynth/internal/pipeline/outdir"
 	"github.com/tfsynth/tfsynth/internal/pipeline/stack"
+	"github.com/tfsynth/tfsynth/internal/project"
 	"github.com/tfsynth/tfsynth/internal/project/appsource"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
 	"github.com/tfsynth/tfsynth/internal/sys/textfile"
@@ -51,7 +52,7 @@ func (r Request) namesOutput() bool {
 	name := filepath.Base(r.OwnOutput)
 	// A name such as "out" counts only where it is used as a path.
 	asPath := regexp.MustCompile(`(^|[^\w.-])` + regexp.QuoteMeta(name) + `([/\\"'` + "`" + `]|$)`)
-	if name == "cdktf.out" {
+	if name == project.DefaultOutput {
 		asPath = regexp.MustCompile(`cdktf\.out\b`)
 	}
 	return asPath.MatchString(r.Project.App) || !r.OnLibrary && slices.ContainsFunc(r.Source.Files(), func(f appsource.File) bool {

@@ -4,8 +4,6 @@ package handwritten
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
@@ -74,7 +72,7 @@ func Read(ctx context.Context, e *engine.Engine, from Sources, dir, label string
 		return nil, err
 	}
 	f.Lock, err = lock.ReadProviders(filepath.Join(dir, lock.ProviderFile), path.Join(label, lock.ProviderFile))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err != nil {
 		return nil, err
 	}
 	sources := resolve.Sources{Engine: e, Registry: from.Registry, Packages: packages, Installed: installed{f.Data()}}

@@ -88,7 +88,7 @@ func (t *Tree) locate(l Located, c require.Call, body *jsondoc.Node, p *project.
 
 func (t *Tree) warnOfUpload(l Located) {
 	for _, b := range slices.Concat(l.Set.Backends, l.Set.Beside.Backends) {
-		if l.Selected && (b.Type == state.Cloud || b.Type == "remote") {
+		if l.Selected && (b.Type == state.Cloud || b.Type == state.Remote) {
 			const message = "stack %s refers to local modules outside its folder, but a remote run uploads that folder alone"
 			t.engine.Log.Report(diag.Warningf(b.Origin.Where, message, l.Name).
 				WithFix(`set "localModules": "copy", unless the workspace runs locally or has the stack's folder as its working directory`))

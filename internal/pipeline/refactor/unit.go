@@ -201,9 +201,9 @@ func moveOf(old, fresh *unit) Move {
 	m := Move{Stack: old.stack, From: old.address, To: fresh.address}
 	switch {
 	case old.keyless && !fresh.keyless:
-		m.To += "[0]"
+		m.To += firstKey
 	case fresh.keyless && !old.keyless:
-		m.From += "[0]"
+		m.From += firstKey
 	}
 	for path, value := range fresh.values {
 		if keys := strings.Split(path, separator); len(keys) > 1 && old.values[keys[0]] != "" && old.values[path] != value {

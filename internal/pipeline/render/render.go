@@ -170,7 +170,7 @@ func (c Context) warnOfMissingPins(s Rendered) {
 		if theirs == nil || theirs.Implied {
 			c.Report(diag.Warningf(s.FolderLabel, "stack %s needs provider %s, but no required_providers of yours has it", s.Name, p.Name).
 				WithFix(`add %s = { source = %q, version = %q }`, p.Name, entry.Get("source").Str(), p.Resolved))
-		} else if aliases := entry.Get("configuration_aliases").Strings(); len(aliases) > len(theirs.Aliases) {
+		} else if aliases := entry.Get(grammar.ProviderAliases).Strings(); len(aliases) > len(theirs.Aliases) {
 			c.Report(diag.Warningf(theirs.Where, "stack %s needs configuration_aliases = [%s] here", s.Name, strings.Join(aliases, ", ")))
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
-	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/internal/lang/summary"
@@ -45,7 +44,7 @@ func FromFolder(m *summary.Module, kind OriginKind, e Engine) (*Set, error) {
 
 func folderCall(name string, call *summary.Call, kind OriginKind, e Engine) (Call, error) {
 	c := Call{Name: name, Where: call.Where, Source: addr.Module{Source: call.Source}, Version: call.Version}
-	c.Computed = call.Source == "" || grammar.HasTemplate(call.Source+call.Version)
+	c.Computed = call.Computed || call.Source == ""
 	source, _ := addr.ParseModule(call.Source) // only a tfr:// source fails, and the engines refuse every one
 	if c.Computed || !source.IsRegistry() || source.Source != call.Source {
 		return c, nil

@@ -120,3 +120,15 @@ func TestParseSwaps(t *testing.T) {
 		stagetest.Mentions(t, err, want)
 	}
 }
+
+func TestOnlyAnExpressionIsAComputedVersion(t *testing.T) {
+	for version, want := range map[string]bool{`var.v`: true, `"${local.v}"`: true, `"~> 1.0"`: false, `null`: false} {
+		dir := stagetest.Files{"main.tf": "module \"m\" {\nsource = \"acme/vpc/aws\"\nversion = " + version + "\n}"}.Write(t, t.TempDir())
+		module, err := summary.Load(summary.Files(dir, "", false))
+		stagetest.Mentions(t, err, "")
+		set, err := require.FromFolder(module, require.UserFile, require.Engine{})
+		if err != nil || set.Calls[0].Computed != want {
+			t.Errorf("%s: got %+v, %v", version, set.Calls, err)
+		}
+	}
+}

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsynth/tfsynth/internal/engine"
 	"github.com/tfsynth/tfsynth/internal/lang/addr"
 	"github.com/tfsynth/tfsynth/pinning"
 )
@@ -34,17 +33,7 @@ func noMatchFix(c pinning.Constraint) string {
 
 // nearestReleases is a hint, so a failure to list them is not reported.
 func (r *Resolver) nearestReleases(ctx context.Context, p addr.Provider, c pinning.Constraint) string {
-	client, err := r.registry()
-	if err != nil {
-		return ""
-	}
-	published, _ := client.ProviderVersions(ctx, p, engine.Platform)
-	var versions []pinning.Version
-	for _, release := range published {
-		if release.Here {
-			versions = append(versions, release.Version)
-		}
-	}
+	versions, _ := Available(ctx, r.registry, p)
 	if len(versions) == 0 {
 		return ""
 	}

@@ -34,7 +34,8 @@ func (l Limits) has(s Subject) bool {
 
 // ceiling returns no constraint for a subject without a limit.
 func (l Limits) ceiling(s Subject, previous pinning.Version) (c pinning.Constraint) {
-	if highest := slices.MaxFunc([]pinning.Version{l[s], previous}, pinning.Version.Compare); l.has(s) {
+	if l.has(s) {
+		highest := slices.MaxFunc([]pinning.Version{l[s], previous}, pinning.Version.Compare)
 		c, _ = pinning.Parse(pinning.Provider, "<= "+highest.String()) // none for a new one that is to stay
 	}
 	return c

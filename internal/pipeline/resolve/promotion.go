@@ -77,7 +77,8 @@ func (p *Promotion) promote(open []Answer, limits Limits) error {
 	for i := range open {
 		if a := &open[i]; a.Upgraded {
 			var err error
-			if a.promoted, err = p.provider(a.Need); limits.has(a.Subject()) {
+			a.promoted, err = p.provider(a.Need)
+			if limits.has(a.Subject()) {
 				a.promoted = lock.Entry{}
 			}
 			a.Upgraded = !a.promoted.Version.IsZero()

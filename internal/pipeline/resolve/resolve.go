@@ -139,7 +139,7 @@ type Answer struct {
 	Upgraded bool
 	// promoted is the release that it moves to, if that comes from another environment.
 	promoted lock.Entry
-	// limit is what Limits leave of that.
+	// limit is the ceiling that Limits put on an upgrade.
 	limit pinning.Constraint
 	// wanted is what is asked of the engine, where no known release will do.
 	wanted require.Terms

@@ -44,7 +44,9 @@ func (r *Resolver) Solve(ctx context.Context, q Question) (Solution, error) {
 	s.Pruned, s.Unused = r.prune(s.Locks, r.unused(s.Locks, s.All), q.Prune)
 	s.Candidates = r.candidates(q, s)
 	for _, answer := range s.All.Providers {
-		s.Stacks[answer.Stack] = Answers{append(s.Stacks[answer.Stack].Providers, answer), s.Stacks[answer.Stack].Modules}
+		own := s.Stacks[answer.Stack]
+		own.Providers = append(own.Providers, answer)
+		s.Stacks[answer.Stack] = own
 	}
 	s.Bindings = followed(q.Bindings, s.Stacks[""], s.Locks)
 	delete(s.Stacks, "")

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/tfsynth/tfsynth/internal/base/diag"
+	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/lang/expr"
 	"github.com/tfsynth/tfsynth/internal/lang/fileref"
@@ -37,10 +38,10 @@ func (s *Stack) anchorAssets() error {
 		})
 	}
 	literal := map[*jsondoc.Node]bool{}
-	for _, call := range s.Doc.Get("module").Members() {
+	for _, call := range s.Doc.Get(grammar.Module).Members() {
 		literal[call.Get("source")] = true
 	}
-	for _, kind := range []string{"variable", "output"} {
+	for _, kind := range []string{grammar.Variable, grammar.Output} {
 		for name, body := range s.Doc.Get(kind).Members() {
 			literal[body.Get("description")] = true
 			body.Get("default").EachString(func(n *jsondoc.Node) {

@@ -11,10 +11,10 @@ import (
 // Backends lists the backend and cloud blocks of a document. The engines accept at most one.
 func Backends(doc *jsondoc.Node) []state.Backend {
 	var backends []state.Backend
-	for kind, config := range doc.Get("terraform", "backend").Members() {
+	for kind, config := range doc.Get(grammar.Terraform, grammar.Backend).Members() {
 		backends = append(backends, state.Backend{Type: kind, Config: config})
 	}
-	if cloud := doc.Get("terraform", state.Cloud); cloud != nil {
+	if cloud := doc.Get(grammar.Terraform, state.Cloud); cloud != nil {
 		backends = append(backends, state.Backend{Type: state.Cloud, Config: cloud})
 	}
 	return backends
@@ -31,7 +31,7 @@ func RemoteStates(doc *jsondoc.Node, around state.Surroundings) map[string]state
 
 // AddImplicitBackend keeps state where CDKTF does, beside the project file.
 func (s *Stack) AddImplicitBackend(projectDir string) {
-	s.Doc.Ensure("terraform", "backend").Set(state.Local, state.Implicit(projectDir, s.Name).Config)
+	s.Doc.Ensure(grammar.Terraform, grammar.Backend).Set(state.Local, state.Implicit(projectDir, s.Name).Config)
 }
 
 // IsImplicit reports whether b is the backend that the stack gets when it asks for none.
@@ -42,11 +42,11 @@ func (s *Stack) IsImplicit(b state.Backend, projectDir string) bool {
 
 // DropBackend removes the backend or cloud block of a type.
 func (s *Stack) DropBackend(kind string) {
-	settings := s.Doc.Get("terraform")
+	settings := s.Doc.Get(grammar.Terraform)
 	if kind == state.Cloud {
 		settings.Delete(kind)
 	}
-	settings.Get("backend").Delete(kind)
-	dropIfEmpty(settings, "backend")
-	dropIfEmpty(s.Doc, "terraform")
+	settings.Get(grammar.Backend).Delete(kind)
+	dropIfEmpty(settings, grammar.Backend)
+	dropIfEmpty(s.Doc, grammar.Terraform)
 }

@@ -15,7 +15,7 @@ import (
 // ToModule removes what only a root module may have. Versions are the pinning step's concern.
 func (s *Stack) ToModule(projectDir string, report func(*diag.Diagnostic)) error {
 	var errs []error
-	if imports := s.Doc.Get("import"); len(imports.List()) > 0 {
+	if imports := s.Doc.Get(grammar.Import); len(imports.List()) > 0 {
 		const message = "a module cannot have an import block: OpenTofu refuses it, and Terraform ignores it and creates a duplicate"
 		errs = append(errs, diag.Errorf(s.Where(imports), message).
 			WithFix("move the import to the root module that calls this one"))
@@ -43,23 +43,23 @@ func (s *Stack) ReadsStackError(producer string) error {
 }
 
 func (s *Stack) providersToAliases(report func(*diag.Diagnostic)) {
-	for name, blocks := range s.Doc.Delete("provider").Members() {
+	for name, blocks := range s.Doc.Delete(grammar.Provider).Members() {
 		entry := s.Required().Get(name)
-		aliases := entry.Get("configuration_aliases").Strings()
+		aliases := entry.Get(grammar.ProviderAliases).Strings()
 		for _, block := range blocks.List() {
 			label := name
-			if alias := block.Get("alias").Str(); alias != "" {
+			if alias := block.Get(grammar.Alias).Str(); alias != "" {
 				label += "." + alias
 				aliases = append(aliases, label)
 			}
-			isNoSetting := func(key string) bool { return key == "alias" || key == "//" }
+			isNoSetting := func(key string) bool { return key == grammar.Alias || key == grammar.Comment }
 			if settings := slices.DeleteFunc(block.Keys(), isNoSetting); len(settings) > 0 {
 				report(diag.Warningf(s.Where(block), "module mode drops the settings of provider %s (%s): the caller configures providers",
 					label, strings.Join(settings, ", ")))
 			}
 		}
 		if len(aliases) > 0 && entry != nil {
-			entry.Set("configuration_aliases", jsondoc.NewStrings(sorted.Set(aliases)))
+			entry.Set(grammar.ProviderAliases, jsondoc.NewStrings(sorted.Set(aliases)))
 		}
 	}
 }

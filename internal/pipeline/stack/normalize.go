@@ -68,7 +68,7 @@ func (n *normalizer) merge(path string, value *jsondoc.Node, combine func(a, b *
 				merged.Add(key, member)
 			case combine != nil:
 				merged.Fields[i].Value = combine(merged.Fields[i].Value, member)
-			case key != "//":
+			case key != grammar.Comment:
 				n.fail(member, "%s.%s is given twice", path, key)
 			}
 		}
@@ -81,7 +81,7 @@ func (n *normalizer) labels(path string, value *jsondoc.Node, levels int) *jsond
 	kept := value.Fields[:0]
 	for _, field := range value.Fields {
 		switch bodies := field.Value.List(); {
-		case field.Key == "//":
+		case field.Key == grammar.Comment:
 			continue // the engines refuse a comment among labels
 		case levels > 1:
 			field.Value = n.labels(path+"."+field.Key, field.Value, levels-1)
@@ -104,21 +104,23 @@ func (n *normalizer) labels(path string, value *jsondoc.Node, levels int) *jsond
 }
 
 func (n *normalizer) settings(value *jsondoc.Node) *jsondoc.Node {
-	settings := n.merge("terraform", value, concatenate)
-	if versions := settings.Get("required_version"); versions.Is(jsondoc.Array) {
-		settings.Set("required_version", jsondoc.NewString(strings.Join(versions.Strings(), ", ")))
+	settings := n.merge(grammar.Terraform, value, concatenate)
+	if versions := settings.Get(grammar.RequiredVersion); versions.Is(jsondoc.Array) {
+		settings.Set(grammar.RequiredVersion, jsondoc.NewString(strings.Join(versions.Strings(), ", ")))
 	}
-	if backend := settings.Get("backend"); backend != nil {
-		dropIfEmpty(settings.Set("backend", n.labels("terraform.backend", backend, 1)), "backend")
+	if backend := settings.Get(grammar.Backend); backend != nil {
+		settings.Set(grammar.Backend, n.labels("terraform.backend", backend, 1))
+		dropIfEmpty(settings, grammar.Backend)
 	}
-	if cloud := settings.Get("cloud"); cloud.Is(jsondoc.Array) {
-		settings.Set("cloud", n.merge("terraform.cloud", cloud, nil))
+	if cloud := settings.Get(grammar.Cloud); cloud.Is(jsondoc.Array) {
+		settings.Set(grammar.Cloud, n.merge("terraform.cloud", cloud, nil))
 	} else if cloud.Is(jsondoc.Null) {
-		settings.Delete("cloud")
+		settings.Delete(grammar.Cloud)
 	}
-	if required := settings.Get("required_providers"); required != nil {
+	if required := settings.Get(grammar.RequiredProviders); required != nil {
 		required = n.merge("terraform.required_providers", required, nil)
-		settings.Set("required_providers", required).Get("required_providers").Delete("//")
+		required.Delete(grammar.Comment)
+		settings.Set(grammar.RequiredProviders, required)
 		for name, entry := range required.Members() {
 			if entry.Kind == jsondoc.String { // the form before Terraform 0.13
 				required.Set(name, (&jsondoc.Node{Kind: jsondoc.Object, Line: entry.Line}).Add("version", entry))

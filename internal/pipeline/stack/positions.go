@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/tfsynth/tfsynth/internal/base/grammar"
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
 	"github.com/tfsynth/tfsynth/internal/base/protocol"
 	"github.com/tfsynth/tfsynth/overrides"
@@ -53,7 +54,7 @@ func (s *Stack) positionAlong(doc *jsondoc.Node, keys []string) string {
 		if doc != nil && doc.Line > 0 {
 			located = doc
 		}
-		construct = cmp.Or(doc.Get("//", "metadata", "path").Str(), construct)
+		construct = cmp.Or(doc.Get(grammar.Comment, "metadata", "path").Str(), construct)
 	}
 	if s.Kind == Plain || construct == "" {
 		return s.Where(located)

@@ -12,20 +12,22 @@ import (
 )
 
 // Required returns the required_providers object, or nil.
-func (s *Stack) Required() *jsondoc.Node { return s.Doc.Get("terraform", "required_providers") }
+func (s *Stack) Required() *jsondoc.Node {
+	return s.Doc.Get(grammar.Terraform, grammar.RequiredProviders)
+}
 
 // CompleteProviders gives every provider that the stack uses a required_providers entry with a source.
 // SourceOf returns the source that something else gives a local name, or "".
 func (s *Stack) CompleteProviders(sourceOf func(name string) string) {
 	require := func(name string) {
 		if name != "" && name != addr.BuiltIn.Type && s.Required().Get(name) == nil {
-			s.Doc.Ensure("terraform", "required_providers", name)
+			s.Doc.Ensure(grammar.Terraform, grammar.RequiredProviders, name)
 		}
 	}
 	requireFor := func(resourceType string, body *jsondoc.Node) {
-		require(grammar.ProviderOf(resourceType, body.Get("provider").Str()))
+		require(grammar.ProviderOf(resourceType, body.Get(grammar.Provider).Str()))
 	}
-	for name := range s.Doc.Get("provider").Members() {
+	for name := range s.Doc.Get(grammar.Provider).Members() {
 		require(name)
 	}
 	s.eachResource(requireFor)
@@ -70,12 +72,12 @@ func (s *Stack) Compatibilities() (blocks []*jsondoc.Node) {
 // TakeRequirements removes required_providers and required_version, and returns a document with just those, or nil.
 func (s *Stack) TakeRequirements() *jsondoc.Node {
 	taken := jsondoc.NewObject()
-	for _, key := range []string{"required_providers", "required_version"} {
-		if value := s.Doc.Get("terraform").Delete(key); value != nil {
-			taken.Ensure("terraform").Set(key, value)
+	for _, key := range []string{grammar.RequiredProviders, grammar.RequiredVersion} {
+		if value := s.Doc.Get(grammar.Terraform).Delete(key); value != nil {
+			taken.Ensure(grammar.Terraform).Set(key, value)
 		}
 	}
-	dropIfEmpty(s.Doc, "terraform")
+	dropIfEmpty(s.Doc, grammar.Terraform)
 	if len(taken.Fields) == 0 {
 		return nil
 	}

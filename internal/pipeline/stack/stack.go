@@ -91,14 +91,14 @@ func (s *Stack) Where(n *jsondoc.Node) string {
 
 // FromCDKTF reports whether CDKTF or its fork wrote a document.
 func FromCDKTF(doc *jsondoc.Node) bool {
-	metadata := doc.Get("//", "metadata")
+	metadata := doc.Get(grammar.Comment, "metadata")
 	return metadata.Get("stackName").Is(jsondoc.String) && metadata.Get("version").Is(jsondoc.String)
 }
 
 // eachResource visits every resource, data source and ephemeral resource, those in check blocks included.
 func (s *Stack) eachResource(visit func(resourceType string, body *jsondoc.Node)) {
 	owners := []*jsondoc.Node{s.Doc}
-	for _, check := range s.Doc.Get("check").Members() {
+	for _, check := range s.Doc.Get(grammar.Check).Members() {
 		owners = append(owners, check)
 	}
 	for _, owner := range owners {

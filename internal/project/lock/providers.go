@@ -103,8 +103,9 @@ func ParseProviders(name string, data []byte) (Providers, error) {
 		return Providers{}, err
 	}
 	body, _ := syntax.Body.(*hclsyntax.Body)
-	for key, attribute := range body.Attributes {
-		return Providers{}, diag.Errorf(diag.At(name, attribute.SrcRange.Start.Line), "%q does not belong in a lock file", key).WithFix(fix)
+	if keys := slices.Sorted(maps.Keys(body.Attributes)); len(keys) > 0 {
+		at := diag.At(name, body.Attributes[keys[0]].SrcRange.Start.Line)
+		return Providers{}, diag.Errorf(at, "%q does not belong in a lock file", keys[0]).WithFix(fix)
 	}
 	f := Providers{Entries: Entries{}, original: data, blocks: map[addr.Provider]string{}}
 	end := 0

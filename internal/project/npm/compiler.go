@@ -35,9 +35,6 @@ func CompilerSettingsIn(dir string) CompilerSettings {
 // inherit takes each list that c lacks from what a file extends, where the last counts, and spells its patterns from dir.
 func (c CompilerSettings) inherit(dir, file string, settings *jsondoc.Node, seen map[string]bool) {
 	extended := settings.Get("extends").Strings()
-	if settings.Get("extends").Is(jsondoc.String) {
-		extended = []string{settings.Get("extends").Str()}
-	}
 	for _, name := range slices.Backward(extended) {
 		baseFile := fsutil.Abs(filepath.Dir(file), strings.TrimSuffix(name, ".json")+".json")
 		if !strings.HasPrefix(name, ".") || seen[baseFile] {

@@ -70,9 +70,11 @@ func (l Location) Same(other Location) bool {
 	return !l.unknown && !other.unknown && l.SpeltLike(other)
 }
 
+func (l Location) isKnown() bool { return !l.unknown && l.id.backend != "" }
+
 // Key stands for a known location in a record, and is "" for any other.
 func (l Location) Key() string {
-	if !l.Same(l) {
+	if !l.isKnown() {
 		return ""
 	}
 	return fsutil.Key(l.id.backend, l.id.server, l.id.container, l.id.object)

@@ -103,7 +103,7 @@ func Clashes(locations map[string]Location) []Clash {
 	index := map[identity]int{}
 	for _, name := range slices.Sorted(maps.Keys(locations)) {
 		l := locations[name]
-		if !l.Same(l) {
+		if !l.isKnown() {
 			continue // unknown
 		}
 		if _, seen := index[l.onDisk()]; !seen {

@@ -114,7 +114,7 @@ func (b Backend) flattened() settings {
 
 // differing lists, in order, the names that have another value in other.
 func (s settings) differing(other settings) []string {
-	names := sorted.Set(slices.Collect(maps.Keys(s)), slices.Collect(maps.Keys(other)))
+	names := sorted.Keys(s, other)
 	return slices.DeleteFunc(names, func(name string) bool { return s[name] == other[name] })
 }
 

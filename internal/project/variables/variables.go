@@ -176,7 +176,12 @@ func (s Set) WithArguments(folder string, arguments []string) (Set, error) {
 
 // InFolder adds the variable files of a stack's own folder, which the engine reads by itself, and reports on.
 func (s Set) InFolder(folder string) Set {
-	own, _ := read(Automatic(folder)...)
+	files := Automatic(folder)
+	// Unlike CDKTF, the engines sort both kinds of automatic file together.
+	if i := slices.IndexFunc(files, func(f config.File) bool { return strings.Contains(f.Name, ".auto.") }); i >= 0 {
+		slices.SortFunc(files[i:], func(a, b config.File) int { return strings.Compare(a.Name, b.Name) })
+	}
+	own, _ := read(files...)
 	return s.with(inFolder, own...)
 }
 

@@ -64,3 +64,13 @@ func TestALongNumberIsRefused(t *testing.T) {
 		stagetest.Mentions(t, err, c.want)
 	}
 }
+
+func TestAStacksOwnFolderIsReadInTheEnginesOrder(t *testing.T) {
+	dir := stagetest.Files{"main.tf": `variable "v" {}`, "a.auto.tfvars.json": `{"v": "a"}`, "b.auto.tfvars": `v = "b"`}.Write(t, t.TempDir())
+	m, err := summary.Load(summary.Files(dir, "", false))
+	stagetest.Mentions(t, err, "")
+	values, err := variables.Set{}.InFolder(dir).WithEnvironment(m.Variables)
+	if err != nil || values.Get("v").Str() != "b" {
+		t.Errorf("got %s, %v", values.Compact(), err)
+	}
+}

@@ -26,7 +26,7 @@ func UnixLines(data []byte) []byte {
 	return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 }
 
-// Key names a cache entry after its inputs.
+// Key is a short digest of some texts. Stored records and the names of copied modules hold it, so it must never change.
 func Key(parts ...string) string { return Digest([]byte(strings.Join(parts, "\x00")))[:32] }
 
 // DigestFile is the Digest of a file's UnixLines, in little memory.

@@ -3,6 +3,7 @@ package sorted
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 )
 
@@ -11,6 +12,11 @@ func Set[T cmp.Ordered](lists ...[]T) []T {
 	all := slices.Concat(lists...)
 	slices.Sort(all)
 	return slices.Compact(all)
+}
+
+// Keys returns those of either map, as a Set.
+func Keys[V any](a, b map[string]V) []string {
+	return Set(slices.Collect(maps.Keys(a)), slices.Collect(maps.Keys(b)))
 }
 
 // AfterNeeds puts each item after those of them that it needs, and otherwise keeps their order. In a cycle, one need is not met.

@@ -91,7 +91,8 @@ func deepLine(text []byte, lex func([]byte, string, hcl.Pos) (hclsyntax.Tokens, 
 	tokens, _ := lex(text, "", hcl.InitialPos)
 	n := nesting{levels: []level{{linesEnd: true}}}
 	for i, token := range tokens {
-		if n.take(token, tokens[i+1:]); n.depth > maxHCLDepth {
+		n.take(token, tokens[i+1:])
+		if n.depth > maxHCLDepth {
 			return token.Range.Start.Line
 		}
 	}

@@ -226,4 +226,7 @@ func (b *builder) unquote(v *hujson.Value) string {
 }
 
 // InJSON spells a path as it stands inside a string of JSON.
-func InJSON(path string) string { return strings.Trim(Quote(path), `"`) }
+func InJSON(path string) string {
+	quoted := Quote(path)
+	return quoted[1 : len(quoted)-1]
+}

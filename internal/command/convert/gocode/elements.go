@@ -73,7 +73,7 @@ func isMeta(kind string, p part) bool {
 	if p.value == nil {
 		return p.name == grammar.Lifecycle || kind == grammar.Resource && (p.name == grammar.Provisioner || p.name == grammar.Connection)
 	}
-	return slices.Contains([]string{grammar.Provider, grammar.Count, grammar.ForEach, grammar.DependsOn}, p.name)
+	return slices.Contains(grammar.MetaArguments, p.name)
 }
 
 // writeArgs writes the arguments of an element, through its bindings if there are any.

@@ -144,14 +144,19 @@ func writeCallInFn(n *expr.Node, f *function, generic *goType, s *scope) string 
 		return call("tf.AttrOr", writeNatural(n.Items[0].Items[0], s), quote(n.Items[0].Text), writeAs(n.Items[1], generic, s))
 	}
 	name := "fn." + f.goName
-	isInferred := standsFor(f.result, f.result) == nil
+	isInferred := !f.result.isGeneric()
 	arguments := make([]string, len(n.Items))
 	for i, argument := range n.Items {
-		isInferred = isInferred || standsFor(f.parameter(i), f.parameter(i)) != nil
+		isInferred = isInferred || f.parameter(i).isGeneric()
 		arguments[i] = s.comments.above(argument) + writeAs(argument, instance(f.parameter(i), generic), s)
 	}
 	if !isInferred {
 		name += "[" + generic.String() + "]"
 	}
 	return call(name, arguments...)
+}
+
+// isGeneric reports whether a type holds the type parameter.
+func (t *goType) isGeneric() bool {
+	return t == genericType || t.element != nil && t.element.isGeneric()
 }

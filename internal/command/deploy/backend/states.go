@@ -66,7 +66,8 @@ func (f Folder) readFromOutside(ctx context.Context, all Folders) (_ state.Snaps
 	if ctx.Err() != nil {
 		return snapshot, ctx.Err()
 	}
-	for _, d := range diag.Flatten(err) {
+	if problems := diag.Flatten(err); len(problems) > 0 {
+		d := problems[len(problems)-1]
 		err = diag.Errorf("", "its state cannot be read: %s", d.Message).WithDetail(d.Detail).
 			WithFix("run `tfsynth plan %s` with its own settings first, or pass --ignore-missing-stack-dependencies", f.Name)
 	}

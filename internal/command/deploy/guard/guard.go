@@ -1,7 +1,8 @@
 // Package guard holds the reasons to stop a run before it does what the user has most likely not meant. It does no I/O.
 //
-// A guard is a function that returns the refusal, or nil. It is listed in the file for the moment at which it runs:
+// A guard is a function that returns the refusal, or nil. Most are listed in the file for the moment at which they run:
 // stacks.go before any init, neighbours.go before the first plan, and apply.go between a stack's plan and its apply.
+// Package deploy calls the others itself, such as Rivals and Crossings.
 package guard
 
 import (

@@ -90,7 +90,7 @@ func (f *finder) addTree(source string, isDoubtful bool) {
 func (f *finder) list(source string) []filetree.Entry {
 	listing, err := filetree.List(source, []string{"."}, f.isBookkeeping)
 	f.errs = append(f.errs, err)
-	return slices.DeleteFunc(listing.Entries, func(entry filetree.Entry) bool { return entry.Kind == filetree.Folder })
+	return filetree.WithoutFolders(listing.Entries)
 }
 
 func (f *finder) isBookkeeping(name, source string) bool {

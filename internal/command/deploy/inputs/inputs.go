@@ -15,6 +15,7 @@ import (
 	"github.com/tfsynth/tfsynth/internal/command/deploy/target"
 	"github.com/tfsynth/tfsynth/internal/pipeline/checkout"
 	"github.com/tfsynth/tfsynth/internal/sys/fsutil"
+	"github.com/tfsynth/tfsynth/internal/sys/gitignore"
 	"github.com/tfsynth/tfsynth/internal/sys/textfile"
 )
 
@@ -65,7 +66,7 @@ type Reader struct {
 
 // NewReader makes one for a project.
 func NewReader(co *checkout.Checkout) *Reader {
-	repository := fsutil.Above(co.Project.Dir, ".git", os.Lstat)
+	repository := gitignore.RepositoryOf(co.Project.Dir)
 	if repository == "" || repository == filepath.Dir(repository) { // the whole disk is nobody's repository
 		repository = co.Project.Dir
 	}

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -33,7 +32,7 @@ const Invoke ResourceAction = "invoke"
 func Differences(first, second *engine.Plan, known secret.Values) (all []Difference) {
 	hide := newDescriber(known, first, second).hide
 	ofFirst, ofSecond := changesIn(first), changesIn(second)
-	for _, address := range sorted.Set(slices.Collect(maps.Keys(ofFirst)), slices.Collect(maps.Keys(ofSecond))) {
+	for _, address := range sorted.Keys(ofFirst, ofSecond) {
 		d, differs := differenceOf(ofFirst[address], ofSecond[address])
 		if !differs {
 			continue

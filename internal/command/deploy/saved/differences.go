@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/tfsynth/tfsynth/internal/base/jsondoc"
@@ -26,12 +25,8 @@ func (s Stack) Differences(now inputs.Inputs, here Here) []string {
 	return slices.Concat(s.otherProviders(now), s.otherVariables(now, here), s.otherEnv(now), s.otherFiles(now, here))
 }
 
-func keysOf[V any](a, b map[string]V) []string {
-	return sorted.Set(slices.Collect(maps.Keys(a)), slices.Collect(maps.Keys(b)))
-}
-
 func (s Stack) otherProviders(now inputs.Inputs) (lines []string) {
-	for _, name := range keysOf(s.Providers, now.Providers) {
+	for _, name := range sorted.Keys(s.Providers, now.Providers) {
 		if was, is := cmp.Or(s.Providers[name], "none"), cmp.Or(now.Providers[name], "none"); was != is {
 			lines = append(lines, fmt.Sprintf("the version of provider %s is %s, and was %s", name, is, was))
 		}
@@ -62,7 +57,7 @@ func EnvOf(in inputs.Inputs) map[string]string {
 
 func (s Stack) otherEnv(now inputs.Inputs) (lines []string) {
 	present := EnvOf(now)
-	for _, name := range keysOf(s.Env, present) {
+	for _, name := range sorted.Keys(s.Env, present) {
 		if s.Env[name] != present[name] {
 			lines = append(lines, fmt.Sprintf("the environment's env has another value for %s", name))
 		}
@@ -76,7 +71,7 @@ func (s Stack) Missing(now inputs.Inputs) []string {
 }
 
 func (s Stack) otherFiles(now inputs.Inputs, here Here) (lines []string) {
-	for _, name := range keysOf(s.Files, now.Files) {
+	for _, name := range sorted.Keys(s.Files, now.Files) {
 		was, wasThere := s.Files[name]
 		is, isThere := now.Files[name]
 		switch {
