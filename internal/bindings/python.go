@@ -48,7 +48,7 @@ func (f *Folder) openPython() error {
 	})
 	if r.hasWork() {
 		f.writer = w
-		name := pip.LibraryOf(f.App, f.project.Dir)
+		name := pip.LibraryOf(f.App, f.project.App, f.project.Dir)
 		w.library = typescript.Library{Package: name, HasNewerBlocks: name == npm.CDKTN}
 	}
 	return errors.Join(err, w.checkFolders())
@@ -133,10 +133,11 @@ func (w *pythonWriter) removeCompiled(name string) error {
 
 func (w *pythonWriter) follow(ctx context.Context, _ bool) (Changes, error) {
 	var units []unit
-	var folders []string
+	var ofCDKTF []string
 	for _, archive := range archivesOfCDKTF(w.files.Dir, w.project) {
-		folders = append(folders, path.Dir(path.Dir(archive)))
+		ofCDKTF = append(ofCDKTF, path.Dir(path.Dir(archive)))
 	}
+	folders := slices.Clone(ofCDKTF)
 	for _, declared := range w.providers {
 		l := layout{language: "Python", format: python.Format, folder: python.Folder(declared.Name)}
 		u, err := w.providerUnit(ctx, declared, python.Provider{Provider: w.describe(declared, w.library)}, l)
@@ -154,7 +155,7 @@ func (w *pythonWriter) follow(ctx context.Context, _ bool) (Changes, error) {
 		units = append(units, u)
 		folders = append(folders, w.foldersOf(cdktf.ModuleOf(m.Module))...)
 	}
-	return w.bring(units, func() error { return w.finishIn(folders...) })
+	return w.bringIn(units, folders, ofCDKTF)
 }
 
 func (w *pythonWriter) moduleUnit(ctx context.Context, declared module) (unit, error) {

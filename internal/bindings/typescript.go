@@ -221,7 +221,7 @@ func (w *typeScriptWriter) follow(ctx context.Context, _ bool) (Changes, error) 
 		}
 		units = append(units, u)
 	}
-	return w.bring(units, func() error { return w.finishIn("providers", "modules") })
+	return w.bringIn(units, []string{"providers", "modules"}, fsutil.Glob(w.files.Dir, "providers/*"))
 }
 
 func (w *typeScriptWriter) moduleUnit(ctx context.Context, declared module) (unit, error) {

@@ -93,9 +93,20 @@ func writing(files map[string][]byte) func(func(string, []byte) error) error {
 	}
 }
 
+// bringIn is bring for a language whose files lie in some folders. Those of CDKTF's packages that it leaves empty count as removed.
+func (r *recorded) bringIn(units []unit, folders, packages []string) (Changes, error) {
+	changes, err := r.bring(units, func() error { return r.finishIn(folders) })
+	for _, name := range packages {
+		if !fsutil.Exists(r.path(name)) {
+			changes.Removed = append(changes.Removed, name)
+		}
+	}
+	return changes, err
+}
+
 // finishIn removes from some folders the generated files that the record does not have: CDKTF's, or ours from a run that was killed.
 // Then it replaces CDKTF's records.
-func (r *recorded) finishIn(folders ...string) error {
+func (r *recorded) finishIn(folders []string) error {
 	kept := r.names()
 	isStale := func(name string) bool { return !kept[name] && r.mayReplace(name, fsutil.Head(r.path(name))) }
 	for _, folder := range folders {

@@ -127,7 +127,7 @@ class Run:
         self.library.TerraformLocal(stack, "read", self.read(element))
         # A struct can be given to the library too. jsii refuses theirs if it has no members.
         given = [value for name, value in arguments.items() if name not in META and "()" not in repr(value)]
-        self.library.TerraformLocal(stack, "given", given)
+        self.library.TerraformLocal(stack, "given", [given, self.library.Fn.jsonencode(given)])
         return self.synthesize(stack)
 
     def call_functions(self, kind):

@@ -125,6 +125,24 @@ class OnTheirs(unittest.TestCase):
         self.Pet(self.stack, "it", prefix=special.to_string())
         self.assertEqual(self.written()["prefix"], "${random_password.password.special}")
 
+    def test_inherited_static_methods(self):
+        pet = self.Pet(self.stack, "it")
+        self.assertEqual([self.Pet.is_terraform_resource(pet), pet.is_construct(1)], [True, False])
+        self.assertTrue(self.module("my_net").MyNet.is_construct(pet))
+        self.assertFalse(self.module("rnd.provider").RndProvider.is_terraform_provider(pet))
+
+    def test_a_number_is_a_key(self):
+        self.Pet(self.stack, "it", keepers={80: "a"})
+        self.assertEqual(self.written(), {"keepers": {"80": "a"}})
+
+    def test_a_reference_keeps_its_class(self):
+        subjects = self.request(None).subject
+        self.assertIsInstance(cdktf.Token.as_any(subjects), self.requests.CertRequestSubjectList)
+
+    def test_a_config_keeps_its_meta_arguments(self):
+        cdktf.TerraformLocal(self.stack, "config", self.module("rnd.pet").PetConfig(length=1, count=2))
+        self.assertEqual(json.loads(cdktf.Testing.synth(self.stack))["locals"], {"config": {"count": 2, "length": 1}})
+
 
 class OnOurs(OnTheirs):
     folder = "imports"
@@ -139,7 +157,12 @@ class OnOurs(OnTheirs):
             (lambda: self.Pet(self.stack, "a", keepers=pet), "must be a dict, not Pet"),
             (lambda: self.Pet(self.stack, "a", lifecycle={"prevent_destory": True}), "prevent_destory"),
             (lambda: self.Pet("a", self.stack), "the scope of Pet must be a construct"),
-            (lambda: setattr(pet, "prefix", 1), "must be a str, not int"),
+            (lambda: setattr(pet, "prefix", 1), "Pet.prefix must be a str, not int"),
+            (lambda: self.Pet(self.stack, "a", prefix=cdktf.TerraformIterator.from_list(["a"]).value), "not a token of no type"),
+            (lambda: self.Pet(self.stack, "a", connection={"type": "ssh", "host": "h", "private_key": "k"}), "reads only 'privateKey'"),
+            (lambda: self.Pet(self.stack, "a", provisioners=({"type": "local-exec", "comand": "a"},)), "did you mean 'command'"),
+            (lambda: self.Pet(self.stack, "a", depends_on=["random_pet.pet"]), "must be a construct, not str"),
+            (lambda: self.Pet(self.stack, "a", for_each=["a"]), "must be a TerraformIterator, not list"),
             (lambda: self.requests.CertRequestSubject(street_address="one"), "street_address must be a list, not str"),
             (lambda: self.requests.CertRequest(self.stack, "a", private_key_pem=None), "private_key_pem must be a str, not None"),
             (lambda: self.request([{"contry": "a"}]), r"subject\[0\] takes no key 'contry'; did you mean 'country'"),

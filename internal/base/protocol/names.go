@@ -2,8 +2,6 @@ package protocol
 
 import (
 	"strings"
-
-	"github.com/tfsynth/tfsynth/internal/base/grammar"
 )
 
 // RemoteStatePrefix starts the name of the data source through which a stack reads another.
@@ -45,7 +43,7 @@ func BadStackName(name string) string {
 		return `it holds one of / \ : * ? " < > |`
 	case strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r == 0x7f }):
 		return "it holds white space or a control character"
-	case grammar.HasTemplate(name):
+	case strings.Contains(name, "${") || strings.Contains(name, "%{"):
 		return "it holds a Terraform template"
 	case stem == "CON" || stem == "PRN" || stem == "AUX" || stem == "NUL":
 		return "Windows reserves it"

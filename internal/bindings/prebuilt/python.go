@@ -29,11 +29,14 @@ var (
 	// moduleInString matches one that is surely meant as a name, as for importlib or a mock.
 	moduleInString = regexp.MustCompile(`^["'](` + modulePattern + `)[\w.]*["']$`)
 	importablePath = regexp.MustCompile(`^[\pL_][\pL\w]*(/[\pL_][\pL\w]*)*$`)
-	scriptName     = regexp.MustCompile(`[^\s"';&|]+\.py\b`)
 )
 
 // pythonApp is one in Python. Only its command knows where its packages are installed.
-type pythonApp struct{ project *project.Project }
+type pythonApp struct {
+	project *project.Project
+	// library and its version are what the packages were built for.
+	library, version string
+}
 
 func moduleOf(p Package) string { return strings.ReplaceAll(p.Name, "-", "_") }
 
@@ -84,6 +87,8 @@ func (a *pythonApp) scan() (importers, others map[string][]string, _ error) {
 // identify leaves a package to its files if the app never loads it, since nothing would prove their rewrite.
 func (a *pythonApp) identify(p *Package, w Watch) (err error) {
 	if loaded := w.loadedByJSII(moduleOf(*p)); loaded.Dir != "" {
+		a.library = loaded.Library()
+		a.version = strings.TrimPrefix(loaded.Dependencies()[a.library], "^")
 		p.Provider, err = providerOf(loaded, p.Name)
 		return err
 	}
@@ -96,7 +101,7 @@ func (a *pythonApp) identify(p *Package, w Watch) (err error) {
 // root is the folder that Python imports from: that of the app's script.
 func (a *pythonApp) root() string {
 	p := a.project
-	if script := p.Path(scriptName.FindString(p.App)); fsutil.Exists(script) && !fsutil.IsDir(script) {
+	if script := pip.ScriptOf(p.App, p.Dir); script != "" {
 		return filepath.Dir(script)
 	}
 	return p.Dir
@@ -152,4 +157,11 @@ func (a *pythonApp) loaders(p Package, w Watch) []string {
 	return []string{"a package that the app imports"}
 }
 
-func (a *pythonApp) uninstall() string { return pip.Around(a.project.Dir).Manager.Uninstall() }
+// uninstall first adds the library if only the packages have brought it, since it would go with them.
+func (a *pythonApp) uninstall() string {
+	around := pip.Around(a.project.Dir)
+	if a.library == "" || slices.Contains(around.Listed(), a.library) {
+		return around.Manager.Uninstall()
+	}
+	return around.Manager.Add(a.library+"~="+a.version) + " && " + around.Manager.Uninstall()
+}

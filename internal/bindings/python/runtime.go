@@ -31,7 +31,7 @@ SCRIPTS = {"index.js": '''%s''', %q: '''%s'''}
 // runtimeFiles returns what each package has, so that it needs no other. The script is JavaScript's runtime, or a module's class.
 func runtimeFiles(library, script string) map[string][]byte {
 	files := map[string][]byte{"py.typed": []byte(Header)}
-	for _, name := range []string{"_bridge.py", "_runtime.py", "_values.py"} {
+	for _, name := range []string{"_bridge.py", "_checks.py", "_runtime.py", "_values.py"} {
 		files[name] = []byte(unchecked + strings.Replace(template(name), "import cdktf ", "import "+library+" ", 1))
 	}
 	bridge := template("bridge.js")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tfsynth/tfsynth/internal/project"
@@ -21,7 +22,7 @@ func (p *plan) startPython() {
 	library := cmp.Or(around.Library(), npm.CDKTN)
 	interpreter := around.Manager.Python()
 	folder := ""
-	if len(fsutil.Glob(p.dir, "*.py")) > 0 {
+	if p.hasPython() {
 		folder = appFolder + "/"
 	}
 	p.created = map[string][]byte{}
@@ -37,14 +38,27 @@ func (p *plan) startPython() {
 	p.next = append(p.installPython(around), synthStep, Step{test, "test the stack"}, applyStep)
 }
 
+// hasPython reports whether the folder has some of its own, which the app must keep apart from.
+func (p *plan) hasPython() bool {
+	skip := func(dir, name string) bool {
+		return strings.HasPrefix(name, ".") || name == "node_modules" || pip.IsInstallation(dir)
+	}
+	for file := range fsutil.Walk(p.dir, skip) {
+		if filepath.Ext(file) == ".py" {
+			return true
+		}
+	}
+	return false
+}
+
 // installPython returns what installs the library. The managers keep their own lists, so only pip's is edited here.
 func (p *plan) installPython(around pip.Project) (steps []Step) {
 	purpose := "install " + npm.CDKTN
 	switch {
-	case around.Library() != "":
+	case around.Library() != "" || slices.Contains(around.Listed(), npm.CDKTN):
 		return nil
 	case around.Manager != pip.Pip:
-		return []Step{{around.Manager.Add() + ` "` + pythonRequirement + `"`, purpose}}
+		return []Step{{around.Manager.Add(pythonRequirement), purpose}}
 	}
 	p.addLines(filepath.Join(p.dir, pip.RequirementsFile), pythonRequirement+"\n")
 	return []Step{

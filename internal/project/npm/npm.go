@@ -112,13 +112,14 @@ func (p Package) Dependents() map[string][]string {
 // Library returns the one of the two that it depends on, and "" for both or neither.
 func (p Package) Library() string {
 	dependencies := p.Dependencies()
-	return onlyLibrary(func(name string) bool {
+	return OnlyLibrary(func(name string) bool {
 		_, depends := dependencies[name]
 		return depends
 	})
 }
 
-func onlyLibrary(has func(name string) bool) string {
+// OnlyLibrary returns the one of the two that something has, or "" for neither and for both.
+func OnlyLibrary(has func(name string) bool) string {
 	switch hasOriginal := has(CDKTF); {
 	case hasOriginal == has(CDKTN):
 		return ""
@@ -136,7 +137,7 @@ func LibraryAround(dir string) (name, at string) {
 		}
 		// The second is where pnpm keeps what any package of a workspace needs.
 		for _, home := range []string{dir, filepath.Join(dir, "node_modules", ".pnpm")} {
-			if name := onlyLibrary(func(name string) bool { return fsutil.Exists(filepath.Join(home, "node_modules", name)) }); name != "" {
+			if name := OnlyLibrary(func(name string) bool { return fsutil.Exists(filepath.Join(home, "node_modules", name)) }); name != "" {
 				return name, home
 			}
 		}

@@ -54,17 +54,21 @@ func importsFrom(source appsource.Source, command, folder string) (paths []strin
 	return paths
 }
 
-// importedNames returns each in full: "a.b" for `from a import b`.
 func importedNames(source appsource.Source) (names []string) {
 	for _, file := range source.Files() {
-		if path.Ext(file.Name) != ".py" {
-			continue
+		if path.Ext(file.Name) == ".py" {
+			names = append(names, importedBy(file.Text)...)
 		}
-		text := continued.Replace(comment.ReplaceAllString(string(file.Text), ""))
-		for _, m := range statement.FindAllStringSubmatch(text, -1) {
-			for clause := range strings.SplitSeq(m[2], ",") {
-				names = append(names, strings.Trim(m[1]+"."+dotted.FindString(clause), "."))
-			}
+	}
+	return names
+}
+
+// importedBy returns each name in full: "a.b" for `from a import b`.
+func importedBy(code []byte) (names []string) {
+	text := continued.Replace(comment.ReplaceAllString(string(code), ""))
+	for _, m := range statement.FindAllStringSubmatch(text, -1) {
+		for clause := range strings.SplitSeq(m[2], ",") {
+			names = append(names, strings.Trim(m[1]+"."+dotted.FindString(clause), "."))
 		}
 	}
 	return names

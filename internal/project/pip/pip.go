@@ -2,6 +2,8 @@
 package pip
 
 import (
+	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -92,28 +94,29 @@ func (p Project) Listed() (names []string) {
 	return names
 }
 
-// Library returns the one of cdktn and cdktf that it lists, or "".
-func (p Project) Library() string {
-	for _, name := range []string{npm.CDKTN, npm.CDKTF} {
-		if slices.Contains(p.Listed(), name) {
-			return name
-		}
+// Library returns the one of cdktf and cdktn that it lists, or "" for neither and for both.
+func (p Project) Library() string { return onlyLibrary(p.Listed()) }
+
+func onlyLibrary(names []string) string {
+	return npm.OnlyLibrary(func(library string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name+".", library+".") })
+	})
+}
+
+var scriptName = regexp.MustCompile(`[^\s"';&|]+\.py\b`)
+
+// ScriptOf returns the path of the file that an app's command runs in some folder, or "".
+func ScriptOf(command, dir string) string {
+	if script := fsutil.Abs(dir, scriptName.FindString(command)); fsutil.Exists(script) && !fsutil.IsDir(script) {
+		return script
 	}
 	return ""
 }
 
-// LibraryOf goes by what an app in some folder imports, and then by what it lists.
-func LibraryOf(source appsource.Source, dir string) string {
-	names := importedNames(source)
-	for _, library := range []string{npm.CDKTN, npm.CDKTF} {
-		if slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name+".", library+".") }) {
-			return library
-		}
-	}
-	if library := Around(dir).Library(); library != "" {
-		return library
-	}
-	return npm.CDKTF
+// LibraryOf takes the first of these that names only one: the app's script, all of its source, and its list of packages.
+func LibraryOf(source appsource.Source, command, dir string) string {
+	script, _ := os.ReadFile(ScriptOf(command, dir)) // the command may name none
+	return cmp.Or(onlyLibrary(importedBy(script)), onlyLibrary(importedNames(source)), Around(dir).Library(), npm.CDKTF)
 }
 
 // Python is the command that runs the interpreter with the project's packages. Under pip the user activates an environment.
@@ -124,12 +127,15 @@ func (m Manager) Python() string {
 	return string(m) + " run python"
 }
 
-// Add is the command that installs a package.
-func (m Manager) Add() string {
-	if m == Pip || m == Pipenv {
-		return string(m) + " install"
+// Add is the command that installs a requirement. Poetry must be told that the libraries are not for Python 4.
+func (m Manager) Add(requirement string) string {
+	switch m {
+	case Poetry:
+		return fmt.Sprintf(`poetry add %q --python "<4"`, requirement)
+	case UV:
+		return fmt.Sprintf("uv add %q", requirement)
 	}
-	return string(m) + " add"
+	return fmt.Sprintf("%s install %q", m, requirement)
 }
 
 // Uninstall is the command that removes one.

@@ -64,3 +64,24 @@ func TestWhatSurroundsAFolder(t *testing.T) {
 		}
 	}
 }
+
+func TestWhichLibraryAnAppIsOn(t *testing.T) {
+	const both = "import cdktf\nfrom cdktn import App"
+	for _, c := range []struct{ script, source, listed, want string }{
+		{"import cdktf", both, "cdktn", "cdktf"},
+		{"from cdktn import App", both, "cdktf", "cdktn"},
+		{"import stacks", "import cdktn", "cdktf", "cdktn"},
+		{both, both, "cdktn", "cdktn"},
+		{"", "import cdktn_provider_aws", "", "cdktf"},
+	} {
+		dir := t.TempDir()
+		for name, content := range map[string]string{"main.py": c.script, RequirementsFile: c.listed} {
+			if err := fsutil.Replace(filepath.Join(dir, name), []byte(content), 0o644, false); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if got := LibraryOf(sourceOf(c.source), "uv run python ./main.py", dir); got != c.want {
+			t.Errorf("%+v: got %s", c, got)
+		}
+	}
+}

@@ -10,8 +10,10 @@ from typing import Any, ClassVar, Dict, TypeVar, Union
 import cdktf as library
 import jsii
 from constructs import Construct
+from jsii._reference_map import register_reference
 
 from ._bridge import invoke, jsii_name
+from ._checks import check_scope
 from ._values import Shape, Types
 from ._values import Struct as Struct
 
@@ -38,8 +40,7 @@ class Table:
     def create(self, element: Construct, scope: Construct, name: str, arguments: Mapping[str, Any]) -> None:
         """Make a construct, for its __init__."""
         place = self._element.__name__
-        if not isinstance(scope, Construct) and not hasattr(scope, "__jsii_ref__"):
-            raise TypeError(f"the scope of {place} must be a construct, not {type(scope).__name__}")
+        check_scope(scope, place)
         self._types.send("s", name, f"the id of {place}")
         values = self._config.send(self._config.given(arguments), place)
         meta_arguments = self._config.meta_arguments(arguments)
@@ -53,17 +54,22 @@ class Table:
     def set(self, owner: object, name: str, code: str, value: object) -> None:
         """Write a property. A "?" before its code says that it can be None."""
         if value is not None or not code.startswith("?"):
-            value = self._types.send(code.lstrip("?"), value, "value")
+            value = self._types.send(code.lstrip("?"), value, _member(owner))
         invoke("set", owner, name, value)
 
     def put(self, owner: object, method: str, code: str, value: object) -> None:
         """Set a collection of objects."""
-        invoke("call", owner, method, self._types.send(code, value, "value"))
+        invoke("call", owner, method, self._types.send(code, value, f"{_member(owner)}(value)"))
 
     def put_one(self, owner: object, method: str, code: str, arguments: Mapping[str, Any]) -> None:
         """Set a single object, from keyword arguments."""
         shape = self._types.shape(code)
         invoke("call", owner, method, shape.send(shape.given(arguments), shape.struct.__name__))
+
+
+def _member(owner: object) -> str:
+    """Name the generated member that has called the table."""
+    return f"{type(owner).__name__}.{sys._getframe(2).f_code.co_name}"
 
 
 def _caller() -> str:
@@ -123,6 +129,7 @@ def _adopt(general: Any, reference: type[_Reference]) -> _Reference:
     """Give an object its generated class, of which jsii knows only the base."""
     adopted = reference.__new__(reference)
     vars(adopted)["__jsii_ref__"] = general.__jsii_ref__
+    register_reference(adopted)
     return adopted
 
 

@@ -5,7 +5,6 @@ A type is a code from the outside in, as in the tables: "ms" is a map of strings
 
 from __future__ import annotations
 
-import difflib
 import functools
 import inspect
 from collections.abc import Mapping, Sequence
@@ -14,6 +13,7 @@ from typing import Any, ClassVar, NamedTuple
 import jsii
 
 from ._bridge import Plain, invoke, jsii_name
+from ._checks import check_keys, check_meta, is_jsii_object, keys_of, mismatch, with_lists
 
 _SETTABLE = 1
 
@@ -39,7 +39,8 @@ class Struct:
 
     @property
     def __jsii_ref__(self) -> object:
-        return Plain(self._tfsynth_shape.send(self, type(self).__name__)).reference
+        shape = self._tfsynth_shape
+        return Plain({**shape.meta_by_key(self._values), **shape.send(self, type(self).__name__)}).reference
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, type(self)) and other._values == self._values
@@ -65,11 +66,17 @@ class Shape:
     @functools.cached_property
     def _fields(self) -> list[Field]:
         rows = [row for row in self._rows if row[3] & _SETTABLE]
-        return [Field(p.name, row[1], row[2], p.default is p.empty) for p, row in zip(self._parameters, rows)]
+        fields = [Field(p.name, row[1], row[2], p.default is p.empty) for p, row in zip(self._parameters, rows)]
+        # This is jsii's order, which shows where a struct is written into an expression.
+        return sorted(fields, key=lambda field: (not field.required, field.key.lower()))
 
     def meta_arguments(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         """Pick those that the library takes."""
-        return {p.name: arguments[p.name] for p in self._parameters[len(self._fields) :]}
+        return {p.name: check_meta(p.name, with_lists(arguments[p.name])) for p in self._parameters[len(self._fields) :]}
+
+    def meta_by_key(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Pick those from a struct's values, by JavaScript's names."""
+        return {key: values.get(name) for name, key in keys_of(self.struct.__bases__[-1]).items()}
 
     def given(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         """Pick its own arguments. A dict for a single struct holds that one's keyword arguments."""
@@ -92,19 +99,9 @@ class Shape:
         return sent
 
     def send_dict(self, values: Mapping[str, Any], place: str) -> dict[str, Any]:
-        """Check a dict that stands for a struct in a list or a map. CDKTF reads it by JavaScript's keys, and drops any other."""
-        names = {field.key: field.name for field in self._fields}
-        for key in values:
-            if key not in names:
-                raise TypeError(f"{place} takes no key {key!r}{self._advice(key)}")
-        return self.send({names[key]: value for key, value in values.items()}, place)
-
-    def _advice(self, key: object) -> str:
-        for field in self._fields:
-            if field.name == key:
-                return f": in this dict CDKTF reads only {field.key!r}. Write that, or use {self.struct.__name__}, to have it take effect"
-        close = difflib.get_close_matches(str(key), [field.key for field in self._fields], n=1)
-        return f"; did you mean {close[0]!r}?" if close else ""
+        """Check a dict that stands for a struct in a list or a map. It has JavaScript's keys."""
+        check_keys(values, {field.name: field.key for field in self._fields}, place)
+        return self.send({field.name: values.get(field.key) for field in self._fields}, place)
 
     def receive(self, values: Mapping[str, Any]) -> Struct:
         """Make a struct of what JavaScript holds."""
@@ -126,19 +123,19 @@ class Types:
     def send(self, code: str, value: Any, place: str) -> Any:
         """Check a value, and return it as JavaScript takes it."""
         kind, inner = code[0].lower(), code[1:]
-        if kind in "ax" or _is_primitive(kind, value) or (_is_token(value) and _takes_token(code)):
+        if kind in "ax":
+            return with_lists(value)
+        if _is_primitive(kind, value) or (_is_token(value) and _takes_token(code)):
             return value
         if kind in "lt" and isinstance(value, Sequence) and not isinstance(value, (str, bytes)):
             return [self.send(inner, item, f"{place}[{i}]") for i, item in enumerate(value)]
         if kind == "m" and isinstance(value, Mapping):
-            return {self.send("s", key, f"a key of {place}"): self.send(inner, item, f"{place}[{key!r}]") for key, item in value.items()}
+            return {key: self.send(inner, item, f"{place}[{key!r}]") for key, item in value.items()}
         if kind == "#" and isinstance(value, self.shape(code).struct):
             return self.shape(code).send(value, place)
         if kind == "#" and isinstance(value, Mapping):
             return self.shape(code).send_dict(value, place)
-        wanted = self.shape(code).struct.__name__ if kind == "#" else _KINDS[kind]
-        # The value itself may be a secret.
-        raise TypeError(f"{place} must be a {wanted}, not {'None' if value is None else type(value).__name__}")
+        raise mismatch(place, self.shape(code).struct.__name__ if kind == "#" else _KINDS[kind], value)
 
     def receive(self, code: str, value: Any) -> Any:
         """Return a value from JavaScript with its structs, and with tokens that have their methods."""
@@ -164,8 +161,7 @@ def _is_primitive(kind: str, value: object) -> bool:
 
 
 def _is_token(value: object) -> bool:
-    """Report whether a value is an object of JavaScript's, or one of the app's that implements an interface."""
-    return not isinstance(value, Struct) and (hasattr(value, "__jsii_ref__") or hasattr(value, "__jsii_ifaces__"))
+    return not isinstance(value, Struct) and is_jsii_object(value)
 
 
 def _takes_token(code: str) -> bool:

@@ -2,6 +2,7 @@
 "use strict";
 // The runtime of a provider, or the class of a module.
 const made = require(`${__dirname}/tfsynth-bindings.js`);
+const moduleClass = made.define ? undefined : Object.values(made)[0];
 
 /** @type {Map<string, any>} */
 const classes = new Map();
@@ -25,8 +26,8 @@ exports.Bridge = class {
    * @param {[id: string, base: string][][]} references of each object in the table
    */
   static declare(id, base, typeName, table, references) {
-    if (base === "Module") {
-      derive(id, Object.values(made)[0]);
+    if (moduleClass) {
+      derive(id, moduleClass);
       return;
     }
     const element = Object.assign(derive(id, made[base]), { tfResourceType: typeName });
@@ -58,7 +59,7 @@ exports.Bridge = class {
 const element = function (id, scope, name, meta, values, frame) {
   const Element = classes.get(id);
   const config = { ...meta, ...values };
-  if (!made.define) return new Element(scope, name, config);
+  if (moduleClass) return new Element(scope, name, config);
   const created = new Element(scope, name, Element.tfResourceType, config);
   made.noteLine(created, frame);
   return created;
@@ -74,5 +75,8 @@ const plain = function (values) {
   return { ...values };
 };
 
-Object.assign(exports, { Resource: element, DataSource: element, Ephemeral: element, Provider: element, Module: element });
+for (const kind of ["Resource", "DataSource", "Ephemeral", "Provider", "Module"]) {
+  // jsii looks here for the static methods that a class inherits.
+  exports[kind] = Object.setPrototypeOf(element.bind(undefined), made[kind] ?? moduleClass ?? null);
+}
 Object.assign(exports, { Item: reference, List: reference, Map: reference, Collections: reference, Plain: plain });

@@ -3,6 +3,7 @@ import inspect
 import json
 import unittest
 
+import cdktf
 import cdktn
 from imports import http
 
@@ -59,6 +60,10 @@ class Awkward(unittest.TestCase):
         written = self.written(called=provider.functions.list(1, ["a", "b"]))
         self.assertEqual(written["provider"]["http"], [{"token": "t"}])
         self.assertEqual(written["locals"]["called"], '${provider::http::list(1, "a", "b")}')
+
+    def test_a_stack_of_the_other_library_is_refused(self):
+        with self.assertRaisesRegex(TypeError, "is generated for cdktn, and its stack is cdktf's"):
+            http.import_.Import(cdktf.TerraformStack(cdktf.Testing.app(), "stack"), "it")
 
     def test_classes_named_like_keywords(self):
         http.none.None_(self.stack, "a")
