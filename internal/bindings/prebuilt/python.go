@@ -24,7 +24,7 @@ const (
 
 var (
 	// pythonToken matches a comment, a string, or a name with the dot before it.
-	pythonToken = regexp.MustCompile(`#.*|` + pythonLiteral + `|\.?\w+`)
+	pythonToken = regexp.MustCompile(`#[^\r\n]*|` + pythonLiteral + `|\.?\w+`)
 	moduleName  = regexp.MustCompile(`^` + modulePattern + `$`)
 	// moduleInString matches one that is surely meant as a name, as for importlib or a mock.
 	moduleInString = regexp.MustCompile(`^["'](` + modulePattern + `)[\w.]*["']$`)

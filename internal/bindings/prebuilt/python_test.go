@@ -14,6 +14,7 @@ func TestPythonImportsAreRewritten(t *testing.T) {
 	for source, want := range map[string]string{
 		"from OLD.provider import P\r\n":           "from NEW.provider import P\r\n",
 		"from OLD import (a,\n b)":                 "from NEW import (a,\n b)",
+		"# OLD\rimport OLD":                        "# OLD\rimport NEW",
 		"import OLD as beta":                       "import NEW as beta",
 		"import OLD.a\nOLD.a.A(x, 'it\\'s') # OLD": "import NEW.a\nNEW.a.A(x, 'it\\'s') # OLD",
 		"'''it's\nimport OLD'''\nimport OLD":       "'''it's\nimport OLD'''\nimport NEW",

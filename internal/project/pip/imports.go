@@ -29,7 +29,7 @@ var (
 	statement = regexp.MustCompile(`(?m)(?:^|[;:\x{feff}])[ \t]*(?:from[ \t]+([\pL\w.]+)[ \t]+)?import\b[ \t]*(\([^)]*\)|[^;\n]*)`)
 	dotted    = regexp.MustCompile(`[\pL\w.]+`)
 	comment   = regexp.MustCompile(`#.*`)
-	continued = strings.NewReplacer("\\\r\n", " ", "\\\n", " ")
+	lineEnds  = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 )
 
 func importsFrom(source appsource.Source, command, folder string) (paths []string) {
@@ -65,11 +65,15 @@ func importedNames(source appsource.Source) (names []string) {
 
 // importedBy returns each name in full: "a.b" for `from a import b`.
 func importedBy(code []byte) (names []string) {
-	text := continued.Replace(comment.ReplaceAllString(string(code), ""))
+	text := strings.ReplaceAll(withoutComments(code), "\\\n", " ")
 	for _, m := range statement.FindAllStringSubmatch(text, -1) {
 		for clause := range strings.SplitSeq(m[2], ",") {
 			names = append(names, strings.Trim(m[1]+"."+dotted.FindString(clause), "."))
 		}
 	}
 	return names
+}
+
+func withoutComments(text []byte) string {
+	return comment.ReplaceAllString(lineEnds.Replace(string(text)), "")
 }

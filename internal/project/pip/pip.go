@@ -67,7 +67,7 @@ func read(dir string) Project {
 	for _, name := range manifests {
 		data, _ := textfile.Read(filepath.Join(dir, name), name, textfile.MaxSettings) // its own tool says what is wrong with it
 		text, _ := textfile.Decode(name, data)
-		p.lists += comment.ReplaceAllString(string(text), "") + "\n"
+		p.lists += withoutComments(text) + "\n"
 	}
 	has := func(name string) bool { return fsutil.Exists(filepath.Join(dir, name)) }
 	switch {

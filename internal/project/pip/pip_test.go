@@ -22,6 +22,7 @@ func TestWhatAnAppImports(t *testing.T) {
 		{"\ufefffrom imports import random", "", "imports", true},
 		{"from infra.imports import (\r\n  aws,  # and (one) more\r\n  random as r,\r\n)", "", "imports", true},
 		{"from ..imports import aws, \\\n random", "", "imports", true},
+		{"# old\rfrom imports import random\r", "", "imports", true},
 		{"if True: import os, imports.random as r", "", "imports", true},
 		{`import_module("imports.random.pet")`, "", "imports", true},
 		{"from random.pet import Pet", "PYTHONPATH=imports python main.py", "imports", true},

@@ -66,7 +66,8 @@ func TestALongNumberIsRefused(t *testing.T) {
 }
 
 func TestAStacksOwnFolderIsReadInTheEnginesOrder(t *testing.T) {
-	dir := stagetest.Files{"main.tf": `variable "v" {}`, "a.auto.tfvars.json": `{"v": "a"}`, "b.auto.tfvars": `v = "b"`}.Write(t, t.TempDir())
+	files := stagetest.Files{"main.tf": `variable "v" {}`, "a.auto.tfvars.json": `{"v": "a"}`, "b.auto.tfvars": `v = "b"`}
+	dir := files.Write(t, t.TempDir())
 	m, err := summary.Load(summary.Files(dir, "", false))
 	stagetest.Mentions(t, err, "")
 	values, err := variables.Set{}.InFolder(dir).WithEnvironment(m.Variables)
