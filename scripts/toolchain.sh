@@ -105,6 +105,7 @@ program() {
 			;;
 		esac
 	fi
+	rm -f "$dir/bin/${4:-$name}" # it may be a link to the same file
 	mv "$work/$name/bin/$name" "$dir/bin/${4:-$name}"
 	rm -rf "${work:?}/$name"
 	touch "$stamp"

@@ -77,6 +77,7 @@ const plain = function (values) {
 
 for (const kind of ["Resource", "DataSource", "Ephemeral", "Provider", "Module"]) {
   // jsii looks here for the static methods that a class inherits.
-  exports[kind] = Object.setPrototypeOf(element.bind(undefined), made[kind] ?? moduleClass ?? null);
+  const ofKind = Object.setPrototypeOf(element.bind(undefined), made[kind] ?? moduleClass ?? null);
+  Object.assign(exports, { [kind]: ofKind });
 }
 Object.assign(exports, { Item: reference, List: reference, Map: reference, Collections: reference, Plain: plain });
