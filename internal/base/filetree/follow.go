@@ -14,8 +14,9 @@ import (
 func (l Listing) followed() (files []Entry, ok bool) {
 	budget := 20_000 + 20*len(l.Entries)
 	// The walk passes over what it cannot read, which List has reported.
-	var walk func(name string, parents []fs.FileInfo)
-	walk = func(name string, parents []fs.FileInfo) {
+	// Direct is the same file's path without the links on the way, which are slow to resolve again for each link below.
+	var walk func(name, direct string, parents []fs.FileInfo)
+	walk = func(name, direct string, parents []fs.FileInfo) {
 		budget--
 		source := filepath.Join(l.base, name)
 		info, err := os.Stat(source)
@@ -24,16 +25,23 @@ func (l Listing) followed() (files []Entry, ok bool) {
 		case info.Mode().IsRegular():
 			files = append(files, Entry{Name: name, Source: source, Perm: info.Mode().Perm(), Size: info.Size()})
 		case info.IsDir():
-			children, _ := os.ReadDir(source)
+			children, _ := os.ReadDir(direct)
 			for _, child := range children {
-				if inner := path.Join(name, child.Name()); l.skip == nil || !l.skip(inner, filepath.Join(source, child.Name())) {
-					walk(inner, append(parents, info))
+				inner := path.Join(name, child.Name())
+				asked := filepath.Join(source, child.Name())
+				next := filepath.Join(direct, child.Name())
+				if IsLink(next, child.Type()) {
+					asked = next
+					next, _ = Resolve(next) // one that leads nowhere ends at its Stat
+				}
+				if l.skip == nil || !l.skip(inner, asked) {
+					walk(inner, next, append(parents, info))
 				}
 			}
 		}
 	}
 	for _, name := range l.names {
-		walk(name, nil)
+		walk(name, filepath.Join(l.base, name), nil)
 	}
 	return files, budget >= 0
 }
