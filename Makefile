@@ -19,9 +19,10 @@ demo:
 quick:
 	go test -short -vet=off ./...
 
+# Tidying also downloads what our dependencies' tests import, which a test needs to tidy a project offline.
 test:
 	@scripts/toolchain.sh test
-	@go mod download
+	@go mod tidy -diff
 	go test -timeout 45m ./...
 
 test-long:
