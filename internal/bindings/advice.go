@@ -31,7 +31,7 @@ func Advice(p *project.Project, journal *fsutil.Journal) string {
 	lacksSome := r.exists && len(r.record.Units) < len(p.Providers)+len(p.Modules)
 	neverGenerated := !r.exists && !fsutil.Exists(r.path(versionsFile))
 	if lacksSome || neverGenerated {
-		return "if it imports bindings that " + label + " does not have, run `tfsynth get`"
+		return "if it imports bindings that " + label + " does not have, run `tfsynth get`, or `tfsynth add` for what is not declared"
 	}
 	return ""
 }
