@@ -116,7 +116,10 @@ func ScriptOf(command, dir string) string {
 // LibraryOf takes the first of these that names only one: the app's script, all of its source, and its list of packages.
 func LibraryOf(source appsource.Source, command, dir string) string {
 	script, _ := os.ReadFile(ScriptOf(command, dir)) // the command may name none
-	return cmp.Or(onlyLibrary(importedBy(script)), onlyLibrary(importedNames(source)), Around(dir).Library(), npm.CDKTF)
+	if library := onlyLibrary(importedBy(script)); library != "" {
+		return library // most often, so the rest of the source is not read
+	}
+	return cmp.Or(onlyLibrary(importedNames(source)), Around(dir).Library(), npm.CDKTF)
 }
 
 // Python is the command that runs the interpreter with the project's packages. Under pip the user activates an environment.
