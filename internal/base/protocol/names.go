@@ -1,8 +1,6 @@
 package protocol
 
-import (
-	"strings"
-)
+import "strings"
 
 // RemoteStatePrefix starts the name of the data source through which a stack reads another.
 const RemoteStatePrefix = "cross-stack-reference-input-"

@@ -76,6 +76,20 @@ func TestValuesPassThroughModules(t *testing.T) {
 	}
 }
 
+func TestAModulesOutputIsSensitiveUnlessItSaysFalse(t *testing.T) {
+	for mark, want := range map[string]bool{"true": true, `"true"`: true, `"${var.unknown}"`: true, "false": false} {
+		root := moduleOf(variables + `, "module": {"m": {}}, "resource": {"x_y": {"it": {"a": "${module.m.out}${var.text}"}}}`)
+		root.Calls = map[string]*evaluate.Module{"m": moduleOf(`"output": {"out": {"value": "x", "sensitive": ` + mark + `}}`)}
+		instances, err := evaluate.Instances(root, nil)
+		if err != nil || len(instances) != 1 {
+			t.Fatal(instances, err)
+		}
+		if got := instances[0].Origins["a"]&evaluate.FromSensitive != 0; got != want {
+			t.Errorf("sensitive = %s: got %v", mark, got)
+		}
+	}
+}
+
 func TestAGivenValueMustSuitItsType(t *testing.T) {
 	_, err := evaluate.Instances(moduleOf(variables), jsondoc.FromValid([]byte(`{"size": "many"}`)))
 	if err == nil || !strings.Contains(err.Error(), "variable size does not suit") {

@@ -86,3 +86,16 @@ func TestWhichLibraryAnAppIsOn(t *testing.T) {
 		}
 	}
 }
+
+func TestEachManagersCommands(t *testing.T) {
+	for manager, want := range map[Manager]string{
+		Pip:    `pip install "cdktn~=0.24" && pip uninstall`,
+		Pipenv: `pipenv install "cdktn~=0.24" && pipenv uninstall`,
+		Poetry: `poetry add "cdktn~=0.24" --python "<4" && poetry remove`,
+		UV:     `uv add "cdktn~=0.24" && uv remove`,
+	} {
+		if got := manager.Add("cdktn~=0.24") + " && " + manager.Uninstall(); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
