@@ -343,8 +343,8 @@ func (p place) value(name string, t Type, value *jsondoc.Node) {
 			p.inside(name).required(t.Attributes, value)
 		}
 		for key, member := range value.Members() {
-			// The engines drop an attribute that the type lacks, so what was meant would not happen.
-			if !grammar.HasTemplate(key) {
+			// The engines drop an attribute that the type lacks, so what was meant would not happen. A null means nothing.
+			if !grammar.HasTemplate(key) && !member.Is(jsondoc.Null) {
 				p.inside(name).argument(key, t.Attributes[key], member)
 			}
 		}

@@ -42,6 +42,7 @@ func TestCheck(t *testing.T) {
 		`"old": "a"`: "deprecates the argument old in x_thing; " +
 			"wants a value of type number for old in x_thing, not a string",
 		`"tags": ["a"]`: "wants a value of type map for tags in x_thing, not an array",
+		`"peers": [{"host": "a", "gone": null}, {"host": "a", "new": 1}]`: "has no argument new in x_thing.peers",
 		`"peers": [{}]`: "requires the argument host in x_thing.peers",
 		`"rule": [{}, {"gone": 1}]`: "allows at most 1 of the block rule in x_thing; " +
 			"has no argument gone in x_thing.rule",

@@ -121,6 +121,10 @@ func solveStacks(ctx context.Context, in input, assembly *app.Assembly, folder *
 		return s, err
 	}
 	s.solution.Locks.Copies = children.Copies(in.Prune)
+	nulls := folder.NullsOf(ctx, solution.Bindings)
+	for i, l := range children.Stacks {
+		s.children.Stacks[i].Stack = nulls.Into(l.Stack)
+	}
 	s.children, err = follow(ctx, in, s)
 	return s, err
 }

@@ -33,7 +33,7 @@ func (s *Stack) Normalize() error {
 		s.Doc.Set(key, value)
 		dropIfEmpty(s.Doc, key)
 	}
-	s.eachResource(orderProvisioners)
+	s.EachResource(orderProvisioners)
 	return errors.Join(n.errs...)
 }
 
@@ -133,7 +133,7 @@ func (n *normalizer) settings(value *jsondoc.Node) *jsondoc.Node {
 }
 
 // orderProvisioners turns an object of provisioners into an array, since sorting its keys would change when they run.
-func orderProvisioners(_ string, body *jsondoc.Node) {
+func orderProvisioners(_, _ string, body *jsondoc.Node) {
 	if provisioners := body.Get("provisioner"); provisioners.Is(jsondoc.Object) && len(provisioners.Fields) > 1 {
 		ordered := jsondoc.NewArray()
 		for kind, settings := range provisioners.Members() {

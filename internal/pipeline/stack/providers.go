@@ -24,13 +24,13 @@ func (s *Stack) CompleteProviders(sourceOf func(name string) string) {
 			s.Doc.Ensure(grammar.Terraform, grammar.RequiredProviders, name)
 		}
 	}
-	requireFor := func(resourceType string, body *jsondoc.Node) {
+	requireFor := func(_, resourceType string, body *jsondoc.Node) {
 		require(grammar.ProviderOf(resourceType, body.Get(grammar.Provider).Str()))
 	}
 	for name := range s.Doc.Get(grammar.Provider).Members() {
 		require(name)
 	}
-	s.eachResource(requireFor)
+	s.EachResource(requireFor)
 	if actions := s.Doc.Get(grammar.Action); actions != nil { // which are not normalized
 		for _, action := range config.SkimJSON(jsondoc.NewObject().Add(grammar.Action, actions)) {
 			require(action.ProviderName())
@@ -40,7 +40,7 @@ func (s *Stack) CompleteProviders(sourceOf func(name string) string) {
 		resourceType, _, _ := strings.Cut(strings.TrimSpace(body.Get("to").Str()), ".")
 		isInRoot := resourceType != "" && resourceType != grammar.Module
 		if isInRoot && !grammar.HasTemplate(resourceType) && s.Doc.Get(grammar.Resource, resourceType) == nil {
-			requireFor(resourceType, body) // the engine is to generate its resource
+			requireFor(grammar.Resource, resourceType, body) // the engine is to generate its resource
 		}
 	}
 	s.Doc.EachString(func(n *jsondoc.Node) {

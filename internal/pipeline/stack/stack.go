@@ -95,8 +95,8 @@ func FromCDKTF(doc *jsondoc.Node) bool {
 	return metadata.Get("stackName").Is(jsondoc.String) && metadata.Get("version").Is(jsondoc.String)
 }
 
-// eachResource visits every resource, data source and ephemeral resource, those in check blocks included.
-func (s *Stack) eachResource(visit func(resourceType string, body *jsondoc.Node)) {
+// EachResource visits every resource, data source and ephemeral resource, those in check blocks included.
+func (s *Stack) EachResource(visit func(kind, resourceType string, body *jsondoc.Node)) {
 	owners := []*jsondoc.Node{s.Doc}
 	for _, check := range s.Doc.Get(grammar.Check).Members() {
 		owners = append(owners, check)
@@ -105,7 +105,7 @@ func (s *Stack) eachResource(visit func(resourceType string, body *jsondoc.Node)
 		for _, kind := range grammar.Typed {
 			for resourceType, named := range owner.Get(kind.Name).Members() {
 				for _, body := range named.Members() {
-					visit(resourceType, body)
+					visit(kind.Name, resourceType, body)
 				}
 			}
 		}
