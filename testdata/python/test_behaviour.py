@@ -159,14 +159,16 @@ class OnOurs(OnTheirs):
             (lambda: self.Pet("a", self.stack), "the scope of Pet must be a construct"),
             (lambda: setattr(pet, "prefix", 1), "Pet.prefix must be a str, not int"),
             (lambda: self.Pet(self.stack, "a", prefix=cdktf.TerraformIterator.from_list(["a"]).value), "not a token of no type"),
-            (lambda: self.Pet(self.stack, "a", connection={"type": "ssh", "host": "h", "private_key": "k"}), "reads only 'privateKey'"),
-            (lambda: self.Pet(self.stack, "a", provisioners=({"type": "local-exec", "comand": "a"},)), "did you mean 'command'"),
+            (lambda: self.Pet(self.stack, "a", connection={"type": "ssh", "host": "h", "private_key": "k"}), "write 'privateKey'"),
+            (lambda: self.Pet(self.stack, "a", provisioners=({"type": "local-exec", "comand": "a"},)), "write 'command'"),
+            (lambda: self.Pet(self.stack, "a", lifecycle={"precondition": [{"error_message": "m"}]}), "write 'errorMessage'"),
             (lambda: self.Pet(self.stack, "a", depends_on=["random_pet.pet"]), "must be a construct, not str"),
             (lambda: self.Pet(self.stack, "a", for_each=["a"]), "must be a TerraformIterator, not list"),
             (lambda: self.requests.CertRequestSubject(street_address="one"), "street_address must be a list, not str"),
             (lambda: self.requests.CertRequest(self.stack, "a", private_key_pem=None), "private_key_pem must be a str, not None"),
-            (lambda: self.request([{"contry": "a"}]), r"subject\[0\] takes no key 'contry'; did you mean 'country'"),
-            (lambda: self.request([{"common_name": "a"}]), "reads only 'commonName'"),
+            (lambda: self.request([{"contry": "a"}]), r"subject\[0\] takes no key 'contry'.* write 'country'"),
+            (lambda: self.request([{"common_name": "a"}]), "Remove it to keep the plan as it is, or write 'commonName'"),
+            (lambda: self.request([{"locality": None, "street_address": None, "xyz": 1}]), "key 'xyz'.* as it is$"),
         ]:
             with self.subTest(message):
                 try:

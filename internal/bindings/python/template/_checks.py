@@ -15,6 +15,8 @@ _STRUCTS: dict[str, list[type[Any]]] = {
     "connection": [library.SSHProvisionerConnection, library.WinrmProvisionerConnection],
     "provisioners": [library.FileProvisioner, library.LocalExecProvisioner, library.RemoteExecProvisioner],
     "providers": [library.TerraformModuleProvider],
+    "precondition": [library.Precondition],
+    "postcondition": [library.Postcondition],
 }
 
 
@@ -45,13 +47,12 @@ def mismatch(place: str, wanted: str, value: object) -> TypeError:
 
 def check_keys(values: Mapping[str, Any], keys: Mapping[str, str], place: str) -> None:
     """Refuse a key that jsii would drop from a dict. Keys has the right one for each of Python's names."""
-    for key in values:
-        if key in keys.values():
+    for key, value in values.items():
+        if key in keys.values() or value is None:
             continue
-        advice = "".join(f"; did you mean {close!r}?" for close in difflib.get_close_matches(str(key), keys.values(), n=1))
-        if key in keys:
-            advice = f": in this dict CDKTF reads only {keys[key]!r}. Write that, or use a struct, to have it take effect"
-        raise TypeError(f"{place} takes no key {key!r}{advice}")
+        meant = [keys[key]] if key in keys else difflib.get_close_matches(str(key), keys.values(), n=1)
+        advice = "".join(f", or write {spelt!r} to have it take effect" for spelt in meant)
+        raise TypeError(f"{place} takes no key {key!r}, and CDKTF ignores it. Remove it to keep the plan as it is{advice}")
 
 
 def check_meta(name: str, value: Any) -> Any:
@@ -61,6 +62,9 @@ def check_meta(name: str, value: Any) -> Any:
             check_keys(item, {spelt: key for struct in _STRUCTS[name] for spelt, key in keys_of(struct).items()}, name)
         elif name == "depends_on" and item is not None and not is_jsii_object(item):
             raise mismatch("an item of depends_on", "construct", item)
+    if name == "lifecycle":
+        for kind in ("precondition", "postcondition"):
+            check_meta(kind, value.get(kind) if isinstance(value, dict) else getattr(value, kind, None))
     if name == "for_each" and value is not None and not is_jsii_object(value):
         raise mismatch(name, "TerraformIterator", value)
     return value
