@@ -161,6 +161,9 @@ func (a *nodeApp) rewrite(text []byte, file string, imported []Package, declared
 	return rewrite(text, file, folders, extensionIn(file, declared))
 }
 
+// checkNames has nothing to do, since only paths change.
+func (a *nodeApp) checkNames([]byte, string, *project.Project) error { return nil }
+
 func (a *nodeApp) loaders(p Package, w Watch) (labels []string) {
 	dir := npm.Installed(a.project.Dir, p.Name).Dir
 	for file, loader := range w.loads() {

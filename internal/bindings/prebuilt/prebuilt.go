@@ -56,6 +56,8 @@ type language interface {
 	settled() (*project.Project, error)
 	// rewrite leads a file's imports of some packages to the bindings of that project.
 	rewrite(text []byte, file string, imported []Package, declared *project.Project) []byte
+	// checkNames refuses a file in which those would mean something else.
+	checkNames(text []byte, file string, declared *project.Project) error
 	// mayBeCompiled reports whether a compiler may have made one of the files of another.
 	mayBeCompiled(file string) bool
 	// loaders says what has loaded a package in the run after the rewrite.
@@ -110,6 +112,9 @@ func (u *Use) Edits(declared *project.Project) (edits []fsutil.Edit, _ error) {
 	for _, file := range files {
 		data, text, err := read(u.project, file)
 		if err != nil {
+			return nil, err
+		}
+		if err := u.language.checkNames(text, file, declared); err != nil {
 			return nil, err
 		}
 		after, err := textfile.EncodeLike(data, u.language.rewrite(text, file, u.Imported(), declared))

@@ -148,6 +148,36 @@ func (a *pythonApp) rewrite(text []byte, _ string, imported []Package, declared 
 	})
 }
 
+// checkNames refuses a variable with the name of the bindings' package, in a file that will have to use that name.
+func (a *pythonApp) checkNames(text []byte, file string, declared *project.Project) error {
+	name, _, _ := strings.Cut(a.packageOf(declared), ".")
+	line := hidingLine(string(text), name)
+	if line == 0 {
+		return nil
+	}
+	return diag.Errorf(diag.At(declared.Label(file), line), "the name %s would hide the bindings here; nothing was changed", name).
+		WithFix("rename it, or import from the prebuilt package with `from ... import`")
+}
+
+// hidingLine is the first that has a name as more than a package's, or 0. That is harmless if only `from` names the prebuilt ones.
+func hidingLine(text, name string) (line int) {
+	isNeeded := false
+	previous := ""
+	for _, at := range pythonToken.FindAllStringIndex(text, -1) {
+		token := text[at[0]:at[1]]
+		isNeeded = isNeeded || moduleName.MatchString(token) && previous != "from"
+		isPackage := previous == "from" || previous == "import" || strings.HasPrefix(text[at[1]:], ".")
+		if token == name && !isPackage && line == 0 {
+			line = 1 + strings.Count(text[:at[0]], "\n")
+		}
+		previous = token
+	}
+	if !isNeeded {
+		return 0
+	}
+	return line
+}
+
 func (a *pythonApp) mayBeCompiled(string) bool { return false }
 
 func (a *pythonApp) loaders(p Package, w Watch) []string {

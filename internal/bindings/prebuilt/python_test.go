@@ -25,3 +25,17 @@ func TestPythonImportsAreRewritten(t *testing.T) {
 		}
 	}
 }
+
+func TestAVariableMayHideTheBindings(t *testing.T) {
+	for source, want := range map[string]int{
+		"import cdktn_provider_aws.vpc\ndef adopt(imports): pass":                 2,
+		"imports = []\nimport os, cdktn_provider_aws":                             1,
+		"from cdktn_provider_aws import vpc\ndef adopt(imports): pass":            0,
+		"import cdktn_provider_aws, imports.tls\nfrom imports import x # imports": 0,
+		"import cdktn_provider_aws\nself.imports = 'imports'":                     0,
+	} {
+		if got := hidingLine(source, "imports"); got != want {
+			t.Errorf("%q: got line %d", source, got)
+		}
+	}
+}
