@@ -56,10 +56,14 @@ func (s *Stack) positionAlong(doc *jsondoc.Node, keys []string) string {
 		}
 		construct = cmp.Or(doc.Get(grammar.Comment, "metadata", "path").Str(), construct)
 	}
-	if s.Kind == Plain || construct == "" {
-		return s.Where(located)
+	switch {
+	case s.Kind == Plain:
+	case construct != "":
+		return cmp.Or(s.Lines[construct], construct)
+	case len(keys) > 1 && (keys[0] == grammar.Output || keys[0] == grammar.Locals): // CDKTF notes no path for those
+		return s.Where(located) + ", " + overrides.PathOf(keys[:2]...).String()
 	}
-	return cmp.Or(s.Lines[construct], construct)
+	return s.Where(located)
 }
 
 // CauseOf is PositionOf, unless an override made what is at keys. Named are the keys that the engine complains of, if it does.
