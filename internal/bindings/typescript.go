@@ -43,7 +43,7 @@ func (f *Folder) openTypeScript() error {
 	if !r.takeOver(r.hasTypeScriptOfCDKTF) {
 		return nil
 	}
-	imported := sync.OnceValue(w.imports)
+	imported := sync.OnceValue(r.typeScriptImports)
 	wanted := func(name string) bool {
 		return r.wants(name) || slices.ContainsFunc(imported(), func(imported string) bool {
 			return imported == "" || strings.HasPrefix(name+"/", imported+"/") || strings.HasPrefix(imported, name+"/")
@@ -143,11 +143,11 @@ func (w *typeScriptWriter) removeBuildRecords() error {
 	return nil
 }
 
-// imports returns the paths in the bindings folder that the app imports, or gives an alias. An empty one is all of it.
-func (w *typeScriptWriter) imports() (paths []string) {
-	folder := filepath.Base(w.files.Dir)
+// typeScriptImports returns the paths in the bindings folder that the app imports, or gives an alias. An empty one is all of it.
+func (r *recorded) typeScriptImports() (paths []string) {
+	folder := filepath.Base(r.files.Dir)
 	mention := regexp.MustCompile(`["'` + "`" + `/]` + regexp.QuoteMeta(folder) + `/(\*"|(?:providers|modules|\.\.)\b[\w./-]*)`)
-	for _, file := range w.App.Files() {
+	for _, file := range r.App.Files() {
 		if !bytes.Contains(file.Text, []byte(folder+"/")) {
 			continue
 		}

@@ -31,7 +31,7 @@ func solve(ctx context.Context, in input, folder *bindings.Folder, q resolve.Que
 		if keepsBindings(ctx, in, q.Bindings) {
 			in.journal.Keep()
 		}
-		if advice := bindings.Advice(in.project, in.journal); advice != "" {
+		if advice := bindings.Advice(in.project, in.source, in.journal); advice != "" {
 			failure.Fix += "; " + advice
 		}
 	}

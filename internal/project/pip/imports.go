@@ -13,7 +13,7 @@ import (
 )
 
 // Imports is what an app imports from one folder.
-type Imports struct{ paths func() []string }
+type Imports struct{ Paths func() []string }
 
 // ImportsOf searches the source of an app, which a command runs, when it is first asked.
 func ImportsOf(source appsource.Source, command, dir string) Imports {
@@ -22,7 +22,7 @@ func ImportsOf(source appsource.Source, command, dir string) Imports {
 
 // Has reports whether the app imports a package, or something in it. Its name is a path from the folder.
 func (i Imports) Has(name string) bool {
-	return slices.ContainsFunc(i.paths(), func(imported string) bool { return strings.HasPrefix(imported+"/", name+"/") })
+	return slices.ContainsFunc(i.Paths(), func(imported string) bool { return strings.HasPrefix(imported+"/", name+"/") })
 }
 
 var (
