@@ -12,15 +12,16 @@ import (
 	"github.com/tfsynth/tfsynth/schema"
 )
 
-// Nulls gives stacks those of other releases than the bindings have, as when another environment is ahead, or during an upgrade.
-// The engines want every member of an object type, so bindings write null for each that the app leaves out and their release has.
+// Nulls corrects the null members of objects, for a release that the bindings were not made from.
+// The engines want every member of an object type, so bindings write null for each one of their release that the app leaves out.
+// A stack has another release while its environment is behind, and during an upgrade.
 type Nulls struct {
 	// releases are by the provider's local name, and blocks by that, the kind and the type.
 	releases map[string]func() (schema.Provider, error)
 	blocks   map[[3]string]*schema.Block
 }
 
-// NullsOf returns those that bindings of some versions would write.
+// NullsOf returns those of some versions, which are as Follow takes them.
 func (f *Folder) NullsOf(ctx context.Context, versions resolve.Answers) Nulls {
 	n := Nulls{releases: map[string]func() (schema.Provider, error){}, blocks: map[[3]string]*schema.Block{}}
 	if f == nil {
@@ -37,7 +38,7 @@ func (f *Folder) NullsOf(ctx context.Context, versions resolve.Answers) Nulls {
 	return n
 }
 
-// Into returns a stack that has them.
+// Into returns the stack as bindings of those versions would have written it.
 func (n Nulls) Into(s *stack.Stack) *stack.Stack {
 	if len(n.releases) == 0 || s.Kind == stack.Plain {
 		return s
