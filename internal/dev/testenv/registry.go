@@ -157,6 +157,7 @@ func (r *Registry) list(w http.ResponseWriter, request *http.Request) {
 		r.mu.Unlock() // other requests go on
 		<-request.Context().Done()
 		r.mu.Lock()
+		panic(http.ErrAbortHandler) // to return would answer 200, which a client that is hanging up can still read
 	case r.fault == "":
 		fmt.Fprintf(w, `{"modules": [{"versions": [%s]}]}`, strings.Join(releases, ","))
 	}
