@@ -83,7 +83,7 @@ func state(ts *testscript.TestScript) *scriptState { return ts.Value("state").(*
 
 func setUp(t *testing.T, env *testscript.Env, engine string) error {
 	s := &scriptState{home: testenv.Home(t.TempDir())}
-	vars, err := s.home.Env(engine)
+	vars, err := s.home.TestEnv(engine)
 	if err != nil {
 		return err
 	}

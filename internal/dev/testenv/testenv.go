@@ -69,6 +69,16 @@ func (h Home) Env(engine string) ([]string, error) {
 	}, nil
 }
 
+// TestEnv is Env with less work for each of the many short processes: no handshake with a provider over its local socket,
+// and fewer collections. Benchmarks and the long tests keep what users have.
+func (h Home) TestEnv(engine string) ([]string, error) {
+	vars, err := h.Env(engine)
+	if isLong {
+		return vars, err
+	}
+	return append(vars, "TF_DISABLE_PLUGIN_TLS=1", "GOGC=400", "GOMEMLIMIT=2GiB"), err
+}
+
 // Path is a path inside the home.
 func (h Home) Path(path ...string) string { return filepath.Join(string(h), filepath.Join(path...)) }
 
@@ -121,7 +131,7 @@ func New(t testing.TB, engine string, releases ...string) *Sandbox {
 	base, err := filepath.EvalSymlinks(t.TempDir())
 	s := &Sandbox{Home: Home(filepath.Join(base, "home")), T: t, Dir: filepath.Join(base, "project"), Engine: engine}
 	s.Must(err)
-	s.Vars, err = s.Env(engine)
+	s.Vars, err = s.TestEnv(engine)
 	s.Must(err)
 	s.Must(os.Mkdir(s.Dir, 0o777))
 	s.AddToPath()
