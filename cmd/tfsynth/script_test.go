@@ -32,7 +32,7 @@ func TestMain(m *testing.M) { testscript.Main(m, programs) }
 
 // aboutTheApp matches the stories in which the engines take turns.
 var aboutTheApp = regexp.MustCompile(`^(typescript_|python_|module_python|go_|synth_|cli_|examples)|` +
-	`^(cdktf_(apps|outdir|settings)|environments_(bindings|objects)|export_scanners)`)
+	`^(cdktf_(apps|generator|outdir|settings)|environments_(bindings|objects)|export_scanners)`)
 
 // TestScripts runs each user story in testdata/script with both engines. A script starts in its own
 // empty project folder, with $ENGINE set and an empty provider mirror.
